@@ -1,0 +1,1 @@
+export { PacegateError } from "./model/error.js";

@@ -1,0 +1,87 @@
+import type { Direction } from "./run.js";
+
+/** In the order that reports list them. */
+export const VERDICTS = [
+  "failed",
+  "regressed",
+  "suspect",
+  "improved",
+  "removed",
+  "added",
+  "ungated",
+  "unchanged",
+] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** A note or a fact about the machine that differs between the two sides. Null where a side does not have it. */
+export interface Difference {
+  name: string;
+  baseline: string | null;
+  current: string | null;
+}
+
+export interface Row {
+  benchmark: string;
+  metric: string;
+  unit: string;
+  better: Direction;
+  params?: Record<string, string>;
+  baseline: number | null;
+  current: number | null;
+  /** current / baseline - 1. Null from a zero baseline. */
+  change: number | null;
+  /** The 95% interval of `change`. */
+  interval?: [number, number];
+  method: "fixed" | "learned" | "paired" | "golden";
+  verdict: Verdict;
+  reason: string;
+  changedNotes?: Difference[];
+}
+
+export interface Condition {
+  param: string;
+  operator: "=" | ">=" | "<=";
+  value: string;
+}
+
+/** What the regressed benchmarks share and the others lack. */
+export interface Pattern {
+  conditions: Condition[];
+  regressed: { matching: number; total: number };
+  /** Every other benchmark that was judged on both sides. */
+  others: { matching: number; total: number };
+}
+
+export interface Comparison {
+  outcome: "pass" | "warn" | "fail";
+  /** A second run would settle a suspect row. */
+  rerun: boolean;
+  rows: Row[];
+  /** The geometric mean over the matched, gated rows: 0.1 is 10% worse. */
+  overall: { worse: number | null; verdict: Verdict };
+  warnings: string[];
+  /** The verdicts that fail the gate. */
+  failOn: Verdict[];
+  pattern?: Pattern;
+  /** How the two machines differ. */
+  environment?: Difference[];
+  /** Why nothing could be judged. The outcome is then "fail", and the command exits with 2. */
+  noVerdict?: string;
+}
+
+/**
+ * How much worse `current` is: 0.1 is 10%. A time is current / baseline - 1 and a rate is baseline / current - 1,
+ * so that both spellings of one measurement agree. Infinite when it leaves zero or falls to it.
+ */
+export function worseBy(baseline: number, current: number, better: Direction): number {
+  if (baseline === current) return 0;
+  if (baseline >= 0 && current >= 0) return (better === "higher" ? baseline / current : current / baseline) - 1;
+  // A ratio across zero has the wrong sign.
+  return (better === "higher" ? baseline - current : current - baseline) / Math.abs(baseline);
+}
+
+export function countVerdicts(rows: Row[]): Record<Verdict, number> {
+  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
+  for (const row of rows) counts[row.verdict]++;
+  return counts;
+}

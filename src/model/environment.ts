@@ -1,0 +1,29 @@
+/** Debugging switches that distort timing. Runs that differ in one are not compared as equals. */
+export const TIMING_SWITCHES = ["TRTLLM_ENABLE_DUMMY_ALLREDUCE", "EXPERT_STATISTIC_ITER_RANGE"] as const;
+
+/** The only keys that a run's environment holds: result files can carry tokens and user names. */
+export const ENVIRONMENT_KEYS = [
+  "gpu",
+  "gpu_count",
+  "cpu",
+  "cpu_count",
+  "memory",
+  "arch",
+  "os",
+  "driver",
+  "cuda",
+  "rocm",
+  "runtime",
+  "compiler",
+  "framework",
+  "backend",
+  "build",
+  "runner",
+  ...TIMING_SWITCHES,
+] as const;
+
+export type EnvironmentKey = (typeof ENVIRONMENT_KEYS)[number];
+
+export function environmentKey(written: string): EnvironmentKey | undefined {
+  return ENVIRONMENT_KEYS.find((key) => key.toLowerCase() === written.toLowerCase());
+}

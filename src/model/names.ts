@@ -1,0 +1,62 @@
+/** One parameter as it stands in a name. Quotes keep `a="1 b=2"` apart from `a=1 b=2`. */
+export function namePart(param: string, value: string): string {
+  return `${param}=${/[\s="]/.test(value) ? JSON.stringify(value) : value}`;
+}
+
+/** `name` comes first and the rest are sorted, so that the order of columns is no part of an identity. */
+export function paramOrder(a: string, b: string): number {
+  return Number(b === "name") - Number(a === "name") || (a < b ? -1 : a > b ? 1 : 0);
+}
+
+/** The name for a set of parameters: `gemm dtype=bf16 token=32`. */
+export function nameOf(params: Record<string, string>): string {
+  return Object.entries(params)
+    .sort(([a], [b]) => paramOrder(a, b))
+    .map(([param, value]) => (param === "name" ? value : namePart(param, value)))
+    .join(" ");
+}
+
+/**
+ * What each `*` of a pattern stands for in a name, or undefined if it does not match.
+ * Not a file glob: names hold `/`, `?` and `[bf16]` as plain text.
+ */
+export function wildcards(pattern: string, name: string): string[] | undefined {
+  if (!pattern.includes("*")) return pattern === name ? [] : undefined;
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop() ?? "";
+  if (!name.startsWith(first) || !name.endsWith(last)) return undefined;
+  const found: string[] = [];
+  let at = first.length;
+  for (const piece of rest) {
+    const next = name.indexOf(piece, at);
+    if (next < 0) return undefined;
+    found.push(name.slice(at, next));
+    at = next + piece.length;
+  }
+  const end = name.length - last.length;
+  return at <= end ? [...found, name.slice(at, end)] : undefined;
+}
+
+export function matches(pattern: string, name: string): boolean {
+  return wildcards(pattern, name) !== undefined;
+}
+
+export interface Identity {
+  benchmark: string;
+  metric: string;
+}
+
+/** A map by benchmark and metric. Nested, because joining the two into a key would copy a million names. */
+export class IdentityMap<T> {
+  private readonly byMetric = new Map<string, Map<string, T>>();
+
+  get({ benchmark, metric }: Identity): T | undefined {
+    return this.byMetric.get(metric)?.get(benchmark);
+  }
+
+  set({ benchmark, metric }: Identity, value: T): void {
+    const byBenchmark = this.byMetric.get(metric);
+    if (byBenchmark) byBenchmark.set(benchmark, value);
+    else this.byMetric.set(metric, new Map([[benchmark, value]]));
+  }
+}

@@ -1,0 +1,20 @@
+/** Help for reading, where detection needs it. Each is a flag of the same name. */
+export interface ReadOptions {
+  format?: string;
+  /** The columns that identify a row. */
+  key?: string | string[];
+  /** The columns, or in other formats the metrics, to take as figures. */
+  metric?: string | string[];
+  /** Columns that are shown when they change. */
+  note?: string | string[];
+  /** `ms`, or `COLUMN=ms`. */
+  unit?: string | string[];
+  /** `higher` or `lower`, or `COLUMN=higher`. */
+  better?: string | string[];
+  /** A table's decimal mark, for numbers such as 1,200. */
+  decimal?: "point" | "comma";
+  /** The name for results that have none of their own. */
+  name?: string;
+  /** Facts about the machine that ran the benchmarks. */
+  env?: Record<string, string>;
+}

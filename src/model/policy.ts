@@ -1,0 +1,57 @@
+import type { Verdict } from "./comparison.js";
+import { PacegateError } from "./error.js";
+
+/** A number in the metric's base unit, or text with a unit of its own: "5 us", "2 GiB". */
+export type Amount = number | string;
+
+/** Settings for the measurements that match. Where several rules set the same thing, the last one wins. */
+export interface Rule {
+  /** A pattern for the whole name. `*` stands for any text, and nothing else is special. */
+  benchmark?: string;
+  metric?: string;
+  /** A pattern for each of some parameters. */
+  params?: Record<string, string>;
+  warn?: number;
+  fail?: number;
+  /** A smaller absolute change does not count. */
+  minChange?: Amount;
+  /** A value below this is regressed, whatever the baseline says. */
+  floor?: Amount;
+  /** A value above this is regressed, whatever the baseline says. */
+  ceiling?: Amount;
+  better?: "lower" | "higher";
+  /** True gates a side figure. False shows a figure without gating it. */
+  gate?: boolean;
+  /** Leaves the measurement out altogether. */
+  ignore?: boolean;
+  /** Today's name of what the baseline calls `benchmark` (else `metric`). Each `*` keeps what it matched. */
+  rename?: string;
+}
+
+export const METHODS = ["auto", "fixed"] as const;
+
+export interface Policy {
+  method?: (typeof METHODS)[number];
+  /** 0.1 is 10%. */
+  warn?: number;
+  fail?: number;
+  failOn?: Verdict[];
+  /** Absent benchmarks were simply not run. */
+  partial?: boolean;
+  rules?: Rule[];
+}
+
+/** Reads a limit as people write it: `10%`, `1.10x`, or a bare ratio between 1 and 2. All three give 0.1. */
+export function parseLimit(written: string | number): number {
+  const [, digits, suffix] = /^(\d+(?:\.\d*)?|\.\d+) ?([%x×]?)$/i.exec(String(written).trim()) ?? [];
+  const number = Number(digits);
+  // Without rounding, 1.1 - 1 is 0.10000000000000009.
+  const tidy = (limit: number) => Number(limit.toPrecision(12));
+  if (suffix === "%") return tidy(number / 100);
+  if (suffix ? number >= 1 : number > 1 && number < 2) return tidy(number - 1);
+  if (digits === undefined || suffix) {
+    throw new PacegateError(`"${written}" is not a limit. Write a percentage (10%) or a ratio of 1 or more (1.10x).`);
+  }
+  const [percent, ratio] = number < 1 ? [tidy(number * 100), tidy(1 + number)] : [number, number];
+  throw new PacegateError(`the limit ${written} is ambiguous. Write ${percent}% or ${ratio}x.`);
+}

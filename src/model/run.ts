@@ -1,0 +1,42 @@
+export type Direction = "lower" | "higher" | "unknown";
+
+/** One figure of one benchmark. */
+export interface Measurement {
+  /** The whole identity, parameters included. */
+  benchmark: string;
+  /** "time", "ttft.p50", "memory": unique within a benchmark. */
+  metric: string;
+  unit: string;
+  better: Direction;
+  /** The median of the samples after warm-up, else the harness's median, else its headline. */
+  value: number | null;
+  /** All of them, warm-up included. */
+  samples?: number[];
+  /** The step number of each sample. */
+  steps?: number[];
+  /** How many leading samples to pass over. */
+  warmup?: number;
+  /** The parts of the identity, for matching and grouping. */
+  params?: Record<string, string>;
+  /** Shown when they change, and never identity: a kernel's name. */
+  notes?: Record<string, string>;
+  /** The harness said that this one went wrong. The value may still be there. */
+  failure?: string;
+  /** Shown, but not gated unless a rule says so. */
+  side?: true;
+  /** The least absolute change that counts, for figures that live near zero. */
+  minChange?: number;
+}
+
+export interface Run {
+  measurements: Measurement[];
+  commit?: string;
+  date?: string;
+  /** The machine that ran the benchmarks. */
+  environment?: Record<string, string>;
+}
+
+/** The samples that count: those after the warm-up. */
+export function steadySamples({ samples, warmup }: Measurement): number[] | undefined {
+  return warmup ? samples?.slice(warmup) : samples;
+}
