@@ -1,0 +1,56 @@
+// What to tell someone who wrote a word that the config does not know.
+
+import { closest } from "../model/suggest.js";
+import { quoted } from "../model/words.js";
+
+/** Words from other tools and from habit, each with the words here that it may mean, likeliest first. */
+const SYNONYMS = new Map<string, string[]>(
+  (
+    [
+      ["threshold alertThreshold failThreshold limit tolerance", "fail"],
+      ["warning warnThreshold", "warn"],
+      ["failOnRegress failOnAlert", "failOn"],
+      ["direction", "better"],
+      ["min minimum lowerBound", "floor"],
+      ["max maximum upperBound budget", "ceiling"],
+      ["minDelta minDiff", "minChange"],
+      ["name bench pattern match test", "benchmark name"],
+      ["parameters where", "params"],
+      ["skip exclude", "ignore"],
+      ["alias", "rename"],
+      ["overrides benchmarks", "rules"],
+      ["environment", "env"],
+      ["regression regress slower", "regressed"],
+      ["failure error", "failed"],
+      ["missing", "removed"],
+      ["new", "added"],
+      ["high up bigger larger more", "higher"],
+      ["low down smaller less", "lower"],
+      ["dot .", "point"],
+      [",", "comma"],
+      ["yes on", "true"],
+      ["no off never", "false none"],
+    ] as const
+  ).flatMap(([words, meant]) => words.split(" ").map((word) => [word, meant.split(" ")])),
+);
+
+/** The known word that `word` misspells, or that says the same. */
+export function meantBy(word: string, known: readonly string[]): string | undefined {
+  const meaning = (other: string) => SYNONYMS.get(other)?.find((meant) => known.includes(meant));
+  const near = closest(word, [...known, ...[...SYNONYMS.keys()].filter(meaning)]);
+  return near === undefined || known.includes(near) ? near : meaning(near);
+}
+
+/** "a, b or c". */
+export function either(choices: readonly string[]): string {
+  return choices.length < 2 ? choices.join("") : `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
+}
+
+export function suggestion(word: string, known: readonly string[]): string {
+  const meant = meantBy(word, known);
+  return meant === undefined ? `Use ${either(known)}.` : `Did you mean "${meant}"?`;
+}
+
+export function notAChoice(word: string, key: string, choices: readonly string[]): string {
+  return `${quoted(word)} is not a choice for ${key}. ${suggestion(word, choices)}`;
+}

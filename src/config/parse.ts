@@ -1,0 +1,43 @@
+import { located, PacegateError } from "../model/error.js";
+import { plural } from "../model/words.js";
+import { explain } from "./explain.js";
+import type { Config } from "./load.js";
+import { definition, judging, reading, TEXT_KEYS } from "./schema.js";
+import { type Problem, parseYaml } from "./yaml.js";
+
+const MOST_PROBLEMS = 20;
+
+/** One problem a line, in the file's order, even where the user's text holds line breaks. */
+function refusal(file: string, problems: Problem[]): PacegateError {
+  const [first, ...rest] = problems
+    .toSorted((a, b) => a.line - b.line)
+    .slice(0, MOST_PROBLEMS)
+    .map(({ line, message }) => ({ line, message: message.replace(/\p{Cc}+/gu, " ") }));
+  const lines = [first?.message, ...rest.map(({ line, message }) => located(message, { file, line }))];
+  if (problems.length > MOST_PROBLEMS) lines.push(`and ${plural(problems.length - MOST_PROBLEMS, "more problem")}`);
+  return new PacegateError(lines.join("\n"), { file, line: first?.line });
+}
+
+/** The settings that a group has keys for, and the others. */
+function split<T extends object, G extends object>(
+  settings: T,
+  group: G,
+): [Pick<T, keyof G & keyof T>, Omit<T, keyof G>] {
+  const part = (inside: boolean) =>
+    Object.fromEntries(Object.entries(settings).filter(([key]) => key in group === inside));
+  return [part(true) as T, part(false) as T];
+}
+
+export function parseConfig(source: string, file: string): Config {
+  const { value, problems, lineOf } = parseYaml(source, TEXT_KEYS);
+  if (problems.length > 0) throw refusal(file, problems);
+  const { data, error } = definition.safeParse(value ?? {}, { reportInput: true });
+  if (error) {
+    const mistakes = explain(error.issues).map(({ path, message }) => ({ line: lineOf(path), message }));
+    throw refusal(file, mistakes);
+  }
+  const [policy, rest] = split(data, judging);
+  const [read, others] = split(rest, reading);
+  const ruleLines = (policy.rules ?? []).map((_rule, index) => lineOf(["rules", index]));
+  return { ...others, file, policy, read, ruleLines };
+}

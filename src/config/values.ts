@@ -1,0 +1,85 @@
+// The kinds of value that keys take. Each `error` says what to write when a value is of another kind.
+// Each `pattern` lets an editor check what the transform after it checks when the file is loaded.
+
+import * as z from "zod";
+import { VERDICTS, type Verdict } from "../model/comparison.js";
+import { messageOf } from "../model/error.js";
+import { parseLimit } from "../model/policy.js";
+import { parseAmount } from "../model/units.js";
+import { quoted } from "../model/words.js";
+import { notAChoice } from "./advice.js";
+
+export const DIRECTIONS = ["lower", "higher"] as const;
+
+function refuse(context: z.RefinementCtx, message: string): never {
+  context.addIssue({ code: "custom", message });
+  return z.NEVER;
+}
+
+/** YAML reads `32` and `true` as other things than text. List a key that takes text in `TEXT_KEYS` as well. */
+export const text = z
+  .union([z.string(), z.number(), z.boolean()], { error: "text, in quotes if it starts with [ or {" })
+  .transform(String);
+
+export const texts = z.union([text, z.array(text)], { error: "a name or a list of names" });
+
+const LIMIT_PATTERN = String.raw`^\s*((\d+(\.\d*)?|\.\d+) ?%|0*[1-9]\d*(\.\d*)? ?[xX×]|0*1\.0*[1-9]\d*)\s*$`;
+
+export const limit = z
+  .union([z.string().meta({ pattern: LIMIT_PATTERN }), z.number().meta({ exclusiveMinimum: 1, exclusiveMaximum: 2 })], {
+    error: "a percentage (10%) or a ratio (1.10x)",
+  })
+  .transform((written, context) => {
+    try {
+      return parseLimit(written);
+    } catch (error) {
+      return refuse(context, messageOf(error));
+    }
+  });
+
+const AMOUNT_PATTERN = String.raw`^\s*-?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)? *([\p{L}%].*)?\s*$`;
+const AN_AMOUNT = "a number, with or without a unit: 5 us, 2 GiB, 1200.5";
+
+export const amount = z
+  .union([z.string().meta({ pattern: AMOUNT_PATTERN }), z.number()], { error: AN_AMOUNT })
+  .transform((written, context) =>
+    parseAmount(written)
+      ? written
+      : refuse(context, `${quoted(String(written))} is not an amount. Write ${AN_AMOUNT}.`),
+  );
+
+const A_VERDICT = String.raw`\s*(${VERDICTS.join("|")})\s*`;
+
+const verdictsInText = z
+  .string()
+  .meta({ pattern: String.raw`^(\s*none\s*|${A_VERDICT}(,${A_VERDICT})*)$` })
+  .transform((written, context): Verdict[] => {
+    if (written.trim() === "none") return [];
+    const words = written.split(",").map((word) => word.trim());
+    const choices = words.length > 1 ? VERDICTS : [...VERDICTS, "none"];
+    return words.map(
+      (word) => VERDICTS.find((verdict) => verdict === word) ?? refuse(context, notAChoice(word, "failOn", choices)),
+    );
+  });
+
+export const verdicts = z.union([verdictsInText, z.array(z.enum(VERDICTS))], { error: "a list of verdicts, or none" });
+
+/** `higher`, or `COLUMN=higher`. */
+export const directionFlag = z
+  .string()
+  .meta({ pattern: `^(.+=)?(${DIRECTIONS.join("|")})$` })
+  .transform((written, context) => {
+    const word = written.replace(/^.+=/, "");
+    const known = DIRECTIONS.some((direction) => direction === word);
+    return known ? written : refuse(context, notAChoice(word, "better", DIRECTIONS));
+  });
+
+/** What a flag takes, once or as a list, or a map by column that becomes `COLUMN=value` strings. */
+export function byColumn(
+  flag: z.ZodType<string>,
+  value: z.ZodType<string>,
+  error: string,
+): z.ZodType<string | string[]> {
+  const map = z.record(z.string(), value).transform((all) => Object.entries(all).map((pair) => pair.join("=")));
+  return z.union([flag, z.array(flag), map], { error });
+}

@@ -1,0 +1,119 @@
+// YAML text to plain values that remember their lines.
+
+import type { Document, YAMLError } from "yaml";
+import { isAlias, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { messageOf } from "../model/error.js";
+import { quoted } from "../model/words.js";
+
+export type Path = readonly PropertyKey[];
+
+export interface Problem {
+  line: number;
+  message: string;
+}
+
+export interface Yaml {
+  /** Undefined where there are problems. */
+  value: unknown;
+  problems: Problem[];
+  /** The line of the key or list item at a path, or of the nearest one above it. */
+  lineOf(path: Path): number;
+}
+
+type LineAt = (offset: number) => number;
+
+const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = startOf(node) ?? 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    offset = startOf(pair?.key ?? node) ?? offset;
+  }
+  return offset;
+}
+
+/** Turns numbers and booleans back into their own spelling, in keys and under the keys given. */
+function keepSpelling(document: Document, textKeys: readonly string[]): void {
+  const takesText = (node: unknown) => isPair(node) && isScalar(node.key) && textKeys.includes(String(node.key.value));
+  visit(document, {
+    Scalar(role, node, parents) {
+      const converted = typeof node.value === "number" || typeof node.value === "boolean";
+      if (converted && (role === "key" || parents.some(takesText))) node.value = node.source;
+    },
+  });
+}
+
+function repeatedKeys(document: Document, lineAt: LineAt): Problem[] {
+  const problems: Problem[] = [];
+  visit(document, {
+    Map(_role, map) {
+      const lines = new Map<string, number>();
+      for (const { key } of map.items) {
+        if (!isScalar(key) || typeof key.value !== "string") continue;
+        const [line, first] = [lineAt(startOf(key) ?? 0), lines.get(key.value)];
+        if (first === undefined) lines.set(key.value, line);
+        else
+          problems.push({ line, message: `${quoted(key.value)} is already set on line ${first}. Keep one of them.` });
+      }
+    },
+  });
+  return problems;
+}
+
+/** To YAML, `*gemm` refers to an anchor. Where there is no such anchor, it is a pattern. */
+function unquotedPatterns(document: Document, source: string, lineAt: LineAt): Problem[] {
+  const problems: Problem[] = [];
+  visit(document, {
+    Alias(_role, alias, parents) {
+      if (alias.resolve(document)) return;
+      const start = startOf(alias) ?? 0;
+      const inBrackets = parents.some((node) => (isMap(node) || isSeq(node)) && node.flow);
+      const [pattern = ""] = source.slice(start).split(inBrackets ? /[,\]}\n]| #/ : /\n| #/, 1);
+      const message = `YAML cannot read a pattern that starts with *. Put it in quotes: ${quoted(pattern.trim())}.`;
+      problems.push({ line: lineAt(start), message });
+    },
+  });
+  return problems;
+}
+
+function syntaxMessage({ code, message }: YAMLError, line: string): string {
+  if (code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return "YAML does not allow tabs as indentation. Use spaces.";
+  if (line.startsWith("```")) return "this is a Markdown code fence. Remove the ``` lines.";
+  if (code === "MULTIPLE_DOCS") return "a second YAML document starts here. Remove the --- line.";
+  if (code === "BAD_DQ_ESCAPE") return "a backslash in double quotes starts an escape. Use single quotes.";
+  const [, key] = /^[\s-]*(\w+):\S/.exec(line) ?? [];
+  if (key !== undefined) return `YAML needs a space after the colon. Write "${key}: " and then the value.`;
+  return `not valid YAML (${message}). Check the indentation, and quote text that holds ": " or starts with punctuation.`;
+}
+
+export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
+  // Text copied from a web page has no-break spaces, which YAML takes for letters.
+  const source = text.replace(/[\u00a0\u202f]/g, " ");
+  const lineCounter = new LineCounter();
+  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: "error" } as const;
+  const document = parseDocument(source, options);
+  const lines = source.trimEnd().split("\n");
+  const lineAt: LineAt = (offset) => Math.min(lineCounter.linePos(offset).line, lines.length);
+  const lineOf = (path: Path) => lineAt(offsetOf(document, path));
+  keepSpelling(document, textKeys);
+
+  const problems = unquotedPatterns(document, source, lineAt);
+  // After one slip the parser misreads the rest, so only its first complaint is worth showing.
+  const slip = [...document.errors, ...document.warnings]
+    .map((error) => ({ error, line: lineAt(error.pos[0]) }))
+    .find(({ line }) => !problems.some((problem) => problem.line === line));
+  if (slip) problems.push({ line: slip.line, message: syntaxMessage(slip.error, lines[slip.line - 1] ?? "") });
+  else problems.push(...repeatedKeys(document, lineAt));
+  if (problems.length > 0) return { value: undefined, problems, lineOf };
+
+  try {
+    return { value: document.toJS(), problems, lineOf };
+  } catch (error) {
+    const message = `not valid YAML (${messageOf(error)}). Write the settings out without aliases.`;
+    return { value: undefined, problems: [{ line: lineOf([]), message }], lineOf };
+  }
+}
