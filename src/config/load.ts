@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { decodeText } from "../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Policy } from "../model/policy.js";
-import { decodeText } from "./encoding.js";
 
 /** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
 export interface Config {

@@ -79,3 +79,11 @@ export function listed(items: readonly string[], most = 5): string {
 export function quoted(text: string, most = 80): string {
   return `"${text.length > most ? `${text.slice(0, most)}…` : text}"`;
 }
+
+export function unknownDirection(metrics: string[]): string {
+  const names = listed(metrics.map((metric) => quoted(metric)));
+  return (
+    `it is not known whether higher or lower is better for ${names}, so it is not gated. ` +
+    "Say which with --better higher, --better METRIC=lower, or `better` in a rule."
+  );
+}

@@ -1,0 +1,18 @@
+import { readRepeats } from "../formats/read.js";
+import type { ReadOptions } from "../model/options.js";
+import type { Run } from "../model/run.js";
+
+/** The results to judge, followed by each `--rerun` of them. */
+export async function readCurrent(
+  paths: string[],
+  reruns: string[] | undefined,
+  options: ReadOptions,
+): Promise<{ runs: Run[]; warnings: string[] }> {
+  const { runs, warnings } = await readRepeats(paths, options);
+  for (const path of reruns ?? []) {
+    const again = await readRepeats([path], options);
+    runs.push(...again.runs);
+    warnings.push(...again.warnings);
+  }
+  return { runs, warnings };
+}

@@ -1,0 +1,53 @@
+import { Command, CommanderError } from "commander";
+import { PacegateError } from "../model/error.js";
+import { complain, watchOutput } from "./output.js";
+
+/** Set by the build. */
+declare const VERSION: string;
+
+type Load = () => Promise<{ define(command: Command): void }>;
+
+/** Only the command that is named is loaded, which keeps the start quick. */
+const COMMANDS: [name: string, description: string, load: Load][] = [
+  ["compare", "judge results against a baseline", () => import("./commands/compare.js")],
+  ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
+];
+
+const EPILOGUE = `
+Exit codes: 0 pass or warn, 1 the gate failed, 2 no verdict.
+
+Example:
+  pacegate compare main.csv branch.csv`;
+
+async function programFor(args: string[]): Promise<Command> {
+  const program = new Command("pacegate")
+    .description("The performance gate for CI.")
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "").trimEnd()) })
+    .addHelpText("after", EPILOGUE);
+  const named = args[0] === "help" ? args[1] : args[0];
+  for (const [name, description, load] of COMMANDS) {
+    const command = program.command(name).description(description);
+    command.showHelpAfterError(`\`pacegate ${name} --help\` lists the arguments and flags.`);
+    if (name === named) (await load()).define(command);
+  }
+  return program;
+}
+
+async function main(args: string[]): Promise<void> {
+  watchOutput();
+  try {
+    await (await programFor(args)).parseAsync(args, { from: "user" });
+  } catch (error) {
+    // Exit code 1 is the gate's alone, so even a bug must not end with it.
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+    if (error instanceof PacegateError) complain(error.message);
+    else if (error instanceof Error && "syscall" in error)
+      complain(`${error.message}. Check the path, its permissions and the disk.`);
+    else if (!(error instanceof CommanderError)) console.error("pacegate has a bug. Please report it:\n", error);
+  }
+}
+
+await main(process.argv.slice(2));

@@ -1,0 +1,69 @@
+// How every command that judges shows its comparison and ends.
+
+import { type Command, Option } from "commander";
+import type { Config } from "../config/load.js";
+import { located, PacegateError } from "../model/error.js";
+import { jsonReport } from "../reports/json.js";
+import { markdownReport } from "../reports/markdown.js";
+import { COMPARISON_REPORTS } from "../reports/registry.js";
+import type { ComparisonReport } from "../reports/report.js";
+import { terminalReport } from "../reports/terminal.js";
+import { collect } from "./flags.js";
+import { print, reportFor, save, wantsColour, warn } from "./output.js";
+
+export interface ReportFlags {
+  json?: boolean;
+  markdown?: boolean;
+  all?: boolean;
+  out?: string[];
+  baselineLabel?: string;
+  currentLabel?: string;
+}
+
+function reportPath(path: string, earlier?: string[]): string[] {
+  reportFor(path, COMPARISON_REPORTS);
+  return collect(path, earlier);
+}
+
+export function addReportFlags(command: Command): void {
+  command
+    .optionsGroup("Output:")
+    .option("--json", "print the comparison as JSON")
+    .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
+    .option("--all", "list every row, unchanged ones included")
+    .option(
+      "--out <file>",
+      `also write a report: ${Object.keys(COMPARISON_REPORTS).join(", ")} (repeatable)`,
+      reportPath,
+    )
+    .option("--baseline-label <text>", "what reports call the baseline")
+    .option("--current-label <text>", "what reports call the results");
+}
+
+/** The judge knows a rule by its number, and the user by its line. */
+function withRuleLine(warning: string, { file, ruleLines }: Config): string {
+  const line = ruleLines[Number(/^rule (\d+) /.exec(warning)?.[1]) - 1];
+  return line === undefined ? warning : located(warning, { file, line });
+}
+
+/** Prints and saves the reports, and sets the exit code. */
+export async function conclude(
+  judged: Omit<ComparisonReport, "all">,
+  { flags, config, warnings }: { flags: ReportFlags; config: Config; warnings: string[] },
+): Promise<void> {
+  const { noVerdict } = judged.comparison;
+  const own = judged.comparison.warnings.map((warning) => withRuleLine(warning, config));
+  const comparison = { ...judged.comparison, warnings: [...new Set([...warnings, ...own])] };
+  const labels = {
+    baseline: flags.baselineLabel ?? judged.labels.baseline,
+    current: flags.currentLabel ?? judged.labels.current,
+  };
+  warn(comparison.warnings.filter((warning) => !noVerdict?.includes(warning)));
+  if (noVerdict) throw new PacegateError(`${judged.labels.current} against ${judged.labels.baseline}: ${noVerdict}`);
+
+  const report = { ...judged, comparison, labels, all: flags.all };
+  for (const path of flags.out ?? []) save(path, await reportFor(path, COMPARISON_REPORTS)(report));
+  process.exitCode = comparison.outcome === "fail" ? 1 : 0;
+  if (flags.json) await print(jsonReport(comparison));
+  else await print(flags.markdown ? markdownReport(report) : await terminalReport(report, wantsColour()));
+}

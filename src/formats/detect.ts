@@ -1,0 +1,131 @@
+// Finds out what a file is from its content, and reads it.
+
+import { decodeText } from "../model/encoding.js";
+import { PacegateError } from "../model/error.js";
+import { quoted } from "../model/words.js";
+import type { Format } from "./format.js";
+import { type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
+import { countLines, withoutEscapes, withoutPrefixes } from "./input/lines.js";
+import type { Source } from "./input/source.js";
+import { type Reading, readLog } from "./logs.js";
+import { NoResults, type Results } from "./results.js";
+import { findLayout, parseDelimited } from "./table/delimited.js";
+
+/** JSON amid other output is looked for only in files of up to this size. */
+const MOST_EMBEDDED_BYTES = 16 * 2 ** 20;
+
+const OTHER_FILES: [RegExp, string][] = [
+  [/^PK\x03\x04/, "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV."],
+  [/^version https:\/\/git-lfs/, "a Git LFS pointer, not the file itself. Run `git lfs pull`."],
+  [/^\s*<(!doctype html|html)/i, "a web page. If it was downloaded, check the address and the token."],
+];
+
+/** One file, and the formats that it may be in. */
+interface Attempt {
+  source: Source;
+  formats: Format[];
+  newResults: () => Results;
+}
+
+function readDocuments(documents: JsonDocument[], { formats, newResults }: Attempt): Reading[] {
+  const readings = new Map<Format, Reading>();
+  const unknown: number[] = [];
+  for (const { value, line } of documents) {
+    const format = formats.find(({ json }) => json?.recognises(value));
+    if (!format) {
+      unknown.push(line);
+      continue;
+    }
+    const reading = readings.get(format) ?? { format, results: newResults() };
+    readings.set(format, reading);
+    format.json?.read(value, reading.results);
+  }
+  const [first] = readings.values();
+  for (const line of unknown) first?.results.warn("this JSON is in no known format, and is passed over.", line);
+  return [...readings.values()];
+}
+
+async function readTable(head: string, { source, formats, newResults }: Attempt): Promise<Reading[]> {
+  const layout = formats.some(({ table }) => table) ? findLayout(head) : undefined;
+  if (!layout) return [];
+  const table = parseDelimited(await source.text(), layout, source.name);
+  const format = formats.find((candidate) => candidate.table?.recognises(table));
+  if (!format) return [];
+  const results = newResults();
+  format.table?.read(table, results);
+  return [{ format, results }];
+}
+
+/** JSON that a harness printed between other lines, or that was copied with its code fence. */
+async function readEmbeddedJson(attempt: Attempt): Promise<Reading[]> {
+  const bytes = await attempt.source.head(MOST_EMBEDDED_BYTES);
+  if (bytes.length >= MOST_EMBEDDED_BYTES) return [];
+  const text = withoutPrefixes(withoutEscapes(decodeText(bytes)));
+  const start = text.search(/^(\{ *("|$)|\[ *(\{|$))/m);
+  if (start < 0) return [];
+  // Whatever cannot be a line of JSON is blanked, which keeps the line numbers.
+  const json = text
+    .slice(start)
+    .replace(/^(?! *([{}\]"]|\[ *([[{"]|$))|[ \t]+([-\d[]|true|false|null|NaN|Inf)).+/gm, "");
+  try {
+    return readDocuments(parseJson("\n".repeat(countLines(text, start)) + json, attempt.source.name), attempt);
+  } catch (error) {
+    if (error instanceof PacegateError) return [];
+    throw error;
+  }
+}
+
+async function readText(head: string, attempt: Attempt): Promise<Reading[]> {
+  const logs = await readLog(attempt.source, attempt.formats, attempt.newResults);
+  if (logs.length > 0) return logs;
+  const embedded = /^(\{ *("|$)|\[ *(\{|$))/m.test(withoutPrefixes(head)) ? await readEmbeddedJson(attempt) : [];
+  return embedded.length > 0 ? embedded : readTable(head, attempt);
+}
+
+async function readJson(attempt: Attempt): Promise<Reading[]> {
+  const { source, formats, newResults } = attempt;
+  let documents: JsonDocument[];
+  try {
+    documents = parseJson(await source.text(), source.name);
+  } catch (error) {
+    // A log may begin with its settings as JSON, and JSON may be followed by other output.
+    const logs = await readLog(source, formats, newResults);
+    const readings = logs.length > 0 ? logs : await readEmbeddedJson(attempt);
+    if (readings.length === 0) throw error;
+    return readings;
+  }
+  const readings = readDocuments(documents, attempt);
+  return readings.length > 0 ? readings : readLog(source, formats, newResults);
+}
+
+function unknownFile(head: string, { source, formats }: Attempt): NoResults {
+  const place = { file: source.name };
+  const other = OTHER_FILES.find(([signature]) => signature.test(head));
+  if (other) return new NoResults(`this is ${other[1]}`, place);
+  const start = quoted(head.trimStart().slice(0, 200).replace(/\s+/g, " "));
+  const [only] = formats;
+  if (only && formats.length === 1) {
+    return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place);
+  }
+  return new NoResults(
+    `no benchmark results found. It starts ${start}. Check that the benchmark ran; ` +
+      "`pacegate read --help` lists the formats, and a CSV file with a header such as name,ms always works.",
+    place,
+  );
+}
+
+export async function readSource(source: Source, formats: Format[], newResults: () => Results): Promise<Reading[]> {
+  const attempt = { source, formats, newResults };
+  const head = decodeText(await source.head());
+  if (head.trim() === "" && head.length < 4096) {
+    throw new NoResults("the file is empty. Check that the benchmark ran to its end.", { file: source.name });
+  }
+  const readings = startsAsJson(head) ? await readJson(attempt) : await readText(head, attempt);
+  const [first] = readings;
+  if (!first) throw unknownFile(head, attempt);
+  if (readings.every(({ results }) => results.measurements.length === 0)) {
+    const message = `this is ${first.format.name} output with no results in it. Check that the benchmark ran to its end.`;
+    throw new NoResults(message, { file: source.name });
+  }
+  return readings;
+}

@@ -1,0 +1,134 @@
+// JSON as harnesses write it, and accessors that never throw on a shape that they did not expect.
+
+import { MAX_JSON_DEPTH } from "../../model/bounds.js";
+import { messageOf, PacegateError } from "../../model/error.js";
+import { countLines } from "./lines.js";
+
+export type JsonObject = Record<string, unknown>;
+
+export interface JsonDocument {
+  value: unknown;
+  line: number;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function asArray(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** The entries of an array, each as an object. */
+export function asObjects(value: unknown): JsonObject[] {
+  return asArray(value).map(asObject);
+}
+
+/** A finite number, which may be written as a string. Null for anything else. */
+export function asNumber(value: unknown): number | null {
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  return typeof number === "number" && Number.isFinite(number) ? number : null;
+}
+
+/** An array's numbers, with NaN in place of anything else. */
+export function asNumbers(value: unknown): number[] {
+  return asArray(value).map((entry) => asNumber(entry) ?? Number.NaN);
+}
+
+/** A string, number or boolean as text. Undefined for anything else, and for the empty string. */
+export function asText(value: unknown): string | undefined {
+  return ["string", "number", "boolean"].includes(typeof value) && value !== "" ? String(value) : undefined;
+}
+
+/** Whether this is an object with all of these keys. */
+export function has<Key extends string>(value: unknown, ...keys: Key[]): value is JsonObject & Record<Key, unknown> {
+  return isObject(value) && keys.every((key) => Object.hasOwn(value, key));
+}
+
+/** A log line such as `[rank0]` or `[2026-01-05]` starts with a bracket too. */
+export function startsAsJson(text: string): boolean {
+  return /^\s*(\{\s*("|\}|\/[/*]|$)|\[\s*([[{\]]|\/[/*]|$))/.test(text.slice(0, 4096));
+}
+
+// A string may lack its closing quote, so that a cut file is scanned once and not once for every quote.
+const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;
+const COMMENT = new RegExp(String.raw`${STRING}|\/\/.*|\/\*[^]*?(?:\*\/|$)`, "g");
+const NOT_JSON = new RegExp(String.raw`${STRING}|-?\b(?:NaN|nan|Infinity|inf)\b|,(?=\s*[\]}])`, "g");
+const BRACKET = new RegExp(String.raw`${STRING}|[[\]{}]`, "g");
+
+/** Rewrites Python's NaN and Infinity, comments and trailing commas. Line numbers stay as they were. */
+function repaired(text: string): string {
+  return text
+    .replace(COMMENT, (token) => (token.startsWith('"') ? token : token.replace(/.+/g, "")))
+    .replace(NOT_JSON, (token) => {
+      if (token.startsWith('"')) return token;
+      if (token === ",") return "";
+      return /nan/i.test(token) ? "null" : token.replace(/\w+/, "1e999");
+    });
+}
+
+/** Where each top-level value ends: appended results make JSON Lines under any name. */
+function* documentEnds(text: string): Generator<number> {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(BRACKET)) {
+    if (token === "{" || token === "[") depth++;
+    else if ((token === "}" || token === "]") && --depth === 0) yield index + 1;
+  }
+  yield text.length;
+}
+
+function syntaxError(error: unknown, text: string, file: string, firstLine: number): PacegateError {
+  const message = messageOf(error);
+  // V8 gives a position, or else the ten characters on each side of it, or else means the end.
+  const position = /at position (\d+)/.exec(message)?.[1];
+  const [, before, around] = /^Unexpected token .*?, (\.\.\.)?"(.*)"/s.exec(message) ?? [];
+  const found = around === undefined ? text.length : text.indexOf(around) + (before ? 10 : 0);
+  const at = position === undefined ? found : Number(position);
+  const cause =
+    at >= text.length
+      ? "the JSON is cut short. Check that the benchmark finished writing it."
+      : `this is not valid JSON, near ${JSON.stringify(text.slice(at, at + 20))}. Mend it, or write the file again.`;
+  return new PacegateError(cause, { file, line: firstLine + countLines(text, at) });
+}
+
+function parseEach(text: string, file: string): JsonDocument[] {
+  const documents: JsonDocument[] = [];
+  let [start, line] = [0, 1];
+  for (const end of documentEnds(text)) {
+    const piece = text.slice(start, end);
+    const body = piece.trim();
+    const firstLine = line + countLines(piece, piece.length - piece.trimStart().length);
+    try {
+      if (body !== "") documents.push({ value: JSON.parse(body), line: firstLine });
+    } catch (error) {
+      throw syntaxError(error, body, file, firstLine);
+    }
+    [start, line] = [end, line + countLines(piece)];
+  }
+  return documents;
+}
+
+function nestsDeeper(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || (Array.isArray(value) ? value : Object.values(value)).some((v) => nestsDeeper(v, depth - 1));
+}
+
+/** One document, or several in a row. */
+export function parseJson(text: string, file: string): JsonDocument[] {
+  let documents: JsonDocument[];
+  try {
+    documents = [{ value: JSON.parse(text), line: 1 }];
+  } catch {
+    documents = parseEach(repaired(text), file);
+  }
+  const deep = documents.find(({ value }) => nestsDeeper(value, MAX_JSON_DEPTH));
+  if (deep) {
+    const message = `the JSON is nested more than ${MAX_JSON_DEPTH} deep, which is the limit. Flatten it.`;
+    throw new PacegateError(message, { file, line: deep.line });
+  }
+  return documents;
+}

@@ -1,0 +1,35 @@
+export type DecimalMark = "point" | "comma";
+
+const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
+// Groups of three, or India's groups of two before the last.
+const GROUPED = {
+  point: /^[-+]?[1-9]\d{0,2}(?:(?:[, '’_]\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d*)?$/,
+  comma: /^[-+]?[1-9]\d{0,2}(?:[. '’_]\d{3})+(?:,\d*)?$/,
+};
+const NO_FIGURE = /^(|-+|[–—?]|[-+]?(nan|inf|infinity|∞)|n\/?a|<na>|null|none|nil|skip(ped)?|#[a-z/0]+[!?]?)$/i;
+
+/** Reads 1200.5, 1,200.5 and 1 200.5, or with a decimal comma 1.200,5. Undefined for anything else. */
+export function parseNumber(written: string, mark: DecimalMark = "point"): number | undefined {
+  if (mark === "point" && PLAIN.test(written)) return Number(written);
+  // Full-width digits, no-break spaces and the typographic minus.
+  let text = written.normalize("NFKC").trim().replace("−", "-");
+  if (GROUPED[mark].test(text)) text = text.replace(mark === "point" ? /[, '’_]/g : /[. '’_]/g, "");
+  else if (mark === "comma" && text.includes(".")) return undefined;
+  if (mark === "comma") text = text.replace(",", ".");
+  return PLAIN.test(text) ? Number(text) : undefined;
+}
+
+/** A blank, NaN, a dash, a spreadsheet's error and the like. */
+export function isNoFigure(text: string): boolean {
+  return NO_FIGURE.test(text.trim());
+}
+
+/** Splits "12.5 ms" or "12.5 ± 0.3 ms" into the number as written and its unit. The spread is dropped. */
+export function splitUnit(text: string): { digits: string; unit?: string } {
+  const [head = "", spread = ""] = text.trim().split(/±|\+\/-/, 2);
+  const unitAt = (part: string) => part.search(/(?![eE][-+]?\d)[\p{L}%]/u);
+  const at = unitAt(head);
+  if (at > 0) return { digits: head.slice(0, at).trim(), unit: head.slice(at).trim() };
+  const trailing = unitAt(spread) > 0 ? spread.slice(unitAt(spread)).trim() : undefined;
+  return { digits: head.trim(), unit: trailing === "%" ? undefined : trailing };
+}

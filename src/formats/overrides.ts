@@ -1,0 +1,71 @@
+import { PacegateError } from "../model/error.js";
+import type { ReadOptions } from "../model/options.js";
+import type { Direction } from "../model/run.js";
+import { quoted } from "../model/words.js";
+
+/** Names from the user match whatever their case and padding. */
+export function folded(name: string): string {
+  return name.normalize("NFKC").trim().toLowerCase();
+}
+
+/** Each entry may list several names: `--key op,token`. A comma within brackets is part of a name. */
+export function namesIn(option: string | string[] | undefined): string[] {
+  return [option ?? []]
+    .flat()
+    .flatMap((entry) => entry.split(/,(?![^([]*[)\]])/))
+    .map((name) => name.trim())
+    .filter(Boolean);
+}
+
+/** A flag that takes `VALUE` or `NAME=VALUE`. */
+export class PerMetric<T extends string> {
+  /** The value that was given without a name. */
+  readonly general?: T;
+  private readonly named = new Map<string, T>();
+  private readonly used = new Set<string>();
+
+  constructor(option: string | string[] | undefined, parse: (value: string) => T) {
+    for (const entry of namesIn(option)) {
+      const at = entry.lastIndexOf("=");
+      const value = parse(entry.slice(at + 1).trim());
+      if (at < 0) this.general = value;
+      else this.named.set(folded(entry.slice(0, at)), value);
+    }
+  }
+
+  /** The value that was given for any of a figure's names. */
+  for(...names: string[]): T | undefined {
+    const name = this.named.size > 0 ? names.map(folded).find((entry) => this.named.has(entry)) : undefined;
+    if (name === undefined) return undefined;
+    this.used.add(name);
+    return this.named.get(name);
+  }
+
+  unused(): string[] {
+    return [...this.named.keys()].filter((name) => !this.used.has(name));
+  }
+}
+
+function parseDirection(value: string): Direction {
+  const direction = value.toLowerCase();
+  if (direction === "lower" || direction === "higher") return direction;
+  throw new PacegateError(`--better takes lower or higher, or METRIC=higher, not ${quoted(value)}.`);
+}
+
+/** The reading options, parsed once for all the files of a run. */
+export class Overrides {
+  readonly unit: PerMetric<string>;
+  readonly better: PerMetric<Direction>;
+
+  constructor(readonly options: ReadOptions) {
+    this.unit = new PerMetric(options.unit, String);
+    this.better = new PerMetric(options.better, parseDirection);
+  }
+
+  /** One for each name that no file had. */
+  warnings(): string[] {
+    return (["unit", "better"] as const).flatMap((flag) =>
+      this[flag].unused().map((name) => `--${flag} names ${quoted(name)}, but no figure is called that.`),
+    );
+  }
+}

@@ -1,0 +1,133 @@
+import { dirname } from "node:path";
+import { MAX_MEASUREMENTS } from "../model/bounds.js";
+import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
+import { PacegateError } from "../model/error.js";
+import type { ReadOptions } from "../model/options.js";
+import type { Run } from "../model/run.js";
+import type { ReadResult, SourceSummary } from "../model/source.js";
+import { listed, plural, quoted, unknownDirection } from "../model/words.js";
+import { readSource } from "./detect.js";
+import type { Format } from "./format.js";
+import { findFiles, type InputFile } from "./input/files.js";
+import { withSource } from "./input/source.js";
+import type { Reading } from "./logs.js";
+import { Overrides } from "./overrides.js";
+import { formatsFor } from "./registry.js";
+import { foldRepeats, mergeShards } from "./repeats.js";
+import { NoResults, Results, tooManyMeasurements } from "./results.js";
+
+export interface Shards {
+  /** One for each file. */
+  shards: Run[];
+  sources: SourceSummary[];
+  warnings: string[];
+}
+
+/** Lets each format that spans files take its own. Returns what they read, and the files that are left. */
+async function readClaimed(files: InputFile[], formats: Format[], overrides: Overrides) {
+  const readings: Reading[] = [];
+  let left = files;
+  for (const format of formats) {
+    const claimed = format.folder?.claim(left.map(({ path }) => path)) ?? [];
+    const [first] = claimed;
+    if (first === undefined) continue;
+    let folder = dirname(first);
+    while (dirname(folder) !== folder && !claimed.every((path) => path.startsWith(folder))) folder = dirname(folder);
+    const results = new Results(folder, overrides);
+    await format.folder?.read(claimed, results);
+    readings.push({ format, results });
+    const taken = new Set(claimed);
+    left = left.filter(({ path }) => !taken.has(path));
+  }
+  return { readings, left };
+}
+
+function givenEnvironment(env: Record<string, string> = {}): Record<string, string> {
+  const entries = Object.entries(env).map(([written, value]) => {
+    const key = environmentKey(written);
+    if (key) return [key, value];
+    throw new PacegateError(`--env has no key ${quoted(written)}. The keys are ${ENVIRONMENT_KEYS.join(", ")}.`);
+  });
+  return Object.fromEntries(entries);
+}
+
+function noResultsIn(paths: string[], passedOver: NoResults[]): PacegateError {
+  const [first] = passedOver;
+  if (first && passedOver.length === 1) return first;
+  const reasons = passedOver.slice(0, 5).map(({ message }) => `\n  ${message}`);
+  const count = plural(passedOver.length, "file");
+  return new PacegateError(
+    `${listed(paths)}: no results in ${count}. Check that the benchmark ran.${reasons.join("")}`,
+  );
+}
+
+/** Reads files, folders and globs, and keeps each file's results apart. */
+export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
+  const formats = formatsFor(options.format);
+  const overrides = new Overrides(options);
+  const given = givenEnvironment(options.env);
+  const read: Shards = { shards: [], sources: [], warnings: [] };
+  const passedOver: NoResults[] = [];
+
+  const keep = ({ format, results }: Reading) => {
+    const { measurements, warnings } = results.finish();
+    const { file, columns, commit, date } = results;
+    const environment = { ...results.environment, ...given };
+    if (measurements.length > 0) read.shards.push({ measurements, commit, date, environment });
+    read.sources.push({ file, format: format.name, measurements: measurements.length, columns });
+    read.warnings.push(...warnings);
+  };
+
+  const { readings, left } = await readClaimed(await findFiles(paths), formats, overrides);
+  readings.forEach(keep);
+  for (const { path, label } of left) {
+    try {
+      const found = await withSource(path, (source) =>
+        readSource(source, formats, () => new Results(source.name, overrides, label)),
+      );
+      found.forEach(keep);
+    } catch (error) {
+      if (!(error instanceof NoResults)) throw error;
+      passedOver.push(error);
+    }
+  }
+
+  if (read.shards.length === 0) throw noResultsIn(paths, passedOver);
+  if (passedOver.length > 0) {
+    const files = listed(
+      passedOver.map(({ file }) => file ?? ""),
+      20,
+    );
+    read.warnings.push(`passed over ${plural(passedOver.length, "file")} with no results: ${files}.`);
+  }
+  read.warnings.push(...overrides.warnings());
+  return read;
+}
+
+/** Reads shards of one run. There is a further run for each time that they hold the same benchmark again. */
+export async function readRepeats(
+  paths: string[],
+  options?: ReadOptions,
+): Promise<Omit<Shards, "shards"> & { runs: Run[] }> {
+  const { shards, sources, warnings } = await readShards(paths, options);
+  const runs = mergeShards(shards);
+  if ((runs[0]?.measurements.length ?? 0) > MAX_MEASUREMENTS) throw tooManyMeasurements(listed(paths));
+  const repeated = runs[1]?.measurements ?? [];
+  if (repeated[0]) {
+    const count = plural(repeated.length, "measurement is", "measurements are");
+    warnings.push(
+      `${count} in more than one file of ${listed(paths)}, such as ${quoted(repeated[0].benchmark)}. ` +
+        "They count as repeats of one run; if they are different benchmarks, give them different names.",
+    );
+  }
+  return { runs, sources, warnings };
+}
+
+/** Reads files, folders, globs or "-" as one run. The format of each is told from its content. */
+export async function read(paths: string[], options?: ReadOptions): Promise<ReadResult> {
+  const { runs, sources, warnings } = await readRepeats(paths, options);
+  const run = foldRepeats(runs);
+  const unknown = new Set(run.measurements.filter((m) => m.better === "unknown" && !m.side).map((m) => m.metric));
+  if (unknown.size > 0) warnings.push(unknownDirection([...unknown]));
+  return { ...run, sources, warnings };
+}

@@ -1,0 +1,65 @@
+import type { Format, LineReader } from "../format.js";
+import { parseNumber } from "../input/numbers.js";
+import type { Results } from "../results.js";
+
+const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
+
+function start(results: Results): LineReader {
+  // The name is printed before the benchmark runs, so its output or its crash may come before the figure.
+  let running: string | undefined;
+  let announced = false;
+  const failures: { name: string; failure: string }[] = [];
+
+  function readFigure(name: string, rest: string, text: string, line: number): void {
+    const [, digits = "", unit = "", rate, rateUnit] = FIGURE.exec(rest) ?? [];
+    const value = parseNumber(digits);
+    // A line that was cut within its unit must not pass for another metric.
+    if (value === undefined || !(rest.includes("(+/-") || /\/(iter|s)$/.test(unit))) {
+      results.unreadable(text, line);
+      failures.push({ name, failure: "its figure cannot be read" });
+      return;
+    }
+    results.add({ name, unit, value });
+    // The rate is the same measurement again.
+    if (rate && rateUnit) results.add({ name, unit: rateUnit, value: parseNumber(rate), side: true });
+  }
+
+  function abandon(): void {
+    if (running !== undefined) failures.push({ name: running, failure: "it started, and printed no figure" });
+    running = undefined;
+  }
+
+  return {
+    line(text, line) {
+      let rest = text.trim();
+      announced ||= /^running \d+ tests?$/.test(rest);
+      const dots = rest.startsWith("test ") ? rest.lastIndexOf(" ... bench:") + 1 || rest.indexOf(" ...") + 1 : 0;
+      if (dots > 0) {
+        abandon();
+        running = rest.slice("test ".length, dots).trim();
+        rest = rest.slice(dots + "...".length).trimStart();
+      }
+      if (running === undefined) return;
+      const figureAt = rest.indexOf("bench: ");
+      if (figureAt >= 0) readFigure(running, rest.slice(figureAt), text, line);
+      else if (rest.startsWith("FAILED")) failures.push({ name: running, failure: "the harness printed FAILED" });
+      else if (!/^(ok|ignored)\b/.test(rest)) return;
+      running = undefined;
+    },
+    end() {
+      abandon();
+      // Any log may have a line that starts with "test".
+      if (announced || results.measurements.length > 0) {
+        for (const failure of failures) results.add({ ...failure, unit: "ns" });
+      }
+    },
+  };
+}
+
+export const libtest: Format = {
+  name: "libtest",
+  aliases: ["criterion-bencher", "bencher", "cargo"],
+  title: "Rust: `cargo bench`, and criterion with `--output-format bencher`",
+  gated: "time",
+  log: { markers: [" ... "], start },
+};

@@ -1,0 +1,76 @@
+import { environmentKey } from "../../model/environment.js";
+import type { Direction, Measurement } from "../../model/run.js";
+import { metricFor, parseUnit, toBase } from "../../model/units.js";
+import { quoted } from "../../model/words.js";
+import type { Format } from "../format.js";
+import { asArray, asNumber, asNumbers, asObject, asText, has, isObject } from "../input/json.js";
+import { isNoFigure } from "../input/numbers.js";
+import type { Results } from "../results.js";
+
+const VERSION = 1;
+const DIRECTIONS: Direction[] = ["lower", "higher", "unknown"];
+
+function textRecord(value: unknown): Record<string, string> | undefined {
+  if (!isObject(value)) return undefined;
+  const entries = Object.entries(value).map(([key, entry]) => [key, asText(entry)]);
+  return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
+}
+
+function measurementOf(entry: unknown, index: number, results: Results): Measurement {
+  const fields = asObject(entry);
+  const benchmark = asText(fields.benchmark)?.trim().normalize();
+  const mistake = (cause: string) => results.error(`measurement ${index + 1} ${cause}`);
+  if (!benchmark) throw mistake('has no "benchmark". Give it a name.');
+  if (!has(fields, "value") && !fields.samples && !fields.failure) {
+    throw mistake('has no "value", "samples" or "failure". Give it one.');
+  }
+  const value = asNumber(fields.value);
+  if (value === null && fields.value != null && !isNoFigure(asText(fields.value) ?? "{}")) {
+    throw mistake(`has the value ${quoted(JSON.stringify(fields.value))}. Write a number, or null.`);
+  }
+  const unit = parseUnit(asText(fields.unit) ?? "");
+  const better = DIRECTIONS.find((name) => name === (asText(fields.better)?.trim().toLowerCase() ?? unit.better));
+  if (!better) throw mistake(`has "better": ${JSON.stringify(fields.better)}. Write "lower" or "higher".`);
+  const samples = asNumbers(fields.samples).map((sample) => toBase(sample, unit));
+  if (!samples.every(Number.isFinite)) throw mistake("has a sample that is not a number. Leave it out.");
+  const steps = asNumbers(fields.steps);
+  const warmup = asNumber(fields.warmup) ?? 0;
+  const minChange = asNumber(fields.minChange);
+  const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
+  return {
+    benchmark,
+    metric: asText(fields.metric)?.trim() ?? metricFor(unit),
+    unit: unit.base,
+    better,
+    value: value === null ? null : toBase(value, unit),
+    ...(params && { params }),
+    ...(samples.length > 0 && { samples }),
+    ...(steps.length > 0 && steps.length === samples.length && { steps }),
+    ...(warmup > 0 && { warmup }),
+    ...(notes && { notes }),
+    ...(failure && failure !== "false" && { failure }),
+    ...(fields.side === true && { side: true }),
+    ...(minChange !== null && { minChange: toBase(minChange, unit) }),
+  };
+}
+
+function read(document: unknown, results: Results): void {
+  const { version, measurements, commit, date, environment } = asObject(document);
+  if (version !== undefined && asNumber(version) !== VERSION) {
+    throw results.error(`this is version ${asText(version)} of the format, not ${VERSION}. Upgrade pacegate.`);
+  }
+  results.commit = asText(commit);
+  results.date = asText(date);
+  for (const [written, value] of Object.entries(asObject(environment))) {
+    const key = environmentKey(written);
+    if (key) results.describe({ [key]: value });
+  }
+  for (const [index, entry] of asArray(measurements).entries()) results.put(measurementOf(entry, index, results));
+}
+
+export const pacegate: Format = {
+  name: "pacegate",
+  title: "pacegate's own JSON, as `read --json` prints it",
+  gated: "all but side figures",
+  json: { recognises: (document) => has(document, "measurements") && Array.isArray(document.measurements), read },
+};

@@ -1,0 +1,22 @@
+import { PacegateError } from "../model/error.js";
+import { closest } from "../model/suggest.js";
+import { quoted } from "../model/words.js";
+import type { Format } from "./format.js";
+import { libtest } from "./readers/libtest.js";
+import { pacegate } from "./readers/pacegate.js";
+import { pytestBenchmark } from "./readers/pytest-benchmark.js";
+import { table } from "./readers/table.js";
+
+/** Every format, in the order in which they are tried: those with the loosest shape come last. */
+export const FORMATS: Format[] = [pacegate, pytestBenchmark, libtest, table];
+
+/** The formats to try: the one that `--format` names, or all. */
+export function formatsFor(name: string | undefined): Format[] {
+  if (name === undefined || name === "auto") return FORMATS;
+  const named = FORMATS.filter((format) => [format.name, ...(format.aliases ?? [])].includes(name.toLowerCase()));
+  if (named.length > 0) return named;
+  const names = FORMATS.map((format) => format.name);
+  const guess = closest(name, names);
+  const advice = guess ? `Did you mean ${guess}?` : `The formats are ${names.join(", ")}.`;
+  throw new PacegateError(`there is no format ${quoted(name)}. ${advice}`);
+}

@@ -1,0 +1,68 @@
+import { IdentityMap } from "../model/names.js";
+import { type Measurement, type Run, steadySamples } from "../model/run.js";
+import { median } from "../stats/quantiles.js";
+
+/** Shards may run on unlike machines. Each value is then named, in an order that does not depend on the shards'. */
+function sharedEnvironment(runs: Run[]): Record<string, string> | undefined {
+  const values = new Map<string, Set<string>>();
+  for (const [key, value] of runs.flatMap((run) => Object.entries(run.environment ?? {}))) {
+    values.set(key, (values.get(key) ?? new Set<string>()).add(value));
+  }
+  if (values.size === 0) return undefined;
+  return Object.fromEntries([...values].map(([key, found]) => [key, [...found].sort().join(" + ")]));
+}
+
+function runOf(measurements: Measurement[], parts: Run[]): Run {
+  const commit = parts.find((part) => part.commit)?.commit;
+  const date = parts.find((part) => part.date)?.date;
+  const environment = sharedEnvironment(parts);
+  return { measurements, ...(commit && { commit }), ...(date && { date }), ...(environment && { environment }) };
+}
+
+/** Merges shards where their benchmarks differ. What they hold a second time makes a second run, and so on. */
+export function mergeShards(shards: Run[]): Run[] {
+  if (shards.length <= 1) return shards.map((shard) => runOf(shard.measurements, shards));
+  const layers: { measurements: Measurement[]; parts: Set<Run> }[] = [];
+  const seen = new IdentityMap<number>();
+  for (const shard of shards) {
+    for (const measurement of shard.measurements) {
+      const depth = seen.get(measurement) ?? 0;
+      seen.set(measurement, depth + 1);
+      const layer = layers[depth] ?? { measurements: [], parts: new Set<Run>() };
+      layers[depth] = layer;
+      layer.measurements.push(measurement);
+      layer.parts.add(shard);
+    }
+  }
+  return layers.map(({ measurements, parts }) => runOf(measurements, [...parts]));
+}
+
+function fold(repeats: [Measurement, ...Measurement[]]): Measurement {
+  if (repeats.length === 1) return repeats[0];
+  const measured = repeats.filter((repeat) => repeat.value !== null && !repeat.failure);
+  const { steps: _steps, warmup: _warmup, ...first } = measured[0] ?? repeats[0];
+  const alike = measured.filter((repeat) => repeat.unit === first.unit);
+  const failure = repeats.find((repeat) => repeat.failure)?.failure;
+  if (alike.length === 0) return { ...first, ...(failure && { failure }) };
+  return {
+    ...first,
+    value: median(alike.flatMap((repeat) => repeat.value ?? [])),
+    samples: alike.flatMap((repeat) => steadySamples(repeat) ?? repeat.value ?? []),
+    ...(failure && { failure }),
+  };
+}
+
+/** One run in which repeats count once, by their median. */
+export function foldRepeats(runs: Run[]): Run {
+  const [only] = runs;
+  if (only && runs.length === 1) return only;
+  const index = new IdentityMap<Measurement[]>();
+  const groups: [Measurement, ...Measurement[]][] = [];
+  for (const measurement of runs.flatMap((run) => run.measurements)) {
+    if (index.get(measurement)?.push(measurement)) continue;
+    const group: [Measurement] = [measurement];
+    index.set(measurement, group);
+    groups.push(group);
+  }
+  return runOf(groups.map(fold), runs);
+}

@@ -1,0 +1,179 @@
+import { MAX_MEASUREMENTS, MAX_NAME_LENGTH } from "../model/bounds.js";
+import type { EnvironmentKey } from "../model/environment.js";
+import { located, PacegateError } from "../model/error.js";
+import { IdentityMap, nameOf } from "../model/names.js";
+import type { ReadOptions } from "../model/options.js";
+import { type Direction, type Measurement, steadySamples } from "../model/run.js";
+import type { ColumnChoice } from "../model/source.js";
+import { metricFor, parseUnit, toBase } from "../model/units.js";
+import { grouped, listed, plural, quoted } from "../model/words.js";
+import { median } from "../stats/quantiles.js";
+import { asText } from "./input/json.js";
+import { folded, namesIn, type Overrides } from "./overrides.js";
+
+const MOST_WARNINGS = 20;
+
+/** A figure as a harness wrote it. */
+export interface Figure extends Pick<Measurement, "steps" | "warmup" | "failure" | "minChange"> {
+  /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
+  name?: string;
+  /** The rest of the identity. Empty values are dropped. */
+  params?: Record<string, unknown>;
+  notes?: Record<string, unknown>;
+  /** Follows from the unit unless given. */
+  metric?: string;
+  /** As written: "ms", "MiB/s". The value and the samples are converted from it. */
+  unit: string;
+  /** Follows from the unit unless given. */
+  better?: Direction;
+  /** Used when there are no samples. */
+  value?: number | null;
+  samples?: number[];
+  side?: boolean;
+}
+
+/** A file that holds nothing to judge. Among several it is passed over. */
+export class NoResults extends PacegateError {}
+
+function textsOf(values: Record<string, unknown>): Record<string, string> {
+  const entries = Object.entries(values).map(([key, value]) => [key, asText(value)?.trim().normalize()]);
+  return Object.fromEntries(entries.filter(([, text]) => text));
+}
+
+export function tooManyMeasurements(file?: string): PacegateError {
+  const limit = grouped(MAX_MEASUREMENTS);
+  return new PacegateError(`more than ${limit} measurements, the limit for a run. Split it into suites.`, { file });
+}
+
+/** What a reader finds in one file. It converts units, and makes samples of a figure that is given again. */
+export class Results {
+  readonly measurements: Measurement[] = [];
+  readonly environment: Record<string, string> = {};
+  commit?: string;
+  date?: string;
+  columns?: ColumnChoice[];
+  private readonly index = new IdentityMap<Measurement>();
+  private readonly warnings: string[] = [];
+  private unshownWarnings = 0;
+
+  constructor(
+    readonly file: string,
+    readonly overrides: Overrides,
+    /** The name for figures that have none. */
+    readonly label?: string,
+  ) {}
+
+  get options(): ReadOptions {
+    return this.overrides.options;
+  }
+
+  warn(message: string, line?: number): void {
+    if (this.warnings.length >= MOST_WARNINGS) this.unshownWarnings++;
+    else this.warnings.push(located(message, { file: this.file, line }));
+  }
+
+  /** For a line that looks like a result and cannot be read. */
+  unreadable(text: string, line?: number): void {
+    this.warn(`this looks like a result, but cannot be read: ${quoted(text.trim())}`, line);
+  }
+
+  error(message: string, line?: number): PacegateError {
+    return new PacegateError(message, { file: this.file, line });
+  }
+
+  /** Notes facts about the machine. Only the listed keys exist, so that no secret is copied by accident. */
+  describe(facts: Partial<Record<EnvironmentKey, unknown>>): void {
+    Object.assign(this.environment, textsOf(facts));
+  }
+
+  add(figure: Figure): void {
+    const metric = figure.metric ?? metricFor(parseUnit(figure.unit));
+    const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
+    const params = textsOf({ ...figure.params, name: figure.name ?? this.options.name ?? this.label });
+    const value = toBase(figure.value ?? Number.NaN, unit);
+    const measurement: Measurement = {
+      benchmark: nameOf(params) || "run",
+      metric,
+      unit: unit.base,
+      better: figure.better ?? unit.better,
+      value: Number.isFinite(value) ? value : null,
+      params,
+    };
+    const samples = figure.samples?.map((sample) => toBase(sample, unit)) ?? [];
+    const usable = (_: number, at: number) => Number.isFinite(samples[at]);
+    if (samples.some(usable)) {
+      measurement.samples = samples.every(usable) ? samples : samples.filter(usable);
+      if (figure.steps) measurement.steps = samples.every(usable) ? figure.steps : figure.steps.filter(usable);
+      if (figure.warmup) measurement.warmup = samples.slice(0, figure.warmup).filter(usable).length;
+    }
+    const notes = textsOf(figure.notes ?? {});
+    if (Object.keys(notes).length > 0) measurement.notes = notes;
+    if (figure.failure) measurement.failure = figure.failure;
+    if (figure.side) measurement.side = true;
+    if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
+    this.put(measurement);
+  }
+
+  /** Adds a measurement that is in base units already. Returns the earlier one if this is a further sample of it. */
+  put(measurement: Measurement): Measurement | undefined {
+    const earlier = this.index.get(measurement);
+    if (earlier) {
+      this.merge(earlier, measurement);
+      return earlier;
+    }
+    const tooLong = [measurement.benchmark, measurement.metric].find((name) => name.length > MAX_NAME_LENGTH);
+    if (tooLong) {
+      throw this.error(`the name ${quoted(tooLong, 40)} is over ${grouped(MAX_NAME_LENGTH)} characters. Shorten it.`);
+    }
+    if (this.measurements.push(measurement) > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
+    this.index.set(measurement, measurement);
+    return undefined;
+  }
+
+  private merge(into: Measurement, more: Measurement): void {
+    const samplesOf = (m: Measurement) => steadySamples(m) ?? (m.value === null ? [] : [m.value]);
+    const [samples, added] = [samplesOf(into), samplesOf(more)];
+    const name = `${quoted(into.benchmark)} (${into.metric})`;
+    if (samples.length > 0 && added.length > 0 && into.unit !== more.unit) {
+      const units = `${quoted(into.unit)} and in ${quoted(more.unit)}`;
+      throw this.error(`${name} is given in ${units}. Give each figure a name of its own.`);
+    }
+    if (more.failure) into.failure ??= more.failure;
+    if (!into.failure && (samples.length === 0) !== (added.length === 0)) {
+      this.warn(`a repeat of ${name} has no figure, and is left out of its samples.`);
+    }
+    if (added.length === 0) return;
+    if (samples.length === 0) Object.assign(into, { unit: more.unit, better: more.better });
+    for (const sample of added) samples.push(sample);
+    into.samples = samples;
+    if (into.steps || into.warmup) Object.assign(into, { steps: undefined, warmup: undefined });
+  }
+
+  /** Settles each value, and applies the options that hold for every format. */
+  finish(): { measurements: Measurement[]; warnings: string[] } {
+    // A table has chosen its columns already.
+    const measurements = this.columns ? this.measurements : this.chosen();
+    const { better } = this.overrides;
+    const onlyUnknown = better.general && measurements.some((m) => m.better === "unknown" && !m.side);
+    for (const measurement of measurements) {
+      const samples = steadySamples(measurement);
+      if (samples) measurement.value = samples.length > 0 ? median(samples) : null;
+      const general = onlyUnknown && measurement.better !== "unknown" ? undefined : better.general;
+      measurement.better = better.for(measurement.metric) ?? general ?? measurement.better;
+    }
+    const more = this.unshownWarnings > 0 ? [`${this.file}: and ${plural(this.unshownWarnings, "more warning")}.`] : [];
+    return { measurements, warnings: [...this.warnings, ...more] };
+  }
+
+  private chosen(): Measurement[] {
+    const wanted = namesIn(this.options.metric).map(folded);
+    if (wanted.length === 0) return this.measurements;
+    const chosen = this.measurements.filter(({ metric }) => wanted.includes(folded(metric)));
+    const metrics = [...new Set(this.measurements.map(({ metric }) => metric))];
+    const missing = wanted.filter((name) => !metrics.some((metric) => folded(metric) === name));
+    const complaint = `there is no metric ${listed(missing.map((name) => quoted(name)))}; it has ${listed(metrics, 30)}.`;
+    if (chosen.length === 0) throw new NoResults(complaint, { file: this.file });
+    if (missing.length > 0) this.warn(complaint);
+    return chosen.map(({ side: _, ...gated }) => gated);
+  }
+}

@@ -1,0 +1,98 @@
+// What a column's header says about it: `latency (ms)`, `time_us`, `tflops`, `tokens/s`.
+
+import type { Direction } from "../../model/run.js";
+import { metricFor, parseUnit } from "../../model/units.js";
+
+export interface Header {
+  /** In lower case, without its unit. */
+  label: string;
+  /** As written. Empty if there is none. */
+  unit: string;
+  better: Direction;
+  metric: string;
+  /** The header names something measured. "maybe" is for a size, which is as often an input. */
+  figure: boolean | "maybe";
+  /** It describes another figure's spread or extremes. */
+  spread: boolean;
+}
+
+const anyOf = (words: string) => new RegExp(`^(${words.replaceAll(" ", "|")})$`);
+
+const TIMES = anyOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el");
+const SPACE = anyOf("memory mem rss vram heap allocs allocations cycles instructions");
+const RATES = anyOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu");
+const CENTRES = anyOf("mean avg average median med total peak usage used p\\d+ \\d+");
+const EXTREMES = anyOf("min max minimum maximum");
+const SPREADS = anyOf("std stddev stdev sd stderr var variance cv mad iqr err\\d* error errratio");
+/** With one of these, a figure's unit belongs to a setting. */
+const SETTINGS = anyOf("timeout limit budget target slo sla interval window warmup threshold offered configured");
+const SETTING_LABELS = /^(request|arrival|sample|sampling)[ _]rate$/;
+const INPUT_SIZES = /^(|size|length|len|n)$|message|msg|block|buffer|chunk|payload|input|page|batch|tile|data|cache/;
+
+function wordsOf(text: string): string[] {
+  return text
+    .replace(/([a-z]{2})(?=[A-Z][a-z])/g, "$1 ")
+    .split(/[\s_,()[\]-]+|\.(?!\d)/)
+    .filter(Boolean);
+}
+
+/** Single letters are dimensions far more often than units, and `min` is a statistic. */
+function isUnit(text: string): boolean {
+  return text === "%" || (parseUnit(text).better !== "unknown" && !/^([a-z]|min|hr|[pt]b|ps)$/i.test(text));
+}
+
+function directionOf(label: string): Direction {
+  const words = wordsOf(label);
+  const quantity = words.findLast((word) => ![CENTRES, EXTREMES, SPREADS].some((kind) => kind.test(word))) ?? "";
+  if (TIMES.test(quantity) || SPACE.test(quantity)) return "lower";
+  return RATES.test(quantity) ? "higher" : "unknown";
+}
+
+/** The unit that a header's last words spell: `tokens per second`, `gb s`, `ms`. */
+function trailingUnit(words: string[]): { unit: string; length: number } | undefined {
+  const [third = "", second = "", last = ""] = ["", "", "", ...words].slice(-3);
+  const before = words.slice(0, -1).join(" ").toLowerCase();
+  if (/^per$/i.test(second)) return isUnit(`${third}/${last}`) ? { unit: `${third}/${last}`, length: 3 } : undefined;
+  if (/^(s|sec)$/i.test(last) && /^([kmgt]i?b|toks?|tokens|ops|it|reqs?|samples|img|images|[gt]?flop)$/i.test(second)) {
+    return { unit: `${second}/s`, length: 2 };
+  }
+  const seconds = /^s$/i.test(last) && (directionOf(before) === "lower" || CENTRES.test(before));
+  return seconds || isUnit(last) ? { unit: last, length: 1 } : undefined;
+}
+
+function splitHeader(text: string): { label: string; unit: string } {
+  const [, outside = "", inside = ""] = /^(.*)[([]([^()[\]]+)[)\]]$/.exec(text) ?? [];
+  const bracketed = inside.trim();
+  if (isUnit(bracketed) || /^(s|b|h|min)$/i.test(bracketed)) return { label: outside.trim(), unit: bracketed };
+  const words = wordsOf(text);
+  const trailing = trailingUnit(words);
+  if (trailing) return { label: words.slice(0, -trailing.length).join("_"), unit: trailing.unit };
+  const [, leading, rest = ""] = /^([nmuµμ]s|[gt]flops)(?:[ _](.+)|(?=\d$)(\d))$/i.exec(text) ?? [];
+  if (leading) return { label: rest || `time${text.slice(-1)}`, unit: leading };
+  return { label: text, unit: "" };
+}
+
+function metricOf(label: string, unit: string): string {
+  const generic = metricFor(parseUnit(unit));
+  if (label === "") return generic;
+  // `ck us` and `ck TFLOPS` are two figures of one thing.
+  const plain = generic === "time" || generic === "size" || parseUnit(unit).better === "unknown";
+  return plain || directionOf(label) !== "unknown" ? label : `${label}.${generic}`;
+}
+
+export function parseHeader(written: string): Header {
+  const { label: cased, unit } = splitHeader(written.normalize("NFKC").trim().slice(0, 300));
+  const words = wordsOf(cased).map((word) => word.toLowerCase());
+  const label = words.join("_");
+  const { base, better: ofUnit } = parseUnit(unit);
+  const better = ofUnit === "unknown" ? directionOf(label) : ofUnit;
+  const statistic =
+    words.length === 1 && /^\D/.test(label) && [CENTRES, EXTREMES, SPREADS].some((is) => is.test(label));
+  const extreme = words.some((word) => EXTREMES.test(word)) && words.every((w) => EXTREMES.test(w) || TIMES.test(w));
+  const spread = extreme || words.some((word) => SPREADS.test(word));
+
+  let figure: Header["figure"] = unit !== "" || better !== "unknown" || statistic || SPREADS.test(words.at(-1) ?? "");
+  if (words.some((word) => SETTINGS.test(word)) || SETTING_LABELS.test(label)) figure = false;
+  else if (base === "B" && directionOf(label) === "unknown" && INPUT_SIZES.test(label)) figure = "maybe";
+  return { label, unit, better, metric: metricOf(label, unit), figure, spread };
+}

@@ -1,0 +1,185 @@
+// Turns the rows of a table into measurements, once its columns have their roles.
+
+import { namePart, paramOrder } from "../../model/names.js";
+import type { Direction, Measurement } from "../../model/run.js";
+import type { ColumnRole } from "../../model/source.js";
+import { metricFor, parseUnit, type Unit } from "../../model/units.js";
+import { quoted } from "../../model/words.js";
+import type { DecimalMark } from "../input/numbers.js";
+import { folded, namesIn } from "../overrides.js";
+import type { Results } from "../results.js";
+import { cleanText, figureIn, keyText } from "./cells.js";
+import { type Column, FAILURE_WORD } from "./columns.js";
+import { parseHeader } from "./headers.js";
+import type { Table } from "./table.js";
+
+/** Python 3.10 is not Python 3.1. */
+const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
+const MOST_REMEMBERED = 4096;
+
+/** Most cells repeat one above them. Remembering them saves the work, and the memory of a copy for each row. */
+function remembering<T>(convert: (cell: string) => T): (cell: string) => T {
+  const seen = new Map<string, T>();
+  let last: { cell: string; value: T } | undefined;
+  return (cell) => {
+    if (last?.cell === cell) return last.value;
+    const value = seen.get(cell) ?? convert(cell);
+    if (seen.size < MOST_REMEMBERED) seen.set(cell, value);
+    last = { cell, value };
+    return value;
+  };
+}
+
+/** A figure's metric, unit and direction. In a long table they come from its row. */
+interface Kind {
+  metric: string;
+  unit: Unit;
+  better: Direction;
+}
+
+export class RowReader {
+  private readonly keys;
+  private readonly notes;
+  private readonly figures;
+  private readonly describing: Partial<Record<ColumnRole, number>>;
+  private readonly wantedMetrics: string[];
+  private readonly headerOf = remembering(parseHeader);
+  private warnedOfNotes = false;
+
+  constructor(
+    private readonly table: Table,
+    columns: Column[],
+    private readonly mark: DecimalMark,
+    private readonly results: Results,
+  ) {
+    const withRole = (role: ColumnRole) => columns.filter((column) => column.role === role);
+    const marks: DecimalMark[] = mark === "point" && table.separator !== ";" ? [mark] : [mark, "comma", "point"];
+    this.keys = withRole("key")
+      .sort((a, b) => paramOrder(a.param, b.param))
+      .map(({ index, param }) => ({
+        index,
+        param,
+        read: remembering((cell) => {
+          const value = VERBATIM.test(param) ? cleanText(cell) : keyText(cell, marks);
+          return { value, part: param === "name" ? value : namePart(param, value) };
+        }),
+      }));
+    this.notes = withRole("note").map(({ index, header }) => ({ index, header, read: remembering(cleanText) }));
+    this.figures = withRole("figure").map((column) => ({ column, kind: { ...column, unit: parseUnit(column.unit) } }));
+    this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
+    const headers = columns.map(({ header }) => folded(header));
+    const named = this.describing.metric === undefined ? [] : namesIn(results.options.metric).map(folded);
+    this.wantedMetrics = named.filter((name) => !headers.includes(name));
+  }
+
+  read(row: number): void {
+    const cells = this.table.rows[row] ?? [];
+    const params: Record<string, string> = {};
+    const benchmark = this.identify(cells, params);
+    const notes = this.notesIn(cells);
+    const status = this.cell(cells, "status");
+
+    for (const { column, kind: ofColumn } of this.figures) {
+      const kind = this.kindIn(cells, column, ofColumn);
+      if (!kind) continue;
+      const cell = cells[column.index] ?? "";
+      const figure = figureIn(cell, kind.unit, this.mark);
+      if (!figure) throw this.notANumber(cell, column, row);
+      const { value, unit } = figure;
+      // A stage that did not run is written as 0.
+      if (column.side && (value === null || (value === 0 && unit.base === "s"))) continue;
+      const better = kind.better === "unknown" ? unit.better : kind.better;
+      const measurement: Measurement = { benchmark, metric: kind.metric, unit: unit.base, better, value, params };
+      if (notes) measurement.notes = notes;
+      if (column.side) measurement.side = true;
+      const failure = status !== "" && FAILURE_WORD.test(status) ? `its status is ${quoted(status)}` : figure.failure;
+      if (failure) measurement.failure = failure;
+      const earlier = this.results.put(measurement);
+      if (earlier && notes) this.checkRepeat(earlier, notes, row);
+    }
+  }
+
+  private cell(cells: string[], role: ColumnRole): string {
+    const index = this.describing[role];
+    return index === undefined ? "" : cleanText(cells[index] ?? "");
+  }
+
+  /** Fills in the parameters, and returns the name that they make. */
+  private identify(cells: string[], params: Record<string, string>): string {
+    const parts: string[] = [];
+    for (const { index, param, read } of this.keys) {
+      const { value, part } = read(cells[index] ?? "");
+      if (value === "") continue;
+      params[param] = value;
+      parts.push(part);
+    }
+    if (parts.length > 0) return parts.join(" ");
+    const name = this.results.options.name ?? this.results.label;
+    if (name !== undefined) params.name = name;
+    return name ?? "run";
+  }
+
+  private notesIn(cells: string[]): Record<string, string> | undefined {
+    let notes: Record<string, string> | undefined;
+    for (const { index, header, read } of this.notes) {
+      const text = read(cells[index] ?? "");
+      if (text === "") continue;
+      notes ??= {};
+      notes[header] = text;
+    }
+    return notes;
+  }
+
+  /** Undefined for a row of a metric that `--metric` leaves out. */
+  private kindIn(cells: string[], column: Column, kind: Kind): Kind | undefined {
+    const [name, unitCell, direction] = [
+      this.cell(cells, "metric"),
+      this.cell(cells, "unit"),
+      this.cell(cells, "direction"),
+    ];
+    if (name === "" && unitCell === "" && direction === "") return kind;
+    const generic = /^(value|result|score)$/.test(column.label);
+    const named = generic && name !== "" ? this.headerOf(name) : undefined;
+    const names = named ? [name, named.metric] : [];
+    if (this.wantedMetrics.length > 0 && !names.some((n) => this.wantedMetrics.includes(folded(n)))) return undefined;
+
+    const { overrides } = this.results;
+    const written = generic ? unitCell || named?.unit || column.unit : column.unit || unitCell;
+    const unit = parseUnit(overrides.unit.for(...names) ?? written);
+    const told = /^(lower|smaller)/i.test(direction)
+      ? "lower"
+      : /^(higher|bigger)/i.test(direction)
+        ? "higher"
+        : undefined;
+    const guesses: (Direction | undefined)[] = [
+      overrides.better.for(column.header, ...names),
+      told,
+      unit.better,
+      named?.better,
+      kind.better,
+    ];
+    return {
+      metric: named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : kind.metric),
+      unit,
+      better: guesses.find((guess) => guess !== undefined && guess !== "unknown") ?? "unknown",
+    };
+  }
+
+  private notANumber(cell: string, { header, unit }: Column, row: number): Error {
+    const expected = `a number${unit && ` of ${unit}`}${/[.,]/.test(cell) ? ` with a decimal ${this.mark}` : ""}`;
+    const message = `${quoted(cell.trim())} in the column ${quoted(header)} is not ${expected}. Mend the cell, or pass the column to --note.`;
+    return this.results.error(message, this.table.lineOf(row));
+  }
+
+  /** Rows that differ only in a note may be two benchmarks, and not two samples of one. */
+  private checkRepeat(earlier: Measurement, notes: Record<string, string>, row: number): void {
+    const differing = Object.keys(notes).find((name) => notes[name] !== earlier.notes?.[name]);
+    if (differing === undefined || this.warnedOfNotes) return;
+    this.warnedOfNotes = true;
+    this.results.warn(
+      `this row repeats ${quoted(earlier.benchmark)} with another ${differing}. Repeated rows are samples; ` +
+        `if these are different benchmarks, add ${differing} to --key.`,
+      this.table.lineOf(row),
+    );
+  }
+}

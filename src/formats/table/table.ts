@@ -1,0 +1,62 @@
+import { PacegateError } from "../../model/error.js";
+
+/** Cells under a header, wherever they came from. */
+export interface Table {
+  /** Trimmed, and otherwise as written. */
+  header: string[];
+  /** As written, empty rows included. */
+  rows: string[][];
+  separator: string;
+  /** The line on which a row starts. Slow, so for messages only; -1 is the header. */
+  lineOf(row: number): number;
+}
+
+export function isBlank(cells: string[]): boolean {
+  return cells.every((cell) => cell.trim() === "");
+}
+
+/** A row that holds no data: empty, a comment, a code fence, or the header again where files were joined. */
+function isFiller(cells: string[], header: string[]): boolean {
+  const first = cells[0]?.trim() ?? "";
+  if (first === "") return isBlank(cells) || isHeader(cells, header);
+  if (cells.length !== header.length && /^(#|```|\x1a)/.test(first)) return true;
+  return first === header[0] && isHeader(cells, header);
+}
+
+function isHeader(cells: string[], header: string[]): boolean {
+  return header.every((name, at) => name === (cells[at]?.trim() ?? ""));
+}
+
+/** The indexes of the rows that hold data. A row with the wrong number of cells is refused: its figures have moved. */
+export function dataRows({ header, rows, lineOf, separator }: Table, file: string): number[] {
+  // Writers leave out trailing cells of unnamed and private columns.
+  const least = header.findLastIndex((name) => name !== "" && !name.startsWith("_")) + 1;
+  const found: number[] = [];
+  for (const [row, cells] of rows.entries()) {
+    if (isFiller(cells, header)) continue;
+    if (cells.length < least || (cells.length > header.length && !isBlank(cells.slice(header.length)))) {
+      const advice =
+        cells.length < least
+          ? "Check that the file was written to its end."
+          : `Put quotes around a cell that holds ${JSON.stringify(separator)}.`;
+      const message = `this row has ${cells.length} cells, and the header has ${header.length}. ${advice}`;
+      throw new PacegateError(message, { file, line: lineOf(row) });
+    }
+    found.push(row);
+  }
+  return found;
+}
+
+/** Each data row as an object by lower-case header, for formats whose columns are known. */
+export function recordsOf(table: Table, file: string): { row: number; cells: Record<string, string> }[] {
+  return dataRows(table, file).map((row) => ({
+    row,
+    cells: Object.fromEntries(
+      table.header.map((name, at) => [name.toLowerCase(), table.rows[row]?.[at]?.trim() ?? ""]),
+    ),
+  }));
+}
+
+export function hasColumns({ header }: Table, ...names: string[]): boolean {
+  return names.every((name) => header.some((written) => written.toLowerCase() === name));
+}

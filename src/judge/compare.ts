@@ -1,0 +1,77 @@
+import { type Comparison, type Row, VERDICTS, type Verdict } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
+import type { Policy } from "../model/policy.js";
+import type { Run } from "../model/run.js";
+import { quoted, unknownDirection } from "../model/words.js";
+import { differences, unlikeness } from "./hardware.js";
+import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
+import { findPattern } from "./pattern.js";
+import { judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
+import { Rules } from "./rules.js";
+import { matchSeries } from "./series.js";
+
+export interface CompareInput {
+  /** Oldest first. */
+  baseline: Run[];
+  /** One run, or repeats of the same commit. */
+  current: Run[];
+  policy?: Policy;
+}
+
+function failOnOf({ failOn = ["regressed", "failed"] }: Policy): Verdict[] {
+  const unknown = failOn.find((verdict) => !VERDICTS.includes(verdict));
+  if (unknown) throw new PacegateError(`failOn has ${quoted(unknown)}, but the verdicts are ${VERDICTS.join(", ")}.`);
+  return failOn;
+}
+
+/** Judges results against a baseline. Pure and synchronous. */
+export function compare({ baseline, current, policy = {} }: CompareInput): Comparison {
+  const failOn = failOnOf(policy);
+  const rules = new Rules(policy);
+  const warnings: string[] = [];
+  const series = matchSeries(baseline, current, rules, warnings);
+  const machines = [baseline.at(-1)?.environment, current[0]?.environment] as const;
+  const context = { unlike: baseline.length > 0 ? unlikeness(...machines) : undefined };
+
+  const rows: Row[] = [];
+  const gated: Row[] = [];
+  const verdicts = new Set<Verdict>();
+  const undirected = new Set<string>();
+  let rerun = false;
+  for (const one of series) {
+    const settings = rules.settingsFor(one.subject, one.past.at(-1));
+    if (settings.ignore || (policy.partial && one.current.length === 0)) continue;
+    const judged = judgeSeries(one, settings, context);
+    const { row } = judged;
+    rows.push(row);
+    verdicts.add(row.verdict);
+    if (judged.gated) gated.push(row);
+    if (row.reason === UNKNOWN_DIRECTION) undirected.add(row.metric);
+    rerun ||= judged.doubtful;
+  }
+
+  const advice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
+  if (advice) warnings.push(advice);
+  if (context.unlike)
+    warnings.push(`the two sides did not run alike: ${context.unlike}. A slowdown is at worst suspect.`);
+  if (baseline.length === 0) warnings.push("there is no baseline yet, so nothing was compared.");
+  // A rule for a benchmark that was not run is no mistake.
+  if (!policy.partial || baseline.length > 0) warnings.push(...rules.warnings());
+
+  const failedForCause = verdicts.has("failed") && failOn.includes("failed");
+  const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length, failedForCause, advice });
+  const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
+  const pattern = findPattern(rows);
+  const environment = differences(...machines).filter((entry) => entry.baseline !== null && entry.current !== null);
+  return {
+    outcome: outcome === "pass" && baseline.length === 0 ? "warn" : outcome,
+    rerun,
+    overall: { worse: overallWorse(gated), verdict: "ungated" },
+    failOn,
+    warnings,
+    ...(noVerdict && { noVerdict }),
+    ...(pattern && { pattern }),
+    ...(environment.length > 0 && { environment }),
+    rows,
+  };
+}

@@ -1,0 +1,84 @@
+// Judging by fixed limits, for series with too short a past to learn from.
+
+import { worseBy } from "../model/comparison.js";
+import { type Measurement, steadySamples } from "../model/run.js";
+import { formatWorse } from "../model/words.js";
+import { mannWhitney, overlap } from "../stats/mann-whitney.js";
+import { changeInterval } from "../stats/ratio-interval.js";
+import { limitsOf } from "./rules.js";
+import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
+
+const SIGNIFICANCE = 0.05;
+/** However wide the warn limit, half the time is an improvement. */
+const WIDEST_IMPROVEMENT = 0.5;
+
+export interface FixedContext {
+  /** How the two machines differ, if they are not equals. */
+  unlike?: string;
+}
+
+/** Undefined unless every measurement has samples. */
+function pooledSamples(measurements: Measurement[]): number[] | undefined {
+  if (!measurements.every(({ samples }) => samples)) return undefined;
+  const pooled = measurements.flatMap((measurement) => steadySamples(measurement) ?? []);
+  return pooled.length > 1 ? pooled : undefined;
+}
+
+/** Why the samples cannot tell the two sides apart, if they cannot. Samples that do not overlap never excuse. */
+function tooClose(before: number[] | undefined, after: number[] | undefined): string | undefined {
+  if (!before || !after || !overlap(before, after)) return undefined;
+  const { p } = mannWhitney(before, after);
+  if (p < SIGNIFICANCE) return undefined;
+  return `the samples overlap too much to tell (p = ${p.toFixed(2)}, ${before.length} against ${after.length})`;
+}
+
+const withinReasons = new Map<number, string>();
+
+/** One string for all unchanged rows, of which there may be a million. */
+function within(warn: number): string {
+  const reason = withinReasons.get(warn) ?? `within ${formatWorse(warn)} of the baseline`;
+  withinReasons.set(warn, reason);
+  return reason;
+}
+
+function findWorse(trial: Trial, worse: number, overlapping: string | undefined, { unlike }: FixedContext): Finding {
+  const { warn, fail } = limitsOf(trial.settings);
+  const { values, pastValues, better } = trial;
+  const failing = exceeds(worse, fail);
+  const runs = values.length > 1 ? ` in ${values.length === 2 ? "both" : `most of ${values.length}`} runs` : "";
+  const past = Number.isFinite(worse)
+    ? `more than ${formatWorse(failing ? fail : warn)} worse than the baseline${runs}`
+    : `${better === "lower" ? "was zero in the baseline" : "fell to zero"}${runs}`;
+  const newest = pastValues.at(-1) ?? Number.NaN;
+  if (unlike) return { verdict: "suspect", reason: `${past}, but ${unlike}` };
+  if (pastValues.length > 1 && !exceeds(reachedByMost(values.map((value) => worseBy(newest, value, better))), 0)) {
+    return { verdict: "suspect", reason: `${past}, but no worse than the newest baseline run` };
+  }
+  const doubtful = values.length === 1;
+  if (overlapping) return { verdict: "suspect", reason: `${past}, but ${overlapping}`, doubtful };
+  if (!failing)
+    return { verdict: "suspect", reason: `${past}, but within the fail limit of ${formatWorse(fail)}`, doubtful };
+  return { verdict: "regressed", reason: past };
+}
+
+export function judgeFixed(trial: Trial, baseline: number, context: FixedContext): Finding {
+  const { warn } = limitsOf(trial.settings);
+  const [before, after] = [pooledSamples(trial.past), pooledSamples(trial.current)];
+  const changes = trial.values.map((value) => worseBy(baseline, value, trial.better));
+  const [worse, gain] = [reachedByMost(changes), reachedByMost(changes.map((change) => -change))];
+  const leastGain = Math.min(warn, WIDEST_IMPROVEMENT);
+
+  let finding: Finding = { verdict: "unchanged", reason: within(warn) };
+  if (exceeds(worse, warn)) finding = findWorse(trial, worse, tooClose(before, after), context);
+  else if (exceeds(gain, leastGain)) {
+    const reason = `more than ${formatWorse(leastGain)} better than the baseline`;
+    const overlapping = tooClose(before, after);
+    if (overlapping) finding.reason = `${reason}, but ${overlapping}`;
+    else finding = { verdict: "improved", reason: context.unlike ? `${reason}, though ${context.unlike}` : reason };
+  } else if (changes.length > 1) {
+    const slow = changes.filter((change) => exceeds(change, warn)).length;
+    if (slow > 0) finding.reason = `more than ${formatWorse(warn)} worse in only ${slow} of ${changes.length} runs`;
+  }
+  const interval = before && after && changeInterval(before, after);
+  return interval ? { ...finding, interval } : finding;
+}

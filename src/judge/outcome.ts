@@ -1,0 +1,56 @@
+// From the rows to the whole: does the gate pass, and is there a verdict at all?
+
+import { type Comparison, type Row, type Verdict, worseBy } from "../model/comparison.js";
+import type { Measurement, Run } from "../model/run.js";
+import { quoted } from "../model/words.js";
+import { figureOf, type Series } from "./series.js";
+
+const WARNS: Verdict[] = ["failed", "regressed", "suspect", "removed"];
+
+export function outcomeOf(verdicts: Set<Verdict>, failOn: Verdict[]): Comparison["outcome"] {
+  if (failOn.some((verdict) => verdicts.has(verdict))) return "fail";
+  return WARNS.some((verdict) => verdicts.has(verdict)) ? "warn" : "pass";
+}
+
+/** The geometric mean of how much worse the rows are. A figure of zero has no ratio, and is left out. */
+export function overallWorse(gated: Row[]): number | null {
+  let [sum, count] = [0, 0];
+  for (const { baseline, current, better } of gated) {
+    if (baseline === null || current === null || baseline <= 0 || current <= 0 || better === "unknown") continue;
+    sum += Math.log1p(worseBy(baseline, current, better));
+    count++;
+  }
+  return count > 0 ? Math.expm1(sum / count) : null;
+}
+
+function example(measurement: Measurement | undefined): string {
+  return measurement ? `${quoted(measurement.benchmark, 300)} (${measurement.metric})` : "nothing";
+}
+
+export interface Tally {
+  baseline: Run[];
+  series: Series[];
+  gated: number;
+  /** Some row failed, and that fails the gate. */
+  failedForCause: boolean;
+  /** What the user could do to gate more. */
+  advice?: string;
+}
+
+/** Why green would not mean measured, if it would not. */
+export function whyNoVerdict({ baseline, series, gated, failedForCause, advice }: Tally): string | undefined {
+  if (failedForCause) return undefined;
+  if (!series.some(({ current }) => current.some((measurement) => figureOf(measurement) !== undefined))) {
+    return "nothing was measured: the results hold no usable figure. Check that the benchmark ran to its end.";
+  }
+  if (gated > 0 || baseline.length === 0) return undefined;
+  if (!series.some(({ current, past }) => current.length > 0 && past.some(Boolean))) {
+    const [before, after] = [baseline.at(-1)?.measurements[0], series[0]?.subject].map(example);
+    return (
+      `no benchmark in common: the baseline has ${before}, and the results have ${after}. ` +
+      "Check that these are the right files. If a column changes from run to run, pass it to --note; " +
+      "if names changed, add a rename rule."
+    );
+  }
+  return `nothing is gated: ${advice ?? "each row is a side figure, is ignored, or cannot be compared. `pacegate read` shows the figures, and a rule with `gate: true` gates one."}`;
+}

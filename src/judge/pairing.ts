@@ -1,0 +1,89 @@
+// Pairs rows whose names differ only by a parameter that one side lacks, or by the machine's thread count.
+
+import type { Measurement } from "../model/run.js";
+import { listed, plural, quoted } from "../model/words.js";
+import type { Series } from "./series.js";
+
+/** Go's `-4` and `-8`: part of a name, but it comes from the runner and not from the benchmark. */
+const RUNNER_PARAMS = ["procs"];
+
+function paramNames(measurements: Measurement[]): Set<string> {
+  const names = new Set<string>();
+  for (const { params } of measurements) for (const name in params) names.add(name);
+  return names;
+}
+
+function keyWithout(dropped: Set<string>, { params, metric }: Measurement): string | undefined {
+  if (!params) return undefined;
+  const names = Object.keys(params);
+  const common = names.filter((name) => !dropped.has(name)).sort();
+  // With nothing in common, only a file that has no name of its own is the same benchmark.
+  if (common.length === 0 && names.some((name) => name !== "name")) return undefined;
+  return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
+}
+
+function groupBy<T>(items: T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export class ParamPairing {
+  private currentNames?: Set<string>;
+  private readonly paired = new Set<Series>();
+  private readonly ambiguous = new Set<Series>();
+  private readonly differing = new Set<string>();
+
+  constructor(private readonly current: Series[]) {}
+
+  /** Pairs what it can of one baseline run's unmatched measurements, and returns the rest. */
+  pair(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+    const open = unmatched.some(({ params }) => params) ? this.current.filter(({ past }) => !past[at]) : [];
+    if (open.length === 0) return unmatched;
+    this.currentNames ??= paramNames(this.current.map(({ subject }) => subject));
+    const [before, after] = [paramNames(whole), this.currentNames];
+    const dropped = new Set(
+      [...before, ...after].filter((name) => before.has(name) !== after.has(name) || RUNNER_PARAMS.includes(name)),
+    );
+    if (dropped.size === 0) return unmatched;
+
+    const candidates = groupBy(open, ({ subject }) => keyWithout(dropped, subject));
+    const taken = new Set<Measurement>();
+    for (const [key, [measurement, ...rivals]] of groupBy(unmatched, (m) => keyWithout(dropped, m))) {
+      const [series, ...others] = candidates.get(key) ?? [];
+      if (!series || !measurement) continue;
+      const differing = [...dropped].filter((name) => measurement.params?.[name] !== series.subject.params?.[name]);
+      if (differing.length === 0) continue;
+      for (const name of differing) this.differing.add(name);
+      if (rivals.length > 0 || others.length > 0) {
+        this.ambiguous.add(series);
+        continue;
+      }
+      series.past[at] = measurement;
+      taken.add(measurement);
+      this.paired.add(series);
+    }
+    return unmatched.filter((measurement) => !taken.has(measurement));
+  }
+
+  warnings(): string[] {
+    const names = listed([...this.differing].map((name) => quoted(name)));
+    const unsettled = [...this.ambiguous].filter(({ past }) => !past.some(Boolean));
+    const warnings: string[] = [];
+    if (this.paired.size > 0) {
+      warnings.push(
+        `the two sides differ in ${names}; matched ${plural(this.paired.size, "row")} on the other parameters.`,
+      );
+    }
+    if (unsettled[0]) {
+      warnings.push(
+        `the two sides differ in ${names}, and without that several rows fit ${quoted(unsettled[0].subject.benchmark)}, ` +
+          "so they are left unmatched. Give both sides the same columns, or add a rename rule.",
+      );
+    }
+    return warnings;
+  }
+}

@@ -1,0 +1,167 @@
+// The verdict on one series. The first step that applies decides.
+
+import type { Row } from "../model/comparison.js";
+import type { Direction, Measurement } from "../model/run.js";
+import { formatValue, quoted } from "../model/words.js";
+import { median } from "../stats/quantiles.js";
+import { type FixedContext, judgeFixed } from "./fixed.js";
+import { differences } from "./hardware.js";
+import type { Settings } from "./rules.js";
+import { figureOf, type Series } from "./series.js";
+import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
+
+export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
+
+export interface Judged {
+  row: Row;
+  doubtful: boolean;
+  /** It was held against a baseline, or a floor or ceiling. */
+  gated: boolean;
+}
+
+/** A series with all that the steps below ask about it. */
+interface Facts extends Omit<Trial, "better"> {
+  subject: Measurement;
+  better: Direction;
+  /** The newest baseline measurement, usable or not. */
+  newest?: Measurement;
+  baseline: number | null;
+}
+
+/** No time is zero or less, unless it is one that lives near zero, such as waiting. */
+function isImpossible(value: number, { unit, metric, minChange }: Measurement): boolean {
+  return value <= 0 && minChange === undefined && (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)));
+}
+
+function factsOf({ subject, past, current }: Series, settings: Settings): Facts {
+  const facts: Facts = {
+    subject,
+    settings,
+    current,
+    better: subject.better,
+    baseline: null,
+    past: [],
+    pastValues: [],
+    values: [],
+  };
+  for (const measurement of past) {
+    if (!measurement) continue;
+    facts.newest = measurement;
+    const value = figureOf(measurement);
+    if (value === undefined || measurement.unit !== subject.unit || isImpossible(value, measurement)) continue;
+    facts.past.push(measurement);
+    facts.pastValues.push(value);
+  }
+  for (const { value } of current) if (value !== null && Number.isFinite(value)) facts.values.push(value);
+  if (facts.pastValues.length > 0) facts.baseline = median(facts.pastValues);
+  const word = facts.newest?.unit === subject.unit ? facts.newest.better : "unknown";
+  facts.better = settings.better ?? (word === "unknown" ? subject.better : word);
+  return facts;
+}
+
+function findFailure({ current, values, subject, newest, baseline }: Facts): Finding | undefined {
+  const failure = current.find((measurement) => measurement.failure)?.failure;
+  if (failure) return { verdict: "failed", reason: failure };
+  if (values.length < current.length && (baseline !== null || figureOf(newest))) {
+    return { verdict: "failed", reason: "no figure, where the baseline had one" };
+  }
+  if (baseline !== null && values.some((value) => isImpossible(value, subject))) {
+    return { verdict: "failed", reason: "a time of zero or less is no measurement" };
+  }
+  return undefined;
+}
+
+function findUngated({ settings, subject, newest }: Facts): Finding | undefined {
+  if (settings.gate === false) return { verdict: "ungated", reason: "a rule leaves it ungated" };
+  if (settings.gate || !(subject.side || newest?.side)) return undefined;
+  return { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
+}
+
+function findOutOfBounds({ settings: { floor, ceiling }, values, subject: { unit } }: Facts): Finding | undefined {
+  if (ceiling !== undefined && exceeds(reachedByMost(values), ceiling)) {
+    return { verdict: "regressed", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
+  }
+  if (floor !== undefined && exceeds(reachedByMost(values.map((value) => -value)), -floor)) {
+    return { verdict: "regressed", reason: `below its floor of ${formatValue(floor, unit)}` };
+  }
+  return undefined;
+}
+
+/** For a series that lacks a figure on one side. */
+function findUnmatched({ current, values, subject, newest }: Facts): Finding {
+  if (current.length === 0) return { verdict: "removed", reason: "in the baseline, but not in these results" };
+  if (!newest)
+    return { verdict: "added", reason: `not in the baseline${values.length > 0 ? "" : ", and it has no figure"}` };
+  if (values.length === 0) return { verdict: "ungated", reason: "no figure on either side" };
+  if (figureOf(newest) !== undefined && newest.unit !== subject.unit) {
+    const units = `${quoted(newest.unit)} to ${quoted(subject.unit)}`;
+    return { verdict: "suspect", reason: `its unit changed from ${units}, so it cannot be compared` };
+  }
+  if (values.every((value) => value === figureOf(newest)))
+    return { verdict: "unchanged", reason: "the same on both sides" };
+  return { verdict: "added", reason: "the baseline has no usable figure for it" };
+}
+
+/** A change that is large only next to a tiny baseline does not count. */
+function excuseSmall(finding: Finding, { settings, subject, newest, values }: Facts, baseline: number): Finding {
+  const least = settings.minChange ?? newest?.minChange ?? subject.minChange;
+  if (least === undefined || finding.verdict === "unchanged") return finding;
+  if (exceeds(reachedByMost(values.map((value) => Math.abs(value - baseline))), least)) return finding;
+  const reason = `within the least change that counts, ${formatValue(least, subject.unit)}`;
+  return { ...finding, verdict: "unchanged", reason, doubtful: false };
+}
+
+function judgeAgainstBaseline(facts: Facts, context: FixedContext): Finding | undefined {
+  const { baseline, better, values } = facts;
+  if (baseline === null || values.length === 0 || better === "unknown") return undefined;
+  return excuseSmall(judgeFixed(facts as Trial, baseline, context), facts, baseline);
+}
+
+function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]): boolean {
+  for (const name in after) if (before?.[name] !== after[name]) return true;
+  for (const name in before) if (after?.[name] === undefined) return true;
+  return false;
+}
+
+function rowOf(
+  { subject, newest, better, baseline: usable, values }: Facts,
+  { verdict, reason, interval }: Finding,
+): Row {
+  const { benchmark, metric, unit, params } = subject;
+  const baseline = usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
+  const current = values.length > 0 ? median(values) : null;
+  const change = baseline && current !== null ? current / baseline - 1 : null;
+  const row: Row = {
+    benchmark,
+    metric,
+    unit,
+    better,
+    params,
+    baseline,
+    current,
+    change,
+    method: "fixed",
+    verdict,
+    reason,
+  };
+  if (interval) row.interval = interval;
+  if (newest && notesDiffer(newest.notes, subject.notes)) {
+    // A note that only one side keeps has not changed.
+    const changed = differences(newest.notes, subject.notes).filter(
+      (note) => note.baseline !== null && note.current !== null,
+    );
+    if (changed.length > 0) row.changedNotes = changed;
+  }
+  return row;
+}
+
+export function judgeSeries(series: Series, settings: Settings, context: FixedContext): Judged {
+  const facts = factsOf(series, settings);
+  const early = findFailure(facts) ?? findUngated(facts);
+  const held = early ? undefined : (findOutOfBounds(facts) ?? judgeAgainstBaseline(facts, context));
+  const matched = facts.baseline !== null && facts.values.length > 0;
+  const finding: Finding =
+    early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(facts));
+  const bounded = !early && facts.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
+  return { row: rowOf(facts, finding), doubtful: Boolean(finding.doubtful), gated: held !== undefined || bounded };
+}

@@ -1,0 +1,108 @@
+// What the policy and its rules say about one measurement.
+
+import { PacegateError } from "../model/error.js";
+import { type Identity, matches, wildcards } from "../model/names.js";
+import type { Amount, Policy, Rule } from "../model/policy.js";
+import type { Measurement } from "../model/run.js";
+import { parseAmount } from "../model/units.js";
+import { quoted } from "../model/words.js";
+
+const DEFAULT_WARN = 0.1;
+const DEFAULT_FAIL = 0.15;
+
+export interface Settings extends Pick<Rule, "warn" | "fail" | "better" | "gate" | "ignore"> {
+  /** These three are in the measurement's unit. */
+  minChange?: number;
+  floor?: number;
+  ceiling?: number;
+}
+
+/** The limits in force. One that the user set moves the other out of its way. */
+export function limitsOf({ warn, fail }: Settings, defaultFail = DEFAULT_FAIL): { warn: number; fail: number } {
+  if (fail === undefined) return { warn: warn ?? DEFAULT_WARN, fail: Math.max(defaultFail, warn ?? 0) };
+  return { warn: Math.min(warn ?? DEFAULT_WARN, fail), fail };
+}
+
+function selects(rule: Rule, { benchmark, metric, params }: Measurement): boolean {
+  return (
+    (rule.benchmark === undefined || matches(rule.benchmark, benchmark)) &&
+    (rule.metric === undefined || matches(rule.metric.toLowerCase(), metric.toLowerCase())) &&
+    Object.entries(rule.params ?? {}).every(([param, pattern]) => {
+      const value = params?.[param] ?? params?.[param.toLowerCase()];
+      return value !== undefined && matches(pattern.toLowerCase(), value.toLowerCase());
+    })
+  );
+}
+
+/** Undefined for an amount in another unit: `minChange: 5 us` says nothing of a size. */
+function amountIn(amount: Amount | undefined, unit: string): number | undefined {
+  if (amount === undefined) return undefined;
+  const parsed = parseAmount(amount);
+  if (!parsed) throw new PacegateError(`${quoted(String(amount))} is not an amount. Write one such as "5 us".`);
+  return parsed.unit === undefined || parsed.unit === unit ? parsed.value : undefined;
+}
+
+function settingsIn(rule: Rule, unit: string): Settings {
+  const { warn, fail, better, gate, ignore } = rule;
+  const [minChange, floor, ceiling] = [rule.minChange, rule.floor, rule.ceiling].map((amount) =>
+    amountIn(amount, unit),
+  );
+  const entries = Object.entries({ warn, fail, better, gate, ignore, minChange, floor, ceiling });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+function describe({ benchmark, metric, params }: Rule): string {
+  const parts = Object.entries({ benchmark, metric, ...params }).filter(([, pattern]) => pattern !== undefined);
+  return parts.map(([key, pattern]) => `${key} ${quoted(String(pattern))}`).join(", ") || "every benchmark";
+}
+
+export class Rules {
+  private readonly rules: Rule[];
+  private readonly defaults: Settings;
+  private readonly used = new Set<Rule>();
+  readonly renames: Rule[];
+
+  constructor({ warn, fail, rules = [] }: Policy) {
+    for (const limit of [warn, fail, ...rules.flatMap((rule) => [rule.warn, rule.fail])]) {
+      if (limit === undefined || (typeof limit === "number" && limit >= 0)) continue;
+      throw new PacegateError(`the limit ${limit} is not a number of 0 or more. Write 0.1 for 10%.`);
+    }
+    this.rules = rules;
+    this.renames = rules.filter((rule) => rule.rename !== undefined);
+    this.defaults = { warn, fail };
+  }
+
+  /** `former` is the baseline's measurement, whose name a rule may still use. */
+  settingsFor(measurement: Measurement, former?: Measurement): Settings {
+    let settings = this.defaults;
+    for (const rule of this.rules) {
+      if (!selects(rule, measurement) && !(former && selects(rule, former))) continue;
+      const own = settingsIn(rule, measurement.unit);
+      if (Object.keys(own).length > 0) this.used.add(rule);
+      // A rule's warn limit outranks a lower fail limit that it inherits.
+      const fail = (own.warn ?? 0) > (settings.fail ?? Number.POSITIVE_INFINITY) ? own.warn : settings.fail;
+      settings = { ...settings, fail, ...own };
+    }
+    return settings;
+  }
+
+  /** Today's name for a measurement of the baseline, if a rule gives one. */
+  renamed(measurement: Measurement): Identity | undefined {
+    const rule = this.renames.findLast((candidate) => selects(candidate, measurement));
+    if (!rule) return undefined;
+    this.used.add(rule);
+    const field = rule.benchmark === undefined ? "metric" : "benchmark";
+    const kept = wildcards(rule[field] ?? "", measurement[field]) ?? [];
+    const name = rule.rename?.replaceAll("*", () => kept.shift() ?? "");
+    return { benchmark: measurement.benchmark, metric: measurement.metric, [field]: name };
+  }
+
+  warnings(): string[] {
+    return this.rules.flatMap((rule, index) =>
+      this.used.has(rule)
+        ? []
+        : `rule ${index + 1} (${describe(rule)}) matches nothing. A pattern must match the whole name, with * for any ` +
+          "text, and an amount must be in the figure's kind of unit; `pacegate read` shows both.",
+    );
+  }
+}

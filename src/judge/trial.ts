@@ -1,0 +1,31 @@
+import type { Row } from "../model/comparison.js";
+import type { Direction, Measurement } from "../model/run.js";
+import type { Settings } from "./rules.js";
+
+/** A series that has figures on both sides and a direction: what a method needs to judge it. */
+export interface Trial {
+  better: Exclude<Direction, "unknown">;
+  settings: Settings;
+  /** The baseline's usable measurements and their values, oldest first. */
+  past: Measurement[];
+  pastValues: number[];
+  /** The repeats and their values. */
+  current: Measurement[];
+  values: number[];
+}
+
+export interface Finding extends Pick<Row, "verdict" | "reason" | "interval"> {
+  /** A second run would settle it. */
+  doubtful?: boolean;
+}
+
+/** Exactly on a limit is inside it, although 115 / 100 - 1 may round to a little over 0.15. */
+export function exceeds(amount: number, limit: number): boolean {
+  return amount > limit + 1e-9 * Math.abs(limit) + 1e-15;
+}
+
+/** The highest score that most repeats reach: the lesser of two, the median of three. */
+export function reachedByMost(scores: number[]): number {
+  const sorted = scores.length === 1 ? scores : scores.toSorted((a, b) => b - a);
+  return sorted[sorted.length >> 1] ?? Number.NaN;
+}

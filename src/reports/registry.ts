@@ -1,0 +1,14 @@
+import { jsonReport } from "./json.js";
+import { markdownReport } from "./markdown.js";
+import type { ComparisonReport } from "./report.js";
+import { terminalReport } from "./terminal.js";
+
+/** A whole file, or its pieces in turn. */
+export type Content = string | Uint8Array | Iterable<string>;
+
+/** The reports of a comparison, by the extension that `--out` picks them with. */
+export const COMPARISON_REPORTS: Record<string, (report: ComparisonReport) => Content | Promise<Content>> = {
+  ".md": markdownReport,
+  ".json": ({ comparison }) => jsonReport(comparison),
+  ".txt": (report) => terminalReport(report),
+};

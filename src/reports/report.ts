@@ -1,0 +1,12 @@
+import type { Comparison } from "../model/comparison.js";
+import type { Run } from "../model/run.js";
+
+/** What every report of a comparison is made from. */
+export interface ComparisonReport {
+  comparison: Comparison;
+  baseline: Run[];
+  current: Run[];
+  labels: { baseline: string; current: string };
+  /** List every row, unchanged ones included. */
+  all?: boolean;
+}

@@ -1,0 +1,100 @@
+import { styleText } from "node:util";
+import type { Comparison, Difference, Verdict } from "../model/comparison.js";
+import { grouped, listed, plural } from "../model/words.js";
+import { notACommand, visible } from "./escape.js";
+import { grid, wrapped } from "./grid.js";
+import type { ComparisonReport } from "./report.js";
+import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
+import { adviceOf, countsOf, overallOf, patternOf } from "./wording.js";
+
+type Style = Parameters<typeof styleText>[0];
+export type Paint = (style: Style, text: string) => string;
+
+const STYLES: Partial<Record<Verdict | Comparison["outcome"], Style>> = {
+  fail: ["bold", "red"],
+  failed: ["bold", "red"],
+  regressed: ["bold", "red"],
+  warn: ["bold", "yellow"],
+  suspect: ["bold", "yellow"],
+  removed: ["bold", "yellow"],
+  pass: ["bold", "green"],
+  improved: ["bold", "green"],
+};
+
+/** The caller knows where the text goes, so `styleText` is told not to look at standard output. */
+export function painter(colour: boolean): Paint {
+  const style = styleText as (style: Style, text: string, options: { validateStream: boolean }) => string;
+  return colour ? (how, text) => style(how, text, { validateStream: false }) : (_, text) => text;
+}
+
+/** Long values go one above the other, where the eye finds the difference. */
+function noteLines({ name, baseline, current }: Difference): string[] {
+  const [label, before, after] = [`      ${visible(name)}: `, visible(baseline ?? "none"), visible(current ?? "none")];
+  const lines =
+    before.length + after.length < 70
+      ? [`${label}${before} → ${after}`]
+      : [label + before, `${"→ ".padStart(label.length)}${after}`];
+  return lines.map(notACommand);
+}
+
+async function sectionLines(
+  { verdict, title, reason, columns, rows, omitted }: Section,
+  paint: Paint,
+): Promise<string[]> {
+  const right = columns.map(
+    ({ kind }, at) => kind === "number" || rows.every(({ cells }) => /^[\d.]*$/.test(cells[at] ?? "")),
+  );
+  const [header = "", ...lines] = await grid(
+    [columns.map((column) => column.header), ...rows.map(({ cells }) => cells)],
+    right,
+  );
+  return [
+    "",
+    paint(STYLES[verdict] ?? "bold", title) + (reason ? `: ${visible(reason)}` : ""),
+    paint("dim", header),
+    ...lines.flatMap((line, at) => [
+      line,
+      ...(rows[at]?.notes ?? []).flatMap(noteLines).map((note) => paint("dim", note)),
+    ]),
+    ...(omitted > 0 ? [`  and ${grouped(omitted)} more; --all lists every row`] : []),
+  ];
+}
+
+function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): string[] {
+  const { outcome, pattern, environment = [] } = comparison;
+  const overall = overallOf(comparison);
+  const lines = [
+    `${paint(STYLES[outcome] ?? "bold", outcome.toUpperCase())}  ${countsOf(comparison)}`,
+    notACommand(visible(`${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}`)),
+    ...environment.map(({ name, baseline, current }) => visible(`The ${name} was ${baseline} and is ${current}.`)),
+  ];
+  if (pattern) {
+    const [start, conditions, end] = patternOf(pattern);
+    lines.push("", paint("bold", visible(`${start} ${conditions.join(" and ")}${end}`)));
+  }
+  return lines;
+}
+
+/** The warnings are left out: on a terminal they go to standard error. */
+export async function terminalReport(report: ComparisonReport, colour = false): Promise<string> {
+  const paint = painter(colour);
+  const { shared, sections } = sectionsOf(report);
+  const quiet = unlistedNotes(report);
+  const closing = [
+    ...(shared.length > 0 ? wrapped(["Every row has", ...shared]) : []),
+    ...(quiet
+      ? [
+          visible(
+            `Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names)}); --all shows them.`,
+          ),
+        ]
+      : []),
+  ];
+  const advice = adviceOf(report.comparison);
+  const lines = [
+    openingLines(report, paint),
+    ...(await Promise.all(sections.map((section) => sectionLines(section, paint)))),
+    ...[closing, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
+  ];
+  return `${lines.flat().join("\n")}\n`;
+}

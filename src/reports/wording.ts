@@ -1,0 +1,68 @@
+// The sentences that every report of a comparison shares.
+
+import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worseBy } from "../model/comparison.js";
+import { formatChange, formatValue, formatWorse, grouped, plural } from "../model/words.js";
+
+/** "11 regressed, 2 suspect, 51 unchanged" */
+export function countsOf({ rows }: Comparison): string {
+  const counts = countVerdicts(rows);
+  return VERDICTS.filter((verdict) => counts[verdict] > 0)
+    .map((verdict) => `${grouped(counts[verdict])} ${verdict}`)
+    .join(", ");
+}
+
+export function overallOf({ overall: { worse } }: Comparison): string | undefined {
+  if (worse === null) return undefined;
+  if (Math.abs(worse) < 0.0005) return "no change overall";
+  return `${formatWorse(Math.abs(worse))} ${worse > 0 ? "worse" : "better"} overall`;
+}
+
+/** The sentence in three parts, since the conditions in the middle hold the user's text. */
+export function patternOf({ conditions, regressed, others }: Pattern): [string, string[], string] {
+  const rest =
+    others.matching === 0
+      ? `none of the other ${grouped(others.total)} does`
+      : `only ${grouped(others.matching)} of the other ${grouped(others.total)} ${others.matching === 1 ? "does" : "do"}`;
+  return [
+    `Of the regressed, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have`,
+    conditions.map(({ param, operator, value }) => `${param}${operator}${value}`),
+    `; ${rest}.`,
+  ];
+}
+
+export function valueCell(value: number | null, unit: string): string {
+  return value === null ? "-" : formatValue(value, unit);
+}
+
+export function changeCell({ change }: Row): string {
+  return change === null ? "-" : formatChange(change);
+}
+
+export function intervalCell({ interval }: Row): string {
+  return interval ? `${formatChange(interval[0])} to ${formatChange(interval[1])}` : "";
+}
+
+/** For sorting: how far a row moved, for better or worse. */
+export function distanceOf({ baseline, current, better }: Row): number {
+  return baseline === null || current === null
+    ? 0
+    : Math.min(Math.abs(worseBy(baseline, current, better)), Number.MAX_VALUE);
+}
+
+/** What to do next. */
+export function adviceOf({ rows, failOn, rerun, outcome }: Comparison): string[] {
+  const counts = countVerdicts(rows);
+  const advice: string[] = [];
+  if (counts.failed > 0) advice.push("Read the benchmark's own output to see why the failed rows gave no result.");
+  if (counts.regressed > 0 && failOn.includes("regressed")) {
+    advice.push("Fix the slowdown. If it is meant, update the baseline, or give those rows a rule in pacegate.yml.");
+  } else if (counts.regressed > 0)
+    advice.push("The gate is set not to fail on regressed rows; --fail-on regressed turns it on.");
+  if (rerun && outcome !== "fail") {
+    advice.push(
+      `To settle the ${plural(counts.suspect, "suspect row")}, run the benchmark again and add --rerun FILE.`,
+    );
+  }
+  if (counts.removed > 0) advice.push("If the removed rows were left out on purpose, pass --partial.");
+  return advice;
+}
