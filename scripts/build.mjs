@@ -3,7 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
@@ -13,30 +14,84 @@ const { version, dependencies = {} } = JSON.parse(readFileSync("package.json", "
 const forNode = {
   bundle: true,
   platform: "node",
-  format: "esm",
   target: "node20.19",
   logLevel: "warning",
+  metafile: true,
   // Packages that cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
   external: Object.keys(dependencies),
   define: { VERSION: JSON.stringify(version) },
+};
+const asModule = {
+  ...forNode,
+  format: "esm",
   // Bundled CommonJS packages still call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
 };
 
-async function bundle() {
-  const { metafile } = await build({
-    ...forNode,
-    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+/** commander loads child_process, and with it the network stack, for a feature that is not used here. */
+const lazyChildProcess = {
+  name: "lazy-child-process",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+      importer.includes("commander") ? { path: "child_process", namespace: "lazy" } : undefined,
+    );
+    plugin.onLoad({ filter: /^/, namespace: "lazy" }, () => ({
+      contents: 'exports.spawn = (...args) => process.getBuiltinModule("child_process").spawn(...args);',
+    }));
+  },
+};
+
+function buildLibrary() {
+  return build({
+    ...asModule,
+    entryPoints: ["src/index.ts"],
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     splitting: true,
-    metafile: true,
   });
-  writeFileSync("dist/cli.js", `#!/usr/bin/env node\n${readFileSync("dist/cli.js", "utf8")}`);
+}
+
+/** One function of `require`, which src/cli/launch.ts compiles and calls. */
+async function buildCommand() {
+  await build({
+    ...forNode,
+    format: "esm",
+    entryPoints: ["src/cli/launch.ts"],
+    outfile: "dist/cli.js",
+    banner: { js: "#!/usr/bin/env node" },
+  });
   chmodSync("dist/cli.js", 0o755);
-  return Object.keys(metafile.inputs);
+  return build({
+    ...forNode,
+    format: "cjs",
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/command.js",
+    banner: { js: '(function (require) { "use strict";' },
+    footer: { js: "})" },
+    supported: { "dynamic-import": false },
+    // Without comments the source is ASCII, which is read without decoding.
+    minifyWhitespace: true,
+    legalComments: "none",
+    lineLimit: 200,
+    plugins: [lazyChildProcess],
+  });
+}
+
+/** Runs a comparison, and keeps the bytecode of every function that it compiled. */
+function writeBytecode() {
+  const literal = (path) => JSON.stringify(resolve(path));
+  const warmUp = `
+    process.argv = ["node", "pacegate", "compare", ${literal("examples/kernels/baseline.csv")}, ${literal("examples/kernels/current.csv")}, "--fail-on", "none"];
+    const { script } = await import(${JSON.stringify(pathToFileURL("dist/cli.js"))});
+    process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${literal("dist/command.js.cache")}, script.createCachedData()));`;
+  writeFileSync("dist/warm-up.js", warmUp);
+  execFileSync(process.execPath, [resolve("dist/warm-up.js")], {
+    cwd: tmpdir(),
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  rmSync("dist/warm-up.js");
 }
 
 function writeLicences(inputs) {
@@ -51,7 +106,7 @@ function writeLicences(inputs) {
 
 async function writeSchema() {
   const outfile = "dist/schema.tmp.js";
-  await build({ ...forNode, entryPoints: ["src/config/schema.ts"], outfile });
+  await build({ ...asModule, entryPoints: ["src/config/schema.ts"], outfile });
   const { jsonSchema } = await import(pathToFileURL(outfile));
   writeFileSync("dist/pacegate.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);
   rmSync(outfile);
@@ -64,6 +119,8 @@ function writeTypes() {
 }
 
 rmSync("dist", { recursive: true, force: true });
-writeLicences(await bundle());
+const bundles = await Promise.all([buildLibrary(), buildCommand()]);
+writeLicences(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+writeBytecode();
 await writeSchema();
 writeTypes();

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { PacegateError } from "../model/error.js";
-import { complain, watchOutput } from "./output.js";
+import { complain, print } from "./output.js";
 
 /** Set by the build. */
 declare const VERSION: string;
@@ -25,7 +25,10 @@ async function programFor(args: string[]): Promise<Command> {
     .version(VERSION)
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "").trimEnd()) })
+    .configureOutput({
+      writeOut: (text) => void print(text),
+      outputError: (text) => complain(text.replace(/^error: /, "").trimEnd()),
+    })
     .addHelpText("after", EPILOGUE);
   const named = args[0] === "help" ? args[1] : args[0];
   for (const [name, description, load] of COMMANDS) {
@@ -37,7 +40,6 @@ async function programFor(args: string[]): Promise<Command> {
 }
 
 async function main(args: string[]): Promise<void> {
-  watchOutput();
   try {
     await (await programFor(args)).parseAsync(args, { from: "user" });
   } catch (error) {
@@ -50,4 +52,4 @@ async function main(args: string[]): Promise<void> {
   }
 }
 
-await main(process.argv.slice(2));
+void main(process.argv.slice(2));

@@ -1,7 +1,6 @@
 // Results go to standard output; warnings and errors to standard error.
 
-import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { notACommand, visible } from "../reports/escape.js";
@@ -11,29 +10,39 @@ function piecesOf(content: Content): Iterable<string | Uint8Array> {
   return typeof content === "string" || content instanceof Uint8Array ? [content] : content;
 }
 
-/** A reader that has seen enough, such as `head`, is no error, and leaves the exit code as it is. */
-export function watchOutput(): void {
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) === "EPIPE") return;
-    complain(`cannot write the results (${messageOf(error)}).`);
-    process.exit(2);
+/** `process.stdout` loads the network stack for a pipe, which is slow, so it is kept for when the pipe is full. */
+async function write(bytes: Uint8Array): Promise<void> {
+  let written = 0;
+  try {
+    // A terminal on Windows needs the stream, which converts the text.
+    while (process.platform !== "win32" && written < bytes.length) written += writeSync(1, bytes, written);
+  } catch (error) {
+    if (codeOf(error) !== "EAGAIN") throw error;
+  }
+  if (written === bytes.length) return;
+  if (process.stdout.listenerCount("error") === 0) process.stdout.on("error", () => {});
+  await new Promise<void>((resolve, reject) => {
+    process.stdout.write(bytes.subarray(written), (error) => (error ? reject(error) : resolve()));
   });
 }
 
 export async function print(content: Content): Promise<void> {
-  for (const piece of piecesOf(content)) {
-    if (process.stdout.write(piece)) continue;
-    const drained = await once(process.stdout, "drain").catch(() => undefined);
-    if (!drained) return;
+  try {
+    for (const piece of piecesOf(content)) await write(typeof piece === "string" ? Buffer.from(piece) : piece);
+  } catch (error) {
+    // A reader that has seen enough, such as `head`, is no error, and leaves the exit code as it is.
+    if (codeOf(error) !== "EPIPE") throw error;
   }
 }
 
 export function wantsColour(): boolean {
-  return Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const terminal = (process.platform === "win32" || fstatSync(1).isCharacterDevice()) && process.stdout.isTTY;
+  return Boolean(terminal) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 }
 
 /** A line on standard error. */
 export function tell(message: string): void {
+  if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => {});
   process.stderr.write(`${notACommand(visible(message))}\n`);
 }
 

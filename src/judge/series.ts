@@ -1,6 +1,6 @@
 // Lines up the baseline's measurements with the current ones.
 
-import { IdentityMap } from "../model/names.js";
+import { type Identity, IdentityMap } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { ParamPairing } from "./pairing.js";
 import type { Rules } from "./rules.js";
@@ -22,41 +22,59 @@ export function figureOf(measurement: Measurement | undefined): number | undefin
     : undefined;
 }
 
-/** Every current series, and then those that only the newest baseline run holds. */
-export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warnings: string[]): Series[] {
-  const index = new IdentityMap<Series>();
-  const all: Series[] = [];
-  const start = (subject: Measurement, repeats: Measurement[]) => {
-    const series: Series = { subject, past: new Array(baseline.length), current: repeats };
-    index.set(subject, series);
-    all.push(series);
+/** The series, found by name. Runs mostly list their benchmarks in one order, so the same place is tried first. */
+class Lineup {
+  readonly all: Series[] = [];
+  private readonly index = new IdentityMap<Series>();
+  private indexed = 0;
+
+  constructor(private readonly runs: number) {}
+
+  add(subject: Measurement, current: Measurement[]): Series {
+    const series: Series = { subject, past: new Array(this.runs), current };
+    this.all.push(series);
     return series;
-  };
-  for (const { measurements } of current) {
-    for (const measurement of measurements) {
-      if (!index.get(measurement)?.current.push(measurement)) start(measurement, [measurement]);
-    }
   }
 
-  const pairing = new ParamPairing(all.slice());
+  find(identity: Identity, place = -1): Series | undefined {
+    const there = this.all[place];
+    if (there?.subject.benchmark === identity.benchmark && there.subject.metric === identity.metric) return there;
+    for (; this.indexed < this.all.length; this.indexed++) {
+      const series = this.all[this.indexed] as Series;
+      this.index.set(series.subject, series);
+    }
+    return this.index.get(identity);
+  }
+}
+
+/** Every current series, and then those that only the newest baseline run holds. */
+export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warnings: string[]): Series[] {
+  const lineup = new Lineup(baseline.length);
+  for (const [repeat, { measurements }] of current.entries()) {
+    measurements.forEach((measurement, place) => {
+      const series = repeat > 0 ? lineup.find(measurement, place) : undefined;
+      if (series) series.current.push(measurement);
+      else lineup.add(measurement, [measurement]);
+    });
+  }
+
+  const pairing = new ParamPairing(lineup.all.slice());
   // Newest first, so that a removed series is there to collect its past.
   for (const [at, { measurements }] of [...baseline.entries()].reverse()) {
-    const unmatched: Measurement[] = [];
-    for (const measurement of measurements) {
-      const series = index.get(measurement);
+    const claim = (series: Series | undefined, measurement: Measurement) => {
       if (series) series.past[at] = measurement;
-      else unmatched.push(measurement);
-    }
-    const unrenamed = unmatched.filter((measurement) => {
-      const name = rules.renamed(measurement);
-      const series = name && index.get(name);
-      if (!series || series.past[at]) return true;
-      series.past[at] = measurement;
-      return false;
-    });
-    const left = pairing.pair(unrenamed, measurements, at);
-    if (at === baseline.length - 1) for (const measurement of left) start(measurement, []).past[at] = measurement;
+      return series !== undefined;
+    };
+    const unmatched = measurements
+      .filter((measurement, place) => !claim(lineup.find(measurement, place), measurement))
+      .filter((measurement) => {
+        const name = rules.renamed(measurement);
+        const series = name && lineup.find(name);
+        return series?.past[at] || !claim(series, measurement);
+      });
+    const left = pairing.pair(unmatched, measurements, at);
+    if (at === baseline.length - 1) for (const measurement of left) claim(lineup.add(measurement, []), measurement);
   }
   warnings.push(...pairing.warnings());
-  return all;
+  return lineup.all;
 }

@@ -27,7 +27,7 @@ export function isNoFigure(text: string): boolean {
 /** Splits "12.5 ms" or "12.5 ± 0.3 ms" into the number as written and its unit. The spread is dropped. */
 export function splitUnit(text: string): { digits: string; unit?: string } {
   const [head = "", spread = ""] = text.trim().split(/±|\+\/-/, 2);
-  const unitAt = (part: string) => part.search(/(?![eE][-+]?\d)[\p{L}%]/u);
+  const unitAt = (part: string) => part.search(/(?!e[-+]?\d)[a-zµμ%]/i);
   const at = unitAt(head);
   if (at > 0) return { digits: head.slice(0, at).trim(), unit: head.slice(at).trim() };
   const trailing = unitAt(spread) > 0 ? spread.slice(unitAt(spread)).trim() : undefined;

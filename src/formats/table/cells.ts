@@ -6,6 +6,9 @@ import { type DecimalMark, isNoFigure, parseNumber, splitUnit } from "../input/n
 
 /** The number in a cell under either decimal mark. */
 export function looseNumber(cell: string): number | undefined {
+  if (!/^\s*[-+−.,\d\uff10-\uff19]/.test(cell)) return undefined;
+  const plain = Number(cell);
+  if (Number.isFinite(plain) && !cell.includes("x")) return plain;
   const { digits, unit } = splitUnit(cell);
   if (unit !== undefined && unit !== "%" && parseUnit(unit).better === "unknown") return undefined;
   return parseNumber(digits, "point") ?? parseNumber(digits, "comma");
@@ -48,7 +51,7 @@ export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCel
   if (plain !== undefined) return converted(plain, unit);
   if (isNoFigure(cell)) return { value: null, unit };
   // OOM, error, timeout: the harness's word in place of a figure.
-  if (!/\p{Nd}/u.test(cell) || /^\s*(error|fail|crash|timeout|timed out)/i.test(cell)) {
+  if (!/[\d\uff10-\uff19]/.test(cell) || /^\s*(error|fail|crash|timeout|timed out)/i.test(cell)) {
     return { value: null, unit, failure: `the cell says ${quoted(cell.trim())}` };
   }
   const { digits, unit: written } = splitUnit(cell);

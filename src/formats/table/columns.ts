@@ -16,7 +16,7 @@ export interface Column extends Header {
   param: string;
   role: ColumnRole;
   side: boolean;
-  /** Some of its filled cells. */
+  /** Some of its distinct values. */
   sample: string[];
 }
 
@@ -137,7 +137,7 @@ function keepApart(columns: Column[], results: Results, line: number): void {
 }
 
 function describe(header: string, index: number, rows: string[][]): Column {
-  const sample = rows.map((cells) => cells[index]?.trim() ?? "").filter(Boolean);
+  const sample = [...new Set(rows.map((cells) => cells[index]?.trim() ?? ""))].filter(Boolean);
   const name = folded(header).replace(/\s+/g, "_");
   const param = NAME.test(name) || /^(|unnamed:_?\d+)$/.test(name) ? "name" : name;
   return { ...parseHeader(header), index, header, param, sample, role: "key", side: false };

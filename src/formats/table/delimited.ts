@@ -17,17 +17,34 @@ export interface Layout {
   titleRows: number;
 }
 
-function split(text: string, separator: string, preview = 0): Papa.ParseResult<string[]> {
-  // A quote opens a cell only at its very start, so padding before one has to go.
-  const padded = new RegExp(`(?<=^|[${separator}]) *("[^"]*(?:""[^"]*)*"?)`, "gm");
-  const tight = text.includes(`${separator} "`) || text.includes('  "') ? text.replace(padded, "$1") : text;
-  return Papa.parse<string[]>(tight, { delimiter: separator, newline: "\n", preview });
+/** A quote opens a cell only at its very start, so padding before one has to go. */
+function unpadded(text: string, separator: string): string {
+  if (!text.includes(' "')) return text;
+  return text.replace(new RegExp(`(?<=^|[${separator}]) *("[^"]*(?:""[^"]*)*"?)`, "gm"), "$1");
+}
+
+function split(text: string, separator: string, preview = 0): { data: string[][]; error?: Papa.ParseError } {
+  const data: string[][] = [];
+  let error: Papa.ParseError | undefined;
+  Papa.parse<string[]>(unpadded(text, separator), {
+    delimiter: separator,
+    newline: "\n",
+    preview,
+    step({ data: cells, errors }) {
+      if (errors[0]) error ??= { ...errors[0], row: data.length };
+      // Most cells repeat the one above. Sharing its string halves the memory of a large table.
+      const above = data.at(-1) ?? [];
+      for (let at = 0; at < cells.length; at++) if (cells[at] === above[at]) cells[at] = above[at] as string;
+      data.push(cells);
+    },
+  });
+  return { data, error };
 }
 
 /** How much a row looks like a header: distinct names and no numbers, better still if one names a figure. */
 function headerScore(cells: string[]): number {
+  if (cells.some((cell) => cell.length > 200 || isNumeric(cell))) return 0;
   const names = cells.map((cell) => cell.trim()).filter(Boolean);
-  if (names.some((name) => isNumeric(name) || name.length > 200)) return 0;
   const namesFigure = names.some((name) => parseHeader(name).figure || /^value$/i.test(name));
   if (names.length < 2 && !namesFigure) return 0;
   return new Set(names).size + (namesFigure ? 0.5 : 0);
@@ -36,10 +53,11 @@ function headerScore(cells: string[]): number {
 function layoutWith(head: string, separator: string): (Layout & { score: number }) | undefined {
   const rows = split(head, separator, PREVIEW_ROWS).data;
   const scores = rows.map((cells, at) => {
-    const below = rows.slice(at + 1).filter((row) => !isBlank(row));
-    const fitting = below.filter((row) => row.length >= cells.length - 1 && row.length <= cells.length + 1);
-    const hasData = fitting.some((row) => row.some(isNumeric));
     const score = headerScore(cells);
+    if (score === 0) return 0;
+    const below = rows.slice(at + 1).filter((row) => !isBlank(row));
+    const fitting = below.filter((row) => Math.abs(row.length - cells.length) <= 1);
+    const hasData = fitting.some((row) => row.some(isNumeric));
     // A header that names a figure is one even if what follows is damaged, which deserves its own message.
     const named = score % 1 > 0 && (cells.length > 1 ? at < 10 && !/\s\S+\s\S+\s\S+\s/.test(cells.join("")) : hasData);
     return named || (hasData && fitting.length >= 0.8 * below.length) ? score : 0;
@@ -54,12 +72,13 @@ function layoutWith(head: string, separator: string): (Layout & { score: number 
 /** The layout of the table that this text starts with, if it is one. */
 export function findLayout(head: string): Layout | undefined {
   if (head.includes("\0\0")) return undefined;
-  const layouts = SEPARATORS.flatMap((separator) => layoutWith(head, separator) ?? []);
+  const present = SEPARATORS.filter((separator) => separator === "," || head.includes(separator));
+  const layouts = present.flatMap((separator) => layoutWith(head, separator) ?? []);
   return layouts.sort((a, b) => b.score - a.score)[0];
 }
 
 export function parseDelimited(text: string, { separator, titleRows }: Layout, file: string): Table {
-  const { data, errors } = split(text, separator);
+  const { data, error } = split(text, separator);
   const above = data.splice(0, titleRows + 1);
   const linesIn = (rows: string[][]) => rows.reduce((sum, cells) => sum + 1 + countLines(cells.join("")), 0);
   // Messages come in the order of the rows, so counting goes on from the last one.
@@ -70,7 +89,6 @@ export function parseDelimited(text: string, { separator, titleRows }: Layout, f
     counted = { rows: row, lines: counted.lines + linesIn(data.slice(counted.rows, row)) };
     return counted.lines + 1;
   };
-  const [error] = errors;
   if (error) {
     const cause =
       error.code === "MissingQuotes" ? "a quote opens here and never closes" : "a quote stands within a cell";

@@ -20,13 +20,15 @@ const MOST_REMEMBERED = 4096;
 /** Most cells repeat one above them. Remembering them saves the work, and the memory of a copy for each row. */
 function remembering<T>(convert: (cell: string) => T): (cell: string) => T {
   const seen = new Map<string, T>();
-  let last: { cell: string; value: T } | undefined;
+  let lastCell: string | undefined;
+  let lastValue: T;
   return (cell) => {
-    if (last?.cell === cell) return last.value;
-    const value = seen.get(cell) ?? convert(cell);
-    if (seen.size < MOST_REMEMBERED) seen.set(cell, value);
-    last = { cell, value };
-    return value;
+    if (cell === lastCell) return lastValue;
+    const known = seen.get(cell);
+    lastCell = cell;
+    lastValue = known ?? convert(cell);
+    if (known === undefined && seen.size < MOST_REMEMBERED) seen.set(cell, lastValue);
+    return lastValue;
   };
 }
 
@@ -43,6 +45,7 @@ export class RowReader {
   private readonly figures;
   private readonly describing: Partial<Record<ColumnRole, number>>;
   private readonly wantedMetrics: string[];
+  private readonly long: boolean;
   private readonly headerOf = remembering(parseHeader);
   private warnedOfNotes = false;
 
@@ -64,9 +67,13 @@ export class RowReader {
           return { value, part: param === "name" ? value : namePart(param, value) };
         }),
       }));
-    this.notes = withRole("note").map(({ index, header }) => ({ index, header, read: remembering(cleanText) }));
+    this.notes = withRole("note").map(({ index, header }) => ({
+      index,
+      read: remembering((cell) => (cleanText(cell) === "" ? undefined : { [header]: cleanText(cell) })),
+    }));
     this.figures = withRole("figure").map((column) => ({ column, kind: { ...column, unit: parseUnit(column.unit) } }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
+    this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
     const headers = columns.map(({ header }) => folded(header));
     const named = this.describing.metric === undefined ? [] : namesIn(results.options.metric).map(folded);
     this.wantedMetrics = named.filter((name) => !headers.includes(name));
@@ -80,7 +87,7 @@ export class RowReader {
     const status = this.cell(cells, "status");
 
     for (const { column, kind: ofColumn } of this.figures) {
-      const kind = this.kindIn(cells, column, ofColumn);
+      const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
       if (!kind) continue;
       const cell = cells[column.index] ?? "";
       const figure = figureIn(cell, kind.unit, this.mark);
@@ -121,11 +128,9 @@ export class RowReader {
 
   private notesIn(cells: string[]): Record<string, string> | undefined {
     let notes: Record<string, string> | undefined;
-    for (const { index, header, read } of this.notes) {
-      const text = read(cells[index] ?? "");
-      if (text === "") continue;
-      notes ??= {};
-      notes[header] = text;
+    for (const { index, read } of this.notes) {
+      const note = read(cells[index] ?? "");
+      notes = notes ? { ...notes, ...note } : note;
     }
     return notes;
   }
@@ -137,7 +142,6 @@ export class RowReader {
       this.cell(cells, "unit"),
       this.cell(cells, "direction"),
     ];
-    if (name === "" && unitCell === "" && direction === "") return kind;
     const generic = /^(value|result|score)$/.test(column.label);
     const named = generic && name !== "" ? this.headerOf(name) : undefined;
     const names = named ? [name, named.metric] : [];
