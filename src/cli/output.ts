@@ -24,6 +24,8 @@ async function write(bytes: Uint8Array): Promise<void> {
   await new Promise<void>((resolve, reject) => {
     process.stdout.write(bytes.subarray(written), (error) => (error ? reject(error) : resolve()));
   });
+  // There is nowhere left to report this one, and unhandled it would exit with the gate's code 1.
+  process.stderr.on("error", () => {});
 }
 
 export async function print(content: Content): Promise<void> {

@@ -2,7 +2,7 @@
 
 import { PacegateError } from "../model/error.js";
 import { type Identity, matches, wildcards } from "../model/names.js";
-import type { Amount, Policy, Rule } from "../model/policy.js";
+import { type Amount, METHODS, type Policy, type Rule } from "../model/policy.js";
 import type { Measurement } from "../model/run.js";
 import { parseAmount } from "../model/units.js";
 import { quoted } from "../model/words.js";
@@ -62,7 +62,10 @@ export class Rules {
   private readonly used = new Set<Rule>();
   readonly renames: Rule[];
 
-  constructor({ warn, fail, rules = [] }: Policy) {
+  constructor({ method = "auto", warn, fail, rules = [] }: Policy) {
+    if (!METHODS.includes(method)) {
+      throw new PacegateError(`method is ${quoted(method)}, but the methods are ${METHODS.join(", ")}.`);
+    }
     for (const limit of [warn, fail, ...rules.flatMap((rule) => [rule.warn, rule.fail])]) {
       if (limit === undefined || (typeof limit === "number" && limit >= 0)) continue;
       throw new PacegateError(`the limit ${limit} is not a number of 0 or more. Write 0.1 for 10%.`);
