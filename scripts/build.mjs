@@ -68,8 +68,9 @@ async function buildCommand() {
     format: "cjs",
     entryPoints: ["src/cli/main.ts"],
     outfile: "dist/command.js",
-    banner: { js: '(function (require) { "use strict";' },
+    banner: { js: '(function (require, moduleUrl) { "use strict";' },
     footer: { js: "})" },
+    define: { ...forNode.define, "import.meta.url": "moduleUrl" },
     supported: { "dynamic-import": false },
     // Without comments the source is ASCII, which is read without decoding.
     minifyWhitespace: true,

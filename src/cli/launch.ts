@@ -12,4 +12,4 @@ const bytecode = `${filename}.cache`;
 const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
 
 export const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
-script.runInThisContext()(createRequire(filename));
+script.runInThisContext()(createRequire(filename), import.meta.url);

@@ -8,7 +8,21 @@ import { pytestBenchmark } from "./readers/pytest-benchmark.js";
 import { table } from "./readers/table.js";
 
 /** Every format, in the order in which they are tried: those with the loosest shape come last. */
-export const FORMATS: Format[] = [pacegate, pytestBenchmark, libtest, table];
+export const FORMATS: Format[] = [
+  pacegate,
+  // General harnesses that write JSON.
+  pytestBenchmark,
+  // General harnesses that print text.
+  libtest,
+  // Inference.
+
+  // Training.
+
+  // Kernels and links.
+
+  // Shapes without a marker of their own.
+  table,
+];
 
 /** The formats to try: the one that `--format` names, or all. */
 export function formatsFor(name: string | undefined): Format[] {

@@ -139,6 +139,12 @@ export class Results {
       throw this.error(`${name} is given in ${units}. Give each figure a name of its own.`);
     }
     if (more.failure) into.failure ??= more.failure;
+    // A harness writes 0 or -1 for a repeat that crashed, which would drag the median down.
+    const signs = [samples[0], added[0]].map(
+      (sample) => sample !== undefined && into.unit === "s" && Math.sign(sample),
+    );
+    if (signs.includes(1) && (signs.includes(0) || signs.includes(-1)))
+      into.failure ??= "a repeat has a time of zero or less";
     if (!into.failure && (samples.length === 0) !== (added.length === 0)) {
       this.warn(`a repeat of ${name} has no figure, and is left out of its samples.`);
     }

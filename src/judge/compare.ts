@@ -9,6 +9,7 @@ import { findPattern } from "./pattern.js";
 import { judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
 import { Rules } from "./rules.js";
 import { matchSeries } from "./series.js";
+import { explainStrays } from "./strays.js";
 
 export interface CompareInput {
   /** Oldest first. */
@@ -50,8 +51,9 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
     rerun ||= judged.doubtful;
   }
 
-  const advice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
-  if (advice) warnings.push(advice);
+  const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
+  if (directionAdvice) warnings.push(directionAdvice);
+  if (!policy.partial) warnings.push(...explainStrays(series));
   if (context.unlike)
     warnings.push(`the two sides did not run alike: ${context.unlike}. A slowdown is at worst suspect.`);
   if (baseline.length === 0) warnings.push("there is no baseline yet, so nothing was compared.");
@@ -59,6 +61,8 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
   if (!policy.partial || baseline.length > 0) warnings.push(...rules.warnings());
 
   const failedForCause = verdicts.has("failed") && failOn.includes("failed");
+  const advice =
+    directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
   const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length, failedForCause, advice });
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);

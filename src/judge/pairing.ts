@@ -13,7 +13,7 @@ function paramNames(measurements: Measurement[]): Set<string> {
   return names;
 }
 
-function keyWithout(dropped: Set<string>, { params, metric }: Measurement): string | undefined {
+export function keyWithout(dropped: Set<string>, { params, metric }: Measurement): string | undefined {
   if (!params) return undefined;
   const names = Object.keys(params);
   const common = names.filter((name) => !dropped.has(name)).sort();

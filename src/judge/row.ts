@@ -33,30 +33,24 @@ function isImpossible(value: number, { unit, metric, minChange }: Measurement): 
   return value <= 0 && minChange === undefined && (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)));
 }
 
-function factsOf({ subject, past, current }: Series, settings: Settings): Facts {
-  const facts: Facts = {
-    subject,
-    settings,
-    current,
-    better: subject.better,
-    baseline: null,
-    past: [],
-    pastValues: [],
-    values: [],
-  };
-  for (const measurement of past) {
-    if (!measurement) continue;
-    facts.newest = measurement;
-    const value = figureOf(measurement);
-    if (value === undefined || measurement.unit !== subject.unit || isImpossible(value, measurement)) continue;
-    facts.past.push(measurement);
-    facts.pastValues.push(value);
-  }
-  for (const { value } of current) if (value !== null && Number.isFinite(value)) facts.values.push(value);
-  if (facts.pastValues.length > 0) facts.baseline = median(facts.pastValues);
-  const word = facts.newest?.unit === subject.unit ? facts.newest.better : "unknown";
-  facts.better = settings.better ?? (word === "unknown" ? subject.better : word);
-  return facts;
+/** `filter` reserves room for 17 entries, which adds up over a million series of one. */
+function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
+  return items.every(holds) ? items : items.filter(holds);
+}
+
+const numberIn = ({ value }: Measurement) => value as number;
+
+function factsOf({ subject, past: all, current }: Series, settings: Settings): Facts {
+  const usable = (m?: Measurement) =>
+    m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(numberIn(m), m);
+  const past = keep(all, usable) as Measurement[];
+  const pastValues = past.map(numberIn);
+  const values = keep(current.map(numberIn), Number.isFinite);
+  const baseline = past.length > 0 ? median(pastValues) : null;
+  const newest = all.findLast(Boolean);
+  const word = newest?.unit === subject.unit ? newest.better : "unknown";
+  const better = settings.better ?? (word === "unknown" ? subject.better : word);
+  return { subject, settings, better, newest, baseline, past, pastValues, current, values };
 }
 
 function findFailure({ current, values, subject, newest, baseline }: Facts): Finding | undefined {
@@ -95,7 +89,10 @@ function findUnmatched({ current, values, subject, newest }: Facts): Finding {
   if (values.length === 0) return { verdict: "ungated", reason: "no figure on either side" };
   if (figureOf(newest) !== undefined && newest.unit !== subject.unit) {
     const units = `${quoted(newest.unit)} to ${quoted(subject.unit)}`;
-    return { verdict: "suspect", reason: `its unit changed from ${units}, so it cannot be compared` };
+    return {
+      verdict: "suspect",
+      reason: `its unit changed from ${units}, so it cannot be compared; --unit sets a missing one`,
+    };
   }
   if (values.every((value) => value === figureOf(newest)))
     return { verdict: "unchanged", reason: "the same on both sides" };

@@ -28,10 +28,14 @@ class Lineup {
   private readonly index = new IdentityMap<Series>();
   private indexed = 0;
 
-  constructor(private readonly runs: number) {}
+  private readonly blank: Series["past"];
+
+  constructor(runs: number) {
+    this.blank = Array.from({ length: runs }, () => undefined);
+  }
 
   add(subject: Measurement, current: Measurement[]): Series {
-    const series: Series = { subject, past: new Array(this.runs), current };
+    const series: Series = { subject, past: this.blank.slice(), current };
     this.all.push(series);
     return series;
   }

@@ -20,6 +20,7 @@ const PREFIXES = "kmgtp";
 const PREFIX_WORDS = /^(?:(ki|me|gi|te)(bi)|(k)ilo|(m)ega|(g)iga|(t)era)(?=byte)/i;
 const PER_OPERATION = /^(ops?|it|iters?|iterations?|calls?|steps?|runs?)$/i;
 const COSTS = /^(allocs?|allocations?|cycles?|instructions?|instrs?)$/i;
+const MISHAPS = /^(errors?|failures?|fails|misses|faults|drops|retries|timeouts)$/i;
 const COUNTED: [RegExp, string][] = [
   [/^(ops?|operations?|it|iters?|iterations?)$/i, "ops"],
   [/^(toks?|tokens?)$/i, "tokens"],
@@ -30,6 +31,7 @@ const COUNTED: [RegExp, string][] = [
 const SHORTHANDS: [RegExp, string][] = [
   [/^([kmgtp]?)flops(?=$|\/(?!s))/i, "$1flop/s"],
   [/^([kmgtKMGT]i?)Bps$/, "$1B/s"],
+  [/^([KMGT])bps$/, "$1b/s"],
   [/^hz$/i, "ops/s"],
   [/^rps$/i, "req/s"],
 ];
@@ -56,6 +58,8 @@ function bytesIn(text: string): number | undefined {
 function countedIn(text: string): [base: string, scale: number] {
   const bytes = bytesIn(text);
   if (bytes !== undefined) return ["B", bytes];
+  const bits = /^([KMGT])b$|^([kKMGT])bits?$/.exec(text);
+  if (bits) return ["B", 1000 ** powerOf(bits[1] ?? bits[2] ?? "") / 8];
   const flop = /^([kmgtp]?)flops?$/i.exec(text);
   if (flop) return ["FLOP", 1000 ** powerOf(flop[1] ?? "")];
   return [COUNTED.find(([pattern]) => pattern.test(text))?.[1] ?? text, 1];
@@ -71,8 +75,14 @@ function reduce(written: string): Unit {
   if (period >= 0) {
     const [counted, scale] = countedIn(head);
     const base = [counted, "s", ...divisors.toSpliced(period, 1)].join("/");
-    return { base, scale: scale / (secondsIn(divisors[period] ?? "") ?? 1), better: "higher" };
+    return {
+      base,
+      scale: scale / (secondsIn(divisors[period] ?? "") ?? 1),
+      better: MISHAPS.test(head) ? "lower" : "higher",
+    };
   }
+  if (divisors.some((divisor) => /^(cycle|clock)$/i.test(divisor)))
+    return { base: written, scale: 1, better: "higher" };
   const seconds = secondsIn(head);
   if (seconds !== undefined) return { base: "s", scale: seconds, better: "lower" };
   const bytes = bytesIn(head);

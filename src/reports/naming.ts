@@ -3,7 +3,7 @@
 import { namePart, paramOrder } from "../model/names.js";
 
 /** With more varying parameters than this, a table shows names instead of a column for each. */
-const MOST_PARAM_COLUMNS = 8;
+const MOST_PARAM_COLUMNS = 12;
 
 interface Named {
   benchmark: string;
@@ -38,6 +38,12 @@ function spelledByParams({ benchmark, params }: Named): boolean {
   return parts.every((part) => benchmark.includes(part)) && parts.join(" ").length === benchmark.length;
 }
 
+/** The length of a prefix such as `torch.` or `QuantType.`, if every value has it. */
+function namespaceLength(values: string[]): number {
+  const prefix = /^(torch|[A-Z][a-z]+[A-Z][a-z]+)\.(?=[A-Za-z])/.exec(values[0] ?? "")?.[0] ?? "";
+  return values.every((value) => value.startsWith(prefix)) ? prefix.length : 0;
+}
+
 const WHOLE_NAMES: Naming = {
   shared: [],
   headers: ["benchmark"],
@@ -62,10 +68,13 @@ export function namingOf(all: Named[], shown: Named[] = all): Naming {
   const said = [...shared].map(([param, value]) => namePart(param, value));
   if (varying.length > MOST_PARAM_COLUMNS)
     return { shared: said, headers: ["benchmark"], cells: (row) => [label(row)], label };
+  const prefixes = varying.map((param) =>
+    param === "name" ? 0 : namespaceLength(shown.flatMap((row) => row.params?.[param] ?? [])),
+  );
   return {
     shared: said,
     headers: varying.map((param) => (param === "name" ? "benchmark" : param)),
-    cells: (row) => varying.map((param) => row.params?.[param] ?? ""),
+    cells: (row) => varying.map((param, at) => row.params?.[param]?.slice(prefixes[at]) ?? ""),
     label,
   };
 }

@@ -31,3 +31,11 @@ test("empty standard input is no result", () => {
   const { status, stderr } = pacegate(["read", "-"], scratch());
   expect([status, stderr]).toEqual([2, expect.stringMatching(/empty/)]);
 });
+
+test("the built command expands a glob", () => {
+  const { json } = pacegate(
+    ["read", "*.csv", "--json"],
+    scratch({ "a.csv": "name,ms\na,1\n", "b.csv": "name,ms\nb,2\n" }),
+  );
+  expect(json.measurements.map((m) => m.benchmark)).toEqual(["a", "b"]);
+});

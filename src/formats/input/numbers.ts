@@ -10,7 +10,7 @@ const NO_FIGURE = /^(|-+|[–—?]|[-+]?(nan|inf|infinity|∞)|n\/?a|<na>|null|n
 
 /** Reads 1200.5, 1,200.5 and 1 200.5, or with a decimal comma 1.200,5. Undefined for anything else. */
 export function parseNumber(written: string, mark: DecimalMark = "point"): number | undefined {
-  if (mark === "point" && PLAIN.test(written)) return Number(written);
+  if (mark === "point" && PLAIN.test(written)) return Number.parseFloat(written);
   // Full-width digits, no-break spaces and the typographic minus.
   let text = written.normalize("NFKC").trim().replace("−", "-");
   if (GROUPED[mark].test(text)) text = text.replace(mark === "point" ? /[, '’_]/g : /[. '’_]/g, "");

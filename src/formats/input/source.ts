@@ -1,4 +1,14 @@
-import { closeSync, createReadStream, mkdtempSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  createReadStream,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MAX_FILE_BYTES, MAX_LOG_BYTES } from "../../model/bounds.js";
@@ -86,6 +96,7 @@ export class Source {
   }
 
   async bytes(): Promise<Buffer> {
+    if (!this.gzipped && this.size <= MAX_FILE_BYTES) return readFileSync(this.path);
     const chunks: Buffer[] = [];
     for await (const chunk of this.chunks(MAX_FILE_BYTES)) chunks.push(chunk);
     return Buffer.concat(chunks);

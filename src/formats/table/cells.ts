@@ -34,6 +34,15 @@ export function keyText(cell: string, marks: DecimalMark[]): string {
   return number !== undefined && Math.abs(number) <= Number.MAX_SAFE_INTEGER ? String(number) : text;
 }
 
+const CLOCK = /^(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)$/;
+const SPELT = /^(?:(\d+)h ?)?(\d+)m(?:in)? ?(\d+(?:\.\d+)?)s$/;
+
+/** The seconds in 0:01:30, 1:30.5 or 1m30s. */
+export function durationIn(cell: string): number | undefined {
+  const [whole, hours = 0, minutes, seconds] = CLOCK.exec(cell.trim()) ?? SPELT.exec(cell.trim()) ?? [];
+  return whole === undefined ? undefined : Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+}
+
 export interface FigureCell {
   value: number | null;
   /** The unit typed beside the number, else the column's. */
@@ -41,21 +50,26 @@ export interface FigureCell {
   failure?: string;
 }
 
+function converted(number: number, unit: Unit): FigureCell {
+  const value = toBase(number, unit);
+  return { value: Number.isFinite(value) ? value : null, unit };
+}
+
 /** Undefined for a cell that has digits, but is no number in this column's unit. */
 export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCell | undefined {
-  const converted = (number: number, from: Unit) => {
-    const value = toBase(number, from);
-    return { value: Number.isFinite(value) ? value : null, unit: from };
-  };
   const plain = parseNumber(cell, mark);
   if (plain !== undefined) return converted(plain, unit);
   if (isNoFigure(cell)) return { value: null, unit };
   // OOM, error, timeout: the harness's word in place of a figure.
-  if (!/[\d\uff10-\uff19]/.test(cell) || /^\s*(error|fail|crash|timeout|timed out)/i.test(cell)) {
+  if (!/[\d\uff10-\uff19]/.test(cell) || /error|fail|crash|timeout|timed out/i.test(cell)) {
     return { value: null, unit, failure: `the cell says ${quoted(cell.trim())}` };
   }
+  const duration = durationIn(cell);
+  if (duration !== undefined && ["", "s"].includes(unit.base)) return converted(duration, parseUnit("s"));
   const { digits, unit: written } = splitUnit(cell);
   const number = parseNumber(digits, mark);
+  const power = ["k", "M", "G"].indexOf(written?.replace("K", "k") ?? "") + 1;
+  if (number !== undefined && power > 0 && unit.better === "higher") return converted(number * 1000 ** power, unit);
   const own = written === undefined ? unit : parseUnit(written);
   const fits = own.base === unit.base || (unit.base === "" && isNumeric(cell));
   return number !== undefined && fits ? converted(number, own) : undefined;

@@ -3,11 +3,13 @@
 import type { ColumnRole } from "../../model/source.js";
 import { parseUnit } from "../../model/units.js";
 import { listed, quoted } from "../../model/words.js";
-import { isNoFigure, splitUnit } from "../input/numbers.js";
 import { folded, namesIn } from "../overrides.js";
 import { NoResults, type Results } from "../results.js";
-import { isNumeric, looseNumber } from "./cells.js";
+import { durationIn, isNumeric } from "./cells.js";
+import { findOfferedLoad, findUnnamedFigures, isNumericColumn, lendUnitToStatistics } from "./guesses.js";
 import { type Header, parseHeader } from "./headers.js";
+import { applyKnownLayout } from "./layouts.js";
+import { isStatusColumn } from "./status.js";
 
 export interface Column extends Header {
   index: number;
@@ -25,76 +27,30 @@ const NOTE =
   /^(kernel_?name_?\d+|notes?|comments?|remarks?|description|host(name)?|commit|git_(sha|commit)|sha|iterations|rounds)$/;
 /** These differ between two runs, or between the samples of one. */
 const PER_RUN =
-  /^(date|datetime|.*timestamp|created(_at)?|run(_id)?|rep|repeat|repetition|trial|sample|iter|iteration|round)$/;
+  /^(date|datetime|.*timestamp|(created|start|started|end|finish|finished)_(at|time)|created|run(_id)?|rep|repeat|repetition|trial|sample|iter|iteration|round)$/;
 const DESCRIBING: [RegExp, ColumnRole][] = [
   [/^(units?|time_unit)$/, "unit"],
   [/^(better|direction)$/, "direction"],
 ];
-const STATUS = /^(status|state|result|outcome)$/;
-const STATUS_WORD = /^(ok|pass|succe|valid|done|complete|skip)/i;
-export const FAILURE_WORD = /^(fail|error|crash|timeout|timed.out|oom|invalid|abort|killed)/i;
-/** What aiter's tuner chose for a shape. A retuned row must still meet its old self. */
-const TUNER_CHOICE = /^(kernel_?name|kernel_?id|block_m|ksplit|split_?k|run_1stage|libtype|solidx)$/;
-
-function isNumericColumn({ sample }: Column): boolean {
-  const filled = sample.filter((cell) => !isNoFigure(cell));
-  return filled.filter(isNumeric).length * 2 >= filled.length;
-}
-
-/** Measured values have digits to spare. Settings are whole, short like 0.1, or binary like 0.125. */
-function looksMeasured({ sample }: Column): boolean {
-  const numbers = sample.flatMap(
-    (cell) => looseNumber(cell.replace(/[.,](?=\d{3}\b(?![.,]))(?<=^[1-9]\d{0,2}.)/, "")) ?? [],
-  );
-  const measured = numbers.filter((n) => !Number.isInteger(n * 64) && Number(n.toPrecision(2)) !== n);
-  return measured.length * 2 > numbers.length;
-}
 
 function roleOf(column: Column): ColumnRole {
   const { param, header, sample } = column;
   const numbered = sample.every((cell) => /^\d+$/.test(cell));
   if (/^(|unnamed: ?\d+|index|#)$/i.test(header)) return numbered ? "ignored" : "key";
-  if (PER_RUN.test(param) && (numbered || /date|stamp|created|_id/.test(param))) return "ignored";
+  if (PER_RUN.test(param) && (numbered || /date|stamp|created|_id|_at|_time/.test(param))) return "ignored";
   if (NOTE.test(param)) return "note";
   const describing = DESCRIBING.find(([pattern]) => pattern.test(param))?.[1];
   if (describing === "unit") return describing;
   if (describing && sample.every((cell) => /^(lower|higher|smaller|bigger|unknown)/i.test(cell))) return describing;
-  if (STATUS.test(param) && sample.every((cell) => STATUS_WORD.test(cell) || FAILURE_WORD.test(cell))) return "status";
+  if (isStatusColumn(param, sample)) return "status";
   if (column.figure === true && (column.unit !== "" || isNumericColumn(column))) return "figure";
+  // A bare `time` such as 10:00:01 is when it ran.
+  const lasts = (cell: string) =>
+    isNumeric(cell) || (durationIn(cell) !== undefined && (param !== "time" || !/^\d\d:\d\d:/.test(cell)));
+  if (column.better === "lower" && column.figure === true && sample.some(lasts)) return "figure";
   if (column.figure === true && sample.every((cell) => /\d:\d\d/.test(cell))) return "ignored";
   if (column.figure === true && column.spread) return "note";
   return /^(value|score|result)$/.test(param) && isNumericColumn(column) ? "figure" : "key";
-}
-
-/** Figures that no header gives away: they look measured, or else there would be none at all. */
-function findUnnamedFigures(columns: Column[]): void {
-  const numeric = columns.filter((c) => c.role === "key" && c.sample.length > 0 && isNumericColumn(c));
-  const hasFigure = () => columns.some(({ role, spread }) => role === "figure" && !spread);
-  const promote = (chosen: Column[]) => {
-    for (const column of chosen) column.role = "figure";
-  };
-  const named = hasFigure();
-  if (!named) promote(numeric.filter(({ figure }) => figure === "maybe"));
-  promote(numeric.filter((column) => column.index > 0 && column.unit === "" && looksMeasured(column)));
-  if (named) return;
-  // As in a sweep: the settings come first, and then a column for each implementation.
-  const hasUnit = (cell: string) => splitUnit(cell).unit !== undefined;
-  const hasFraction = (cell: string) => !Number.isInteger(looseNumber(cell) ?? 0);
-  const first = numeric.findIndex((c) => c.index > 0 && c.sample.some((cell) => hasFraction(cell) || hasUnit(cell)));
-  if (first >= 0) promote(numeric.slice(first));
-  else if (!hasFigure()) promote(numeric.filter(({ index }) => index > 0).slice(-1));
-}
-
-/** In a tuner's file `us` is the result. The stages and rates follow from it, and the rest is how it got there. */
-function applyTunerLayout(columns: Column[]): void {
-  const has = (pattern: RegExp) => columns.some(({ param }) => pattern.test(param));
-  if (!has(/^us$/) || !has(/^kernel_?name\d*$/) || !has(/^(us1|bw|tflops)$/) || !has(/^(cu_num|us1|kernel_?id)$/))
-    return;
-  for (const column of columns) {
-    if (TUNER_CHOICE.test(column.param)) column.role = "note";
-    else if (column.role === "figure") column.side = column.param !== "us";
-    if (column.param === "bw") column.unit = "GB/s";
-  }
 }
 
 function applyFlags(columns: Column[], results: Results): void {
@@ -151,7 +107,8 @@ export function chooseColumns(header: string[], rows: string[][], results: Resul
   const metric = columns.find(({ param }) => /^(metric|metric_name|measure|variable)$/.test(param));
   if (value && metric) [value.role, metric.role] = ["figure", "metric"];
   if (namesIn(results.options.metric).length === 0) findUnnamedFigures(columns);
-  applyTunerLayout(columns);
+  findOfferedLoad(columns, rows);
+  applyKnownLayout(columns);
   applyFlags(columns, results);
 
   const figures = columns.filter(({ role }) => role === "figure");
@@ -160,9 +117,10 @@ export function chooseColumns(header: string[], rows: string[][], results: Resul
     throw new NoResults(message, { file: results.file, line });
   }
   if (figures.some(({ spread }) => !spread)) for (const column of figures) column.side ||= column.spread;
-  // A table of kernels by name has nothing else to go by.
-  const kernel = columns.find(({ param, role }) => role === "note" && param.startsWith("kernel"));
-  if (kernel && !results.options.note && !columns.some(({ role }) => role === "key")) kernel.role = "key";
+  // A table of kernels by name, or of hosts, has nothing else to go by.
+  const only = columns.find(({ param, role }) => role === "note" && /^(kernel|description|host)/.test(param));
+  if (only && !results.options.note && !columns.some(({ role }) => role === "key")) only.role = "key";
+  lendUnitToStatistics(figures);
   keepApart(columns, results, line);
   applyUnits(figures, results);
   return columns;
@@ -175,6 +133,8 @@ function applyUnits(figures: Column[], { overrides }: Results): void {
     const general = someLackOne && column.unit !== "" ? undefined : overrides.unit.general;
     column.unit = overrides.unit.for(column.header, column.metric) ?? general ?? column.unit;
     const ofUnit = parseUnit(column.unit).better;
-    column.better = overrides.better.for(column.header) ?? (ofUnit === "unknown" ? column.better : ofUnit);
+    column.better =
+      overrides.better.for(column.header) ??
+      (ofUnit === "unknown" || column.unit === parseHeader(column.header).unit ? column.better : ofUnit);
   }
 }

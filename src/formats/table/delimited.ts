@@ -10,6 +10,8 @@ import { isBlank, type Table } from "./table.js";
 /** The comma comes last, since it also stands within numbers. */
 const SEPARATORS = ["\t", ";", "|", ","];
 const PREVIEW_ROWS = 60;
+/** Parsed a piece at a time, repeated cells are dropped while they are still cheap to collect. */
+const PIECE_LENGTH = 32 * 1024;
 
 export interface Layout {
   separator: string;
@@ -23,27 +25,36 @@ function unpadded(text: string, separator: string): string {
   return text.replace(new RegExp(`(?<=^|[${separator}]) *("[^"]*(?:""[^"]*)*"?)`, "gm"), "$1");
 }
 
+/** Most cells repeat the one above. Sharing its string halves the memory of a large table. */
+function shareCells(cells: string[], above: string[] = []): string[] {
+  const width = Math.min(cells.length, above.length);
+  for (let at = 0; at < width; at++) if (cells[at] === above[at]) cells[at] = above[at] as string;
+  return cells;
+}
+
+/** Whole lines. Text with quotes stays in one piece, since a line may end within a cell. */
+function* piecesOf(text: string): Generator<string> {
+  const size = text.includes('"') ? text.length : PIECE_LENGTH;
+  for (let start = 0, end = 0; start <= text.length; start = end + 1) {
+    end = text.indexOf("\n", start + size);
+    if (end < 0) end = text.length;
+    yield text.slice(start, end);
+  }
+}
+
 function split(text: string, separator: string, preview = 0): { data: string[][]; error?: Papa.ParseError } {
   const data: string[][] = [];
-  let error: Papa.ParseError | undefined;
-  Papa.parse<string[]>(unpadded(text, separator), {
-    delimiter: separator,
-    newline: "\n",
-    preview,
-    step({ data: cells, errors }) {
-      if (errors[0]) error ??= { ...errors[0], row: data.length };
-      // Most cells repeat the one above. Sharing its string halves the memory of a large table.
-      const above = data.at(-1) ?? [];
-      for (let at = 0; at < cells.length; at++) if (cells[at] === above[at]) cells[at] = above[at] as string;
-      data.push(cells);
-    },
-  });
-  return { data, error };
+  for (const piece of piecesOf(unpadded(text, separator))) {
+    const parsed = Papa.parse<string[]>(piece, { delimiter: separator, newline: "\n", preview });
+    for (const cells of parsed.data) data.push(shareCells(cells, data[data.length - 1]));
+    if (parsed.errors[0] || preview > 0) return { data, error: parsed.errors[0] };
+  }
+  return { data };
 }
 
 /** How much a row looks like a header: distinct names and no numbers, better still if one names a figure. */
 function headerScore(cells: string[]): number {
-  if (cells.some((cell) => cell.length > 200 || isNumeric(cell))) return 0;
+  if (cells.some((cell) => cell.length > 200 || (isNumeric(cell) && !/^\s*\d+(\.9+)?%\s*$/.test(cell)))) return 0;
   const names = cells.map((cell) => cell.trim()).filter(Boolean);
   const namesFigure = names.some((name) => parseHeader(name).figure || /^value$/i.test(name));
   if (names.length < 2 && !namesFigure) return 0;

@@ -14,6 +14,8 @@ export interface Header {
   figure: boolean | "maybe";
   /** It describes another figure's spread or extremes. */
   spread: boolean;
+  /** It names only a statistic, such as `p99`. */
+  statistic: boolean;
 }
 
 const anyOf = (words: string) => new RegExp(`^(${words.replaceAll(" ", "|")})$`);
@@ -21,6 +23,12 @@ const anyOf = (words: string) => new RegExp(`^(${words.replaceAll(" ", "|")})$`)
 const TIMES = anyOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el");
 const SPACE = anyOf("memory mem rss vram heap allocs allocations cycles instructions");
 const RATES = anyOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu");
+/** Measured, but in no direction that a header shows. */
+const OUTCOMES = anyOf(
+  "accuracy loss perplexity ppl errors failures misses faults power energy util utilization utilisation",
+);
+/** More of this memory is better, or at least not worse. */
+const SPARE = anyOf("free saved available spare");
 const CENTRES = anyOf("mean avg average median med total peak usage used p\\d+ \\d+");
 const EXTREMES = anyOf("min max minimum maximum");
 const SPREADS = anyOf("std stddev stdev sd stderr var variance cv mad iqr err\\d* error errratio");
@@ -50,9 +58,13 @@ function directionOf(label: string): Direction {
 
 /** The unit that a header's last words spell: `tokens per second`, `gb s`, `ms`. */
 function trailingUnit(words: string[]): { unit: string; length: number } | undefined {
-  const [third = "", second = "", last = ""] = ["", "", "", ...words].slice(-3);
+  const [second = "", last = ""] = ["", "", ...words].slice(-2);
   const before = words.slice(0, -1).join(" ").toLowerCase();
-  if (/^per$/i.test(second)) return isUnit(`${third}/${last}`) ? { unit: `${third}/${last}`, length: 3 } : undefined;
+  const quotient = /\S+( per \S+)+( gpu| device)?$/i.exec(words.join(" "))?.[0];
+  if (quotient) {
+    const unit = quotient.replace(/ (per )?/gi, "/");
+    return isUnit(unit) ? { unit, length: quotient.split(" ").length } : undefined;
+  }
   if (/^(s|sec)$/i.test(last) && /^([kmgt]i?b|toks?|tokens|ops|it|reqs?|samples|img|images|[gt]?flop)$/i.test(second)) {
     return { unit: `${second}/s`, length: 2 };
   }
@@ -64,17 +76,18 @@ function splitHeader(text: string): { label: string; unit: string } {
   const [, outside = "", inside = ""] = /^(.*)[([]([^()[\]]+)[)\]]$/.exec(text) ?? [];
   const bracketed = inside.trim();
   if (isUnit(bracketed) || /^(s|b|h|min)$/i.test(bracketed)) return { label: outside.trim(), unit: bracketed };
-  const words = wordsOf(text);
+  // A load tester's 95% is a percentile.
+  const words = wordsOf(text.replace(/^(\d+)(?:\.\d+)?%$/, "p$1"));
   const trailing = trailingUnit(words);
   if (trailing) return { label: words.slice(0, -trailing.length).join("_"), unit: trailing.unit };
   const [, leading, rest = ""] = /^([nmuµμ]s|[gt]flops)(?:[ _](.+)|(?=\d$)(\d))$/i.exec(text) ?? [];
   if (leading) return { label: rest || `time${text.slice(-1)}`, unit: leading };
-  return { label: text, unit: "" };
+  return { label: words.join("_"), unit: "" };
 }
 
 function metricOf(label: string, unit: string): string {
   const generic = metricFor(parseUnit(unit));
-  if (label === "") return generic;
+  if (label === "") return generic === "size" && unit.includes("/") ? "memory" : generic;
   // `ck us` and `ck TFLOPS` are two figures of one thing.
   const plain = generic === "time" || generic === "size" || parseUnit(unit).better === "unknown";
   return plain || directionOf(label) !== "unknown" ? label : `${label}.${generic}`;
@@ -85,14 +98,24 @@ export function parseHeader(written: string): Header {
   const words = wordsOf(cased).map((word) => word.toLowerCase());
   const label = words.join("_");
   const { base, better: ofUnit } = parseUnit(unit);
-  const better = ofUnit === "unknown" ? directionOf(label) : ofUnit;
+  const better = words.some((word) => SPARE.test(word))
+    ? "unknown"
+    : ofUnit === "unknown"
+      ? directionOf(label)
+      : ofUnit;
   const statistic =
     words.length === 1 && /^\D/.test(label) && [CENTRES, EXTREMES, SPREADS].some((is) => is.test(label));
   const extreme = words.some((word) => EXTREMES.test(word)) && words.every((w) => EXTREMES.test(w) || TIMES.test(w));
-  const spread = extreme || words.some((word) => SPREADS.test(word));
+  // A share of the time rises when something else gets faster.
+  const share = unit === "%" && TIMES.test(words.at(-1) ?? "");
+  const spread = extreme || share || words.some((word) => SPREADS.test(word));
 
   let figure: Header["figure"] = unit !== "" || better !== "unknown" || statistic || SPREADS.test(words.at(-1) ?? "");
+  figure ||=
+    OUTCOMES.test(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
+    /^(error|failure)_count$/.test(label);
   if (words.some((word) => SETTINGS.test(word)) || SETTING_LABELS.test(label)) figure = false;
-  else if (base === "B" && directionOf(label) === "unknown" && INPUT_SIZES.test(label)) figure = "maybe";
-  return { label, unit, better, metric: metricOf(label, unit), figure, spread };
+  else if (base === "B" && !unit.includes("/") && directionOf(label) === "unknown" && INPUT_SIZES.test(label))
+    figure = "maybe";
+  return { label, unit, better, metric: share ? `${label}.share` : metricOf(label, unit), figure, spread, statistic };
 }

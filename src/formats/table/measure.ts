@@ -4,6 +4,7 @@ import { NoResults, type Results } from "../results.js";
 import { isNumeric, looseNumber } from "./cells.js";
 import { type Column, chooseColumns } from "./columns.js";
 import { decimalMarkOf } from "./decimal.js";
+import { parseHeader } from "./headers.js";
 import { RowReader } from "./rows.js";
 import { dataRows, type Table } from "./table.js";
 
@@ -42,8 +43,24 @@ function choiceOf({ header, role, side, metric, unit, better }: Column): ColumnC
   return { header, role, metric, unit, better, ...(side && { side }) };
 }
 
+/** A table with a row for each metric and a column for each benchmark, turned the usual way. */
+function upright(table: Table, file: string): Table {
+  const [corner = "", ...names] = table.header;
+  const describes = (name: string) => /^(value|result|score|units?)\b/i.test(name) || parseHeader(name).figure;
+  if (!/^metrics?$/i.test(corner) || names.some(describes)) return table;
+  const rows = dataRows(table, file).map((row) => table.rows[row] ?? []);
+  if (!rows.some(([metric = ""]) => parseHeader(metric).figure)) return table;
+  return {
+    ...table,
+    header: ["name", ...rows.map(([metric = ""]) => metric.trim())],
+    rows: names.map((name, at) => [name, ...rows.map((cells) => cells[at + 1] ?? "")]),
+    lineOf: () => table.lineOf(-1),
+  };
+}
+
 /** Reads a table of any layout: wide, with a column for each metric, or long, with a row for each. */
-export function measureTable(table: Table, results: Results): void {
+export function measureTable(written: Table, results: Results): void {
+  const table = upright(written, results.file);
   const rows = dataRows(table, results.file);
   const header = headerWithUnits(table, rows);
   const line = table.lineOf(-1);

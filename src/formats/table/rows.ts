@@ -8,13 +8,15 @@ import { quoted } from "../../model/words.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
-import { cleanText, figureIn, keyText } from "./cells.js";
-import { type Column, FAILURE_WORD } from "./columns.js";
+import { cleanText, figureIn, isNumeric, keyText } from "./cells.js";
+import type { Column } from "./columns.js";
 import { parseHeader } from "./headers.js";
+import { failureIn } from "./status.js";
 import type { Table } from "./table.js";
 
 /** Python 3.10 is not Python 3.1. */
 const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
+const SPREAD_ROW = /^(std|stddev|stdev|sd|var|variance|cv|min|max)$/i;
 const MOST_REMEMBERED = 4096;
 
 /** Most cells repeat one above them. Remembering them saves the work, and the memory of a copy for each row. */
@@ -37,16 +39,19 @@ interface Kind {
   metric: string;
   unit: Unit;
   better: Direction;
+  side?: boolean;
 }
 
 export class RowReader {
   private readonly keys;
   private readonly notes;
-  private readonly figures;
+  private readonly figures: { column: Column; kind: Kind }[];
+  private readonly statuses;
   private readonly describing: Partial<Record<ColumnRole, number>>;
   private readonly wantedMetrics: string[];
   private readonly long: boolean;
   private readonly headerOf = remembering(parseHeader);
+  private readonly parts: string[] = [];
   private warnedOfNotes = false;
 
   constructor(
@@ -71,7 +76,11 @@ export class RowReader {
       index,
       read: remembering((cell) => (cleanText(cell) === "" ? undefined : { [header]: cleanText(cell) })),
     }));
-    this.figures = withRole("figure").map((column) => ({ column, kind: { ...column, unit: parseUnit(column.unit) } }));
+    this.statuses = withRole("status").map(({ index, param }) => ({ index, read: remembering(failureIn(param)) }));
+    this.figures = withRole("figure").map((column) => ({
+      column,
+      kind: { metric: column.metric, unit: parseUnit(column.unit), better: column.better },
+    }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
     this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
     const headers = columns.map(({ header }) => folded(header));
@@ -81,10 +90,12 @@ export class RowReader {
 
   read(row: number): void {
     const cells = this.table.rows[row] ?? [];
-    const params: Record<string, string> = {};
-    const benchmark = this.identify(cells, params);
+    const { benchmark, params } = this.identify(cells);
     const notes = this.notesIn(cells);
-    const status = this.cell(cells, "status");
+    let rowFailure: string | undefined;
+    for (const { index, read } of this.statuses) rowFailure ??= read(cells[index] ?? "");
+    const statistic = params.stat ?? params.statistic;
+    const spread = statistic !== undefined && SPREAD_ROW.test(statistic);
 
     for (const { column, kind: ofColumn } of this.figures) {
       const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
@@ -95,11 +106,18 @@ export class RowReader {
       const { value, unit } = figure;
       // A stage that did not run is written as 0.
       if (column.side && (value === null || (value === 0 && unit.base === "s"))) continue;
-      const better = kind.better === "unknown" ? unit.better : kind.better;
-      const measurement: Measurement = { benchmark, metric: kind.metric, unit: unit.base, better, value, params };
-      if (notes) measurement.notes = notes;
-      if (column.side) measurement.side = true;
-      const failure = status !== "" && FAILURE_WORD.test(status) ? `its status is ${quoted(status)}` : figure.failure;
+      const better = kind.better === "unknown" && unit !== kind.unit ? unit.better : kind.better;
+      const measurement: Measurement = {
+        benchmark,
+        metric: kind.metric,
+        unit: unit.base,
+        better,
+        value,
+        params,
+        notes,
+      };
+      if (column.side || spread || kind.side) measurement.side = true;
+      const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;
       const earlier = this.results.put(measurement);
       if (earlier && notes) this.checkRepeat(earlier, notes, row);
@@ -111,19 +129,22 @@ export class RowReader {
     return index === undefined ? "" : cleanText(cells[index] ?? "");
   }
 
-  /** Fills in the parameters, and returns the name that they make. */
-  private identify(cells: string[], params: Record<string, string>): string {
-    const parts: string[] = [];
+  /** The row's parameters, and the name that they make. */
+  private identify(cells: string[]): { benchmark: string; params: Record<string, string> } {
+    const params: Record<string, string> = {};
+    // One array for all rows, since a million of them are slow to collect.
+    const { parts } = this;
+    let count = 0;
     for (const { index, param, read } of this.keys) {
       const { value, part } = read(cells[index] ?? "");
       if (value === "") continue;
       params[param] = value;
-      parts.push(part);
+      parts[count++] = part;
     }
-    if (parts.length > 0) return parts.join(" ");
+    if (parts.length !== count) parts.length = count;
+    if (count > 0) return { benchmark: parts.join(" "), params };
     const name = this.results.options.name ?? this.results.label;
-    if (name !== undefined) params.name = name;
-    return name ?? "run";
+    return name === undefined ? { benchmark: "run", params } : { benchmark: name, params: { name } };
   }
 
   private notesIn(cells: string[]): Record<string, string> | undefined {
@@ -165,12 +186,13 @@ export class RowReader {
     return {
       metric: named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : kind.metric),
       unit,
+      side: named?.spread && this.wantedMetrics.length === 0,
       better: guesses.find((guess) => guess !== undefined && guess !== "unknown") ?? "unknown",
     };
   }
 
   private notANumber(cell: string, { header, unit }: Column, row: number): Error {
-    const expected = `a number${unit && ` of ${unit}`}${/[.,]/.test(cell) ? ` with a decimal ${this.mark}` : ""}`;
+    const expected = `a number${unit && ` of ${unit}`}${isNumeric(cell) && /[.,]/.test(cell) ? ` with a decimal ${this.mark}` : ""}`;
     const message = `${quoted(cell.trim())} in the column ${quoted(header)} is not ${expected}. Mend the cell, or pass the column to --note.`;
     return this.results.error(message, this.table.lineOf(row));
   }

@@ -32,7 +32,8 @@ export function dataRows({ header, rows, lineOf, separator }: Table, file: strin
   // Writers leave out trailing cells of unnamed and private columns.
   const least = header.findLastIndex((name) => name !== "" && !name.startsWith("_")) + 1;
   const found: number[] = [];
-  for (const [row, cells] of rows.entries()) {
+  for (let row = 0; row < rows.length; row++) {
+    const cells = rows[row] ?? [];
     if (isFiller(cells, header)) continue;
     if (cells.length < least || (cells.length > header.length && !isBlank(cells.slice(header.length)))) {
       const advice =
