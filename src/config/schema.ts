@@ -6,7 +6,7 @@ import { METHODS, type Rule } from "../model/policy.js";
 import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
-import { amount, byColumn, DIRECTIONS, directionFlag, limit, text, texts, verdicts } from "./values.js";
+import { amount, byColumn, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
 export const TEXT_KEYS = ["benchmark", "env", "key", "metric", "name", "note", "params", "rename"];
@@ -98,6 +98,16 @@ const environment = Object.fromEntries(
   ENVIRONMENT_KEYS.map((key) => [key, text.describe(`The machine's ${key}.`).exactOptional()]),
 );
 
+const extractRule = z.strictObject({
+  regex: regex.describe(
+    "Matched against each line. Its groups: value, name, metric, unit, step, failure, or a parameter.",
+  ),
+  name: text.describe("The benchmark's name, if the regex has no such group.").exactOptional(),
+  metric: text.describe("The metric, if the regex has no such group.").exactOptional(),
+  unit: z.string().describe("The unit, if the regex has no such group.").exactOptional(),
+  better: z.enum(DIRECTIONS).describe("Which way is better, if the unit does not say.").exactOptional(),
+});
+
 /** The keys that make up the `ReadOptions`. */
 export const reading = {
   format: z.string().describe("The format of the result files. By default it is detected from their content."),
@@ -113,6 +123,7 @@ export const reading = {
   decimal: z.enum(["point", "comma"]).describe("A table's decimal mark, for numbers such as 1,200."),
   name: text.describe("The name for results that have none of their own."),
   env: z.strictObject(environment).describe("Facts about the machine that ran the benchmarks."),
+  extract: z.array(extractRule).describe("Regular expressions that read figures from any log."),
 };
 
 export const definition = z

@@ -4,6 +4,7 @@
 import * as z from "zod";
 import { VERDICTS, type Verdict } from "../model/comparison.js";
 import { messageOf } from "../model/error.js";
+import { compileExtract } from "../model/extract.js";
 import { parseLimit } from "../model/policy.js";
 import { parseAmount } from "../model/units.js";
 import { quoted } from "../model/words.js";
@@ -47,6 +48,15 @@ export const amount = z
       ? written
       : refuse(context, `${quoted(String(written))} is not an amount. Write ${AN_AMOUNT}.`),
   );
+
+export const regex = z.string().transform((written, context) => {
+  try {
+    compileExtract(written);
+    return written;
+  } catch (error) {
+    return refuse(context, messageOf(error));
+  }
+});
 
 const A_VERDICT = String.raw`\s*(${VERDICTS.join("|")})\s*`;
 

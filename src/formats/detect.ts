@@ -108,8 +108,10 @@ function unknownFile(head: string, { source, formats }: Attempt): NoResults {
     return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place);
   }
   return new NoResults(
-    `no benchmark results found. It starts ${start}. Check that the benchmark ran; ` +
-      "`pacegate read --help` lists the formats, and a CSV file with a header such as name,ms always works.",
+    `no benchmark results found. It starts ${start}. Check that the benchmark ran, or choose a way forward: ` +
+      "save the harness's JSON or CSV output (`pacegate read --help` lists the formats); " +
+      "read this file with a regular expression, under `extract` in pacegate.yml; " +
+      "or write a CSV file with a header such as name,ms.",
     place,
   );
 }

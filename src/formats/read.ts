@@ -63,7 +63,7 @@ function noResultsIn(paths: string[], passedOver: NoResults[]): PacegateError {
 
 /** Reads files, folders and globs, and keeps each file's results apart. */
 export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
-  const formats = formatsFor(options.format);
+  const formats = formatsFor(options);
   const overrides = new Overrides(options);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };

@@ -1,15 +1,18 @@
 import { PacegateError } from "../model/error.js";
+import type { ReadOptions } from "../model/options.js";
 import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
 import { libtest } from "./readers/libtest.js";
 import { pacegate } from "./readers/pacegate.js";
 import { pytestBenchmark } from "./readers/pytest-benchmark.js";
+import { regex } from "./readers/regex.js";
 import { table } from "./readers/table.js";
 
 /** Every format, in the order in which they are tried: those with the loosest shape come last. */
 export const FORMATS: Format[] = [
   pacegate,
+  regex,
   // General harnesses that write JSON.
   pytestBenchmark,
   // General harnesses that print text.
@@ -25,8 +28,8 @@ export const FORMATS: Format[] = [
 ];
 
 /** The formats to try: the one that `--format` names, or all. */
-export function formatsFor(name: string | undefined): Format[] {
-  if (name === undefined || name === "auto") return FORMATS;
+export function formatsFor({ format: name, extract }: ReadOptions): Format[] {
+  if (name === undefined || name === "auto") return FORMATS.filter((format) => format !== regex || extract?.length);
   const named = FORMATS.filter((format) => [format.name, ...(format.aliases ?? [])].includes(name.toLowerCase()));
   if (named.length > 0) return named;
   const names = FORMATS.map((format) => format.name);

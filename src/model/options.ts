@@ -1,4 +1,6 @@
-/** Help for reading, where detection needs it. Each is a flag of the same name. */
+import type { ExtractRule } from "./extract.js";
+
+/** Help for reading, where detection needs it. Each is a flag and a config key of the same name. */
 export interface ReadOptions {
   format?: string;
   /** The columns that identify a row. */
@@ -17,4 +19,6 @@ export interface ReadOptions {
   name?: string;
   /** Facts about the machine that ran the benchmarks. */
   env?: Record<string, string>;
+  /** Regular expressions that read any log. This one has no flag. */
+  extract?: ExtractRule[];
 }
