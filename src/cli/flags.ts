@@ -41,6 +41,11 @@ export function verdictList(value: string, earlier: Verdict[] = []): Verdict[] {
   return [...earlier, ...verdicts];
 }
 
+function sampleCount(value: string): number {
+  if (!/^\d{1,15}$/.test(value.trim())) throw new InvalidArgumentError("Write a whole number of samples, or 0.");
+  return Number(value);
+}
+
 function keyValue(entry: string, earlier: Record<string, string> = {}): Record<string, string> {
   const at = entry.indexOf("=");
   if (at < 1) throw new InvalidArgumentError("Write KEY=VALUE, such as gpu=H100.");
@@ -57,6 +62,7 @@ export function addReadFlags(command: Command): void {
     .option("--unit <unit>", "the figures' unit: ms, or COLUMN=ms", collect)
     .option("--better <direction>", "higher or lower, or METRIC=higher", collect)
     .addOption(new Option("--decimal <mark>", "a table's decimal mark").choices(["point", "comma"]))
+    .option("--warmup <n>", "samples to pass over at the start (default: up to 5 steps of a training log)", sampleCount)
     .option("--name <name>", "the name for results that have none")
     .option("--env <key=value>", "a fact about the machine that ran the benchmarks, such as gpu=H100", keyValue)
     .option("--config <file>", "use this in place of the nearest pacegate.yml");
@@ -79,10 +85,10 @@ function given<T extends object>(values: T): Partial<T> {
 }
 
 export function readOptionsOf(flags: ReadFlags, { read }: Config): ReadOptions {
-  const { format, key, metric, note, unit, better, decimal, name } = flags;
+  const { format, key, metric, note, unit, better, decimal, warmup, name } = flags;
   return {
     ...read,
-    ...given({ format, key, metric, note, unit, better, decimal, name }),
+    ...given({ format, key, metric, note, unit, better, decimal, warmup, name }),
     env: { ...read.env, ...flags.env },
   };
 }

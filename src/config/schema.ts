@@ -6,7 +6,7 @@ import { METHODS, type Rule } from "../model/policy.js";
 import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
-import { amount, byColumn, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
+import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
 export const TEXT_KEYS = ["benchmark", "env", "key", "metric", "name", "note", "params", "rename"];
@@ -121,6 +121,7 @@ export const reading = {
     "Which way is better: lower or higher, or a map from column to either.",
   ),
   decimal: z.enum(["point", "comma"]).describe("A table's decimal mark, for numbers such as 1,200."),
+  warmup: count.describe("How many samples to pass over at the start. The default is up to 5 steps of a training log."),
   name: text.describe("The name for results that have none of their own."),
   env: z.strictObject(environment).describe("Facts about the machine that ran the benchmarks."),
   extract: z.array(extractRule).describe("Regular expressions that read figures from any log."),

@@ -24,6 +24,11 @@ export const text = z
 
 export const texts = z.union([text, z.array(text)], { error: "a name or a list of names" });
 
+export const count = z
+  .number()
+  .meta({ minimum: 0, multipleOf: 1 })
+  .refine((written) => Number.isInteger(written) && written >= 0, "this is not a count. Write a whole number, or 0.");
+
 const LIMIT_PATTERN = String.raw`^\s*((\d+(\.\d*)?|\.\d+) ?%|0*[1-9]\d*(\.\d*)? ?[xX×]|0*1\.0*[1-9]\d*)\s*$`;
 
 export const limit = z

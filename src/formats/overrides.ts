@@ -58,6 +58,10 @@ export class Overrides {
   readonly better: PerMetric<Direction>;
 
   constructor(readonly options: ReadOptions) {
+    const { warmup = 0 } = options;
+    if (!Number.isInteger(warmup) || warmup < 0) {
+      throw new PacegateError(`warmup takes a whole number of samples, or 0, not ${quoted(String(warmup))}.`);
+    }
     this.unit = new PerMetric(options.unit, String);
     this.better = new PerMetric(options.better, parseDirection);
   }

@@ -3,11 +3,14 @@ import type { ReadOptions } from "../model/options.js";
 import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
+import { hfTrainerState } from "./readers/hf-trainer-state.js";
 import { libtest } from "./readers/libtest.js";
+import { megatron } from "./readers/megatron.js";
 import { pacegate } from "./readers/pacegate.js";
 import { pytestBenchmark } from "./readers/pytest-benchmark.js";
 import { regex } from "./readers/regex.js";
 import { table } from "./readers/table.js";
+import { torchtitan } from "./readers/torchtitan.js";
 
 /** Every format, in the order in which they are tried: those with the loosest shape come last. */
 export const FORMATS: Format[] = [
@@ -20,7 +23,9 @@ export const FORMATS: Format[] = [
   // Inference.
 
   // Training.
-
+  megatron,
+  torchtitan,
+  hfTrainerState,
   // Kernels and links.
 
   // Shapes without a marker of their own.

@@ -43,12 +43,14 @@ function fold(repeats: [Measurement, ...Measurement[]]): Measurement {
   const { steps: _steps, warmup: _warmup, ...first } = measured[0] ?? repeats[0];
   const alike = measured.filter((repeat) => repeat.unit === first.unit);
   const failure = repeats.find((repeat) => repeat.failure)?.failure;
-  if (alike.length === 0) return { ...first, ...(failure && { failure }) };
+  const unfinished = repeats.find((repeat) => repeat.unfinished)?.unfinished;
+  const trouble = { ...(failure && { failure }), ...(unfinished && { unfinished }) };
+  if (alike.length === 0) return { ...first, ...trouble };
   return {
     ...first,
     value: median(alike.flatMap((repeat) => repeat.value ?? [])),
     samples: alike.flatMap((repeat) => steadySamples(repeat) ?? repeat.value ?? []),
-    ...(failure && { failure }),
+    ...trouble,
   };
 }
 

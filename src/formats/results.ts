@@ -14,7 +14,7 @@ import { folded, namesIn, type Overrides } from "./overrides.js";
 const MOST_WARNINGS = 20;
 
 /** A figure as a harness wrote it. */
-export interface Figure extends Pick<Measurement, "steps" | "warmup" | "failure" | "minChange"> {
+export interface Figure extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "minChange"> {
   /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
@@ -109,6 +109,7 @@ export class Results {
     const notes = textsOf(figure.notes ?? {});
     if (Object.keys(notes).length > 0) measurement.notes = notes;
     if (figure.failure) measurement.failure = figure.failure;
+    if (figure.unfinished) measurement.unfinished = figure.unfinished;
     if (figure.side) measurement.side = true;
     if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
     this.put(measurement);
@@ -139,6 +140,7 @@ export class Results {
       throw this.error(`${name} is given in ${units}. Give each figure a name of its own.`);
     }
     if (more.failure) into.failure ??= more.failure;
+    if (more.unfinished) into.unfinished ??= more.unfinished;
     // A harness writes 0 or -1 for a repeat that crashed, which would drag the median down.
     const signs = [samples[0], added[0]].map(
       (sample) => sample !== undefined && into.unit === "s" && Math.sign(sample),
@@ -160,6 +162,7 @@ export class Results {
     // A table has chosen its columns already.
     const measurements = this.columns ? this.measurements : this.chosen();
     const { better } = this.overrides;
+    if (this.options.warmup !== undefined) this.setWarmup(measurements, this.options.warmup);
     const onlyUnknown = better.general && measurements.some((m) => m.better === "unknown" && !m.side);
     for (const measurement of measurements) {
       const samples = steadySamples(measurement);
@@ -169,6 +172,20 @@ export class Results {
     }
     const more = this.unshownWarnings > 0 ? [`${this.file}: and ${plural(this.unshownWarnings, "more warning")}.`] : [];
     return { measurements, warnings: [...this.warnings, ...more] };
+  }
+
+  /** The last sample is always kept: it is the warmest that there is. */
+  private setWarmup(measurements: Measurement[], wanted: number): void {
+    let short: Measurement | undefined;
+    for (const measurement of measurements) {
+      if (!measurement.samples) continue;
+      const warmup = Math.min(wanted, measurement.samples.length - 1);
+      measurement.warmup = warmup > 0 ? warmup : undefined;
+      if (warmup < wanted && !measurement.side) short ??= measurement;
+    }
+    if (!short) return;
+    const has = `${quoted(short.benchmark)} (${short.metric}) has ${plural(short.samples?.length ?? 0, "sample")}`;
+    this.warn(`${has}, which a warm-up of ${wanted} would use up, so the last is kept. Run longer, or lower --warmup.`);
   }
 
   private chosen(): Measurement[] {

@@ -2,7 +2,7 @@
 
 import type { Row } from "../model/comparison.js";
 import type { Direction, Measurement } from "../model/run.js";
-import { formatValue, quoted } from "../model/words.js";
+import { formatValue, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { type FixedContext, judgeFixed } from "./fixed.js";
 import { differences } from "./hardware.js";
@@ -71,6 +71,20 @@ function findUngated({ settings, subject, newest }: Facts): Finding | undefined 
   return { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
 }
 
+/** Some jobs are always ended early, so stopping short counts only next to a baseline that got much further. */
+function findUnfinished({ current, past }: Facts): Finding | undefined {
+  const before = past.at(-1);
+  if (!before) return undefined;
+  for (const { unfinished, steps } of current) {
+    if (!unfinished) continue;
+    if (!before.unfinished) return { verdict: "failed", reason: `${unfinished}, where the baseline finished` };
+    if (steps && before.steps && steps.length < before.steps.length / 2) {
+      return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
+    }
+  }
+  return undefined;
+}
+
 function findOutOfBounds({ settings: { floor, ceiling }, values, subject: { unit } }: Facts): Finding | undefined {
   if (ceiling !== undefined && exceeds(reachedByMost(values), ceiling)) {
     return { verdict: "regressed", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
@@ -114,6 +128,14 @@ function judgeAgainstBaseline(facts: Facts, context: FixedContext): Finding | un
   return excuseSmall(judgeFixed(facts as Trial, baseline, context), facts, baseline);
 }
 
+function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Finding {
+  if (!warmup) return finding;
+  return {
+    ...finding,
+    reason: `${finding.reason} (${plural(warmup, steps ? "warm-up step" : "warm-up sample")} dropped)`,
+  };
+}
+
 function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]): boolean {
   for (const name in after) if (before?.[name] !== after[name]) return true;
   for (const name in before) if (after?.[name] === undefined) return true;
@@ -154,11 +176,12 @@ function rowOf(
 
 export function judgeSeries(series: Series, settings: Settings, context: FixedContext): Judged {
   const facts = factsOf(series, settings);
-  const early = findFailure(facts) ?? findUngated(facts);
+  const early = findFailure(facts) ?? findUngated(facts) ?? findUnfinished(facts);
   const held = early ? undefined : (findOutOfBounds(facts) ?? judgeAgainstBaseline(facts, context));
   const matched = facts.baseline !== null && facts.values.length > 0;
   const finding: Finding =
     early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(facts));
   const bounded = !early && facts.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
-  return { row: rowOf(facts, finding), doubtful: Boolean(finding.doubtful), gated: held !== undefined || bounded };
+  const row = rowOf(facts, held ? mentionWarmup(held, facts.subject) : finding);
+  return { row, doubtful: Boolean(finding.doubtful), gated: held !== undefined || bounded };
 }

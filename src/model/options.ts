@@ -15,6 +15,8 @@ export interface ReadOptions {
   better?: string | string[];
   /** A table's decimal mark, for numbers such as 1,200. */
   decimal?: "point" | "comma";
+  /** How many samples at the start of each figure to pass over. Training logs have a default; others have none. */
+  warmup?: number;
   /** The name for results that have none of their own. */
   name?: string;
   /** Facts about the machine that ran the benchmarks. */

@@ -22,6 +22,8 @@ export interface Measurement {
   notes?: Record<string, string>;
   /** The harness said that this one went wrong. The value may still be there. */
   failure?: string;
+  /** Where the run stopped short of its plan. That fails it only if the baseline got further. */
+  unfinished?: string;
   /** Shown, but not gated unless a rule says so. */
   side?: true;
   /** The least absolute change that counts, for figures that live near zero. */

@@ -37,10 +37,12 @@ function sourceLines({ file, format, measurements, columns = [] }: SourceSummary
   return [notACommand(visible(`${file}: ${format}, ${plural(measurements, "measurement")}`)), ...roles];
 }
 
-function remarkOn({ failure, side, samples, warmup }: Measurement): string {
+function remarkOn({ failure, unfinished, side, samples, warmup }: Measurement): string {
   const counted =
     samples && plural(samples.length - (warmup ?? 0), "sample") + (warmup ? ` after ${warmup} of warm-up` : "");
-  return [failure && `FAILED: ${failure}`, side && "side figure", counted].filter(Boolean).join("; ");
+  return [failure && `FAILED: ${failure}`, !side && unfinished, side && "side figure", counted]
+    .filter(Boolean)
+    .join("; ");
 }
 
 export async function runReport(

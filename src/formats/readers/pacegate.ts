@@ -37,6 +37,7 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
   const warmup = asNumber(fields.warmup) ?? 0;
   const minChange = asNumber(fields.minChange);
   const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
+  const unfinished = asText(fields.unfinished);
   return {
     benchmark,
     metric: asText(fields.metric)?.trim() ?? metricFor(unit),
@@ -49,6 +50,7 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
     ...(warmup > 0 && { warmup }),
     ...(notes && { notes }),
     ...(failure && failure !== "false" && { failure }),
+    ...(unfinished && unfinished !== "false" && { unfinished }),
     ...(fields.side === true && { side: true }),
     ...(minChange !== null && { minChange: toBase(minChange, unit) }),
   };

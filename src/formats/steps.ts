@@ -1,0 +1,162 @@
+// What training logs share: steps are samples, the first are warm-up, and a run may stop short.
+
+import { grouped, plural } from "../model/words.js";
+import type { Figure, Results } from "./results.js";
+
+/** Compiling and growing the allocator's pools take the first two or three steps of real runs. */
+const WARMUP_STEPS = 5;
+/** One rank's output may trail another's by this many steps. Further back, the run has started again. */
+const MOST_LAG = 2;
+
+export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
+  /** Where ranks differ the largest counts, and not the latest. */
+  peak?: true;
+}
+
+export function stopsAt(step: number, total: number): string {
+  return `the log stops at step ${grouped(step)} of ${grouped(total)}`;
+}
+
+/** The first place in ascending numbers that holds this number or a larger one. */
+function placeOf(ascending: number[], number: number): number {
+  if (!(number <= (ascending.at(-1) ?? Number.NaN))) return ascending.length;
+  let [low, high] = [0, ascending.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ascending[middle] as number) < number) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Figures by step, each step once. */
+export class StepSeries {
+  readonly steps: number[] = [];
+  /** A column ends at its last figure, so that one which a log lacks takes no room. */
+  private readonly columns: number[][];
+
+  constructor(private readonly figures: StepFigure[]) {
+    this.columns = figures.map(() => []);
+  }
+
+  /** Takes a value or NaN for each figure. After a restart, the steps that are to be run again are forgotten. */
+  record(step: number, values: number[]): "new" | "repeat" | "restart" {
+    const { steps, columns } = this;
+    const at = placeOf(steps, step);
+    const seen = steps[at] === step;
+    const same = seen && columns[0]?.[at] === values[0];
+    const restart = !same && steps.length - at - Number(seen) > MOST_LAG;
+    if (restart) for (const list of [steps, ...columns]) list.splice(at);
+    if (at === steps.length) steps.push(step);
+    else if (!seen) {
+      steps.splice(at, 0, step);
+      for (const column of columns) if (at < column.length) column.splice(at, 0, Number.NaN);
+    }
+    this.fill(at, values);
+    return restart ? "restart" : seen ? "repeat" : "new";
+  }
+
+  private fill(at: number, values: number[]): void {
+    for (let index = 0; index < values.length; index++) {
+      const [column, value] = [this.columns[index] as number[], values[index] as number];
+      if (Number.isNaN(value)) continue;
+      while (column.length <= at) column.push(Number.NaN);
+      if (!(this.figures[index]?.peak && (column[at] as number) > value)) column[at] = value;
+    }
+  }
+
+  /** Adds each figure that has a sample. Warm-up never takes more than half of them. */
+  addTo(results: Results, shared: Partial<Figure>, mostWarmup = WARMUP_STEPS): void {
+    for (const [index, figure] of this.figures.entries()) {
+      const samples = this.columns[index] ?? [];
+      if (samples.length === 0) continue;
+      const steps = samples.length < this.steps.length ? this.steps.slice(0, samples.length) : this.steps;
+      results.add({ ...shared, ...figure, samples, steps, warmup: Math.min(mostWarmup, samples.length >> 1) });
+    }
+  }
+}
+
+const MISHAPS = { skipped: "skipped", nan: "with a NaN or infinite loss" };
+
+/** Counts the steps that went wrong, to warn once of each kind. */
+export class Mishaps {
+  private readonly found = new Map<keyof typeof MISHAPS, { count: number; step: number; line?: number }>();
+
+  note(kind: keyof typeof MISHAPS, count: number, step: number, line?: number): void {
+    if (!(count > 0)) return;
+    const first = this.found.get(kind) ?? { count: 0, step, line };
+    this.found.set(kind, { ...first, count: first.count + count });
+  }
+
+  warn(results: Results): void {
+    for (const [kind, { count, step, line }] of this.found) {
+      const what = `${plural(count, "step")} ${MISHAPS[kind]}, the first logged at step ${grouped(step)}`;
+      results.warn(`${what}. Such steps may do less work, and so look fast.`, line);
+    }
+  }
+}
+
+/** One training run, as its log tells it. The first figure is the gated one. */
+export class TrainingLog {
+  readonly mishaps = new Mishaps();
+  /** The log says that training began, and that it ended as planned. */
+  begun = false;
+  ended = false;
+  /** The planned number of steps, and how many lie between two lines, where the log says. */
+  total?: number;
+  interval?: number;
+  private readonly series: StepSeries;
+  private restart?: { step: number; line: number };
+
+  constructor(
+    private readonly results: Results,
+    private readonly figures: StepFigure[],
+  ) {
+    this.series = new StepSeries(figures);
+  }
+
+  get stepped(): boolean {
+    return this.series.steps.length > 0;
+  }
+
+  /** False for a step that was printed before. */
+  step(step: number, values: number[], line: number): boolean {
+    const kind = this.series.record(step, values);
+    if (kind === "restart") Object.assign(this, { restart: { step, line }, ended: false });
+    return kind !== "repeat";
+  }
+
+  /** Why the run counts as unfinished. The last steps get no line unless they fill an interval. */
+  unfinished(): string | undefined {
+    const [last, before] = [this.series.steps.at(-1), this.series.steps.at(-2)];
+    if (this.ended || last === undefined) return undefined;
+    if (!this.total) return `the log stops at step ${grouped(last)}, and does not say that training ended`;
+    const gap = before === undefined ? 1 : last - before;
+    // Step 1 is logged whatever the interval.
+    const interval = this.interval ?? (before === 1 && gap > 1 ? last : gap);
+    return last + interval <= this.total ? stopsAt(last, this.total) : undefined;
+  }
+
+  finish(): void {
+    const { results, series, restart } = this;
+    const [gated] = this.figures;
+    if (gated && this.begun && !this.ended && !this.stepped) {
+      results.add({ ...gated, failure: "training began, and the log stops before its first step" });
+    }
+    series.addTo(results, { unfinished: this.unfinished() });
+    if (restart) {
+      const message = `the steps start again at ${grouped(restart.step)}. From that step on, only the later lines count.`;
+      results.warn(message, restart.line);
+    }
+    if (series.steps.length === 1 && results.options.warmup === undefined) {
+      results.warn("only one step is logged, so the figures include warm-up. Run or log more steps.");
+    }
+    this.mishaps.warn(results);
+  }
+}
+
+/** The number in a pattern's first group, or NaN. */
+export function numberIn(text: string, pattern: RegExp): number {
+  const digits = pattern.exec(text)?.[1];
+  return digits === undefined ? Number.NaN : Number(digits.includes(",") ? digits.replaceAll(",", "") : digits);
+}
