@@ -107,5 +107,5 @@ export function parseDelimited(text: string, { separator, titleRows }: Layout, f
     throw new PacegateError(`${cause}. Close the quote, and write a quote within a cell as "".`, { file, line });
   }
   const header = (above.at(-1) ?? []).map((name) => name.trim());
-  return { header, rows: data, separator, lineOf };
+  return { header, rows: data, above: above.slice(0, -1), separator, lineOf };
 }

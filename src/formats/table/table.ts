@@ -6,6 +6,8 @@ export interface Table {
   header: string[];
   /** As written, empty rows included. */
   rows: string[][];
+  /** What stands above the header: titles, or the earlier tables of a file that holds several. */
+  above?: string[][];
   separator: string;
   /** The line on which a row starts. Slow, so for messages only; -1 is the header. */
   lineOf(row: number): number;
