@@ -3,14 +3,23 @@ import type { ReadOptions } from "../model/options.js";
 import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
+import { aiperf } from "./readers/aiperf.js";
+import { flagscaleInference } from "./readers/flagscale-inference.js";
 import { hfTrainerState } from "./readers/hf-trainer-state.js";
 import { libtest } from "./readers/libtest.js";
 import { megatron } from "./readers/megatron.js";
+import { mlperfLoadgen } from "./readers/mlperf-loadgen.js";
 import { pacegate } from "./readers/pacegate.js";
 import { pytestBenchmark } from "./readers/pytest-benchmark.js";
 import { regex } from "./readers/regex.js";
+import { sglang } from "./readers/sglang.js";
 import { table } from "./readers/table.js";
 import { torchtitan } from "./readers/torchtitan.js";
+import { trtllmBench } from "./readers/trtllm-bench.js";
+import { vllmConsole } from "./readers/vllm-console.js";
+import { vllmLatency } from "./readers/vllm-latency.js";
+import { vllmServe } from "./readers/vllm-serve.js";
+import { vllmThroughput } from "./readers/vllm-throughput.js";
 
 /** Every format, in the order in which they are tried: those with the loosest shape come last. */
 export const FORMATS: Format[] = [
@@ -21,6 +30,15 @@ export const FORMATS: Format[] = [
   // General harnesses that print text.
   libtest,
   // Inference.
+  vllmServe,
+  vllmLatency,
+  vllmThroughput,
+  vllmConsole,
+  sglang,
+  trtllmBench,
+  aiperf,
+  mlperfLoadgen,
+  flagscaleInference,
 
   // Training.
   megatron,
