@@ -7,14 +7,19 @@ import { aiperf } from "./readers/aiperf.js";
 import { flagscaleInference } from "./readers/flagscale-inference.js";
 import { hfTrainerState } from "./readers/hf-trainer-state.js";
 import { libtest } from "./readers/libtest.js";
+import { llamaBench } from "./readers/llama-bench.js";
+import { markdown } from "./readers/markdown.js";
 import { megatron } from "./readers/megatron.js";
 import { mlperfLoadgen } from "./readers/mlperf-loadgen.js";
+import { ncclTests } from "./readers/nccl-tests.js";
+import { nvbench } from "./readers/nvbench.js";
 import { pacegate } from "./readers/pacegate.js";
 import { pytestBenchmark } from "./readers/pytest-benchmark.js";
 import { regex } from "./readers/regex.js";
 import { sglang } from "./readers/sglang.js";
 import { table } from "./readers/table.js";
 import { torchtitan } from "./readers/torchtitan.js";
+import { triton } from "./readers/triton.js";
 import { trtllmBench } from "./readers/trtllm-bench.js";
 import { vllmConsole } from "./readers/vllm-console.js";
 import { vllmLatency } from "./readers/vllm-latency.js";
@@ -39,15 +44,20 @@ export const FORMATS: Format[] = [
   aiperf,
   mlperfLoadgen,
   flagscaleInference,
+  llamaBench,
 
   // Training.
   megatron,
   torchtitan,
   hfTrainerState,
   // Kernels and links.
+  nvbench,
+  ncclTests,
 
   // Shapes without a marker of their own.
+  markdown,
   table,
+  triton,
 ];
 
 /** The formats to try: the one that `--format` names, or all. */

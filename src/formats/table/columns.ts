@@ -20,6 +20,8 @@ export interface Column extends Header {
   side: boolean;
   /** Some of its distinct values. */
   sample: string[];
+  /** Turns a figure from its writer's own spelling into the usual one. */
+  respell?: (cell: string) => string;
 }
 
 const NAME = /^(name|benchmark|bench|benchmark_name)$/;

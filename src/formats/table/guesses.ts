@@ -21,6 +21,19 @@ function looksMeasured({ sample }: Column): boolean {
   return measured.length * 2 > numbers.length;
 }
 
+/**
+ * Where the figures start in a sweep whose every number has six decimals, as Triton saves it. There 0.100000 is a
+ * setting, and a column without one figure is an implementation that failed throughout.
+ */
+function firstOfPaddedSweep(columns: Column[]): number | undefined {
+  const isPadded = ({ sample }: Column) => sample.every((cell) => /\.\d{6}$|e-\d/.test(cell) || isNoFigure(cell));
+  const tail = columns.slice(columns.findLastIndex((column) => !isPadded(column)) + 1);
+  if (!tail.some(looksMeasured)) return undefined;
+  const isSetting = (column: Column) =>
+    !looksMeasured(column) && column.sample.some(isNumeric) && column.sample.every((cell) => !/[1-9]\d?$/.test(cell));
+  return tail.find((column) => column.index > 0 && !isSetting(column))?.index;
+}
+
 /** Figures that look measured, or without which there would be none at all. */
 export function findUnnamedFigures(columns: Column[]): void {
   const numeric = columns.filter((c) => c.role === "key" && c.sample.length > 0 && isNumericColumn(c));
@@ -32,6 +45,11 @@ export function findUnnamedFigures(columns: Column[]): void {
   if (!named) promote(numeric.filter(({ figure }) => figure === "maybe"));
   promote(numeric.filter((c) => c.index > 0 && (c.unit === "" || c.figure === "maybe") && looksMeasured(c)));
   if (named) return;
+  const padded = firstOfPaddedSweep(columns);
+  if (padded !== undefined) {
+    promote(columns.slice(padded).filter(({ role }) => role === "key"));
+    return;
+  }
   // As in a sweep: the settings come first, and then a column for each implementation.
   const hasUnit = (cell: string) => splitUnit(cell).unit !== undefined;
   const hasFraction = (cell: string) => !Number.isInteger(looseNumber(cell) ?? 0);

@@ -22,8 +22,38 @@ function hyperfine(columns: Column[]): void {
   }
 }
 
+/** `Relative` depends on the other commands, and the unit in the header changes from run to run. */
+function hyperfineMarkdown(columns: Column[]): void {
+  for (const column of columns) {
+    if (column.param === "command") column.param = "name";
+    else if (column.param === "relative") column.role = "ignored";
+    else if (column.role === "figure") column.metric = column.label === "mean" ? "time" : `time.${column.label}`;
+  }
+}
+
+/** Left of `Mean` stand the method, the job and the parameters. Right of it, all but `Allocated` follows from a figure. */
+function benchmarkDotNet(columns: Column[]): void {
+  const mean = columns.findIndex(({ param }) => param === "mean");
+  const figure = { role: "figure", better: "lower" } as const;
+  for (const column of columns) {
+    column.role = column.index < mean ? "key" : "ignored";
+    if (column.param === "method") column.param = "name";
+    else if (column.index === mean) {
+      const respell = (cell: string) => (cell.trim() === "NA" ? "NA (failed)" : cell);
+      Object.assign(column, figure, { metric: "time", unit: "ns", respell });
+    } else if (column.index > mean && column.param === "allocated") {
+      const respell = (cell: string) => (cell.trim() === "-" ? "0" : cell.replace(/([KMG])B/, "$1iB"));
+      Object.assign(column, figure, { metric: "memory", unit: "B", respell });
+    }
+  }
+}
+
 export function applyKnownLayout(columns: Column[]): void {
   const has = (...patterns: RegExp[]) => patterns.every((pattern) => columns.some(({ param }) => pattern.test(param)));
   if (has(/^us$/, /^kernel_?name\d*$/, /^(us1|bw|tflops)$/, /^(cu_num|us1|kernel_?id)$/)) aiterTuner(columns);
   if (has(/^command$/, /^median$/, /^user$/, /^system$/)) hyperfine(columns);
+  if (has(/^command$/, /^mean_\[/, /^min_\[/, /^max_\[/)) hyperfineMarkdown(columns);
+  const timed = (cell: string) => /\d\s[nuµμm]?s$|^NA$/.test(cell);
+  const means = columns.find(({ param }) => param === "mean")?.sample;
+  if (has(/^method$/, /^(error|stddev|ratio|allocated)$/) && means?.every(timed)) benchmarkDotNet(columns);
 }

@@ -5,7 +5,7 @@ import { isNumeric, looseNumber } from "./cells.js";
 import { type Column, chooseColumns } from "./columns.js";
 import { decimalMarkOf } from "./decimal.js";
 import { parseHeader } from "./headers.js";
-import { RowReader } from "./rows.js";
+import { RowReader, type Watcher } from "./rows.js";
 import { dataRows, type Table } from "./table.js";
 
 /** Roles are told from about this many rows, spread over the table. */
@@ -59,7 +59,7 @@ function upright(table: Table, file: string): Table {
 }
 
 /** Reads a table of any layout: wide, with a column for each metric, or long, with a row for each. */
-export function measureTable(written: Table, results: Results): void {
+export function measureTable(written: Table, results: Results, watch?: Watcher): void {
   const table = upright(written, results.file);
   const rows = dataRows(table, results.file);
   const header = headerWithUnits(table, rows);
@@ -75,6 +75,6 @@ export function measureTable(written: Table, results: Results): void {
 
   const figures = columns.filter(({ role }) => role === "figure").map(({ index }) => index);
   const reader = new RowReader(table, columns, decimalMarkOf(table, rows, figures, results), results);
-  for (const row of rows) reader.read(row);
+  for (const row of rows) reader.read(row, watch);
   results.columns = columns.map(choiceOf);
 }

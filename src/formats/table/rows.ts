@@ -1,6 +1,6 @@
 // Turns the rows of a table into measurements, once its columns have their roles.
 
-import { namePart, paramOrder } from "../../model/names.js";
+import { nameOf, namePart, paramOrder } from "../../model/names.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import type { ColumnRole } from "../../model/source.js";
 import { metricFor, parseUnit, type Unit } from "../../model/units.js";
@@ -40,6 +40,16 @@ interface Kind {
   unit: Unit;
   better: Direction;
   side?: boolean;
+}
+
+/** Told of each figure, and of the earlier one if it is a further sample of that. */
+export type Watcher = (earlier: Measurement | undefined, measurement: Measurement) => void;
+
+function scoped(params: Record<string, string>, scope: Record<string, string>) {
+  for (const [param, value] of Object.entries(scope)) {
+    params[param] = params[param] === undefined ? value : `${value}/${params[param]}`;
+  }
+  return { benchmark: nameOf(params), params };
 }
 
 export class RowReader {
@@ -88,7 +98,7 @@ export class RowReader {
     this.wantedMetrics = named.filter((name) => !headers.includes(name));
   }
 
-  read(row: number): void {
+  read(row: number, watch?: Watcher): void {
     const cells = this.table.rows[row] ?? [];
     const { benchmark, params } = this.identify(cells);
     const notes = this.notesIn(cells);
@@ -101,7 +111,7 @@ export class RowReader {
       const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
       if (!kind) continue;
       const cell = cells[column.index] ?? "";
-      const figure = figureIn(cell, kind.unit, this.mark);
+      const figure = figureIn(column.respell?.(cell) ?? cell, kind.unit, this.mark);
       if (!figure) throw this.notANumber(cell, column, row);
       const { value, unit } = figure;
       // A stage that did not run is written as 0.
@@ -120,6 +130,7 @@ export class RowReader {
       const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;
       const earlier = this.results.put(measurement);
+      watch?.(earlier, measurement);
       if (earlier && notes) this.checkRepeat(earlier, notes, row);
     }
   }
@@ -142,6 +153,7 @@ export class RowReader {
       parts[count++] = part;
     }
     if (parts.length !== count) parts.length = count;
+    if (this.table.scope) return scoped(params, this.table.scope);
     if (count > 0) return { benchmark: parts.join(" "), params };
     const name = this.results.options.name ?? this.results.label;
     return name === undefined ? { benchmark: "run", params } : { benchmark: name, params: { name } };

@@ -9,6 +9,8 @@ export interface Table {
   /** What stands above the header: titles, or the earlier tables of a file that holds several. */
   above?: string[][];
   separator: string;
+  /** Parameters that all its rows share, such as the heading above it. */
+  scope?: Record<string, string>;
   /** The line on which a row starts. Slow, so for messages only; -1 is the header. */
   lineOf(row: number): number;
 }
@@ -25,6 +27,11 @@ function isFiller(cells: string[], header: string[]): boolean {
   return first === header[0] && isHeader(cells, header);
 }
 
+/** The line under the header of a table that is drawn with pipes: `---|---`, or psql's `---+---`. */
+function isRuled(cells: string[]): boolean {
+  return cells.every((cell) => /^[-+:= ]*$/.test(cell)) && cells.some((cell) => /--|==/.test(cell));
+}
+
 function isHeader(cells: string[], header: string[]): boolean {
   return header.every((name, at) => name === (cells[at]?.trim() ?? ""));
 }
@@ -36,12 +43,12 @@ export function dataRows({ header, rows, lineOf, separator }: Table, file: strin
   const found: number[] = [];
   for (let row = 0; row < rows.length; row++) {
     const cells = rows[row] ?? [];
-    if (isFiller(cells, header)) continue;
+    if (isFiller(cells, header) || (separator === "|" && isRuled(cells))) continue;
     if (cells.length < least || (cells.length > header.length && !isBlank(cells.slice(header.length)))) {
       const advice =
         cells.length < least
           ? "Check that the file was written to its end."
-          : `Put quotes around a cell that holds ${JSON.stringify(separator)}.`;
+          : `Put quotes around a cell that holds ${JSON.stringify(separator)}${separator === "|" ? ", or in Markdown write \\|" : ""}.`;
       const message = `this row has ${cells.length} cells, and the header has ${header.length}. ${advice}`;
       throw new PacegateError(message, { file, line: lineOf(row) });
     }
