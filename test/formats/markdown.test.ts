@@ -46,6 +46,12 @@ describe("Markdown tables", () => {
     expect(await refusal(readContent(table("| a | 1 |", last)))).toMatchObject({ line: 4 });
   });
 
+  it("loses no table to a rule or a header of the wrong width", async () => {
+    const second = (header: string) => `${table("| a | 1 |")}\n${lines(header, "|---|", "| b | 2 |")}`;
+    expect(figures(await readContent(second("| name | ms |")))).toEqual({ "a: time": 0.001, "b: time": 0.002 });
+    expect(await refusal(readContent(second("| name | ms | note")))).toMatchObject({ line: 7 });
+  });
+
   it("gives way to a harness's own output", async () => {
     const run = await readContent(`${table("| a | b | 1 |")}test fib ... bench: 5 ns/iter (+/- 1)\n`);
     expect(figures(run)).toEqual({ "fib: time": 5e-9 });

@@ -183,7 +183,7 @@ function start(results: Results): LineReader {
 
   return {
     line(whole, line) {
-      const text = whole.slice(0, ROW_LENGTH);
+      const text = whole.slice(0, ROW_LENGTH).replaceAll("\u00a0", " ");
       // Older versions do not name their collective, but a script may have echoed the command.
       if (text.includes("_perf") && !text.includes("concluded")) collective = COLLECTIVE.exec(text)?.[0] ?? collective;
       if (text.includes("# ")) readComment(text, line);

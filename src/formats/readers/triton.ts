@@ -61,6 +61,8 @@ function start(results: Results): LineReader {
   function readRow({ header, rows }: Report, text: string, line: number): boolean {
     const label = ROW_LABEL.exec(text)?.[1];
     if (label === undefined || (rows.length === 0 && label !== "0")) return false;
+    // Taking off a prefix such as `[rank0]:` takes a space of the header's padding with it.
+    if (rows.length === 0 && text.length === header.text.length + 1) header.text = ` ${header.text}`;
     const whole = text.length === header.text.replace(/ {1,2}\\$/, "").length;
     if (label.startsWith(".")) results.warn("pandas left out rows here. Read the CSV from save_path instead.", line);
     else if (whole) rows.push({ text: detached(text), line });
@@ -94,7 +96,7 @@ export const triton: Format = {
   aliases: ["triton-perf-report"],
   title: "Triton: the tables that `perf_report` prints or saves",
   gated: "each provider, once it has a direction",
-  log: { markers: [":\n"], lastResort: true, start },
+  log: { markers: [":\n", ": \n"], lastResort: true, start },
   // Only `--format triton` gets here with a CSV file: `table` comes first.
   table: { recognises: () => true, read: measureTable },
 };

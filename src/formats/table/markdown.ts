@@ -124,8 +124,8 @@ export function markdownTables(
   }
 
   function readPiped(row: Line): void {
-    const width = isRule(row.text) ? cellsOf(row.text).length : 0;
-    if (held && width > 1 && cellsOf(held.text).length === width && !open?.continuesWith(held)) {
+    // The rule may be of another width than the header: a table with a slip in it must not vanish.
+    if (held && isRule(row.text) && cellsOf(held.text).length > 1 && !open?.continuesWith(held)) {
       close();
       const header = cellsOf(detached(held.text)).map(plain);
       if (wanted(header)) open = new OpenTable(held, header, headings);
