@@ -4,8 +4,15 @@ import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
 import { aiperf } from "./readers/aiperf.js";
+import { benchmarkDotNet } from "./readers/benchmarkdotnet.js";
+import { bmf } from "./readers/bmf.js";
+import { customJson } from "./readers/custom-json.js";
 import { flagscaleInference } from "./readers/flagscale-inference.js";
+import { googleBenchmark } from "./readers/google-benchmark.js";
 import { hfTrainerState } from "./readers/hf-trainer-state.js";
+import { hyperfine } from "./readers/hyperfine.js";
+import { jmh } from "./readers/jmh.js";
+import { julia } from "./readers/julia.js";
 import { libtest } from "./readers/libtest.js";
 import { llamaBench } from "./readers/llama-bench.js";
 import { markdown } from "./readers/markdown.js";
@@ -21,6 +28,7 @@ import { table } from "./readers/table.js";
 import { torchtitan } from "./readers/torchtitan.js";
 import { triton } from "./readers/triton.js";
 import { trtllmBench } from "./readers/trtllm-bench.js";
+import { vitest } from "./readers/vitest.js";
 import { vllmConsole } from "./readers/vllm-console.js";
 import { vllmLatency } from "./readers/vllm-latency.js";
 import { vllmServe } from "./readers/vllm-serve.js";
@@ -32,6 +40,12 @@ export const FORMATS: Format[] = [
   regex,
   // General harnesses that write JSON.
   pytestBenchmark,
+  googleBenchmark,
+  hyperfine,
+  jmh,
+  benchmarkDotNet,
+  vitest,
+  julia,
   // General harnesses that print text.
   libtest,
   // Inference.
@@ -56,6 +70,8 @@ export const FORMATS: Format[] = [
 
   // Shapes without a marker of their own.
   markdown,
+  customJson,
+  bmf,
   table,
   triton,
 ];
