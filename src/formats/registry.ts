@@ -5,12 +5,18 @@ import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
 import { aiperf } from "./readers/aiperf.js";
 import { benchmarkDotNet } from "./readers/benchmarkdotnet.js";
+import { benchmarkjs } from "./readers/benchmarkjs.js";
 import { bmf } from "./readers/bmf.js";
+import { catch2 } from "./readers/catch2.js";
+import { criterionDir } from "./readers/criterion-dir.js";
+import { criterionText } from "./readers/criterion-text.js";
 import { customJson } from "./readers/custom-json.js";
-import { flagscaleInference } from "./readers/flagscale-inference.js";
+import { flagscaleInference, flagscaleInference } from "./readers/flagscale-inference.js";
+import { go } from "./readers/go.js";
 import { googleBenchmark } from "./readers/google-benchmark.js";
-import { hfTrainerState } from "./readers/hf-trainer-state.js";
+import { hfTrainerState, hfTrainerState } from "./readers/hf-trainer-state.js";
 import { hyperfine } from "./readers/hyperfine.js";
+import { iaiCallgrind } from "./readers/iai-callgrind.js";
 import { jmh } from "./readers/jmh.js";
 import { julia } from "./readers/julia.js";
 import { libtest } from "./readers/libtest.js";
@@ -48,6 +54,12 @@ export const FORMATS: Format[] = [
   julia,
   // General harnesses that print text.
   libtest,
+  criterionText,
+  criterionDir,
+  iaiCallgrind,
+  go,
+  catch2,
+  benchmarkjs,
   // Inference.
   vllmServe,
   vllmLatency,

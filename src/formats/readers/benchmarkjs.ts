@@ -1,0 +1,73 @@
+import type { Format, LineReader } from "../format.js";
+import { parseNumber } from "../input/numbers.js";
+import type { Results } from "../results.js";
+
+const UNIT = "ops/sec";
+const RUNS = /\( *(\d{1,9}) runs? sampled\)/;
+/** A benchmark that threw prints "name: " and then its error's own properties, of which there are often none. */
+const THREW = /^(.+?): (?:$|(?:name: )?\w*Error\b|(?:code|errno|message|generatedMessage): )/;
+const CUT = /^(.+) x +\d[\d,.]*(?: o?p?s?\/?s?e?)?$/;
+const MOST_COLUMNS = 500;
+const MOST_IN_A_ROW = 1000;
+
+function start(results: Results): LineReader {
+  const failures = new Map<string, string>();
+  /** Lines that read as errors. They count only next to a result, since any program may print such a line. */
+  let threw: string[] = [];
+  let afterResult = false;
+  let last = { text: "", line: 0, afterResult };
+
+  function blame(): void {
+    for (const name of threw) failures.set(name, "it threw an error");
+    threw = [];
+  }
+
+  function readResult(text: string, at: number, line: number): void {
+    // A name may hold " x " too.
+    const times = text.lastIndexOf(" x ", at);
+    const name = times < 0 ? "" : text.slice(0, times).trim();
+    const value = parseNumber(text.slice(times + " x ".length, at).trim());
+    if (name !== "" && value !== undefined) {
+      const failure = RUNS.exec(text.slice(at, at + MOST_COLUMNS))?.[1] === "0" ? "no run was sampled" : undefined;
+      results.add({ name, unit: UNIT, value, failure });
+    } else {
+      results.unreadable(text, line);
+      if (name !== "") failures.set(name, "its figure cannot be read");
+    }
+  }
+
+  return {
+    line(text, line) {
+      const at = text.includes(UNIT) ? text.lastIndexOf(` ${UNIT}`) : -1;
+      const isResult = at >= 0 && (text.includes(" sampled)", at) || (afterResult && text.includes(" x ")));
+      const name = !isResult && text.includes(": ") ? THREW.exec(text.slice(0, MOST_COLUMNS))?.[1]?.trim() : undefined;
+      if (isResult) readResult(text, at, line);
+      else if (name && threw.length < MOST_IN_A_ROW) threw.push(name);
+      // With its last space trimmed, "name:" is told from a heading only at the end of the suite.
+      else if (text.startsWith("Fastest is ") && last.afterResult && last.text.endsWith(":")) {
+        failures.set(last.text.slice(0, -1).trim(), "it threw an error");
+      }
+      if (isResult || afterResult) blame();
+      else if (!name && threw.length > 0) threw = [];
+      if (text !== "") last = { text, line, afterResult };
+      afterResult = isResult || (afterResult && Boolean(name));
+    },
+    end() {
+      if (results.measurements.length === 0) return;
+      const cut = last.text.length < MOST_COLUMNS ? CUT.exec(last.text)?.[1] : undefined;
+      if (cut) {
+        results.unreadable(last.text, last.line);
+        failures.set(cut.trim(), "its figure cannot be read");
+      }
+      for (const [name, failure] of failures) results.add({ name, unit: UNIT, failure });
+    },
+  };
+}
+
+export const benchmarkjs: Format = {
+  name: "benchmarkjs",
+  aliases: ["benchmark.js"],
+  title: "Benchmark.js: the lines of `String(event.target)`",
+  gated: "ops/s",
+  log: { markers: [" sampled)"], start },
+};

@@ -1,0 +1,197 @@
+import type { Format, LineReader } from "../format.js";
+import type { Figure, Results } from "../results.js";
+
+/** Rows are as wide as the console that Catch2 was built for; more is a benchmark's own output. */
+const MOST_COLUMNS = 400;
+/** Of a wrapped name or title. */
+const MOST_LINES = 64;
+
+const HEADER = /^benchmark name +samples +iterations +(mean|estimated|est run time)/;
+// Minutes need the space that follows them, or a line that was cut within "ms" would pass.
+const DURATION = String.raw`(\d+(?:\.\d+)?(?:e[-+]?\d+)?) (ns|us|ms|s|m(?= ))`;
+const LABEL = String.raw`^(\S.*?)?(?<! ) +`;
+const FIRST_ROW = new RegExp(String.raw`${LABEL}\d+ +\d+ +${DURATION}(?: |$)`);
+const STATISTICS = new RegExp(`${LABEL}${DURATION} +${DURATION}(?: |$)`);
+const LONE_MEAN = new RegExp(`${LABEL}${DURATION}(?: |$)`);
+const ASSERTION = /[\d)]: (FAILED|SKIPPED|PASSED|warning):/;
+const FAILED = "Benchmark failed (";
+
+/** Undoes Catch2's wrapping, which breaks at spaces and punctuation, and else within a word, with a hyphen. */
+function unwrapped(pieces: string[]): string {
+  return pieces.reduce((name, piece) => {
+    if (/^\w{30}-$/.test(name.slice(-31))) return name.slice(0, -1) + piece;
+    const glued = name === "" || /\S[-/]$|::$/.test(name) || piece.startsWith(":");
+    return glued ? name + piece : `${name} ${piece}`;
+  }, "");
+}
+
+/** The test case, and its sections, which are indented by two: by one if a rank prefix took a space. */
+function titleOf(lines: string[]): string {
+  return lines.map((text, at) => (at === 0 ? "" : /^ {1,2}\S/.test(text) ? "/" : " ") + text.trim()).join("");
+}
+
+function meanOf([, , digits, unit = ""]: RegExpExecArray): Figure {
+  return { value: Number(digits), unit: unit === "m" ? "min" : unit };
+}
+
+class Catch2Log implements LineReader {
+  /** The lines since the latest rule of dashes, and those between the two latest. */
+  private sinceRule: string[] = [];
+  private ruledOff: string[] = [];
+  private title = "";
+  private table?: { analysed: boolean; nameWidth: number; ruled: boolean };
+  /** Lines that may be the start of a wrapped name. */
+  private above: string[] = [];
+  /** The name of the benchmark that is running, in pieces. */
+  private name: string[] = [];
+  private awaitsMean = false;
+  private mean?: Figure;
+  private blamed = false;
+  private readonly failedCases = new Set<string>();
+
+  constructor(private readonly results: Results) {}
+
+  line(raw: string, line: number): void {
+    const text = raw.slice(0, MOST_COLUMNS);
+    if (text.startsWith("--------------------")) this.readRule();
+    else if (text.startsWith("....................")) [this.title, this.blamed] = [titleOf(this.ruledOff), false];
+    else if (text.startsWith("====================")) this.closeTable();
+    else if (!this.readHeader(text) && !this.readAssertion(text)) {
+      if (this.table?.ruled) this.readRow(text, line);
+      else if (this.sinceRule.length < MOST_LINES) this.sinceRule.push(text);
+    }
+  }
+
+  private readRule(): void {
+    if (this.table && !this.table.ruled) this.table.ruled = true;
+    else this.closeTable();
+    [this.ruledOff, this.sinceRule] = [this.sinceRule, []];
+  }
+
+  private readHeader(text: string): boolean {
+    const last = HEADER.exec(text)?.[1];
+    if (!last) return false;
+    const analysed = last !== "mean";
+    // Without analysis, "samples" stands five columns into its cell.
+    this.table = { analysed, nameWidth: text.indexOf("samples") - (analysed ? 0 : 5), ruled: false };
+    return true;
+  }
+
+  /** An assertion's message interrupts the table, which goes on below a new header. */
+  private readAssertion(text: string): boolean {
+    const kind = text.includes(": ") ? ASSERTION.exec(text)?.[1] : undefined;
+    if (!kind) return false;
+    if (this.mean) this.finish();
+    if (kind === "FAILED") {
+      if (this.name.length === 0) this.name = this.takeAbove(false);
+      this.finish("it crashed, or an assertion in it failed");
+      if (!this.blamed) this.failedCases.add(this.title);
+    }
+    if (kind === "SKIPPED") this.forget();
+    this.table = undefined;
+    return true;
+  }
+
+  private readRow(text: string, line: number): void {
+    const failedAt = text.indexOf(FAILED);
+    const statistics = this.awaitsMean ? STATISTICS.exec(text) : null;
+    const first = statistics ? null : FIRST_ROW.exec(text);
+    if (failedAt >= 0) this.readFailure(text, failedAt);
+    else if (statistics) this.readStatistics(statistics);
+    else if (first) this.readFirstRow(first, text, line);
+    else if (this.mean) this.finish();
+    else if (this.name.length === 0) this.readName(text);
+    else if (!this.table?.analysed) {
+      const mean = LONE_MEAN.exec(text);
+      if (mean && !mean[1]) this.readMean(mean);
+    }
+  }
+
+  private readFirstRow(row: RegExpExecArray, text: string, line: number): void {
+    const [, label] = row;
+    if (this.awaitsMean) this.finish();
+    // The benchmark's own output may stand between its name and its figures.
+    if (label && (this.name.length === 0 || this.nameIn(text))) {
+      this.name = [...this.takeAbove(text.endsWith(" ")), label];
+    } else if (this.name.length === 0) this.name = this.takeAbove(true);
+    if (this.name.length === 0) this.results.unreadable(text, line);
+    // With analysis, the time on this row is that of the whole run.
+    else if (this.table?.analysed) this.awaitsMean = true;
+    else this.readMean(row);
+  }
+
+  private readMean(row: RegExpExecArray): void {
+    this.mean = meanOf(row);
+    this.finish();
+  }
+
+  /** The means, then the standard deviations. A name may go on beside them. */
+  private readStatistics(row: RegExpExecArray): void {
+    if (row[1]) this.name.push(row[1]);
+    if (this.mean) this.finish();
+    else this.mean = meanOf(row);
+  }
+
+  private readFailure(text: string, at: number): void {
+    const label = this.nameIn(text);
+    if (this.name.length === 0 && label) this.name = [...this.takeAbove(text.endsWith(" ")), label];
+    if (text.includes("SKIP()")) this.forget();
+    else this.finish(text.slice(at).trim());
+  }
+
+  /** The name in a row that goes on past the first column. */
+  private nameIn(text: string): string | undefined {
+    const width = this.table?.nameWidth ?? 0;
+    const fits = /^\S/.test(text) && text.startsWith("  ", width - 2) && text.trimEnd().length > width;
+    return fits ? text.slice(0, width).trim() : undefined;
+  }
+
+  private readName(text: string): void {
+    const label = this.nameIn(text);
+    if (label) this.name = [...this.takeAbove(true), label];
+    else if (!/^\S/.test(text)) this.above = this.above.filter((piece) => piece.endsWith("  "));
+    else if (this.above.push(text) > MOST_LINES) this.above.shift();
+  }
+
+  /** Catch2 pads the lines of a name, which tells them from other output unless an editor has trimmed the file. */
+  private takeAbove(padded: boolean): string[] {
+    const pieces = this.above.filter((text) => !padded || text.endsWith("  "));
+    this.above = [];
+    return pieces.map((text) => text.trim());
+  }
+
+  private finish(failure = "it started, and printed no figure"): void {
+    if (this.name.length > 0) {
+      const figure = this.mean ?? { unit: "ns", failure };
+      this.results.add({ name: unwrapped(this.name), params: { case: this.title }, ...figure });
+      this.blamed = !this.mean;
+    }
+    this.forget();
+  }
+
+  private forget(): void {
+    [this.above, this.name, this.awaitsMean, this.mean] = [[], [], false, undefined];
+  }
+
+  private closeTable(): void {
+    if (this.name.length === 0) this.name = this.takeAbove(true);
+    this.finish();
+    this.table = undefined;
+  }
+
+  end(): void {
+    this.closeTable();
+    if (this.results.measurements.length === 0) return;
+    for (const title of this.failedCases) {
+      this.results.add({ name: title || "test case", unit: "ns", failure: "an assertion of this test case failed" });
+    }
+  }
+}
+
+export const catch2: Format = {
+  name: "catch2",
+  aliases: ["catch"],
+  title: "Catch2 v2 and v3: the console reporter",
+  gated: "time",
+  log: { markers: ["benchmark name  "], start: (results) => new Catch2Log(results) },
+};
