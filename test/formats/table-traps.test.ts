@@ -24,6 +24,7 @@ test.each([
   ["name,ms", "a,10.5 | a,10.6", "a,-1 | a,-1 | a,30.4", "failed"],
   ["name,ratio,us", "a,1.234,12.5", "a,1.301,12.5", "ungated unchanged"],
   ["name,us", "a,12.5", "a,CUDA error 700", "failed"],
+  ["name,samples,ms,Error (99.9%)", "a,5,12.5,0.2", "a,6,22.5,0.3", "regressed ungated"],
   ["name,Failures/s", "a,0.5", "a,50.5", "regressed"],
   ["name,instructions_per_cycle,bytes/cycle", "a,2.51,8.12", "a,1.21,4.01", "regressed regressed"],
   ["name,elapsed", "a,0:01:30", "a,0:05:30", "regressed"],

@@ -26,7 +26,7 @@ export interface Column extends Header {
 
 const NAME = /^(name|benchmark|bench|benchmark_name)$/;
 const NOTE =
-  /^(kernel_?name_?\d+|notes?|comments?|remarks?|description|host(name)?|commit|git_(sha|commit)|sha|iterations|rounds)$/;
+  /^(kernel_?name_?\d+|notes?|comments?|remarks?|description|host(name)?|commit|git_(sha|commit)|sha|iterations|rounds|samples)$/;
 /** These differ between two runs, or between the samples of one. */
 const PER_RUN =
   /^(date|datetime|.*timestamp|(created|start|started|end|finish|finished)_(at|time)|created|run(_id)?|rep|repeat|repetition|trial|sample|iter|iteration|round)$/;

@@ -110,7 +110,11 @@ export function parseHeader(written: string): Header {
   const share = unit === "%" && TIMES.test(words.at(-1) ?? "");
   const spread = extreme || share || words.some((word) => SPREADS.test(word));
 
-  let figure: Header["figure"] = unit !== "" || better !== "unknown" || statistic || SPREADS.test(words.at(-1) ?? "");
+  let figure: Header["figure"] =
+    unit !== "" ||
+    better !== "unknown" ||
+    statistic ||
+    SPREADS.test(words.findLast((word) => !word.endsWith("%")) ?? "");
   figure ||=
     OUTCOMES.test(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
     /^(error|failure)_count$/.test(label);
