@@ -7,6 +7,7 @@ const log = logFixture("benchmarkjs/suite.txt");
 test.each([
   ["as printed", log],
   ["with its line ends trimmed", log.replace(/ +$/gm, "")],
+  ["with its line ends padded", log.replaceAll("\n", " \n")],
   ["with the error's properties", log.replace("wasm sort: ", "wasm sort: code: ENOENT")],
 ])("reads rates and a benchmark that threw, %s", async (_, text) => {
   const run = await readContent(text);

@@ -13,16 +13,19 @@ const MOST_IN_A_ROW = 1000;
 function start(results: Results): LineReader {
   const failures = new Map<string, string>();
   /** Lines that read as errors. They count only next to a result, since any program may print such a line. */
-  let threw: string[] = [];
+  let threw: { name: string; bare: boolean }[] = [];
+  /** Where every line ends in spaces, a heading reads as "name: " too. */
+  let padded = false;
   let afterResult = false;
   let last = { text: "", line: 0, afterResult };
 
   function blame(): void {
-    for (const name of threw) failures.set(name, "it threw an error");
+    for (const { name, bare } of threw) if (!(bare && padded)) failures.set(name, "it threw an error");
     threw = [];
   }
 
   function readResult(text: string, at: number, line: number): void {
+    padded = text.endsWith(" ");
     // A name may hold " x " too.
     const times = text.lastIndexOf(" x ", at);
     const name = times < 0 ? "" : text.slice(0, times).trim();
@@ -42,14 +45,14 @@ function start(results: Results): LineReader {
       const isResult = at >= 0 && (text.includes(" sampled)", at) || (afterResult && text.includes(" x ")));
       const name = !isResult && text.includes(": ") ? THREW.exec(text.slice(0, MOST_COLUMNS))?.[1]?.trim() : undefined;
       if (isResult) readResult(text, at, line);
-      else if (name && threw.length < MOST_IN_A_ROW) threw.push(name);
-      // With its last space trimmed, "name:" is told from a heading only at the end of the suite.
+      else if (name && threw.length < MOST_IN_A_ROW) threw.push({ name, bare: text.trimEnd().endsWith(":") });
+      // Once line ends are trimmed or padded, "name:" is told from a heading only at the end of the suite.
       else if (text.startsWith("Fastest is ") && last.afterResult && last.text.endsWith(":")) {
         failures.set(last.text.slice(0, -1).trim(), "it threw an error");
       }
       if (isResult || afterResult) blame();
       else if (!name && threw.length > 0) threw = [];
-      if (text !== "") last = { text, line, afterResult };
+      if (text !== "") last = { text: text.trimEnd(), line, afterResult };
       afterResult = isResult || (afterResult && Boolean(name));
     },
     end() {
