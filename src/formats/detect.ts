@@ -2,6 +2,7 @@
 
 import { decodeText } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
+import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
 import { type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
@@ -102,7 +103,7 @@ function unknownFile(head: string, { source, formats }: Attempt): NoResults {
   const place = { file: source.name };
   const other = OTHER_FILES.find(([signature]) => signature.test(head));
   if (other) return new NoResults(`this is ${other[1]}`, place);
-  const start = quoted(head.trimStart().slice(0, 200).replace(/\s+/g, " "));
+  const start = quoted(withoutSecrets(head.trimStart().slice(0, 400).replace(/\s+/g, " ")));
   const [only] = formats;
   if (only && formats.length === 1) {
     return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place);

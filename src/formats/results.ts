@@ -4,6 +4,7 @@ import { located, PacegateError } from "../model/error.js";
 import { IdentityMap, nameOf } from "../model/names.js";
 import type { ReadOptions } from "../model/options.js";
 import { type Direction, type Measurement, steadySamples } from "../model/run.js";
+import { withoutSecrets } from "../model/secrets.js";
 import type { ColumnChoice } from "../model/source.js";
 import { metricFor, parseUnit, toBase } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
@@ -30,13 +31,18 @@ export interface Figure extends Pick<Measurement, "steps" | "warmup" | "failure"
   value?: number | null;
   samples?: number[];
   side?: boolean;
+  /** Of its repeats the highest counts, and not the median: one bad run in three must show. */
+  highest?: boolean;
 }
 
 /** A file that holds nothing to judge. Among several it is passed over. */
 export class NoResults extends PacegateError {}
 
 function textsOf(values: Record<string, unknown>): Record<string, string> {
-  const entries = Object.entries(values).map(([key, value]) => [key, asText(value)?.trim().normalize()]);
+  const entries = Object.entries(values).map(([key, value]) => [
+    key,
+    withoutSecrets(asText(value)?.trim().normalize() ?? ""),
+  ]);
   return Object.fromEntries(entries.filter(([, text]) => text));
 }
 
@@ -69,7 +75,7 @@ export class Results {
 
   warn(message: string, line?: number): void {
     if (this.warnings.length >= MOST_WARNINGS) this.unshownWarnings++;
-    else this.warnings.push(located(message, { file: this.file, line }));
+    else this.warnings.push(located(withoutSecrets(message), { file: this.file, line }));
   }
 
   /** For a line that looks like a result and cannot be read. */
@@ -108,11 +114,13 @@ export class Results {
     }
     const notes = textsOf(figure.notes ?? {});
     if (Object.keys(notes).length > 0) measurement.notes = notes;
-    if (figure.failure) measurement.failure = figure.failure;
+    if (figure.failure) measurement.failure = withoutSecrets(figure.failure);
     if (figure.unfinished) measurement.unfinished = figure.unfinished;
     if (figure.side) measurement.side = true;
     if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
-    this.put(measurement);
+    const earlier = figure.highest ? this.index.get(measurement) : undefined;
+    if (!earlier) this.put(measurement);
+    else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });
   }
 
   /** Adds a measurement that is in base units already. Returns the earlier one if this is a further sample of it. */

@@ -8,6 +8,8 @@ const WARMUP_STEPS = 5;
 /** One rank's output may trail another's by this many steps. Further back, the run has started again. */
 const MOST_LAG = 2;
 
+const OUT_OF_MEMORY = /OutOfMemoryError|(CUDA|HIP) out of memory/;
+
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
   /** Where ranks differ the largest counts, and not the latest. */
   peak?: true;
@@ -105,6 +107,9 @@ export class TrainingLog {
   /** The planned number of steps, and how many lie between two lines, where the log says. */
   total?: number;
   interval?: number;
+  /** What changes the work in a step, such as the batch size. */
+  notes: Record<string, unknown> = {};
+  private crash?: string;
   private readonly series: StepSeries;
   private restart?: { step: number; line: number };
 
@@ -119,10 +124,17 @@ export class TrainingLog {
     return this.series.steps.length > 0;
   }
 
+  /** For any line that is no step. A job that goes on to another step has recovered. */
+  watch(text: string): void {
+    if (text.includes("emory") && OUT_OF_MEMORY.test(text)) this.crash = "it ran out of memory";
+    else if (!this.ended && text.includes("ChildFailedError")) this.crash ??= "a rank crashed";
+  }
+
   /** False for a step that was printed before. */
   step(step: number, values: number[], line: number): boolean {
     const kind = this.series.record(step, values);
     if (kind === "restart") Object.assign(this, { restart: { step, line }, ended: false });
+    if (kind !== "repeat") this.crash = undefined;
     return kind !== "repeat";
   }
 
@@ -143,7 +155,7 @@ export class TrainingLog {
     if (gated && this.begun && !this.ended && !this.stepped) {
       results.add({ ...gated, failure: "training began, and the log stops before its first step" });
     }
-    series.addTo(results, { unfinished: this.unfinished() });
+    series.addTo(results, { unfinished: this.unfinished(), failure: this.crash, notes: this.notes });
     if (restart) {
       const message = `the steps start again at ${grouped(restart.step)}. From that step on, only the later lines count.`;
       results.warn(message, restart.line);

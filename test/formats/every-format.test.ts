@@ -68,6 +68,7 @@ describe.each([
   ["srun", (line) => `0: ${line}`],
   ["pdsh", (line) => `node-02: ${line}`],
   ["torchrun", (line) => `[rank0]:${line}`],
+  ["Docker Compose", (line) => `bench-1  | ${line}`],
 ])("a log from %s", (_, dirty) => {
   test.each(logs)("$name", async ({ text }) => {
     const log = text

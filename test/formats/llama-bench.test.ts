@@ -53,7 +53,6 @@ describe("llama-bench", () => {
 
   it.each([
     [row("0 | tg128 | 8"), /cannot be read/],
-    ["main: error: failed to create context with model 'b.gguf'", /llama-bench stopped/],
     [row("0 | pp512 | 500.00 ± 1.00 |").replace("CUDA", "Vulkan"), /backends "CUDA" and "Vulkan"/],
   ])("warns of %s", async (last, warning) => {
     const run = await readContent(lines(...TOP, row("0 | pp512 | 900.50 ± 1.00 |"), last));

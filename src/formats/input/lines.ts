@@ -15,9 +15,9 @@ const SURE_PREFIXES = [
   // torchrun and mpirun.
   /\[(?:rank|default)\d{1,6}\]: ?|\[\d{1,6},\d{1,6}\]<std(?:out|err)>: ?/,
 ];
-/** srun's `0: `, pdsh's `node-02: ` and clock times. A benchmark may be called so too, so most lines must have one. */
+/** srun's `0: `, pdsh's `node-02: `, Compose's `bench-1 | ` and clock times. A benchmark may be called so too, so most lines must have one. */
 const LIKELY_PREFIX =
-  /^(?: {0,4}\d{1,6}:|[a-z][\w.-]{0,62}\d[\w.-]{0,62}:|\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?\]?)(?: |$)/gim;
+  /^(?: {0,4}\d{1,6}:|[a-z][\w.-]{0,62}\d[\w.-]{0,62}:|[a-z][\w.-]{0,62}[-_]\d{1,4} {1,32}\||\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?\]?)(?: |$)/gim;
 const SURE_PREFIX = new RegExp(`^(?:${SURE_PREFIXES.map(({ source }) => source).join("|")}){1,3}`, "gm");
 
 export function withoutEscapes(text: string): string {

@@ -126,13 +126,18 @@ function start(results: Results): LineReader {
     (header) => header[0] === "model" && header.at(-2) === "test" && header.at(-1) === "t/s",
     (table) => readMarkdown(table, results),
   );
+  let failure: string | undefined;
   return {
     line(text, line) {
       tables.line(text, line);
       if (text.startsWith("build: ")) results.describe({ build: /^build: ([\da-f]{7,40}) \(/.exec(text)?.[1] });
-      else if (text.includes(": error: failed to ")) results.warn(`llama-bench stopped: ${quoted(text.trim())}`, line);
+      else if (text.includes(": error: failed to ")) failure ??= `it stopped: ${quoted(text.trim())}`;
     },
-    end: tables.end,
+    end() {
+      tables.end();
+      // The error does not say which test was next.
+      if (failure && results.measurements.length > 0) results.add({ name: "llama-bench", unit: "tokens/s", failure });
+    },
   };
 }
 

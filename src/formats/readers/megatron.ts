@@ -56,7 +56,9 @@ function start(results: Results): LineReader {
     }
     const step = Number(counts[1]);
     if (counts[2]) log.total = Number(counts[2]);
-    const samples = numberIn(text, SAMPLES) || numberIn(text, BATCH) / (ms / 1000);
+    const batch = numberIn(text, BATCH);
+    if (batch) log.notes["global batch size"] = batch;
+    const samples = numberIn(text, SAMPLES) || batch / (ms / 1000);
     if (!log.step(step, [ms, numberIn(text, FLOPS), samples, numberIn(text, TOKENS)], line)) return;
     log.mishaps.note("skipped", numberIn(text, SKIPPED), step, line);
     log.mishaps.note("nan", numberIn(text, NAN) || Number(NAN_LOSS.test(text)), step, line);
@@ -76,7 +78,8 @@ function start(results: Results): LineReader {
   return {
     line(text, line) {
       if (text.includes(ELAPSED)) readIteration(text, line);
-      else if (!log.stepped) readSetup(text);
+      else if (log.stepped) log.watch(text);
+      else readSetup(text);
       if (text.includes("MB) | allocated")) {
         for (const [, step, ...sizes] of text.matchAll(MEMORY)) memory.record(Number(step), sizes.map(Number));
       }

@@ -49,7 +49,8 @@ function start(results: Results): LineReader {
     line(text, line) {
       const step = numberIn(text, STEP);
       if (!Number.isNaN(step)) return readStep(step, text, line);
-      if (!log.stepped) readSetup(text);
+      if (log.stepped) log.watch(text);
+      else readSetup(text);
       log.total = numberIn(text, /total steps (\d{1,12}) \(warmup/) || log.total;
       // Other trainers say that they start in the same words.
       if (text.includes(BEGUN)) Object.assign(log, { begun: log.total !== undefined, ended: false });

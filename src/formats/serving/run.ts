@@ -99,7 +99,8 @@ export class ServingRun {
       results.add({ ...figure, name, params, notes, metric, failure, side });
 
     for (const metric of chosen) add(metric, this.figures.get(metric) ?? { unit: "" }, false);
-    if (failed !== null) add("requests.failed", { unit: "requests", better: "lower", value: failed }, false);
+    if (failed !== null)
+      add("requests.failed", { unit: "requests", better: "lower", value: failed, highest: true }, false);
     // Where failures are not counted, fewer successes are the only sign of them.
     if (completed !== null) {
       add("requests.completed", { unit: "requests", better: "higher", value: completed }, failed !== null);
