@@ -18,12 +18,12 @@ export function save(name, content) {
 
 const PEAK = save(
   "peak.cjs",
-  'process.on("exit", () => require("fs").writeSync(3, String(process.resourceUsage().maxRSS)));',
+  'process.on("exit", () => require("fs").writeSync(3, JSON.stringify(process.resourceUsage())));',
 );
 // Extra certificates double Node's start, and would flatter every ratio to it.
 const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
 
-/** Runs Node, and gives its time in seconds and its peak memory in bytes. */
+/** Runs Node, and gives its time and its CPU time in seconds, and its peak memory in bytes. */
 export function timeNode(args, { status = 0, cwd = scratch } = {}) {
   const start = performance.now();
   const run = spawnSync(process.execPath, ["-r", PEAK, ...args], {
@@ -32,7 +32,9 @@ export function timeNode(args, { status = 0, cwd = scratch } = {}) {
     stdio: ["ignore", "ignore", "pipe", "pipe"],
   });
   if (run.status !== status) throw new Error(`node ${args.join(" ")} exited with ${run.status}: ${run.stderr}`);
-  return { seconds: (performance.now() - start) / 1000, bytes: Number(run.output[3]) * 1024 };
+  const seconds = (performance.now() - start) / 1000;
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(run.output[3]);
+  return { seconds, cpu: (userCPUTime + systemCPUTime) / 1e6, bytes: maxRSS * 1024 };
 }
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));

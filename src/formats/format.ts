@@ -10,6 +10,8 @@ export interface JsonReader {
 export interface LineReader {
   /** Each line in turn, without colour codes or the prefixes of CI and cluster logs. */
   line(text: string, line: number): void;
+  /** For a reader that adds its results only at the end: whether it has some. That spares the last resorts their work. */
+  found?(): boolean;
   end?(): void;
 }
 

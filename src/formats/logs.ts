@@ -1,5 +1,6 @@
 import type { Format, LineReader } from "./format.js";
 import { blocksOf, countLines, eachLine } from "./input/lines.js";
+import { MarkerSearch } from "./input/markers.js";
 import type { Source } from "./input/source.js";
 import type { Results } from "./results.js";
 
@@ -32,34 +33,76 @@ class Backlog {
   }
 }
 
+/** The formats whose marker has not shown yet. */
+class Waiting {
+  private search?: MarkerSearch;
+
+  constructor(private formats: Format[]) {}
+
+  /** Removes and returns the formats for which this holds. */
+  take(holds: (format: Format) => unknown): Format[] {
+    const taken = this.formats.filter(holds);
+    if (taken.length === 0) return taken;
+    this.formats = this.formats.filter((format) => !taken.includes(format));
+    this.search = undefined;
+    return taken;
+  }
+
+  markedIn(text: string): Format[] {
+    this.search ??= new MarkerSearch(this.formats.flatMap(({ log }) => log?.markers ?? []));
+    const found = this.search.foundIn(text);
+    return found.size === 0 ? [] : this.take(({ log }) => log?.markers.some((marker) => found.has(marker)));
+  }
+}
+
+interface Started extends Reading {
+  reader: LineReader;
+}
+
+const isLastResort = ({ log }: Format) => Boolean(log?.lastResort);
+
+function hasResults({ format, reader, results }: Started): boolean {
+  return !isLastResort(format) && (results.measurements.length > 0 || Boolean(reader.found?.()));
+}
+
+function feed({ text, firstLine }: Block, readers: LineReader[]): void {
+  if (readers.length === 0) return;
+  eachLine(text, firstLine, (content, line) => {
+    for (const reader of readers) reader.line(content, line);
+  });
+}
+
 /** Streams a log once, past every format whose marker shows in it. */
 export async function readLog(source: Source, formats: Format[], newResults: () => Results): Promise<Reading[]> {
-  const waiting = new Set(formats.filter((format) => format.log));
-  const started: (Reading & { reader: LineReader })[] = [];
+  const waiting = new Waiting(formats.filter((format) => format.log));
   const backlog = new Backlog();
+  let started: Started[] = [];
   let firstLine = 1;
 
   for await (const text of blocksOf(source)) {
-    for (const format of waiting) {
-      if (!format.log?.markers.some((marker) => text.includes(marker))) continue;
+    for (const format of waiting.markedIn(text)) {
       const results = newResults();
-      const reader = format.log.start(results);
-      for (const block of backlog.blocks) eachLine(block.text, block.firstLine, (...line) => reader.line(...line));
+      const reader = format.log?.start(results);
+      if (!reader) continue;
+      for (const earlier of backlog.blocks) feed(earlier, [reader]);
       started.push({ format, results, reader });
-      waiting.delete(format);
     }
-    if (started.length > 0) {
-      eachLine(text, firstLine, (content, line) => {
-        for (const { reader } of started) reader.line(content, line);
-      });
+    const block = { text, firstLine };
+    feed(
+      block,
+      started.map(({ reader }) => reader),
+    );
+    if (started.some(hasResults)) {
+      waiting.take(isLastResort);
+      started = started.filter(({ format }) => !isLastResort(format));
     }
-    backlog.keep({ text, firstLine });
+    backlog.keep(block);
     firstLine += countLines(text);
   }
 
   const found = (lastResort: boolean) =>
     started.filter(({ format, reader, results }) => {
-      if (Boolean(format.log?.lastResort) !== lastResort) return false;
+      if (isLastResort(format) !== lastResort) return false;
       reader.end?.();
       return results.measurements.length > 0;
     });

@@ -6,7 +6,7 @@ import type { ReadOptions } from "../model/options.js";
 import { type Direction, type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import type { ColumnChoice } from "../model/source.js";
-import { metricFor, parseUnit, toBase } from "../model/units.js";
+import { metricFor, parseUnit, toBase, type Unit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { asText } from "./input/json.js";
@@ -44,6 +44,13 @@ function textsOf(values: Record<string, unknown>): Record<string, string> {
     withoutSecrets(asText(value)?.trim().normalize() ?? ""),
   ]);
   return Object.fromEntries(entries.filter(([, text]) => text));
+}
+
+/** Not `map`, which boxes each number: three times the memory, for the millions of steps of a long log. */
+function inBaseUnit(samples: number[], unit: Unit): number[] {
+  const converted = samples.slice();
+  for (let at = 0; at < converted.length; at++) converted[at] = toBase(converted[at] as number, unit);
+  return converted;
 }
 
 export function tooManyMeasurements(file?: string): PacegateError {
@@ -105,7 +112,7 @@ export class Results {
       value: Number.isFinite(value) ? value : null,
       params,
     };
-    const samples = figure.samples?.map((sample) => toBase(sample, unit)) ?? [];
+    const samples = inBaseUnit(figure.samples ?? [], unit);
     const usable = (_: number, at: number) => Number.isFinite(samples[at]);
     if (samples.some(usable)) {
       measurement.samples = samples.every(usable) ? samples : samples.filter(usable);

@@ -8,7 +8,9 @@ const WARMUP_STEPS = 5;
 /** One rank's output may trail another's by this many steps. Further back, the run has started again. */
 const MOST_LAG = 2;
 
-const OUT_OF_MEMORY = /OutOfMemoryError|(CUDA|HIP) out of memory/;
+const OUT_OF_MEMORY = /OutOfMemoryError|CUDA out of memory|HIP out of memory/;
+/** The lines that `watch` acts on. */
+export const CRASH = new RegExp(`${OUT_OF_MEMORY.source}|ChildFailedError`);
 
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
   /** Where ranks differ the largest counts, and not the latest. */
@@ -126,8 +128,9 @@ export class TrainingLog {
 
   /** For any line that is no step. A job that goes on to another step has recovered. */
   watch(text: string): void {
-    if (text.includes("emory") && OUT_OF_MEMORY.test(text)) this.crash = "it ran out of memory";
-    else if (!this.ended && text.includes("ChildFailedError")) this.crash ??= "a rank crashed";
+    if (!CRASH.test(text)) return;
+    if (OUT_OF_MEMORY.test(text)) this.crash = "it ran out of memory";
+    else if (!this.ended) this.crash ??= "a rank crashed";
   }
 
   /** False for a step that was printed before. */
@@ -170,5 +173,5 @@ export class TrainingLog {
 /** The number in a pattern's first group, or NaN. */
 export function numberIn(text: string, pattern: RegExp): number {
   const digits = pattern.exec(text)?.[1];
-  return digits === undefined ? Number.NaN : Number(digits.includes(",") ? digits.replaceAll(",", "") : digits);
+  return digits === undefined ? Number.NaN : Number(digits) || Number(digits.replaceAll(",", ""));
 }

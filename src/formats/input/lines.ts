@@ -1,5 +1,6 @@
 // Logs as they really are: coloured, redrawn, prefixed, and too large to hold.
 
+import { isAscii, isUtf8, transcode } from "node:buffer";
 import { decodeBytes, utf16Of } from "../../model/encoding.js";
 import type { Source } from "./source.js";
 
@@ -8,27 +9,45 @@ const MAX_LINE_BYTES = 2 ** 20;
 
 const ESCAPES = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\([0-Z])/g;
 
-/** Prefixes that are never a harness's own text, in the order in which they nest. */
+/** Prefixes that are never a harness's own text. */
 const SURE_PREFIXES = [
-  // GitHub Actions, downloaded or from `gh run view --log`; GitLab adds a stream tag; Jenkins uses brackets.
-  /(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t\ufeff?)?\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z\]?(?: \d\d[OE]\+?)? ?/,
+  // GitHub Actions; GitLab adds a stream tag; Jenkins uses brackets.
+  /\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z\]?(?: \d\d[OE]\+?)? ?/,
   // torchrun and mpirun.
   /\[(?:rank|default)\d{1,6}\]: ?|\[\d{1,6},\d{1,6}\]<std(?:out|err)>: ?/,
 ];
+const SURE_PREFIX = new RegExp(`(?:${SURE_PREFIXES.map(({ source }) => source).join("|")}){1,3}`, "y");
+/** `gh run view --log` puts the job and the step before the time. */
+const JOB_AND_STEP = new RegExp(String.raw`[^\t]{1,200}\t[^\t]{1,200}\t\ufeff?(?=${SURE_PREFIXES[0]?.source})`, "y");
 /** srun's `0: `, pdsh's `node-02: `, Compose's `bench-1 | ` and clock times. A benchmark may be called so too, so most lines must have one. */
 const LIKELY_PREFIX =
-  /^(?: {0,4}\d{1,6}:|[a-z][\w.-]{0,62}\d[\w.-]{0,62}:|[a-z][\w.-]{0,62}[-_]\d{1,4} {1,32}\||\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?\]?)(?: |$)/gim;
-const SURE_PREFIX = new RegExp(`^(?:${SURE_PREFIXES.map(({ source }) => source).join("|")}){1,3}`, "gm");
+  /(?: {0,4}\d{1,6}:|[a-z][\w.-]{0,62}\d[\w.-]{0,62}:|[a-z][\w.-]{0,62}[-_]\d{1,4} {1,32}\||\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?\]?)(?: |$)/iy;
+const SAMPLED_LINES = 50;
 
 export function withoutEscapes(text: string): string {
   return text.includes("\x1b") ? text.replace(ESCAPES, "") : text;
 }
 
+function without(prefix: RegExp, line: string): string {
+  prefix.lastIndex = 0;
+  return prefix.test(line) ? line.slice(prefix.lastIndex) : line;
+}
+
+function withoutSure(line: string): string {
+  // A sure prefix starts with a bracket or a year, and a look at that is cheaper than the search.
+  return line[0] === "[" || line[4] === "-" ? without(SURE_PREFIX, line) : line;
+}
+
+/** What takes the prefixes off each line of this block. */
+function stripperFor(block: string): (line: string) => string {
+  const sure = block.includes("\t") ? (line: string) => withoutSure(without(JOB_AND_STEP, line)) : withoutSure;
+  const sample = block.split("\n", SAMPLED_LINES).map(sure).filter(Boolean);
+  const prefixed = sample.filter((line) => without(LIKELY_PREFIX, line).length < line.length).length;
+  return prefixed > 0.8 * sample.length ? (line) => withoutSure(without(LIKELY_PREFIX, sure(line))) : sure;
+}
+
 export function withoutPrefixes(block: string): string {
-  const bare = block.replace(SURE_PREFIX, "");
-  const lines = bare.slice(0, 8192).split("\n").filter(Boolean);
-  const prefixed = lines.filter((line) => line.search(LIKELY_PREFIX) === 0).length;
-  return prefixed > 0.8 * lines.length ? bare.replace(LIKELY_PREFIX, "").replace(SURE_PREFIX, "") : bare;
+  return block.replace(/[^\r\n]+/g, stripperFor(block));
 }
 
 async function* utf8Chunks(source: Source): AsyncGenerator<Buffer> {
@@ -39,12 +58,21 @@ async function* utf8Chunks(source: Source): AsyncGenerator<Buffer> {
   }
 }
 
+/** As `decodeBytes`, but a few times faster for text that is valid. */
+function decodeBlock(bytes: Buffer): string {
+  if (isAscii(bytes)) return bytes.toString("latin1");
+  if (!isUtf8(bytes)) return decodeBytes(bytes);
+  const text = transcode(bytes, "utf8", "utf16le").toString("utf16le");
+  return text.startsWith("\ufeff") ? text.slice(1) : text;
+}
+
 /** The text in blocks of whole lines, without escape codes. A `\r` that is left is a redraw within a line. */
 export async function* blocksOf(source: Source): AsyncGenerator<string> {
   const clean = (bytes: Buffer) => {
-    const text = withoutEscapes(decodeBytes(bytes));
+    const text = withoutEscapes(decodeBlock(bytes));
     if (!text.includes("\r")) return text;
-    return text.includes("\n") ? text.replaceAll("\r\r\n", "\n").replaceAll("\r\n", "\n") : text.replaceAll("\r", "\n");
+    if (!text.includes("\n")) return text.replaceAll("\r", "\n");
+    return text.includes("\r\n") ? text.replace(/\r\r?\n/g, "\n") : text;
   };
   let rest: Buffer = Buffer.alloc(0);
   for await (const chunk of utf8Chunks(source)) {
@@ -59,12 +87,15 @@ export async function* blocksOf(source: Source): AsyncGenerator<string> {
 
 /** Calls `visit` for each line of a block. Each redraw of a progress bar comes as a line with the same number. */
 export function eachLine(block: string, firstLine: number, visit: (text: string, line: number) => void): void {
-  const lines = withoutPrefixes(block).split("\n");
-  if (block.endsWith("\n")) lines.pop();
-  const redrawn = block.includes("\r");
-  for (const [offset, text] of lines.entries()) {
-    if (redrawn) for (const piece of text.split("\r")) visit(piece, firstLine + offset);
-    else visit(text, firstLine + offset);
+  const strip = stripperFor(block);
+  // Not `includes`, which the optimiser moves into the loop, to search the whole block for every line.
+  const redrawn = /\r/.test(block);
+  for (let start = 0, line = firstLine; start < block.length; line++) {
+    const end = block.indexOf("\n", start);
+    const text = block.slice(start, end < 0 ? block.length : end);
+    if (redrawn && text.includes("\r")) for (const piece of text.split("\r")) visit(strip(piece), line);
+    else visit(strip(text), line);
+    start += text.length + 1;
   }
 }
 

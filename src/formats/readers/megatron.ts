@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
+import { CRASH, numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
 
 const ELAPSED = "elapsed time per iteration (";
 const BEGUN = "[before the start of training step]";
@@ -14,6 +14,12 @@ const ENDED = /\[(?:after training is done|exiting program (?:at iteration \d{1,
 function field(label: string): RegExp {
   return new RegExp(String.raw`${label}: {0,16}(\d{1,15}(?:\.\d{1,20}|(?=.)))(?= {0,4}(?:[|/(]|$))`);
 }
+
+// One pattern passes over the other lines faster than an `includes` for each would.
+const OF_NOTE = new RegExp(
+  String.raw`time per iteration|iterations\) memory|training is done\]|\[exiting program|${CRASH.source}`,
+);
+const HAS_TIME = /elapsed time per iteration \(/;
 
 const ITERATION = /iteration {1,12}(\d{1,12}) ?\/ {0,12}(\d{1,12})?/;
 const MILLISECONDS = field(String.raw`time per iteration \(ms\)`);
@@ -75,16 +81,22 @@ function start(results: Results): LineReader {
     }
   }
 
+  function readEvent(text: string): void {
+    if (text.includes("(MB)")) {
+      for (const [, step, ...sizes] of text.matchAll(MEMORY)) memory.record(Number(step), sizes.map(Number));
+    }
+    log.ended ||= ENDED.test(text);
+  }
+
   return {
     line(text, line) {
-      if (text.includes(ELAPSED)) readIteration(text, line);
+      if (!log.stepped) readSetup(text);
+      if (!OF_NOTE.test(text)) return;
+      if (HAS_TIME.test(text)) readIteration(text, line);
       else if (log.stepped) log.watch(text);
-      else readSetup(text);
-      if (text.includes("MB) | allocated")) {
-        for (const [, step, ...sizes] of text.matchAll(MEMORY)) memory.record(Number(step), sizes.map(Number));
-      }
-      log.ended ||= ENDED.test(text);
+      readEvent(text);
     },
+    found: () => log.stepped,
     end() {
       log.finish();
       if (log.stepped) memory.addTo(results, { unfinished: log.unfinished() });

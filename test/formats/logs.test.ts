@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { MarkerSearch } from "../../src/formats/input/markers.js";
+import { FORMATS } from "../../src/formats/registry.js";
+import { figures, lines, readContent } from "../support/results.js";
+import { iteration } from "../support/training.js";
+
+test("every marker is found at every place, among narrow and wide characters, and no other is", () => {
+  const markers = FORMATS.flatMap(({ log }) => log?.markers ?? []);
+  const search = new MarkerSearch(markers);
+  for (const marker of markers) {
+    for (const before of ["", "x", "█x", "xyz"]) {
+      for (const text of [before + marker, `${before + marker}x`, before + marker.slice(0, -1)]) {
+        expect(search.foundIn(text)).toEqual(new Set(markers.filter((one) => text.includes(one))));
+      }
+    }
+  }
+});
+
+test("a second harness is found far into a training log", async () => {
+  const steps = Array.from({ length: 3000 }, (_, at) => iteration(at + 1, 3000, 250));
+  const run = await readContent(lines(...steps, "test parse ... bench: 120 ns/iter (+/- 3)"));
+  expect(figures(run)).toMatchObject({ "run: time": 0.25, "parse: time": 120e-9 });
+  expect(run.measurements.find(({ steps }) => steps)?.samples).toHaveLength(3000);
+});
