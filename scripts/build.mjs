@@ -17,6 +17,8 @@ const forNode = {
   target: "node20.19",
   logLevel: "warning",
   metafile: true,
+  // jsonc-parser's CommonJS build requires files in a way that cannot be bundled.
+  mainFields: ["module", "main"],
   // Packages that cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
   external: Object.keys(dependencies),
   define: { VERSION: JSON.stringify(version) },

@@ -3,6 +3,7 @@ export { type CompareInput, compare } from "./judge/compare.js";
 export type { Comparison, Condition, Difference, Pattern, Row, Verdict } from "./model/comparison.js";
 export { PacegateError } from "./model/error.js";
 export type { ExtractRule } from "./model/extract.js";
+export type { Golden, Limit } from "./model/golden.js";
 export type { ReadOptions } from "./model/options.js";
 export type { Amount, Policy, Rule } from "./model/policy.js";
 export type { Direction, Measurement, Run } from "./model/run.js";

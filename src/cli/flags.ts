@@ -80,6 +80,13 @@ export function addJudgeFlags(command: Command): void {
     .option("--rerun <file>", "a second run of the same commit, to settle suspect rows", collect);
 }
 
+export function addGoldenFlags(command: Command): void {
+  command
+    .optionsGroup("Golden files:")
+    .option("--machine <name>", "the platform or device, where the file holds several")
+    .option("--only <which>", "update only these verdicts, or names that match this pattern (repeatable)", collect);
+}
+
 function given<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }

@@ -6,8 +6,9 @@ import type { Run } from "../model/run.js";
 export async function readCurrent(
   paths: string[],
   reruns: string[] | undefined,
-  options: ReadOptions,
+  given: ReadOptions,
 ): Promise<{ runs: Run[]; warnings: string[] }> {
+  const options: ReadOptions = { ...given, side: "current" };
   const { runs, warnings } = await readRepeats(paths, options);
   for (const path of reruns ?? []) {
     const again = await readRepeats([path], options);

@@ -11,6 +11,7 @@ type Load = () => Promise<{ define(command: Command): void }>;
 const COMMANDS: [name: string, description: string, load: Load][] = [
   ["compare", "judge results against a baseline", () => import("./commands/compare.js")],
   ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
+  ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
 ];
 
 const EPILOGUE = `

@@ -9,7 +9,7 @@ import { either } from "./advice.js";
 import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
-export const TEXT_KEYS = ["benchmark", "env", "key", "metric", "name", "note", "params", "rename"];
+export const TEXT_KEYS = ["benchmark", "env", "key", "machine", "metric", "name", "note", "params", "rename"];
 
 const limits = {
   warn: limit.describe("A result that is worse by more than this is suspect: 10% or 1.10x."),
@@ -123,6 +123,7 @@ export const reading = {
   decimal: z.enum(["point", "comma"]).describe("A table's decimal mark, for numbers such as 1,200."),
   warmup: count.describe("How many samples to pass over at the start. The default is up to 5 steps of a training log."),
   name: text.describe("The name for results that have none of their own."),
+  machine: text.describe("The machine's name: a platform in a golden file, and a line of history."),
   env: z.strictObject(environment).describe("Facts about the machine that ran the benchmarks."),
   extract: z.array(extractRule).describe("Regular expressions that read figures from any log."),
 };

@@ -126,7 +126,11 @@ export async function readSource(source: Source, formats: Format[], newResults: 
   const readings = startsAsJson(head) ? await readJson(attempt) : await readText(head, attempt);
   const [first] = readings;
   if (!first) throw unknownFile(head, attempt);
-  if (readings.every(({ results }) => results.measurements.length === 0)) {
+  if (
+    readings.every(
+      ({ results }) => results.measurements.length === 0 && !(results.golden && results.golden.lists !== "some"),
+    )
+  ) {
     const message = `this is ${first.format.name} output with no results in it. Check that the benchmark ran to its end.`;
     throw new NoResults(message, { file: source.name });
   }

@@ -71,9 +71,10 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
 
   const keep = ({ format, results }: Reading) => {
     const { measurements, warnings } = results.finish();
-    const { file, columns, commit, date } = results;
+    const { file, columns, commit, date, machine, golden } = results;
     const environment = { ...results.environment, ...given };
-    if (measurements.length > 0) read.shards.push({ measurements, commit, date, environment });
+    if (measurements.length > 0 || golden)
+      read.shards.push({ measurements, commit, date, environment, machine, golden });
     read.sources.push({ file, format: format.name, measurements: measurements.length, columns });
     read.warnings.push(...warnings);
   };

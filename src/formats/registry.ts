@@ -11,6 +11,7 @@ import { catch2 } from "./readers/catch2.js";
 import { criterionDir } from "./readers/criterion-dir.js";
 import { criterionText } from "./readers/criterion-text.js";
 import { customJson } from "./readers/custom-json.js";
+import { flagscaleGold } from "./readers/flagscale-gold.js";
 import { flagscaleInference } from "./readers/flagscale-inference.js";
 import { go } from "./readers/go.js";
 import { googleBenchmark } from "./readers/google-benchmark.js";
@@ -23,6 +24,8 @@ import { libtest } from "./readers/libtest.js";
 import { llamaBench } from "./readers/llama-bench.js";
 import { markdown } from "./readers/markdown.js";
 import { megatron } from "./readers/megatron.js";
+import { megatronGolden } from "./readers/megatron-golden.js";
+import { megatronPerf } from "./readers/megatron-perf.js";
 import { mlperfLoadgen } from "./readers/mlperf-loadgen.js";
 import { ncclTests } from "./readers/nccl-tests.js";
 import { nvbench } from "./readers/nvbench.js";
@@ -31,6 +34,7 @@ import { pytestBenchmark } from "./readers/pytest-benchmark.js";
 import { regex } from "./readers/regex.js";
 import { sglang } from "./readers/sglang.js";
 import { table } from "./readers/table.js";
+import { tensorrtLlm, tensorrtLlmResults } from "./readers/tensorrt-llm.js";
 import { torchtitan } from "./readers/torchtitan.js";
 import { triton } from "./readers/triton.js";
 import { trtllmBench } from "./readers/trtllm-bench.js";
@@ -71,7 +75,6 @@ export const FORMATS: Format[] = [
   mlperfLoadgen,
   flagscaleInference,
   llamaBench,
-
   // Training.
   megatron,
   torchtitan,
@@ -79,7 +82,12 @@ export const FORMATS: Format[] = [
   // Kernels and links.
   nvbench,
   ncclTests,
-
+  // Golden files.
+  tensorrtLlmResults,
+  tensorrtLlm,
+  flagscaleGold,
+  megatronGolden,
+  megatronPerf,
   // Shapes without a marker of their own.
   markdown,
   customJson,

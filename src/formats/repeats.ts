@@ -13,10 +13,15 @@ function sharedEnvironment(runs: Run[]): Record<string, string> | undefined {
 }
 
 function runOf(measurements: Measurement[], parts: Run[]): Run {
-  const commit = parts.find((part) => part.commit)?.commit;
-  const date = parts.find((part) => part.date)?.date;
-  const environment = sharedEnvironment(parts);
-  return { measurements, ...(commit && { commit }), ...(date && { date }), ...(environment && { environment }) };
+  const first = <Key extends keyof Run>(key: Key) => parts.find((part) => part[key])?.[key];
+  const facts = {
+    commit: first("commit"),
+    date: first("date"),
+    machine: first("machine"),
+    golden: first("golden"),
+    environment: sharedEnvironment(parts),
+  };
+  return { measurements, ...Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact)) };
 }
 
 /** Merges shards where their benchmarks differ. What they hold a second time makes a second run, and so on. */

@@ -1,6 +1,7 @@
 import { MAX_MEASUREMENTS, MAX_NAME_LENGTH } from "../model/bounds.js";
 import type { EnvironmentKey } from "../model/environment.js";
 import { located, PacegateError } from "../model/error.js";
+import type { Golden } from "../model/golden.js";
 import { IdentityMap, nameOf } from "../model/names.js";
 import type { ReadOptions } from "../model/options.js";
 import { type Direction, type Measurement, steadySamples } from "../model/run.js";
@@ -15,7 +16,8 @@ import { folded, namesIn, type Overrides } from "./overrides.js";
 const MOST_WARNINGS = 20;
 
 /** A figure as a harness wrote it. */
-export interface Figure extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "minChange"> {
+export interface Figure
+  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "minChange" | "limit"> {
   /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
@@ -64,6 +66,8 @@ export class Results {
   readonly environment: Record<string, string> = {};
   commit?: string;
   date?: string;
+  machine?: string;
+  golden?: Golden;
   columns?: ColumnChoice[];
   private readonly index = new IdentityMap<Measurement>();
   private readonly warnings: string[] = [];
@@ -125,6 +129,10 @@ export class Results {
     if (figure.unfinished) measurement.unfinished = figure.unfinished;
     if (figure.side) measurement.side = true;
     if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
+    if (figure.limit && this.golden) {
+      const { absolute } = figure.limit;
+      measurement.limit = absolute ? { ...figure.limit, absolute: toBase(absolute, unit) } : figure.limit;
+    }
     const earlier = figure.highest ? this.index.get(measurement) : undefined;
     if (!earlier) this.put(measurement);
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });

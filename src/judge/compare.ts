@@ -19,7 +19,7 @@ export interface CompareInput {
   policy?: Policy;
 }
 
-function failOnOf({ failOn = ["regressed", "failed"] }: Policy): Verdict[] {
+function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   const unknown = failOn.find((verdict) => !VERDICTS.includes(verdict));
   if (unknown) throw new PacegateError(`failOn has ${quoted(unknown)}, but the verdicts are ${VERDICTS.join(", ")}.`);
   return failOn;
@@ -27,12 +27,13 @@ function failOnOf({ failOn = ["regressed", "failed"] }: Policy): Verdict[] {
 
 /** Judges results against a baseline. Pure and synchronous. */
 export function compare({ baseline, current, policy = {} }: CompareInput): Comparison {
-  const failOn = failOnOf(policy);
+  const golden = baseline.at(-1)?.golden;
+  const failOn = failOnOf(policy.failOn ?? golden?.failOn);
   const rules = new Rules(policy);
   const warnings: string[] = [];
   const series = matchSeries(baseline, current, rules, warnings);
   const machines = [baseline.at(-1)?.environment, current[0]?.environment] as const;
-  const context = { unlike: baseline.length > 0 ? unlikeness(...machines) : undefined };
+  const context = { golden, unlike: baseline.length > 0 ? unlikeness(...machines) : undefined };
 
   const rows: Row[] = [];
   const gated: Row[] = [];
@@ -56,6 +57,9 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
   if (!policy.partial) warnings.push(...explainStrays(series));
   if (context.unlike)
     warnings.push(`the two sides did not run alike: ${context.unlike}. A slowdown is at worst suspect.`);
+  if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
+    warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
+  }
   if (baseline.length === 0) warnings.push("there is no baseline yet, so nothing was compared.");
   // A rule for a benchmark that was not run is no mistake.
   if (!policy.partial || baseline.length > 0) warnings.push(...rules.warnings());
@@ -63,7 +67,9 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
   const failedForCause = verdicts.has("failed") && failOn.includes("failed");
   const advice =
     directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
-  const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length, failedForCause, advice });
+  // Against a golden file, a row that only one side has is a finding in itself.
+  const strays = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
+  const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length + strays, failedForCause, advice });
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);
   const environment = differences(...machines).filter((entry) => entry.baseline !== null && entry.current !== null);

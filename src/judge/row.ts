@@ -1,16 +1,22 @@
 // The verdict on one series. The first step that applies decides.
 
 import type { Row } from "../model/comparison.js";
+import type { Golden } from "../model/golden.js";
 import type { Direction, Measurement } from "../model/run.js";
 import { formatValue, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { type FixedContext, judgeFixed } from "./fixed.js";
+import { judgeGolden } from "./golden.js";
 import { differences } from "./hardware.js";
 import type { Settings } from "./rules.js";
 import { figureOf, type Series } from "./series.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
 export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
+
+export interface Context extends FixedContext {
+  golden?: Golden;
+}
 
 export interface Judged {
   row: Row;
@@ -29,8 +35,13 @@ interface Facts extends Omit<Trial, "better"> {
 }
 
 /** No time is zero or less, unless it is one that lives near zero, such as waiting. */
-function isImpossible(value: number, { unit, metric, minChange }: Measurement): boolean {
-  return value <= 0 && minChange === undefined && (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)));
+function isImpossible(value: number, { unit, metric, minChange, limit }: Measurement): boolean {
+  return (
+    value <= 0 &&
+    minChange === undefined &&
+    !limit &&
+    (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)))
+  );
 }
 
 /** `filter` reserves room for 17 entries, which adds up over a million series of one. */
@@ -59,15 +70,19 @@ function findFailure({ current, values, subject, newest, baseline }: Facts): Fin
   if (values.length < current.length && (baseline !== null || figureOf(newest))) {
     return { verdict: "failed", reason: "no figure, where the baseline had one" };
   }
-  if (baseline !== null && values.some((value) => isImpossible(value, subject))) {
+  if (baseline && values.some((value) => isImpossible(value, subject))) {
     return { verdict: "failed", reason: "a time of zero or less is no measurement" };
   }
   return undefined;
 }
 
-function findUngated({ settings, subject, newest }: Facts): Finding | undefined {
+function findUngated({ settings, subject, newest, current }: Facts, { golden }: Context): Finding | undefined {
   if (settings.gate === false) return { verdict: "ungated", reason: "a rule leaves it ungated" };
-  if (settings.gate || !(subject.side || newest?.side)) return undefined;
+  if (golden?.lists === "some" && !newest) return { verdict: "ungated", reason: "the golden file does not hold it" };
+  if (golden?.lists === "everything" && (!newest || current.length === 0)) return undefined;
+  // A golden file gates what it holds, whatever the harness thinks of the figure.
+  const side = golden && newest ? newest.side : subject.side || newest?.side;
+  if (settings.gate || !side) return undefined;
   return { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
 }
 
@@ -122,10 +137,14 @@ function excuseSmall(finding: Finding, { settings, subject, newest, values }: Fa
   return { ...finding, verdict: "unchanged", reason, doubtful: false };
 }
 
-function judgeAgainstBaseline(facts: Facts, context: FixedContext): Finding | undefined {
+function judgeAgainstBaseline(facts: Facts, context: Context): Finding | undefined {
   const { baseline, better, values } = facts;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
-  return excuseSmall(judgeFixed(facts as Trial, baseline, context), facts, baseline);
+  const gold = facts.past.at(-1);
+  if (!gold?.limit)
+    return mentionWarmup(excuseSmall(judgeFixed(facts as Trial, baseline, context), facts, baseline), facts.subject);
+  const finding = judgeGolden(facts as Trial, gold, gold.limit);
+  return finding.verdict === "failed" ? finding : excuseSmall(finding, facts, baseline);
 }
 
 function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Finding {
@@ -144,11 +163,11 @@ function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]):
 
 function rowOf(
   { subject, newest, better, baseline: usable, values }: Facts,
-  { verdict, reason, interval }: Finding,
+  { verdict, reason, interval, method = newest?.limit ? "golden" : "fixed", baseline: before, current: after }: Finding,
 ): Row {
   const { benchmark, metric, unit, params } = subject;
-  const baseline = usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
-  const current = values.length > 0 ? median(values) : null;
+  const baseline = before ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
+  const current = after ?? (values.length > 0 ? median(values) : null);
   const change = baseline && current !== null ? current / baseline - 1 : null;
   const row: Row = {
     benchmark,
@@ -159,11 +178,14 @@ function rowOf(
     baseline,
     current,
     change,
-    method: "fixed",
+    method,
     verdict,
     reason,
   };
   if (interval) row.interval = interval;
+  if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {
+    row.formerly = { benchmark: newest.benchmark, metric: newest.metric };
+  }
   if (newest && notesDiffer(newest.notes, subject.notes)) {
     // A note that only one side keeps has not changed.
     const changed = differences(newest.notes, subject.notes).filter(
@@ -174,14 +196,14 @@ function rowOf(
   return row;
 }
 
-export function judgeSeries(series: Series, settings: Settings, context: FixedContext): Judged {
+export function judgeSeries(series: Series, settings: Settings, context: Context): Judged {
   const facts = factsOf(series, settings);
-  const early = findFailure(facts) ?? findUngated(facts) ?? findUnfinished(facts);
+  const early = findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts);
   const held = early ? undefined : (findOutOfBounds(facts) ?? judgeAgainstBaseline(facts, context));
   const matched = facts.baseline !== null && facts.values.length > 0;
   const finding: Finding =
     early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(facts));
   const bounded = !early && facts.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
-  const row = rowOf(facts, held ? mentionWarmup(held, facts.subject) : finding);
+  const row = rowOf(facts, finding);
   return { row, doubtful: Boolean(finding.doubtful), gated: held !== undefined || bounded };
 }

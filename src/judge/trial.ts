@@ -15,6 +15,11 @@ export interface Trial {
 }
 
 export interface Finding extends Pick<Row, "verdict" | "reason" | "interval"> {
+  /** The default is "fixed". */
+  method?: Row["method"];
+  /** The figures that were held against each other, where they are not the medians. */
+  baseline?: number;
+  current?: number;
   /** A second run would settle it. */
   doubtful?: boolean;
 }

@@ -36,6 +36,8 @@ export interface Row {
   verdict: Verdict;
   reason: string;
   changedNotes?: Difference[];
+  /** What the baseline calls it, if that is something else. */
+  formerly?: { benchmark: string; metric: string };
 }
 
 export interface Condition {
@@ -67,6 +69,8 @@ export interface Comparison {
   environment?: Difference[];
   /** Why nothing could be judged. The outcome is then "fail", and the command exits with 2. */
   noVerdict?: string;
+  /** The patch that the command wrote for a golden file. */
+  patch?: string;
 }
 
 /**

@@ -19,6 +19,10 @@ export interface ReadOptions {
   warmup?: number;
   /** The name for results that have none of their own. */
   name?: string;
+  /** The platform or device to take from a golden file that holds several. */
+  machine?: string;
+  /** Says that a file in a golden format holds results. This one has no flag. */
+  side?: "current";
   /** Facts about the machine that ran the benchmarks. */
   env?: Record<string, string>;
   /** Regular expressions that read any log. This one has no flag. */

@@ -1,3 +1,5 @@
+import type { Golden, Limit } from "./golden.js";
+
 export type Direction = "lower" | "higher" | "unknown";
 
 /** One figure of one benchmark. */
@@ -28,6 +30,8 @@ export interface Measurement {
   side?: true;
   /** The least absolute change that counts, for figures that live near zero. */
   minChange?: number;
+  /** A golden file's own rule. Only the baseline's counts. */
+  limit?: Limit;
 }
 
 export interface Run {
@@ -36,6 +40,9 @@ export interface Run {
   date?: string;
   /** The machine that ran the benchmarks. */
   environment?: Record<string, string>;
+  /** The platform or device, where the file names it. It selects the rows of a golden file. */
+  machine?: string;
+  golden?: Golden;
 }
 
 /** The samples that count: those after the warm-up. */

@@ -11,6 +11,14 @@ const FOLDED: Verdict[] = ["added", "ungated", "unchanged"];
 
 const code = (text: string) => markdownCode(text);
 
+/** Advice marks its commands with backticks. */
+function withCommands(advice: string): string {
+  return advice
+    .split("`")
+    .map((part, at) => (at % 2 === 1 ? code(part) : markdownText(part)))
+    .join("");
+}
+
 function noteCell(notes: Difference[]): string {
   const span = (text: string | null) => markdownCode(text ?? "none", true);
   return notes
@@ -76,7 +84,7 @@ export function markdownReport(report: ComparisonReport): string {
       ? [`Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names.map(code))}).`]
       : []),
     ...report.comparison.warnings.map((warning) => `> Warning: ${markdownText(warning)}`),
-    ...adviceOf(report.comparison).map(markdownText),
+    ...adviceOf(report).map(withCommands),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -90,7 +90,7 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
         ]
       : []),
   ];
-  const advice = adviceOf(report.comparison);
+  const advice = adviceOf(report).map(visible);
   const lines = [
     openingLines(report, paint),
     ...(await Promise.all(sections.map((section) => sectionLines(section, paint)))),

@@ -1,10 +1,11 @@
 // The sentences that every report of a comparison shares.
 
 import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worseBy } from "../model/comparison.js";
-import { formatChange, formatValue, formatWorse, grouped, plural } from "../model/words.js";
+import { formatChange, formatValue, formatWorse, grouped, listed, plural } from "../model/words.js";
+import type { ComparisonReport } from "./report.js";
 
 /** "11 regressed, 2 suspect, 51 unchanged" */
-export function countsOf({ rows }: Comparison): string {
+export function countsOf({ rows }: Pick<Comparison, "rows">): string {
   const counts = countVerdicts(rows);
   return VERDICTS.filter((verdict) => counts[verdict] > 0)
     .map((verdict) => `${grouped(counts[verdict])} ${verdict}`)
@@ -49,11 +50,29 @@ export function distanceOf({ baseline, current, better }: Row): number {
     : Math.min(Math.abs(worseBy(baseline, current, better)), Number.MAX_VALUE);
 }
 
+/** Whether to fix the branch or to update the file, and how. */
+function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport): string[] {
+  const counts = countVerdicts(rows);
+  const how = patch
+    ? `run \`git apply ${patch}\` from the repository's root`
+    : "run `pacegate accept` with the same files";
+  const stale = (["improved", "added", "removed"] as const).filter((verdict) => counts[verdict] > 0);
+  if (counts.regressed > 0) return [`Fix the slowdown in the branch. If it is meant, update the golden file: ${how}.`];
+  if (stale.length === 0) return [];
+  const must = stale.some((verdict) => failOn.includes(verdict));
+  const check = counts.removed > 0 ? "Check that the removed rows were meant to go. " : "";
+  return [
+    `${check}Nothing got slower; ${must ? "update" : "you may update"} the golden file for the ${listed(stale)} rows: ${how}.`,
+  ];
+}
+
 /** What to do next. */
-export function adviceOf({ rows, failOn, rerun, outcome }: Comparison): string[] {
+export function adviceOf(report: ComparisonReport): string[] {
+  const { rows, failOn, rerun, outcome } = report.comparison;
   const counts = countVerdicts(rows);
   const advice: string[] = [];
   if (counts.failed > 0) advice.push("Read the benchmark's own output to see why the failed rows gave no result.");
+  if (report.baseline.at(-1)?.golden) return [...advice, ...goldenAdvice(report)];
   if (counts.regressed > 0 && failOn.includes("regressed")) {
     advice.push("Fix the slowdown. If it is meant, update the baseline, or give those rows a rule in pacegate.yml.");
   } else if (counts.regressed > 0)

@@ -19,6 +19,7 @@ export function define(command: Command): void {
     .argument("<file...>", "files, folders, globs or - for standard input")
     .option("--json", "print the run as JSON, which is itself a result file")
     .option("--all", "list every measurement")
+    .option("--machine <name>", "the platform or device, where a golden file holds several")
     .addHelpText("after", `\n${formats}\n\nExample:\n  pacegate read results.csv --key op,token --metric us`)
     .action(run);
   addReadFlags(command);

@@ -1,8 +1,11 @@
 import { environmentKey } from "../../model/environment.js";
+import { messageOf } from "../../model/error.js";
+import type { Limit } from "../../model/golden.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
 import type { Format } from "../format.js";
+import { goldenIn, limitIn } from "../gold/limit.js";
 import { asArray, asNumber, asNumbers, asObject, asText, has, isObject } from "../input/json.js";
 import { isNoFigure } from "../input/numbers.js";
 import type { Results } from "../results.js";
@@ -33,6 +36,12 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
   if (!better) throw mistake(`has "better": ${JSON.stringify(fields.better)}. Write "lower" or "higher".`);
   const samples = asNumbers(fields.samples).map((sample) => toBase(sample, unit));
   if (!samples.every(Number.isFinite)) throw mistake("has a sample that is not a number. Leave it out.");
+  let limit: Limit | undefined;
+  try {
+    limit = limitIn(fields.limit);
+  } catch (error) {
+    throw mistake(`has a limit that cannot be read: ${messageOf(error)}`);
+  }
   const steps = asNumbers(fields.steps);
   const warmup = asNumber(fields.warmup) ?? 0;
   const minChange = asNumber(fields.minChange);
@@ -52,17 +61,20 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
     ...(failure && failure !== "false" && { failure }),
     ...(unfinished && unfinished !== "false" && { unfinished }),
     ...(fields.side === true && { side: true }),
+    ...(limit && { limit: { ...limit, ...(limit.absolute && { absolute: toBase(limit.absolute, unit) }) } }),
     ...(minChange !== null && { minChange: toBase(minChange, unit) }),
   };
 }
 
 function read(document: unknown, results: Results): void {
-  const { version, measurements, commit, date, environment } = asObject(document);
+  const { version, measurements, commit, date, environment, machine, golden } = asObject(document);
   if (version !== undefined && asNumber(version) !== VERSION) {
     throw results.error(`this is version ${asText(version)} of the format, not ${VERSION}. Upgrade pacegate.`);
   }
   results.commit = asText(commit);
   results.date = asText(date);
+  results.machine = asText(machine);
+  if (results.options.side !== "current") results.golden = goldenIn(golden);
   for (const [written, value] of Object.entries(asObject(environment))) {
     const key = environmentKey(written);
     if (key) results.describe({ [key]: value });
@@ -72,7 +84,7 @@ function read(document: unknown, results: Results): void {
 
 export const pacegate: Format = {
   name: "pacegate",
-  title: "pacegate's own JSON, as `read --json` prints it",
+  title: "pacegate's own JSON, as `read --json` prints it, and its golden file",
   gated: "all but side figures",
   json: { recognises: (document) => has(document, "measurements") && Array.isArray(document.measurements), read },
 };

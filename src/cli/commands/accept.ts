@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import type { Command } from "commander";
+import { foldRepeats } from "../../formats/repeats.js";
+import { replaceFile } from "../../golden/file.js";
+import { newGoldenFile } from "../../golden/own.js";
+import { type Update, updatesOf } from "../../golden/update.js";
+import { compare } from "../../judge/compare.js";
+import type { Comparison } from "../../model/comparison.js";
+import { PacegateError } from "../../model/error.js";
+import type { ReadOptions } from "../../model/options.js";
+import type { Policy } from "../../model/policy.js";
+import { listed, plural, quoted } from "../../model/words.js";
+import { visible } from "../../reports/escape.js";
+import { countsOf } from "../../reports/wording.js";
+import { addGoldenFlags, addJudgeFlags, addReadFlags, type JudgeFlags, type ReadFlags, settingsOf } from "../flags.js";
+import { editGolden } from "../golden.js";
+import { readCurrent } from "../inputs.js";
+import { print, warn } from "../output.js";
+import { readSides } from "../sides.js";
+
+type Flags = ReadFlags & JudgeFlags & { only?: string[] };
+
+interface Job {
+  file: string;
+  paths: string[];
+  flags: Flags;
+  options: ReadOptions;
+  policy: Policy;
+}
+
+function warnOfFailures({ rows }: Comparison): void {
+  const failed = rows.filter(({ verdict }) => verdict === "failed").map(({ benchmark }) => quoted(benchmark));
+  if (failed.length > 0) warn([`${plural(failed.length, "failed row")} not accepted: ${listed(failed)}.`]);
+}
+
+async function create({ file, paths, flags, options, policy }: Job): Promise<string> {
+  const { runs, warnings } = await readCurrent(paths, flags.rerun, options);
+  const comparison = compare({ baseline: [], current: runs, policy });
+  const run = foldRepeats(runs);
+  const updates = updatesOf(comparison, run, flags.only);
+  warn(warnings);
+  warnOfFailures(comparison);
+  if (updates.length === 0) {
+    throw new PacegateError(
+      `nothing to accept: ${listed(paths)} has no gated figure${flags.only ? " that --only selects" : ""}.`,
+      { file },
+    );
+  }
+  if (/\.[ct]sv$/i.test(file)) warn([`${file} is written as JSON, whatever its name.`]);
+  replaceFile(file, newGoldenFile(updates, run));
+  return `Wrote ${file} with ${plural(updates.length, "measurement")}.`;
+}
+
+async function update({ file, paths, flags, options, policy }: Job): Promise<string> {
+  const sides = await readSides(file, paths, flags.rerun, options);
+  const comparison = compare({ ...sides, policy });
+  const { updates, after } = editGolden(file, sides, comparison, flags.only);
+  warn(sides.warnings);
+  warnOfFailures(comparison);
+  if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict, { file });
+  if (updates.length === 0)
+    return `${file} is left as it is: ${flags.only ? "--only selects no row that moved" : "nothing to accept"}.`;
+  replaceFile(file, after);
+  return `Updated ${file}: ${countsOf({ rows: updates.map(({ row }: Update) => row) })}.`;
+}
+
+async function run(file: string, paths: string[], flags: Flags): Promise<void> {
+  const job = { file, paths, flags, ...(await settingsOf(flags)) };
+  await print(`${visible(await (existsSync(file) ? update(job) : create(job)))}\n`);
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<baseline>", "the golden file; one that does not exist is written")
+    .argument("<current...>", "the results to take into it")
+    .addHelpText("after", "\nExample:\n  pacegate accept perf/golden.json results.csv --only improved")
+    .action(run);
+  addGoldenFlags(command);
+  addJudgeFlags(command);
+  addReadFlags(command);
+}

@@ -1,0 +1,48 @@
+// Reads the two sides of `compare` and `accept`.
+
+import { basename } from "node:path";
+import { readRepeats } from "../formats/read.js";
+import { foldRepeats } from "../formats/repeats.js";
+import { PacegateError } from "../model/error.js";
+import type { ReadOptions } from "../model/options.js";
+import type { Run } from "../model/run.js";
+import type { SourceSummary } from "../model/source.js";
+import { readCurrent } from "./inputs.js";
+
+export interface Sides {
+  baseline: Run[];
+  current: Run[];
+  /** How the baseline's files were read. */
+  sources: SourceSummary[];
+  /** The platform or device that was selected in a golden file. */
+  machine?: string;
+  warnings: string[];
+}
+
+/** TensorRT-LLM's own script takes the results first. */
+function checkOrder(baselinePath: string, currentPaths: string[], [source]: SourceSummary[]): void {
+  const isGold = (path: string) => /base_perf.*\.csv$/i.test(basename(path));
+  const swapped = source?.format === "tensorrt-llm" && currentPaths.some(isGold) && !isGold(baselinePath);
+  if (source?.format !== "tensorrt-llm-results" && !swapped) return;
+  const gold = currentPaths.find(isGold) ?? "base_perf.csv";
+  const message = `these are results, and the baseline comes first: pacegate compare ${gold} ${baselinePath}`;
+  throw new PacegateError(message, { file: baselinePath });
+}
+
+export async function readSides(
+  baselinePath: string,
+  currentPaths: string[],
+  reruns: string[] | undefined,
+  options: ReadOptions,
+): Promise<Sides> {
+  if ([baselinePath, ...currentPaths, ...(reruns ?? [])].filter((path) => path === "-").length > 1) {
+    throw new PacegateError("standard input can be read only once. Save one side to a file.");
+  }
+  const after = await readCurrent(currentPaths, reruns, options);
+  const machine = options.machine ?? after.runs[0]?.machine;
+  // --env describes the machine of the results, and would hide a difference if it described both.
+  const before = await readRepeats([baselinePath], { ...options, env: undefined, machine });
+  checkOrder(baselinePath, currentPaths, before.sources);
+  const warnings = [...before.warnings, ...after.warnings];
+  return { baseline: [foldRepeats(before.runs)], current: after.runs, sources: before.sources, machine, warnings };
+}

@@ -1,0 +1,69 @@
+// What the golden files in JSON share: each figure knows its place in the file, so that it can be edited there.
+
+import { PacegateError } from "../../model/error.js";
+import type { Golden } from "../../model/golden.js";
+import { listed, quoted } from "../../model/words.js";
+import type { JsonReader } from "../format.js";
+import type { Figure } from "../results.js";
+
+export interface Entry {
+  /** In the unit of the file. */
+  figure: Figure & { metric: string };
+  /** The keys that lead to its number, its list of samples, or its samples by step. */
+  path: string[];
+  /** The keys that lead to all that there is of it. The default is `path`. */
+  whole?: string[];
+}
+
+export interface Context {
+  file: string;
+  /** The platform that the user or the results named. */
+  machine?: string;
+  warn(message: string): void;
+}
+
+export interface GoldenDocument {
+  golden: Golden;
+  recognises(document: unknown): boolean;
+  entries(document: unknown, context: Context): { entries: Entry[]; machine?: string };
+}
+
+/** Picks a platform by its whole path, `cuda/a100`, or by a part that only one has. */
+export function choosePlatform(paths: string[][], { file, machine }: Context): string[] {
+  const names = paths.map((path) => path.join("/"));
+  const wanted = machine?.toLowerCase();
+  const exact = paths.filter((path) => path.join("/").toLowerCase() === wanted);
+  const fits = (path: string[]) => !wanted || path.length === 0 || path.some((part) => part.toLowerCase() === wanted);
+  const [chosen, ...others] = exact.length > 0 ? exact : paths.filter(fits);
+  if (chosen && others.length === 0) return chosen;
+  const cause = chosen ? "it holds several platforms" : `it has no platform ${quoted(machine ?? "")}`;
+  throw new PacegateError(`${cause}. Pass --machine with one of ${listed(names, 50)}.`, { file });
+}
+
+/** A gold of nothing or of zero would pass anything, or fail everything. */
+function checkBaseline({ figure, path }: Entry, file: string): void {
+  const values = (figure.samples ?? [figure.value ?? Number.NaN]).filter(Number.isFinite);
+  const skip = figure.limit?.skip ?? 0;
+  if ((values.length > skip ? values.slice(skip) : values).some((value) => value > 0)) return;
+  const cause = values.length === 0 ? "holds no figure" : "is zero";
+  throw new PacegateError(
+    `${quoted(path.join("."), 200)} ${cause}, so it is no baseline. Write a measured figure there, or take it out.`,
+    { file },
+  );
+}
+
+export function goldenReader({ golden, recognises, entries }: GoldenDocument): JsonReader {
+  return {
+    recognises,
+    read(document, results) {
+      const { file, options } = results;
+      const found = entries(document, { file, machine: options.machine, warn: (message) => results.warn(message) });
+      results.machine = found.machine;
+      if (options.side !== "current") results.golden = golden;
+      for (const entry of found.entries) {
+        if (results.golden) checkBaseline(entry, file);
+        results.add(entry.figure);
+      }
+    },
+  };
+}

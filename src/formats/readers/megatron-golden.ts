@@ -1,0 +1,63 @@
+import type { Limit } from "../../model/golden.js";
+import type { Format } from "../format.js";
+import { type Entry, type GoldenDocument, goldenReader } from "../gold/document.js";
+import { asNumber, asNumbers, asObject, has, isObject, type JsonObject } from "../input/json.js";
+
+const TWO_SIDED = { worse: 0.05, better: 0.05 };
+/** Up to this last step a run is short, and has the earlier window. */
+const SHORT_RUN = 25;
+
+const FIGURES = {
+  "iteration-time": { metric: "time", unit: "s" },
+  "mem-allocated-bytes": { metric: "memory", unit: "B" },
+  "mem-max-allocated-bytes": { metric: "memory.max", unit: "B" },
+  throughput: { metric: "throughput", unit: "tokens/s" },
+};
+
+function timeLimit(steps: number[]): Limit {
+  const last = steps.at(-1) ?? 0;
+  const window: [number, number] = last <= SHORT_RUN ? [5, 20] : [30, 45];
+  return { ...TWO_SIDED, statistic: "median", ...(last >= window[0] && { window }) };
+}
+
+function trainingEntry(key: string, figure: Entry["figure"], gold: JsonObject): Entry {
+  const finite = Object.entries(asObject(gold.values))
+    .map(([step, value]) => ({ step: Number(step), value: asNumber(value) }))
+    .filter(({ step, value }) => Number.isFinite(step) && value !== null);
+  const [steps, samples] = [finite.map(({ step }) => step), finite.map(({ value }) => value ?? 0)];
+  const limit: Limit = figure.metric === "time" ? timeLimit(steps) : { ...TWO_SIDED, statistic: "each-step" };
+  return { figure: { ...figure, steps, samples, limit }, path: [key, "values"], whole: [key] };
+}
+
+function entriesIn(document: JsonObject): Entry[] {
+  const figures = Object.entries(FIGURES).flatMap(([key, figure]): Entry[] => {
+    const gold = document[key];
+    if (gold === undefined) return [];
+    if (isObject(gold)) return [trainingEntry(key, figure, gold)];
+    // Inference has no limits in the file, so pacegate's own apply.
+    const value = Array.isArray(gold) ? { samples: asNumbers(gold) } : { value: asNumber(gold) };
+    return [{ figure: { ...figure, ...value }, path: [key] }];
+  });
+  const requests = Object.entries(document).flatMap(([request, gold]): Entry[] => {
+    if (!has(gold, "latency", "generated_tokens")) return [];
+    const figure = { params: { request }, metric: "latency", unit: "s", value: asNumber(gold.latency) };
+    return [{ figure, path: [request, "latency"] }];
+  });
+  return [...figures, ...requests];
+}
+
+export const megatronGoldenDocument: GoldenDocument = {
+  golden: { failOn: ["regressed", "improved", "failed", "removed"], lists: "some" },
+  recognises: (document) =>
+    Object.values(asObject(document)).some(
+      (gold) => has(gold, "start_step", "values") || has(gold, "input_prompt", "generated_tokens"),
+    ),
+  entries: (document) => ({ entries: entriesIn(asObject(document)) }),
+};
+
+export const megatronGolden: Format = {
+  name: "megatron-golden",
+  title: "Megatron-LM: golden values, and a test's actual values",
+  gated: "time and memory, by [its own limits](golden.md)",
+  json: goldenReader(megatronGoldenDocument),
+};

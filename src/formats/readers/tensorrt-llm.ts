@@ -1,0 +1,113 @@
+import type { Golden, Limit } from "../../model/golden.js";
+import { listed, plural, quoted } from "../../model/words.js";
+import type { Format } from "../format.js";
+import { kindOf, type PerfRow, perfRows, rowsForDevice } from "../gold/tensorrt-rows.js";
+import { isNoFigure, parseNumber } from "../input/numbers.js";
+import type { Figure, Results } from "../results.js";
+import { decimalMarkOf } from "../table/decimal.js";
+import { hasColumns, type Table } from "../table/table.js";
+
+const GOLDEN: Golden = { failOn: ["regressed", "improved", "added", "removed", "failed"], lists: "everything" };
+const NUMBERS = ["perf_metric", "threshold", "absolute_threshold"];
+/** A row that is added to the baseline takes these from the results. */
+const CARRIED = ["network_name", "test_name", "metric_type", "threshold", "absolute_threshold", "device_subtype"];
+
+type NumberIn = (row: PerfRow, column: string) => number | undefined;
+
+function numberReader(table: Table, results: Results): NumberIn {
+  const missing = ["perf_case_name", "perf_metric"].find((column) => !hasColumns(table, column));
+  if (missing) throw results.error(`there is no column ${missing}. Add it, or pass --format table.`, table.lineOf(-1));
+  const columns = table.header.flatMap((name, at) => (NUMBERS.includes(name.toLowerCase()) ? at : []));
+  const mark = decimalMarkOf(table, [...table.rows.keys()], columns, results);
+  return ({ row, cells }, column) => {
+    const cell = cells[column] ?? "";
+    const number = parseNumber(cell, mark);
+    if (number !== undefined || isNoFigure(cell)) return number;
+    throw results.error(`${quoted(cell)} in the column ${column} is not a number. Mend the cell.`, table.lineOf(row));
+  };
+}
+
+function figureOf({ benchmark, metric }: PerfRow): Figure {
+  return { name: benchmark, metric, ...kindOf(metric), side: metric === "build_time" };
+}
+
+/** A positive threshold means that lower is better; zero goes with the negative ones. */
+const directionOf = (threshold: number) => (threshold > 0 ? "lower" : "higher");
+
+function readResults(table: Table, results: Results): void {
+  const numberIn = numberReader(table, results);
+  const rows = perfRows(table, results.file);
+  results.machine = rows.find(({ device }) => device)?.device;
+  for (const row of rows) {
+    const { state, network_name: network = "" } = row.cells;
+    if (results.machine && !row.device && network.includes("_autodeploy")) {
+      results.warn("this AutoDeploy row has no device_subtype, and is passed over.", table.lineOf(row.row));
+      continue;
+    }
+    const failure = state && !/^(valid|passed)$/i.test(state) ? `its state is ${quoted(state)}` : undefined;
+    const figure = figureOf(row);
+    const threshold = numberIn(row, "threshold");
+    if (figure.better === "unknown" && threshold !== undefined) figure.better = directionOf(threshold);
+    const numbers = { threshold, absolute_threshold: numberIn(row, "absolute_threshold") };
+    const notes = { ...Object.fromEntries(CARRIED.map((column) => [column, row.cells[column]])), ...numbers };
+    const value = failure ? parseNumber(row.cells.perf_metric ?? "") : numberIn(row, "perf_metric");
+    results.add({ ...figure, value, failure, notes });
+  }
+}
+
+const DOUBTS = {
+  blank: "no threshold, so pacegate's own limits apply",
+  sign: "a threshold whose sign contradicts the metric's name, so a slowdown is called an improvement",
+  zero: "an allowance that would let the figure fall to zero and pass",
+};
+
+function readBaseline(table: Table, results: Results): void {
+  const numberIn = numberReader(table, results);
+  const doubts: Record<keyof typeof DOUBTS, number[]> = { blank: [], sign: [], zero: [] };
+  results.golden = GOLDEN;
+  for (const row of rowsForDevice(table, results.file, results.options.machine)) {
+    const figure = { ...figureOf(row), value: numberIn(row, "perf_metric") };
+    const threshold = numberIn(row, "threshold");
+    if (threshold === undefined) {
+      doubts.blank.push(row.row);
+      results.add(figure);
+      continue;
+    }
+    const [allowance, absolute] = [Math.abs(threshold), Math.abs(numberIn(row, "absolute_threshold") ?? 0)];
+    const limit: Limit = { worse: allowance, better: allowance, absolute, scale: "current" };
+    const better = directionOf(threshold);
+    if (figure.better !== "unknown" && figure.better !== better) doubts.sign.push(row.row);
+    if (better === "higher" && figure.value && figure.value <= absolute) doubts.zero.push(row.row);
+    results.add({ ...figure, better, limit });
+  }
+  for (const [doubt, text] of Object.entries(DOUBTS)) {
+    const lines = doubts[doubt as keyof typeof DOUBTS].map((row) => table.lineOf(row));
+    const subject =
+      lines.length === 1 ? "this row has" : `${plural(lines.length, "row")} (lines ${listed(lines.map(String))}) have`;
+    if (lines.length > 0) results.warn(`${subject} ${text}.`, lines[0]);
+  }
+}
+
+const isPerfTable = (table: Table) =>
+  hasColumns(table, "perf_case_name") || hasColumns(table, "perf_metric", "absolute_threshold");
+
+export const tensorrtLlmResults: Format = {
+  name: "tensorrt-llm-results",
+  title: "TensorRT-LLM: perf_script_test_results.csv",
+  gated: "all but BUILD_TIME",
+  table: {
+    recognises: (table) =>
+      isPerfTable(table) && ["state", "network_hash", "start_timestamp"].some((name) => hasColumns(table, name)),
+    read: readResults,
+  },
+};
+
+export const tensorrtLlm: Format = {
+  name: "tensorrt-llm",
+  title: "TensorRT-LLM: base_perf.csv",
+  gated: "all but BUILD_TIME, by [its own limits](golden.md)",
+  table: {
+    recognises: isPerfTable,
+    read: (table, results) => (results.options.side === "current" ? readResults : readBaseline)(table, results),
+  },
+};

@@ -1,0 +1,61 @@
+// A golden file on disk: edited in its own encoding, and replaced in one step.
+
+import { isUtf8 } from "node:buffer";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { flagscaleDocument } from "../formats/readers/flagscale-gold.js";
+import { megatronGoldenDocument } from "../formats/readers/megatron-golden.js";
+import { megatronPerfDocument } from "../formats/readers/megatron-perf.js";
+import { utf16Of } from "../model/encoding.js";
+import { messageOf, PacegateError } from "../model/error.js";
+import { documentEditor } from "./documents.js";
+import { editOwn } from "./own.js";
+import { editTensorrtLlm } from "./tensorrt-llm.js";
+import type { Editor } from "./update.js";
+
+/** By the name of the format. */
+export const EDITORS: Record<string, Editor> = {
+  pacegate: editOwn,
+  "tensorrt-llm": editTensorrtLlm,
+  "flagscale-gold": documentEditor(flagscaleDocument),
+  "megatron-golden": documentEditor(megatronGoldenDocument),
+  "megatron-perf": documentEditor(megatronPerfDocument),
+};
+
+/** The file's bytes before and after a change to its text. */
+export function edited(file: string, change: (text: string) => string): { before: Buffer; after: Buffer } {
+  const before = readFileSync(file);
+  if (before[0] === 0x1f && before[1] === 0x8b)
+    throw new PacegateError("a gzipped file cannot be edited. Unpack it.", { file });
+  const utf16 = utf16Of(before);
+  const encoding = utf16 ? "utf16le" : isUtf8(before) ? "utf8" : "latin1";
+  const ordered = (bytes: Buffer) => (utf16 === "utf-16be" ? Buffer.from(bytes).swap16() : bytes);
+  return { before, after: ordered(Buffer.from(change(ordered(before).toString(encoding)), encoding)) };
+}
+
+/** Whatever happens, the file is whole: the old one or the new. A link stays a link, and the mode stays too. */
+export function replaceFile(file: string, content: Buffer | string): void {
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const draft = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(draft, content, { flush: true });
+    if (existsSync(target)) chmodSync(draft, statSync(target).mode);
+    renameSync(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new PacegateError(`cannot be written (${messageOf(error)}), and is as it was. Check the path and the disk.`, {
+      file,
+    });
+  }
+}

@@ -1,0 +1,113 @@
+// pacegate's own golden file: its JSON, with one line for each measurement, in the order of their names.
+
+import type { Node } from "jsonc-parser";
+import { asObject, asObjects, asText, parseJson } from "../formats/input/json.js";
+import type { Identity } from "../model/names.js";
+import type { Measurement, Run } from "../model/run.js";
+import { metricFor, parseUnit } from "../model/units.js";
+import { scaleFor } from "../model/words.js";
+import { applySplices, nodeFinder, replacing, withItems } from "./splice.js";
+import { byBaselineName, type Editor, spell, type Update } from "./update.js";
+
+const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
+
+/** Numbers within names go by their value, so that token=32 stands before token=128. Not by locale, which varies. */
+function byName(a: Identity, b: Identity): number {
+  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  return (
+    compareText(padded(a.benchmark), padded(b.benchmark)) ||
+    compareText(a.benchmark, b.benchmark) ||
+    compareText(a.metric, b.metric)
+  );
+}
+
+function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Measurement, value: number): string {
+  const unit = scaleFor(value, base).unit.replace("µ", "u");
+  const fields = {
+    benchmark,
+    metric,
+    value: Number(spell(value, unit)),
+    unit,
+    better,
+    minChange: minChange === undefined ? undefined : Number(spell(minChange, unit)),
+    params,
+  };
+  const filled = Object.entries(fields).filter(([, field]) => field !== undefined);
+  return `{ ${filled.map(([key, field]) => `"${key}": ${JSON.stringify(field)}`).join(", ")} }`;
+}
+
+export function newGoldenFile(updates: Update[], { environment }: Run): string {
+  const lines = updates
+    .toSorted((a, b) => byName(a.row, b.row))
+    .flatMap(({ row, current }) => (current && row.current !== null ? `    ${lineOf(current, row.current)}` : []));
+  const machine = environment ? `  "environment": ${JSON.stringify(environment)},\n` : "";
+  return `{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n${lines.join(",\n")}\n  ]\n}\n`;
+}
+
+/** An entry's text with new values for some of its fields. A field that it lacks is added at its end. */
+export function withFields(text: string, entry: Node, fields: Record<string, string>): string {
+  const end = entry.children?.at(-1);
+  const afterLast = end ? end.offset + end.length : entry.offset + 1;
+  const splices = Object.entries(fields).map(([key, value]) => {
+    const node = entry.children?.find((property) => property.children?.[0]?.value === key)?.children?.[1];
+    return node ? replacing(node, value) : { start: afterLast, end: afterLast, text: `, "${key}": ${value}` };
+  });
+  const within = splices.map(({ start, end: stop, text: value }) => ({
+    start: start - entry.offset,
+    end: stop - entry.offset,
+    text: value,
+  }));
+  return applySplices(text.slice(entry.offset, entry.offset + entry.length), within);
+}
+
+/** Each entry of a golden file with its name, its unit as written, and its place in the text. */
+export function entriesOf(
+  text: string,
+  file: string,
+): { list: Node; entries: (Identity & { unit: string; node: Node })[] } {
+  const list = nodeFinder(text, file)(["measurements"]);
+  const [document] = parseJson(text.replace(/^\ufeff/, ""), file);
+  const entries = asObjects(asObject(document?.value).measurements).flatMap((fields, at) => {
+    const [unit, node] = [asText(fields.unit) ?? "", list.children?.[at]];
+    const benchmark = asText(fields.benchmark)?.trim().normalize() ?? "";
+    return node ? { benchmark, metric: asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit)), unit, node } : [];
+  });
+  return { list, entries };
+}
+
+export const editOwn: Editor = (text, updates, { file }) => {
+  const { list, entries } = entriesOf(text, file);
+  const wanted = byBaselineName(updates);
+  const placed = new Set<Update>();
+  const kept = entries.flatMap(({ node, unit, ...name }) => {
+    const update = wanted.get(name);
+    if (!update) return { ...name, line: withFields(text, node, {}) };
+    placed.add(update);
+    const { row, current } = update;
+    if (row.current === null || !current) return [];
+    // Samples would outrank the new value.
+    const plain =
+      parseUnit(unit).base === row.unit && !node.children?.some(({ children }) => children?.[0]?.value === "samples");
+    return {
+      ...name,
+      line: plain ? withFields(text, node, { value: spell(row.current, unit) }) : lineOf(current, row.current),
+    };
+  });
+  const added = updates
+    .flatMap((update) => {
+      const { row, current } = update;
+      return placed.has(update) || !current || row.current === null
+        ? []
+        : { ...row, line: lineOf(current, row.current) };
+    })
+    .sort(byName);
+
+  // Merged, so that each new line finds its place and the lines that stay keep theirs.
+  const lines: string[] = [];
+  let next = 0;
+  for (const entry of kept) {
+    for (let add = added[next]; add && byName(add, entry) < 0; add = added[++next]) lines.push(add.line);
+    lines.push(entry.line);
+  }
+  return applySplices(text, [withItems(text, list, [...lines, ...added.slice(next).map(({ line }) => line)])]);
+};

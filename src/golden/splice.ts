@@ -1,0 +1,66 @@
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { PacegateError } from "../model/error.js";
+
+/** Replaces the text from `start` up to `end`. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export function applySplices(text: string, splices: Splice[]): string {
+  const pieces: string[] = [];
+  let at = 0;
+  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    pieces.push(text.slice(at, splice.start), splice.text);
+    at = Math.max(at, splice.end);
+  }
+  return pieces.join("") + text.slice(at);
+}
+
+export function lineEndOf(text: string): string {
+  return /\r\n|\n|\r/.exec(text)?.[0] ?? "\n";
+}
+
+export function replacing({ offset, length }: Node, text: string): Splice {
+  return { start: offset, end: offset + length, text };
+}
+
+/** Finds the nodes of a JSON text by their keys. */
+export function nodeFinder(text: string, file: string): (path: (string | number)[]) => Node {
+  const root = parseTree(text.replace(/^\ufeff/, " "), [], { allowTrailingComma: true });
+  return (path) => {
+    const node = root && findNodeAtLocation(root, path);
+    if (node) return node;
+    throw new PacegateError(`${path.join(".")} cannot be edited in place. Save the file as plain JSON.`, { file });
+  };
+}
+
+/** An array or object with these items, laid out as its items are now. */
+export function withItems(text: string, container: Node, items: string[]): Splice {
+  const [first, second] = container.children ?? [];
+  const last = container.children?.at(-1);
+  const [start, end] = [container.offset + 1, container.offset + container.length - 1];
+  if (!first || !last) {
+    const lineEnd = lineEndOf(text);
+    return { start, end, text: items.length > 0 ? `${lineEnd}    ${items.join(`,${lineEnd}    `)}${lineEnd}  ` : "" };
+  }
+  const between = second ? text.slice(first.offset + first.length, second.offset) : "";
+  const opening = /\s*$/.exec(text.slice(start, first.offset))?.[0];
+  const separator = /^\s*,\s*$/.test(between) ? between : `,${opening || " "}`;
+  return { start: first.offset, end: last.offset + last.length, text: items.join(separator) };
+}
+
+/** Takes items out of an array or object, each with one comma. */
+export function removing(container: Node, gone: Set<Node>): Splice[] {
+  const items = container.children ?? [];
+  const lastKept = items.findLastIndex((item) => !gone.has(item));
+  const endOf = (item: Node | undefined) => (item ? item.offset + item.length : container.offset + 1);
+  return items.flatMap((item, at) => {
+    if (!gone.has(item)) return [];
+    const next = items[at + 1];
+    return at < lastKept && next
+      ? { start: item.offset, end: next.offset, text: "" }
+      : { start: endOf(items[at - 1]), end: endOf(item), text: "" };
+  });
+}

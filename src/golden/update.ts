@@ -1,0 +1,58 @@
+import { type Comparison, type Row, VERDICTS, type Verdict } from "../model/comparison.js";
+import { IdentityMap, matches } from "../model/names.js";
+import type { Measurement, Run } from "../model/run.js";
+import { parseUnit } from "../model/units.js";
+
+/** A row to take into a golden file. */
+export interface Update {
+  row: Row;
+  /** What was measured. A removed row has none. */
+  current?: Measurement;
+}
+
+export interface EditContext {
+  file: string;
+  /** The platform or device whose figures were judged. */
+  machine?: string;
+}
+
+/** Gives a golden file's new text, in which all but the updated figures is as it was. */
+export type Editor = (text: string, updates: Update[], context: EditContext) => string;
+
+/** A failed figure is never among them. */
+const ACCEPTED: Verdict[] = ["regressed", "suspect", "improved", "added", "removed"];
+
+/** `only` holds verdicts and patterns for a benchmark or a metric. A row must fit one of each kind that is given. */
+function selector(only: string[]): (row: Row) => boolean {
+  const isVerdict = (word: string) => VERDICTS.some((verdict) => verdict === word.trim());
+  const verdicts = only
+    .filter((entry) => entry.split(",").every(isVerdict))
+    .flatMap((entry) => entry.split(",").map((word) => word.trim()));
+  const patterns = only.filter((entry) => !entry.split(",").every(isVerdict));
+  return ({ verdict, benchmark, metric }) =>
+    (verdicts.length === 0 || verdicts.includes(verdict)) &&
+    (patterns.length === 0 ||
+      patterns.some((pattern) => matches(pattern, benchmark) || matches(pattern.toLowerCase(), metric)));
+}
+
+export function updatesOf({ rows }: Comparison, current: Run, only: string[] = []): Update[] {
+  const measured = new IdentityMap<Measurement>();
+  for (const measurement of current.measurements) measured.set(measurement, measurement);
+  return rows
+    .filter(({ verdict, current: value }) => ACCEPTED.includes(verdict) && (verdict === "removed" || value !== null))
+    .filter(selector(only))
+    .map((row) => ({ row, current: measured.get(row) }))
+    .filter(({ row }) => row.verdict === "removed" || !(row.unit === "s" && (row.current ?? 0) < 0));
+}
+
+/** The updates by the name that the golden file knows their rows by. */
+export function byBaselineName(updates: Update[]): IdentityMap<Update> {
+  const index = new IdentityMap<Update>();
+  for (const update of updates) index.set(update.row.formerly ?? update.row, update);
+  return index;
+}
+
+/** A figure in a file's unit, without the last digits that converting it disturbs. */
+export function spell(value: number, unit: string): string {
+  return String(Number((value / parseUnit(unit).scale).toPrecision(12)));
+}
