@@ -10,6 +10,7 @@ import { adviceOf, countsOf, overallOf, patternOf } from "./wording.js";
 type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
 
+const LONG_NAME = 100;
 const STYLES: Partial<Record<Verdict | Comparison["outcome"], Style>> = {
   fail: ["bold", "red"],
   failed: ["bold", "red"],
@@ -35,6 +36,14 @@ function noteLines({ name, baseline, current }: Difference): string[] {
       ? [`${label}${before} → ${after}`]
       : [label + before, `${"→ ".padStart(label.length)}${after}`];
   return lines.map(notACommand);
+}
+
+/** A name that is wider than a screen goes last, where it does not push the figures out of sight. */
+function withLongNameLast(section: Section): Section {
+  if (section.rows.every(({ cells }) => (cells[0]?.length ?? 0) <= LONG_NAME)) return section;
+  const rotated = <T>(items: T[]) => [...items.slice(1), ...items.slice(0, 1)];
+  const rows = section.rows.map(({ cells, notes }) => ({ cells: rotated(cells), notes }));
+  return { ...section, columns: rotated(section.columns), rows };
 }
 
 async function sectionLines(
@@ -93,7 +102,7 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
   const advice = adviceOf(report).map(visible);
   const lines = [
     openingLines(report, paint),
-    ...(await Promise.all(sections.map((section) => sectionLines(section, paint)))),
+    ...(await Promise.all(sections.map((section) => sectionLines(withLongNameLast(section), paint)))),
     ...[closing, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
   ];
   return `${lines.flat().join("\n")}\n`;

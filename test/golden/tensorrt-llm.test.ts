@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { pacegate } from "../support/cli.js";
+import { logFixture } from "../support/harness-logs.js";
+import { lines } from "../support/results.js";
+import { scratch } from "../support/scratch.js";
+import { judge, updated, verdicts } from "./support.js";
+
+const BASE = logFixture("tensorrt-llm/base_perf.csv");
+const RESULTS = logFixture("tensorrt-llm-results/perf_script_test_results.csv");
+const HEADER = "network_name,perf_case_name,test_name,threshold,absolute_threshold,metric_type,perf_metric";
+const table = (rows) =>
+  lines(HEADER, ...rows.map(([name, threshold, absolute, value]) => `n,${name},t,${threshold},${absolute},M,${value}`));
+
+test("the allowances add, scale with the current figure, and take their direction from the sign", () => {
+  const cases = [
+    [0.1, 0, 111.1, "unchanged"],
+    [0.1, 0, 111.2, "regressed"],
+    [0.1, 0, 90.9, "improved"],
+    [-0.1, 0, 90.9, "regressed"],
+    [0.1, 10, 122.2, "unchanged"],
+    [0.1, -10, 122.3, "regressed"],
+    [0, 10, 110, "unchanged"],
+    [0, 10, 110.001, "improved"],
+  ];
+  const side = (value) =>
+    table(cases.map(([threshold, absolute, current], at) => [`c${at}`, threshold, absolute, value ?? current]));
+  expect(verdicts(judge(side(100), side()))).toBe(cases.map((entry) => entry[3]).join(" "));
+});
+
+test("the device selects rows, and BUILD_TIME is shown but not gated", () => {
+  const run = judge(BASE, RESULTS);
+  expect([run.status, verdicts(run)]).toEqual([0, "unchanged unchanged ungated unchanged"]);
+});
+
+test.each([
+  ["a regression", RESULTS.replace("2100", "4000"), /Fix the slowdown in the branch/],
+  ["an improvement", RESULTS.replace("2100", "1000"), /update the golden file for the improved rows/],
+  ["an added row", `${RESULTS}tiny,h,A,new,new,5,valid,,,BUILD_TIME\n`, /for the added rows/],
+  ["a removed row", RESULTS.replace(/.*stage\/build.*\n/, ""), /for the removed rows/],
+])("%s fails, says what to do, and leaves a patch beside the results", (_, results, advice) => {
+  const folder = scratch({ "base_perf.csv": BASE, "out/results.csv": results });
+  const compare = (...flags) => pacegate(["compare", "base_perf.csv", "out/results.csv", ...flags], folder);
+  expect(compare("--no-patch").status).toBe(1);
+  expect(compare("--fail-on", "failed").status).toBe(0);
+  expect(existsSync(join(folder, "out/perf_patch.patch"))).toBe(false);
+  expect(compare().stdout).toMatch(advice);
+  expect(existsSync(join(folder, "out/perf_patch.patch"))).toBe(true);
+});
+
+test("a failed state is failed, and is never accepted", () => {
+  const results = RESULTS.replace("2100,valid", "5,failed");
+  expect(judge(BASE, results).json.rows[3]).toMatchObject({ verdict: "failed" });
+  expect(updated(BASE, results, { passes: false })).toBe(BASE);
+});
+
+test("a key that is repeated for each metric type gives a row for each", () => {
+  const rows = (ttft) => lines(HEADER, `n,c,t,0.1,0,SERVER_TTFT,${ttft}`, "n,c,t,0.1,0,SERVER_E2EL,900");
+  expect(verdicts(judge(rows(100), rows(200)))).toBe("regressed unchanged");
+});
+
+test.each([
+  [RESULTS, BASE, /the baseline comes first: pacegate compare base_perf\.csv gold/],
+  [BASE.replace("1000.50", "fast"), RESULTS, /gold:2: "fast" in the column perf_metric/],
+  [BASE, RESULTS.replace("perf_metric", "figure"), /results:1: there is no column perf_metric/],
+  [
+    table([
+      ["a", 0.1, 0, 1],
+      ["a", 0.1, 0, 2],
+    ]),
+    RESULTS,
+    /gold:3: "a" stands on line 2 too/,
+  ],
+])("bad input is refused (%#)", (gold, results, message) => {
+  expect(judge(gold, results)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+});
+
+test("a limit that cannot do its job is warned of", () => {
+  const base = lines(HEADER, "n,a,t,-0.1,10,SEQ_THROUGHPUT,0.4", "n,b,t,0.1,10,USER_THROUGHPUT,90");
+  expect(judge(base, base).json.warnings).toEqual([
+    expect.stringMatching(/^gold:3: .*sign/),
+    expect.stringMatching(/^gold:2: .*fall to zero/),
+  ]);
+});
+
+test.each([
+  ["as it is", (text) => text],
+  ["with CRLF and a byte-order mark", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+  ["without its last line end", (text) => text.trimEnd()],
+])("only the figure that moved changes in a file %s", (_, save) => {
+  const text = updated(save(BASE), RESULTS.replace("1010", "1999.25"), { name: "pérf dir/base.csv" });
+  expect(text).toBe(save(BASE.replace("1000.50", "1999.25")));
+});
+
+test("--only takes the improvements without the regressions", () => {
+  const results = RESULTS.replace("1010", "5000").replace("790", "1600");
+  expect(updated(BASE, results, { flags: ["--only", "improved"], passes: false })).toBe(BASE.replace("800", "1600"));
+  expect(updated(BASE, results, { flags: ["--only", "*time[*"], passes: false })).toBe(BASE.replace("1000.50", "5000"));
+});
+
+test("for any pair the patch applies, and the comparison then passes", () => {
+  const value = fc.integer({ min: 0, max: 1e7 }).map((n) => n / 1000);
+  const row = fc.tuple(
+    fc.constantFrom(...'a b c d "e,f" é g h'.split(" ")),
+    fc.constantFrom("0.20", "-0.1", "0"),
+    fc.constantFrom(0, 5),
+    value,
+  );
+  const side = fc.uniqueArray(row, { minLength: 1, selector: ([name]) => name }).map(table);
+  const save = fc.constantFrom(
+    (text) => text,
+    (text) => text.trimEnd(),
+    (text) => text.replaceAll("\n", "\r\n"),
+  );
+  const holds = fc.property(side, side, save, (gold, results, saved) => void updated(saved(gold), results));
+  fc.assert(holds, { seed: 4, numRuns: 20 });
+});
