@@ -92,10 +92,10 @@ function given<T extends object>(values: T): Partial<T> {
 }
 
 export function readOptionsOf(flags: ReadFlags, { read }: Config): ReadOptions {
-  const { format, key, metric, note, unit, better, decimal, warmup, name } = flags;
+  const { format, key, metric, note, unit, better, decimal, machine, warmup, name } = flags;
   return {
     ...read,
-    ...given({ format, key, metric, note, unit, better, decimal, warmup, name }),
+    ...given({ format, key, metric, note, unit, better, decimal, machine, warmup, name }),
     env: { ...read.env, ...flags.env },
   };
 }

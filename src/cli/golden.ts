@@ -1,6 +1,6 @@
 // What `compare --patch` and `accept` share: the edit that a comparison makes to a golden file.
 
-import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { foldRepeats } from "../formats/repeats.js";
 import { EDITORS, edited } from "../golden/file.js";
@@ -37,6 +37,12 @@ export function besideResults([first = "."]: string[]): string {
 
 /** False if there is nothing to change. A patch left from an earlier run is then removed, lest it be applied. */
 export function writePatch(path: string, file: string, { before, after }: GoldenEdit): boolean {
+  if (existsSync(path) && realpathSync(path) === realpathSync(file)) {
+    throw new PacegateError(
+      "--patch names the patch to write, not the file to patch. To edit that, use `pacegate accept`.",
+      { file },
+    );
+  }
   if (before.equals(after)) {
     if (existsSync(path) && statSync(path).isFile() && /^--- "?a\//.test(readFileSync(path, "latin1"))) rmSync(path);
     return false;

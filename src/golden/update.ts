@@ -1,4 +1,5 @@
 import { type Comparison, type Row, VERDICTS, type Verdict } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
 import { IdentityMap, matches } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { parseUnit } from "../model/units.js";
@@ -22,27 +23,34 @@ export type Editor = (text: string, updates: Update[], context: EditContext) => 
 /** A failed figure is never among them. */
 const ACCEPTED: Verdict[] = ["regressed", "suspect", "improved", "added", "removed"];
 
+const wordsIn = (entry: string) => entry.split(",").map((word) => word.trim());
+const isVerdictList = (entry: string) => wordsIn(entry).every((word) => VERDICTS.some((verdict) => verdict === word));
+
 /** `only` holds verdicts and patterns for a benchmark or a metric. A row must fit one of each kind that is given. */
 function selector(only: string[]): (row: Row) => boolean {
-  const isVerdict = (word: string) => VERDICTS.some((verdict) => verdict === word.trim());
-  const verdicts = only
-    .filter((entry) => entry.split(",").every(isVerdict))
-    .flatMap((entry) => entry.split(",").map((word) => word.trim()));
-  const patterns = only.filter((entry) => !entry.split(",").every(isVerdict));
+  const verdicts = only.filter(isVerdictList).flatMap(wordsIn);
+  const patterns = only.filter((entry) => !isVerdictList(entry));
   return ({ verdict, benchmark, metric }) =>
     (verdicts.length === 0 || verdicts.includes(verdict)) &&
     (patterns.length === 0 ||
       patterns.some((pattern) => matches(pattern, benchmark) || matches(pattern.toLowerCase(), metric)));
 }
 
+/** A blank, or a time of zero, would pass whatever came after it. */
+export function hasFigure({ current, unit }: Row, measurement?: Measurement): boolean {
+  return current !== null && (unit !== "s" || current > 0 || measurement?.minChange !== undefined);
+}
+
 export function updatesOf({ rows }: Comparison, current: Run, only: string[] = []): Update[] {
+  const stray = only.find((entry) => !isVerdictList(entry) && !rows.some(selector([entry])));
+  if (stray) throw new PacegateError(`--only ${stray} matches no name, and is none of ${ACCEPTED.join(", ")}.`);
   const measured = new IdentityMap<Measurement>();
   for (const measurement of current.measurements) measured.set(measurement, measurement);
   return rows
-    .filter(({ verdict, current: value }) => ACCEPTED.includes(verdict) && (verdict === "removed" || value !== null))
+    .filter(({ verdict }) => ACCEPTED.includes(verdict))
     .filter(selector(only))
     .map((row) => ({ row, current: measured.get(row) }))
-    .filter(({ row }) => row.verdict === "removed" || !(row.unit === "s" && (row.current ?? 0) < 0));
+    .filter((update) => update.row.verdict === "removed" || hasFigure(update.row, update.current));
 }
 
 /** The updates by the name that the golden file knows their rows by. */

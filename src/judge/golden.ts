@@ -69,7 +69,8 @@ function holdEachStep(gold: Measurement, now: Measurement, limit: Limit, better:
       ? []
       : { baseline, current, side: sideOf(baseline, current, limit, better) };
   });
-  if (pairs.length === 0) return undefined;
+  // A log reports memory once or twice, as a side figure. Actual values must have every step.
+  if (pairs.length === 0 || (!now.side && (now.steps?.at(-1) ?? 0) < (gold.steps?.at(-1) ?? 0))) return undefined;
   const misses = pairs.filter(({ side }) => side !== 0);
   const allowed = pairs.length === 1 ? 0 : Math.min(Math.max(1, Math.floor(pairs.length / 100)), MOST_MISSES);
   const side = misses.length > allowed ? (misses.some((miss) => miss.side > 0) ? 1 : -1) : 0;
@@ -80,6 +81,8 @@ function holdEachStep(gold: Measurement, now: Measurement, limit: Limit, better:
 
 function hold(gold: Measurement, now: Measurement, limit: Limit, better: Trial["better"]): Held | undefined {
   if (limit.statistic === "each-step" && gold.steps && now.steps) return holdEachStep(gold, now, limit, better);
+  const lastCounted = Math.min(limit.window?.[1] ?? 0, gold.steps?.at(-1) ?? 0);
+  if (now.steps && (now.steps.at(-1) ?? 0) < lastCounted) return undefined;
   const [baseline, current] = [statisticOf(gold, limit), statisticOf(now, limit)];
   if (baseline === undefined || current === undefined) return undefined;
   const over = limit.window
@@ -103,7 +106,7 @@ export function judgeGolden({ current, better }: Trial, gold: Measurement, limit
     return {
       method: "golden",
       verdict: "failed",
-      reason: "the results have none of the steps that the golden file counts",
+      reason: "the results lack steps that the golden file counts",
     };
   }
   const sides = held.map(({ side }) => side);

@@ -60,9 +60,10 @@ function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport)
   if (counts.regressed > 0) return [`Fix the slowdown in the branch. If it is meant, update the golden file: ${how}.`];
   if (stale.length === 0) return [];
   const must = stale.some((verdict) => failOn.includes(verdict));
-  const check = counts.removed > 0 ? "Check that the removed rows were meant to go. " : "";
+  const update = `${must ? "update" : "you may update"} the golden file for the ${listed(stale)} rows: ${how}.`;
+  if (counts.removed === 0) return [`Nothing got slower; ${update}`];
   return [
-    `${check}Nothing got slower; ${must ? "update" : "you may update"} the golden file for the ${listed(stale)} rows: ${how}.`,
+    `If the removed rows should have been measured, fix the branch; if they were not run, pass --partial. Otherwise ${update}`,
   ];
 }
 

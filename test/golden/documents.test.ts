@@ -107,3 +107,17 @@ test.each([
     wanted.startsWith("unchanged") ? JSON.parse(PERF).h100.batch_8 : { batch_size: 8, ...batch },
   );
 });
+
+test.each([
+  ["cut short", filled(31, 1)],
+  ["with NaN steps", [...filled(30, 1), "nan", ...filled(19, 1)]],
+])("Megatron's actual values fail when %s", (_, actual) => {
+  for (const key of ["iteration-time", "mem-allocated-bytes"]) {
+    expect(verdicts(judge(bySteps(key, filled(50, 1)), bySteps(key, actual)))).toBe("failed");
+  }
+});
+
+test("zero iterations fail", () => {
+  const log = inferenceLog(100, 1).replace("iters: 10", "iters: 0");
+  expect(verdicts(judge(json({ throughput: 100, avg_latency: 1 }), log))).toBe("failed failed");
+});

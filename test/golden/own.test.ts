@@ -67,3 +67,14 @@ test("for any pair the patch applies, the order holds, and the comparison then p
   });
   fc.assert(holds, { seed: 5, numRuns: 12 });
 });
+
+test("a blank or a time of zero never enters a new file", () => {
+  expect(JSON.parse(goldOf(table({ a: "", b: 0, c: 1 }))).measurements).toMatchObject([{ benchmark: "c" }]);
+});
+
+test.each([
+  [["--patch", "gold"], /not the file to patch/],
+  [["--patch", "p", "--only", "improvd"], /--only improvd matches no name/],
+])("%j is refused", (flags, message) => {
+  expect(judge(goldOf(table({ a: 1 })), table({ a: 2 }), ...flags).stderr).toMatch(message);
+});

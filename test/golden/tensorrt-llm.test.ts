@@ -117,3 +117,12 @@ test("for any pair the patch applies, and the comparison then passes", () => {
   const holds = fc.property(side, side, save, (gold, results, saved) => void updated(saved(gold), results));
   fc.assert(holds, { seed: 4, numRuns: 20 });
 });
+
+test("a second device's row, and a row that is given again, are warned of", () => {
+  const again = (device) => `tiny_autodeploy,h2,${device},stage/auto,auto,2100,valid,0.1,50,INFERENCE_TIME\n`;
+  const { warnings } = judge(BASE, RESULTS + again("B") + again("A")).json;
+  expect(warnings).toEqual([
+    expect.stringMatching(/^results:6: .*only A/),
+    expect.stringMatching(/^results:7: .*given again/),
+  ]);
+});

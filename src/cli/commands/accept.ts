@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { foldRepeats } from "../../formats/repeats.js";
 import { replaceFile } from "../../golden/file.js";
 import { newGoldenFile } from "../../golden/own.js";
-import { type Update, updatesOf } from "../../golden/update.js";
+import { hasFigure, type Update, updatesOf } from "../../golden/update.js";
 import { compare } from "../../judge/compare.js";
 import type { Comparison } from "../../model/comparison.js";
 import { PacegateError } from "../../model/error.js";
@@ -29,8 +29,11 @@ interface Job {
 }
 
 function warnOfFailures({ rows }: Comparison): void {
-  const failed = rows.filter(({ verdict }) => verdict === "failed").map(({ benchmark }) => quoted(benchmark));
-  if (failed.length > 0) warn([`${plural(failed.length, "failed row")} not accepted: ${listed(failed)}.`]);
+  const failed = rows
+    .filter((row) => row.verdict === "failed" || (row.verdict === "added" && !hasFigure(row)))
+    .map(({ benchmark }) => quoted(benchmark));
+  if (failed.length > 0)
+    warn([`${plural(failed.length, "row")} failed or gave no figure, and cannot be accepted: ${listed(failed)}.`]);
 }
 
 async function create({ file, paths, flags, options, policy }: Job): Promise<string> {

@@ -19,6 +19,7 @@ export interface Context {
   file: string;
   /** The platform that the user or the results named. */
   machine?: string;
+  side?: "current";
   warn(message: string): void;
 }
 
@@ -57,7 +58,12 @@ export function goldenReader({ golden, recognises, entries }: GoldenDocument): J
     recognises,
     read(document, results) {
       const { file, options } = results;
-      const found = entries(document, { file, machine: options.machine, warn: (message) => results.warn(message) });
+      const found = entries(document, {
+        file,
+        machine: options.machine,
+        side: options.side,
+        warn: (message) => results.warn(message),
+      });
       results.machine = found.machine;
       if (options.side !== "current") results.golden = golden;
       for (const entry of found.entries) {

@@ -29,6 +29,10 @@ export function kindOf(metric: string): { unit: string; better: Direction } {
   return { unit, better };
 }
 
+export function keyOf({ benchmark, metric }: PerfRow): string {
+  return `${benchmark}\n${metric}`;
+}
+
 export function perfRows(table: Table, file: string): PerfRow[] {
   return recordsOf(table, file).map(({ row, cells }) => {
     const benchmark = cells.perf_case_name?.normalize();
@@ -50,7 +54,7 @@ export function rowsForDevice(table: Table, file: string, device: string | undef
   const chosen = new Map<string, PerfRow>();
   for (const row of rows) {
     if (device && row.device && row.device !== device) continue;
-    const key = `${row.benchmark}\n${row.metric}`;
+    const key = keyOf(row);
     const earlier = chosen.get(key);
     if (earlier && (earlier.device === row.device || !device)) {
       const devices = listed([...new Set(rows.map((one) => one.device).filter(Boolean))], 50);

@@ -20,10 +20,12 @@ function start(results: Results): LineReader {
   const values = new Map<string, number | undefined>();
   let inSummary = false;
   let counted = false;
+  let none = false;
 
   function readSummary(text: string, line: number): void {
     if (text.includes("Total iters:")) {
       if (counted) results.warn("only the first summary of a log is read. Give each run a log of its own.", line);
+      none ||= !counted && /Total iters: +0\b/.test(text);
       counted = true;
     }
     for (const { label, pattern, metric } of SUMMARY) {
@@ -54,7 +56,8 @@ function start(results: Results): LineReader {
       for (const { label, metric, unit, side } of SUMMARY) {
         const value = values.get(metric);
         const missing = counted ? `its summary has no figure for "${label}"` : "it started, and printed no summary";
-        if (value !== undefined) results.add({ metric, unit, value, side });
+        if (value !== undefined)
+          results.add({ metric, unit, value, side, failure: none ? "it ran no iteration" : undefined });
         else if (!side) results.add({ metric, unit, failure: missing });
       }
       if (samples.length > 0 && summarised)

@@ -1,6 +1,6 @@
 import type { Limit } from "../../model/golden.js";
 import type { Format } from "../format.js";
-import { type Entry, type GoldenDocument, goldenReader } from "../gold/document.js";
+import { type Context, type Entry, type GoldenDocument, goldenReader } from "../gold/document.js";
 import { asNumber, asNumbers, asObject, has, isObject, type JsonObject } from "../input/json.js";
 
 const TWO_SIDED = { worse: 0.05, better: 0.05 };
@@ -20,20 +20,25 @@ function timeLimit(steps: number[]): Limit {
   return { ...TWO_SIDED, statistic: "median", ...(last >= window[0] && { window }) };
 }
 
-function trainingEntry(key: string, figure: Entry["figure"], gold: JsonObject): Entry {
+function trainingEntry(key: string, figure: Entry["figure"], gold: JsonObject, { side }: Context): Entry {
   const finite = Object.entries(asObject(gold.values))
     .map(([step, value]) => ({ step: Number(step), value: asNumber(value) }))
     .filter(({ step, value }) => Number.isFinite(step) && value !== null);
   const [steps, samples] = [finite.map(({ step }) => step), finite.map(({ value }) => value ?? 0)];
   const limit: Limit = figure.metric === "time" ? timeLimit(steps) : { ...TWO_SIDED, statistic: "each-step" };
-  return { figure: { ...figure, steps, samples, limit }, path: [key, "values"], whole: [key] };
+  // The first steps have no time yet. After them, "nan" is a step that went wrong.
+  const broken = Object.entries(asObject(gold.values)).find(
+    ([step, value]) => Number(step) > (steps[0] ?? 0) && asNumber(value) === null,
+  );
+  const failure = broken && side === "current" ? `step ${broken[0]} has no finite value` : undefined;
+  return { figure: { ...figure, steps, samples, limit, failure }, path: [key, "values"], whole: [key] };
 }
 
-function entriesIn(document: JsonObject): Entry[] {
+function entriesIn(document: JsonObject, context: Context): Entry[] {
   const figures = Object.entries(FIGURES).flatMap(([key, figure]): Entry[] => {
     const gold = document[key];
     if (gold === undefined) return [];
-    if (isObject(gold)) return [trainingEntry(key, figure, gold)];
+    if (isObject(gold)) return [trainingEntry(key, figure, gold, context)];
     // Inference has no limits in the file, so pacegate's own apply.
     const value = Array.isArray(gold) ? { samples: asNumbers(gold) } : { value: asNumber(gold) };
     return [{ figure: { ...figure, ...value }, path: [key] }];
@@ -52,7 +57,7 @@ export const megatronGoldenDocument: GoldenDocument = {
     Object.values(asObject(document)).some(
       (gold) => has(gold, "start_step", "values") || has(gold, "input_prompt", "generated_tokens"),
     ),
-  entries: (document) => ({ entries: entriesIn(asObject(document)) }),
+  entries: (document, context) => ({ entries: entriesIn(asObject(document), context) }),
 };
 
 export const megatronGolden: Format = {

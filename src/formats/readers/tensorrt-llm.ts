@@ -1,7 +1,7 @@
 import type { Golden, Limit } from "../../model/golden.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import type { Format } from "../format.js";
-import { kindOf, type PerfRow, perfRows, rowsForDevice } from "../gold/tensorrt-rows.js";
+import { keyOf, kindOf, type PerfRow, perfRows, rowsForDevice } from "../gold/tensorrt-rows.js";
 import { isNoFigure, parseNumber } from "../input/numbers.js";
 import type { Figure, Results } from "../results.js";
 import { decimalMarkOf } from "../table/decimal.js";
@@ -37,11 +37,21 @@ const directionOf = (threshold: number) => (threshold > 0 ? "lower" : "higher");
 function readResults(table: Table, results: Results): void {
   const numberIn = numberReader(table, results);
   const rows = perfRows(table, results.file);
-  results.machine = rows.find(({ device }) => device)?.device;
+  const device = results.options.machine ?? rows.find((row) => row.device)?.device;
+  results.machine = device;
+  const own = new Set(rows.filter((row) => row.device === device).map(keyOf));
+  const hasDevices = rows.some((row) => row.device);
+  const seen = new Set<string>();
   for (const row of rows) {
+    const warn = (message: string) => results.warn(message, table.lineOf(row.row));
+    if (row.device && row.device !== device && (results.options.machine || own.has(keyOf(row)))) {
+      warn(`this row is for ${row.device}, and only ${device} is compared. --machine picks the device.`);
+      continue;
+    }
+    if (seen.size === seen.add(keyOf(row)).size) warn(`${quoted(row.benchmark)} is given again. Its median counts.`);
     const { state, network_name: network = "" } = row.cells;
-    if (results.machine && !row.device && network.includes("_autodeploy")) {
-      results.warn("this AutoDeploy row has no device_subtype, and is passed over.", table.lineOf(row.row));
+    if (hasDevices && !row.device && network.includes("_autodeploy")) {
+      warn("this AutoDeploy row has no device_subtype, and is passed over.");
       continue;
     }
     const failure = state && !/^(valid|passed)$/i.test(state) ? `its state is ${quoted(state)}` : undefined;
@@ -65,6 +75,11 @@ function readBaseline(table: Table, results: Results): void {
   const numberIn = numberReader(table, results);
   const doubts: Record<keyof typeof DOUBTS, number[]> = { blank: [], sign: [], zero: [] };
   results.golden = GOLDEN;
+  const { machine } = results.options;
+  const devices = [...new Set(perfRows(table, results.file).flatMap(({ device }) => device || []))];
+  if (machine && devices.length > 0 && !devices.includes(machine)) {
+    results.warn(`no row is for the device ${quoted(machine)}. There are ${listed(devices, 50)}.`);
+  }
   for (const row of rowsForDevice(table, results.file, results.options.machine)) {
     const figure = { ...figureOf(row), value: numberIn(row, "perf_metric") };
     const threshold = numberIn(row, "threshold");

@@ -71,7 +71,7 @@ function layoutWith(head: string, separator: string): (Layout & { score: number 
     const hasData = fitting.some((row) => row.some(isNumeric));
     // A header that names a figure is one even if what follows is damaged, which deserves its own message.
     const named = score % 1 > 0 && (cells.length > 1 ? at < 10 && !/\s\S+\s\S+\s\S+\s/.test(cells.join("")) : hasData);
-    return named || (hasData && fitting.length >= 0.8 * below.length) ? score : 0;
+    return named || (hasData && fitting.length >= Math.min(0.8 * below.length, below.length - 1)) ? score : 0;
   });
   const score = Math.max(0, ...scores);
   if (score === 0) return undefined;
