@@ -10,6 +10,8 @@ export interface JsonReader {
 export interface LineReader {
   /** Each line in turn, without colour codes or the prefixes of CI and cluster logs. */
   line(text: string, line: number): void;
+  /** For speed: a pattern, with the `g` flag, that every line of this block which matters to the reader matches. */
+  only?(block: string): RegExp | undefined;
   /** For a reader that adds its results only at the end: whether it has some. That spares the last resorts their work. */
   found?(): boolean;
   end?(): void;

@@ -66,9 +66,15 @@ function hasResults({ format, reader, results }: Started): boolean {
 }
 
 function feed({ text, firstLine }: Block, readers: LineReader[]): void {
-  if (readers.length === 0) return;
+  const ofEveryLine: LineReader[] = [];
+  for (const reader of readers) {
+    const only = reader.only?.(text);
+    if (only) eachLine(text, firstLine, (content, line) => reader.line(content, line), only);
+    else ofEveryLine.push(reader);
+  }
+  if (ofEveryLine.length === 0) return;
   eachLine(text, firstLine, (content, line) => {
-    for (const reader of readers) reader.line(content, line);
+    for (const reader of ofEveryLine) reader.line(content, line);
   });
 }
 

@@ -9,8 +9,8 @@ const WARMUP_STEPS = 5;
 const MOST_LAG = 2;
 
 const OUT_OF_MEMORY = /OutOfMemoryError|CUDA out of memory|HIP out of memory/;
-/** The lines that `watch` acts on. */
-export const CRASH = new RegExp(`${OUT_OF_MEMORY.source}|ChildFailedError`);
+/** Part of every line that `watch` acts on. */
+export const CRASH_HINT = /emory|edError/;
 
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
   /** Where ranks differ the largest counts, and not the latest. */
@@ -128,9 +128,8 @@ export class TrainingLog {
 
   /** For any line that is no step. A job that goes on to another step has recovered. */
   watch(text: string): void {
-    if (!CRASH.test(text)) return;
     if (OUT_OF_MEMORY.test(text)) this.crash = "it ran out of memory";
-    else if (!this.ended) this.crash ??= "a rank crashed";
+    else if (!this.ended && text.includes("ChildFailedError")) this.crash ??= "a rank crashed";
   }
 
   /** False for a step that was printed before. */

@@ -16,6 +16,19 @@ test("every marker is found at every place, among narrow and wide characters, an
   }
 });
 
+test("events and line numbers are kept far into a noisy log", async () => {
+  const noisy = (step: number) => ["[rank0]: loading ... done\r50%\r100%", iteration(step, 9000, 250)];
+  const rows = Array.from({ length: 3000 }, (_, at) => noisy(at + 1)).flat();
+  const memory = "[Rank 0] (after 3000 iterations) memory (MB) | allocated: 1.0 | max allocated: 2.0 |";
+  const run = await readContent(lines(...rows, iteration(3001, 9000, Number.NaN), memory, "[after training is done]"));
+  expect(figures(run)).toMatchObject({ "run: time": 0.25, "run: memory": 2 ** 20 });
+  expect(run.measurements[0]?.samples).toHaveLength(3000);
+  expect(run.measurements[0]?.unfinished).toBeUndefined();
+  expect(run.warnings).toEqual([expect.stringContaining(":6001: this looks like a result")]);
+  const crashed = await readContent(lines(...rows, "torch.OutOfMemoryError"));
+  expect(crashed.measurements[0]?.failure).toBe("it ran out of memory");
+});
+
 test("a second harness is found far into a training log", async () => {
   const steps = Array.from({ length: 3000 }, (_, at) => iteration(at + 1, 3000, 250));
   const run = await readContent(lines(...steps, "test parse ... bench: 120 ns/iter (+/- 3)"));

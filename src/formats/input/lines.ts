@@ -85,17 +85,35 @@ export async function* blocksOf(source: Source): AsyncGenerator<string> {
   if (rest.length > 0) yield clean(rest);
 }
 
-/** Calls `visit` for each line of a block. Each redraw of a progress bar comes as a line with the same number. */
-export function eachLine(block: string, firstLine: number, visit: (text: string, line: number) => void): void {
+/** Where the next match of a global pattern ends, or -1. */
+function nextMatch(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
+/**
+ * Calls `visit` for each line of a block, or only for those that match a global pattern.
+ * Each redraw of a progress bar comes as a line with the same number.
+ */
+export function eachLine(
+  block: string,
+  firstLine: number,
+  visit: (text: string, line: number) => void,
+  only?: RegExp,
+): void {
+  let wanted = only ? nextMatch(only, block, 0) : 0;
+  if (wanted < 0) return;
   const strip = stripperFor(block);
-  // Not `includes`, which the optimiser moves into the loop, to search the whole block for every line.
-  const redrawn = /\r/.test(block);
-  for (let start = 0, line = firstLine; start < block.length; line++) {
-    const end = block.indexOf("\n", start);
-    const text = block.slice(start, end < 0 ? block.length : end);
-    if (redrawn && text.includes("\r")) for (const piece of text.split("\r")) visit(strip(piece), line);
-    else visit(strip(text), line);
-    start += text.length + 1;
+  for (let start = 0, line = firstLine; start < block.length && wanted >= 0; line++) {
+    const found = block.indexOf("\n", start);
+    const end = found < 0 ? block.length : found;
+    if (wanted <= end) {
+      const text = block.slice(start, end);
+      if (text.includes("\r")) for (const piece of text.split("\r")) visit(strip(piece), line);
+      else visit(strip(text), line);
+      if (only) wanted = nextMatch(only, block, end);
+    }
+    start = end + 1;
   }
 }
 

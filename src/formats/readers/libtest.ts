@@ -3,6 +3,8 @@ import { parseNumber } from "../input/numbers.js";
 import type { Results } from "../results.js";
 
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
+const A_TEST = /test |running \d/;
+const NO_LINE = /^(?!)/g;
 
 function start(results: Results): LineReader {
   // The name is printed before the benchmark runs, so its output or its crash may come before the figure.
@@ -46,6 +48,8 @@ function start(results: Results): LineReader {
       else if (!/^(ok|ignored)\b/.test(rest)) return;
       running = undefined;
     },
+    // Many logs have the marker, as in "loading ... done".
+    only: (block) => (running === undefined && !A_TEST.test(block) ? NO_LINE : undefined),
     end() {
       abandon();
       // Any log may have a line that starts with "test".

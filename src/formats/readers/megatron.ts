@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { CRASH, numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
+import { CRASH_HINT, numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
 
 const ELAPSED = "elapsed time per iteration (";
 const BEGUN = "[before the start of training step]";
@@ -15,10 +15,8 @@ function field(label: string): RegExp {
   return new RegExp(String.raw`${label}: {0,16}(\d{1,15}(?:\.\d{1,20}|(?=.)))(?= {0,4}(?:[|/(]|$))`);
 }
 
-// One pattern passes over the other lines faster than an `includes` for each would.
-const OF_NOTE = new RegExp(
-  String.raw`time per iteration|iterations\) memory|training is done\]|\[exiting program|${CRASH.source}`,
-);
+/** The lines that matter once the steps have begun. Few and short words keep the search fast. */
+const OF_NOTE = new RegExp(String.raw`iteration \(|emory|done\]|\[exit|${CRASH_HINT.source}`, "g");
 const HAS_TIME = /elapsed time per iteration \(/;
 
 const ITERATION = /iteration {1,12}(\d{1,12}) ?\/ {0,12}(\d{1,12})?/;
@@ -90,12 +88,12 @@ function start(results: Results): LineReader {
 
   return {
     line(text, line) {
-      if (!log.stepped) readSetup(text);
-      if (!OF_NOTE.test(text)) return;
       if (HAS_TIME.test(text)) readIteration(text, line);
       else if (log.stepped) log.watch(text);
+      else readSetup(text);
       readEvent(text);
     },
+    only: () => (log.stepped ? OF_NOTE : undefined),
     found: () => log.stepped,
     end() {
       log.finish();

@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { numberIn, type StepFigure, TrainingLog } from "../steps.js";
+import { CRASH_HINT, numberIn, type StepFigure, TrainingLog } from "../steps.js";
 
 const BEGUN = "Training starts at step ";
 // Validation prints the same fields.
@@ -10,8 +10,9 @@ const TOKENS = / [tw]ps: {1,8}(\d[\d,]{0,19}(?:\.\d{1,9})?)\s/;
 const FLOPS = / tflops: {1,8}(\d[\d,]{0,19}\.\d\d+)/;
 const MFU = / mfu: {1,8}(\d{1,9}(?:\.\d{1,9})?)%/;
 const MEMORY = / memory: {1,8}(\d{1,9}(?:\.\d{1,9})?)GiB/;
-const HAS_EVENT = /total steps |Training (?:starts|completed)|Ran out of data/;
 const NAN_LOSS = / loss: {1,12}-?(?:nan|inf)/;
+/** The lines that matter once the steps have begun. */
+const OF_NOTE = new RegExp(`loss: |warmup|Training |Ran out|${CRASH_HINT.source}`, "g");
 
 // tflops and mfu are tps times a constant.
 const FIGURES: StepFigure[] = [
@@ -52,7 +53,6 @@ function start(results: Results): LineReader {
       if (!Number.isNaN(step)) return readStep(step, text, line);
       if (log.stepped) log.watch(text);
       else readSetup(text);
-      if (!HAS_EVENT.test(text)) return;
       log.total = numberIn(text, /total steps (\d{1,12}) \(warmup/) || log.total;
       // Other trainers say that they start in the same words.
       if (text.includes(BEGUN)) Object.assign(log, { begun: log.total !== undefined, ended: false });
@@ -60,6 +60,7 @@ function start(results: Results): LineReader {
       ranDry ||= text.includes("Ran out of data");
       log.ended ||= !ranDry && text.includes("Training completed");
     },
+    only: () => (log.stepped ? OF_NOTE : undefined),
     found: () => log.stepped,
     end: () => log.finish(),
   };

@@ -106,7 +106,7 @@ class OpenTable {
 export function markdownTables(
   wanted: (header: string[]) => boolean,
   found: (table: MarkdownTable) => void,
-): Required<Omit<LineReader, "found">> {
+): Required<Pick<LineReader, "line" | "end">> {
   let headings: MarkdownTable["headings"] = [];
   let open: OpenTable | undefined;
   // Only the next line tells a row from a header.
