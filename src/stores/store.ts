@@ -1,0 +1,33 @@
+import { PacegateError } from "../model/error.js";
+import { withoutSecrets } from "../model/secrets.js";
+
+/** Bytes by key. A key is a relative path with `/`, made of letters, digits and `._~-`. */
+export type Objects = Map<string, Uint8Array>;
+
+/**
+ * Immutable objects under keys. Any number of processes may use one store at once.
+ * A store that cannot be reached throws a `PacegateError`: only one that was reached is ever empty.
+ */
+export interface Store {
+  /** Where it is, for messages. It holds no credentials. */
+  readonly location: string;
+  /** Every key below a folder (`runs/a/`), at any depth and in any order. */
+  list(folder: string): Promise<string[]>;
+  /** Keys that are not there are left out. One call for many keys, since a store may be costly to read. */
+  get(keys: string[]): Promise<Objects>;
+  /** Each object appears whole or not at all. A key that exists is left as it is. */
+  put(objects: Objects): Promise<void>;
+  /** A key that is not there is no error. */
+  remove(keys: string[]): Promise<void>;
+  /** Writes or replaces a page beside the objects, where the store can serve one. */
+  publish?(path: string, content: Uint8Array): Promise<void>;
+}
+
+export interface StoreOptions {
+  /** Called as the objects of a slow `get` or `put` are done. */
+  progress?(done: number, total: number): void;
+}
+
+export function storeError(location: string, cause: string): PacegateError {
+  return new PacegateError(withoutSecrets(`the store ${location} ${cause}`));
+}
