@@ -37,7 +37,9 @@ export function runGit(args: string[], { cwd, input, env, timeout }: GitOptions 
     child.stderr.on("data", (chunk: Buffer) => err.push(chunk));
     child.on("error", (error) => {
       clearTimeout(timer);
-      reject(codeOf(error) === "ENOENT" ? new PacegateError("git was not found. Install it, or add it to PATH.") : error);
+      reject(
+        codeOf(error) === "ENOENT" ? new PacegateError("git was not found. Install it, or add it to PATH.") : error,
+      );
     });
     child.on("close", (status) => {
       clearTimeout(timer);

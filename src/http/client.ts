@@ -1,0 +1,145 @@
+import { codeOf, messageOf } from "../model/error.js";
+import { withoutSecrets } from "../model/secrets.js";
+import { HttpError, nextPage, type Reply, readReply, shown, textOf } from "./reply.js";
+import { backoff, rateLimitWait, retryAfter, sleep } from "./waiting.js";
+
+export interface ClientOptions {
+  /** Paths are appended to it, and only its origin is sent the token. */
+  base: string;
+  /** Sent as a bearer token. */
+  token?: string;
+  headers?: Record<string, string>;
+  /** For each try, body included, in milliseconds. */
+  timeout?: number;
+  attempts?: number;
+  /** A rate limit that asks for longer is an error. */
+  longestWait?: number;
+  maxBytes?: number;
+  sleep?(milliseconds: number): Promise<void>;
+}
+
+export interface Call {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string | Uint8Array;
+  /** In place of `body`. */
+  json?: unknown;
+}
+
+const DEFAULTS = { timeout: 60_000, attempts: 4, longestWait: 300_000, maxBytes: 256 * 2 ** 20, sleep };
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const MOST_REDIRECTS = 5;
+const MOST_PAGES = 10_000;
+
+export class HttpClient {
+  readonly #options: ClientOptions & typeof DEFAULTS;
+  readonly #origin: string;
+
+  constructor(options: ClientOptions) {
+    const base = URL.canParse(options.base) ? new URL(options.base) : undefined;
+    if (!base || !/^https?:$/.test(base.protocol) || base.username || base.password) {
+      throw new HttpError(withoutSecrets(`${options.base} is not an http(s) address without credentials`));
+    }
+    const token = options.token?.trim();
+    if (token && /[^!-~]/.test(token)) {
+      throw new HttpError(`the token for ${base.origin} holds a space or another odd character; copy it again`);
+    }
+    this.#origin = base.origin;
+    this.#options = { ...DEFAULTS, ...options, token, base: base.href.replace(/\/+$/, "") };
+  }
+
+  /** The reply, whatever its status, once retries are spent. Throws if none comes, or a rate limit does not lift. */
+  async request(target: string | URL, call: Call = {}): Promise<Reply> {
+    const url = typeof target === "string" ? new URL(this.#options.base + target) : target;
+    for (let attempt = 1; ; attempt++) {
+      // A POST that broke may have taken effect: only its caller can tell.
+      const mayRepeat = call.method !== "POST" && attempt < this.#options.attempts;
+      const reply = await this.#follow(url, call).catch((error) => {
+        if (!(mayRepeat && error instanceof HttpError && error.transient)) throw error;
+      });
+      const wait = reply ? this.#waitAfter(reply, attempt, mayRepeat) : backoff(attempt);
+      if (reply && wait === undefined) return reply;
+      await this.#options.sleep(wait ?? 0);
+    }
+  }
+
+  /** Each page of a list. A reply that is not `ok` is the last. */
+  async *pages(target: string | URL): AsyncGenerator<Reply> {
+    const seen = new Set<string>();
+    let next: string | URL | undefined = target;
+    while (next !== undefined) {
+      const reply: Reply = await this.request(next);
+      if (seen.has(reply.url.href) || seen.size >= MOST_PAGES) {
+        throw new HttpError(`the pages of ${shown(reply.url)} do not end`);
+      }
+      seen.add(reply.url.href);
+      yield reply;
+      next = reply.ok ? nextPage(reply) : undefined;
+    }
+  }
+
+  /** The error for a reply that the caller did not expect, with the start of what the server said. */
+  failure(reply: Reply): HttpError {
+    const said = this.#masked(textOf(reply).slice(0, 4096))
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim()
+      .slice(0, 200);
+    return new HttpError(`${shown(reply.url)} answered ${reply.status}${said && `: ${said}`}`, reply.status >= 500);
+  }
+
+  #waitAfter(reply: Reply, attempt: number, mayRepeat: boolean): number | undefined {
+    const { attempts, longestWait } = this.#options;
+    const limit = rateLimitWait(reply.status, reply.headers, () => textOf(reply));
+    if (limit !== undefined) {
+      if (attempt < attempts && limit <= longestWait) return limit + backoff(attempt);
+      throw new HttpError(`${reply.url.origin} is limiting the rate; try again in ${Math.ceil(limit / 1000)} s`);
+    }
+    if (!mayRepeat || (reply.status < 500 && reply.status !== 408)) return undefined;
+    return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), longestWait);
+  }
+
+  /** By hand, to decide at each hop who gets the token. */
+  async #follow(start: URL, call: Call): Promise<Reply> {
+    let url = start;
+    for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+      const reply = await this.#send(url, call);
+      const location = reply.headers.get("location");
+      // Only these two say that a write is to be sent again as it is.
+      const follows =
+        (call.method ?? "GET") === "GET" ? REDIRECTS.has(reply.status) : /^30[78]/.test(`${reply.status}`);
+      if (!follows || location === null || !URL.canParse(location, url.href)) return reply;
+      url = new URL(location, url);
+    }
+    throw new HttpError(`${shown(start)} redirects more than ${MOST_REDIRECTS} times`);
+  }
+
+  async #send(url: URL, call: Call): Promise<Reply> {
+    const { timeout, maxBytes, token } = this.#options;
+    const headers = new Headers({ "user-agent": "pacegate", ...this.#options.headers });
+    for (const [name, value] of Object.entries(call.headers ?? {})) headers.set(name, value);
+    if (call.json !== undefined) headers.set("content-type", "application/json");
+    if (url.origin !== this.#origin) headers.delete("authorization");
+    else if (token) headers.set("authorization", `Bearer ${token}`);
+    const body = call.json === undefined ? call.body : JSON.stringify(call.json);
+    const signal = AbortSignal.timeout(timeout);
+    try {
+      const response = await fetch(url, { method: call.method, headers, body, signal, redirect: "manual" });
+      return await readReply(url, response, maxBytes);
+    } catch (error) {
+      if (error instanceof HttpError) throw error;
+      const cause = signal.aborted ? `waited ${timeout / 1000} s` : causeOf(error);
+      throw new HttpError(this.#masked(`no answer from ${url.origin} (${cause})`), true);
+    }
+  }
+
+  #masked(text: string): string {
+    const { token } = this.#options;
+    return withoutSecrets(token ? text.replaceAll(token, "***") : text);
+  }
+}
+
+/** fetch itself says only "fetch failed". */
+function causeOf(error: unknown): string {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  return messageOf(cause) || (codeOf(cause) ?? "unknown cause");
+}

@@ -1,0 +1,107 @@
+import type { CommitOperation } from "@huggingface/hub";
+import { HttpClient } from "../http/client.js";
+import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
+
+/** Another commit came first. */
+export class LostRace extends Error {}
+
+/** The Hub's calls for one revision of a dataset. Paths are from the dataset's root. */
+export class HubDataset {
+  readonly #endpoint = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
+  readonly #token = process.env.HF_TOKEN;
+  readonly #http = new HttpClient({ base: this.#endpoint, token: this.#token });
+
+  constructor(
+    readonly name: string,
+    readonly revision: string,
+  ) {}
+
+  async list(folder: string): Promise<string[]> {
+    const paths: string[] = [];
+    const below = folder && `/${encodePath(folder.replace(/\/$/, ""))}`;
+    for await (const page of this.#http.pages(`${this.#api("tree")}${below}?recursive=true`)) {
+      if (isAbsent(page) && paths.length === 0) break;
+      paths.push(...filesIn(this.#checked(page)));
+    }
+    return paths;
+  }
+
+  async download(path: string): Promise<Uint8Array | undefined> {
+    const revision = encodeURIComponent(this.revision);
+    const reply = await this.#http.request(`/datasets/${this.name}/resolve/${revision}/${encodePath(path)}`);
+    return isAbsent(reply) ? undefined : this.#checked(reply).body;
+  }
+
+  async head(): Promise<string> {
+    const reply = this.#checked(await this.#http.request(`${this.#api("revision")}?expand=sha`));
+    const sha = (jsonOf(reply) as { sha?: unknown } | null)?.sha;
+    if (typeof sha !== "string") throw new HttpError(`${shown(reply.url)} named no commit; check HF_ENDPOINT`);
+    return sha;
+  }
+
+  /** Those of the paths that a commit holds. */
+  async existing(paths: string[], commit: string): Promise<Set<string>> {
+    const reply = await this.#http.request(this.#api("paths-info", commit), { method: "POST", json: { paths } });
+    return new Set(filesIn(this.#checked(reply)));
+  }
+
+  /** The Hub's own client does this, since it knows how to send what the dataset's .gitattributes puts in LFS. */
+  async commit(title: string, operations: CommitOperation[], parentCommit: string): Promise<void> {
+    const { commit } = await import("@huggingface/hub");
+    await commit({
+      repo: { type: "dataset", name: this.name },
+      branch: this.revision,
+      hubUrl: this.#endpoint,
+      fetch: (input, init) => this.#fetch(new Request(input, init)),
+      useXet: false,
+      title,
+      operations,
+      parentCommit,
+    });
+  }
+
+  /** Gives that client the token, time-outs, retries and errors of every other call. */
+  async #fetch(request: Request): Promise<Response> {
+    const reply = await this.#http.request(new URL(request.url), {
+      method: request.method,
+      headers: Object.fromEntries(request.headers),
+      body: request.body ? new Uint8Array(await request.arrayBuffer()) : undefined,
+    });
+    if (reply.status === 409 || reply.status === 412) throw new LostRace();
+    const { body, headers } = this.#checked(reply);
+    return new Response(body, { headers });
+  }
+
+  #api(call: string, revision = this.revision): string {
+    return `/api/datasets/${this.name}/${call}/${encodeURIComponent(revision)}`;
+  }
+
+  #checked(reply: Reply): Reply {
+    if (reply.ok) return reply;
+    const code = reply.headers.get("x-error-code");
+    if (code === "RevisionNotFound") throw new HttpError(`there is no branch ${this.revision}; create it on the Hub`);
+    // The Hub does not tell a stranger whether a private dataset exists.
+    if (reply.status === 401 || reply.status === 403 || code === "RepoNotFound") {
+      const cause = this.#token ? "the Hub refused HF_TOKEN" : "HF_TOKEN is not set";
+      throw new HttpError(
+        `${cause}, or the dataset does not exist (${reply.status}); create it, and give a token that may read and write it`,
+      );
+    }
+    throw this.#http.failure(reply);
+  }
+}
+
+/** Any other 404 is a wrong dataset, branch or endpoint. */
+function isAbsent(reply: Reply): boolean {
+  return reply.status === 404 && reply.headers.get("x-error-code") === "EntryNotFound";
+}
+
+function filesIn(reply: Reply): string[] {
+  const entries = jsonOf(reply);
+  if (!Array.isArray(entries)) throw new HttpError(`${shown(reply.url)} sent no list of files; check HF_ENDPOINT`);
+  return entries.flatMap((entry) => (entry?.type === "file" ? String(entry.path) : []));
+}
+
+function encodePath(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
+}

@@ -1,0 +1,90 @@
+import type { CommitOperation } from "@huggingface/hub";
+import { mapInParallel } from "../http/parallel.js";
+import { HttpError } from "../http/reply.js";
+import { backoff, sleep } from "../http/waiting.js";
+import { messageOf } from "../model/error.js";
+import { plural } from "../model/words.js";
+import { HubDataset, LostRace } from "./hub-dataset.js";
+import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
+
+const SPEC = /^hf:\/\/datasets\/(\w[\w.-]*\/\w[\w.-]*)(?:@([^/]+))?((?:\/(?!\.\.?(?:\/|$))[^/]+)*)\/?$/;
+const FILES_PER_COMMIT = 100;
+const MOST_RACES = 40;
+const MOST_FAILURES = 3;
+
+/** `hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]`, with HF_TOKEN and HF_ENDPOINT. A `/` in the branch is `%2F`. */
+export async function openHubStore(spec: string, { progress }: StoreOptions = {}): Promise<Store> {
+  const [, name, revision = "main", path] = SPEC.exec(spec) ?? [];
+  if (!name) throw storeError(spec, "is not of the form hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]");
+  const root = path ? `${path.slice(1)}/` : "";
+  const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"));
+  const explained = (error: unknown): never => {
+    const state = error instanceof HttpError && error.transient ? "is out of reach" : "cannot be used";
+    throw storeError(spec, `${state}: ${messageOf(error)}`);
+  };
+
+  async function change(verb: string, operations: CommitOperation[]): Promise<void> {
+    for (let start = 0; start < operations.length; start += FILES_PER_COMMIT) {
+      const batch = operations.slice(start, start + FILES_PER_COMMIT);
+      await commitWithRetries(dataset, verb, batch).catch(explained);
+      progress?.(start + batch.length, operations.length);
+    }
+  }
+
+  return {
+    location: spec,
+    async list(folder) {
+      const paths = await dataset.list(root + folder).catch(explained);
+      return paths.map((file) => file.slice(root.length));
+    },
+    async get(keys) {
+      const objects: Objects = new Map();
+      const fetchOne = async (key: string) => {
+        const bytes = await dataset.download(root + key);
+        if (bytes) objects.set(key, bytes);
+      };
+      await mapInParallel(keys, fetchOne, { progress }).catch(explained);
+      return objects;
+    },
+    put: (objects) =>
+      change(
+        "Add",
+        [...objects].map(([key, bytes]) => ({
+          operation: "addOrUpdate",
+          path: root + key,
+          content: new Blob([bytes]),
+        })),
+      ),
+    remove: (keys) =>
+      change(
+        "Remove",
+        keys.map((key) => ({ operation: "delete", path: root + key })),
+      ),
+  };
+}
+
+/** Each try looks before it writes, so a commit whose answer was lost is not made twice. */
+async function commitWithRetries(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
+  let failures = 0;
+  for (let attempt = 1; attempt <= MOST_RACES; attempt++) {
+    try {
+      return await commitWhatIsLeft(dataset, verb, operations);
+    } catch (error) {
+      const passing = error instanceof HttpError && error.transient && ++failures < MOST_FAILURES;
+      if (!passing && !(error instanceof LostRace)) throw error;
+      await sleep(backoff(attempt, 100));
+    }
+  }
+  throw new Error(`other commits came first ${MOST_RACES} times; try again`);
+}
+
+/** The Hub overwrites in silence. Naming the parent makes it refuse if anything has changed since the look. */
+async function commitWhatIsLeft(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
+  const head = await dataset.head();
+  const existing = await dataset.existing(
+    operations.map(({ path }) => path),
+    head,
+  );
+  const left = operations.filter(({ operation, path }) => existing.has(path) === (operation === "delete"));
+  if (left.length > 0) await dataset.commit(`${verb} ${plural(left.length, "pacegate file")}`, left, head);
+}

@@ -1,0 +1,140 @@
+import type * as Sdk from "@aws-sdk/client-s3";
+import { mapInParallel } from "../http/parallel.js";
+import { backoff, sleep } from "../http/waiting.js";
+import { codeOf, messageOf } from "../model/error.js";
+import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
+
+const WIDTH = 16;
+const ATTEMPTS = 3;
+const MAX_BYTES = 256 * 2 ** 20;
+
+/** `s3://BUCKET[/PREFIX]`, with the credentials, region and endpoint that the AWS command line would use. */
+export async function openS3Store(spec: string, { progress }: StoreOptions = {}): Promise<Store> {
+  const [, bucket, path = ""] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/.exec(spec) ?? [];
+  if (!bucket) throw storeError(spec, "is not of the form s3://BUCKET/PREFIX");
+  const prefix = path.replace(/\/+/g, "/").replace(/^\/|\/$/g, "");
+  const root = prefix && `${prefix}/`;
+  const s3 = await connect();
+  const explained = (error: unknown): never => {
+    throw storeError(spec, explain(error, bucket));
+  };
+  const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) =>
+    mapInParallel(items, work, { width: WIDTH, progress }).catch(explained);
+
+  return {
+    location: spec,
+    async list(folder) {
+      const keys = await listKeys(s3, bucket, root + folder).catch(explained);
+      // Consoles make an empty object for each folder.
+      return keys.filter((key) => !key.endsWith("/")).map((key) => key.slice(root.length));
+    },
+    async get(keys) {
+      const objects: Objects = new Map();
+      await each(keys, async (key) => {
+        const bytes = await download(s3, { Bucket: bucket, Key: root + key });
+        if (bytes) objects.set(key, bytes);
+      });
+      return objects;
+    },
+    async put(objects) {
+      await each([...objects], ([key, bytes]) => create(s3, { Bucket: bucket, Key: root + key, Body: bytes }));
+    },
+    async remove(keys) {
+      await each(keys, (key) => s3.deleteObject({ Bucket: bucket, Key: root + key }));
+    },
+  };
+}
+
+async function connect(): Promise<Sdk.S3> {
+  const { env } = process;
+  // On Node 20 the SDK warns about its own future versions, which a user can do nothing about.
+  env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const { S3 } = await import("@aws-sdk/client-s3");
+  return new S3({
+    // A bucket in another region redirects, so any region will do as a start.
+    region: env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1",
+    followRegionRedirects: true,
+    forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
+    // Many S3-compatible servers refuse the newer checksums, and runs carry their own.
+    requestChecksumCalculation: "WHEN_REQUIRED",
+    responseChecksumValidation: "WHEN_REQUIRED",
+    requestHandler: { connectionTimeout: 10_000, socketTimeout: 30_000 },
+  });
+}
+
+async function listKeys(s3: Sdk.S3, bucket: string, prefix: string): Promise<string[]> {
+  const keys: string[] = [];
+  let token: string | undefined;
+  do {
+    const page = await s3.listObjectsV2({ Bucket: bucket, Prefix: prefix, ContinuationToken: token });
+    // The SDK reads any web page as a list with nothing in it.
+    if (page.IsTruncated === undefined) throw new Error("the answer is not a list of objects; check AWS_ENDPOINT_URL");
+    keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
+    token = page.NextContinuationToken;
+  } while (token);
+  return keys;
+}
+
+/** The SDK retries a request, but not a body that is cut short. */
+async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput): Promise<Uint8Array | undefined> {
+  for (let attempt = 1; ; attempt++) {
+    const object = await s3.getObject(input).catch((error) => {
+      if (nameOf(error) !== "NoSuchKey") throw error;
+    });
+    if (!object) return undefined;
+    if ((object.ContentLength ?? 0) > MAX_BYTES) {
+      s3.destroy();
+      throw new Error(`${input.Key} is larger than 256 MiB`);
+    }
+    try {
+      return await object.Body?.transformToByteArray();
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+      await sleep(backoff(attempt));
+    }
+  }
+}
+
+/** 412 says that the key exists, and 409 that another writer is at it. */
+async function create(s3: Sdk.S3, input: Sdk.PutObjectCommandInput): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await s3.putObject({ ...input, IfNoneMatch: "*" });
+      return;
+    } catch (error) {
+      if (statusOf(error) === 412) return;
+      if (statusOf(error) !== 409 || attempt === ATTEMPTS) throw error;
+      await sleep(backoff(attempt));
+    }
+  }
+}
+
+function explain(error: unknown, bucket: string): string {
+  const name = nameOf(error);
+  const status = statusOf(error);
+  const keys = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+  if (name === "NoSuchBucket") return `has no bucket ${bucket}; create it, or check the name`;
+  if (name === "CredentialsProviderError") return `needs credentials; set ${keys}, or AWS_PROFILE, or assume a role`;
+  if (status === 401 || status === 403 || /^(Expired|Invalid)Token/.test(name)) {
+    return `refused the credentials (${name}); check ${keys}, and that they may list, read and write the bucket`;
+  }
+  const cause = masked(messageOf(error).split("\n")[0] || (codeOf(error) ?? name));
+  if (status === undefined && (codeOf(error) || name === "TimeoutError")) {
+    return `is out of reach (${cause}); check the network and AWS_ENDPOINT_URL`;
+  }
+  return `failed${status ? ` with status ${status}` : ""}: ${cause}`;
+}
+
+function masked(text: string): string {
+  const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN } = process.env;
+  const secrets = [AWS_SESSION_TOKEN, AWS_SECRET_ACCESS_KEY, AWS_ACCESS_KEY_ID];
+  return secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, "***") : rest), text);
+}
+
+function nameOf(error: unknown): string {
+  return error instanceof Error ? error.name : "";
+}
+
+function statusOf(error: unknown): number | undefined {
+  return (error as Partial<Sdk.S3ServiceException> | undefined)?.$metadata?.httpStatusCode;
+}
