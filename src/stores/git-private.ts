@@ -1,0 +1,102 @@
+// A temporary bare repository that does the store's work, so that the user's own is never touched.
+
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { GitOptions } from "../git/git.js";
+import { messageOf } from "../model/error.js";
+import { isLocal, type Remote, readSettings, type Setting, splitPassword } from "./git-remote.js";
+import { storeError } from "./store.js";
+
+export const REMOTE = "pacegate-store";
+
+/** Variables that lead back to the user's repository, as in a hook. */
+const INHERITED =
+  `WORK_TREE INDEX_FILE COMMON_DIR OBJECT_DIRECTORY ALTERNATE_OBJECT_DIRECTORIES QUARANTINE_PATH NAMESPACE
+  SHALLOW_FILE GRAFT_FILE PREFIX CONFIG CONFIG_PARAMETERS CONFIG_COUNT`.split(/\s+/);
+
+const folders: string[] = [];
+
+/** The options that run git in a new private repository. Settings go by the environment: they may hold a token. */
+export async function privateRepository(remote: Remote): Promise<GitOptions> {
+  const folder = createFolder(remote);
+  const env = {
+    ...Object.fromEntries(INHERITED.map((name) => [`GIT_${name}`, undefined])),
+    GIT_DIR: folder,
+    GIT_NO_LAZY_FETCH: "1",
+  };
+  // git still reads the global settings, and a server refuses a header that comes twice.
+  const global = new Set((await readSettings({ cwd: remote.cwd, env })).map(String));
+  const login = splitPassword(remote.url);
+  const settings: Setting[] = [
+    ...remote.settings.filter(
+      (setting, i) => !global.has(String(setting)) || followsOverride(remote.settings, i, global),
+    ),
+    ...login.settings,
+    ...remoteSettings({ ...remote, url: login.url }),
+    ...Object.entries({
+      "core.hooksPath": join(folder, "no-hooks"),
+      "core.ignoreCase": "false",
+      "core.fsmonitor": "false",
+      "gc.auto": "0",
+      "maintenance.auto": "false",
+      "fetch.writeCommitGraph": "false",
+      "fetch.unpackLimit": "1",
+      "fastimport.unpackLimit": "0",
+      "protocol.version": "2",
+      "push.negotiate": "false",
+    }),
+  ];
+  return { cwd: remote.cwd, env: { ...env, ...login.env, ...asVariables(settings) } };
+}
+
+/** A global value counts again where it is set anew after another value of its key. */
+function followsOverride(settings: Setting[], index: number, global: Set<string>): boolean {
+  return settings
+    .slice(0, index)
+    .some((earlier) => earlier[0] === settings[index]?.[0] && !global.has(String(earlier)));
+}
+
+function remoteSettings({ url, pushUrl, own }: Remote): Setting[] {
+  const settings: Record<string, string> = { url, promisor: "true", partialclonefilter: "blob:none" };
+  if (pushUrl !== undefined) settings.pushurl = pushUrl;
+  if (isLocal(url))
+    settings.uploadpack = "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack";
+  if (isLocal(pushUrl ?? url)) {
+    const quietly = own ? "-c core.hooksPath=/dev/null -c receive.autogc=false " : "";
+    settings.receivepack = `git ${quietly}-c receive.denyCurrentBranch=refuse receive-pack`;
+  }
+  return Object.entries(settings).map(([key, value]) => [`remote.${REMOTE}.${key}`, value]);
+}
+
+function asVariables(settings: Setting[]): Record<string, string> {
+  const pairs = settings.flatMap(([key, value], i) => [
+    [`GIT_CONFIG_KEY_${i}`, key],
+    [`GIT_CONFIG_VALUE_${i}`, value],
+  ]);
+  return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(settings.length) };
+}
+
+/** Written by hand: `git init` costs a process, and copies the user's templates. */
+function createFolder({ location, objectFormat }: Remote): string {
+  try {
+    const folder = mkdtempSync(resolve(tmpdir(), "pacegate-git-"));
+    if (folders.push(folder) === 1) process.once("exit", removeFolders);
+    for (const name of ["objects", "refs"]) mkdirSync(join(folder, name));
+    writeFileSync(join(folder, "HEAD"), "ref: refs/heads/unused\n");
+    writeFileSync(
+      join(folder, "config"),
+      `[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = ${objectFormat}\n`,
+    );
+    return folder;
+  } catch (error) {
+    throw storeError(
+      location,
+      `needs a temporary folder (${messageOf(error)}). Set TMPDIR to one that can be written.`,
+    );
+  }
+}
+
+function removeFolders(): void {
+  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+}

@@ -1,0 +1,153 @@
+// The store on a git branch: `git:BRANCH` or `git:BRANCH@URL-OR-REMOTE`.
+
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Branch, type Changes, type Snapshot } from "./git-branch.js";
+import { findRemote } from "./git-remote.js";
+import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
+
+const ROOT = "pacegate/";
+const PUSH_TRIES = 100;
+/** Failed pushes in a row that no other writer's commit explains. */
+const STALLS = 4;
+const LONGEST_WAIT_MS = 20_000;
+
+/** Reads see the branch as of the first read or the latest write. Every write fetches it anew. */
+export async function openGitStore(spec: string, options: StoreOptions = {}): Promise<Store> {
+  const remote = await findRemote(spec);
+  return new GitStore(remote.location, await Branch.open(remote), options);
+}
+
+class GitStore implements Store {
+  private known?: Snapshot;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly location: string,
+    private readonly branch: Branch,
+    private readonly options: StoreOptions,
+  ) {}
+
+  list(folder: string): Promise<string[]> {
+    const prefix = `${ROOT}${folder}`.replace(/\/?$/, "/");
+    return this.inTurn(async () => {
+      const paths = [...(await this.files()).keys()];
+      return paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(ROOT.length));
+    });
+  }
+
+  get(keys: string[]): Promise<Objects> {
+    return this.inTurn(async () => {
+      const files = await this.files();
+      const ids = keys.flatMap((key) => files.get(ROOT + key) ?? []);
+      const objects: Objects = new Map();
+      if (ids.length === 0) return objects;
+      const blobs = await this.branch.read(ids);
+      for (const key of keys) {
+        const content = blobs.get(files.get(ROOT + key) ?? "");
+        if (content !== undefined) objects.set(key, content);
+      }
+      this.options.progress?.(keys.length, keys.length);
+      return objects;
+    });
+  }
+
+  async put(objects: Objects): Promise<void> {
+    if (objects.size === 0) return;
+    const entries = [...objects].map(([key, content]) => [ROOT + key, content] as const);
+    await this.write(
+      "Add to the benchmark history",
+      ({ files }) => new Map(entries.filter(([path]) => !files.has(path))),
+    );
+    this.options.progress?.(objects.size, objects.size);
+  }
+
+  async remove(keys: string[]): Promise<void> {
+    if (keys.length === 0) return;
+    const entries = keys.map((key) => [ROOT + key, undefined] as const);
+    await this.write(
+      "Remove from the benchmark history",
+      ({ files }) => new Map(entries.filter(([path]) => files.has(path))),
+    );
+  }
+
+  publish(path: string, content: Uint8Array): Promise<void> {
+    return this.write(
+      `Publish ${path}`,
+      ({ files }) => new Map(isBlobOf(files.get(path), content) ? [] : [[path, content]]),
+    );
+  }
+
+  private async files(): Promise<Snapshot["files"]> {
+    this.known ??= await this.branch.fetch();
+    return this.known.files;
+  }
+
+  /** Plans again on the new tip after each lost push, so nothing is ever merged. */
+  private write(subject: string, plan: (base: Snapshot) => Changes): Promise<void> {
+    return this.inTurn(async () => {
+      let failure = "";
+      for (let tries = 1, stalls = 0; tries <= PUSH_TRIES; tries++) {
+        const started = performance.now();
+        const base = await this.branch.fetch();
+        stalls = tries > 1 && base.commit === this.known?.commit ? stalls + 1 : 0;
+        this.known = base;
+        const changes = plan(base);
+        if (changes.size === 0) return;
+        if (stalls === STALLS) break;
+        this.checkPaths(base, changes);
+        const pushed = await this.branch.push(base, changes, subject);
+        if (typeof pushed !== "string") {
+          this.known = pushed;
+          return;
+        }
+        failure = pushed;
+        // In units of one try, which is how long two writers can collide on this network and machine.
+        await sleep(Math.random() * Math.min(LONGEST_WAIT_MS, (performance.now() - started) * 2 ** tries));
+      }
+      throw storeError(this.location, `could not be written (${failure}). Check the remote, and try again.`);
+    });
+  }
+
+  /** git would replace a folder by a file, or a file by a folder, without a word. */
+  private checkPaths({ files }: Snapshot, changes: Changes): void {
+    const folders = new Set<string>();
+    for (const path of files.keys()) for (const folder of foldersOf(path)) folders.add(folder);
+    for (const [path, content] of changes) {
+      if (content === undefined) continue;
+      if (/\p{Cc}|\\|(?:^|\/)(?:\.{0,2}|\.git)(?:\/|$)/iu.test(path)) {
+        throw storeError(
+          this.location,
+          `cannot hold ${JSON.stringify(path)}. Give a path from the branch's root, such as bench/index.html.`,
+        );
+      }
+      const obstacle = folders.has(path) ? path : foldersOf(path).find((folder) => files.has(folder));
+      if (obstacle !== undefined)
+        throw storeError(
+          this.location,
+          `cannot hold ${path}: ${obstacle} is in the way. Move it, or use another branch.`,
+        );
+    }
+  }
+
+  /** One operation at a time, since they share the private repository's refs. */
+  private inTurn<T>(operation: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(operation);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+}
+
+function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+function isBlobOf(id: string | undefined, content: Uint8Array): boolean {
+  return (
+    id ===
+    createHash(id?.length === 64 ? "sha256" : "sha1")
+      .update(`blob ${content.length}\0`)
+      .update(content)
+      .digest("hex")
+  );
+}
