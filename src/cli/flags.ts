@@ -21,14 +21,19 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function limit(value: string): number {
-  try {
-    return parseLimit(value);
-  } catch (error) {
-    const message = messageOf(error);
-    throw new InvalidArgumentError(message.charAt(0).toUpperCase() + message.slice(1));
-  }
+/** A parser whose refusal names the flag. */
+export function argument<T>(parse: (written: string) => T): (written: string) => T {
+  return (written) => {
+    try {
+      return parse(written);
+    } catch (error) {
+      const message = messageOf(error);
+      throw new InvalidArgumentError(message.charAt(0).toUpperCase() + message.slice(1));
+    }
+  };
 }
+
+const limit = argument(parseLimit);
 
 export function verdictList(value: string, earlier: Verdict[] = []): Verdict[] {
   if (value.trim() === "none") return [];
@@ -114,5 +119,6 @@ export async function settingsOf(
   flags: ReadFlags & JudgeFlags,
 ): Promise<{ config: Config; options: ReadOptions; policy: Policy }> {
   const config = await loadConfig(flags.config);
-  return { config, options: readOptionsOf(flags, config), policy: policyOf(flags, config) };
+  const policy = policyOf(flags, config);
+  return { config, options: { ...readOptionsOf(flags, config), partial: policy.partial }, policy };
 }

@@ -10,6 +10,8 @@ type Load = () => Promise<{ define(command: Command): void }>;
 /** Only the command that is named is loaded, which keeps the start quick. */
 const COMMANDS: [name: string, description: string, load: Load][] = [
   ["compare", "judge results against a baseline", () => import("./commands/compare.js")],
+  ["record", "store results in the history", () => import("./commands/record.js")],
+  ["check", "judge results against the stored history", () => import("./commands/check.js")],
   ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
 ];

@@ -48,6 +48,12 @@ export function tell(message: string): void {
   process.stderr.write(`${notACommand(visible(message))}\n`);
 }
 
+/** One line on a terminal, written over the last. With no text, it is cleared. */
+export function progressLine(text?: string | false): void {
+  if (!process.stderr.isTTY) return;
+  process.stderr.write(`\r${visible(text || "").slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
+}
+
 export function warn(warnings: string[]): void {
   for (const warning of warnings) tell(`warning: ${warning}`);
 }

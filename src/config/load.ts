@@ -13,6 +13,11 @@ export interface Config {
   read: ReadOptions;
   /** The line of each of `policy.rules`. */
   ruleLines: number[];
+  store?: string;
+  suite?: string;
+  base?: string;
+  window?: number;
+  requireBaseline?: boolean;
 }
 
 const NAMES = ["pacegate.yml", "pacegate.yaml"];

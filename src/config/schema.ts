@@ -9,7 +9,20 @@ import { either } from "./advice.js";
 import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
-export const TEXT_KEYS = ["benchmark", "env", "key", "machine", "metric", "name", "note", "params", "rename"];
+export const TEXT_KEYS = [
+  "base",
+  "store",
+  "suite",
+  "benchmark",
+  "env",
+  "key",
+  "machine",
+  "metric",
+  "name",
+  "note",
+  "params",
+  "rename",
+];
 
 const limits = {
   warn: limit.describe("A result that is worse by more than this is suspect: 10% or 1.10x."),
@@ -128,8 +141,18 @@ export const reading = {
   extract: z.array(extractRule).describe("Regular expressions that read figures from any log."),
 };
 
+const history = {
+  store: text.describe("Where runs are kept: a folder, git:BRANCH, s3://… or hf://datasets/…."),
+  suite: text.describe("The set of benchmarks that record and check use."),
+  base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
+  window: count
+    .refine((runs) => runs > 0, "a window holds at least one run.")
+    .describe("How many commits' runs to learn from. The default is 100."),
+  requireBaseline: z.boolean().describe("True if having no baseline is an error."),
+};
+
 export const definition = z
-  .strictObject({ ...judging, ...reading })
+  .strictObject({ ...judging, ...reading, ...history })
   .partial()
   .superRefine((written, context) => report(limitFaults(written), context))
   .meta({ title: "pacegate.yml", description: "Settings for pacegate, the performance gate for CI." });

@@ -4,6 +4,7 @@ import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Run } from "../model/run.js";
+import { describeShards, missingShards } from "../model/shard.js";
 import type { ReadResult, SourceSummary } from "../model/source.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
 import { readSource } from "./detect.js";
@@ -71,10 +72,10 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
 
   const keep = ({ format, results }: Reading) => {
     const { measurements, warnings } = results.finish();
-    const { file, columns, commit, date, machine, golden } = results;
+    const { file, columns, commit, date, machine, golden, shard } = results;
     const environment = { ...results.environment, ...given };
     if (measurements.length > 0 || golden)
-      read.shards.push({ measurements, commit, date, environment, machine, golden });
+      read.shards.push({ measurements, commit, date, environment, machine, golden, shard });
     read.sources.push({ file, format: format.name, measurements: measurements.length, columns });
     read.warnings.push(...warnings);
   };
@@ -111,6 +112,12 @@ export async function readRepeats(
   options?: ReadOptions,
 ): Promise<Omit<Shards, "shards"> & { runs: Run[] }> {
   const { shards, sources, warnings } = await readShards(paths, options);
+  const missing = options?.partial ? [] : missingShards(shards);
+  if (missing.length > 0) {
+    throw new PacegateError(
+      `${listed(paths)}: ${describeShards(missing)} did not report. Check that job, or pass --partial.`,
+    );
+  }
   const runs = mergeShards(shards);
   if ((runs[0]?.measurements.length ?? 0) > MAX_MEASUREMENTS) throw tooManyMeasurements(listed(paths));
   const repeated = runs[1]?.measurements ?? [];

@@ -19,6 +19,7 @@ function runOf(measurements: Measurement[], parts: Run[]): Run {
     date: first("date"),
     machine: first("machine"),
     golden: first("golden"),
+    shard: parts.length === 1 ? first("shard") : undefined,
     environment: sharedEnvironment(parts),
   };
   return { measurements, ...Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact)) };
@@ -45,7 +46,7 @@ export function mergeShards(shards: Run[]): Run[] {
 function fold(repeats: [Measurement, ...Measurement[]]): Measurement {
   if (repeats.length === 1) return repeats[0];
   const measured = repeats.filter((repeat) => repeat.value !== null && !repeat.failure);
-  const { steps: _steps, warmup: _warmup, ...first } = measured[0] ?? repeats[0];
+  const { steps: _steps, warmup: _warmup, sampleCount: _count, ...first } = measured[0] ?? repeats[0];
   const alike = measured.filter((repeat) => repeat.unit === first.unit);
   const failure = repeats.find((repeat) => repeat.failure)?.failure;
   const unfinished = repeats.find((repeat) => repeat.unfinished)?.unfinished;

@@ -6,6 +6,7 @@ import { IdentityMap, nameOf } from "../model/names.js";
 import type { ReadOptions } from "../model/options.js";
 import { type Direction, type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
+import type { Shard } from "../model/shard.js";
 import type { ColumnChoice } from "../model/source.js";
 import { metricFor, parseUnit, toBase, type Unit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
@@ -67,6 +68,7 @@ export class Results {
   commit?: string;
   date?: string;
   machine?: string;
+  shard?: Shard;
   golden?: Golden;
   columns?: ColumnChoice[];
   private readonly index = new IdentityMap<Measurement>();

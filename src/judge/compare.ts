@@ -3,6 +3,7 @@ import { PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { quoted, unknownDirection } from "../model/words.js";
+import { LEAST_HISTORY } from "./fixed.js";
 import { differences, unlikeness } from "./hardware.js";
 import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
 import { findPattern } from "./pattern.js";
@@ -10,6 +11,8 @@ import { judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
 import { Rules } from "./rules.js";
 import { matchSeries } from "./series.js";
 import { explainStrays } from "./strays.js";
+
+export const NO_BASELINE = "there is no baseline yet, so nothing was compared.";
 
 export interface CompareInput {
   /** Oldest first. */
@@ -33,13 +36,14 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
   const warnings: string[] = [];
   const series = matchSeries(baseline, current, rules, warnings);
   const machines = [baseline.at(-1)?.environment, current[0]?.environment] as const;
-  const context = { golden, unlike: baseline.length > 0 ? unlikeness(...machines) : undefined };
+  const learning = policy.method !== "fixed" && (policy.learning || baseline.length >= LEAST_HISTORY);
+  const context = { golden, learning, unlike: baseline.length > 0 ? unlikeness(...machines) : undefined };
 
   const rows: Row[] = [];
   const gated: Row[] = [];
   const verdicts = new Set<Verdict>();
   const undirected = new Set<string>();
-  let rerun = false;
+  let [rerun, young] = [false, 0];
   for (const one of series) {
     const settings = rules.settingsFor(one.subject, one.past.at(-1));
     if (settings.ignore || (policy.partial && one.current.length === 0)) continue;
@@ -50,6 +54,7 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
     if (judged.gated) gated.push(row);
     if (row.reason === UNKNOWN_DIRECTION) undirected.add(row.metric);
     rerun ||= judged.doubtful;
+    if (judged.young) young++;
   }
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
@@ -60,7 +65,7 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }
-  if (baseline.length === 0) warnings.push("there is no baseline yet, so nothing was compared.");
+  if (baseline.length === 0) warnings.push(NO_BASELINE);
   // A rule for a benchmark that was not run is no mistake.
   if (!policy.partial || baseline.length > 0) warnings.push(...rules.warnings());
 
@@ -80,6 +85,7 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
     failOn,
     warnings,
     ...(noVerdict && { noVerdict }),
+    ...(young > 0 && { learning: young }),
     ...(pattern && { pattern }),
     ...(environment.length > 0 && { environment }),
     rows,

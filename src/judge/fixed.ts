@@ -8,6 +8,10 @@ import { changeInterval } from "../stats/ratio-interval.js";
 import { limitsOf } from "./rules.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
+/** The fewest past values that noise is learned from. */
+export const LEAST_HISTORY = 10;
+/** Until then, 15% would fire on nearly half of all clean runs, so the fail limit is twice the time. */
+const LEARNING_FAIL = 1;
 const SIGNIFICANCE = 0.05;
 /** However wide the warn limit, half the time is an improvement. */
 const WIDEST_IMPROVEMENT = 0.5;
@@ -15,6 +19,8 @@ const WIDEST_IMPROVEMENT = 0.5;
 export interface FixedContext {
   /** How the two machines differ, if they are not equals. */
   unlike?: string;
+  /** The baseline is a history, which will be long enough to learn from one day. */
+  learning?: boolean;
 }
 
 /** Undefined unless every measurement has samples. */
@@ -41,8 +47,13 @@ function within(warn: number): string {
   return reason;
 }
 
-function findWorse(trial: Trial, worse: number, overlapping: string | undefined, { unlike }: FixedContext): Finding {
-  const { warn, fail } = limitsOf(trial.settings);
+function findWorse(
+  trial: Trial,
+  worse: number,
+  overlapping: string | undefined,
+  { unlike, learning }: FixedContext,
+): Finding {
+  const { warn, fail } = limitsOf(trial.settings, learning ? LEARNING_FAIL : undefined);
   const { values, pastValues, better } = trial;
   const failing = exceeds(worse, fail);
   const runs = values.length > 1 ? ` in ${values.length === 2 ? "both" : `most of ${values.length}`} runs` : "";
@@ -56,9 +67,10 @@ function findWorse(trial: Trial, worse: number, overlapping: string | undefined,
   }
   const doubtful = values.length === 1;
   if (overlapping) return { verdict: "suspect", reason: `${past}, but ${overlapping}`, doubtful };
-  if (!failing)
-    return { verdict: "suspect", reason: `${past}, but within the fail limit of ${formatWorse(fail)}`, doubtful };
-  return { verdict: "regressed", reason: past };
+  if (failing) return { verdict: "regressed", reason: past };
+  const wide = learning && trial.settings.fail === undefined;
+  const reason = `${past}, but within the fail limit of ${formatWorse(fail)}${wide ? " while its noise is being learned" : ""}`;
+  return { verdict: "suspect", reason, doubtful: doubtful && !wide };
 }
 
 export function judgeFixed(trial: Trial, baseline: number, context: FixedContext): Finding {
@@ -80,5 +92,7 @@ export function judgeFixed(trial: Trial, baseline: number, context: FixedContext
     if (slow > 0) finding.reason = `more than ${formatWorse(warn)} worse in only ${slow} of ${changes.length} runs`;
   }
   const interval = before && after && changeInterval(before, after);
-  return interval ? { ...finding, interval } : finding;
+  if (interval) finding.interval = interval;
+  if (context.learning && trial.settings.fail === undefined) finding.young = true;
+  return finding;
 }

@@ -1,5 +1,6 @@
 // Pairs rows whose names differ only by a parameter that one side lacks, or by the machine's thread count.
 
+import { groupBy } from "../model/group.js";
 import type { Measurement } from "../model/run.js";
 import { listed, plural, quoted } from "../model/words.js";
 import type { Series } from "./series.js";
@@ -20,15 +21,6 @@ export function keyWithout(dropped: Set<string>, { params, metric }: Measurement
   // With nothing in common, only a file that has no name of its own is the same benchmark.
   if (common.length === 0 && names.some((name) => name !== "name")) return undefined;
   return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
-}
-
-function groupBy<T>(items: T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 export class ParamPairing {

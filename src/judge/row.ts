@@ -21,6 +21,7 @@ export interface Context extends FixedContext {
 export interface Judged {
   row: Row;
   doubtful: boolean;
+  young: boolean;
   /** It was held against a baseline, or a floor or ceiling. */
   gated: boolean;
 }
@@ -93,7 +94,7 @@ function findUnfinished({ current, past }: Facts): Finding | undefined {
   for (const { unfinished, steps } of current) {
     if (!unfinished) continue;
     if (!before.unfinished) return { verdict: "failed", reason: `${unfinished}, where the baseline finished` };
-    if (steps && before.steps && steps.length < before.steps.length / 2) {
+    if (steps && steps.length < (before.steps?.length ?? before.sampleCount ?? 0) / 2) {
       return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
     }
   }
@@ -205,5 +206,10 @@ export function judgeSeries(series: Series, settings: Settings, context: Context
     early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(facts));
   const bounded = !early && facts.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
   const row = rowOf(facts, finding);
-  return { row, doubtful: Boolean(finding.doubtful), gated: held !== undefined || bounded };
+  return {
+    row,
+    doubtful: Boolean(finding.doubtful),
+    young: Boolean(finding.young),
+    gated: held !== undefined || bounded,
+  };
 }

@@ -51,6 +51,18 @@ class Lineup {
   }
 }
 
+/** The series that a rule renames a measurement to. Over a long history, it may have been renamed more than once. */
+function successorOf(measurement: Measurement, rules: Rules, lineup: Lineup): Series | undefined {
+  let former = measurement;
+  for (const _ of rules.renames) {
+    const name = rules.renamed(former);
+    const series = name && lineup.find(name);
+    if (!name || series) return series;
+    former = { ...former, ...name };
+  }
+  return undefined;
+}
+
 /** Every current series, and then those that only the newest baseline run holds. */
 export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warnings: string[]): Series[] {
   const lineup = new Lineup(baseline.length);
@@ -72,8 +84,7 @@ export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warni
     const unmatched = measurements
       .filter((measurement, place) => !claim(lineup.find(measurement, place), measurement))
       .filter((measurement) => {
-        const name = rules.renamed(measurement);
-        const series = name && lineup.find(name);
+        const series = successorOf(measurement, rules, lineup);
         return series?.past[at] || !claim(series, measurement);
       });
     const left = pairing.pair(unmatched, measurements, at);

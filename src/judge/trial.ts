@@ -22,6 +22,8 @@ export interface Finding extends Pick<Row, "verdict" | "reason" | "interval"> {
   current?: number;
   /** A second run would settle it. */
   doubtful?: boolean;
+  /** Its past is too short to learn from, so it has the wide fail limit. */
+  young?: boolean;
 }
 
 /** Exactly on a limit is inside it, although 115 / 100 - 1 may round to a little over 0.15. */

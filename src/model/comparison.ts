@@ -1,3 +1,4 @@
+import type { Base } from "./history.js";
 import type { Direction } from "./run.js";
 
 /** In the order that reports list them. */
@@ -69,6 +70,10 @@ export interface Comparison {
   environment?: Difference[];
   /** Why nothing could be judged. The outcome is then "fail", and the command exits with 2. */
   noVerdict?: string;
+  /** The stored history that `check` used. */
+  base?: Base;
+  /** How many rows have too short a past to learn from, and so the wide fail limit. */
+  learning?: number;
   /** The patch that the command wrote for a golden file. */
   patch?: string;
 }

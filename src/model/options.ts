@@ -23,6 +23,8 @@ export interface ReadOptions {
   machine?: string;
   /** Says that a file in a golden format holds results. This one has no flag. */
   side?: "current";
+  /** Shards that were declared may be absent. */
+  partial?: boolean;
   /** Facts about the machine that ran the benchmarks. */
   env?: Record<string, string>;
   /** Regular expressions that read any log. This one has no flag. */

@@ -38,6 +38,8 @@ export interface Policy {
   failOn?: Verdict[];
   /** Absent benchmarks were simply not run. */
   partial?: boolean;
+  /** The baseline is a history that is still growing, so a short one gets the wide fail limit. `check` sets it. */
+  learning?: boolean;
   rules?: Rule[];
 }
 

@@ -1,4 +1,5 @@
 import type { Golden, Limit } from "./golden.js";
+import type { Shard } from "./shard.js";
 
 export type Direction = "lower" | "higher" | "unknown";
 
@@ -14,6 +15,8 @@ export interface Measurement {
   value: number | null;
   /** All of them, warm-up included. */
   samples?: number[];
+  /** How many samples there were, where `samples` holds only their quantiles: in a stored run. */
+  sampleCount?: number;
   /** The step number of each sample. */
   steps?: number[];
   /** How many leading samples to pass over. */
@@ -42,6 +45,8 @@ export interface Run {
   environment?: Record<string, string>;
   /** The platform or device, where the file names it. It selects the rows of a golden file. */
   machine?: string;
+  /** The run is one part of several. */
+  shard?: Shard;
   golden?: Golden;
 }
 

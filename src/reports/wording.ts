@@ -69,18 +69,27 @@ function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport)
 
 /** What to do next. */
 export function adviceOf(report: ComparisonReport): string[] {
-  const { rows, failOn, rerun, outcome } = report.comparison;
+  const { rows, failOn, rerun, outcome, base, learning } = report.comparison;
   const counts = countVerdicts(rows);
   const advice: string[] = [];
   if (counts.failed > 0) advice.push("Read the benchmark's own output to see why the failed rows gave no result.");
   if (report.baseline.at(-1)?.golden) return [...advice, ...goldenAdvice(report)];
   if (counts.regressed > 0 && failOn.includes("regressed")) {
-    advice.push("Fix the slowdown. If it is meant, update the baseline, or give those rows a rule in pacegate.yml.");
+    const accept = base
+      ? "merge it: the baseline follows the base branch"
+      : "update the baseline, or give those rows a rule in pacegate.yml";
+    advice.push(`Fix the slowdown. If it is meant, ${accept}.`);
   } else if (counts.regressed > 0)
     advice.push("The gate is set not to fail on regressed rows; --fail-on regressed turns it on.");
   if (rerun && outcome !== "fail") {
     advice.push(
       `To settle the ${plural(counts.suspect, "suspect row")}, run the benchmark again and add --rerun FILE.`,
+    );
+  }
+  if (base?.commit === null) advice.push("There is no baseline, so nothing was compared.");
+  if (learning) {
+    advice.push(
+      `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,
     );
   }
   if (counts.removed > 0) advice.push("If the removed rows were left out on purpose, pass --partial.");

@@ -24,6 +24,8 @@ export interface Store {
 }
 
 export interface StoreOptions {
+  /** The command is about to write, so a folder's parents may be made. */
+  writing?: boolean;
   /** Called as the objects of a slow `get` or `put` are done. */
   progress?(done: number, total: number): void;
 }

@@ -8,7 +8,7 @@ import { addReadFlags, type ReadFlags, settingsOf } from "../flags.js";
 import { print, warn } from "../output.js";
 
 async function run(paths: string[], flags: ReadFlags & { json?: boolean; all?: boolean }): Promise<void> {
-  const result = await read(paths, (await settingsOf(flags)).options);
+  const result = await read(paths, { ...(await settingsOf(flags)).options, partial: true });
   warn(result.warnings);
   await print(flags.json ? jsonReport(result) : await runReport(result, flags.all));
 }

@@ -2,6 +2,7 @@ import { environmentKey } from "../../model/environment.js";
 import { messageOf } from "../../model/error.js";
 import type { Limit } from "../../model/golden.js";
 import type { Direction, Measurement } from "../../model/run.js";
+import { parseShard } from "../../model/shard.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
 import type { Format } from "../format.js";
@@ -67,13 +68,14 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
 }
 
 function read(document: unknown, results: Results): void {
-  const { version, measurements, commit, date, environment, machine, golden } = asObject(document);
+  const { version, measurements, commit, date, environment, machine, golden, shard } = asObject(document);
   if (version !== undefined && asNumber(version) !== VERSION) {
     throw results.error(`this is version ${asText(version)} of the format, not ${VERSION}. Upgrade pacegate.`);
   }
   results.commit = asText(commit);
   results.date = asText(date);
   results.machine = asText(machine);
+  if (isObject(shard)) results.shard = parseShard(`${shard.index}/${shard.count}`);
   if (results.options.side !== "current") results.golden = goldenIn(golden);
   for (const [written, value] of Object.entries(asObject(environment))) {
     const key = environmentKey(written);

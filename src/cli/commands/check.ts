@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import type { Shard } from "../../model/shard.js";
+import { listed } from "../../model/words.js";
+import { baselineFor, checkReport } from "../check.js";
+import { addJudgeFlags, addReadFlags, type JudgeFlags, type ReadFlags, settingsOf } from "../flags.js";
+import { readCurrent } from "../inputs.js";
+import { addBaseFlags, addStoreFlags, type BaseFlags, historyOf, type StoreFlags, shard } from "../store.js";
+import { addReportFlags, conclude, type ReportFlags } from "../verdict.js";
+
+type Flags = ReadFlags & JudgeFlags & ReportFlags & StoreFlags & BaseFlags & { commit?: string; shard?: Shard };
+
+async function run(paths: string[], flags: Flags): Promise<void> {
+  const { config, options, policy } = await settingsOf(flags);
+  if (flags.shard) policy.partial = true;
+  const { runs, warnings } = await readCurrent(paths, flags.rerun, { ...options, partial: policy.partial });
+  const baseline = await baselineFor(await historyOf(flags, config), flags, config);
+  await conclude(checkReport(baseline, runs, policy, listed(paths, 3)), { flags, config, warnings });
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<file...>", "the results to judge; several files are shards of one run")
+    .addHelpText("after", "\nExample:\n  pacegate check results.csv --store git:pacegate-data --machine h100")
+    .action(run);
+  addStoreFlags(command);
+  addBaseFlags(command);
+  command
+    .option("--commit <ref>", "the commit that was measured (default: HEAD)")
+    .option("--shard <i/n>", "judge one shard alone, which implies --partial", shard);
+  addJudgeFlags(command);
+  addReportFlags(command);
+  addReadFlags(command);
+}

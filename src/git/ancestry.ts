@@ -1,0 +1,141 @@
+// Which commits may be a baseline for the one that is checked out. Ancestry decides, never time.
+
+import { PacegateError } from "../model/error.js";
+import { askGit, runGit } from "./git.js";
+import {
+  ancestorsOf,
+  currentBranch,
+  defaultBranch,
+  describeCommit,
+  isShallow,
+  mainRemote,
+  resolveCommit,
+} from "./repository.js";
+
+/** How many more commits each fetch brings into a shallow checkout. */
+const DEEPENING_STEPS = [128, 512, 2048];
+const FETCH_TIMEOUT = 600;
+
+export interface AncestryOptions {
+  /** The branch or commit that this one is to be merged into. */
+  base?: string;
+  /** The commit that was measured. */
+  head?: string;
+}
+
+/** The branch that a CI host says this pull request is for. */
+function targetBranch({ env } = process): string | undefined {
+  return (
+    env.GITHUB_BASE_REF ||
+    env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME ||
+    env.CHANGE_TARGET ||
+    env.CI_DEFAULT_BRANCH ||
+    undefined
+  );
+}
+
+/** The first parent of the merge commit that a CI host made to test a pull request. */
+async function testMergeParent(head: string, { env } = process): Promise<string | undefined> {
+  const { parents, message } = await describeCommit(head);
+  if (parents.length !== 2) return undefined;
+  const announced =
+    (/^refs\/pull\/\d+\/merge$/.test(env.GITHUB_REF ?? "") && (env.GITHUB_SHA ?? head) === head) ||
+    (env.CI_MERGE_REQUEST_EVENT_TYPE === "merged_result" && (env.CI_COMMIT_SHA ?? head) === head) ||
+    /^Merge [0-9a-f]{40} into [0-9a-f]{40}/.test(message) ||
+    (await askGit(["for-each-ref", "--points-at", head, "refs/remotes/pull/*/merge", "refs/pull/*/merge"]));
+  return announced ? parents[0] : undefined;
+}
+
+export class Ancestry {
+  private fetches = 0;
+  /** Why the last fetch failed. */
+  complaint?: string;
+  /** Where the branch left its base. */
+  mergeBase = "";
+  /** The head is on the base branch itself, so its own runs are no baseline. */
+  onBase = false;
+
+  private constructor(
+    private readonly head: string,
+    private readonly remote: string | undefined,
+    /** The base's name on the remote, if it is to be fetched too. */
+    private branch?: string,
+  ) {}
+
+  static async find({ base, head: ref = "HEAD" }: AncestryOptions): Promise<Ancestry> {
+    const [head, remote] = await Promise.all([resolveCommit(ref), mainRemote()]);
+    if (!head) throw new PacegateError(`${ref} is not a commit in this repository. Commit first, or fetch it.`);
+    const ancestry = new Ancestry(head, remote);
+    const parent = base === undefined ? await testMergeParent(head) : undefined;
+    if (parent) ancestry.mergeBase = parent;
+    else await ancestry.leave(base ?? targetBranch() ?? (await defaultBranch(remote)));
+    return ancestry;
+  }
+
+  /** Finds the merge base, and fetches what is missing for that. */
+  private async leave(base: string | undefined): Promise<void> {
+    if (base === undefined) throw new PacegateError("the default branch is not known. Name it with --base BRANCH.");
+    const name = base.replace(/^refs\/(heads|remotes)\//, "").replace(`${this.remote}/`, "");
+    const isBranch =
+      !/^(HEAD|[0-9a-f]{7,64})$|[~^:@]|^-|^refs\//.test(name) && !(await resolveCommit(`refs/tags/${name}`));
+    if (isBranch) this.branch = name;
+    const refs = isBranch && this.remote ? [base, `refs/remotes/${this.remote}/${name}`] : [base];
+    const tipsNow = async () => (await Promise.all(refs.map(resolveCommit))).flatMap((tip) => tip ?? []);
+    let tips = await tipsNow();
+    for (;;) {
+      // Against a local branch and the remote's at once, git takes whichever is nearer.
+      const found = tips.length > 0 && (await askGit(["merge-base", this.head, ...tips]));
+      if (found) {
+        this.mergeBase = found;
+        break;
+      }
+      const wanted = /^[0-9a-f]{40}$/.test(base) ? [base] : [];
+      if (!(await this.deepen(tips.length === 0, wanted))) throw this.unrelated(base, tips.length > 0);
+      tips = await tipsNow();
+    }
+    if (this.mergeBase !== this.head || base === "HEAD") return;
+    // A new branch with no commit of its own is still a branch.
+    const here = await currentBranch();
+    this.onBase = here === undefined || here === name || !isBranch;
+  }
+
+  private unrelated(base: string, exists: boolean): PacegateError {
+    const cause = this.complaint ? ` (${this.complaint})` : "";
+    return new PacegateError(
+      exists
+        ? `this commit and ${base} have no common ancestor here${cause}. Fetch more history, or name another --base.`
+        : `${base} is not a branch or commit here${cause}. Fetch it, or name another --base.`,
+    );
+  }
+
+  /** Fetches one more step of history. False if there is no more to be had. */
+  async deepen(baseIsMissing = false, commits: string[] = []): Promise<boolean> {
+    const [step, shallow] = [DEEPENING_STEPS[this.fetches], await isShallow()];
+    if (!shallow && !(baseIsMissing && this.fetches === 0)) return false;
+    if (!this.remote && shallow) this.complaint = "the checkout is shallow, and has no remote";
+    if (!this.remote || step === undefined) return false;
+    this.fetches++;
+    const branch = this.branch ? [`+refs/heads/${this.branch}:refs/remotes/${this.remote}/${this.branch}`] : [];
+    const depth = DEEPENING_STEPS.slice(0, this.fetches).reduce((sum, more) => sum + more);
+    // --depth counts from the tips, and would cut a checkout that is deeper already.
+    const extent = !shallow ? [] : baseIsMissing ? [`--depth=${depth}`] : [`--deepen=${step}`];
+    const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", ...extent];
+    const fetch = (wanted: string[]) =>
+      runGit(["fetch", ...flags, this.remote ?? "", ...wanted], { timeout: FETCH_TIMEOUT });
+    const own = shallow && !baseIsMissing ? [this.head] : [];
+    let result = await fetch([...branch, ...commits, ...own]);
+    // A commit that was made here is not on the remote.
+    if (!result.ok && own.length > 0) result = await fetch([...branch, ...commits]);
+    this.complaint = result.ok ? undefined : result.complaint;
+    return result.ok;
+  }
+
+  /** The merge base and its ancestors, nearest first: a commit's place in the list is its distance. */
+  async commits(options?: { firstParent?: boolean; most?: number }): Promise<string[]> {
+    // On a merge into the base branch, the second parent is the branch's own work.
+    const [parent] = this.onBase ? (await describeCommit(this.head)).parents : [this.mergeBase];
+    const found = parent ? await ancestorsOf(parent, options) : [];
+    // A shallow checkout knows its parent's name without holding it.
+    return [...(this.onBase ? [this.head] : []), ...(found.length > 0 || !parent ? found : [parent])];
+  }
+}

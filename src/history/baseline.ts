@@ -1,0 +1,129 @@
+// Which stored runs are the baseline.
+
+import { Ancestry, type AncestryOptions } from "../git/ancestry.js";
+import { inRepository, isShallow } from "../git/repository.js";
+import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
+import { type Base, describeLine, type Line, type StoredRun, shortCommit } from "../model/history.js";
+import { describeShards, missingShards, type Shard } from "../model/shard.js";
+import { closest } from "../model/suggest.js";
+import { listed, plural } from "../model/words.js";
+import type { Store } from "../stores/store.js";
+import { type Entry, folderOf } from "./keys.js";
+import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
+
+/** Noise is learned from recent errors, so older runs add nothing. */
+export const DEFAULT_WINDOW = 100;
+/** Most histories have their window within this many commits, which spares walking a long one. */
+const NEAR = 1000;
+
+export interface BaselineOptions extends AncestryOptions {
+  /** How many commits' runs to take. */
+  window?: number;
+  /** Only this shard is being checked. */
+  shard?: Shard;
+}
+
+export interface Baseline {
+  /** One for each commit, oldest first. */
+  runs: StoredRun[];
+  base: Base;
+  /** Why there is none, and what the store does hold. */
+  absent?: string;
+  warnings: string[];
+}
+
+/** Commits that have runs, nearest first, with their distance. */
+type Candidates = [commit: string, distance: number][];
+
+/** Without a repository there is no ancestry, so the baseline is the one commit that was named. */
+function namedCommit(held: Map<string, Entry[]>, base: string | undefined): Candidates {
+  if (base === undefined || !/^[0-9a-f]{7,64}$/i.test(base)) {
+    throw new PacegateError(
+      "this is not a git repository, so the baseline cannot be found from ancestry. " +
+        "Run this in a checkout, or pass --base with the hash of a recorded commit.",
+    );
+  }
+  return [...held.keys()].filter((commit) => commit.startsWith(base.toLowerCase())).map((commit) => [commit, 0]);
+}
+
+async function nearestCommits(held: Map<string, Entry[]>, options: BaselineOptions, warnings: string[]) {
+  const ancestry = await Ancestry.find(options);
+  const wanted = Math.min(options.window ?? DEFAULT_WINDOW, held.size);
+  const among = (commits: string[]): Candidates =>
+    commits.flatMap(
+      (commit, distance): Candidates =>
+        held.has(commit) && !(ancestry.onBase && distance === 0) ? [[commit, distance]] : [],
+    );
+  let found = among(await ancestry.commits({ most: NEAR }));
+  if (found.length >= wanted) return found;
+  do found = among(await ancestry.commits());
+  while (found.length < wanted && (await ancestry.deepen()));
+  // The base branch may have been merged into another, and fast-forwarded to it.
+  if (found.length === 0) found = among(await ancestry.commits({ firstParent: false }));
+  if (!(await isShallow()) || (found.length > 0 && !ancestry.complaint)) return found;
+  const cut = `the checkout is shallow${ancestry.complaint ? ` and could not be deepened (${ancestry.complaint})` : ""}`;
+  const advice = "Check out the whole history (fetch-depth: 0).";
+  if (found.length === 0) throw new PacegateError(`no ancestor within reach has runs: ${cut}. ${advice}`);
+  if (found.length < wanted)
+    warnings.push(`${cut}, so the baseline has only ${plural(found.length, "run")}. ${advice}`);
+  return found;
+}
+
+async function whyAbsent(store: Store, line: Line, entries: Entry[]): Promise<string> {
+  const start = `there is no baseline for ${describeLine(line)} in ${store.location}`;
+  if (entries.length > 0) {
+    const cause =
+      withoutDropped(entries).length === 0 ? "all are dropped" : "none is of an earlier commit of the base branch";
+    return `${start}: it has ${plural(entries.length, "run")}, but ${cause}.`;
+  }
+  const lines = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({ ...(runs[0] as Entry), runs }));
+  if (lines.length === 0) return `${start}, which is empty. \`pacegate record\` on the default branch starts one.`;
+  const held = lines.map((other) => `${describeLine(other)} (${plural(other.runs.length, "run")})`).sort();
+  const guess = (key: keyof Line, same: keyof Line) => {
+    const names = lines.filter((other) => other[same] === line[same]).map((other) => other[key]);
+    const name = closest(line[key], names) ?? (names.length === 1 ? names[0] : undefined);
+    return name && ` Did you mean --${key} ${name}?`;
+  };
+  return `${start}. It holds ${listed(held, 20)}.${guess("machine", "suite") ?? guess("suite", "machine") ?? ""}`;
+}
+
+function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined): void {
+  const missing = missingShards(runs).filter(({ index, count }) => only?.count !== count || only.index === index);
+  if (missing.length === 0) return;
+  throw new PacegateError(
+    `${describeShards(missing)} of the baseline, ${shortCommit(commit)}, did not report. Record what is missing, ` +
+      `or pass over that commit with \`pacegate history drop ${shortCommit(commit)}\`.`,
+  );
+}
+
+export async function findBaseline(store: Store, line: Line, options: BaselineOptions = {}): Promise<Baseline> {
+  const [entries, inside] = await Promise.all([listRuns(store, line), inRepository()]);
+  const held = groupBy(withoutDropped(entries), ({ commit }) => commit);
+  const warnings: string[] = [];
+  let candidates: Candidates = [];
+  if (!inside) candidates = namedCommit(held, options.base);
+  else if (held.size > 0 || options.base !== undefined) candidates = await nearestCommits(held, options, warnings);
+
+  const window = options.window ?? DEFAULT_WINDOW;
+  const loaded: Loaded = { runs: [], damaged: [] };
+  for (let at = 0; at < candidates.length && loaded.runs.length === 0; at += window) {
+    const more = await loadRuns(
+      store,
+      candidates.slice(at, at + window).flatMap(([commit]) => held.get(commit) ?? []),
+    );
+    loaded.runs = more.runs;
+    loaded.damaged.push(...more.damaged);
+  }
+  // Nothing here is an ancestor, but a store that cannot be read at all is still no first run.
+  if (candidates.length === 0) reportDamage(store, await loadRuns(store, [...held.values()].slice(0, 8).flat()));
+  warnings.push(...reportDamage(store, loaded));
+
+  const sound = byCommit(loaded);
+  const used = candidates.filter(([commit]) => sound.has(commit));
+  const [commit, distance] = used[0] ?? [null, null];
+  const base = { commit, distance, runs: used.length };
+  if (commit === null) return { runs: [], base, absent: await whyAbsent(store, line, entries), warnings };
+  checkShards(commit, sound.get(commit) ?? [], options.shard);
+  return { runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(), base, warnings };
+}

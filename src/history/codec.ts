@@ -1,0 +1,119 @@
+// A run as stored bytes, and back. docs/stores.md describes the format.
+
+import { createHash } from "node:crypto";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { messageOf, PacegateError } from "../model/error.js";
+import type { StoredRun } from "../model/history.js";
+import { type Measurement, steadySamples } from "../model/run.js";
+import { withoutSecrets } from "../model/secrets.js";
+import { ascending, quantile } from "../stats/quantiles.js";
+
+const VERSION = 1;
+const MOST_QUANTILES = 32;
+/** The longest string that Node can hold. */
+const MOST_BYTES = 2 ** 29 - 24;
+const ENVELOPE = /^\{"version":1,"sha256":"([0-9a-f]{64})","run":/;
+
+/** A list for each field, with null where a measurement lacks it: like next to like compresses best. */
+type Columns = Record<string, unknown[]>;
+const FIELDS = [
+  "benchmark",
+  "metric",
+  "unit",
+  "better",
+  "value",
+  "params",
+  "samples",
+  "sampleCount",
+  "notes",
+  "failure",
+  "unfinished",
+  "side",
+  "minChange",
+] as const satisfies (keyof Measurement)[];
+
+export class NewerVersion extends Error {}
+
+const sha256 = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex");
+
+function scrubbedTexts(texts: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, withoutSecrets(text)]));
+}
+
+/** Results are scrubbed alike before they are stored and before they are checked, so that their names match. */
+export function scrubbed(measurement: Measurement): Measurement {
+  const { benchmark, params, notes, failure } = measurement;
+  return {
+    ...measurement,
+    benchmark: withoutSecrets(benchmark),
+    ...(params && { params: scrubbedTexts(params) }),
+    ...(notes && { notes: scrubbedTexts(notes) }),
+    ...(failure && { failure: withoutSecrets(failure) }),
+  };
+}
+
+function thinned(measurement: Measurement): Measurement {
+  const steady = steadySamples(measurement);
+  if (!steady?.length) return { ...measurement, samples: undefined };
+  const sorted = ascending(steady);
+  const count = Math.min(sorted.length, MOST_QUANTILES);
+  const at = (index: number) => (count < sorted.length ? quantile(sorted, index / (count - 1)) : (sorted[index] ?? 0));
+  const samples = Array.from({ length: count }, (_, index) => at(index));
+  return { ...measurement, samples, sampleCount: measurement.sampleCount ?? steady.length };
+}
+
+function columnsOf(measurements: Measurement[]): Columns {
+  const kept = measurements.map((measurement) => thinned(scrubbed(measurement)));
+  const used = FIELDS.filter((field) => kept.some((measurement) => measurement[field] !== undefined));
+  return Object.fromEntries(used.map((field) => [field, kept.map((measurement) => measurement[field] ?? null)]));
+}
+
+function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], value = [], ...rest }: Columns) {
+  const rows = benchmark.map(
+    (name, at): Record<string, unknown> => ({
+      benchmark: name,
+      metric: metric[at],
+      unit: unit[at],
+      better: better[at],
+      value: value[at],
+    }),
+  );
+  for (const [field, column] of Object.entries(rest)) {
+    rows.forEach((row, at) => {
+      if (column[at] !== null) row[field] = column[at];
+    });
+  }
+  return rows as unknown as Measurement[];
+}
+
+/** Neither the date nor the order of the measurements is part of the id. */
+export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
+  const { commit, date, suite, machine, shard } = run;
+  const facts = Object.entries(scrubbedTexts(run.environment ?? {})).sort();
+  const environment = facts.length > 0 ? Object.fromEntries(facts) : undefined;
+  const order = (a: string, b: string) => Number(a > b) - Number(a < b);
+  const sorted = run.measurements.toSorted((a, b) => order(a.benchmark, b.benchmark) || order(a.metric, b.metric));
+  const results = { commit, suite, machine, shard, environment, measurements: columnsOf(sorted) };
+  const body = JSON.stringify({ date, ...results });
+  const bytes = gzipSync(`{"version":${VERSION},"sha256":"${sha256(body)}","run":${body}}`, { level: 9 });
+  return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
+}
+
+/** Throws `NewerVersion`, or an error that names the damage. */
+export function decodeRun(bytes: Uint8Array): StoredRun {
+  let unpacked: Buffer;
+  try {
+    unpacked = gunzipSync(bytes, { maxOutputLength: MOST_BYTES });
+  } catch (error) {
+    throw new PacegateError(`it does not unpack: ${messageOf(error)}`);
+  }
+  const [opening, checksum] = ENVELOPE.exec(unpacked.toString("latin1", 0, 100)) ?? [];
+  if (!opening) {
+    const version = Number(/"version":\s*(\d+)/.exec(unpacked.toString("latin1", 0, 4096))?.[1]);
+    throw version > VERSION ? new NewerVersion(`version ${version}`) : new PacegateError("it is not a stored run");
+  }
+  const body = unpacked.subarray(opening.length, -1);
+  if (sha256(body) !== checksum) throw new PacegateError("its checksum does not match");
+  const run = JSON.parse(body.toString()) as Omit<StoredRun, "measurements"> & { measurements: Columns };
+  return { ...run, measurements: measurementsIn(run.measurements) };
+}

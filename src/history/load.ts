@@ -1,0 +1,101 @@
+// Listing and reading stored runs.
+
+import { foldRepeats } from "../formats/repeats.js";
+import { messageOf } from "../model/error.js";
+import { groupBy } from "../model/group.js";
+import type { Line, StoredRun } from "../model/history.js";
+import { IdentityMap } from "../model/names.js";
+import { plural } from "../model/words.js";
+import { type Store, storeError } from "../stores/store.js";
+import { decodeRun, NewerVersion } from "./codec.js";
+import { type Entry, entriesIn, folderOf } from "./keys.js";
+
+const MOST_NAMED = 10;
+
+export interface Loaded {
+  runs: { entry: Entry; run: StoredRun }[];
+  damaged: { entry: Entry; cause: string }[];
+}
+
+export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key < b.key ? -1 : 1);
+
+/** The runs of a line, or of every line that fits, in no order. */
+export async function listRuns(store: Store, line: Partial<Line> = {}): Promise<Entry[]> {
+  const entries = entriesIn(await store.list(folderOf(line)));
+  return line.machine === undefined ? entries : entries.filter(({ machine }) => machine === line.machine?.normalize());
+}
+
+/** Two writers may have stored the same results at once. If either copy is dropped, both are. */
+export function withoutDropped(entries: Entry[]): Entry[] {
+  const dropped = new Set(entries.filter((entry) => entry.dropped).map(({ id }) => id));
+  return dropped.size === 0 ? entries : entries.filter(({ id }) => !dropped.has(id));
+}
+
+/** Oldest first, each set of results once. A damaged run counts as such only if it has no sound copy. */
+export async function loadRuns(store: Store, entries: Entry[]): Promise<Loaded> {
+  const objects = await store.get(entries.map(({ key }) => key));
+  const loaded: Loaded = { runs: [], damaged: [] };
+  const sound = new Set<string>();
+  for (const entry of entries.toSorted(byTime)) {
+    const bytes = objects.get(entry.key);
+    // One that is absent was pruned since the listing.
+    if (!bytes || sound.has(entry.id)) continue;
+    try {
+      const run = decodeRun(bytes);
+      if (run.commit !== entry.commit) throw new Error("it holds another commit than its name says");
+      loaded.runs.push({ entry, run });
+      sound.add(entry.id);
+    } catch (error) {
+      if (error instanceof NewerVersion) {
+        throw storeError(
+          store.location,
+          `has runs in ${error.message} of the format (${entry.key}). Upgrade pacegate.`,
+        );
+      }
+      loaded.damaged.push({ entry, cause: messageOf(error) });
+    }
+  }
+  return { runs: loaded.runs, damaged: loaded.damaged.filter(({ entry }) => !sound.has(entry.id)) };
+}
+
+/** The warnings that name damaged runs. With no sound run beside them, there is no verdict. */
+export function reportDamage(store: Store, { runs, damaged }: Loaded): string[] {
+  const [first] = damaged;
+  if (first && runs.length === 0) {
+    throw storeError(
+      store.location,
+      `is damaged: of ${plural(damaged.length, "run")}, none can be read (${first.entry.key}: ${first.cause}). ` +
+        "Restore it from a copy, or record the results again.",
+    );
+  }
+  const named = damaged
+    .slice(0, MOST_NAMED)
+    .map(
+      ({ entry, cause }) =>
+        `passed over a damaged run in ${store.location}: ${entry.key} (${cause}). ` +
+        `Record it again, or silence this with \`pacegate history drop ${entry.id}\`.`,
+    );
+  const more = damaged.length - named.length;
+  return more > 0 ? [...named, `passed over ${plural(more, "more damaged run")}.`] : named;
+}
+
+/** One run of a commit's shards and repeats. A figure that failed once and was then measured counts as measured. */
+export function mergeCommit(runs: StoredRun[]): StoredRun {
+  const newest = runs.at(-1) as StoredRun;
+  if (runs.length === 1) return newest;
+  const measured = new IdentityMap<true>();
+  for (const run of runs) for (const m of run.measurements) if (!m.failure && !m.unfinished) measured.set(m, true);
+  const sound = runs.map((run) => ({
+    ...run,
+    measurements: run.measurements.filter((m) => !(m.failure || m.unfinished) || !measured.get(m)),
+  }));
+  const { commit, date, suite, machine } = newest;
+  return { ...foldRepeats(sound), commit, date, suite, machine };
+}
+
+export function byCommit({ runs }: Pick<Loaded, "runs">): Map<string, StoredRun[]> {
+  return groupBy(
+    runs.map(({ run }) => run),
+    ({ commit }) => commit,
+  );
+}

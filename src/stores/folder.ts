@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { codeOf, messageOf } from "../model/error.js";
+import { type Objects, type Store, storeError } from "./store.js";
+
+export const DEFAULT_FOLDER = ".pacegate";
+
+function keysBelow(root: string, folder: string): string[] {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name.startsWith(".")) return [];
+    return entry.isDirectory() ? keysBelow(root, `${folder}${entry.name}/`) : folder + entry.name;
+  });
+}
+
+/** Written aside and then linked, so that it appears whole and replaces nothing. */
+function create(path: string, bytes: Uint8Array): void {
+  if (existsSync(path)) return;
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = join(dirname(path), `.${randomUUID()}.tmp`);
+  try {
+    writeFileSync(draft, bytes, { flush: true });
+    try {
+      linkSync(draft, path);
+    } catch (error) {
+      // Some network and FAT file systems have no links.
+      if (codeOf(error) !== "EEXIST" && !existsSync(path)) renameSync(draft, path);
+    }
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+class FolderStore implements Store {
+  private readonly root: string;
+
+  constructor(readonly location: string) {
+    this.root = resolve(location);
+  }
+
+  private attempt<T>(verb: string, action: () => T): T {
+    try {
+      return action();
+    } catch (error) {
+      throw storeError(this.location, `cannot be ${verb} (${messageOf(error)}). Check the path and the disk.`);
+    }
+  }
+
+  private unlessAbsent<T>(read: () => T): T | undefined {
+    return this.attempt("read", () => {
+      try {
+        return read();
+      } catch (error) {
+        if (codeOf(error) === "ENOENT") return undefined;
+        throw error;
+      }
+    });
+  }
+
+  async list(folder: string): Promise<string[]> {
+    // A store that is not there yet is empty, but one on a disk that is not mounted is out of reach.
+    this.attempt("reached", () => accessSync(dirname(this.root), constants.F_OK));
+    return this.unlessAbsent(() => keysBelow(this.root, folder)) ?? [];
+  }
+
+  async get(keys: string[]): Promise<Objects> {
+    const objects: Objects = new Map();
+    for (const key of keys) {
+      const bytes = this.unlessAbsent(() => readFileSync(join(this.root, key)));
+      if (bytes) objects.set(key, bytes);
+    }
+    return objects;
+  }
+
+  async put(objects: Objects): Promise<void> {
+    this.attempt("written", () => {
+      // The default store must not show in `git status`.
+      if (basename(this.root) === DEFAULT_FOLDER) create(join(this.root, ".gitignore"), Buffer.from("*\n"));
+      for (const [key, bytes] of objects) create(join(this.root, key), bytes);
+    });
+  }
+
+  async remove(keys: string[]): Promise<void> {
+    for (const key of keys) this.attempt("written", () => rmSync(join(this.root, key), { force: true }));
+  }
+}
+
+export function openFolderStore(path: string, { writing = false } = {}): Store {
+  if (writing) {
+    try {
+      mkdirSync(dirname(resolve(path)), { recursive: true });
+    } catch (error) {
+      throw storeError(path, `cannot be created (${messageOf(error)}). Check the path and the disk.`);
+    }
+  }
+  return new FolderStore(path);
+}
