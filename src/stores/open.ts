@@ -7,8 +7,9 @@ type Open = (spec: string, options: StoreOptions) => Promise<Store>;
 
 /** Each backend is loaded only when it is named. */
 const BACKENDS: [prefix: string, open: Open][] = [
-["s3://", async (spec, options) => (await import("./s3.js")).openS3Store(spec, options)],
-["hf://", async (spec, options) => (await import("./hub.js")).openHubStore(spec, options)],
+  ["git:", async (spec, options) => (await import("./git.js")).openGitStore(spec, options)],
+  ["s3://", async (spec, options) => (await import("./s3.js")).openS3Store(spec, options)],
+  ["hf://", async (spec, options) => (await import("./hub.js")).openHubStore(spec, options)],
 ];
 
 /** A single letter before the colon is a Windows drive. */
