@@ -1,0 +1,125 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { openGitStore } from "../../src/stores/git.js";
+import { git, repository } from "../support/git.js";
+import { scratch } from "../support/scratch.js";
+
+const start = process.cwd();
+const PASSWORD = "open/sesame";
+const LOGIN = `Basic ${btoa(`bot:${PASSWORD}`)}`;
+const objects = (...keys: string[]) => new Map(keys.map((key) => [key, new TextEncoder().encode(key)]));
+let temporary = "";
+
+beforeEach(() => {
+  temporary = scratch({ config: "" });
+  vi.stubEnv("GIT_CONFIG_GLOBAL", join(temporary, "config"));
+  vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
+  vi.stubEnv("no_proxy", "127.0.0.1");
+  vi.stubEnv("TMPDIR", temporary);
+  process.chdir(repository());
+});
+
+afterEach(() => {
+  process.chdir(start);
+  vi.unstubAllEnvs();
+});
+
+/** git's own HTTP server behind a login. `failWith` may answer a request with an error instead. */
+async function host(failWith: (url: string) => number | undefined = () => undefined) {
+  const origin = scratch();
+  git(origin, "init", "-q", "--bare");
+  git(origin, "config", "uploadpack.allowFilter", "true");
+  const server = createServer(async (request, response) => {
+    const { url = "", method, headers, headersDistinct } = request;
+    const status = String(headersDistinct.authorization) === LOGIN ? failWith(url) : 401;
+    if (status !== undefined) return response.writeHead(status, { "www-authenticate": "Basic" }).end();
+    const [path, query = ""] = url.split("?");
+    const cgi = {
+      PATH_INFO: path,
+      QUERY_STRING: query,
+      REQUEST_METHOD: method,
+      CONTENT_TYPE: headers["content-type"],
+      REMOTE_USER: "bot",
+    };
+    const env = {
+      ...process.env,
+      ...cgi,
+      GIT_PROJECT_ROOT: origin,
+      GIT_HTTP_EXPORT_ALL: "1",
+      GIT_PROTOCOL: String(headers["git-protocol"]),
+    };
+    const child = spawn("git", ["http-backend"], { env });
+    request.pipe(child.stdin);
+    const output = Buffer.concat(await child.stdout.toArray());
+    const end = output.indexOf("\r\n\r\n");
+    const fields = output.toString("latin1", 0, end).split(/\r\n|: /);
+    return response.writeHead(200, fields).end(output.subarray(end + 4));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return { origin, url: `http://${address}/`, spec: `git:data@http://bot:${encodeURIComponent(PASSWORD)}@${address}/` };
+}
+
+test.each(["--local", "--global"])("sends the header of a conditional include in %s settings", async (scope) => {
+  const { url } = await host();
+  const config = join(scratch({ config: `[http "${url}"]\nextraheader = Authorization: ${LOGIN}\n` }), "config");
+  const file = scope === "--local" ? ".git/config" : join(temporary, "config");
+  git(".", "config", "--file", file, `includeIf.gitdir:${process.cwd()}/.git.path`, config);
+  git(".", "remote", "add", "origin", url);
+  await (await openGitStore("git:data")).put(objects("a"));
+  expect(await (await openGitStore("git:data")).get(["a"])).toEqual(objects("a"));
+});
+
+test("sends a global header once", async () => {
+  const { url } = await host();
+  git(".", "config", "--file", join(temporary, "config"), "http.extraheader", `Authorization: ${LOGIN}`);
+  expect(await (await openGitStore(`git:data@${url}`)).list("")).toEqual([]);
+});
+
+test("a password in the URL is used, and is neither shown nor saved", async () => {
+  const { spec } = await host();
+  git(".", "config", "credential.helper", `store --file ${join(temporary, "saved")}`);
+  const store = await openGitStore(spec);
+  await store.put(objects("a"));
+  const paths = readdirSync(temporary, { recursive: true, encoding: "utf8" }).map((path) => join(temporary, path));
+  const texts = paths.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "latin1"));
+  expect([store.location, ...texts].filter((text) => text.includes("sesame"))).toEqual([]);
+  const refused = (await openGitStore(spec.replace("sesame", "barley"))).list("");
+  await expect(refused).rejects.toThrow("refused access");
+  await expect(refused).rejects.not.toThrow("barley");
+});
+
+test("a token that cannot write is tried once", async () => {
+  let pushes = 0;
+  const { spec } = await host((url) => (url.includes("receive-pack") && ++pushes ? 403 : undefined));
+  await expect((await openGitStore(spec)).put(objects("a"))).rejects.toThrow("contents: write");
+  expect(pushes).toBe(1);
+});
+
+test("outlasts a server's error on a fetch and on a push", async () => {
+  const seen = new Set<string>();
+  const { origin, spec } = await host((url) => (!seen.has(url) && seen.add(url) ? 503 : undefined));
+  await (await openGitStore(spec)).put(objects("a"));
+  expect(git(origin, "show", "data:pacegate/a")).toBe("a");
+});
+
+test("downloads no file that was not asked for", async () => {
+  const { origin, spec } = await host();
+  await (await openGitStore(spec)).put(objects("a", "b"));
+  const earlier = readdirSync(temporary);
+  const store = await openGitStore(spec);
+  await store.put(objects("c"));
+  expect(await store.get(["a", "c"])).toEqual(objects("a", "c"));
+  const [copy = ""] = readdirSync(temporary).filter((name) => !earlier.includes(name));
+  const held = git(join(temporary, copy), "cat-file", "--batch-all-objects", "--batch-check");
+  expect(["a", "b"].map((key) => held.includes(git(origin, "rev-parse", `data:pacegate/${key}`)))).toEqual([
+    true,
+    false,
+  ]);
+});
