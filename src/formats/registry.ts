@@ -22,6 +22,7 @@ import { jmh } from "./readers/jmh.js";
 import { julia } from "./readers/julia.js";
 import { libtest } from "./readers/libtest.js";
 import { llamaBench } from "./readers/llama-bench.js";
+import { luau } from "./readers/luau.js";
 import { markdown } from "./readers/markdown.js";
 import { megatron } from "./readers/megatron.js";
 import { megatronGolden } from "./readers/megatron-golden.js";
@@ -64,6 +65,7 @@ export const FORMATS: Format[] = [
   go,
   catch2,
   benchmarkjs,
+  luau,
   // Inference.
   vllmServe,
   vllmLatency,

@@ -1,0 +1,57 @@
+// The action has stored Go's figures as "BenchmarkX", "BenchmarkX - ns/op" and "BenchmarkX (pkg) - ns/op".
+
+import { go } from "../../formats/readers/go.js";
+import type { Results } from "../../formats/results.js";
+import { type Bench, dropIfPartial, type Tool } from "./bench.js";
+
+/** Go replaces the spaces of a name, so whatever follows one is the action's. */
+const STORED = /^(\S+)(?: \((\S+)\))?( - \S+)?$/;
+
+function partsOf(bench: Bench): { name: string; pkg?: string; split: boolean } {
+  const [, name = bench.name, pkg, unit] = STORED.exec(bench.name) ?? [];
+  return { name, pkg, split: unit !== undefined };
+}
+
+/** The package of each name, where the history knows it under one alone. */
+function packagesIn(history: Bench[][]): Map<string, string | undefined> {
+  const packages = new Map<string, string | undefined>();
+  for (const benches of history) {
+    for (const { name, pkg } of benches.map(partsOf)) {
+      if (pkg) packages.set(name, packages.has(name) && packages.get(name) !== pkg ? undefined : pkg);
+    }
+  }
+  return packages;
+}
+
+/** Prints the lines of `go test` again, for Go's own reader. */
+function read(benches: Bench[], packages: Map<string, string | undefined>, results: Results): void {
+  const rows = benches.map((bench) => ({ ...bench, ...partsOf(bench) }));
+  const split = new Set(rows.filter((row) => row.split).map(({ name, pkg }) => `${name} ${pkg}`));
+  const lines = rows
+    // The unit of an unsplit row is the rest of its line, which the split rows repeat.
+    .filter((row) => row.split || !/\s/.test(row.unit) || !split.has(`${row.name} ${row.pkg}`))
+    .map(({ name, pkg, value, unit, extra }) => {
+      const procs = /(\d+) procs/.exec(extra)?.[1];
+      return { pkg: pkg ?? packages.get(name), text: `${name}${procs ? `-${procs}` : ""}\t1\t${value} ${unit}` };
+    });
+  const reader = go.log?.start(results);
+  // A "pkg:" line holds until the next, so the rows without one come first.
+  for (const { pkg, text } of [...lines.filter(({ pkg }) => !pkg), ...lines.filter(({ pkg }) => pkg)]) {
+    if (pkg) reader?.line(`pkg: ${pkg}`, 0);
+    reader?.line(text, 0);
+  }
+  reader?.end?.();
+  // Only the reader of a whole line sees that a rate repeats the time.
+  const timed = new Set(results.measurements.filter(({ metric }) => metric === "time").map((m) => m.benchmark));
+  for (const measurement of results.measurements) {
+    if (measurement.metric === "bandwidth" && timed.has(measurement.benchmark)) measurement.side = true;
+  }
+  dropIfPartial("pkg", results);
+}
+
+export const goTool: Tool = {
+  start(history) {
+    const packages = packagesIn(history);
+    return (benches, results) => read(benches, packages, results);
+  },
+};
