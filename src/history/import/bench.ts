@@ -1,4 +1,5 @@
 import type { Results } from "../../formats/results.js";
+import { groupBy } from "../../model/group.js";
 import { quoted } from "../../model/words.js";
 
 /** One figure as github-action-benchmark stores it. */
@@ -26,12 +27,7 @@ export function extraField({ extra }: Bench, label: string): string | undefined 
 }
 
 export function groupsOf(benches: Bench[], keyOf: (bench: Bench) => string): Bench[][] {
-  const groups = new Map<string, Bench[]>();
-  for (const bench of benches) {
-    const key = keyOf(bench);
-    if (!groups.get(key)?.push(bench)) groups.set(key, [bench]);
-  }
-  return [...groups.values()];
+  return [...groupBy(benches, keyOf).values()];
 }
 
 /**

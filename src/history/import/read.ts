@@ -16,12 +16,12 @@ import { Results } from "../../formats/results.js";
 import { PacegateError } from "../../model/error.js";
 import type { Run } from "../../model/run.js";
 import { listed, quoted } from "../../model/words.js";
+import { isCommitHash } from "../record.js";
 import type { Bench } from "./bench.js";
 import { TOOLS } from "./tools.js";
 
 const ASSIGNMENT = /^(\s*)window\.BENCHMARK_DATA[ \t]*=/;
 const PULL_REQUEST = /\/pull\/\d+\/commits\//;
-const WHOLE_HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const MOST_WARNINGS = 20;
 
 export type ImportedRun = Run & { commit: string; date: string };
@@ -68,7 +68,7 @@ function benchesOf(stored: JsonObject, skipped: Skipped): Bench[] {
 
 function dateOf({ date, commit }: JsonObject): string | undefined {
   const time = new Date(asNumber(date) ?? asText(asObject(commit).timestamp) ?? Number.NaN);
-  return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
+  return time.getTime() >= 0 ? time.toISOString() : undefined;
 }
 
 function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Set<string>): ImportedRun[] {
@@ -94,7 +94,7 @@ function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Se
     const tool = asText(stored.tool) ?? "";
     const read = readers.get(tool);
     if (!read) return unusable(`of the unknown tool ${quoted(tool)}`);
-    if (!WHOLE_HASH.test(commit) || !date) return unusable("without a whole commit hash or a date");
+    if (!isCommitHash(commit) || !date) return unusable("without a whole commit hash or a date");
     const results = new Results(label, overrides);
     read(history[at] ?? [], results);
     const { measurements, warnings: more } = results.finish();
