@@ -30,12 +30,12 @@ export function positiveCount(written: string): number {
   return Number(written);
 }
 
-export function addStoreFlags(command: Command): void {
+export function addStoreFlags(command: Command, unlessTold = "default"): void {
   command
     .optionsGroup("History:")
     .option("--store <store>", "a folder, git:BRANCH, s3://… or hf://datasets/… (default: .pacegate)")
-    .option("--suite <name>", "the set of benchmarks (default: default)")
-    .option("--machine <name>", "the kind of machine that ran them (default: default)");
+    .option("--suite <name>", `the set of benchmarks (default: ${unlessTold})`)
+    .option("--machine <name>", `the kind of machine that ran them (default: ${unlessTold})`);
 }
 
 export function addBaseFlags(command: Command): void {

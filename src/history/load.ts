@@ -32,7 +32,7 @@ export function withoutDropped(entries: Entry[]): Entry[] {
 }
 
 /** Oldest first, each set of results once. A damaged run counts as such only if it has no sound copy. */
-export async function loadRuns(store: Store, entries: Entry[]): Promise<Loaded> {
+export async function loadRuns(store: Pick<Store, "location" | "get">, entries: Entry[]): Promise<Loaded> {
   const objects = await store.get(entries.map(({ key }) => key));
   const loaded: Loaded = { runs: [], damaged: [] };
   const sound = new Set<string>();
@@ -59,9 +59,9 @@ export async function loadRuns(store: Store, entries: Entry[]): Promise<Loaded> 
 }
 
 /** The warnings that name damaged runs. With no sound run beside them, there is no verdict. */
-export function reportDamage(store: Store, { runs, damaged }: Loaded): string[] {
+export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreSound = false): string[] {
   const [first] = damaged;
-  if (first && runs.length === 0) {
+  if (first && runs.length === 0 && !othersAreSound) {
     throw storeError(
       store.location,
       `is damaged: of ${plural(damaged.length, "run")}, none can be read (${first.entry.key}: ${first.cause}). ` +

@@ -63,8 +63,8 @@ function successorOf(measurement: Measurement, rules: Rules, lineup: Lineup): Se
   return undefined;
 }
 
-/** Every current series, and then those that only the newest baseline run holds. */
-export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warnings: string[]): Series[] {
+/** Every current series, and then those that only the newest baseline run holds, or with `keepRetired` any. */
+export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warnings: string[], { keepRetired = false } = {}): Series[] {
   const lineup = new Lineup(baseline.length);
   for (const [repeat, { measurements }] of current.entries()) {
     measurements.forEach((measurement, place) => {
@@ -88,7 +88,7 @@ export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warni
         return series?.past[at] || !claim(series, measurement);
       });
     const left = pairing.pair(unmatched, measurements, at);
-    if (at === baseline.length - 1) for (const measurement of left) claim(lineup.add(measurement, []), measurement);
+    if (keepRetired || at === baseline.length - 1) for (const measurement of left) claim(lineup.add(measurement, []), measurement);
   }
   warnings.push(...pairing.warnings());
   return lineup.all;

@@ -1,0 +1,36 @@
+import { askGit } from "./git.js";
+import { defaultBranch, inRepository, isShallow, mainRemote, resolveCommit } from "./repository.js";
+import { PacegateError } from "../model/error.js";
+
+async function tipsOf(base: string | undefined): Promise<string[]> {
+  const remote = await mainRemote();
+  const name = base ?? (await defaultBranch(remote));
+  const refs = name === undefined ? [] : [name, `refs/remotes/${remote}/${name}`];
+  const tips = (await Promise.all(refs.map(resolveCommit))).flatMap((tip) => tip ?? []);
+  if (base !== undefined && tips.length === 0)
+    throw new PacegateError(`${base} is not a branch or commit here. Fetch it, or name another --base.`);
+  return tips;
+}
+
+/**
+ * Puts commits, given oldest first by date, into the base branch's order, and leaves out those of other branches.
+ * Commits that this checkout does not hold keep their places.
+ */
+export async function alongMainline(commits: string[], base?: string): Promise<string[]> {
+  const tips = (await inRepository()) ? await tipsOf(base) : [];
+  if (tips.length === 0) return commits;
+  const [ancestors, objects, shallow] = await Promise.all([
+    askGit(["rev-list", "--topo-order", "--reverse", ...tips, "--"]),
+    askGit(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } }),
+    isShallow(),
+  ]);
+  const wanted = new Set(commits);
+  const ordered = (ancestors?.split("\n") ?? []).filter((commit) => wanted.has(commit));
+  const onMainline = new Set(ordered);
+  const present = new Set(shallow ? [] : objects?.match(/^\w+(?= commit )/gm));
+  let next = 0;
+  return commits.flatMap((commit) => {
+    if (onMainline.has(commit)) return ordered[next++] ?? [];
+    return present.has(commit) ? [] : commit;
+  });
+}

@@ -1,0 +1,67 @@
+// Whole lines of history, for everything that looks at more than a baseline.
+
+import { alongMainline } from "../git/mainline.js";
+import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
+import { describeLine, type Line, type StoredRun } from "../model/history.js";
+import type { RunSummary } from "../model/timeline.js";
+import { listed, plural } from "../model/words.js";
+import type { Store } from "../stores/store.js";
+import { type Entry, folderOf } from "./keys.js";
+import { byCommit, byTime, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
+
+export interface LineHistory extends Line {
+  /** One for each commit of the base branch, oldest first. */
+  runs: StoredRun[];
+}
+
+export interface History {
+  lines: LineHistory[];
+  /** Every stored run, oldest first. */
+  summaries: RunSummary[];
+  warnings: string[];
+}
+
+/** The runs of the lines that fit. Naming one that is not there is a mistake, not an empty history. */
+export async function listChosen(store: Store, chosen: Partial<Line>): Promise<Entry[]> {
+  const entries = await listRuns(store, chosen);
+  const wanted = Object.entries(chosen).map(([key, name]) => `${key} "${name}"`);
+  if (entries.length > 0 || wanted.length === 0) return entries;
+  const held = [...new Set((await listRuns(store)).map(describeLine))].sort();
+  if (held.length === 0) return [];
+  throw new PacegateError(`${store.location} has no runs of ${wanted.join(" on ")}. It holds ${listed(held, 20)}.`);
+}
+
+export function summaryOf({ id, commit, time, suite, machine, dropped }: Entry): RunSummary {
+  return { id, commit, date: new Date(time).toISOString(), suite, machine, state: dropped ? "dropped" : "kept" };
+}
+
+function summariesOf(entries: Entry[], { runs, damaged }: Loaded): RunSummary[] {
+  const summaries = new Map(entries.toSorted(byTime).map((entry) => [entry.id, summaryOf(entry)]));
+  for (const entry of entries) if (entry.dropped) summaries.set(entry.id, summaryOf(entry));
+  for (const { entry } of damaged) summaries.set(entry.id, { ...summaryOf(entry), state: "damaged" });
+  for (const { entry, run } of runs) {
+    const shard = run.shard && `${run.shard.index}/${run.shard.count}`;
+    summaries.set(entry.id, { ...summaryOf(entry), measurements: run.measurements.length, shard });
+  }
+  return [...summaries.values()];
+}
+
+export async function loadHistory(store: Store, chosen: Partial<Line>, base?: string): Promise<History> {
+  const entries = await listChosen(store, chosen);
+  const loaded = await loadRuns(store, withoutDropped(entries));
+  const warnings = reportDamage(store, loaded);
+  const commits = [...new Set(loaded.runs.map(({ run }) => run.commit))];
+  const mainline = commits.length > 0 ? await alongMainline(commits, base) : [];
+  if (mainline.length < commits.length) {
+    warnings.push(`left out ${plural(commits.length - mainline.length, "commit")} of other branches; --base names another.`);
+  }
+  const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, runs]) => {
+      const held = byCommit({ runs });
+      const merged = mainline.filter((commit) => held.has(commit)).map((commit) => mergeCommit(held.get(commit) ?? []));
+      return merged[0] ? { suite: merged[0].suite, machine: merged[0].machine, runs: merged } : [];
+    });
+  return { lines, summaries: summariesOf(entries, loaded), warnings };
+}

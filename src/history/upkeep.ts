@@ -1,0 +1,74 @@
+// Dropping, restoring, pruning and copying stored runs.
+
+import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
+import { type Line, shortCommit } from "../model/history.js";
+import { listed } from "../model/words.js";
+import type { Store } from "../stores/store.js";
+import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
+import { listChosen } from "./lines.js";
+import { byTime, listRuns, loadRuns, reportDamage, withoutDropped } from "./load.js";
+
+/** Enough to keep few commits on a git branch, and little in memory. */
+const BATCH = 1000;
+
+/** The runs of a commit, or the one run, that a prefix names. */
+export async function runsNamed(store: Store, chosen: Partial<Line>, name: string): Promise<Entry[]> {
+  const prefix = name.toLowerCase();
+  if (!/^[0-9a-f]{4,}$/.test(prefix)) {
+    throw new PacegateError(`"${name}" is not a commit or a run's id. \`pacegate history\` lists both.`);
+  }
+  const nameOf = ({ id, commit }: Entry) => [id, commit].find((hash) => hash.startsWith(prefix));
+  const found = groupBy(await listChosen(store, chosen), nameOf);
+  const [only, rival] = found.values();
+  if (only && !rival) return only.sort(byTime);
+  const fits = rival ? `fits ${listed([...found.keys()].map(shortCommit))}. Give more of it` : "names no run";
+  throw new PacegateError(`in ${store.location}, ${name} ${fits}. \`pacegate history\` lists the runs.`);
+}
+
+export function dropRuns(store: Store, entries: Entry[], reason?: string): Promise<void> {
+  const marker = Buffer.from(`${JSON.stringify({ version: 1, date: new Date().toISOString(), reason })}\n`);
+  return store.put(new Map(entries.map((entry) => [dropMarkerOf(entry), marker])));
+}
+
+export function restoreRuns(store: Store, entries: Entry[]): Promise<void> {
+  return store.remove(entries.map(dropMarkerOf));
+}
+
+/** Whole commits only, since half of a commit's shards would be worse than none, and never a line's newest. */
+export async function runsOlderThan(store: Store, chosen: Partial<Line>, time: number, keep: number): Promise<Entry[]> {
+  const lines = groupBy((await listChosen(store, chosen)).sort(byTime).reverse(), folderOf);
+  return [...lines.values()]
+    .flatMap((entries) => {
+      const kept = new Set([...new Set(withoutDropped(entries).map(({ commit }) => commit))].slice(0, keep));
+      for (const entry of entries) if (entry.time >= time) kept.add(entry.commit);
+      return entries.filter(({ commit }) => !kept.has(commit));
+    })
+    .sort(byTime);
+}
+
+/** Runs go before their markers, so that an interrupted prune brings no dropped run back. */
+export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
+  return store.remove([...entries.map(({ key }) => key), ...entries.filter(({ dropped }) => dropped).map(dropMarkerOf)]);
+}
+
+/** Byte for byte. A damaged run is named and left behind. */
+export async function copyRuns(from: Store, to: Store, chosen: Partial<Line>) {
+  const [entries, there] = await Promise.all([listChosen(from, chosen), listRuns(to, chosen)]);
+  if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);
+  const held = new Set(there.map(({ key }) => key));
+  const wanted = entries.filter(({ key }) => !held.has(key));
+  const markers = await from.get(entries.filter(({ dropped }) => dropped).map(dropMarkerOf));
+  if (markers.size > 0) await to.put(markers);
+  const result = { copied: 0, known: entries.length - wanted.length, warnings: [] as string[] };
+  for (let at = 0; at < wanted.length; at += BATCH) {
+    const batch = wanted.slice(at, at + BATCH);
+    const objects = await from.get(batch.map(({ key }) => key));
+    const loaded = await loadRuns({ location: from.location, get: async () => objects }, batch);
+    result.warnings.push(...reportDamage(from, loaded, result.copied + result.known > 0));
+    const sound = new Set(loaded.runs.map(({ entry }) => entry.key));
+    if (sound.size > 0) await to.put(new Map([...objects].filter(([key]) => sound.has(key))));
+    result.copied += sound.size;
+  }
+  return result;
+}
