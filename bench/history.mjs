@@ -7,7 +7,8 @@ import { CLI, report, save, scratch, timeNode, times } from "./measure.mjs";
 
 const SERIES = 1000;
 const WINDOW = 100;
-const git = (cwd, args, input) => execFileSync("git", args, { cwd, input, encoding: "utf8", maxBuffer: 2 ** 28 }).trim();
+const git = (cwd, args, input) =>
+  execFileSync("git", args, { cwd, input, encoding: "utf8", maxBuffer: 2 ** 28 }).trim();
 
 let seed = 1;
 function benches(count) {
@@ -62,11 +63,26 @@ const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [WIN
 report(
   ["folder", "git"].flatMap((kind) => {
     const stores = sizes.map((runs) => prepare(kind, runs));
-    const rounds = times(7, () => ({ start: timeNode(["-e", "0"]).seconds, checks: stores.map(({ check }) => check()) }));
+    const rounds = times(7, () => ({
+      start: timeNode(["-e", "0"]).seconds,
+      checks: stores.map(({ check }) => check()),
+    }));
     return stores.flatMap(({ benchmark, share }, at) => [
       { benchmark, metric: "time", unit: "s", samples: rounds.map(({ checks }) => checks[at]) },
-      ratio(benchmark, "over Node's start", rounds.map(({ checks, start }) => checks[at] / start)),
-      ...(at > 0 ? [ratio(benchmark, "over the smaller store", rounds.map(({ checks }) => checks[at] / checks[at - 1]))] : []),
+      ratio(
+        benchmark,
+        "over Node's start",
+        rounds.map(({ checks, start }) => checks[at] / start),
+      ),
+      ...(at > 0
+        ? [
+            ratio(
+              benchmark,
+              "over the smaller store",
+              rounds.map(({ checks }) => checks[at] / checks[at - 1]),
+            ),
+          ]
+        : []),
       ...(sizes[at] <= WINDOW ? [ratio(benchmark, "bytes over data.js", [share])] : []),
     ]);
   }),

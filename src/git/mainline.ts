@@ -1,6 +1,6 @@
+import { PacegateError } from "../model/error.js";
 import { askGit } from "./git.js";
 import { defaultBranch, inRepository, isShallow, mainRemote, resolveCommit } from "./repository.js";
-import { PacegateError } from "../model/error.js";
 
 async function tipsOf(base: string | undefined): Promise<string[]> {
   const remote = await mainRemote();

@@ -8,7 +8,16 @@ import type { RunSummary } from "../model/timeline.js";
 import { listed, plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { type Entry, folderOf } from "./keys.js";
-import { byCommit, byTime, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
+import {
+  byCommit,
+  byTime,
+  type Loaded,
+  listRuns,
+  loadRuns,
+  mergeCommit,
+  reportDamage,
+  withoutDropped,
+} from "./load.js";
 
 export interface LineHistory extends Line {
   /** One for each commit of the base branch, oldest first. */
@@ -54,7 +63,9 @@ export async function loadHistory(store: Store, chosen: Partial<Line>, base?: st
   const commits = [...new Set(loaded.runs.map(({ run }) => run.commit))];
   const mainline = commits.length > 0 ? await alongMainline(commits, base) : [];
   if (mainline.length < commits.length) {
-    warnings.push(`left out ${plural(commits.length - mainline.length, "commit")} of other branches; --base names another.`);
+    warnings.push(
+      `left out ${plural(commits.length - mainline.length, "commit")} of other branches; --base names another.`,
+    );
   }
   const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]
     .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -4,5 +4,10 @@ import type { Timeline } from "../model/timeline.js";
 import type { LineHistory } from "./lines.js";
 
 export function timelineOf({ suite, machine, runs }: LineHistory, policy?: Policy): Timeline {
-  return { suite, machine, commits: runs.map(({ commit, date }) => ({ commit, date })), tracks: tracksOf(runs, policy) };
+  return {
+    suite,
+    machine,
+    commits: runs.map(({ commit, date }) => ({ commit, date })),
+    tracks: tracksOf(runs, policy),
+  };
 }

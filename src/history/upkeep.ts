@@ -49,7 +49,10 @@ export async function runsOlderThan(store: Store, chosen: Partial<Line>, time: n
 
 /** Runs go before their markers, so that an interrupted prune brings no dropped run back. */
 export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
-  return store.remove([...entries.map(({ key }) => key), ...entries.filter(({ dropped }) => dropped).map(dropMarkerOf)]);
+  return store.remove([
+    ...entries.map(({ key }) => key),
+    ...entries.filter(({ dropped }) => dropped).map(dropMarkerOf),
+  ]);
 }
 
 /** Byte for byte. A damaged run is named and left behind. */

@@ -64,7 +64,13 @@ function successorOf(measurement: Measurement, rules: Rules, lineup: Lineup): Se
 }
 
 /** Every current series, and then those that only the newest baseline run holds, or with `keepRetired` any. */
-export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warnings: string[], { keepRetired = false } = {}): Series[] {
+export function matchSeries(
+  baseline: Run[],
+  current: Run[],
+  rules: Rules,
+  warnings: string[],
+  { keepRetired = false } = {},
+): Series[] {
   const lineup = new Lineup(baseline.length);
   for (const [repeat, { measurements }] of current.entries()) {
     measurements.forEach((measurement, place) => {
@@ -88,7 +94,8 @@ export function matchSeries(baseline: Run[], current: Run[], rules: Rules, warni
         return series?.past[at] || !claim(series, measurement);
       });
     const left = pairing.pair(unmatched, measurements, at);
-    if (keepRetired || at === baseline.length - 1) for (const measurement of left) claim(lineup.add(measurement, []), measurement);
+    if (keepRetired || at === baseline.length - 1)
+      for (const measurement of left) claim(lineup.add(measurement, []), measurement);
   }
   warnings.push(...pairing.warnings());
   return lineup.all;

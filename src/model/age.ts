@@ -1,6 +1,15 @@
 import { PacegateError } from "./error.js";
 
-const SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, min: 60, h: 3600, d: 86_400, w: 604_800, y: 31_557_600 };
+const SECONDS: Record<string, number> = {
+  ms: 0.001,
+  s: 1,
+  m: 60,
+  min: 60,
+  h: 3600,
+  d: 86_400,
+  w: 604_800,
+  y: 31_557_600,
+};
 
 /** `90s`, `5m`, `14d`, in seconds. */
 export function parseDuration(written: string): number | undefined {

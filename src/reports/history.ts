@@ -15,7 +15,10 @@ export const minuteOf = (date: string): string => date.slice(0, 16).replace("T",
 async function newestRows(header: string[], rows: string[][], right: boolean[], all: boolean): Promise<string[]> {
   const shown = (all ? rows : rows.slice(-MOST_ROWS)).toReversed();
   const more = rows.length - shown.length;
-  return [...(await grid([header, ...shown], right)), ...(more > 0 ? [`  and ${grouped(more)} older; --all lists every one`] : [])];
+  return [
+    ...(await grid([header, ...shown], right)),
+    ...(more > 0 ? [`  and ${grouped(more)} older; --all lists every one`] : []),
+  ];
 }
 
 /** Newest first. */
@@ -30,7 +33,12 @@ export function runLines(runs: RunSummary[], all = false): Promise<string[]> {
     [shard && `shard ${shard}`, state !== "kept" && state].filter(Boolean).join(", "),
   ]);
   const header = ["run", "commit", "date (UTC)", "suite", "machine", "measurements", ""];
-  return newestRows(header, rows, header.map((name) => name === "measurements"), all);
+  return newestRows(
+    header,
+    rows,
+    header.map((name) => name === "measurements"),
+    all,
+  );
 }
 
 function sparkline(values: number[]): string {
@@ -45,7 +53,12 @@ export async function trackLines(timeline: Timeline, track: Track, all = false):
   });
   const rows = points.map(({ commit, date, value }, at) => {
     const before = points[at - 1]?.value;
-    return [shortCommit(commit), minuteOf(date), formatValue(value, track.unit), before ? formatChange(value / before - 1) : ""];
+    return [
+      shortCommit(commit),
+      minuteOf(date),
+      formatValue(value, track.unit),
+      before ? formatChange(value / before - 1) : "",
+    ];
   });
   return [
     notACommand(visible(`${track.benchmark} (${track.metric}), ${describeLine(timeline)}`)),

@@ -21,8 +21,11 @@ function tracksNamed(timelines: Timeline[], name: string, metric = "*"): [Timeli
     if (found.length > 0) return found;
   }
   const guess = closest(name, new Set(all.map(([, { benchmark }]) => benchmark)));
-  const advice = guess && guess !== name ? `Did you mean ${quoted(guess)}?` : "`pacegate history export` lists the names.";
-  throw new PacegateError(`the history has no benchmark ${quoted(name)}${metric === "*" ? "" : ` with the metric ${quoted(metric)}`}. ${advice}`);
+  const advice =
+    guess && guess !== name ? `Did you mean ${quoted(guess)}?` : "`pacegate history export` lists the names.";
+  throw new PacegateError(
+    `the history has no benchmark ${quoted(name)}${metric === "*" ? "" : ` with the metric ${quoted(metric)}`}. ${advice}`,
+  );
 }
 
 async function show(name: string, flags: HistoryFlags & { metric?: string }): Promise<void> {
@@ -38,7 +41,8 @@ async function show(name: string, flags: HistoryFlags & { metric?: string }): Pr
   }
   const shown = flags.all ? found : found.slice(0, MOST_TRACKS);
   const blocks = await Promise.all(shown.map(([timeline, track]) => trackLines(timeline, track, flags.all)));
-  if (shown.length < found.length) blocks.push([`${grouped(found.length - shown.length)} more fit; --all shows every one.`]);
+  if (shown.length < found.length)
+    blocks.push([`${grouped(found.length - shown.length)} more fit; --all shows every one.`]);
   await printLines(blocks.flatMap((block) => ["", ...block]).slice(1));
 }
 
