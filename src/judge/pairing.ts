@@ -33,12 +33,17 @@ export class ParamPairing {
 
   /** Pairs what it can of one baseline run's unmatched measurements, and returns the rest. */
   pair(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+    // Go's `-cpu 1,2` makes the thread count a real parameter, so it is given up last.
+    return this.pairWithout(RUNNER_PARAMS, this.pairWithout([], unmatched, whole, at), whole, at);
+  }
+
+  private pairWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
     const open = unmatched.some(({ params }) => params) ? this.current.filter(({ past }) => !past[at]) : [];
     if (open.length === 0) return unmatched;
     this.currentNames ??= paramNames(this.current.map(({ subject }) => subject));
     const [before, after] = [paramNames(whole), this.currentNames];
     const dropped = new Set(
-      [...before, ...after].filter((name) => before.has(name) !== after.has(name) || RUNNER_PARAMS.includes(name)),
+      [...before, ...after].filter((name) => before.has(name) !== after.has(name) || loose.includes(name)),
     );
     if (dropped.size === 0) return unmatched;
 
