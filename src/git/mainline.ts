@@ -16,9 +16,12 @@ async function tipsOf(base: string | undefined): Promise<string[]> {
  * Puts commits, given oldest first by date, into the base branch's order, and leaves out those of other branches.
  * Commits that this checkout does not hold keep their places.
  */
-export async function alongMainline(commits: string[], base?: string): Promise<string[]> {
-  const tips = (await inRepository()) ? await tipsOf(base) : [];
-  if (tips.length === 0) return commits;
+export async function alongMainline(
+  commits: string[],
+  base?: string,
+): Promise<{ ordered: string[]; unplaced: Set<string> }> {
+  const tips = commits.length > 0 && (await inRepository()) ? await tipsOf(base) : [];
+  if (tips.length === 0) return { ordered: commits, unplaced: new Set() };
   const [ancestors, objects, shallow] = await Promise.all([
     askGit(["rev-list", "--topo-order", "--reverse", ...tips, "--"]),
     askGit(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } }),
@@ -28,9 +31,10 @@ export async function alongMainline(commits: string[], base?: string): Promise<s
   const ordered = (ancestors?.split("\n") ?? []).filter((commit) => wanted.has(commit));
   const onMainline = new Set(ordered);
   const present = new Set(shallow ? [] : objects?.match(/^\w+(?= commit )/gm));
+  const kept = commits.filter((commit) => onMainline.has(commit) || !present.has(commit));
   let next = 0;
-  return commits.flatMap((commit) => {
-    if (onMainline.has(commit)) return ordered[next++] ?? [];
-    return present.has(commit) ? [] : commit;
-  });
+  return {
+    ordered: kept.map((commit) => (onMainline.has(commit) && ordered[next++]) || commit),
+    unplaced: new Set(kept.filter((commit) => !onMainline.has(commit))),
+  };
 }

@@ -28,6 +28,8 @@ export interface Baseline {
   /** One for each commit, oldest first. */
   runs: StoredRun[];
   base: Base;
+  /** What the shard that is being checked measured at the newest commit, if that was split alike. */
+  shard?: StoredRun;
   /** Why there is none, and what the store does hold. */
   absent?: string;
   warnings: string[];
@@ -44,7 +46,11 @@ function namedCommit(held: Map<string, Entry[]>, base: string | undefined): Cand
         "Run this in a checkout, or pass --base with the hash of a recorded commit.",
     );
   }
-  return [...held.keys()].filter((commit) => commit.startsWith(base.toLowerCase())).map((commit) => [commit, 0]);
+  const fits = [...held.keys()].filter((commit) => commit.startsWith(base.toLowerCase()));
+  if (fits.length === 1 || held.size === 0) return fits.map((commit) => [commit, 0]);
+  throw new PacegateError(
+    `--base ${base} fits ${plural(fits.length, "recorded commit")}. \`pacegate history\` lists them.`,
+  );
 }
 
 async function nearestCommits(held: Map<string, Entry[]>, options: BaselineOptions, warnings: string[]) {
@@ -73,12 +79,13 @@ async function nearestCommits(held: Map<string, Entry[]>, options: BaselineOptio
 async function whyAbsent(store: Store, line: Line, entries: Entry[]): Promise<string> {
   const start = `there is no baseline for ${describeLine(line)} in ${store.location}`;
   if (entries.length > 0) {
-    const cause =
-      withoutDropped(entries).length === 0 ? "all are dropped" : "none is of an earlier commit of the base branch";
-    return `${start}: it has ${plural(entries.length, "run")}, but ${cause}.`;
+    const dropped = entries.length - withoutDropped(entries).length;
+    const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
+    return `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch.`;
   }
   const lines = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({ ...(runs[0] as Entry), runs }));
-  if (lines.length === 0) return `${start}, which is empty. \`pacegate record\` on the default branch starts one.`;
+  if (lines.length === 0)
+    return `${start}, which is empty or does not exist. If --store is right, \`pacegate record\` on the default branch starts one.`;
   const held = lines.map((other) => `${describeLine(other)} (${plural(other.runs.length, "run")})`).sort();
   const guess = (key: keyof Line, same: keyof Line) => {
     const names = lines.filter((other) => other[same] === line[same]).map((other) => other[key]);
@@ -124,6 +131,11 @@ export async function findBaseline(store: Store, line: Line, options: BaselineOp
   const [commit, distance] = used[0] ?? [null, null];
   const base = { commit, distance, runs: used.length };
   if (commit === null) return { runs: [], base, absent: await whyAbsent(store, line, entries), warnings };
-  checkShards(commit, sound.get(commit) ?? [], options.shard);
-  return { runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(), base, warnings };
+  const newest = sound.get(commit) ?? [];
+  checkShards(commit, newest, options.shard);
+  const own = newest.filter(
+    ({ shard }) => shard && shard.index === options.shard?.index && shard.count === options.shard.count,
+  );
+  const shard = own.length > 0 ? mergeCommit(own) : undefined;
+  return { runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(), base, shard, warnings };
 }

@@ -61,10 +61,14 @@ export async function loadHistory(store: Store, chosen: Partial<Line>, base?: st
   const loaded = await loadRuns(store, withoutDropped(entries));
   const warnings = reportDamage(store, loaded);
   const commits = [...new Set(loaded.runs.map(({ run }) => run.commit))];
-  const mainline = commits.length > 0 ? await alongMainline(commits, base) : [];
+  const { ordered: mainline, unplaced } = await alongMainline(commits, base);
   if (mainline.length < commits.length) {
+    const others = plural(commits.length - mainline.length, "commit");
+    warnings.push(`the series leave out ${others} of other branches; --base follows another branch.`);
+  }
+  if (unplaced.size > 0) {
     warnings.push(
-      `left out ${plural(commits.length - mainline.length, "commit")} of other branches; --base names another.`,
+      `${plural(unplaced.size, "commit is", "commits are")} not in this checkout, so placed by date, and may be of other branches. Fetch the whole history to be sure.`,
     );
   }
   const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]

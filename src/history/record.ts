@@ -44,6 +44,9 @@ export async function recordRuns(store: Store, runs: StoredRun[]): Promise<Recor
     for (const { entry, cause } of loaded.damaged.filter(({ entry }) => ids.has(entry.id))) {
       warnings.push(`${entry.key} is damaged (${cause}). It is left as it is, and the results are stored beside it.`);
     }
+    for (const { id } of held.filter((entry) => entry.dropped && ids.has(entry.id))) {
+      warnings.push(`these results were dropped, and stay so. \`pacegate history restore ${id}\` takes them back.`);
+    }
     for (const run of line) {
       if (sound.has(run.id)) continue;
       sound.add(run.id);

@@ -1,5 +1,6 @@
 // Dropping, restoring, pruning and copying stored runs.
 
+import { alongMainline } from "../git/mainline.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { type Line, shortCommit } from "../model/history.js";
@@ -35,16 +36,22 @@ export function restoreRuns(store: Store, entries: Entry[]): Promise<void> {
   return store.remove(entries.map(dropMarkerOf));
 }
 
-/** Whole commits only, since half of a commit's shards would be worse than none, and never a line's newest. */
-export async function runsOlderThan(store: Store, chosen: Partial<Line>, time: number, keep: number): Promise<Entry[]> {
-  const lines = groupBy((await listChosen(store, chosen)).sort(byTime).reverse(), folderOf);
-  return [...lines.values()]
-    .flatMap((entries) => {
-      const kept = new Set([...new Set(withoutDropped(entries).map(({ commit }) => commit))].slice(0, keep));
-      for (const entry of entries) if (entry.time >= time) kept.add(entry.commit);
-      return entries.filter(({ commit }) => !kept.has(commit));
-    })
-    .sort(byTime);
+/** Whole commits only, since half of a commit's shards would be worse than none, and never the base branch's newest. */
+export async function runsOlderThan(
+  store: Store,
+  chosen: Partial<Line>,
+  { olderThan, keep, base }: { olderThan: number; keep: number; base?: string },
+): Promise<Entry[]> {
+  const doomed: Entry[][] = [];
+  for (const entries of groupBy((await listChosen(store, chosen)).sort(byTime), folderOf).values()) {
+    const commits = [...new Set(withoutDropped(entries).map(({ commit }) => commit))];
+    const { ordered, unplaced } = await alongMainline(commits, base);
+    const placed = ordered.filter((commit) => !unplaced.has(commit));
+    const kept = new Set([...ordered.slice(-keep), ...placed.slice(-keep)]);
+    for (const entry of entries) if (entry.time >= olderThan) kept.add(entry.commit);
+    doomed.push(entries.filter(({ commit }) => !kept.has(commit)));
+  }
+  return doomed.flat().sort(byTime);
 }
 
 /** Runs go before their markers, so that an interrupted prune brings no dropped run back. */

@@ -23,6 +23,8 @@ export interface Base {
   distance: number | null;
   /** How many commits' runs were used. */
   runs: number;
+  /** Why there is no baseline, and what the store does hold. */
+  absent?: string;
 }
 
 export function shortCommit(commit: string): string {

@@ -3,7 +3,7 @@ import { grouped, listed, plural } from "../model/words.js";
 import { markdownCode, markdownText } from "./escape.js";
 import type { ComparisonReport } from "./report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, countsOf, overallOf, patternOf } from "./wording.js";
+import { adviceOf, headlineOf, overallOf, patternOf } from "./wording.js";
 
 const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
 /** These need no action, so they start folded. */
@@ -60,7 +60,7 @@ function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
   const { outcome, pattern, environment = [] } = comparison;
   const overall = overallOf(comparison);
   const blocks = [
-    `### ${MARKS[outcome]}: ${countsOf(comparison)}`,
+    `### ${MARKS[outcome]}: ${withCommands(headlineOf(comparison))}`,
     `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,
     ...environment.map(
       ({ name, baseline, current }) => `The ${code(name)} was ${code(baseline ?? "")} and is ${code(current ?? "")}.`,
@@ -83,7 +83,9 @@ export function markdownReport(report: ComparisonReport): string {
     ...(quiet
       ? [`Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names.map(code))}).`]
       : []),
-    ...report.comparison.warnings.map((warning) => `> Warning: ${markdownText(warning)}`),
+    ...report.comparison.warnings
+      .filter((warning) => warning !== report.comparison.base?.absent)
+      .map((warning) => `> Warning: ${markdownText(warning)}`),
     ...adviceOf(report).map(withCommands),
   ];
   return `${blocks.join("\n\n")}\n`;

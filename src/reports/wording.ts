@@ -12,6 +12,12 @@ export function countsOf({ rows }: Pick<Comparison, "rows">): string {
     .join(", ");
 }
 
+/** What follows the outcome. With no baseline, the counts would read like a result. */
+export function headlineOf(comparison: Comparison): string {
+  const absent = comparison.base?.absent;
+  return absent ? `nothing was compared: ${absent}` : countsOf(comparison);
+}
+
 export function overallOf({ overall: { worse } }: Comparison): string | undefined {
   if (worse === null) return undefined;
   if (Math.abs(worse) < 0.0005) return "no change overall";
@@ -86,7 +92,7 @@ export function adviceOf(report: ComparisonReport): string[] {
       `To settle the ${plural(counts.suspect, "suspect row")}, run the benchmark again and add --rerun FILE.`,
     );
   }
-  if (base?.commit === null) advice.push("There is no baseline, so nothing was compared.");
+
   if (learning) {
     advice.push(
       `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,

@@ -15,9 +15,7 @@ describe("ancestry", () => {
     commit(96);
     commit();
     expect(check(96).json).toMatchObject({ outcome: "fail", base: { commit: measured, distance: 1, runs: 1 } });
-    expect(call("check", results(96)).stdout).toContain(
-      `${measured.slice(0, 8)} (1 commit before the merge base; 1 run)`,
-    );
+    expect(call("check", results(96)).stdout).toContain(`${measured.slice(0, 8)} (1 commit back; 1 run)`);
   });
 
   test("dates play no part", () => {
@@ -193,5 +191,6 @@ describe("what the baseline holds", () => {
     expect(check({ a: 1 }, "--shard", "1/2").json.outcome).toBe("pass");
     record({ b: 2 }, "--shard", "2/2", "--commit", measured);
     expect(check({ a: 1, b: 2 }).json.outcome).toBe("pass");
+    expect(check({ a: 1 }, "--shard", "2/2").json.rows[1]).toMatchObject({ benchmark: "b", verdict: "removed" });
   });
 });

@@ -114,6 +114,15 @@ describe("history", () => {
     expect(call("history", "--json").json.stored).toMatchObject([{ date: "2003-01-01T00:00:00.000Z" }]);
   });
 
+  test("never prunes the base branch's newest run for a branch's", () => {
+    const { dir, commit, call, check } = project();
+    const tip = commit(40, "--date", "2001-01-01");
+    git(dir, "checkout", "-q", "-b", "feature");
+    commit(96);
+    call("history", "prune", "--older-than", "1y");
+    expect(check(96).json.base.commit).toBe(tip);
+  });
+
   test("copies a store, drop marks included", () => {
     const { dir, commit, call } = project();
     commit(40);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { compare } from "../../src/index.js";
 import { run, shape } from "../support/results.js";
 import { judge, verdictsOf } from "./support.js";
 
@@ -53,4 +54,10 @@ test("each metric is paired with its own past", () => {
     { metric: "time", baseline: 1 },
     { metric: "memory", baseline: 500 },
   ]);
+});
+
+test("a thread count that tells rows apart is kept while a new parameter is given up", () => {
+  const go = (extra = {}) => run(...["1", "2"].map((procs) => shape({ name: "Put", procs, ...extra }, Number(procs))));
+  const { rows } = compare({ baseline: [go()], current: [go({ pkg: "kv" })] });
+  expect(rows.map(({ verdict }) => verdict)).toEqual(["unchanged", "unchanged"]);
 });

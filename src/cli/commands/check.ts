@@ -11,9 +11,13 @@ type Flags = ReadFlags & JudgeFlags & ReportFlags & StoreFlags & BaseFlags & { c
 
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { config, options, policy } = await settingsOf(flags);
-  if (flags.shard) policy.partial = true;
-  const { runs, warnings } = await readCurrent(paths, flags.rerun, { ...options, partial: policy.partial });
+
+  const { runs, warnings } = await readCurrent(paths, flags.rerun, {
+    ...options,
+    partial: policy.partial || Boolean(flags.shard),
+  });
   const baseline = await baselineFor(await historyOf(flags, config), flags, config);
+  if (flags.shard && !baseline.shard) policy.partial = true;
   await conclude(checkReport(baseline, runs, policy, listed(paths, 3)), { flags, config, warnings });
 }
 
@@ -26,7 +30,7 @@ export function define(command: Command): void {
   addBaseFlags(command);
   command
     .option("--commit <ref>", "the commit that was measured (default: HEAD)")
-    .option("--shard <i/n>", "judge one shard alone, which implies --partial", shard);
+    .option("--shard <i/n>", "judge one shard alone", shard);
   addJudgeFlags(command);
   addReportFlags(command);
   addReadFlags(command);

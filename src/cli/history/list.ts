@@ -11,7 +11,9 @@ async function run(flags: HistoryFlags & { since?: number }): Promise<void> {
   const stored = summaries.filter(({ date }) => Date.parse(date) >= (flags.since ?? 0));
   const runs = stored.filter(({ state }) => state === "kept").length;
   if (flags.json) return print(jsonReport({ runs, changes: [], stored, warnings }));
-  const title = visible(`${plural(runs, "run")} in ${store.location}`);
+  const title = visible(
+    `${plural(runs, "run")} in ${store.location}${stored.length > runs ? `, and ${stored.length - runs} dropped or damaged` : ""}`,
+  );
   await printLines([title, ...(stored.length > 0 ? await runLines(stored, flags.all) : [])]);
 }
 

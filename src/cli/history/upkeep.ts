@@ -10,9 +10,12 @@ import { visible } from "../../reports/escape.js";
 import { runLines } from "../../reports/history.js";
 import { warn } from "../output.js";
 import { historyOf, positiveCount, storeAt } from "../store.js";
-import { addHistoryFlags, type HistoryFlags, moment, printLines } from "./shared.js";
+import { addBaseFlag, addHistoryFlags, type HistoryFlags, moment, printLines } from "./shared.js";
 
-const open = async (flags: HistoryFlags) => historyOf(flags, await loadConfig(flags.config));
+async function open(flags: HistoryFlags) {
+  const config = await loadConfig(flags.config);
+  return { ...(await historyOf(flags, config)), base: flags.base ?? config.base };
+}
 
 async function tellOf(title: string, entries: Entry[], all?: boolean): Promise<void> {
   await printLines([visible(title), ...(entries.length > 0 ? await runLines(entries.map(summaryOf), all) : [])]);
@@ -21,7 +24,8 @@ async function tellOf(title: string, entries: Entry[], all?: boolean): Promise<v
 async function mark(name: string, flags: HistoryFlags & { reason?: string }, dropped: boolean): Promise<void> {
   const { store, given } = await open(flags);
   const isRef = !/^[0-9a-f]+$/i.test(name) && (await inRepository());
-  const entries = await runsNamed(store, given, (isRef && (await resolveCommit(name))) || name);
+  const named = await runsNamed(store, given, (isRef && (await resolveCommit(name))) || name);
+  const entries = named.filter((entry) => entry.dropped !== dropped);
   if (dropped) await dropRuns(store, entries, flags.reason && withoutSecrets(flags.reason));
   else await restoreRuns(store, entries);
   const count = plural(entries.length, "run");
@@ -32,8 +36,8 @@ async function mark(name: string, flags: HistoryFlags & { reason?: string }, dro
 }
 
 async function prune(flags: HistoryFlags & { olderThan: number; keep: number; dryRun?: boolean }): Promise<void> {
-  const { store, given } = await open(flags);
-  const entries = await runsOlderThan(store, given, flags.olderThan, flags.keep);
+  const { store, given, base } = await open(flags);
+  const entries = await runsOlderThan(store, given, { ...flags, base });
   if (!flags.dryRun && entries.length > 0) await removeRuns(store, entries);
   const verb = flags.dryRun ? "Would remove" : "Removed";
   await tellOf(`${verb} ${plural(entries.length, "run")} from ${store.location}.`, entries, flags.all);
@@ -58,7 +62,7 @@ export function defineUpkeep(history: Command): void {
   add("restore", "take a dropped run back", "3f2a91c0")
     .argument(...named)
     .action((name, flags) => mark(name, flags, false));
-  add("prune", "delete old runs", "--older-than 1y --dry-run")
+  addBaseFlag(add("prune", "delete old runs", "--older-than 1y --dry-run"))
     .requiredOption("--older-than <age>", "180d, 1y or a date", moment)
     .option("--keep <n>", "how many of each suite and machine's newest commits stay, however old", positiveCount, 1)
     .option("--dry-run", "only list them")

@@ -67,7 +67,11 @@ function benchesOf(stored: JsonObject, skipped: Skipped): Bench[] {
 }
 
 function dateOf({ date, commit }: JsonObject): string | undefined {
-  const time = new Date(asNumber(date) ?? asText(asObject(commit).timestamp) ?? Number.NaN);
+  // The action writes milliseconds, but scripts that mend its file may write seconds.
+  const written = asNumber(date);
+  const time = new Date(
+    (written && written < 1e11 ? written * 1000 : written) ?? asText(asObject(commit).timestamp) ?? Number.NaN,
+  );
   return time.getTime() >= 0 ? time.toISOString() : undefined;
 }
 
