@@ -5,7 +5,7 @@ import { type Config, loadConfig } from "../config/load.js";
 import { VERDICTS, type Verdict } from "../model/comparison.js";
 import { messageOf } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
-import { METHODS, type Policy, parseLimit } from "../model/policy.js";
+import { METHODS, type Policy, parseLimit, SENSITIVITIES } from "../model/policy.js";
 import { closest } from "../model/suggest.js";
 
 export interface ReadFlags extends ReadOptions {
@@ -81,6 +81,7 @@ export function addJudgeFlags(command: Command): void {
     .option("--fail-on <verdicts>", "the verdicts that fail the gate, or none (default: regressed,failed)", verdictList)
     .option("--fail-on-regress", "add regressed to --fail-on")
     .addOption(new Option("--method <method>", "how to judge").choices(METHODS))
+    .addOption(new Option("--sensitivity <level>", "how readily learned noise raises an alarm").choices(SENSITIVITIES))
     .option("--partial", "absent benchmarks were simply not run")
     .option("--rerun <file>", "a second run of the same commit, to settle suspect rows", collect);
 }
@@ -106,8 +107,8 @@ export function readOptionsOf(flags: ReadFlags, { read }: Config): ReadOptions {
 }
 
 export function policyOf(flags: JudgeFlags, config: Config): Policy {
-  const { warn, fail, failOn, method, partial } = flags;
-  const policy: Policy = { ...config.policy, ...given({ warn, fail, failOn, method, partial }) };
+  const { warn, fail, failOn, method, partial, sensitivity } = flags;
+  const policy: Policy = { ...config.policy, ...given({ warn, fail, failOn, method, partial, sensitivity }) };
   // The config's fail limit would otherwise pull the flag's warn limit down.
   if (warn !== undefined && fail === undefined && (policy.fail ?? warn) < warn) policy.fail = warn;
   if (flags.failOnRegress && policy.failOn) policy.failOn = [...new Set<Verdict>([...policy.failOn, "regressed"])];

@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { ENVIRONMENT_KEYS } from "../model/environment.js";
-import { METHODS, type Rule } from "../model/policy.js";
+import { METHODS, type Rule, SENSITIVITIES } from "../model/policy.js";
 import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
@@ -101,6 +101,7 @@ export const judging = {
   ...limits,
   failOn: verdicts.describe("The verdicts that fail the gate, or none. The default is regressed and failed."),
   method: z.enum(METHODS).describe("How to judge. fixed always uses the warn and fail limits."),
+  sensitivity: z.enum(SENSITIVITIES).describe("How readily learned noise raises an alarm."),
   partial: z.boolean().describe("True if absent benchmarks were simply not run."),
   rules: z
     .union([z.array(rule), z.null().transform(() => [])], { error: 'a list, with "- " before each rule' })

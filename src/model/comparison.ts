@@ -31,6 +31,10 @@ export interface Row {
   current: number | null;
   /** current / baseline - 1. Null from a zero baseline. */
   change: number | null;
+  /** How far one run usually lies from the series' level: 0.03 is 3%. Only where noise is learned. */
+  noise?: number;
+  /** The smallest slowdown that two runs would confirm. Only where noise is learned. */
+  detectable?: number;
   /** The 95% interval of `change`. */
   interval?: [number, number];
   method: "fixed" | "learned" | "paired" | "golden";

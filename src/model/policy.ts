@@ -29,6 +29,7 @@ export interface Rule {
 }
 
 export const METHODS = ["auto", "fixed"] as const;
+export const SENSITIVITIES = ["low", "normal", "high"] as const;
 
 export interface Policy {
   method?: (typeof METHODS)[number];
@@ -40,6 +41,8 @@ export interface Policy {
   partial?: boolean;
   /** The baseline is a history that is still growing, so a short one gets the wide fail limit. `check` sets it. */
   learning?: boolean;
+  /** Trades false alarms for recall, where noise is learned. */
+  sensitivity?: (typeof SENSITIVITIES)[number];
   rules?: Rule[];
 }
 

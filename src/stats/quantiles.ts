@@ -25,3 +25,14 @@ export function mean(values: readonly number[]): number {
   for (const value of values) sum += value;
   return sum / values.length;
 }
+
+/** The median of the first few values of a buffer, which it reorders. It allocates nothing, for inner loops. */
+export function middleOf(buffer: Float64Array, count: number): number {
+  for (let next = 1; next < count; next++) {
+    const value = buffer[next] as number;
+    let at = next;
+    for (; at > 0 && (buffer[at - 1] as number) > value; at--) buffer[at] = buffer[at - 1] as number;
+    buffer[at] = value;
+  }
+  return count === 0 ? Number.NaN : ((buffer[(count - 1) >> 1] as number) + (buffer[count >> 1] as number)) / 2;
+}
