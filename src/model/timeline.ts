@@ -23,3 +23,40 @@ export interface RunSummary extends Line {
   shard?: string;
   state: "kept" | "dropped" | "damaged";
 }
+
+/** A lasting change of level in a track. */
+export interface Step {
+  /** Indexes in the track's values: the first run at the new level, and the last at the old. */
+  at: number;
+  after: number;
+  /** now / before - 1, or null from a level of zero. */
+  change: number | null;
+  before: number;
+  now: number;
+}
+
+/** A step or a drift, placed in a line of history and judged. */
+export interface Change
+  extends Line,
+    Pick<Track, "benchmark" | "metric" | "unit">,
+    Pick<Step, "change" | "before" | "now"> {
+  kind: "step" | "drift";
+  /** The first commit at the new level, and its run's date. */
+  commit: string;
+  date: string;
+  /** The last commit at the old level. */
+  from: string;
+  verdict: "regressed" | "improved" | "ungated";
+  waived?: Waiver;
+}
+
+/** Someone's word that what a commit did to performance is accepted. */
+export interface Waiver {
+  commit: string;
+  reason: string;
+  by?: string;
+  date: string;
+  /** Patterns. Without them, it covers every suite and benchmark. */
+  suite?: string;
+  benchmark?: string;
+}

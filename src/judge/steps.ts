@@ -1,0 +1,65 @@
+// Lasting changes along a line of history: steps, and drift.
+
+import { worseBy } from "../model/comparison.js";
+import type { Policy } from "../model/policy.js";
+import type { Change, Step, Timeline, Track } from "../model/timeline.js";
+import { changePoints, logScale, surroundings } from "../stats/change-points.js";
+import { driftsIn } from "../stats/drift.js";
+import { median } from "../stats/quantiles.js";
+import { Rules, type Settings } from "./rules.js";
+import { exceeds } from "./trial.js";
+
+/** A track's steps and its drifts, each oldest first. */
+export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], Step[]> {
+  const values = track.values.filter((value): value is number => Number.isFinite(value));
+  const places = [...track.values.keys()].filter((at) => Number.isFinite(track.values[at]));
+  const shift = (last: number, first: number, before: number, now: number): Step => {
+    const change = before === 0 ? null : now / before - 1;
+    return { at: places[first] ?? 0, after: places[last] ?? 0, change, before, now };
+  };
+  const { logs, restore } = logScale(values);
+  const points = changePoints(logs);
+  const { ramps, steps } = driftsIn(logs, points);
+  return {
+    step: steps.map((at) => {
+      const [start, end] = surroundings(points, points.indexOf(at), values.length);
+      return shift(at - 1, at, median(values.slice(start, at)), median(values.slice(at, end)));
+    }),
+    drift: ramps.map(({ start, end, before, after }) => shift(start, end, restore(before), restore(after))),
+  };
+}
+
+export function stepsOf(track: Pick<Track, "values">): Step[] {
+  return shiftsOf(track).step;
+}
+
+/** Undefined for a change that the user's settings call too small to mention. */
+function verdictOn({ before, now }: Step, track: Track, settings: Settings): Change["verdict"] | undefined {
+  const { fail = 0, warn = 0, minChange = 0, gate = !track.side, better = track.better } = settings;
+  const worse = worseBy(before, now, better);
+  if (!exceeds(Math.abs(now - before), minChange)) return undefined;
+  if (!exceeds(Math.abs(worse), Math.min(warn, settings.fail ?? warn))) return undefined;
+  if (!gate || better === "unknown") return "ungated";
+  if (worse < 0) return "improved";
+  return exceeds(worse, fail) ? "regressed" : "ungated";
+}
+
+/** Every step and drift of a timeline, oldest first. */
+export function changesOf({ suite, machine, commits, tracks }: Timeline, policy: Policy = {}): Change[] {
+  const rules = new Rules(policy);
+  const found = tracks.flatMap((track) => {
+    const settings = rules.settingsFor({ ...track, value: null });
+    if (settings.ignore) return [];
+    const shifts = shiftsOf(track);
+    return (["step", "drift"] as const).flatMap((kind) =>
+      shifts[kind].map((shift) => ({ kind, track, shift, verdict: verdictOn(shift, track, settings) })),
+    );
+  });
+  return found
+    .sort((a, b) => a.shift.at - b.shift.at)
+    .flatMap(({ kind, track: { benchmark, metric, unit }, shift: { at, after, ...size }, verdict }) => {
+      const [first, from] = [commits[at], commits[after]?.commit];
+      if (!verdict || !first || !from) return [];
+      return { suite, machine, benchmark, metric, unit, kind, ...first, from, ...size, verdict };
+    });
+}
