@@ -3,13 +3,15 @@ import { PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { quoted, unknownDirection } from "../model/words.js";
-import { LEAST_HISTORY } from "./fixed.js";
+import { factsOf } from "./facts.js";
 import { differences, unlikeness } from "./hardware.js";
+import { judgeSuite, LEAST_HISTORY, suiteLimits } from "./learned.js";
+import { type Candidate, learnFrom } from "./lessons.js";
 import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
 import { findPattern } from "./pattern.js";
-import { judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
+import { type Context, canLearn, type Judged, judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
 import { Rules } from "./rules.js";
-import { matchSeries } from "./series.js";
+import { matchSeries, type Series } from "./series.js";
 import { explainStrays } from "./strays.js";
 
 export const NO_BASELINE = "there is no baseline yet, so nothing was compared.";
@@ -28,40 +30,74 @@ function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   return failOn;
 }
 
+function* candidatesOf(series: Series[], rules: Rules, partial = false): Generator<Candidate> {
+  for (const one of series) {
+    const settings = rules.settingsFor(one.subject, one.past.at(-1));
+    if (!settings.ignore && !(partial && one.current.length === 0))
+      yield { series: one, facts: factsOf(one, settings) };
+  }
+}
+
+/** What the rows add up to. */
+class Tally {
+  readonly rows: Row[] = [];
+  readonly gated: Row[] = [];
+  readonly verdicts = new Set<Verdict>();
+  readonly undirected = new Set<string>();
+  readonly doubtful = new Set<string>();
+  young = 0;
+
+  add({ row, gated, doubtful, young }: Judged): void {
+    this.rows.push(row);
+    this.verdicts.add(row.verdict);
+    if (gated) this.gated.push(row);
+    if (row.reason === UNKNOWN_DIRECTION) this.undirected.add(row.metric);
+    if (doubtful) this.doubtful.add(row.benchmark);
+    if (young) this.young++;
+  }
+}
+
+function judgeAll(series: Series[], { baseline, current, policy = {} }: CompareInput, rules: Rules) {
+  const long = baseline.length >= LEAST_HISTORY;
+  const context: Context = {
+    golden: baseline.at(-1)?.golden,
+    learning: policy.method !== "fixed" && (policy.learning || long),
+    unlike: baseline.length > 0 ? unlikeness(baseline.at(-1)?.environment, current[0]?.environment) : undefined,
+    sensitivity: policy.sensitivity,
+  };
+  const tally = new Tally();
+  if (!long || !context.learning) {
+    // One at a time, since there may be a million.
+    for (const { facts } of candidatesOf(series, rules, policy.partial)) tally.add(judgeSeries(facts, context));
+    return { tally, unlike: context.unlike };
+  }
+  const candidates = [...candidatesOf(series, rules, policy.partial)];
+  const learners = candidates.filter(({ facts }) => canLearn(facts, context));
+  const { lessons, suite, unseen } = learnFrom(learners, baseline, current);
+  const taught = { ...context, lessons, unseen };
+  for (const { facts } of candidates) tally.add(judgeSeries(facts, taught));
+  const limits = suiteLimits(learners.map(({ facts }) => facts));
+  const unlike = tally.gated.some(({ method }) => method === "fixed") ? context.unlike : unseen;
+  return { tally, unlike, suite: suite && judgeSuite(suite, limits, taught) };
+}
+
 /** Judges results against a baseline. Pure and synchronous. */
-export function compare({ baseline, current, policy = {} }: CompareInput): Comparison {
+export function compare(input: CompareInput): Comparison {
+  const { baseline, current, policy = {} } = input;
   const golden = baseline.at(-1)?.golden;
   const failOn = failOnOf(policy.failOn ?? golden?.failOn);
   const rules = new Rules(policy);
   const warnings: string[] = [];
   const series = matchSeries(baseline, current, rules, warnings);
-  const machines = [baseline.at(-1)?.environment, current[0]?.environment] as const;
-  const learning = policy.method !== "fixed" && (policy.learning || baseline.length >= LEAST_HISTORY);
-  const context = { golden, learning, unlike: baseline.length > 0 ? unlikeness(...machines) : undefined };
-
-  const rows: Row[] = [];
-  const gated: Row[] = [];
-  const verdicts = new Set<Verdict>();
-  const undirected = new Set<string>();
-  let [rerun, young] = [false, 0];
-  for (const one of series) {
-    const settings = rules.settingsFor(one.subject, one.past.at(-1));
-    if (settings.ignore || (policy.partial && one.current.length === 0)) continue;
-    const judged = judgeSeries(one, settings, context);
-    const { row } = judged;
-    rows.push(row);
-    verdicts.add(row.verdict);
-    if (judged.gated) gated.push(row);
-    if (row.reason === UNKNOWN_DIRECTION) undirected.add(row.metric);
-    rerun ||= judged.doubtful;
-    if (judged.young) young++;
-  }
+  const { tally, unlike, suite } = judgeAll(series, input, rules);
+  const { rows, gated, verdicts, undirected, doubtful, young } = tally;
+  const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
+  if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
   if (directionAdvice) warnings.push(directionAdvice);
   if (!policy.partial) warnings.push(...explainStrays(series));
-  if (context.unlike)
-    warnings.push(`the two sides did not run alike: ${context.unlike}. A slowdown is at worst suspect.`);
+  if (unlike) warnings.push(`the two sides did not run alike: ${unlike}. A slowdown is at worst suspect.`);
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }
@@ -77,14 +113,17 @@ export function compare({ baseline, current, policy = {} }: CompareInput): Compa
   const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length + strays, failedForCause, advice });
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);
-  const environment = differences(...machines).filter((entry) => entry.baseline !== null && entry.current !== null);
+  const environment = differences(baseline.at(-1)?.environment, current[0]?.environment).filter(
+    (entry) => entry.baseline !== null && entry.current !== null,
+  );
   return {
     outcome: outcome === "pass" && baseline.length === 0 ? "warn" : outcome,
-    rerun,
-    overall: { worse: overallWorse(gated), verdict: "ungated" },
+    rerun: suiteInDoubt || doubtful.size > 0,
+    overall: { worse: overallWorse(gated), ...overall },
     failOn,
     warnings,
     ...(noVerdict && { noVerdict }),
+    ...(doubtful.size > 0 && !suiteInDoubt && { runAgain: [...doubtful] }),
     ...(young > 0 && { learning: young }),
     ...(pattern && { pattern }),
     ...(environment.length > 0 && { environment }),

@@ -8,9 +8,7 @@ import { changeInterval } from "../stats/ratio-interval.js";
 import { limitsOf } from "./rules.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
-/** The fewest past values that noise is learned from. */
-export const LEAST_HISTORY = 10;
-/** Until then, 15% would fire on nearly half of all clean runs, so the fail limit is twice the time. */
+/** While a history is short, 15% would fire on nearly half of all clean runs, so the fail limit is twice the time. */
 const LEARNING_FAIL = 1;
 const SIGNIFICANCE = 0.05;
 /** However wide the warn limit, half the time is an improvement. */

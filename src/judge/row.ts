@@ -2,20 +2,22 @@
 
 import type { Row } from "../model/comparison.js";
 import type { Golden } from "../model/golden.js";
-import type { Direction, Measurement } from "../model/run.js";
+import type { Measurement } from "../model/run.js";
 import { formatValue, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
+import { type Facts, isImpossible } from "./facts.js";
 import { type FixedContext, judgeFixed } from "./fixed.js";
 import { judgeGolden } from "./golden.js";
 import { differences } from "./hardware.js";
-import type { Settings } from "./rules.js";
-import { figureOf, type Series } from "./series.js";
+import { judgeLearned, LEAST_HISTORY, type LearnedContext, type Lesson } from "./learned.js";
+import { figureOf } from "./series.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
 export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
 
-export interface Context extends FixedContext {
+export interface Context extends FixedContext, LearnedContext {
   golden?: Golden;
+  lessons?: Map<Facts, Lesson>;
 }
 
 export interface Judged {
@@ -24,45 +26,6 @@ export interface Judged {
   young: boolean;
   /** It was held against a baseline, or a floor or ceiling. */
   gated: boolean;
-}
-
-/** A series with all that the steps below ask about it. */
-interface Facts extends Omit<Trial, "better"> {
-  subject: Measurement;
-  better: Direction;
-  /** The newest baseline measurement, usable or not. */
-  newest?: Measurement;
-  baseline: number | null;
-}
-
-/** No time is zero or less, unless it is one that lives near zero, such as waiting. */
-function isImpossible(value: number, { unit, metric, minChange, limit }: Measurement): boolean {
-  return (
-    value <= 0 &&
-    minChange === undefined &&
-    !limit &&
-    (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)))
-  );
-}
-
-/** `filter` reserves room for 17 entries, which adds up over a million series of one. */
-function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
-  return items.every(holds) ? items : items.filter(holds);
-}
-
-const numberIn = ({ value }: Measurement) => value as number;
-
-function factsOf({ subject, past: all, current }: Series, settings: Settings): Facts {
-  const usable = (m?: Measurement) =>
-    m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(numberIn(m), m);
-  const past = keep(all, usable) as Measurement[];
-  const pastValues = past.map(numberIn);
-  const values = keep(current.map(numberIn), Number.isFinite);
-  const baseline = past.length > 0 ? median(pastValues) : null;
-  const newest = all.findLast(Boolean);
-  const word = newest?.unit === subject.unit ? newest.better : "unknown";
-  const better = settings.better ?? (word === "unknown" ? subject.better : word);
-  return { subject, settings, better, newest, baseline, past, pastValues, current, values };
 }
 
 function findFailure({ current, values, subject, newest, baseline }: Facts): Finding | undefined {
@@ -142,6 +105,8 @@ function judgeAgainstBaseline(facts: Facts, context: Context): Finding | undefin
   const { baseline, better, values } = facts;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
   const gold = facts.past.at(-1);
+  const lesson = context.lessons?.get(facts);
+  if (lesson) return excuseSmall(judgeLearned(facts as Trial, lesson, context), facts, lesson.baseline);
   if (!gold?.limit)
     return mentionWarmup(excuseSmall(judgeFixed(facts as Trial, baseline, context), facts, baseline), facts.subject);
   const finding = judgeGolden(facts as Trial, gold, gold.limit);
@@ -164,7 +129,16 @@ function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]):
 
 function rowOf(
   { subject, newest, better, baseline: usable, values }: Facts,
-  { verdict, reason, interval, method = newest?.limit ? "golden" : "fixed", baseline: before, current: after }: Finding,
+  {
+    verdict,
+    reason,
+    interval,
+    noise,
+    detectable,
+    method = newest?.limit ? "golden" : "fixed",
+    baseline: before,
+    current: after,
+  }: Finding,
 ): Row {
   const { benchmark, metric, unit, params } = subject;
   const baseline = before ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
@@ -183,6 +157,7 @@ function rowOf(
     verdict,
     reason,
   };
+  if (noise !== undefined) Object.assign(row, { noise, detectable });
   if (interval) row.interval = interval;
   if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {
     row.formerly = { benchmark: newest.benchmark, metric: newest.metric };
@@ -197,9 +172,25 @@ function rowOf(
   return row;
 }
 
-export function judgeSeries(series: Series, settings: Settings, context: Context): Judged {
-  const facts = factsOf(series, settings);
-  const early = findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts);
+function findEarly(facts: Facts, context: Context): Finding | undefined {
+  return findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts);
+}
+
+/** It will be held against its past, and that is long enough to learn from. */
+export function canLearn(facts: Facts, context: Context): boolean {
+  const { past, values, better } = facts;
+  return (
+    past.length >= LEAST_HISTORY &&
+    values.length > 0 &&
+    better !== "unknown" &&
+    !past.at(-1)?.limit &&
+    !findEarly(facts, context)
+  );
+}
+
+export function judgeSeries(facts: Facts, context: Context): Judged {
+  const { settings } = facts;
+  const early = findEarly(facts, context);
   const held = early ? undefined : (findOutOfBounds(facts) ?? judgeAgainstBaseline(facts, context));
   const matched = facts.baseline !== null && facts.values.length > 0;
   const finding: Finding =

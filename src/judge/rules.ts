@@ -2,7 +2,7 @@
 
 import { PacegateError } from "../model/error.js";
 import { type Identity, matches, wildcards } from "../model/names.js";
-import { type Amount, METHODS, type Policy, type Rule } from "../model/policy.js";
+import { type Amount, METHODS, type Policy, type Rule, SENSITIVITIES } from "../model/policy.js";
 import type { Measurement } from "../model/run.js";
 import { parseAmount } from "../model/units.js";
 import { quoted } from "../model/words.js";
@@ -62,9 +62,14 @@ export class Rules {
   private readonly used = new Set<Rule>();
   readonly renames: Rule[];
 
-  constructor({ method = "auto", warn, fail, rules = [] }: Policy) {
+  constructor({ method = "auto", sensitivity = "normal", warn, fail, rules = [] }: Policy) {
     if (!METHODS.includes(method)) {
       throw new PacegateError(`method is ${quoted(method)}, but the methods are ${METHODS.join(", ")}.`);
+    }
+    if (!SENSITIVITIES.includes(sensitivity)) {
+      throw new PacegateError(
+        `sensitivity is ${quoted(sensitivity)}, but it must be one of ${SENSITIVITIES.join(", ")}.`,
+      );
     }
     for (const limit of [warn, fail, ...rules.flatMap((rule) => [rule.warn, rule.fail])]) {
       if (limit === undefined || (typeof limit === "number" && limit >= 0)) continue;

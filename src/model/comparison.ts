@@ -65,7 +65,13 @@ export interface Comparison {
   rerun: boolean;
   rows: Row[];
   /** The geometric mean over the matched, gated rows: 0.1 is 10% worse. */
-  overall: { worse: number | null; verdict: Verdict };
+  overall: {
+    worse: number | null;
+    /** Of the suite's median change, where noise is learned. It counts like a row's. */
+    verdict: Verdict;
+    reason?: string;
+    noise?: number;
+  };
   warnings: string[];
   /** The verdicts that fail the gate. */
   failOn: Verdict[];
@@ -78,6 +84,8 @@ export interface Comparison {
   base?: Base;
   /** How many rows have too short a past to learn from, and so the wide fail limit. */
   learning?: number;
+  /** The benchmarks that a second run must hold. Absent if it must hold them all. */
+  runAgain?: string[];
   /** The patch that the command wrote for a golden file. */
   patch?: string;
 }

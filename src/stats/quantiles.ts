@@ -14,7 +14,7 @@ export function quantile(sorted: ArrayLike<number>, q: number): number {
   return below === above ? below : below * (1 - share) + above * share;
 }
 
-export function median(values: readonly number[]): number {
+export function median(values: ArrayLike<number>): number {
   if (values.length === 1) return values[0] ?? Number.NaN;
   // The middle of two does not depend on their order.
   return quantile(values.length === 2 ? values : ascending(values), 0.5);

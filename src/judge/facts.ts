@@ -1,0 +1,44 @@
+import type { Direction, Measurement } from "../model/run.js";
+import { median } from "../stats/quantiles.js";
+import type { Settings } from "./rules.js";
+import { figureOf, type Series } from "./series.js";
+import type { Trial } from "./trial.js";
+
+/** A series with all that the judge asks about it. */
+export interface Facts extends Omit<Trial, "better"> {
+  subject: Measurement;
+  better: Direction;
+  /** The newest baseline measurement, usable or not. */
+  newest?: Measurement;
+  baseline: number | null;
+}
+
+/** No time is zero or less, unless it is one that lives near zero, such as waiting. */
+export function isImpossible(value: number, { unit, metric, minChange, limit }: Measurement): boolean {
+  return (
+    value <= 0 &&
+    minChange === undefined &&
+    !limit &&
+    (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)))
+  );
+}
+
+/** `filter` reserves room for 17 entries, which adds up over a million series of one. */
+function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
+  return items.every(holds) ? items : items.filter(holds);
+}
+
+const numberIn = ({ value }: Measurement) => value as number;
+
+export function factsOf({ subject, past: all, current }: Series, settings: Settings): Facts {
+  const usable = (m?: Measurement) =>
+    m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(numberIn(m), m);
+  const past = keep(all, usable) as Measurement[];
+  const pastValues = past.map(numberIn);
+  const values = keep(current.map(numberIn), Number.isFinite);
+  const baseline = past.length > 0 ? median(pastValues) : null;
+  const newest = all.findLast(Boolean);
+  const word = newest?.unit === subject.unit ? newest.better : "unknown";
+  const better = settings.better ?? (word === "unknown" ? subject.better : word);
+  return { subject, settings, better, newest, baseline, past, pastValues, current, values };
+}
