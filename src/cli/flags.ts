@@ -73,7 +73,7 @@ export function addReadFlags(command: Command): void {
     .option("--config <file>", "use this in place of the nearest pacegate.yml");
 }
 
-export function addJudgeFlags(command: Command): void {
+export function addJudgeFlags(command: Command, { rerun = true } = {}): void {
   command
     .optionsGroup("Judging:")
     .option("--warn <limit>", "worse than this is suspect: 10% or 1.10x (default: 10%)", limit)
@@ -82,8 +82,8 @@ export function addJudgeFlags(command: Command): void {
     .option("--fail-on-regress", "add regressed to --fail-on")
     .addOption(new Option("--method <method>", "how to judge").choices(METHODS))
     .addOption(new Option("--sensitivity <level>", "how readily learned noise raises an alarm").choices(SENSITIVITIES))
-    .option("--partial", "absent benchmarks were simply not run")
-    .option("--rerun <file>", "a second run of the same commit, to settle suspect rows", collect);
+    .option("--partial", "absent benchmarks were simply not run");
+  if (rerun) command.option("--rerun <file>", "a second run of the same commit, to settle suspect rows", collect);
 }
 
 export function addGoldenFlags(command: Command): void {

@@ -13,6 +13,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["record", "store results in the history", () => import("./commands/record.js")],
   ["check", "judge results against the stored history", () => import("./commands/check.js")],
   ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],
+  ["calibrate", "replay the history: is the gate safe to block?", () => import("./commands/calibrate.js")],
   ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
   ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],

@@ -1,0 +1,71 @@
+// Limits from measured noise, written into pacegate's own golden file.
+
+import { existsSync } from "node:fs";
+import type { Node } from "jsonc-parser";
+import type { Reach } from "../model/calibration.js";
+import { PacegateError } from "../model/error.js";
+import { type Identity, IdentityMap } from "../model/names.js";
+import type { Run } from "../model/run.js";
+import { edited, replaceFile } from "./file.js";
+import { entriesOf, newGoldenFile, withFields } from "./own.js";
+import { applySplices, replacing, type Splice } from "./splice.js";
+
+export interface WrittenLimits {
+  file: string;
+  created: boolean;
+  /** How many lines have a measured limit now. */
+  limits: number;
+  /** The lines whose noise is not known, which are as they were. */
+  unmeasured: Identity[];
+}
+
+/** A limit that is spelled out field by field keeps all but its allowance. */
+function limitSplice(text: string, entry: Node, limit: number): Splice {
+  const old = entry.children?.find(({ children }) => children?.[0]?.value === "limit")?.children?.[1];
+  return old?.type === "object"
+    ? replacing(old, withFields(text, old, { worse: String(limit) }))
+    : replacing(entry, withFields(text, entry, { limit: `"${Math.round(limit * 100)}%"` }));
+}
+
+function withLimits(text: string, file: string, benchmarks: Reach[]) {
+  const limits = new IdentityMap<number | undefined>();
+  for (const reach of benchmarks) limits.set(reach, reach.limit);
+  const splices: Splice[] = [];
+  const unmeasured: Identity[] = [];
+  for (const { benchmark, metric, node } of entriesOf(text, file).entries) {
+    const limit = limits.get({ benchmark, metric });
+    if (limit === undefined) unmeasured.push({ benchmark, metric });
+    else splices.push(limitSplice(text, node, limit));
+  }
+  if (splices.length === 0) {
+    const advice = "A benchmark needs 10 stored runs under the same name, and --method auto.";
+    throw new PacegateError(`no limit to write: the history gives the noise of none of its lines. ${advice}`, { file });
+  }
+  return { text: applySplices(text, splices), limits: splices.length, unmeasured };
+}
+
+function fileOfLevels(benchmarks: Reach[], newest: Run): string {
+  const measured = new IdentityMap<Run["measurements"][number]>();
+  for (const measurement of newest.measurements) measured.set(measurement, measurement);
+  const updates = benchmarks.map(({ benchmark, metric, unit, better, params, level }) => {
+    const [series, value] = [{ benchmark, metric, unit, better, params }, Number(level.toPrecision(6))];
+    const figures = { baseline: null, current: value, change: null };
+    return {
+      row: { ...series, ...figures, method: "golden", verdict: "added", reason: "" } as const,
+      current: { ...measured.get(series), ...series, value },
+    };
+  });
+  return newGoldenFile(updates, newest);
+}
+
+/** A file that does not exist is written from the benchmarks' levels. In one that does, only limits change. */
+export function writeLimits(file: string, benchmarks: Reach[], newest: Run): WrittenLimits {
+  const written: WrittenLimits = { file, created: !existsSync(file), limits: 0, unmeasured: [] };
+  const change = (before: string) => {
+    const { text, ...counts } = withLimits(before, file, benchmarks);
+    Object.assign(written, counts);
+    return text;
+  };
+  replaceFile(file, written.created ? change(fileOfLevels(benchmarks, newest)) : edited(file, change).after);
+  return written;
+}
