@@ -68,13 +68,17 @@ function quietness(replay: Replay, { rate, interval }: NonNullable<Advice["false
   return { holds: false, reason: `${seen}. That is more than ${percent(MOST_FALSE)}.`, actions };
 }
 
-function sight({ benchmarks }: Replay): Point[] {
+function sight({ benchmarks, runs }: Replay, { method }: Policy): Point[] {
   if (benchmarks.length === 0) {
     const actions = ["Gate a benchmark with `better` or `gate: true` in a rule."];
     return [{ holds: false, reason: "No benchmark is gated, so the gate cannot fire.", actions }];
   }
   const learned = benchmarks.flatMap(({ detectable }) => detectable ?? []);
-  if (learned.length === 0) return [];
+  if (method === "fixed" || runs < LEAST_HISTORY) return [];
+  if (learned.length === 0) {
+    const reason = "No benchmark has learned noise yet, so only the wide limit applies.";
+    return [{ holds: false, reason, actions: ["Record more commits. A rule's `rename` keeps a benchmark's past."] }];
+  }
   const blind = learned.filter((detectable) => detectable > WORTH_SEEING).length;
   const slowdown = `a ${percent(WORTH_SEEING)} slowdown`;
   if (blind === 0) return [{ holds: true, reason: `Every benchmark with learned noise can show ${slowdown}.` }];
@@ -90,16 +94,15 @@ function sight({ benchmarks }: Replay): Point[] {
 }
 
 export function adviceOn(replay: Replay, policy: Policy = {}): Advice {
-  const { settled, secondRun, reruns, replayed } = replay;
+  const { settled, secondRun } = replay;
   const falseAlarms =
     settled > 0 ? { rate: secondRun.false / settled, interval: wilsonInterval(secondRun.false, settled) } : null;
   const quiet = falseAlarms && settled >= LEAST_SETTLED ? quietness(replay, falseAlarms, policy) : tooShort(replay);
-  const points = [quiet, ...sight(replay)];
+  const points = [quiet, ...sight(replay, policy)];
   const safe = points.every(({ holds }) => holds);
   const actions = points.flatMap((point) => point.actions ?? []);
   if (safe) {
-    const cost = `It asked on ${percent(reruns / replayed)} of commits.`;
-    actions.unshift(`Let \`pacegate check\` block merges, and give it a second run (--rerun) when it asks. ${cost}`);
+    actions.unshift("Let `pacegate check` block merges, and give it a second run (--rerun) when it asks.");
   } else if (quiet.holds && replay.benchmarks.length > 0) {
     actions.push("The gate is quiet enough to block today, if large slowdowns are all that it has to stop.");
   }

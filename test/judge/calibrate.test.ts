@@ -95,3 +95,10 @@ test("Wilson's interval ends where the count seen is 1.645 deviations away", () 
     expect(Math.abs(3 / 50 - end) / Math.sqrt((end * (1 - end)) / 50)).toBeCloseTo(1.645, 3);
   }
 });
+
+test("benchmarks that are all new are not ready, however long the history", () => {
+  const runs = noisyRuns(60, 0.01);
+  for (const run of runs.slice(-3)) for (const one of run.measurements) one.benchmark += " v2";
+  const { safe, reasons } = calibrate({ runs }).advice;
+  expect([safe, reasons[1]]).toEqual([false, expect.stringContaining("No benchmark has learned noise")]);
+});
