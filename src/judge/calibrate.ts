@@ -6,8 +6,8 @@ import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { adviceOn, SETTLING_RUNS } from "./calibrate-advice.js";
 import { compare } from "./compare.js";
-import { LEAST_HISTORY } from "./fixed.js";
 import { Hindsight } from "./hindsight.js";
+import { LEAST_HISTORY } from "./learned.js";
 import { tracksOf } from "./tracks.js";
 
 /** As many runs as `check` reads. */

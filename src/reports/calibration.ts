@@ -77,6 +77,7 @@ async function reachLines(benchmarks: Reach[], all: boolean): Promise<string[]> 
       ? []
       : [[benchmark, metric, formatValue(level, unit), formatWorse(noise), formatWorse(detectable)]],
   );
+  const discounted = benchmarks.some(({ noise = 0, detectable = noise }) => detectable < noise);
   const young = benchmarks.length - sizes.length;
   const header = ["benchmark", "metric", "level", "noise", "can show"];
   return [
@@ -92,6 +93,7 @@ async function reachLines(benchmarks: Reach[], all: boolean): Promise<string[]> 
     "",
     "The smallest slowdown that each can show, the noisiest first",
     ...(await table(header, rows, [false, false, true, true, true], all)),
+    ...(discounted ? ["  A benchmark can show less than its noise where the whole suite shares that noise."] : []),
   ];
 }
 
