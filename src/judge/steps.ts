@@ -23,7 +23,10 @@ export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], S
   return {
     step: steps.map((at) => {
       const [start, end] = surroundings(points, points.indexOf(at), values.length);
-      return shift(at - 1, at, median(values.slice(start, at)), median(values.slice(at, end)));
+      const [before, now] = [median(values.slice(start, at)), median(values.slice(at, end))];
+      const near = (level: number) => (value: number) => Math.abs(value - level) < Math.abs(now - before) / 4;
+      const exact = values.slice(at - 3, at).every(near(before)) && values.slice(at, at + 3).every(near(now));
+      return { ...shift(at - 1, at, before, now), exact };
     }),
     drift: ramps.map(({ start, end, before, after }) => shift(start, end, restore(before), restore(after))),
   };

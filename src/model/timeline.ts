@@ -33,13 +33,15 @@ export interface Step {
   change: number | null;
   before: number;
   now: number;
+  /** The runs on both sides are so near their levels that its place is not in doubt. */
+  exact?: boolean;
 }
 
 /** A step or a drift, placed in a line of history and judged. */
 export interface Change
   extends Line,
     Pick<Track, "benchmark" | "metric" | "unit">,
-    Pick<Step, "change" | "before" | "now"> {
+    Pick<Step, "change" | "before" | "now" | "exact"> {
   kind: "step" | "drift";
   /** The first commit at the new level, and its run's date. */
   commit: string;

@@ -1,96 +1,105 @@
 // Lasting changes of level in a series of logarithms. Candidates are proposed freely, and the weakest are taken away
 // until each of the rest stands out between its neighbours. The cut-offs are empirical, not p-values.
 
-import { ascending, mean, median } from "./quantiles.js";
+import { median, quantile } from "./quantiles.js";
+import { ranksOf, splitScores } from "./split-scores.js";
 
 /** Two slow runs in a row are common on shared runners. */
 const SHORTEST_LEVEL = 3;
-/** The values on each side that propose a candidate, and the rank score that they need. */
-const NEAR = 10;
-const LEAST_PROPOSAL = 1.9;
-/** The most values on each side that judge it. Further off, noise and level are another time's. */
-const REACH = 30;
-const LEAST_EVIDENCE = 4.5;
-/** 2%, less a little for rounding. */
+/** The log odds that make a candidate, and that keep it. */
+const LEAST_PROPOSAL = 3;
+const LEAST_EVIDENCE = 9;
+/** A longer stretch is split whatever its odds, since a regression and its revert hide each other in it. */
+const LONGEST_UNSPLIT = 60;
+/** The most values on each side that judge a step. Further off, noise and level are another time's. */
+const REACH = 100;
+/** A few values have little to say in ranks. A step of this many standard errors stands without them. */
+const PLAIN_STEP = 10;
+/** The fewest values that give such a standard error. */
+export const FEWEST_VALUES = 10;
+/** 2%, less a little for rounding. Twice the noise is added, up to as much again. */
 const LEAST_STEP = Math.log(1.0199);
+/** What nearness to a level counts for beside the ranks, in placing a step. */
+const NEARNESS = 0.4;
 
 type Values = readonly number[];
 
-/** How far the values just after `at` outrank those just before, in standard deviations. */
-function rankScore(values: Values, at: number): number {
-  const [start, end] = [Math.max(0, at - NEAR), Math.min(values.length, at + NEAR)];
-  let lead = 0;
-  for (let i = start; i < at; i++) {
-    const before = values[i] ?? 0;
-    for (let j = at; j < end; j++) lead += Number((values[j] ?? 0) > before) - Number((values[j] ?? 0) < before);
-  }
-  return Math.abs(lead) / Math.sqrt(((at - start) * (end - at) * (end - start + 1)) / 3);
+/** Some consecutive values. `order` has their places by ascending value, so a series is sorted only once. */
+interface Stretch {
+  values: Values;
+  start: number;
+  end: number;
+  order: Values;
 }
 
-function candidatesIn(values: Values): number[] {
-  const scores = values.map((_, at) =>
-    at < SHORTEST_LEVEL || at > values.length - SHORTEST_LEVEL ? 0 : rankScore(values, at),
-  );
-  const found: number[] = [];
-  scores.forEach((score, at) => {
-    if (score < LEAST_PROPOSAL || at < (found.at(-1) ?? 0) + SHORTEST_LEVEL) return;
-    if (score >= Math.max(...scores.slice(at - SHORTEST_LEVEL + 1, at + SHORTEST_LEVEL))) found.push(at);
-  });
-  return found;
+function part({ values, order }: Stretch, start: number, end: number): Stretch {
+  // Several times faster than `filter`.
+  const within: number[] = [];
+  for (const at of order) if (at >= start && at < end) within.push(at);
+  return { values, start, end, order: within };
 }
 
-/** How many of the sorted values are below `value`, with half of those that equal it. */
-function rankIn(sorted: Float64Array, value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] ?? 0) < value) low = middle + 1;
-    else high = middle;
-  }
-  while (sorted[high] === value) high++;
-  return (low + high) / 2;
+function scoresOf({ values, order, start }: Stretch): number[] {
+  return splitScores(ranksOf(values, order, start));
 }
 
-/** How many values tell as much as one independent value would, from their lag-one autocorrelation. */
-export function redundancy(residuals: Values): number {
-  let [lagged, squares] = [0, 0];
-  residuals.forEach((residual, at) => {
-    lagged += residual * (residuals[at - 1] ?? 0);
+/** The median on each side of a split, and the mean and root mean square distance from them. */
+function levelsAround({ values, start, end, order }: Stretch, split: number) {
+  const [left, right]: [number[], number[]] = [[], []];
+  for (const at of order) (at < split ? left : right).push(values[at] ?? 0);
+  const [before, after] = [quantile(left, 0.5), quantile(right, 0.5)];
+  let [distances, squares] = [0, 0];
+  for (let at = start; at < end; at++) {
+    const residual = (values[at] ?? 0) - (at < split ? before : after);
+    distances += Math.abs(residual);
     squares += residual * residual;
-  });
-  const correlation = lagged > 0 ? lagged / squares : 0;
-  return (1 + correlation) / (1 - correlation);
-}
-
-function residualsOf(values: Values, split: number, before: number, after: number): number[] {
-  return values.map((value, at) => value - (at < split ? before : after));
-}
-
-/** The step between two samples over their noise, measured in ranks and in size: the geometric mean of the two. */
-function evidence(values: Values, split: number): number {
-  const [before, after] = [median(values.slice(0, split)), median(values.slice(split))];
-  const step = Math.abs(after - before);
-  if (step < LEAST_STEP) return step - LEAST_STEP;
-  const noise = mean(residualsOf(values, split, before, after).map(Math.abs));
-  const sorted = ascending(values);
-  const ranks = values.map((value) => rankIn(sorted, value));
-  const [rankBefore, rankAfter] = [mean(ranks.slice(0, split)), mean(ranks.slice(split))];
-  const residuals = residualsOf(ranks, split, rankBefore, rankAfter);
-  const rankNoise = Math.sqrt(mean(residuals.map((residual) => residual * residual)));
-  const weight = (split * (values.length - split)) / values.length / redundancy(residuals);
-  return Math.sqrt((weight * step * Math.abs(rankAfter - rankBefore)) / (noise * rankNoise + 1e-12));
-}
-
-/** The split that leaves the values nearest to their side's level. A spike counts no more than any other value. */
-function bestSplit(values: Values, split: number): number {
-  const [before, after] = [median(values.slice(0, split)), median(values.slice(split))];
-  let [best, least, cost] = [split, Infinity, 0];
-  for (let at = 1; at <= values.length - SHORTEST_LEVEL; at++) {
-    const value = values[at - 1] ?? 0;
-    cost += Math.abs(value - before) - Math.abs(value - after);
-    if (at >= SHORTEST_LEVEL && cost < least) [best, least] = [at, cost];
   }
-  return best;
+  return { before, after, noise: distances / (end - start) + 1e-12, deviation: Math.sqrt(squares / (end - start)) };
+}
+
+/** Where the score is highest, among the places that leave a level on each side. */
+function peakOf(scores: number[]): number {
+  let peak = SHORTEST_LEVEL;
+  for (let at = peak; at <= scores.length - SHORTEST_LEVEL; at++)
+    if ((scores[at] ?? 0) > (scores[peak] ?? 0)) peak = at;
+  return peak;
+}
+
+/** Binary segmentation. */
+function candidatesIn(stretch: Stretch): number[] {
+  const { values, start, end, order } = stretch;
+  if (end - start < 2 * SHORTEST_LEVEL) return [];
+  if ((values[order.at(-1) ?? 0] ?? 0) - (values[order[0] ?? 0] ?? 0) < LEAST_STEP) return [];
+  const scores = scoresOf(stretch);
+  const peak = peakOf(scores);
+  const likely = (scores[peak] ?? 0) >= LEAST_PROPOSAL;
+  if (!likely && end - start <= LONGEST_UNSPLIT) return [];
+  const split = likely ? start + peak : (start + end) >> 1;
+  return [...candidatesIn(part(stretch, start, split)), split, ...candidatesIn(part(stretch, split, end))];
+}
+
+/** Log odds. A step that is too small to matter has less than any other, and a plain one has enough. */
+function evidence(stretch: Stretch, split: number): number {
+  const { start, end } = stretch;
+  const { before, after, noise, deviation } = levelsAround(stretch, split);
+  const step = Math.abs(after - before);
+  if (step < LEAST_STEP + Math.min(LEAST_STEP, 2 * noise)) return step - 100;
+  const error = deviation * Math.sqrt(1 / (split - start) + 1 / (end - split));
+  if (end - start >= FEWEST_VALUES && step > PLAIN_STEP * error) return Infinity;
+  return scoresOf(stretch)[split - start] ?? 0;
+}
+
+/** The best place for a step, by ranks and by which level each value is nearer. A spike counts as any other value. */
+function bestSplit(stretch: Stretch, split: number): number {
+  const { before, after, noise } = levelsAround(stretch, split);
+  const scores = scoresOf(stretch);
+  let nearer = 0;
+  for (let at = 1; at < scores.length; at++) {
+    const value = stretch.values[stretch.start + at - 1] ?? 0;
+    nearer += Math.abs(value - after) - Math.abs(value - before);
+    scores[at] = (scores[at] ?? 0) + (NEARNESS * nearer) / noise;
+  }
+  return stretch.start + peakOf(scores);
 }
 
 /** The stretch that judges a point: as far as its neighbours, within reach. */
@@ -99,12 +108,10 @@ export function surroundings(points: Values, index: number, length: number): [st
   return [Math.max(points[index - 1] ?? 0, at - REACH), Math.min(points[index + 1] ?? length, at + REACH)];
 }
 
-function withoutWeak(values: Values, candidates: Values): number[] {
+function withoutWeak(whole: Stretch, candidates: Values): number[] {
   const points = [...candidates];
-  const scoreOf = (index: number) => {
-    const [start, end] = surroundings(points, index, values.length);
-    return evidence(values.slice(start, end), (points[index] ?? 0) - start);
-  };
+  const scoreOf = (index: number) =>
+    evidence(part(whole, ...surroundings(points, index, whole.end)), points[index] ?? 0);
   const scores = points.map((_, index) => scoreOf(index));
   for (;;) {
     const least = Math.min(...scores);
@@ -116,18 +123,25 @@ function withoutWeak(values: Values, candidates: Values): number[] {
   }
 }
 
-function refined(values: Values, rough: Values): number[] {
+function refined(whole: Stretch, rough: Values): number[] {
   const points = [...rough];
   points.forEach((at, index) => {
-    const [start, end] = surroundings(points, index, values.length);
-    points[index] = start + bestSplit(values.slice(start, end), at - start);
+    points[index] = bestSplit(part(whole, ...surroundings(points, index, whole.end)), at);
   });
   return points;
 }
 
 /** The index of the first value at each new level. A ramp comes out as a staircase: `driftsIn` tells them apart. */
 export function changePoints(values: Values): number[] {
-  return withoutWeak(values, refined(values, withoutWeak(values, candidatesIn(values))));
+  if (values.length < FEWEST_VALUES) return [];
+  const order = [...values.keys()].sort((a, b) => (values[a] ?? 0) - (values[b] ?? 0));
+  const whole = { values, order, start: 0, end: values.length };
+  const candidates = candidatesIn(whole);
+  // The newest runs matter most, and are too few to propose themselves.
+  const newest = values.length - SHORTEST_LEVEL;
+  if (newest - (candidates.at(-1) ?? 0) >= SHORTEST_LEVEL) candidates.push(newest);
+  const rough = withoutWeak(whole, refined(whole, candidates));
+  return withoutWeak(whole, refined(whole, rough));
 }
 
 /** Logarithms, or where there are zeros or negatives, a curve that is like them away from zero. With its inverse. */

@@ -1,7 +1,6 @@
 // Slow creep in a series of logarithms: stretches that a ramp between two levels explains better than steps do.
 
-import { redundancy } from "./change-points.js";
-import { mean, median } from "./quantiles.js";
+import { mean } from "./quantiles.js";
 
 /** Runners wander by a few percent of their own accord. */
 export const LEAST_DRIFT = 0.05;
@@ -12,6 +11,8 @@ const LEAST_EVIDENCE = 7;
 /** In twice the log likelihood: by how much a ramp must beat one step, and what each further step costs. */
 const MARGIN = 10;
 const STEP_COST = 12;
+/** True stairs also leave a ramp's residuals correlated, so that raises those two only so far. */
+const MOST_INFLATION = 2;
 /** These two bound the search. */
 const MOST_STAIRS = 40;
 const GRID = 12;
@@ -29,11 +30,17 @@ interface Fit extends Ramp {
   error: number;
 }
 
+/** Without a sort, which would take longer than all the fitting. */
+function medianOfFive([a = 0, b = a, c = a, d = a, e = a]: number[]): number {
+  const [low, high] = [Math.max(Math.min(a, b), Math.min(c, d)), Math.min(Math.max(a, b), Math.max(c, d))];
+  return Math.max(Math.min(low, high), Math.min(Math.max(low, high), e));
+}
+
 /** Holds each value to within a few usual distances of the median of five, which keeps steps and ramps as they are. */
 function withoutSpikes(values: readonly number[]): number[] {
   const centres = values.map((_, at) => {
     const start = Math.max(0, Math.min(at - 2, values.length - 5));
-    return median(values.slice(start, start + 5));
+    return medianOfFive(values.slice(start, start + 5));
   });
   const most = 3 * mean(values.map((value, at) => Math.abs(value - (centres[at] ?? 0))));
   return centres.map((centre, at) => Math.max(centre - most, Math.min(centre + most, values[at] ?? 0)));
@@ -97,6 +104,17 @@ class Fitter {
   }
 }
 
+/** How many values tell as much as one independent value would, from their lag-one autocorrelation. */
+function redundancy(residuals: number[]): number {
+  let [lagged, squares] = [0, 0];
+  residuals.forEach((residual, at) => {
+    lagged += residual * (residuals[at - 1] ?? 0);
+    squares += residual * residual;
+  });
+  const correlation = lagged > 0 ? lagged / squares : 0;
+  return (1 + correlation) / (1 - correlation);
+}
+
 function residualsOf(values: number[], from: number, to: number, { start, end, before, after }: Ramp): number[] {
   const share = (at: number) => Math.max(0, Math.min(1, (at - start) / (end - start)));
   return values.slice(from, to).map((value, at) => value - before - (after - before) * share(from + at));
@@ -115,11 +133,12 @@ function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; sta
       : fitter.stepError(from, to);
   // Rounding leaves a perfect fit a little either side of zero.
   const lead = (other: number) => (to - from) * Math.log(Math.max(other, 1e-9) / Math.max(error, 1e-9));
-  const gain = lead(rival) + STEP_COST * Math.max(0, stairs.length - 1);
-  if (gain < MARGIN) return undefined;
   const inflation = redundancy(residualsOf(fitter.values, from, to, ramp));
+  // Noise that wanders lets every further step fit some of it.
+  const gain = lead(rival) + STEP_COST * Math.min(inflation, MOST_INFLATION) * Math.max(0, stairs.length - 1);
   const explained = (to - from) * (fitter.levelError(from, to) / Math.max(error, 1e-9) - 1);
-  if (gain < MARGIN * Math.min(inflation, 2) || explained / inflation < LEAST_EVIDENCE ** 2) return undefined;
+  if (gain < MARGIN * Math.min(inflation, MOST_INFLATION)) return undefined;
+  if (explained / inflation < LEAST_EVIDENCE ** 2) return undefined;
   return { ...ramp, gain, stairs };
 }
 

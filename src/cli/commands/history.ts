@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { defineList } from "../history/list.js";
 import { defineShow } from "../history/show.js";
 import { defineUpkeep } from "../history/upkeep.js";
+import { defineWaive } from "../history/waive.js";
 
 export function define(command: Command): void {
   command.addHelpText(
@@ -10,5 +11,6 @@ export function define(command: Command): void {
   );
   defineList(command);
   defineShow(command);
+  defineWaive(command);
   defineUpkeep(command);
 }

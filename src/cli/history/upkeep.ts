@@ -4,6 +4,7 @@ import { inRepository, resolveCommit } from "../../git/repository.js";
 import type { Entry } from "../../history/keys.js";
 import { summaryOf } from "../../history/lines.js";
 import { copyRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../../history/upkeep.js";
+import { copyWaivers } from "../../history/waivers.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import { grouped, plural } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
@@ -47,8 +48,10 @@ async function copy(target: string, flags: HistoryFlags): Promise<void> {
   const [{ store, given }, to] = [await open(flags), await storeAt(target, true)];
   const { copied, known, warnings } = await copyRuns(store, to, given);
   warn(warnings);
+  const waivers = await copyWaivers(store, to);
+  const what = plural(copied, "run") + (waivers > 0 ? ` and ${plural(waivers, "waiver")}` : "");
   const already = known > 0 ? `, which held ${grouped(known)} already` : "";
-  await printLines([visible(`Copied ${plural(copied, "run")} from ${store.location} to ${to.location}${already}.`)]);
+  await printLines([visible(`Copied ${what} from ${store.location} to ${to.location}${already}.`)]);
 }
 
 export function defineUpkeep(history: Command): void {
@@ -68,7 +71,7 @@ export function defineUpkeep(history: Command): void {
     .option("--dry-run", "only list them")
     .option("--all", "list every run")
     .action(prune);
-  add("copy", "copy the runs to another store", "s3://perf/pacegate --store git:pacegate-data")
+  add("copy", "copy the runs and waivers to another store", "s3://perf/pacegate --store git:pacegate-data")
     .argument("<to>", "the store to copy into")
     .action(copy);
 }
