@@ -2,7 +2,7 @@
 // until each of the rest stands out between its neighbours. The cut-offs are empirical, not p-values.
 
 import { median, quantile } from "./quantiles.js";
-import { ranksOf, splitScores } from "./split-scores.js";
+import { part, type Stretch, scoresOf, stretchOf } from "./stretch.js";
 
 /** Two slow runs in a row are common on shared runners. */
 const SHORTEST_LEVEL = 3;
@@ -15,6 +15,8 @@ const LONGEST_UNSPLIT = 60;
 const REACH = 100;
 /** A few values have little to say in ranks. A step of this many standard errors stands without them. */
 const PLAIN_STEP = 10;
+/** A short level that is over is most often a runner's bad day, so it takes more. */
+const PLAIN_PAST_STEP = 50;
 /** The fewest values that give such a standard error. */
 export const FEWEST_VALUES = 10;
 /** 2%, less a little for rounding. Twice the noise is added, up to as much again. */
@@ -23,25 +25,6 @@ const LEAST_STEP = Math.log(1.0199);
 const NEARNESS = 0.4;
 
 type Values = readonly number[];
-
-/** Some consecutive values. `order` has their places by ascending value, so a series is sorted only once. */
-interface Stretch {
-  values: Values;
-  start: number;
-  end: number;
-  order: Values;
-}
-
-function part({ values, order }: Stretch, start: number, end: number): Stretch {
-  // Several times faster than `filter`.
-  const within: number[] = [];
-  for (const at of order) if (at >= start && at < end) within.push(at);
-  return { values, start, end, order: within };
-}
-
-function scoresOf({ values, order, start }: Stretch): number[] {
-  return splitScores(ranksOf(values, order, start));
-}
 
 /** The median on each side of a split, and the mean and root mean square distance from them. */
 function levelsAround({ values, start, end, order }: Stretch, split: number) {
@@ -58,7 +41,7 @@ function levelsAround({ values, start, end, order }: Stretch, split: number) {
 }
 
 /** Where the score is highest, among the places that leave a level on each side. */
-function peakOf(scores: number[]): number {
+function peakOf(scores: Values): number {
   let peak = SHORTEST_LEVEL;
   for (let at = peak; at <= scores.length - SHORTEST_LEVEL; at++)
     if ((scores[at] ?? 0) > (scores[peak] ?? 0)) peak = at;
@@ -85,14 +68,15 @@ function evidence(stretch: Stretch, split: number): number {
   const step = Math.abs(after - before);
   if (step < LEAST_STEP + Math.min(LEAST_STEP, 2 * noise)) return step - 100;
   const error = deviation * Math.sqrt(1 / (split - start) + 1 / (end - split));
-  if (end - start >= FEWEST_VALUES && step > PLAIN_STEP * error) return Infinity;
+  const plain = end === stretch.values.length ? PLAIN_STEP : PLAIN_PAST_STEP;
+  if (end - start >= FEWEST_VALUES && step > plain * error) return Infinity;
   return scoresOf(stretch)[split - start] ?? 0;
 }
 
 /** The best place for a step, by ranks and by which level each value is nearer. A spike counts as any other value. */
 function bestSplit(stretch: Stretch, split: number): number {
   const { before, after, noise } = levelsAround(stretch, split);
-  const scores = scoresOf(stretch);
+  const scores = [...scoresOf(stretch)];
   let nearer = 0;
   for (let at = 1; at < scores.length; at++) {
     const value = stretch.values[stretch.start + at - 1] ?? 0;
@@ -134,8 +118,7 @@ function refined(whole: Stretch, rough: Values): number[] {
 /** The index of the first value at each new level. A ramp comes out as a staircase: `driftsIn` tells them apart. */
 export function changePoints(values: Values): number[] {
   if (values.length < FEWEST_VALUES) return [];
-  const order = [...values.keys()].sort((a, b) => (values[a] ?? 0) - (values[b] ?? 0));
-  const whole = { values, order, start: 0, end: values.length };
+  const whole = stretchOf(values);
   const candidates = candidatesIn(whole);
   // The newest runs matter most, and are too few to propose themselves.
   const newest = values.length - SHORTEST_LEVEL;

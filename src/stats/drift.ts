@@ -69,6 +69,10 @@ class Fitter {
     return this.squares(from, to) - this.sum(from, to) ** 2 / (to - from);
   }
 
+  rises(from: number, at: number, to: number): boolean {
+    return this.sum(at, to) / (to - at) > this.sum(from, at) / (at - from);
+  }
+
   stepError(from: number, to: number): number {
     let least = Infinity;
     for (let at = from + 1; at < to; at++) least = Math.min(least, this.levelError(from, at) + this.levelError(at, to));
@@ -124,7 +128,12 @@ function residualsOf(values: number[], from: number, to: number, { start, end, b
 function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; stairs: number[] }) | undefined {
   const [from = 0, to = 0, stairs] = [bounds[0], bounds.at(-1), bounds.slice(1, -1)];
   if (to - from <= SHORTEST_RAMP) return undefined;
-  const { error, ...ramp } = fitter.bestRamp(from, to);
+  if (new Set(stairs.map((at, index) => fitter.rises(bounds[index] ?? 0, at, bounds[index + 2] ?? 0))).size > 1)
+    return undefined;
+  const ramp = fitter.bestRamp(from, to);
+  const { error } = ramp;
+  const slack = (ramp.end - ramp.start) / 2;
+  if (stairs.some((at) => at < ramp.start - slack || at > ramp.end + slack)) return undefined;
   if (ramp.end - ramp.start < SHORTEST_RAMP) return undefined;
   if (Math.abs(ramp.after - ramp.before) < Math.log1p(LEAST_DRIFT)) return undefined;
   const rival =

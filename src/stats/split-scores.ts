@@ -6,7 +6,8 @@ const BINS = 1 << DEPTH;
 
 // A new typed array costs more than the sums on a short stretch do, so there is one, and the rest are plain.
 const counted = new Int32Array(2 * BINS);
-const zeros = (length: number): number[] => new Array(length).fill(0);
+// Negative zero makes it an array of floats from the start.
+const zeros = (length: number): number[] => new Array(length).fill(-0);
 
 /** Ranks between 0 and 1 of the values from `start`, given their places in ascending order. Ties share a rank. */
 export function ranksOf(values: readonly number[], order: readonly number[], start: number): number[] {
@@ -19,13 +20,13 @@ export function ranksOf(values: readonly number[], order: readonly number[], sta
   return ranks;
 }
 
-/** The log likelihood of each prefix under a Pólya tree: a histogram that learns its shape, coarse and fine at once. */
-function prefixLikelihoods(ranks: number[]): number[] {
+/** The log likelihood of each prefix, or suffix, under a Pólya tree: a histogram that learns its shape, coarse and fine at once. */
+function prefixLikelihoods(ranks: number[], backwards = false): number[] {
   const counts = counted.fill(0);
   const likelihoods = zeros(ranks.length + 1);
   for (let at = 0; at < ranks.length; at++) {
     let [seen, among] = [1, 1];
-    for (let node = BINS + Math.floor((ranks[at] ?? 0) * BINS); node > 1; node >>= 1) {
+    for (let node = BINS + (((ranks[backwards ? ranks.length - 1 - at : at] ?? 0) * BINS) | 0); node > 1; node >>= 1) {
       const count = (counts[node] ?? 0) + 1;
       seen *= count;
       among *= count + (counts[node ^ 1] ?? 0) + 1;
@@ -42,7 +43,7 @@ function prefixLikelihoods(ranks: number[]): number[] {
  */
 export function splitScores(ranks: number[]): number[] {
   const count = ranks.length;
-  const [heads, tails] = [prefixLikelihoods(ranks), prefixLikelihoods(ranks.toReversed())];
+  const [heads, tails] = [prefixLikelihoods(ranks), prefixLikelihoods(ranks, true)];
   const scores = zeros(count);
   let lead = 0;
   for (let at = 1; at < count; at++) {

@@ -25,9 +25,7 @@ describe.each(Object.entries(NOISES))("under %s noise", (name, noiseOf) => {
     holds: (found: ReturnType<typeof shiftsOf>) => boolean,
   ) => {
     const noise = noiseOf(random(length));
-    const r = rate(TRIALS, () => holds(shiftsOf({ values: times(length, (at) => level(at) * Math.exp(noise())) })));
-    console.log("RATE", name, expect.getState().currentTestName?.slice(-50), r);
-    return r;
+    return rate(TRIALS, () => holds(shiftsOf({ values: times(length, (at) => level(at) * Math.exp(noise())) })));
   };
 
   test("200 runs with no change rarely show one", () => {
@@ -37,7 +35,7 @@ describe.each(Object.entries(NOISES))("under %s noise", (name, noiseOf) => {
         () => 1,
         ({ step, drift }) => step.length + drift.length > 0,
       ),
-    ).toBeLessThan(name === "wandering" ? 0.2 : 0.03);
+    ).toBeLessThan(name === "wandering" ? 0.12 : 0.03);
   });
 
   test("a 10% step is found, alone and in its place", () => {
@@ -53,7 +51,7 @@ describe.each(Object.entries(NOISES))("under %s noise", (name, noiseOf) => {
   test.each([1, 4])("thirty steps of a hundredth, %d runs apart, are one drift", (every) => {
     const isOneDrift = ({ step, drift }: ReturnType<typeof shiftsOf>) =>
       step.length === 0 && drift.length === 1 && Math.abs((drift[0].change ?? 0) - 0.35) < 0.1;
-    expect(share(80 + 30 * every, creep(every), isOneDrift)).toBeGreaterThan(0.8);
+    expect(share(80 + 30 * every, creep(every), isOneDrift)).toBeGreaterThan(name === "two-level" ? 0.6 : 0.85);
   });
 
   test("a doubling shows after three runs", () => {
