@@ -1,9 +1,11 @@
 // Reads the two sides of `compare` and `accept`.
 
 import { basename } from "node:path";
-import { readRepeats } from "../formats/read.js";
-import { foldRepeats } from "../formats/repeats.js";
+import { readShards, repeatsOf } from "../formats/read.js";
+import { foldRepeats, mergeShards } from "../formats/repeats.js";
+import { LEAST_HISTORY } from "../judge/learned.js";
 import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Run } from "../model/run.js";
 import type { SourceSummary } from "../model/source.js";
@@ -29,6 +31,24 @@ function checkOrder(baselinePath: string, currentPaths: string[], [source]: Sour
   throw new PacegateError(message, { file: baselinePath });
 }
 
+/** Files that name different commits are a history, and so are ten or more runs of the same benchmarks. */
+async function readBaseline(path: string, options: ReadOptions) {
+  const read = await readShards([path], options);
+  const { shards } = read;
+  const dated = shards.every(({ date }) => date)
+    ? shards.toSorted((a, b) => Date.parse(a.date ?? "") - Date.parse(b.date ?? ""))
+    : shards;
+  const commits = [...groupBy(dated, ({ commit }) => commit).values()];
+  const history = commits.length > 1 && shards.every(({ commit }) => commit) ? commits.map(foldRepeats) : undefined;
+  if (history) return { ...read, runs: history };
+  if (shards.length >= LEAST_HISTORY) {
+    const runs = mergeShards(dated);
+    if (runs.length >= LEAST_HISTORY) return { ...read, runs };
+  }
+  const { runs, ...rest } = repeatsOf(read, [path], options);
+  return { ...rest, runs: [foldRepeats(runs)] };
+}
+
 export async function readSides(
   baselinePath: string,
   currentPaths: string[],
@@ -41,8 +61,8 @@ export async function readSides(
   const after = await readCurrent(currentPaths, reruns, options);
   const machine = options.machine ?? after.runs[0]?.machine;
   // --env describes the machine of the results, and would hide a difference if it described both.
-  const before = await readRepeats([baselinePath], { ...options, env: undefined, machine });
+  const before = await readBaseline(baselinePath, { ...options, env: undefined, machine });
   checkOrder(baselinePath, currentPaths, before.sources);
   const warnings = [...before.warnings, ...after.warnings];
-  return { baseline: [foldRepeats(before.runs)], current: after.runs, sources: before.sources, machine, warnings };
+  return { baseline: before.runs, current: after.runs, sources: before.sources, machine, warnings };
 }

@@ -106,12 +106,14 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   return read;
 }
 
-/** Reads shards of one run. There is a further run for each time that they hold the same benchmark again. */
-export async function readRepeats(
-  paths: string[],
-  options?: ReadOptions,
-): Promise<Omit<Shards, "shards"> & { runs: Run[] }> {
-  const { shards, sources, warnings } = await readShards(paths, options);
+type Repeats = Omit<Shards, "shards"> & { runs: Run[] };
+
+export async function readRepeats(paths: string[], options?: ReadOptions): Promise<Repeats> {
+  return repeatsOf(await readShards(paths, options), paths, options);
+}
+
+/** Merges the shards of one run. There is a further run for each time that they hold the same benchmark again. */
+export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[], options?: ReadOptions): Repeats {
   const missing = options?.partial ? [] : missingShards(shards);
   if (missing.length > 0) {
     throw new PacegateError(

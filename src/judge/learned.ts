@@ -13,8 +13,10 @@ import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 export const LEAST_HISTORY = 10;
 /** A smaller change never counts, however sure it is. */
 const LEAST_CHANGE = 0.02;
-/** A usual score above this is suspect, and in two runs regressed. */
+/** A usual score above this is suspect. About one clean run in five then asks for a second. */
 const SUSPECT = 2.45;
+/** A usual score above this in two runs is regressed. It sets the rate of false alarms. */
+const CONFIRMED = 2.3;
 /** A strict score above this is regressed at once. */
 const CERTAIN = 8;
 /** Nothing confirms an improvement, so in one run it must score this many times as high as a suspect. */
@@ -79,7 +81,7 @@ function leastOf({ warn, fail }: Settings): number {
 function call(attempts: Attempt[], settings: Settings, context: LearnedContext, noise: string): Call {
   const { sensitivity = "normal", unseen } = context;
   const [factor, least, total] = [CUT_OFF_FACTORS[sensitivity], leastOf(settings), attempts.length];
-  const unusual = attempts.filter(({ usual }) => usual > SUSPECT * factor);
+  const unusual = attempts.filter(({ usual }) => usual > (total === 1 ? SUSPECT : CONFIRMED) * factor);
   const slow = unusual.filter(({ worse }) => exceeds(worse, least));
   if (slow.length * 2 > total) return callWorse(slow, total, settings, context, noise);
   const gainCutOff = SUSPECT * factor * (total === 1 ? LONE_GAIN : 1);

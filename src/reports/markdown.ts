@@ -1,13 +1,11 @@
-import type { Comparison, Difference, Verdict } from "../model/comparison.js";
+import type { Comparison, Difference } from "../model/comparison.js";
 import { grouped, listed, plural } from "../model/words.js";
 import { markdownCode, markdownText } from "./escape.js";
 import type { ComparisonReport } from "./report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, headlineOf, overallOf, patternOf } from "./wording.js";
+import { adviceOf, headlineOf, overallOf, patternOf, suiteReasonOf } from "./wording.js";
 
 const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
-/** These need no action, so they start folded. */
-const FOLDED: Verdict[] = ["added", "ungated", "unchanged"];
 
 const code = (text: string) => markdownCode(text);
 
@@ -45,9 +43,9 @@ function tableOf({ columns, rows }: Section): string {
 }
 
 function sectionBlocks(section: Section): string[] {
-  const { verdict, title, reason, omitted } = section;
+  const { folded, title, reason, omitted } = section;
   const body = [tableOf(section), ...(omitted > 0 ? [`And ${grouped(omitted)} more.`] : [])];
-  if (!FOLDED.includes(verdict)) return [`**${title}**${reason ? `: ${markdownText(reason)}` : ""}`, ...body];
+  if (!folded) return [`**${title}**${reason ? `: ${markdownText(reason)}` : ""}`, ...body];
   return [
     `<details><summary>${title}</summary>`,
     ...(reason ? [`Each is ${markdownText(reason)}.`] : []),
@@ -62,6 +60,7 @@ function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
   const blocks = [
     `### ${MARKS[outcome]}: ${withCommands(headlineOf(comparison))}`,
     `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,
+    ...[suiteReasonOf(comparison) ?? []].flat().map(markdownText),
     ...environment.map(
       ({ name, baseline, current }) => `The ${code(name)} was ${code(baseline ?? "")} and is ${code(current ?? "")}.`,
     ),

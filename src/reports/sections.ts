@@ -4,7 +4,7 @@ import { type Difference, type Row, VERDICTS, type Verdict } from "../model/comp
 import { grouped } from "../model/words.js";
 import { type Naming, namingOf } from "./naming.js";
 import type { ComparisonReport } from "./report.js";
-import { changeCell, distanceOf, intervalCell, valueCell } from "./wording.js";
+import { changeCell, distanceOf, intervalCell, isLargeButQuiet, valueCell } from "./wording.js";
 
 /** How many rows of each verdict are listed unless all are asked for. */
 const MOST_ROWS: Record<Verdict, number> = {
@@ -18,6 +18,10 @@ const MOST_ROWS: Record<Verdict, number> = {
   unchanged: 0,
 };
 
+/** These need no action. */
+const FOLDED: Verdict[] = ["added", "ungated", "unchanged"];
+const LARGE_BUT_QUIET = "Large changes that do not count";
+
 export interface Column {
   header: string;
   /** A name is the user's text; a number is aligned right; prose is ours, with the user's text in it. */
@@ -28,6 +32,8 @@ export interface Section {
   verdict: Verdict;
   /** "Regressed (11)" */
   title: string;
+  /** Where a report can fold a section, this one starts so. */
+  folded: boolean;
   /** The reason, if every listed row has the same one. */
   reason?: string;
   columns: Column[];
@@ -73,8 +79,18 @@ export function sectionsOf({ comparison: { rows }, all }: ComparisonReport): Sec
   const groups = VERDICTS.flatMap((verdict) => {
     const most = all ? Number.POSITIVE_INFINITY : MOST_ROWS[verdict];
     const found = most > 0 ? rows.filter((row) => row.verdict === verdict) : [];
-    return found.length > 0 ? { verdict, total: found.length, shown: worstFirst(found).slice(0, most) } : [];
+    const name = verdict.charAt(0).toUpperCase() + verdict.slice(1);
+    return found.length > 0 ? { verdict, name, total: found.length, shown: worstFirst(found).slice(0, most) } : [];
   });
+  const large = all ? [] : worstFirst(rows.filter(isLargeButQuiet));
+  if (large.length > 0) {
+    groups.push({
+      verdict: "unchanged",
+      name: LARGE_BUT_QUIET,
+      total: large.length,
+      shown: large.slice(0, MOST_ROWS.improved),
+    });
+  }
   const naming = namingOf(
     rows,
     groups.flatMap(({ shown }) => shown),
@@ -82,12 +98,13 @@ export function sectionsOf({ comparison: { rows }, all }: ComparisonReport): Sec
   const metric = rows[0]?.metric;
   const severalMetrics = rows.some((row) => row.metric !== metric);
 
-  const sections = groups.map(({ verdict, total, shown }): Section => {
+  const sections = groups.map(({ verdict, name, total, shown }): Section => {
     const reason = shown.every((row) => row.reason === shown[0]?.reason) ? shown[0]?.reason : undefined;
     const columns = columnsFor(shown, naming, severalMetrics || metric !== "time", reason !== undefined);
     return {
       verdict,
-      title: `${verdict.charAt(0).toUpperCase()}${verdict.slice(1)} (${grouped(total)})`,
+      title: `${name} (${grouped(total)})`,
+      folded: FOLDED.includes(verdict) && name !== LARGE_BUT_QUIET,
       reason,
       columns,
       rows: shown.map((row) => ({ cells: columns.map(({ cell }) => cell(row)), notes: row.changedNotes ?? [] })),

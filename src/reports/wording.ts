@@ -4,6 +4,9 @@ import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worse
 import { formatChange, formatValue, formatWorse, grouped, listed, plural } from "../model/words.js";
 import type { ComparisonReport } from "./report.js";
 
+const NOTABLE_CHANGE = 0.15;
+const MOST_NAMED = 5;
+
 /** "11 regressed, 2 suspect, 51 unchanged" */
 export function countsOf({ rows }: Pick<Comparison, "rows">): string {
   const counts = countVerdicts(rows);
@@ -15,7 +18,13 @@ export function countsOf({ rows }: Pick<Comparison, "rows">): string {
 /** What follows the outcome. With no baseline, the counts would read like a result. */
 export function headlineOf(comparison: Comparison): string {
   const absent = comparison.base?.absent;
-  return absent ? `nothing was compared: ${absent}` : countsOf(comparison);
+  if (absent) return `nothing was compared: ${absent}`;
+  const { verdict } = comparison.overall;
+  const suite =
+    verdict === "regressed" || verdict === "suspect"
+      ? `the suite as a whole ${verdict === "suspect" ? "is " : ""}${verdict}; `
+      : "";
+  return suite + countsOf(comparison);
 }
 
 export function overallOf({ overall: { worse } }: Comparison): string | undefined {
@@ -35,6 +44,25 @@ export function patternOf({ conditions, regressed, others }: Pattern): [string, 
     conditions.map(({ param, operator, value }) => `${param}${operator}${value}`),
     `; ${rest}.`,
   ];
+}
+
+/** Why the suite as a whole has its verdict, if that needs saying. */
+export function suiteReasonOf({ overall: { verdict, reason } }: Comparison): string | undefined {
+  return reason && verdict !== "unchanged" ? `As a whole, ${reason}.` : undefined;
+}
+
+/** Green must not be mistaken for safe. */
+export function blindSpotOf({ rows }: Comparison): string | undefined {
+  const learned = rows.filter(({ detectable }) => detectable !== undefined);
+  const blind = learned.filter(({ detectable = 0 }) => detectable > NOTABLE_CHANGE).length;
+  if (blind === 0) return undefined;
+  const limit = formatWorse(NOTABLE_CHANGE);
+  return `${grouped(blind)} of ${plural(learned.length, "benchmark")} ${blind === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
+}
+
+/** A change that would fail a fixed limit, and that noise excuses. */
+export function isLargeButQuiet(row: Row): boolean {
+  return row.verdict === "unchanged" && row.method === "learned" && distanceOf(row) > NOTABLE_CHANGE;
 }
 
 export function valueCell(value: number | null, unit: string): string {
@@ -75,24 +103,30 @@ function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport)
 
 /** What to do next. */
 export function adviceOf(report: ComparisonReport): string[] {
-  const { rows, failOn, rerun, outcome, base, learning } = report.comparison;
+  const { rows, failOn, rerun, outcome, base, learning, overall, runAgain } = report.comparison;
   const counts = countVerdicts(rows);
   const advice: string[] = [];
   if (counts.failed > 0) advice.push("Read the benchmark's own output to see why the failed rows gave no result.");
   if (report.baseline.at(-1)?.golden) return [...advice, ...goldenAdvice(report)];
-  if (counts.regressed > 0 && failOn.includes("regressed")) {
+  const regressed = counts.regressed > 0 || overall.verdict === "regressed";
+  if (regressed && failOn.includes("regressed")) {
     const accept = base
       ? "merge it: the baseline follows the base branch"
       : "update the baseline, or give those rows a rule in pacegate.yml";
     advice.push(`Fix the slowdown. If it is meant, ${accept}.`);
-  } else if (counts.regressed > 0)
-    advice.push("The gate is set not to fail on regressed rows; --fail-on regressed turns it on.");
+  } else if (regressed) advice.push("The gate is set not to fail on regressed rows; --fail-on regressed turns it on.");
   if (rerun && outcome !== "fail") {
-    advice.push(
-      `To settle the ${plural(counts.suspect, "suspect row")}, run the benchmark again and add --rerun FILE.`,
-    );
+    const names = runAgain?.map((name) => `\`${name.replaceAll("`", "'")}\``);
+    const what =
+      names && names.length <= MOST_NAMED
+        ? listed(names, MOST_NAMED)
+        : names
+          ? `the ${plural(names.length, "suspect benchmark")}`
+          : "the suite";
+    advice.push(`To settle this, run ${what} again, on a fresh runner if you can, and add --rerun FILE.`);
   }
-
+  const blindSpot = blindSpotOf(report.comparison);
+  if (blindSpot) advice.push(blindSpot);
   if (learning) {
     advice.push(
       `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,
