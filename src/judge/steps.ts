@@ -38,7 +38,7 @@ export function stepsOf(track: Pick<Track, "values">): Step[] {
 
 /** Undefined for a change that the user's settings call too small to mention. */
 function verdictOn({ before, now }: Step, track: Track, settings: Settings): Change["verdict"] | undefined {
-  const { fail = 0, warn = 0, minChange = 0, gate = !track.side, better = track.better } = settings;
+  const { fail = 0, warn = 0, minChange = track.minChange ?? 0, gate = !track.side, better = track.better } = settings;
   const worse = worseBy(before, now, better);
   if (!exceeds(Math.abs(now - before), minChange)) return undefined;
   if (!exceeds(Math.abs(worse), Math.min(warn, settings.fail ?? warn))) return undefined;

@@ -10,9 +10,11 @@ export function tracksOf(runs: Run[], policy: Policy = {}): Track[] {
   return matchSeries(runs.slice(0, -1), runs.slice(-1), rules, [], { keepRetired: true }).flatMap(
     ({ subject, past, current }) => {
       const { ignore, gate = !subject.side, better = subject.better } = rules.settingsFor(subject);
-      const { benchmark, metric, unit, params } = subject;
+      const { benchmark, metric, unit, params, minChange } = subject;
       const values = [...past, current[0]].map((m) => (m?.unit === unit ? (figureOf(m) ?? null) : null));
-      return ignore ? [] : { benchmark, metric, unit, better, params, ...(!gate && { side: true as const }), values };
+      return ignore
+        ? []
+        : { benchmark, metric, unit, better, params, minChange, ...(!gate && { side: true as const }), values };
     },
   );
 }

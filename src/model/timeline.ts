@@ -2,7 +2,8 @@ import type { Line } from "./history.js";
 import type { Measurement } from "./run.js";
 
 /** One benchmark's metric over a timeline's commits. */
-export interface Track extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params" | "side"> {
+export interface Track
+  extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params" | "side" | "minChange"> {
   /** One for each commit; null where it has no figure. */
   values: (number | null)[];
 }

@@ -1,11 +1,11 @@
 // A slow runner moves many series at once. This estimates, for each series, the part that it shares with its peers.
 
-import { median, middleOf } from "./quantiles.js";
+import { middleOf, select } from "./quantiles.js";
 
 /** Half the suite, within these bounds. More peers added nothing on real histories. */
 const [LEAST_PEERS, MOST_PEERS] = [3, 9];
 /** Peers are sought among this many neighbours, which keeps a large suite linear. Neighbours tend to share a runner. */
-const NEIGHBOURS = 128;
+const NEIGHBOURS = 96;
 /** Errors are capped at this many times their mean size, so that one shared spike does not make two series peers. */
 const ERROR_CAP = 2.5;
 
@@ -18,13 +18,14 @@ export interface Member {
 
 /** A unit vector, so that a dot product is a correlation. */
 function direction(errors: Float64Array): Float64Array {
-  let [sum, squares] = [0, 0];
-  for (const error of errors) sum += Math.abs(error) || 0;
+  let sum = 0;
+  for (let at = 0; at < errors.length; at++) sum += Math.abs(errors[at] as number) || 0;
   const cap = (ERROR_CAP * sum) / errors.length;
-  const capped = errors.map((error) => Math.max(-cap, Math.min(cap, error)) || 0);
-  for (const error of capped) squares += error * error;
-  const length = Math.sqrt(squares) || 1;
-  return capped.map((error) => error / length);
+  const capped = new Float64Array(errors.length);
+  for (let at = 0; at < errors.length; at++) capped[at] = Math.max(-cap, Math.min(cap, errors[at] as number)) || 0;
+  const length = Math.sqrt(dot(capped, capped)) || 1;
+  for (let at = 0; at < errors.length; at++) capped[at] = (capped[at] as number) / length;
+  return capped;
 }
 
 function dot(a: Float64Array, b: Float64Array): number {
@@ -51,16 +52,31 @@ function peersOf(index: number, directions: Float64Array[]): number[] {
 /** The peers' median in each run. NaN where most of them were not measured. */
 function medianByRun(peers: Float64Array[]): Float64Array {
   const buffer = new Float64Array(peers.length);
-  return (peers[0] as Float64Array).map((_, at) => {
+  const medians = new Float64Array(peers[0]?.length ?? 0);
+  for (let at = 0; at < medians.length; at++) {
     let count = 0;
-    for (const peer of peers) if (!Number.isNaN(peer[at])) buffer[count++] = peer[at] as number;
-    return count * 2 > peers.length ? middleOf(buffer, count) : Number.NaN;
-  });
+    for (let peer = 0; peer < peers.length; peer++) {
+      const value = (peers[peer] as Float64Array)[at] as number;
+      if (!Number.isNaN(value)) buffer[count++] = value;
+    }
+    medians[at] = count * 2 > peers.length ? middleOf(buffer, count) : Number.NaN;
+  }
+  return medians;
+}
+
+/** Less the median of its past. */
+function centred({ values, errors }: Member): Float64Array {
+  const result = new Float64Array(values.length);
+  let count = 0;
+  for (let at = 0; at < errors.length; at++) if (!Number.isNaN(values[at])) result[count++] = values[at] as number;
+  const centre = select(result.subarray(0, count), count >> 1);
+  for (let at = 0; at < values.length; at++) result[at] = (values[at] as number) - centre;
+  return result;
 }
 
 /** The slope through zero of y's steps on x's, by least absolute deviations: a weighted median of their ratios. */
 export function stepSlope(y: Float64Array, x: Float64Array, length: number): number {
-  const points: { ratio: number; weight: number }[] = [];
+  let points: { ratio: number; weight: number }[] = [];
   let left = 0;
   for (let at = 1; at < length; at++) {
     const run = (x[at] as number) - (x[at - 1] as number);
@@ -69,9 +85,19 @@ export function stepSlope(y: Float64Array, x: Float64Array, length: number): num
     points.push({ ratio, weight: Math.abs(run) });
     left += Math.abs(run) / 2;
   }
-  for (const { ratio, weight } of points.sort((a, b) => a.ratio - b.ratio)) {
-    left -= weight;
-    if (left <= 0) return ratio;
+  // Halving is several times quicker than sorting.
+  while (points.length > 0) {
+    const pivot = points[points.length >> 1]?.ratio ?? 0;
+    let below = 0;
+    let level = 0;
+    for (const { ratio, weight } of points) {
+      if (ratio < pivot) below += weight;
+      else if (ratio === pivot) level += weight;
+    }
+    if (below < left && left <= below + level) return pivot;
+    const lower = left <= below;
+    if (!lower) left -= below + level;
+    points = points.filter(({ ratio }) => (lower ? ratio < pivot : ratio > pivot));
   }
   return 0;
 }
@@ -80,13 +106,12 @@ export function stepSlope(y: Float64Array, x: Float64Array, length: number): num
 export function withoutCommonFactor(members: Member[]): (Float64Array | undefined)[] {
   if (members.length <= LEAST_PEERS) return [];
   const directions = members.map(({ errors }) => direction(errors));
-  const centred = members.map(({ values, errors }) => {
-    const centre = median(values.subarray(0, errors.length).filter((value) => !Number.isNaN(value)));
-    return values.map((value) => value - centre);
-  });
+  const offsets = members.map(centred);
   return members.map(({ values, errors }, index) => {
-    const factor = medianByRun(peersOf(index, directions).map((peer) => centred[peer] as Float64Array));
+    const factor = medianByRun(peersOf(index, directions).map((peer) => offsets[peer] as Float64Array));
     const slope = stepSlope(values, factor, errors.length);
-    return slope > 0 ? values.map((value, at) => value - slope * (factor[at] as number)) : undefined;
+    if (slope <= 0) return undefined;
+    for (let at = 0; at < values.length; at++) factor[at] = (values[at] as number) - slope * (factor[at] as number);
+    return factor;
   });
 }

@@ -1,6 +1,6 @@
 // Follows a series' level through its shifts, and measures how far each next value fell from it.
 
-import { middleOf } from "./quantiles.js";
+import { select } from "./quantiles.js";
 
 /** The level is the median of this many values at most: enough to be steady, few enough to follow creep. */
 const LEVEL_RUNS = 10;
@@ -23,46 +23,87 @@ export interface Forecast {
   errors: Float64Array;
 }
 
-function meanStep(values: Float64Array): number {
-  const steps = new Float64Array(Math.max(0, values.length - 1));
-  for (let at = 0; at < steps.length; at++) steps[at] = Math.abs((values[at + 1] as number) - (values[at] as number));
-  const cap = steps.sort()[Math.floor(STEP_CAP * (steps.length - 1))] ?? 0;
-  let sum = 0;
-  for (const step of steps) sum += Math.min(step, cap);
-  return sum / steps.length;
+/** Allocating a typed array costs more than filling it, so this one is used again. */
+let scratch = new Float64Array(128);
+
+function meanStep(series: Float64Array): number {
+  if (scratch.length < series.length) scratch = new Float64Array(series.length);
+  let [count, last, sum] = [0, Number.NaN, 0];
+  for (let at = 0; at < series.length; at++) {
+    const value = series[at] as number;
+    if (Number.isNaN(value)) continue;
+    if (!Number.isNaN(last)) scratch[count++] = Math.abs(value - last);
+    last = value;
+  }
+  const cap = select(scratch.subarray(0, count), Math.floor(STEP_CAP * (count - 1)));
+  for (let at = 0; at < count; at++) sum += Math.min(scratch[at] as number, cap);
+  return sum / count;
 }
 
-const recent = new Float64Array(LEVEL_RUNS);
+/** The newest few values, kept in order of size. */
+class Recent {
+  private readonly arrivals = new Float64Array(LEVEL_RUNS);
+  private readonly sorted = new Float64Array(LEVEL_RUNS);
+  count = 0;
+
+  add(value: number): void {
+    const { arrivals, sorted } = this;
+    const size = Math.min(this.count + 1, LEVEL_RUNS);
+    // The newcomer takes the oldest's place, and slides to its own.
+    let at = 0;
+    if (this.count < LEVEL_RUNS) at = this.count;
+    else while (sorted[at] !== arrivals[this.count % LEVEL_RUNS]) at++;
+    for (; at > 0 && (sorted[at - 1] as number) > value; at--) sorted[at] = sorted[at - 1] as number;
+    for (; at < size - 1 && (sorted[at + 1] as number) < value; at++) sorted[at] = sorted[at + 1] as number;
+    sorted[at] = value;
+    arrivals[this.count++ % LEVEL_RUNS] = value;
+  }
+
+  median(): number {
+    const size = Math.min(this.count, LEVEL_RUNS);
+    return ((this.sorted[(size - 1) >> 1] as number) + (this.sorted[size >> 1] as number)) / 2;
+  }
+}
+
+const recent = new Recent();
 
 /** `series` is oldest first, with NaN for a gap. */
 export function forecast(series: Float64Array): Forecast {
-  const values = series.some(Number.isNaN) ? series.filter((value) => !Number.isNaN(value)) : series;
-  const shift = SHIFT_STEPS * meanStep(values);
+  const shift = SHIFT_STEPS * meanStep(series);
   const errors = new Float64Array(series.length).fill(Number.NaN);
-  let [level, start, count, side] = [Number.NaN, 0, 0, 0];
-  let [previous, opening] = [0, [] as number[]];
+  let level = Number.NaN;
+  let previous = -1;
+  let side = 0;
+  let opening: number[] = [];
+  recent.count = 0;
   for (let at = 0; at < series.length; at++) {
-    if (Number.isNaN(series[at])) continue;
-    const error = (series[at] as number) - level;
-    errors[at] = error;
-    const now = Math.abs(error) > shift ? Math.sign(error) : 0;
-    if (now !== 0 && now === side) [start, side, opening] = [count - 1, 0, [previous, at]];
-    else side = now;
-    previous = at;
-    if (++count - start === LASTING_RUNS)
+    const value = series[at] as number;
+    if (Number.isNaN(value)) continue;
+    errors[at] = value - level;
+    const now = Math.abs(value - level) > shift ? Math.sign(value - level) : 0;
+    const shifted = now !== 0 && now === side;
+    side = shifted ? 0 : now;
+    if (shifted) {
+      opening = [previous, at];
+      recent.count = 0;
+      recent.add(series[previous] as number);
+    }
+    recent.add(value);
+    if (recent.count === LASTING_RUNS)
       for (const place of opening) errors[place] = Math.sign(errors[place] as number) * shift;
-    const size = Math.min(count - start, LEVEL_RUNS);
-    for (let back = 0; back < size; back++) recent[back] = values[count - 1 - back] as number;
-    level = middleOf(recent, size);
+    level = recent.median();
+    previous = at;
   }
-  return { level, last: values.at(-1) ?? Number.NaN, errors };
+  return { level, last: series[previous] ?? Number.NaN, errors };
 }
 
 /** The root mean square of errors, whose weights halve every `halfLife` runs. The tails are the noise, so it is not robust. */
 export function recentRms(errors: Float64Array, halfLife: number): number {
   const decay = 0.5 ** (1 / halfLife);
-  let [squares, weights] = [0, 0];
-  for (const error of errors) {
+  let squares = 0;
+  let weights = 0;
+  for (let at = 0; at < errors.length; at++) {
+    const error = errors[at] as number;
     if (Number.isNaN(error)) continue;
     squares = squares * decay + error * error;
     weights = weights * decay + 1;

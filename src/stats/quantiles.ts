@@ -17,7 +17,10 @@ export function quantile(sorted: ArrayLike<number>, q: number): number {
 export function median(values: ArrayLike<number>): number {
   if (values.length === 1) return values[0] ?? Number.NaN;
   // The middle of two does not depend on their order.
-  return quantile(values.length === 2 ? values : ascending(values), 0.5);
+  if (values.length < 16) return quantile(values.length === 2 ? values : ascending(values), 0.5);
+  const copy = new Float64Array(values);
+  const above = select(copy, copy.length >> 1);
+  return quantile([copy.length % 2 === 1 ? above : select(copy, (copy.length >> 1) - 1), above], 0.5);
 }
 
 export function mean(values: readonly number[]): number {
@@ -35,4 +38,26 @@ export function middleOf(buffer: Float64Array, count: number): number {
     buffer[at] = value;
   }
   return count === 0 ? Number.NaN : ((buffer[(count - 1) >> 1] as number) + (buffer[count >> 1] as number)) / 2;
+}
+
+/** The value of that rank, from 0, in linear time. It reorders the values. */
+export function select(values: Float64Array, rank: number): number {
+  let [low, high] = [0, values.length - 1];
+  while (low < high) {
+    const pivot = values[(low + high) >> 1] as number;
+    let left = low;
+    let right = high;
+    while (left <= right) {
+      while ((values[left] as number) < pivot) left++;
+      while ((values[right] as number) > pivot) right--;
+      if (left > right) break;
+      const swapped = values[left] as number;
+      values[left++] = values[right] as number;
+      values[right--] = swapped;
+    }
+    if (rank <= right) high = right;
+    else if (rank >= left) low = left;
+    else break;
+  }
+  return values[rank] ?? Number.NaN;
 }

@@ -154,7 +154,9 @@ describe("simulated suites", () => {
 
   test.each(Object.keys(KINDS))("%s: few false alarms, and a slowdown of three tenths is caught", (kind) => {
     const dice = random(11);
-    expect(rate(300, () => fires(kind, dice, 1))).toBeLessThanOrEqual(["heavy-tailed", "two-level"].includes(kind) ? 0.05 : 0.025);
+    expect(rate(300, () => fires(kind, dice, 1))).toBeLessThanOrEqual(
+      ["heavy-tailed", "two-level"].includes(kind) ? 0.05 : 0.025,
+    );
     expect(rate(100, () => fires(kind, dice, 1.3))).toBeGreaterThanOrEqual(0.9);
   });
 
