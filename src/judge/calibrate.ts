@@ -2,6 +2,7 @@
 
 import type { Alarm, Calibration, Reach, Sequel, Tally } from "../model/calibration.js";
 import type { Comparison, Verdict } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { adviceOn, SETTLING_RUNS } from "./calibrate-advice.js";
@@ -59,10 +60,15 @@ function alarmIn(stage: Stage, at: number, { rows, overall, failOn }: Comparison
   return { commit, date, sequel: sequelOf(stage, at, stepped), overall: whole, benchmarks };
 }
 
-function replayAt(stage: Stage, at: number): { alone?: Alarm; asked: boolean; alarm?: Alarm } {
+function replayAt(stage: Stage, at: number): { alone?: Alarm; asked: boolean; alarm?: Alarm; noVerdict?: string } {
   const first = judgeAt(stage, at, stage.runs.slice(at, at + 1));
   const second = first.rerun ? judgeAt(stage, at, stage.runs.slice(at, at + 2)) : first;
-  return { alone: alarmIn(stage, at, first), asked: first.rerun, alarm: alarmIn(stage, at, second) };
+  return {
+    alone: alarmIn(stage, at, first),
+    asked: first.rerun,
+    alarm: alarmIn(stage, at, second),
+    noVerdict: first.noVerdict,
+  };
 }
 
 function fixedAt(stage: Stage, at: number, limit: number): Sequel | undefined {
@@ -100,6 +106,10 @@ export function calibrate({ runs: all, policy, last = DEFAULT_LAST, onProgress }
     onProgress?.(done, places.length);
     return replayAt(stage, at);
   });
+  // A gate that judged nothing is not a quiet one.
+  if (judged.length > 0 && judged.every(({ noVerdict }) => noVerdict)) {
+    throw new PacegateError(`no commit can be judged: ${judged.at(-1)?.noVerdict}`);
+  }
   const replay = {
     runs: all.length,
     replayed: places.length,

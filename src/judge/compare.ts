@@ -2,7 +2,7 @@ import { type Comparison, type Row, VERDICTS, type Verdict } from "../model/comp
 import { PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
-import { quoted, unknownDirection } from "../model/words.js";
+import { listed, quoted, unknownDirection } from "../model/words.js";
 import { factsOf } from "./facts.js";
 import { differences, unlikeness } from "./hardware.js";
 import { judgeSuite, LEAST_HISTORY, suiteLimits } from "./learned.js";
@@ -57,6 +57,12 @@ class Tally {
   }
 }
 
+/** A suite too small to have a median of its own moves only if all of its rows do. */
+function verdictOfFew(rows: Row[]): ReturnType<typeof judgeSuite> | undefined {
+  const [first] = rows.filter(({ method }) => method === "learned");
+  return first && { verdict: rows.every(({ verdict }) => verdict === first.verdict) ? first.verdict : "unchanged" };
+}
+
 function judgeAll(series: Series[], { baseline, current, policy = {} }: CompareInput, rules: Rules) {
   const long = baseline.length >= LEAST_HISTORY;
   const context: Context = {
@@ -78,7 +84,7 @@ function judgeAll(series: Series[], { baseline, current, policy = {} }: CompareI
   for (const { facts } of candidates) tally.add(judgeSeries(facts, taught));
   const limits = suiteLimits(learners.map(({ facts }) => facts));
   const unlike = tally.gated.some(({ method }) => method === "fixed") ? context.unlike : unseen;
-  return { tally, unlike, suite: suite && judgeSuite(suite, limits, taught) };
+  return { tally, unlike, suite: suite ? judgeSuite(suite, limits, taught) : verdictOfFew(tally.gated) };
 }
 
 /** Judges results against a baseline. Pure and synchronous. */
@@ -100,6 +106,11 @@ export function compare(input: CompareInput): Comparison {
   if (unlike) warnings.push(`the two sides did not run alike: ${unlike}. A slowdown is at worst suspect.`);
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
+  }
+  if (current.length > 1 && doubtful.size > 0) {
+    warnings.push(
+      `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,
+    );
   }
   if (baseline.length === 0) warnings.push(NO_BASELINE);
   // A rule for a benchmark that was not run is no mistake.

@@ -2,7 +2,7 @@
 
 import { type Comparison, worseBy } from "../model/comparison.js";
 import type { Policy } from "../model/policy.js";
-import { formatWorse, percent } from "../model/words.js";
+import { formatWorse, listed, percent } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import type { Facts } from "./facts.js";
 import type { Noise, Score, SuiteNoise } from "./noise.js";
@@ -44,7 +44,7 @@ interface Attempt extends Score {
   beyondNewest: number;
 }
 
-type Call = Pick<Finding, "verdict" | "doubtful"> & { reason: string };
+type Call = Pick<Finding, "verdict" | "doubtful" | "cleared"> & { reason: string };
 
 function inRuns(count: number, total: number): string {
   return total === 1 ? "" : count === total && total === 2 ? " in both runs" : ` in ${count} of ${total} runs`;
@@ -92,8 +92,14 @@ function call(attempts: Attempt[], settings: Settings, context: LearnedContext, 
       reason: `beyond ${noise}${inRuns(fast.length, total)}${unseen ? `, though ${unseen}` : ""}`,
     };
   }
-  if (slow.length > 0)
-    return { verdict: "unchanged", reason: `beyond ${noise} in only ${slow.length} of ${total} runs` };
+  if (slow.length > 0) {
+    const each = listed(attempts.map(({ worse }) => (worse > 0 ? formatWorse(worse) : "not")));
+    return {
+      verdict: "unchanged",
+      reason: `beyond ${noise} in only ${slow.length} of ${total} runs (${each} worse)`,
+      cleared: true,
+    };
+  }
   if (unusual.length > 0 || attempts.some(({ gain }) => gain > gainCutOff)) {
     return { verdict: "unchanged", reason: `under the least change that counts, ${formatWorse(least)}, with ${noise}` };
   }
@@ -115,7 +121,7 @@ export function judgeLearned(trial: Trial, { noise, baseline, newest }: Lesson, 
   const spread = Math.expm1(noise.spread);
   const called = call(attempts, settings, context, `its usual noise of ±${percent(spread)}`);
   const reach = Math.expm1(noise.reach(SUSPECT * CUT_OFF_FACTORS[context.sensitivity ?? "normal"]));
-  const detectable = Math.max(reach, leastOf(settings));
+  const detectable = Math.max(reach, LEAST_CHANGE);
   return { ...called, method: "learned", baseline, noise: spread, detectable };
 }
 

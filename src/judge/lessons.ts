@@ -1,7 +1,7 @@
 // Chooses the series and the runs to learn from, and puts them on one scale.
 
 import type { Measurement, Run } from "../model/run.js";
-import { mean } from "../stats/quantiles.js";
+import { mean, median } from "../stats/quantiles.js";
 import type { Facts } from "./facts.js";
 import { unlikeness } from "./hardware.js";
 import { LEAST_HISTORY, type Lesson } from "./learned.js";
@@ -17,6 +17,9 @@ interface Scaled {
   facts: Facts;
   values: Float64Array;
   newest: number;
+  /** The values are logarithms. */
+  relative: boolean;
+  scale(value: number): number;
   unscale(level: number): number;
 }
 
@@ -24,10 +27,18 @@ interface Scaled {
 function scaleOf({ pastValues, values, better }: Facts) {
   const sign = better === "higher" ? -1 : 1;
   if (pastValues.every((value) => value > 0) && values.every((value) => value > 0)) {
-    return { scale: (value: number) => sign * Math.log(value), unscale: (level: number) => Math.exp(sign * level) };
+    return {
+      relative: true,
+      scale: (value: number) => sign * Math.log(value),
+      unscale: (level: number) => Math.exp(sign * level),
+    };
   }
   const size = mean(pastValues.map(Math.abs)) || 1;
-  return { scale: (value: number) => (sign * value) / size, unscale: (level: number) => sign * level * size };
+  return {
+    relative: false,
+    scale: (value: number) => (sign * value) / size,
+    unscale: (level: number) => sign * level * size,
+  };
 }
 
 function scaled(
@@ -36,7 +47,7 @@ function scaled(
   repeatOf: (m: Measurement, at: number) => number,
   repeats: number,
 ): Scaled {
-  const { scale, unscale } = scaleOf(facts);
+  const { relative, scale, unscale } = scaleOf(facts);
   const values = new Float64Array(alike.length + repeats).fill(Number.NaN);
   // `facts.past` is `series.past` without its gaps and failures.
   const places: number[] = [];
@@ -53,7 +64,10 @@ function scaled(
   facts.current.forEach((measurement, at) => {
     values[alike.length + repeatOf(measurement, at)] = scale(measurement.value as number);
   });
-  return { facts, values, newest, unscale };
+  // Too few runs on this hardware to learn from can still show that it is simply slower.
+  const onThisHardware = facts.pastValues[places.findLastIndex((at) => alike[at])] ?? newest;
+  if (scale(onThisHardware) > scale(newest)) newest = onThisHardware;
+  return { facts, values, newest, relative, scale, unscale };
 }
 
 /** A second run may hold only some of the benchmarks, so a series' second value need not be from the second run. */
@@ -67,21 +81,20 @@ export function learnFrom(candidates: Candidate[], baseline: Run[], current: Run
   const alike = baseline.map(({ environment }) => !unlikeness(environment, current[0]?.environment));
   const repeatOf = repeatFinder(current);
   const all = candidates.map((candidate) => scaled(candidate, alike, repeatOf, current.length));
-  const { each, suite } = learnNoise(
-    all.map(({ values }) => values),
-    baseline.length,
-  );
+  const { each, suite } = learnNoise(all, baseline.length);
   const lessons = new Map<Facts, Lesson>();
-  all.forEach(({ facts, newest, unscale }, at) => {
+  const newestMoves: number[] = [];
+  all.forEach(({ facts, newest, relative, scale, unscale }, at) => {
     const noise = each[at];
+    if (noise && relative) newestMoves.push(scale(newest) - noise.level);
     // The way through logarithms would turn 100 into 100.00000000000004.
     if (noise)
       lessons.set(facts, {
         noise,
         newest,
-        baseline: noise.level === noise.last ? newest : Number(unscale(noise.level).toPrecision(13)),
+        baseline: noise.level === scale(newest) ? newest : Number(unscale(noise.level).toPrecision(13)),
       });
   });
   const unseen = alike.includes(true) ? undefined : unlikeness(baseline.at(-1)?.environment, current[0]?.environment);
-  return { lessons, suite, unseen };
+  return { lessons, suite: suite && { ...suite, last: Math.max(suite.last, median(newestMoves)) }, unseen };
 }

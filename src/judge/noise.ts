@@ -24,6 +24,8 @@ const STRICT: Scale = { halfLife: 50, floor: 0.02, sizeExponent: 0.3, suiteWeigh
 const FLOOR_CAP = 3;
 /** The suite size at which the noise is taken as it is, and the least that counts. */
 const [TYPICAL_SUITE, SMALLEST_SUITE] = [20, 5];
+/** The median of fewer series is one of them, or a mixture that nobody measured. */
+const LEAST_SUITE = 3;
 /** If the newest run was slow, main may have shifted. The bar moves this far towards it. */
 const NEWEST_SHARE = 0.75;
 /** What the peers share may be a real slowdown of them all, so the raw change still counts, at a discount. */
@@ -118,7 +120,7 @@ function noiseOf(
 /** The median, in each run, of how far the series lay from their levels. */
 function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: number): SuiteNoise | undefined {
   const [first] = members;
-  if (!first) return undefined;
+  if (!first || members.length < LEAST_SUITE) return undefined;
   const moves = first.values.map((_, at) => {
     const known: number[] = [];
     for (const { values, past } of members) {
@@ -133,16 +135,20 @@ function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: numb
   return { ...noise, moves: [...moves.subarray(runs)] };
 }
 
-/** Each series holds `runs` past values and then the new ones, with NaN for a gap. */
-export function learnNoise(series: Float64Array[], runs: number): { each: Noise[]; suite?: SuiteNoise } {
-  const members = series.map((values) => {
+/** Each series holds `runs` past values and then the new ones, with NaN for a gap. Those that are logarithms are `relative`. */
+export function learnNoise(
+  series: { values: Float64Array; relative: boolean }[],
+  runs: number,
+): { each: Noise[]; suite?: SuiteNoise } {
+  const members = series.map(({ values, relative }) => {
     const past = pastOf(values, runs);
-    return { values, past, errors: past.errors };
+    return { values, relative, past, errors: past.errors };
   });
   // What never varies says nothing of the runner, and would make the suite's median stand still.
-  const noisy = members.filter(({ errors }) => errors.some(Boolean));
+  const ratios = members.filter(({ relative }) => relative);
+  const noisy = ratios.filter(({ errors }) => errors.some(Boolean));
   const residuals = withoutCommonFactor(noisy);
   const adjusted = new Map(noisy.map((member, at) => [member, residuals[at]]));
   const each = members.map((member) => noiseOf(member.values, member.past, adjusted.get(member), members.length));
-  return { each, suite: suiteOf(noisy.length > 0 ? noisy : members, runs) };
+  return { each, suite: suiteOf(noisy.length >= LEAST_SUITE ? noisy : ratios, runs) };
 }

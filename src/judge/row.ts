@@ -135,6 +135,7 @@ function rowOf(
     interval,
     noise,
     detectable,
+    cleared,
     method = newest?.limit ? "golden" : "fixed",
     baseline: before,
     current: after,
@@ -158,6 +159,7 @@ function rowOf(
     reason,
   };
   if (noise !== undefined) Object.assign(row, { noise, detectable });
+  if (cleared) row.cleared = true;
   if (interval) row.interval = interval;
   if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {
     row.formerly = { benchmark: newest.benchmark, metric: newest.metric };

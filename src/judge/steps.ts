@@ -21,10 +21,12 @@ export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], S
   const points = changePoints(logs);
   const { ramps, steps } = driftsIn(logs, points);
   return {
-    step: steps.map((at) => {
+    step: steps.flatMap((at) => {
       const [start, end] = surroundings(points, points.indexOf(at), values.length);
       const [before, now] = [median(values.slice(start, at)), median(values.slice(at, end))];
       const near = (level: number) => (value: number) => Math.abs(value - level) < Math.abs(now - before) / 4;
+      // Two new values can carry the last split, which then lies a run early. The third will settle it.
+      if (at === values.length - 3 && near(before)(values[at] ?? now)) return [];
       const exact = values.slice(at - 3, at).every(near(before)) && values.slice(at, at + 3).every(near(now));
       return { ...shift(at - 1, at, before, now), exact };
     }),

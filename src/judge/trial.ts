@@ -14,7 +14,7 @@ export interface Trial {
   values: number[];
 }
 
-export interface Finding extends Pick<Row, "verdict" | "reason" | "interval" | "noise" | "detectable"> {
+export interface Finding extends Pick<Row, "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared"> {
   /** The default is "fixed". */
   method?: Row["method"];
   /** The figures that were held against each other, where they are not the medians. */

@@ -40,6 +40,8 @@ export interface Row {
   method: "fixed" | "learned" | "paired" | "golden";
   verdict: Verdict;
   reason: string;
+  /** Some runs were slow, but too few of them. */
+  cleared?: true;
   changedNotes?: Difference[];
   /** What the baseline calls it, if that is something else. */
   formerly?: { benchmark: string; metric: string };

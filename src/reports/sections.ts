@@ -20,7 +20,7 @@ const MOST_ROWS: Record<Verdict, number> = {
 
 /** These need no action. */
 const FOLDED: Verdict[] = ["added", "ungated", "unchanged"];
-const LARGE_BUT_QUIET = "Large changes that do not count";
+const LARGE_BUT_QUIET = "Changes that do not count";
 
 export interface Column {
   header: string;

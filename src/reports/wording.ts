@@ -20,10 +20,9 @@ export function headlineOf(comparison: Comparison): string {
   const absent = comparison.base?.absent;
   if (absent) return `nothing was compared: ${absent}`;
   const { verdict } = comparison.overall;
-  const suite =
-    verdict === "regressed" || verdict === "suspect"
-      ? `the suite as a whole ${verdict === "suspect" ? "is " : ""}${verdict}; `
-      : "";
+  const news =
+    (verdict === "regressed" || verdict === "suspect") && !comparison.rows.some((row) => row.verdict === verdict);
+  const suite = news ? `the suite as a whole ${verdict === "suspect" ? "is " : ""}${verdict}; ` : "";
   return suite + countsOf(comparison);
 }
 
@@ -60,9 +59,9 @@ export function blindSpotOf({ rows }: Comparison): string | undefined {
   return `${grouped(blind)} of ${plural(learned.length, "benchmark")} ${blind === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
 }
 
-/** A change that would fail a fixed limit, and that noise excuses. */
+/** A change that would fail a fixed limit, and that noise or a second run excuses. */
 export function isLargeButQuiet(row: Row): boolean {
-  return row.verdict === "unchanged" && row.method === "learned" && distanceOf(row) > NOTABLE_CHANGE;
+  return row.verdict === "unchanged" && row.method === "learned" && (row.cleared || distanceOf(row) > NOTABLE_CHANGE);
 }
 
 export function valueCell(value: number | null, unit: string): string {
@@ -124,6 +123,11 @@ export function adviceOf(report: ComparisonReport): string[] {
           ? `the ${plural(names.length, "suspect benchmark")}`
           : "the suite";
     advice.push(`To settle this, run ${what} again, on a fresh runner if you can, and add --rerun FILE.`);
+  }
+  if (outcome === "fail" && regressed && overall.verdict !== "ungated" && report.current.length === 1) {
+    advice.push(
+      "If you blame the runner, run the suite again on another and add --rerun FILE: both must then be slow.",
+    );
   }
   const blindSpot = blindSpotOf(report.comparison);
   if (blindSpot) advice.push(blindSpot);

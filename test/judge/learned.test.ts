@@ -122,6 +122,12 @@ describe("a series with a long past", () => {
     expect(judge([slow], { method: "fixed" })).toMatchObject({ outcome: "fail", overall: { verdict: "ungated" } });
   });
 
+  test("a few runs on slower hardware excuse a result that is no slower than they", () => {
+    const on = (cpu: string, dice: Random, factor: number) => ({ ...suite(dice, () => factor), environment: { cpu } });
+    const { dice, judge } = gate(8, (at, dice) => (at === 5 ? on("old", dice, 1.45) : on("new", dice, 1)));
+    expect(judge(times(2, () => on("old", dice, 1.4))).outcome).toBe("warn");
+  });
+
   test("prefers runs on the same hardware, and only suspects on hardware that it has not seen", () => {
     const on = (gpu: string, dice: Random, factor: number) => ({ ...suite(dice, () => factor), environment: { gpu } });
     const { dice, judge } = gate(7, (at, dice) => (at % 2 ? on("A100", dice, 2) : on("H100", dice, 1)));
@@ -177,7 +183,7 @@ test("the report of a folder of runs names what to run again, what it cannot see
   const cwd = scratch({ ...Object.fromEntries(past), "now.csv": table(107, 128), "again.csv": "name,ms\ncalm,108\n" });
   const { stdout, status } = pacegate(["compare", "main", "now.csv"], cwd);
   expect(status).toBe(0);
-  expect(stdout).toMatch(/Large changes that do not count \(1\).*\n.*\n\s+wild/);
+  expect(stdout).toMatch(/Changes that do not count \(1\).*\n.*\n\s+wild/);
   expect(stdout).toContain("1 of 2 benchmarks is too noisy to show a 15% change");
   expect(stdout).toContain("run `calm` again");
   expect(pacegate(["compare", "main", "now.csv", "--rerun", "again.csv"], cwd).status).toBe(1);

@@ -18,7 +18,11 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   });
   const baseline = await baselineFor(await historyOf(flags, config), flags, config);
   if (flags.shard && !baseline.shard) policy.partial = true;
-  await conclude(checkReport(baseline, runs, policy, listed(paths, 3)), { flags, config, warnings });
+  await conclude(checkReport(baseline, runs, policy, listed([...paths, ...(flags.rerun ?? [])], 3)), {
+    flags,
+    config,
+    warnings,
+  });
 }
 
 export function define(command: Command): void {

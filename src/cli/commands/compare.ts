@@ -39,7 +39,7 @@ async function run(baselinePath: string, currentPaths: string[], flags: Flags): 
   const { baseline, current, warnings } = sides;
   const comparison = compare({ baseline, current, policy });
   const patch = await patchFor(baselinePath, currentPaths, sides, comparison, flags);
-  const labels = { baseline: baselinePath, current: listed(currentPaths, 3) };
+  const labels = { baseline: baselinePath, current: listed([...currentPaths, ...(flags.rerun ?? [])], 3) };
   await conclude(
     { comparison: patch ? { ...comparison, patch } : comparison, baseline, current, labels },
     { flags, config, warnings },

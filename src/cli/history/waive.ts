@@ -2,11 +2,15 @@ import type { Command } from "commander";
 import { loadConfig } from "../../config/load.js";
 import { askGit } from "../../git/git.js";
 import { inRepository, resolveCommit } from "../../git/repository.js";
-import { listRuns } from "../../history/load.js";
+import { DEFAULT_WINDOW } from "../../history/baseline.js";
+import { byTime, listRuns, loadRuns } from "../../history/load.js";
 import { addWaiver, listWaivers } from "../../history/waivers.js";
 import { PacegateError } from "../../model/error.js";
 import { shortCommit } from "../../model/history.js";
+import { matches } from "../../model/names.js";
 import { plural, quoted } from "../../model/words.js";
+import type { Store } from "../../stores/store.js";
+import { warn } from "../output.js";
 import { historyOf } from "../store.js";
 import { addHistoryFlags, type HistoryFlags, printLines } from "./shared.js";
 
@@ -28,10 +32,18 @@ async function open(name: string, flags: Flags) {
   );
 }
 
+/** A mistyped pattern would show only when the nightly job fails again. */
+async function checkPattern(store: Store, suite: string | undefined, pattern: string): Promise<void> {
+  const { runs } = await loadRuns(store, (await listRuns(store, { suite })).sort(byTime).slice(-DEFAULT_WINDOW));
+  if (runs.some(({ run }) => run.measurements.some(({ benchmark }) => matches(pattern, benchmark)))) return;
+  warn([`${quoted(pattern)} matches no benchmark of the newest runs. A pattern must match the whole name.`]);
+}
+
 async function waive(name: string, flags: Flags & { reason: string }): Promise<void> {
   const { store, suite, commit, inGit } = await open(name, flags);
   const by = process.env.GITHUB_ACTOR || (inGit ? await askGit(["config", "user.name"]) : undefined);
   const { reason, benchmark } = flags;
+  if (benchmark !== undefined) await checkPattern(store, suite, benchmark);
   await addWaiver(store, { commit, reason, by, date: new Date().toISOString(), suite, benchmark });
   await printLines([`Waived the changes at ${shortCommit(commit)}; \`pacegate history unwaive\` undoes that.`]);
 }
