@@ -11,12 +11,36 @@ import { build } from "esbuild";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version, dependencies = {} } = JSON.parse(readFileSync("package.json", "utf8"));
 
+const pageInputs = [];
+
+/** `import text from "inline:NAME"` gives src/page/NAME, bundled for a browser. */
+const inlinePage = {
+  name: "inline-page",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^inline:/ }, ({ path }) => ({ path: path.slice("inline:".length), namespace: "page" }));
+    plugin.onLoad({ filter: /^/, namespace: "page" }, async ({ path }) => {
+      const options = {
+        bundle: true,
+        minify: true,
+        write: false,
+        metafile: true,
+        target: "es2022",
+        legalComments: "none",
+      };
+      const { outputFiles, metafile } = await build({ ...options, entryPoints: [`src/page/${path}`] });
+      pageInputs.push(...Object.keys(metafile.inputs));
+      return { contents: outputFiles[0].text, loader: "text" };
+    });
+  },
+};
+
 const forNode = {
   bundle: true,
   platform: "node",
   target: "node20.19",
   logLevel: "warning",
   metafile: true,
+  plugins: [inlinePage],
   // jsonc-parser's CommonJS build requires files in a way that cannot be bundled.
   mainFields: ["module", "main"],
   // Packages that cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
@@ -78,7 +102,7 @@ async function buildCommand() {
     minifyWhitespace: true,
     legalComments: "none",
     lineLimit: 200,
-    plugins: [lazyChildProcess],
+    plugins: [inlinePage, lazyChildProcess],
   });
 }
 
@@ -123,7 +147,7 @@ function writeTypes() {
 
 rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([buildLibrary(), buildCommand()]);
-writeLicences(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+writeLicences([...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
 writeBytecode();
 await writeSchema();
 writeTypes();

@@ -44,3 +44,11 @@ export function markdownCode(text: string, inTable = false): string {
   const [fence, padding] = ["`".repeat(longestRun + 1), longestRun > 0 ? " " : ""];
   return fence + padding + (inTable ? shown.replaceAll("|", "\\|") : shown) + padding + fence;
 }
+
+/** Text or an attribute's value, in HTML or SVG. XML refuses lone surrogates and the last two code points. */
+export function markupText(text: string): string {
+  return text
+    .replace(INVISIBLE, (character) => NAMED[character] ?? codePoint(character))
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

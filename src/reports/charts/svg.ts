@@ -1,0 +1,149 @@
+// What every chart is drawn with. One SVG serves a page, a file and a PDF, so it uses plain shapes and attributes only.
+
+import { markupText, visible } from "../escape.js";
+
+export interface Chart {
+  width: number;
+  height: number;
+  /** What it shows, for a reader who cannot see it. */
+  title: string;
+  body: string;
+}
+
+/** Light and dark. Worse and better are vermilion and blue, which colour-blind readers can tell apart. */
+export const TONES = {
+  paper: ["#ffffff", "#0f1216"],
+  panel: ["#f4f6f8", "#1a1f26"],
+  ink: ["#1b1f24", "#e8ebef"],
+  muted: ["#59626d", "#a2abb6"],
+  grid: ["#dde1e6", "#333b45"],
+  band: ["#e3e7ec", "#39424d"],
+  neutral: ["#8892a0", "#7d8794"],
+  worse: ["#c2410c", "#ff8a50"],
+  doubt: ["#a16a00", "#f0bf4c"],
+  better: ["#0b6bb5", "#62b4f5"],
+  // For files and machines: Okabe and Ito's palette.
+  first: ["#0072b2", "#56b4e9"],
+  second: ["#e69f00", "#e69f00"],
+  third: ["#009e73", "#2cc79b"],
+  fourth: ["#cc79a7", "#e394c0"],
+  fifth: ["#56b4e9", "#3d86c6"],
+  sixth: ["#d55e00", "#f07c28"],
+} as const;
+export type Tone = keyof typeof TONES;
+export const SERIES_TONES: Tone[] = ["first", "second", "third", "fourth", "fifth", "sixth"];
+
+export const FONT = "DejaVu Sans, Verdana, sans-serif";
+export const FONT_SIZE = 11;
+
+export type Attributes = Record<string, string | number | undefined> & { fill?: Tone | "none"; stroke?: Tone };
+
+/** `content` is markup. A tone is written as its light colour, and as a class that the dark theme overrides. */
+export function shape(name: string, { fill, stroke, ...rest }: Attributes, content = ""): string {
+  const classes = [rest.class, fill && fill !== "none" && `f-${fill}`, stroke && `s-${stroke}`].filter(Boolean);
+  const all = {
+    ...rest,
+    fill: fill === "none" ? fill : fill && TONES[fill][0],
+    stroke: stroke && TONES[stroke][0],
+    class: classes.join(" ") || undefined,
+  };
+  const written = Object.entries(all).flatMap(([key, value]) => {
+    if (value === undefined) return [];
+    return ` ${key}="${typeof value === "number" ? Number(value.toFixed(2)) : markupText(value)}"`;
+  });
+  return `<${name}${written.join("")}${content ? `>${content}</${name}>` : "/>"}`;
+}
+
+/** The content of a shape that shows this text on hover. */
+export function tooltip(text: string): string {
+  return `<title>${markupText(text)}</title>`;
+}
+
+export interface TextStyle {
+  size?: number;
+  anchor?: "start" | "middle" | "end";
+  tone?: Tone;
+  bold?: boolean;
+}
+
+/** One line of text, centred on `y`. */
+export function label(x: number, y: number, text: string, style: TextStyle = {}): string {
+  const { size = FONT_SIZE, anchor, tone = "ink", bold } = style;
+  const font = { "font-size": size, "font-weight": bold ? "bold" : undefined, "text-anchor": anchor };
+  return shape("text", { x, y: y + 0.35 * size, ...font, fill: tone }, markupText(text));
+}
+
+function emsOf(character: string): number {
+  if (/[ilI.,:;'|! jf()[\]/t-]/.test(character)) return 0.38;
+  if (/[mwMW%@…→ЖШЩЮжшщю]/.test(character) || character > "\u2e7f") return 1;
+  if (/[=+<>±×#~&]/.test(character)) return 0.84;
+  return /\p{Lu}/u.test(character) ? 0.74 : 0.64;
+}
+
+/** An estimate for DejaVu Sans, which is as wide as any font that stands in for it. */
+export function textWidth(text: string, { size = FONT_SIZE, bold }: TextStyle = {}): number {
+  let ems = 0;
+  for (const character of visible(text)) ems += emsOf(character);
+  return ems * size * (bold ? 1.13 : 1);
+}
+
+/** The text, with its middle left out if it is too wide: names mostly differ at their ends. */
+export function fitted(text: string, width: number, style?: TextStyle): string {
+  if (textWidth(text, style) <= width) return text;
+  const characters = [...text];
+  for (let half = Math.min(characters.length >> 1, Math.ceil(width / 6)); half > 0; half--) {
+    const cut = `${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`;
+    if (textWidth(cut, style) <= width) return cut;
+  }
+  return "…";
+}
+
+/** Lines no wider than `width`, broken after spaces and separators where it can be. */
+export function wrappedText(text: string, width: number, style?: TextStyle): string[] {
+  const lines = [""];
+  const words = text.split(/(?<=[ ,/_-])/).flatMap((word) => (textWidth(word, style) > width ? [...word] : word));
+  for (const word of words) {
+    const last = lines.at(-1) ?? "";
+    if (last !== "" && textWidth((last + word).trimEnd(), style) > width) lines.push(word);
+    else lines[lines.length - 1] = last + word;
+  }
+  return lines.map((line) => line.trimEnd());
+}
+
+export function placed(x: number, y: number, { body }: Pick<Chart, "body">): string {
+  return `<g transform="translate(${x.toFixed(2)} ${y.toFixed(2)})">${body}</g>`;
+}
+
+/** One above the other. */
+export function stacked(charts: Chart[], gap = 16): Chart {
+  let [top, body] = [0, ""];
+  for (const chart of charts) {
+    body += placed(0, top, chart);
+    top += chart.height + gap;
+  }
+  const width = Math.max(0, ...charts.map((chart) => chart.width));
+  return { width, height: Math.max(0, top - gap), title: charts[0]?.title ?? "", body };
+}
+
+/** `style` is a style sheet for a file of its own. */
+export function svgOf({ width, height, title, body }: Chart, style = ""): string {
+  const size = { width, height, viewBox: `0 0 ${width} ${height}` };
+  const frame = { xmlns: "http://www.w3.org/2000/svg", ...size, "font-family": FONT, role: "img", "aria-label": title };
+  return shape("svg", frame, (style && `<style>${style}</style>`) + body);
+}
+
+/** The tones as CSS variables and classes, in light and dark. */
+export function themeStyle(): string {
+  const tones = Object.entries(TONES);
+  const variables = (theme: 0 | 1) => `:root{${tones.map(([tone, pair]) => `--${tone}:${pair[theme]}`).join(";")}}`;
+  const classes = tones.map(([tone]) => `.f-${tone}{fill:var(--${tone})}.s-${tone}{stroke:var(--${tone})}`);
+  return `${variables(0)}@media screen and (prefers-color-scheme:dark){${variables(1)}}${classes.join("")}`;
+}
+
+/** A file of its own, on paper. Only the dark theme is CSS, since many viewers know no CSS variables. */
+export function svgFile(chart: Chart, margin = 20): string {
+  const [width, height] = [chart.width + 2 * margin, chart.height + 2 * margin];
+  const body = shape("rect", { width, height, fill: "paper" }) + placed(margin, margin, chart);
+  const dark = Object.entries(TONES).map(([tone, pair]) => `.f-${tone}{fill:${pair[1]}}.s-${tone}{stroke:${pair[1]}}`);
+  return `${svgOf({ ...chart, width, height, body }, `@media (prefers-color-scheme:dark){${dark.join("")}}`)}\n`;
+}
