@@ -41,7 +41,7 @@ export type Attributes = Record<string, string | number | undefined> & { fill?: 
 /** `content` is markup. A tone is written as its light colour, and as a class that the dark theme overrides. */
 export function shape(name: string, { fill, stroke, ...rest }: Attributes, content = ""): string {
   const classes = [rest.class, fill && fill !== "none" && `f-${fill}`, stroke && `s-${stroke}`].filter(Boolean);
-  const all = {
+  const all: Record<string, string | number | undefined> = {
     ...rest,
     fill: fill === "none" ? fill : fill && TONES[fill][0],
     stroke: stroke && TONES[stroke][0],
