@@ -71,8 +71,9 @@ test("frequent false alarms are laid at their benchmark's door", () => {
 test("a gate that is quiet only because it is blind, or gates nothing, is not ready", () => {
   const blind = calibrate({ runs: noisyRuns(80, 0.4) }).advice;
   expect([blind.safe, blind.reasons[1]]).toEqual([false, expect.stringContaining("4 of 4 benchmarks")]);
-  const idle = calibrate({ runs: noisyRuns(80, 0.01), policy: { rules: [{ gate: false }] } }).advice;
-  expect([idle.safe, idle.reasons[1]]).toEqual([false, expect.stringContaining("No benchmark is gated")]);
+  expect(() => calibrate({ runs: noisyRuns(80, 0.01), policy: { rules: [{ gate: false }] } })).toThrow(
+    /nothing is gated/,
+  );
 });
 
 test("the noisiest benchmark comes first", () => {
