@@ -16,6 +16,7 @@ export interface ReportFlags {
   markdown?: boolean;
   all?: boolean;
   out?: string[];
+  font?: string;
   baselineLabel?: string;
   currentLabel?: string;
 }
@@ -36,6 +37,7 @@ export function addReportFlags(command: Command): void {
       `also write a report: ${Object.keys(COMPARISON_REPORTS).join(", ")} (repeatable)`,
       reportPath,
     )
+    .option("--font <file>", "a font for the characters that the PDF's own lacks, such as CJK")
     .option("--baseline-label <text>", "what reports call the baseline")
     .option("--current-label <text>", "what reports call the results");
 }
@@ -61,7 +63,8 @@ export async function conclude(
   warn(comparison.warnings.filter((warning) => !noVerdict?.includes(warning)));
   if (noVerdict) throw new PacegateError(`${judged.labels.current} against ${judged.labels.baseline}: ${noVerdict}`);
 
-  const report = { ...judged, comparison, labels, all: flags.all };
+  const pdf = { font: flags.font, warn: (warning: string) => warn([warning]) };
+  const report = { ...judged, comparison, labels, all: flags.all, pdf };
   for (const path of flags.out ?? []) save(path, await reportFor(path, COMPARISON_REPORTS)(report));
   process.exitCode = comparison.outcome === "fail" ? 1 : 0;
   if (flags.json) await print(jsonReport(comparison));

@@ -1,5 +1,6 @@
 import type { Comparison } from "../model/comparison.js";
 import type { Run } from "../model/run.js";
+import type { PdfOptions } from "./paper.js";
 
 /** What every report of a comparison is made from. */
 export interface ComparisonReport {
@@ -9,4 +10,5 @@ export interface ComparisonReport {
   labels: { baseline: string; current: string };
   /** List every row, unchanged ones included. */
   all?: boolean;
+  pdf?: PdfOptions;
 }
