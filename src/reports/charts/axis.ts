@@ -20,6 +20,7 @@ export interface Axis {
   /** Where a value lies: x, or y on a vertical axis. Values beyond the ends lie at the ends. */
   at(value: number): number;
   domain: [number, number];
+  ticks: number[];
   /** The grid lines and the labels, which lie outside the plot area. Draw it first. */
   body: string;
   /** The room that the labels take: below the plot area, or to its left on a vertical axis. */
@@ -62,7 +63,7 @@ function axisOf(extent: [number, number], options: AxisOptions, format: (tick: n
   });
   const [low = 0, high = 1] = at.domain();
   const room = vertical ? { margin: Math.ceil(widest) + 8, overhang: 6 } : { margin: 20, overhang: widest / 2 };
-  return { at, domain: [low, high], body: drawn.join(""), ...room };
+  return { at, domain: [low, high], ticks, body: drawn.join(""), ...room };
 }
 
 /** `unit` is the values' base unit. A short unit is on each tick; the result's `unit` is for a title to name. */

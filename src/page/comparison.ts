@@ -1,0 +1,117 @@
+// The comparison's table. Only the first rows that match are in the document, which keeps it quick.
+
+import { grouped, plural } from "../model/words.js";
+import { type Shown, toneOf } from "../reports/comparison/shown.js";
+import { visible } from "../reports/escape.js";
+import { changeCell, valueCell } from "../reports/wording.js";
+import { detailsOf } from "./comparison-details.js";
+import { byId, element, pageData } from "./dom.js";
+
+const BATCH = 100;
+
+interface Entry {
+  row: Shown;
+  /** The report lists the most important row first. */
+  rank: number;
+  searched: string;
+}
+
+interface Column {
+  header: string;
+  kind: string;
+  key(entry: Entry): string | number | null;
+}
+
+const COLUMNS: Column[] = [
+  { header: "Benchmark", kind: "", key: ({ row }) => row.name },
+  { header: "Verdict", kind: "", key: ({ rank }) => rank },
+  { header: "Baseline", kind: "number figure", key: ({ row }) => row.baseline },
+  { header: "Current", kind: "number figure", key: ({ row }) => row.current },
+  { header: "Change", kind: "number", key: ({ row }) => row.change },
+];
+
+const entries = pageData<Shown[]>().map((row, rank): Entry => {
+  const notes = row.changedNotes?.flatMap(({ baseline, current }) => [baseline, current]) ?? [];
+  return { row, rank, searched: [row.benchmark, row.metric, ...notes].join(" ").toLowerCase() };
+});
+const [search, verdict] = [byId<HTMLInputElement>("search"), byId<HTMLSelectElement>("verdict")];
+const [body, more] = [byId("rows"), byId("more")];
+const collator = new Intl.Collator("en", { numeric: true });
+let matching = entries;
+let listed = 0;
+
+function toggle(line: HTMLElement, button: HTMLElement, row: Shown): void {
+  const open = button.ariaExpanded !== "true";
+  button.ariaExpanded = String(open);
+  if (!open) {
+    line.nextElementSibling?.remove();
+    return;
+  }
+  const cell = element("td", { colspan: String(COLUMNS.length) }, ...detailsOf(row, line.clientWidth - 16));
+  line.after(element("tr", { class: "details" }, cell));
+}
+
+function lineOf({ row }: Entry): HTMLElement {
+  const button = element("button", { type: "button", "aria-expanded": "false" }, visible(row.name));
+  const tone = toneOf(row, "muted");
+  const line = element(
+    "tr",
+    {},
+    element("td", {}, button),
+    element("td", { class: `verdict ${tone}`, title: visible(row.reason) }, row.verdict),
+    element("td", { class: "number figure" }, valueCell(row.baseline, row.unit)),
+    element("td", { class: "number figure" }, valueCell(row.current, row.unit)),
+    element("td", { class: `number ${tone}` }, changeCell(row)),
+  );
+  line.addEventListener("click", () => toggle(line, button, row));
+  return line;
+}
+
+function listMore(): HTMLElement[] {
+  const lines = matching.slice(listed, listed + BATCH).map(lineOf);
+  body.append(...lines);
+  listed += lines.length;
+  more.hidden = listed === matching.length;
+  byId("count").textContent = (more.hidden ? "" : `first ${grouped(listed)} of `) + plural(matching.length, "row");
+  return lines;
+}
+
+function filter(): void {
+  const words = search.value.toLowerCase().split(/\s+/);
+  matching = entries.filter(
+    ({ row, searched }) =>
+      (verdict.value === "" || row.verdict === verdict.value) && words.every((word) => searched.includes(word)),
+  );
+  listed = 0;
+  body.replaceChildren();
+  listMore();
+}
+
+function sort({ key, kind }: Column, header: HTMLElement): void {
+  const first = kind.includes("number") ? "descending" : "ascending";
+  const order = header.ariaSort === null ? first : header.ariaSort === "ascending" ? "descending" : "ascending";
+  for (const other of headers) other.ariaSort = other === header ? order : null;
+  const sign = order === "ascending" ? 1 : -1;
+  entries.sort((one, other) => {
+    const [a, b] = [key(one), key(other)];
+    // A missing figure comes last either way.
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return sign * (typeof a === "number" && typeof b === "number" ? a - b : collator.compare(String(a), String(b)));
+  });
+  filter();
+}
+
+const headers = COLUMNS.map((column) => {
+  const button = element("button", { type: "button" }, column.header);
+  const header = element("th", { class: column.kind, scope: "col" }, button);
+  if (column.header === "Verdict") header.ariaSort = "ascending";
+  button.addEventListener("click", () => sort(column, header));
+  return header;
+});
+
+byId("headers").append(...headers);
+search.addEventListener("input", filter);
+verdict.addEventListener("change", filter);
+more.addEventListener("click", () => listMore()[0]?.querySelector("button")?.focus());
+filter();
+byId("table").hidden = false;

@@ -1,0 +1,149 @@
+// A diverging bar for each change, over its noise band or under its interval.
+
+import { formatChange, percent } from "../../model/words.js";
+import { figuresOf, remarksOf, type Shown, toneOf } from "../comparison/shown.js";
+import { intervalCell } from "../wording.js";
+import { type Axis, percentAxis } from "./axis.js";
+import { type Chart, fitted, label, placed, shape, textWidth, tooltip, wrappedText } from "./svg.js";
+
+const SMALL = { size: 10, tone: "muted" } as const;
+const [LINE, BAR_ROW, AXIS] = [14, 22, 22];
+const MOST_LINES = 4;
+
+export interface BarOptions {
+  width: number;
+  /** Rows that do not fit go on in another chart, on the same scale. */
+  height?: number;
+  /** Each row's reason and changed notes, under its bar. */
+  remarks?: boolean;
+}
+
+/** On a narrow chart, a name stands above its bar. */
+interface Layout {
+  width: number;
+  narrow: boolean;
+  nameWidth: number;
+  left: number;
+  plot: number;
+  figures: number;
+}
+
+interface Line {
+  row: Shown;
+  name: string[];
+  remarks: string[];
+  /** The middle of the bar. */
+  middle: number;
+  height: number;
+}
+
+export function linesOf(text: string, width: number, style?: { size: number }, most = MOST_LINES): string[] {
+  const lines = wrappedText(text, width, style);
+  return lines.length <= most ? lines : [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
+}
+
+const changeText = ({ change }: Shown) => (change === null ? "" : formatChange(change));
+const widest = (rows: Shown[], widthOf: (row: Shown) => number) =>
+  rows.reduce((most, row) => Math.max(most, widthOf(row)), 0);
+
+function layoutOf(rows: Shown[], width: number): Layout {
+  const narrow = width < 560;
+  const nameWidth = narrow ? width : Math.min(width * 0.36, widest(rows, ({ name }) => textWidth(name)) + 1);
+  const figures = narrow ? 0 : Math.min(width * 0.24, widest(rows, (row) => textWidth(figuresOf(row), SMALL)) + 8);
+  const left = narrow ? 18 : nameWidth + 18;
+  const verdict = widest(rows, (row) => textWidth(changeText(row), { bold: true })) + 80;
+  return { width, narrow, nameWidth, left, figures, plot: width - left - verdict - figures };
+}
+
+function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
+  const name = linesOf(row.name, nameWidth);
+  const said = withRemarks || row.verdict === "failed" ? remarksOf(row).slice(0, 5) : [];
+  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL));
+  const names = name.length * LINE;
+  const main = narrow ? names + BAR_ROW + 4 : Math.max(BAR_ROW, names + 8);
+  return { row, name, remarks, middle: narrow ? names + 14 : main / 2, height: main + remarks.length * LINE + (remarks.length > 0 ? 4 : 0) };
+}
+
+function barOf(row: Shown, y: number, { at }: Axis): string {
+  const span = (from: number, to: number, height: number) => {
+    const width = Math.max(1, Math.abs(at(to) - at(from)));
+    return { x: Math.min(at(from), at(to)), y: y - height / 2, width, height };
+  };
+  const { change, noise, interval } = row;
+  if (change === null) return "";
+  const band = noise === undefined ? "" : shape("rect", { ...span(-noise, noise, 18), fill: "neutral", "fill-opacity": 0.35 });
+  const bar = shape("rect", { ...span(0, change, 11), fill: toneOf(row) });
+  if (!interval) return band + bar;
+  const [from, to] = interval.map((end) => at(end).toFixed(1));
+  const d = `M${from} ${y - 4}v8m0 -4H${to}m0 -4v8`;
+  return band + bar + shape("path", { d, fill: "none", stroke: "ink" });
+}
+
+function hintOf(row: Shown): string {
+  const noise = row.noise === undefined ? [] : [`usual noise ±${percent(row.noise)}`];
+  const interval = row.interval ? [`95% interval ${intervalCell(row)}`] : [];
+  return tooltip([`${row.name}: ${figuresOf(row)}`, ...noise, ...interval, row.reason].join("; "));
+}
+
+function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, axis: Axis): string {
+  const { width, narrow, left, plot, figures } = layout;
+  const nameTop = narrow ? 10 : middle - ((name.length - 1) * LINE) / 2;
+  const remarksTop = height - remarks.length * LINE + 1;
+  // The grid stops short of the text that runs the whole width.
+  const [y1, y2] = narrow ? [middle - 10, middle + 10] : [0, 2 * middle];
+  const rules = axis.ticks.map(axis.at).map((x) => shape("line", { x1: x, x2: x, y1, y2, stroke: x === axis.at(0) ? "neutral" : "grid" }));
+  const tone = toneOf(row, "muted");
+  const right = width - figures;
+  const parts = [
+    hintOf(row),
+    ...name.map((line, at) => label(0, nameTop + at * LINE, line)),
+    placed(left, 0, { body: rules.join("") + barOf(row, middle, axis) }),
+    label(Math.max(left + plot, right - 68), middle, changeText(row), { anchor: "end", bold: true, tone }),
+    label(right - 62, middle, row.verdict, { size: 10, tone }),
+    narrow ? "" : label(width, middle, fitted(figuresOf(row), figures, SMALL), { ...SMALL, anchor: "end" }),
+    ...remarks.map((line, at) => label(12, remarksTop + at * LINE, line, SMALL)),
+  ];
+  return shape("g", {}, parts.join(""));
+}
+
+function pagesOf(lines: Line[], most: number): Line[][] {
+  const pages: Line[][] = [];
+  let used = Number.POSITIVE_INFINITY;
+  for (const line of lines) {
+    if (pages.length === 0 || used + line.height > most) {
+      pages.push([]);
+      used = 0;
+    }
+    pages.at(-1)?.push(line);
+    used += line.height;
+  }
+  return pages;
+}
+
+export function changeBars(rows: Shown[], { width, height = Number.POSITIVE_INFINITY, remarks }: BarOptions): Chart[] {
+  const layout = layoutOf(rows, width);
+  const values = rows.flatMap(({ change, noise = 0, interval = [] }) => [change ?? 0, -noise, noise, ...interval]);
+  const axis = percentAxis({ values, width: layout.plot, height: 0 });
+  const lines = rows.map((row) => lineOf(row, layout, remarks));
+  return pagesOf(lines, height - AXIS).map((page) => {
+    let [top, body] = [0, ""];
+    for (const line of page) {
+      body += placed(0, top, { body: drawLine(line, layout, axis) });
+      top += line.height;
+    }
+    const scale = page.some(({ row }) => row.change !== null) ? placed(layout.left, top, axis) : "";
+    return { width, height: top + AXIS, title: "The change of each row from the baseline", body: body + scale };
+  });
+}
+
+export function barLegend(rows: Shown[]): string {
+  const directions = new Set(rows.map(({ better }) => better));
+  const only = directions.size === 1 && !directions.has("unknown") ? [...directions][0] : undefined;
+  return [
+    only ? `Change from the baseline; ${only} is better.` : "Change from the baseline.",
+    rows.some(({ noise }) => noise !== undefined) ? "The grey band is the usual noise." : "",
+    rows.some(({ interval }) => interval) ? "The whisker is the 95% interval." : "",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,42 @@
+// A comparison's words and figures as blocks of SVG, for the picture and the PDF.
+
+import { linesOf } from "../charts/change-bars.js";
+import { type Chart, label, placed, shape, stacked, type TextStyle } from "../charts/svg.js";
+import type { Figure, View } from "./view.js";
+
+export const BLOCK_WIDTH = 760;
+const MOST_LINES = 8;
+
+export function paragraph(text: string, style: TextStyle = {}, width = BLOCK_WIDTH): Chart {
+  const font = { size: 12, ...style };
+  const [lines, step] = [linesOf(text, width, font, MOST_LINES), Math.round(font.size * 1.4)];
+  const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, font)).join("");
+  return { width, height: lines.length * step, title: text, body };
+}
+
+export function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {
+  const inner = BLOCK_WIDTH - 16;
+  const words = stacked(
+    [
+      paragraph(`${word}: ${headline}`, { size: 19, bold: true, tone }, inner),
+      ...context.slice(0, 6).map((line) => paragraph(line, { tone: "muted" }, inner)),
+      ...(pattern ? [paragraph(pattern, { bold: true }, inner)] : []),
+    ],
+    4,
+  );
+  const stripe = shape("rect", { width: 4, height: words.height, fill: tone });
+  return { ...words, width: BLOCK_WIDTH, body: stripe + placed(16, 0, words) };
+}
+
+export function figureBlock({ heading, legend, draw }: Figure): Chart {
+  const caption = stacked([paragraph(heading, { size: 14, bold: true }), paragraph(legend, { size: 11, tone: "muted" })], 2);
+  return stacked([caption, draw(BLOCK_WIDTH)], 8);
+}
+
+export function closingBlocks({ shared, warnings, advice }: View): Chart[] {
+  return [
+    ...(shared ? [paragraph(shared, { size: 11, tone: "muted" })] : []),
+    ...warnings.map((warning) => paragraph(warning, { tone: "doubt" })),
+    ...advice.map((line) => paragraph(line.replaceAll("`", ""))),
+  ];
+}

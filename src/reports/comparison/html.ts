@@ -1,0 +1,61 @@
+import style from "inline:comparison.css";
+import script from "inline:comparison.ts";
+import { countVerdicts, VERDICTS } from "../../model/comparison.js";
+import { grouped } from "../../model/words.js";
+import { svgOf } from "../charts/svg.js";
+import { markupText } from "../escape.js";
+import { htmlPage } from "../html.js";
+import type { ComparisonReport } from "../report.js";
+import { type Figure, type View, viewOf } from "./view.js";
+
+/** Each chart is drawn for three screens, since one that shrinks to fit a phone cannot be read. */
+const WIDTHS = { wide: 940, medium: 680, narrow: 350 };
+
+const paragraph = (text: string | undefined, kind: string) => (text ? `<p class="${kind}">${markupText(text)}</p>` : "");
+
+function adviceLine(advice: string): string {
+  const parts = advice.split("`").map(markupText);
+  return `<p>${parts.map((part, at) => (at % 2 === 1 ? `<code>${part}</code>` : part)).join("")}</p>`;
+}
+
+function header({ word, tone, headline, context, pattern, advice }: View): string {
+  return [
+    `<header style="border-color:var(--${tone})"><h1 class="${tone}">${word}: ${markupText(headline)}</h1>`,
+    ...context.map((line) => paragraph(line, "muted")),
+    paragraph(pattern, "pattern"),
+    ...advice.map(adviceLine),
+    "</header>",
+  ].join("\n");
+}
+
+function warningList({ warnings }: View): string {
+  const lines = warnings.map((warning) => paragraph(warning, "doubt")).join("");
+  return warnings.length > 2 ? `<details><summary class="doubt">${warnings.length} warnings</summary>${lines}</details>` : lines;
+}
+
+function figure({ heading, legend, draw }: Figure): string {
+  const charts = Object.entries(WIDTHS).map(([screen, width]) => `<div class="${screen}">${svgOf(draw(width))}</div>`);
+  return `<section><h2>${markupText(heading)}</h2>${paragraph(legend, "muted")}${charts.join("")}</section>`;
+}
+
+function table({ rows, shared }: View): string {
+  const counts = countVerdicts(rows);
+  const options = VERDICTS.filter((verdict) => counts[verdict] > 0).map(
+    (verdict) => `<option value="${verdict}">${verdict} (${grouped(counts[verdict])})</option>`,
+  );
+  return `${paragraph(shared, "muted")}
+<noscript><p>The table of all rows needs JavaScript.</p></noscript>
+<section id="table" hidden><h2>All rows</h2>
+<div class="filters"><input id="search" type="search" placeholder="Filter by name" aria-label="Filter by name">
+<select id="verdict" aria-label="Filter by verdict"><option value="">every verdict</option>${options.join("")}</select>
+<span id="count" class="muted" role="status"></span></div>
+<table><thead><tr id="headers"></tr></thead><tbody id="rows"></tbody></table>
+<p><button id="more" type="button">Show more</button></p></section>`;
+}
+
+export function comparisonHtml(report: ComparisonReport): string {
+  const view = viewOf(report);
+  const body = [header(view), warningList(view), ...view.figures.map(figure), table(view)].join("\n");
+  const data = view.rows.map(({ params: _, ...row }) => row);
+  return htmlPage({ title: `${view.word}: ${view.headline}`, body, style, script, data });
+}

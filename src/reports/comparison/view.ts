@@ -1,0 +1,132 @@
+// What the page, the picture and the PDF of a comparison all show.
+
+import type { Comparison } from "../../model/comparison.js";
+import { formatChange, grouped } from "../../model/words.js";
+import { barLegend, changeBars, linesOf } from "../charts/change-bars.js";
+import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/evidence.js";
+import { type Chart, label, placed, stacked, type Tone } from "../charts/svg.js";
+import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
+import type { ComparisonReport } from "../report.js";
+import { adviceOf, headlineOf, overallOf, patternOf, suiteReasonOf } from "../wording.js";
+import { namesOf, shownRows } from "./evidence.js";
+import { hasMoved, type Shown } from "./shown.js";
+import { sweepOf } from "./sweep.js";
+
+const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
+  fail: { word: "Fail", tone: "worse" },
+  warn: { word: "Warn", tone: "doubt" },
+  pass: { word: "Pass", tone: "better" },
+};
+const [MOST_BARS, FEWEST_BARS, MOST_PANELS] = [14, 8, 4];
+
+export interface Figure {
+  heading: string;
+  legend: string;
+  draw(width: number): Chart;
+}
+
+export interface View {
+  word: string;
+  tone: Tone;
+  headline: string;
+  /** What was compared, and how the machines differ. */
+  context: string[];
+  pattern?: string;
+  warnings: string[];
+  /** Commands are in backticks. */
+  advice: string[];
+  /** What the rows' names leave out. */
+  shared?: string;
+  rows: Shown[];
+  /** The bars come first. */
+  figures: Figure[];
+}
+
+/** Each verdict that moved gets its share of the bars; the largest other changes fill a short chart. */
+function leadingRows(rows: Shown[]): Shown[] {
+  const seen = new Map<string, number>();
+  const places = rows.filter(hasMoved).map((row, at) => {
+    seen.set(row.verdict, (seen.get(row.verdict) ?? 0) + 1);
+    const weight = row.verdict === "regressed" ? 1 : row.change === null ? 6 : 2;
+    return { row, at, place: ((seen.get(row.verdict) ?? 0) - 1) * weight };
+  });
+  const chosen = places.sort((a, b) => a.place - b.place).slice(0, MOST_BARS);
+  const quiet = rows.filter((row) => !hasMoved(row)).slice(0, Math.max(0, FEWEST_BARS - chosen.length));
+  return [...chosen.sort((a, b) => a.at - b.at).map(({ row }) => row), ...quiet];
+}
+
+function barFigure(rows: Shown[], leading: Shown[], common: string[]): Figure {
+  const [moved, drawn] = [rows.filter(hasMoved).length, leading.filter(hasMoved).length];
+  const cut = moved > drawn ? `: ${drawn} of ${grouped(moved)} rows` : "";
+  return {
+    heading: moved === 0 ? "The largest changes" : `What moved${cut}`,
+    legend: barLegend(leading) + (common.length > 0 ? ` These rows have ${common.join(" ")}.` : ""),
+    draw: (width) => stacked(changeBars(leading, { width })),
+  };
+}
+
+/** Small charts under their rows' names, two abreast where there is room. */
+function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | undefined, width: number): Chart {
+  const abreast = width < 560 ? 1 : 2;
+  const inner = (width - 32 * (abreast - 1)) / abreast;
+  const drawn = rows.map((row) => {
+    const lines = linesOf(`${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`, inner);
+    const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
+    const chart = chartOf(row, inner);
+    return stacked([{ width: inner, height: 14 * lines.length, title: chart?.title ?? "", body }, ...(chart ? [chart] : [])], 4);
+  });
+  const lines = drawn.flatMap((first, at) => {
+    if (at % abreast !== 0) return [];
+    const line = drawn.slice(at, at + abreast);
+    const body = line.map((chart, column) => placed(column * (inner + 32), 0, chart)).join("");
+    return { width, height: Math.max(...line.map(({ height }) => height)), title: first.title, body };
+  });
+  return stacked(lines, 14);
+}
+
+function figuresOf(rows: Shown[], severalMetrics: boolean, shared: string[]): Figure[] {
+  if (rows.length === 0) return [];
+  const chosen = leadingRows(rows);
+  const names = namesOf(chosen, severalMetrics);
+  const leading = chosen.length > 1 ? chosen.map((row) => ({ ...row, name: names.of(row) })) : chosen;
+  const common = names.shared.filter((part) => !shared.includes(part));
+  const figures = [barFigure(rows, leading, common)];
+  const sweep = sweepOf(rows);
+  if (sweep) {
+    figures.push({ heading: sweepTitle(sweep), legend: sweepLegend(sweep), draw: (width) => sweepChart(sweep, width) });
+  }
+  for (const [field, heading, legend, chartOf] of [
+    ["history", "Recent runs", HISTORY_LEGEND, historyChart],
+    ["spread", "Spread of the samples", SPREAD_LEGEND, spreadChart],
+  ] as const) {
+    const having = leading.filter((row) => row[field]).slice(0, MOST_PANELS);
+    if (having.length > 0) figures.push({ heading, legend, draw: (width) => panels(having, chartOf, width) });
+  }
+  return figures;
+}
+
+export function viewOf(report: ComparisonReport): View {
+  const { comparison, labels } = report;
+  const { pattern, environment = [], warnings, base } = comparison;
+  const metric = comparison.rows[0]?.metric;
+  const severalMetrics = comparison.rows.some((row) => row.metric !== metric) || metric !== "time";
+  const names = namesOf(comparison.rows, severalMetrics);
+  const rows = shownRows(report, names.of);
+  const overall = overallOf(comparison);
+  const [start, conditions, end] = pattern ? patternOf(pattern) : [];
+  return {
+    ...OUTCOMES[comparison.outcome],
+    headline: headlineOf(comparison).replaceAll("`", ""),
+    context: [
+      `${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}.`,
+      ...[suiteReasonOf(comparison) ?? []].flat(),
+      ...environment.map(({ name, baseline, current }) => `The ${name} was ${baseline ?? "unknown"} and is ${current ?? "unknown"}.`),
+    ],
+    pattern: conditions && `${start} ${conditions.join(" and ")}${end}`,
+    warnings: warnings.filter((warning) => warning !== base?.absent).map((warning) => `Warning: ${warning}`),
+    advice: adviceOf(report),
+    shared: names.shared.length > 0 ? `Every row has ${names.shared.join(" ")}.` : undefined,
+    rows,
+    figures: figuresOf(rows, severalMetrics, names.shared),
+  };
+}
