@@ -39,7 +39,9 @@ interface Line {
 
 export function linesOf(text: string, width: number, style?: { size: number }, most = MOST_LINES): string[] {
   const lines = wrappedText(text, width, style);
-  return lines.length <= most ? lines : [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
+  return lines.length <= most
+    ? lines
+    : [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
 }
 
 const changeText = ({ change }: Shown) => (change === null ? "" : formatChange(change));
@@ -57,11 +59,17 @@ function layoutOf(rows: Shown[], width: number): Layout {
 
 function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
   const name = linesOf(row.name, nameWidth);
-  const said = withRemarks || row.verdict === "failed" ? remarksOf(row).slice(0, 5) : [];
+  const said = withRemarks || row.verdict === "failed" ? remarksOf(row).filter(Boolean).slice(0, 5) : [];
   const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL));
   const names = name.length * LINE;
   const main = narrow ? names + BAR_ROW + 4 : Math.max(BAR_ROW, names + 8);
-  return { row, name, remarks, middle: narrow ? names + 14 : main / 2, height: main + remarks.length * LINE + (remarks.length > 0 ? 4 : 0) };
+  return {
+    row,
+    name,
+    remarks,
+    middle: narrow ? names + 14 : main / 2,
+    height: main + remarks.length * LINE + (remarks.length > 0 ? 4 : 0),
+  };
 }
 
 function barOf(row: Shown, y: number, { at }: Axis): string {
@@ -71,7 +79,8 @@ function barOf(row: Shown, y: number, { at }: Axis): string {
   };
   const { change, noise, interval } = row;
   if (change === null) return "";
-  const band = noise === undefined ? "" : shape("rect", { ...span(-noise, noise, 18), fill: "neutral", "fill-opacity": 0.35 });
+  const band =
+    noise === undefined ? "" : shape("rect", { ...span(-noise, noise, 18), fill: "neutral", "fill-opacity": 0.35 });
   const bar = shape("rect", { ...span(0, change, 11), fill: toneOf(row) });
   if (!interval) return band + bar;
   const [from, to] = interval.map((end) => at(end).toFixed(1));
@@ -91,7 +100,9 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const remarksTop = height - remarks.length * LINE + 1;
   // The grid stops short of the text that runs the whole width.
   const [y1, y2] = narrow ? [middle - 10, middle + 10] : [0, 2 * middle];
-  const rules = axis.ticks.map(axis.at).map((x) => shape("line", { x1: x, x2: x, y1, y2, stroke: x === axis.at(0) ? "neutral" : "grid" }));
+  const rules = axis.ticks
+    .map(axis.at)
+    .map((x) => shape("line", { x1: x, x2: x, y1, y2, stroke: x === axis.at(0) ? "neutral" : "grid" }));
   const tone = toneOf(row, "muted");
   const right = width - figures;
   const parts = [

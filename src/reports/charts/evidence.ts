@@ -8,7 +8,8 @@ import { type Chart, label, placed, shape, type Tone, tooltip } from "./svg.js";
 const SMALL = { size: 10, tone: "muted" } as const;
 const BOX_ROW = 24;
 
-export const SPREAD_LEGEND = "A box holds the middle half of the samples, around their median; its line spans them all.";
+export const SPREAD_LEGEND =
+  "A box holds the middle half of the samples, around their median; its line spans them all.";
 export const HISTORY_LEGEND =
   "The baseline's recent runs, then this one. The dashed line is the baseline, in its usual noise where that is known.";
 
@@ -62,7 +63,9 @@ export function historyChart(row: Shown, width: number): Chart | undefined {
   }
   parts.push(
     shape("polyline", { points, fill: "none", stroke: "muted", "stroke-width": 1.2 }),
-    ...runs.map(({ value, ...at }) => shape("circle", { ...at, r: 2, fill: "muted" }, tooltip(formatValue(value, unit)))),
+    ...runs.map(({ value, ...at }) =>
+      shape("circle", { ...at, r: 2, fill: "muted" }, tooltip(formatValue(value, unit))),
+    ),
     label(0, plot.height + 13, `${plural(history.length, "run")} back`, SMALL),
     label(inner, plot.height + 13, "this run", { ...SMALL, anchor: "end" }),
   );

@@ -94,8 +94,7 @@ function cellText(change: number, width: number): string {
 }
 
 function heatMap(sweep: Sweep, y: Side, width: number): Chart {
-  const sideWidth = (side: Side) =>
-    Math.min(width * 0.35, Math.max(widest(side.values), textWidth(nameOf(side)))) + 8;
+  const sideWidth = (side: Side) => Math.min(width * 0.35, Math.max(widest(side.values), textWidth(nameOf(side)))) + 8;
   const needed = Math.max(CELL.leastWidth, widest(sweep.x.values) + 4) * sweep.x.values.length;
   const turned = sideWidth(y) + needed > width;
   const [columns, rows] = turned ? [y, sweep.x] : [sweep.x, y];
@@ -139,7 +138,9 @@ export function sweepChart(sweep: Sweep, width: number): Chart {
 
 export function sweepLegend({ better, y, cells }: Sweep): string {
   const mark = y ? "An outline" : "A square";
-  const pooled = y ? "A cell is the geometric mean of its rows." : "A point is the geometric mean of its rows, on their range.";
+  const pooled = y
+    ? "A cell is the geometric mean of its rows."
+    : "A point is the geometric mean of its rows, on their range.";
   return [
     `${better === "higher" ? "Higher" : "Lower"} is better.`,
     cells.some(({ rows }) => rows > 1) ? pooled : "",

@@ -2,12 +2,12 @@
 
 import { linesOf } from "../charts/change-bars.js";
 import { type Chart, label, placed, shape, stacked, type TextStyle } from "../charts/svg.js";
+import { PDF_WIDTH } from "../paper.js";
 import type { Figure, View } from "./view.js";
 
-export const BLOCK_WIDTH = 760;
 const MOST_LINES = 8;
 
-export function paragraph(text: string, style: TextStyle = {}, width = BLOCK_WIDTH): Chart {
+function paragraph(text: string, style: TextStyle = {}, width = PDF_WIDTH): Chart {
   const font = { size: 12, ...style };
   const [lines, step] = [linesOf(text, width, font, MOST_LINES), Math.round(font.size * 1.4)];
   const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, font)).join("");
@@ -15,7 +15,7 @@ export function paragraph(text: string, style: TextStyle = {}, width = BLOCK_WID
 }
 
 export function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {
-  const inner = BLOCK_WIDTH - 16;
+  const inner = PDF_WIDTH - 16;
   const words = stacked(
     [
       paragraph(`${word}: ${headline}`, { size: 19, bold: true, tone }, inner),
@@ -25,12 +25,15 @@ export function verdictBlock({ word, tone, headline, context, pattern }: View): 
     4,
   );
   const stripe = shape("rect", { width: 4, height: words.height, fill: tone });
-  return { ...words, width: BLOCK_WIDTH, body: stripe + placed(16, 0, words) };
+  return { ...words, width: PDF_WIDTH, body: stripe + placed(16, 0, words) };
+}
+
+export function captionOf(heading: string, legend: string): Chart {
+  return stacked([paragraph(heading, { size: 14, bold: true }), paragraph(legend, { size: 11, tone: "muted" })], 2);
 }
 
 export function figureBlock({ heading, legend, draw }: Figure): Chart {
-  const caption = stacked([paragraph(heading, { size: 14, bold: true }), paragraph(legend, { size: 11, tone: "muted" })], 2);
-  return stacked([caption, draw(BLOCK_WIDTH)], 8);
+  return stacked([captionOf(heading, legend), draw(PDF_WIDTH)], 8);
 }
 
 export function closingBlocks({ shared, warnings, advice }: View): Chart[] {

@@ -11,7 +11,8 @@ import { type Figure, type View, viewOf } from "./view.js";
 /** Each chart is drawn for three screens, since one that shrinks to fit a phone cannot be read. */
 const WIDTHS = { wide: 940, medium: 680, narrow: 350 };
 
-const paragraph = (text: string | undefined, kind: string) => (text ? `<p class="${kind}">${markupText(text)}</p>` : "");
+const paragraph = (text: string | undefined, kind: string) =>
+  text ? `<p class="${kind}">${markupText(text)}</p>` : "";
 
 function adviceLine(advice: string): string {
   const parts = advice.split("`").map(markupText);
@@ -30,7 +31,9 @@ function header({ word, tone, headline, context, pattern, advice }: View): strin
 
 function warningList({ warnings }: View): string {
   const lines = warnings.map((warning) => paragraph(warning, "doubt")).join("");
-  return warnings.length > 2 ? `<details><summary class="doubt">${warnings.length} warnings</summary>${lines}</details>` : lines;
+  return warnings.length > 2
+    ? `<details><summary class="doubt">${warnings.length} warnings</summary>${lines}</details>`
+    : lines;
 }
 
 function figure({ heading, legend, draw }: Figure): string {

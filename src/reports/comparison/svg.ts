@@ -10,7 +10,10 @@ const MOST_WARNINGS = 3;
 export function comparisonSvg(report: ComparisonReport): string {
   const view = viewOf(report);
   const more = view.warnings.length - MOST_WARNINGS;
-  const warnings = [...view.warnings.slice(0, MOST_WARNINGS), ...(more > 0 ? [`And ${plural(more, "more warning")}.`] : [])];
+  const warnings = [
+    ...view.warnings.slice(0, MOST_WARNINGS),
+    ...(more > 0 ? [`And ${plural(more, "more warning")}.`] : []),
+  ];
   const closing = stacked(closingBlocks({ ...view, warnings }), 6);
   return svgFile(stacked([verdictBlock(view), ...view.figures.slice(0, 2).map(figureBlock), closing], 20));
 }

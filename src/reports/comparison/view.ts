@@ -17,7 +17,8 @@ const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   warn: { word: "Warn", tone: "doubt" },
   pass: { word: "Pass", tone: "better" },
 };
-const [MOST_BARS, FEWEST_BARS, MOST_PANELS] = [14, 8, 4];
+export const MOST_BARS = 14;
+const [FEWEST_BARS, MOST_PANELS] = [8, 4];
 
 export interface Figure {
   heading: string;
@@ -73,7 +74,10 @@ function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | u
     const lines = linesOf(`${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`, inner);
     const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
     const chart = chartOf(row, inner);
-    return stacked([{ width: inner, height: 14 * lines.length, title: chart?.title ?? "", body }, ...(chart ? [chart] : [])], 4);
+    return stacked(
+      [{ width: inner, height: 14 * lines.length, title: chart?.title ?? "", body }, ...(chart ? [chart] : [])],
+      4,
+    );
   });
   const lines = drawn.flatMap((first, at) => {
     if (at % abreast !== 0) return [];
@@ -120,7 +124,9 @@ export function viewOf(report: ComparisonReport): View {
     context: [
       `${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}.`,
       ...[suiteReasonOf(comparison) ?? []].flat(),
-      ...environment.map(({ name, baseline, current }) => `The ${name} was ${baseline ?? "unknown"} and is ${current ?? "unknown"}.`),
+      ...environment.map(
+        ({ name, baseline, current }) => `The ${name} was ${baseline ?? "unknown"} and is ${current ?? "unknown"}.`,
+      ),
     ],
     pattern: conditions && `${start} ${conditions.join(" and ")}${end}`,
     warnings: warnings.filter((warning) => warning !== base?.absent).map((warning) => `Warning: ${warning}`),
