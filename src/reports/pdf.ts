@@ -2,12 +2,11 @@
 
 import { buffer } from "node:stream/consumers";
 import { type Chart, fitted, label, placed, stacked, svgOf } from "./charts/svg.js";
-import { PDF_HEIGHT, PDF_WIDTH, type PdfOptions } from "./paper.js";
+import { PDF_GAP, PDF_HEIGHT, PDF_WIDTH, type PdfOptions } from "./paper.js";
 import { fontsFor } from "./pdf-fonts.js";
 
 const A4 = { width: 595.28, height: 841.89 };
 const MARGIN = 40;
-const GAP = 16;
 /** The whole sheet, in a chart's pixels. */
 const SHEET = { width: PDF_WIDTH + 2 * MARGIN, height: ((PDF_WIDTH + 2 * MARGIN) * A4.height) / A4.width };
 
@@ -28,7 +27,7 @@ function pagesOf(blocks: Chart[]): Chart[][] {
       pages.push(page);
     }
     page.push(block);
-    used += block.height + GAP;
+    used += block.height + PDF_GAP;
   }
   return pages;
 }
@@ -38,7 +37,7 @@ function sheetOf(blocks: Chart[], title: string, number: string): string {
   const footer =
     label(MARGIN, y, fitted(title, PDF_WIDTH - 140, style), style) +
     label(MARGIN + PDF_WIDTH, y, number, { ...style, anchor: "end" });
-  const body = placed(MARGIN, MARGIN, stacked(blocks, GAP)).replace(/<title>[^<]*<\/title>/g, "") + footer;
+  const body = placed(MARGIN, MARGIN, stacked(blocks, PDF_GAP)).replace(/<title>[^<]*<\/title>/g, "") + footer;
   return svgOf({ ...SHEET, title, body });
 }
 

@@ -1,0 +1,16 @@
+import type { Measurement } from "./run.js";
+
+/** Why a file has no bar. */
+export type Gap = "missing" | "failed" | "in another unit";
+
+/** One benchmark's metric across several files. */
+export interface LinedUp extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
+  /** One for each file. */
+  figures: (number | Gap)[];
+}
+
+export interface SideBySide {
+  /** As the user named them. */
+  files: string[];
+  rows: LinedUp[];
+}

@@ -1,0 +1,135 @@
+// A group of bars for each configuration, and in it a bar for each file. Every bar is named, so colour is only a help.
+
+import type { Gap } from "../../model/side-by-side.js";
+import { formatChange, formatValue } from "../../model/words.js";
+import { type Axis, valueAxis } from "./axis.js";
+import {
+  type Attributes,
+  type Chart,
+  label,
+  placed,
+  SERIES_TONES,
+  shape,
+  textWidth,
+  tooltip,
+  wrappedText,
+} from "./svg.js";
+
+export interface BarGroup {
+  name: string;
+  /** One for each file. */
+  figures: (number | Gap)[];
+}
+
+const LINE = 15;
+const BAR = 11;
+const GROUP_GAP = 9;
+const SMALL = { size: 10 };
+/** The height of the axis's labels. */
+export const AXIS_HEIGHT = 26;
+
+/** The palette has six colours. The next six files get them pale, with an outline. */
+function paintOf(file: number): Attributes {
+  const fill = SERIES_TONES[file % SERIES_TONES.length];
+  return Math.floor(file / SERIES_TONES.length) % 2 === 0 ? { fill } : { fill, stroke: fill, "fill-opacity": 0.25 };
+}
+
+/** What stands before each bar: the file's name, or where those are long a letter that the legend explains. */
+function tagsOf(files: string[], width: number): string[] {
+  if (files.every((file) => textWidth(file, SMALL) <= width * 0.22)) return files;
+  return files.map((_, at) => (files.length <= 26 ? String.fromCharCode(65 + at) : `#${at + 1}`));
+}
+
+export function legendChart(files: string[], width: number): Chart {
+  const tags = tagsOf(files, width);
+  let [x, y, body] = [0, LINE / 2, ""];
+  for (const [at, file] of files.entries()) {
+    const lines = wrappedText(tags === files ? file : `${tags[at]}: ${file}`, width - 16);
+    const taken = lines.length > 1 ? width : 16 + textWidth(lines.join(""));
+    if (x > 0 && x + taken > width) [x, y] = [0, y + LINE + 2];
+    body += shape("rect", { x: x + 0.5, y: y - BAR / 2, width: BAR, height: BAR, ...paintOf(at) });
+    body += lines.map((line, index) => label(x + 16, y + index * LINE, line)).join("");
+    [x, y] = [x + taken + 18, y + (lines.length - 1) * LINE];
+  }
+  return { width, height: y + LINE / 2, title: "Legend", body };
+}
+
+function changeText({ figures }: BarGroup, file: number): string {
+  const [first, own] = [figures[0], figures[file]];
+  return file > 0 && typeof first === "number" && typeof own === "number" && first > 0
+    ? formatChange(own / first - 1)
+    : "";
+}
+
+/** Draws any of `all` on the one scale that suits them all. */
+export class GroupedBars {
+  private readonly tags: string[];
+  private readonly values: number[];
+  private readonly left: number;
+  private readonly plotWidth: number;
+
+  constructor(
+    all: BarGroup[],
+    private readonly files: string[],
+    private readonly unit: string,
+    private readonly width: number,
+  ) {
+    this.tags = tagsOf(files, width);
+    this.values = all.flatMap(({ figures }) => figures.filter((figure) => typeof figure === "number"));
+    this.left = Math.max(...this.tags.map((tag) => textWidth(tag, SMALL))) + 8;
+    const texts = all.flatMap((group) =>
+      files.map((_, at) => `${this.figureText(group, at)} ${changeText(group, at)}`),
+    );
+    const right = texts.reduce((widest, text) => Math.max(widest, textWidth(text, SMALL) + 12), 40);
+    this.plotWidth = Math.max(40, width - this.left - right);
+  }
+
+  heightOf({ name }: BarGroup): number {
+    return (wrappedText(name, this.width).length + this.files.length) * LINE + GROUP_GAP;
+  }
+
+  chart(groups: BarGroup[], title: string): Chart {
+    const height = groups.reduce((sum, group) => sum + this.heightOf(group), 0) - GROUP_GAP + 4;
+    const axis = valueAxis({ values: this.values, unit: this.unit, width: this.plotWidth, height });
+    let [top, body] = [0, placed(this.left, 0, axis)];
+    for (const group of groups) {
+      body += placed(0, top, { body: this.group(group, axis) });
+      top += this.heightOf(group);
+    }
+    return { width: this.width, height: height + AXIS_HEIGHT, title, body };
+  }
+
+  private figureText({ figures }: BarGroup, file: number): string {
+    const figure = figures[file] ?? "missing";
+    return typeof figure === "number" ? formatValue(figure, this.unit) : `× ${figure}`;
+  }
+
+  private group(group: BarGroup, axis: Axis): string {
+    const lines = wrappedText(group.name, this.width);
+    // Paper behind the name keeps the grid from running through it.
+    const paper = shape("rect", { y: -1, width: this.width, height: lines.length * LINE + 1, fill: "paper" });
+    const name = lines.map((line, at) => label(0, (at + 0.5) * LINE, line));
+    const bars = this.files.map((_, file) => this.bar(group, file, (lines.length + file + 0.5) * LINE, axis));
+    return paper + name.join("") + bars.join("");
+  }
+
+  private bar(group: BarGroup, file: number, y: number, axis: Axis): string {
+    const figure = group.figures[file];
+    const [text, change] = [this.figureText(group, file), changeText(group, file)];
+    const [zero, tip] = [axis.at(0), axis.at(typeof figure === "number" ? figure : 0)];
+    const start = this.left + Math.max(zero, tip) + 5;
+    const changeStart = start + textWidth(text, SMALL) + 6;
+    const end = change ? changeStart + textWidth(change, SMALL) : changeStart - 4;
+    const box = { x: this.left + Math.min(zero, tip), y: y - BAR / 2, width: Math.abs(tip - zero), height: BAR };
+    const tone = typeof figure === "number" ? "ink" : figure === "failed" ? "worse" : "muted";
+    return [
+      label(this.left - 6, y, this.tags[file] ?? "", { ...SMALL, anchor: "end", tone: "muted" }),
+      shape("rect", { x: start - 2, y: y - LINE / 2, width: end - start + 2, height: LINE, fill: "paper" }),
+      typeof figure === "number"
+        ? shape("rect", { class: "bar", ...box, ...paintOf(file) }, tooltip(`${this.files[file]}: ${text}`))
+        : "",
+      label(start, y, text, { ...SMALL, tone }),
+      change && label(changeStart, y, change, { ...SMALL, tone: "muted" }),
+    ].join("");
+  }
+}

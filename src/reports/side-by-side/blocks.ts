@@ -1,0 +1,81 @@
+// Cuts the charts into blocks that fill pages. Each block has the metric, the legend and the axis.
+
+import { scaleFor } from "../../model/words.js";
+import { AXIS_HEIGHT, type BarGroup, GroupedBars, legendChart } from "../charts/grouped-bars.js";
+import { type Chart, label, stacked, type TextStyle, wrappedText } from "../charts/svg.js";
+import { PDF_GAP, PDF_HEIGHT } from "../paper.js";
+import type { Outline, Section } from "./outline.js";
+
+const SPACING = 6;
+
+function textChart(texts: string[], width: number, style: TextStyle & { size: number }): Chart {
+  const lines = texts.flatMap((text) => wrappedText(text, width, style));
+  const step = Math.round(style.size * 1.4);
+  const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, style)).join("");
+  return { width, height: lines.length * step, title: texts.join(" "), body };
+}
+
+export function titleBlock({ title, notes }: Outline, width: number): Chart {
+  const heading = textChart([title], width, { size: 20, bold: true });
+  return stacked([heading, textChart(notes, width, { size: 11, tone: "muted" })], SPACING);
+}
+
+function headOf(section: Section, scale: number, continued: boolean, files: string[], width: number): Chart {
+  const { metric, direction, unit, scales, summary } = section;
+  const figures = (scales[scale] ?? []).flatMap((group) => group.figures.filter((one) => typeof one === "number"));
+  const shown = scaleFor(
+    figures.reduce((most, figure) => Math.max(most, Math.abs(figure)), 0),
+    unit,
+  ).unit;
+  const title = `${metric}${shown && ` (${shown})`}: ${direction}`;
+  const remarks = [
+    ...(scales.length > 1
+      ? [`Scale ${scale + 1} of ${scales.length}: configurations of like size share an axis.`]
+      : []),
+    ...(continued ? ["Continued."] : []),
+  ];
+  const parts = [
+    textChart([title], width, { size: 14, bold: true }),
+    textChart(scale === 0 && !continued ? summary : [], width, { size: 11 }),
+    textChart(remarks.length > 0 ? [remarks.join(" ")] : [], width, { size: 11, tone: "muted" }),
+    legendChart(files, width),
+  ];
+  return stacked(
+    parts.filter(({ height }) => height > 0),
+    SPACING,
+  );
+}
+
+/** Where the groups that fit into `room` end. */
+function fitting(groups: BarGroup[], from: number, room: number, bars: GroupedBars): number {
+  let [end, used] = [from, 0];
+  for (let group = groups[end]; group; group = groups[++end]) {
+    used += bars.heightOf(group);
+    if (used > room) break;
+  }
+  return end;
+}
+
+/** `used` is how much of the first page is taken. Without it there are no pages to fill, and blocks are only kept short. */
+export function chartBlocks(sections: Section[], files: string[], width: number, used?: number): Chart[] {
+  const blocks: Chart[] = [];
+  let top = used === undefined ? 0 : used + PDF_GAP;
+  for (const section of sections) {
+    for (const [scale, groups] of section.scales.entries()) {
+      const bars = new GroupedBars(groups, files, section.unit, width);
+      for (let from = 0; from < groups.length; ) {
+        const head = headOf(section, scale, from > 0, files, width);
+        const room = PDF_HEIGHT - head.height - 2 * SPACING - AXIS_HEIGHT;
+        // A chart starts a new page sooner than leave one group behind.
+        const here = fitting(groups, from, room - top, bars);
+        const fits = here >= Math.min(from + 2, groups.length);
+        const end = fits ? here : Math.max(from + 1, fitting(groups, from, room, bars));
+        const block = stacked([head, bars.chart(groups.slice(from, end), head.title)], 2 * SPACING);
+        blocks.push(block);
+        if (used !== undefined) top = (top + block.height > PDF_HEIGHT ? 0 : top) + block.height + PDF_GAP;
+        from = end;
+      }
+    }
+  }
+  return blocks;
+}

@@ -1,0 +1,60 @@
+// Short names for files and configurations. Two that differ never get the same one.
+
+import type { LinedUp } from "../../model/side-by-side.js";
+import { namingOf } from "../naming.js";
+
+/** A name up to this long reads better whole. */
+const SHORT = 40;
+
+const distinct = (names: string[]) => new Set(names).size;
+
+/** How many leading parts all have in common. Each keeps at least one. */
+function sharedParts(names: string[][]): number {
+  const [first = []] = names;
+  let count = 0;
+  while (count < first.length && names.every((parts) => parts.length > count + 1 && parts[count] === first[count]))
+    count++;
+  return count;
+}
+
+/** Base names if they differ, else the paths below the folder that all share. */
+export function fileNames(paths: string[]): string[] {
+  const parts = paths.map((path) => (path === "-" ? ["standard input"] : path.split(/(?<=[/\\])(?=[^/\\])/)));
+  const bases = parts.map((path) => path.at(-1) ?? "");
+  const shared = sharedParts(parts);
+  const byBase = distinct(bases) === distinct(paths) && !bases.some((base) => base.includes("*"));
+  const names = byBase ? bases : parts.map((path) => path.slice(shared).join(""));
+  return distinct(names) === names.length ? names : names.map((name, at) => `${name} (${at + 1})`);
+}
+
+/** Long names without the start and the end that all share. */
+function trimmed(names: string[]): { names: string[]; shared: string[] } {
+  if (names.length < 2 || names.every((name) => name.length <= SHORT)) return { names, shared: [] };
+  const parts = names.map((name) => name.split(/(?<=[ /[-]|::)/));
+  const start = sharedParts(parts);
+  const end = sharedParts(parts.map((name) => name.slice(start).reverse()));
+  if (start + end === 0) return { names, shared: [] };
+  const [first = []] = parts;
+  const [before, after] = [first.slice(0, start).join(""), first.slice(first.length - end).join("")];
+  const middles = parts.map((name) => name.slice(start, name.length - end).join(""));
+  const joint = end > 0 ? (middles[0]?.at(-1) ?? "") : "";
+  const cut = middles.every((middle) => middle.length > 1 && middle.endsWith(joint)) ? joint : "";
+  return {
+    names: middles.map((middle) => middle.slice(0, middle.length - cut.length)),
+    shared: [`${before}…${cut}${after}`],
+  };
+}
+
+/** Each benchmark's short name, and what the short names leave out. */
+export function configurationNames(rows: LinedUp[]): { names: Map<string, string>; shared: string[] } {
+  const configurations = [...new Map(rows.map((row) => [row.benchmark, row])).values()];
+  const whole = configurations.map(({ benchmark }) => benchmark);
+  const naming = namingOf(configurations);
+  const labels = configurations.map(naming.label);
+  const byParams = distinct(labels) === whole.length;
+  const { names, shared } = trimmed(byParams ? labels : whole);
+  return {
+    names: new Map(whole.map((benchmark, at) => [benchmark, names[at] ?? benchmark])),
+    shared: [...shared, ...(byParams ? naming.shared : [])],
+  };
+}
