@@ -79,3 +79,9 @@ test.each([
   const { status, stderr } = pacegate(["report", ...args], scratch({ "a.csv": csv("x,1") }));
   expect([status, stderr]).toEqual([2, expect.stringContaining(advice)]);
 });
+
+test("long names that hold the same words in another order stay apart", () => {
+  const start = "a_long_and_shared_start_of_every_benchmark_name";
+  const { texts } = drawn({ "a.csv": csv(`${start}/read/write,1`, `${start}/write/read,2`) });
+  expect(texts).toEqual(expect.arrayContaining(["read/write", "write/read"]));
+});

@@ -10,7 +10,8 @@ import { scratch } from "../support/scratch.js";
 const HOSTILE = "</script><img src=x onerror=alert(1)>";
 
 function report(names: string[], out: string, flags: string[] = []) {
-  const csv = (factor: number) => `name,time_ms\n${names.map((name, at) => `${name},${(at + 50) * factor}\n`).join("")}`;
+  const csv = (factor: number) =>
+    `name,time_ms\n${names.map((name, at) => `${name},${(at + 50) * factor}\n`).join("")}`;
   const folder = scratch({ "a.csv": csv(1), "b.csv": csv(2) });
   const { status, stderr } = pacegate(["report", "--files", "a.csv", "b.csv", "--output_path", out, ...flags], folder);
   expect(status, stderr).toBe(0);

@@ -27,22 +27,25 @@ export function fileNames(paths: string[]): string[] {
   return distinct(names) === names.length ? names : names.map((name, at) => `${name} (${at + 1})`);
 }
 
-/** Long names without the start and the end that all share. */
+const bare = (part: string) => part.replace(/([ /[-]|::)$/, "");
+
+/** Words that every name has, anywhere. A bare number means nothing without its place, so it stays. */
+function sharedWords(names: string[][]): Set<string> {
+  const words = (names[0] ?? []).map(bare).filter((word) => /\p{L}/u.test(word));
+  return new Set(words.filter((word) => names.every((parts) => parts.some((part) => bare(part) === word))));
+}
+
+/** Long names without what all share, as far as they stay apart. */
 function trimmed(names: string[]): { names: string[]; shared: string[] } {
   if (names.length < 2 || names.every((name) => name.length <= SHORT)) return { names, shared: [] };
-  const parts = names.map((name) => name.split(/(?<=[ /[-]|::)/));
+  // A hyphen before a digit may be a minus.
+  const parts = names.map((name) => name.split(/(?<=[ /[]|::)|(?<=-)(?=\D)/));
+  const words = sharedWords(parts);
+  const short = parts.map((name) => bare(name.filter((part) => !words.has(bare(part))).join("")));
+  if (distinct(["", ...short]) > names.length) return { names: short, shared: [...words] };
   const start = sharedParts(parts);
-  const end = sharedParts(parts.map((name) => name.slice(start).reverse()));
-  if (start + end === 0) return { names, shared: [] };
-  const [first = []] = parts;
-  const [before, after] = [first.slice(0, start).join(""), first.slice(first.length - end).join("")];
-  const middles = parts.map((name) => name.slice(start, name.length - end).join(""));
-  const joint = end > 0 ? (middles[0]?.at(-1) ?? "") : "";
-  const cut = middles.every((middle) => middle.length > 1 && middle.endsWith(joint)) ? joint : "";
-  return {
-    names: middles.map((middle) => middle.slice(0, middle.length - cut.length)),
-    shared: [`${before}…${cut}${after}`],
-  };
+  const prefix = parts[0]?.slice(0, start).join("") ?? "";
+  return { names: names.map((name) => name.slice(prefix.length)), shared: prefix ? [`${prefix}…`] : [] };
 }
 
 /** Each benchmark's short name, and what the short names leave out. */

@@ -7,7 +7,7 @@ import type { BarGroup } from "../charts/grouped-bars.js";
 import { configurationNames, fileNames } from "./names.js";
 
 /** On one scale, the longest bar of a group is at least this share of the longest of all. */
-const LEAST_SHARE = 1 / 25;
+const LEAST_SHARE = 1 / 12;
 const DIRECTIONS = { lower: "lower is better", higher: "higher is better", unknown: "not known which way is better" };
 
 export interface Section {
