@@ -22,7 +22,7 @@ test("each file is a bar from zero, with its value and its change from the first
   const { texts, bars } = drawn({ "a.csv": csv("sort,10", "scan,10"), "b.csv": csv("scan,5", "sort,20") });
   expect(texts).toEqual(expect.arrayContaining(["sort", "scan", "20 ms", "+100.0%", "5 ms", "-50.0%"]));
   expect(texts).toContainEqual(expect.stringMatching(/\(ms\): lower is better$/));
-  expect(texts).toContain("b.csv: 0.0% against a.csv (geometric mean of 2 configurations)");
+  expect(texts).toContain("b.csv: 0.0% (geometric mean of 2 configurations)");
   expect(new Set(bars.map(({ x }) => x)).size).toBe(1);
   const widths = bars.map(({ width }) => Number((width / (bars[0]?.width ?? 0)).toFixed(2)));
   expect(widths).toEqual([1, 0.5, 1, 2]);

@@ -46,7 +46,7 @@ function againstFirst(rows: LinedUp[], files: string[], at: number): string[] {
   );
   if (at === 0 || logs.length < 2) return [];
   const change = formatChange(Math.expm1(logs.reduce((sum, log) => sum + log) / logs.length));
-  return [`${files[at]}: ${change} against ${files[0]} (geometric mean of ${plural(logs.length, "configuration")})`];
+  return [`${files[at]}: ${change} (geometric mean of ${plural(logs.length, "configuration")})`];
 }
 
 export function outlineOf({ files: paths, rows }: SideBySide): Outline {

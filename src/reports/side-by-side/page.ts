@@ -30,7 +30,11 @@ function sectionOf(section: Section, at: number, files: string[]): string {
 }
 
 export function sideBySidePage({ title, notes, files, sections }: Outline): string {
-  const links = sections.map(({ metric }, at) => `<a href="#metric-${at + 1}">${markupText(metric)}</a>`);
+  const links = sections.map(({ metric, unit, direction }, at) => {
+    const shared = sections.filter((section) => section.metric === metric).length > 1;
+    const name = shared ? `${metric} (${unit && `${unit}, `}${direction})` : metric;
+    return `<a href="#metric-${at + 1}">${markupText(name)}</a>`;
+  });
   const body = [
     `<h1>${markupText(title)}</h1>`,
     ...notes.map((note) => `<p class="muted">${markupText(note)}</p>`),
