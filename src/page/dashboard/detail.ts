@@ -1,0 +1,77 @@
+// One series: its chart, the controls, and its changes.
+
+import { grouped, plural } from "../../model/words.js";
+import { element } from "../dom.js";
+import { Explorer } from "./explorer.js";
+import { captionOf, curvesOf, dayAt, type Entry, rangeLink, type Sighting, sightingsOf } from "./history.js";
+import { machineKey, moveRow, paged } from "./lists.js";
+import { go, type Screen } from "./view.js";
+import { rangeOf, zoomTo } from "./zoom.js";
+
+const HELP =
+  "The shaded band is the usual noise around the level of the runs before. Drag across the chart to zoom. " +
+  "Keys: ← and → pick a commit, + and - zoom, 0 shows all.";
+
+function button(text: string, act: () => void, name = text): HTMLButtonElement {
+  const made = element("button", { type: "button", "aria-label": name }, text);
+  made.addEventListener("click", act);
+  return made;
+}
+
+function changeRow(sighting: Sighting): HTMLElement {
+  const { entry, move } = sighting;
+  const place = move.kind === "step" && !move.exact ? "near " : "in ";
+  return moveRow(sighting, place, rangeLink(entry.suite, move), ` · ${dayAt(entry.suite, move.to)}`);
+}
+
+function changeList(entry: Entry): Node[] {
+  const sightings = sightingsOf(entry).sort((a, b) => b.move.to - a.move.to);
+  if (sightings.length === 0) return [element("p", { class: "muted" }, "No step or drift is found in this series.")];
+  return paged(element("ul"), sightings, changeRow, 20, "changes");
+}
+
+export function detail(entry: Entry): Screen {
+  const { suite } = entry;
+  const [explorer, curves] = [new Explorer(entry), curvesOf(entry)];
+  const switches = curves.map(({ machine }) => ({ machine, box: element("input", { type: "checkbox" }) }));
+  const labels = switches.map(({ machine, box }) => element("label", {}, box, machineKey(machine)));
+  const legend = element("div", { class: "legend" }, ...(labels.length > 1 ? labels : []));
+  legend.addEventListener("change", () =>
+    go({ hide: switches.flatMap(({ machine, box }) => (box.checked ? [] : machine)) }),
+  );
+  const extent = element("span", { class: "muted extent" });
+  const controls = element(
+    "div",
+    { class: "controls" },
+    button("+", () => explorer.zoom(0.5), "Zoom in"),
+    button("−", () => explorer.zoom(2), "Zoom out"),
+    button("←", () => explorer.pan(-1), "Earlier"),
+    button("→", () => explorer.pan(1), "Later"),
+    button("All", () => zoomTo(suite, [0, suite.commits.length]), "All commits"),
+    extent,
+  );
+  const root = element(
+    "div",
+    {},
+    element("p", {}, element("a", { href: "#" }, "← All series")),
+    element("h1", { tabindex: "-1" }, entry.benchmark),
+    element("p", { class: "muted" }, captionOf(entry)),
+    element("div", { class: "toolbar" }, controls, legend),
+    explorer.chart,
+    explorer.readout,
+    element("p", { class: "muted help", id: "keys" }, HELP),
+    element("h2", {}, "Steps and drift"),
+    ...changeList(entry),
+  );
+  return {
+    root,
+    update(view) {
+      const isShown = ({ machine }: { machine: string }) => curves.length === 1 || !view.hide?.includes(machine);
+      for (const each of switches) each.box.checked = isShown(each);
+      const [first, last] = rangeOf(suite, view);
+      const [count, all] = [last - first + 1, suite.commits.length];
+      extent.textContent = `${count < all ? `${grouped(count)} of ` : ""}${plural(all, "commit")}`;
+      explorer.draw(curves.filter(isShown), [first, last]);
+    },
+  };
+}

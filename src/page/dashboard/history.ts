@@ -1,0 +1,81 @@
+// The embedded history, as the page looks things up in it.
+
+import { shortCommit } from "../../model/history.js";
+import type { Curve } from "../../reports/charts/timeline.js";
+import { bandOf } from "../../reports/dashboard/band.js";
+import { type Dashboard, type Move, type Series, type Suite, unpacked } from "../../reports/dashboard/data.js";
+import { element, pageData } from "../dom.js";
+
+export interface Entry extends Series {
+  suite: Suite;
+  key: string;
+  /** What a search looks in. */
+  text: string;
+}
+
+export interface Sighting {
+  entry: Entry;
+  machine: string;
+  move: Move;
+}
+
+export const dashboard = pageData<Dashboard>();
+
+/** A bar sets the parts of a key apart, so one within a part is escaped. */
+const keyOf = (parts: string[]) => parts.map((part) => part.replace(/[|\\]/g, "\\$&")).join("|");
+
+export const entries: Entry[] = dashboard.suites.flatMap((suite) =>
+  suite.series.map((series) => {
+    const { benchmark, metric, unit, traces } = series;
+    const text = [suite.name, benchmark, metric, ...traces.map(({ machine }) => machine)].join(" ").toLowerCase();
+    return { ...series, suite, key: keyOf([suite.name, benchmark, metric, unit]), text };
+  }),
+);
+
+export function sightingsOf(entry: Entry): Sighting[] {
+  return entry.traces.flatMap(({ machine, moves }) => moves.map((move) => ({ entry, machine, move })));
+}
+
+export function curvesOf({ suite, traces }: Entry): (Curve & { machine: string })[] {
+  return traces.map((trace) => {
+    const { machine, moves } = trace;
+    const values = unpacked(trace, suite.commits.length);
+    return {
+      machine,
+      moves,
+      values,
+      style: dashboard.machines.indexOf(machine),
+      band: bandOf(values, dashboard.window),
+    };
+  });
+}
+
+/** What is measured. A unit that is too long for an axis' ticks is named here. */
+export function captionOf({ suite, metric, unit, better }: Entry): string {
+  const parts = [
+    dashboard.suites.length > 1 && suite.name,
+    unit.length > 10 ? `${metric} (${unit})` : metric,
+    better !== "unknown" && `${better} is better`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function rangeUrl({ commits }: Suite, { from, to }: Move): string | undefined {
+  return dashboard.links && `${dashboard.links.range}${commits[from]?.commit}...${commits[to]?.commit}`;
+}
+
+function linked(text: string, href: string | undefined): HTMLElement {
+  const code = element("code", {}, text);
+  return href ? element("a", { href, rel: "noreferrer" }, code) : code;
+}
+
+export const hashAt = ({ commits }: Suite, at: number): string => shortCommit(commits[at]?.commit ?? "");
+export const dayAt = ({ commits }: Suite, at: number): string => commits[at]?.date.slice(0, 10) ?? "";
+
+export function commitLink(suite: Suite, at: number): HTMLElement {
+  return linked(hashAt(suite, at), dashboard.links && dashboard.links.commit + suite.commits[at]?.commit);
+}
+
+export function rangeLink(suite: Suite, move: Move): HTMLElement {
+  return linked(`${hashAt(suite, move.from)}..${hashAt(suite, move.to)}`, rangeUrl(suite, move));
+}

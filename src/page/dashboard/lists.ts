@@ -1,0 +1,50 @@
+// Pieces that the overview and a series' own page share.
+
+import { formatValue, grouped } from "../../model/words.js";
+import { svgOf } from "../../reports/charts/svg.js";
+import { swatch } from "../../reports/charts/timeline.js";
+import { moveText, toneOf } from "../../reports/dashboard/moves.js";
+import { element } from "../dom.js";
+import { dashboard, type Sighting } from "./history.js";
+
+/** The first few items, and a button for more. Only those that are asked for are made. */
+export function paged<T>(list: HTMLElement, items: T[], make: (item: T) => Node, first: number, noun: string) {
+  const button = element("button", { type: "button", class: "more" });
+  const add = (count: number) => {
+    const start = list.childElementCount;
+    list.append(...items.slice(start, start + count).map(make));
+    const rest = items.length - list.childElementCount;
+    button.textContent = `More ${noun} (${grouped(rest)})`;
+    button.hidden = rest === 0;
+    return list.children[start];
+  };
+  button.addEventListener("click", () => {
+    const item = add(Math.max(2 * first, 24));
+    (item?.querySelector("a") ?? (item as HTMLElement | undefined))?.focus({ preventScroll: true });
+  });
+  add(first);
+  return [list, button];
+}
+
+export function machineKey(machine: string): HTMLElement {
+  const line = element("span", { "aria-hidden": "true" });
+  line.innerHTML = svgOf(swatch(dashboard.machines.indexOf(machine)));
+  return element("span", { class: "machine" }, line, machine);
+}
+
+export function moveRow({ entry: { unit }, machine, move }: Sighting, ...name: (Node | string)[]): HTMLElement {
+  const { kind, before, now, waived, from, to } = move;
+  const notes = [
+    dashboard.machines.length > 1 && `on ${machine}`,
+    kind === "drift" && `drift over ${to - from} commits`,
+    waived && `waived${waived.by ? ` by ${waived.by}` : ""}: ${waived.reason}`,
+  ];
+  const note = notes.flatMap((text) => (text ? ` · ${text}` : [])).join("");
+  return element(
+    "li",
+    { class: "move-row" },
+    element("b", { class: toneOf(move) }, moveText(move)),
+    element("span", { class: "name" }, ...name, element("span", { class: "muted" }, note)),
+    element("span", { class: "number muted" }, `${formatValue(before, unit)} → ${formatValue(now, unit)}`),
+  );
+}

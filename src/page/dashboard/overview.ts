@@ -1,0 +1,89 @@
+// The first screen: what moved, and a small chart of each series that the search leaves.
+
+import { plural } from "../../model/words.js";
+import { svgOf } from "../../reports/charts/svg.js";
+import { timelineChart } from "../../reports/charts/timeline.js";
+import { isAlarm } from "../../reports/dashboard/moves.js";
+import { element } from "../dom.js";
+import { captionOf, curvesOf, dashboard, type Entry, entries, sightingsOf } from "./history.js";
+import { machineKey, paged } from "./lists.js";
+import { headline, isRecent, movedList } from "./moved.js";
+import { go, linkTo, type Screen } from "./view.js";
+
+const FIRST_CARDS = 60;
+const CHART_HEIGHT = 150;
+
+const waiting = new WeakMap<Element, Entry>();
+
+/** A chart is drawn as it nears the screen. */
+const watcher = new IntersectionObserver(
+  (sights) => {
+    for (const { target, isIntersecting } of sights) {
+      const entry = waiting.get(target);
+      if (!entry || !isIntersecting) continue;
+      watcher.unobserve(target);
+      const { benchmark: title, unit, suite } = entry;
+      const frame = { width: target.clientWidth, height: CHART_HEIGHT, commits: suite.commits };
+      const range: [number, number] = [0, suite.commits.length - 1];
+      target.innerHTML = svgOf(timelineChart({ ...frame, title, unit, range, curves: curvesOf(entry) }));
+    }
+  },
+  { rootMargin: "200px" },
+);
+
+function card(entry: Entry): HTMLElement {
+  const chart = element("div", { class: "thumb", "aria-hidden": "true", style: `height:${CHART_HEIGHT}px` });
+  waiting.set(chart, entry);
+  watcher.observe(chart);
+  const names = [element("b", {}, entry.benchmark), element("span", { class: "muted" }, captionOf(entry))];
+  return element("a", { class: "card", href: linkTo({ series: entry.key }) }, ...names, chart);
+}
+
+function urgency(entry: Entry): number {
+  const recent = sightingsOf(entry).filter(isRecent);
+  return recent.some(({ move }) => isAlarm(move)) ? 2 : Math.min(1, recent.length);
+}
+
+function results(found: Entry[]): Node[] {
+  const urgent = [2, 1, 0].flatMap((level) => found.filter((entry) => urgency(entry) === level));
+  const machines = dashboard.machines.length > 1 ? dashboard.machines.map(machineKey) : [];
+  return [
+    ...movedList(found),
+    element("h2", {}, "Series"),
+    element("p", { class: "legend" }, ...machines, element("span", { class: "muted" }, "Shaded: the usual noise")),
+    ...paged(element("div", { class: "cards" }), urgent, card, FIRST_CARDS, "series"),
+  ];
+}
+
+function extent(): string {
+  const commits = dashboard.suites.flatMap((suite) => suite.commits);
+  const days = commits.map(({ date }) => date.slice(0, 10)).sort();
+  const counts = [
+    plural(entries.length, "series", "series"),
+    plural(new Set(commits.map(({ commit }) => commit)).size, "commit"),
+  ];
+  if (dashboard.machines.length > 1) counts.push(plural(dashboard.machines.length, "machine"));
+  return `Benchmark history: ${counts.join(", ")}, ${days[0]} to ${days.at(-1)}`;
+}
+
+export function overview(): Screen {
+  const search = element("input", { type: "search", "aria-label": "Search", placeholder: "Search the series" });
+  search.addEventListener("input", () => go({ q: search.value, series: undefined }, { small: true }));
+  const [status, list] = [element("p", { role: "status", class: "muted" }), element("div")];
+  const top = [headline(entries), element("p", { class: "muted" }, extent())];
+  let drawn: string | undefined;
+  return {
+    root: element("div", {}, ...top, search, status, list),
+    update({ q = "", series }) {
+      const words = q.toLowerCase().split(/\s+/);
+      const found = entries.filter(({ text }) => words.every((word) => text.includes(word)));
+      const count = q && `${plural(found.length, "series matches", "series match")}.`;
+      status.textContent = series ? "The series that this link names is not in this history." : count;
+      if (q === drawn) return;
+      drawn = q;
+      if (search.value !== q) search.value = q;
+      watcher.disconnect();
+      list.replaceChildren(...(found.length > 0 ? results(found) : []));
+    },
+  };
+}

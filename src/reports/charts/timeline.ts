@@ -1,0 +1,144 @@
+// A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
+
+import type { Band } from "../dashboard/band.js";
+import type { Move } from "../dashboard/data.js";
+import { isAlarm, moveText, toneOf } from "../dashboard/moves.js";
+import { valueAxis } from "./axis.js";
+import { type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
+
+export interface Curve {
+  /** Picks the colour and the dashes. */
+  style: number;
+  /** One for each commit. NaN is a gap. */
+  values: Float64Array;
+  band: (Band | undefined)[];
+  moves: Move[];
+}
+
+export interface TimelineOptions {
+  title: string;
+  unit: string;
+  commits: { date: string }[];
+  curves: Curve[];
+  /** The first and last commit in view. */
+  range: [number, number];
+  width: number;
+  height: number;
+  linkOf?(move: Move): string | undefined;
+}
+
+export interface Plot {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+  /** Within the plot area. */
+  x(place: number): number;
+  y(value: number): number;
+}
+
+const [TOP, BOTTOM, RIGHT, INSET] = [22, 22, 2, 5];
+const DASHES = [undefined, "6 3", "2 2", "9 2 2 2", "12 4"];
+const SMALL = { size: 10, tone: "muted" } as const;
+const DATE_WIDTH = textWidth("0000-00-00", SMALL);
+
+export const toneOfCurve = (style: number): Tone => SERIES_TONES[style % SERIES_TONES.length] ?? "first";
+
+function strokeOf(style: number) {
+  return { fill: "none", stroke: toneOfCurve(style), "stroke-dasharray": DASHES[style % DASHES.length] } as const;
+}
+
+/** A machine's line, for a legend. */
+export function swatch(style: number): Chart {
+  const body = shape("path", { d: "M0 6H28", "stroke-width": 2, ...strokeOf(style) });
+  return { width: 28, height: 12, title: "line", body };
+}
+
+const points = (places: number[], { x, y }: Plot, value: (at: number) => number | undefined) =>
+  places.map((at) => `${x(at).toFixed(1)},${y(value(at) ?? 0).toFixed(1)}`).join(" ");
+
+function bandShape({ style, band }: Curve, places: number[], plot: Plot): string {
+  const banded = places.filter((at) => band[at]);
+  const upper = points(banded, plot, (at) => band[at]?.high);
+  const lower = points(banded.toReversed(), plot, (at) => band[at]?.low);
+  return upper && shape("polygon", { points: `${upper} ${lower}`, fill: toneOfCurve(style), opacity: 0.2 });
+}
+
+/** Where there is room, each run is a dot, which also shows the commits that have none. */
+function lineShape({ style, values }: Curve, places: number[], plot: Plot): string {
+  const held = places.filter((at) => Number.isFinite(values[at]));
+  const roomy = plot.width / places.length >= 7 || held.length < 4;
+  const dots = (roomy ? held : []).map((at) =>
+    shape("circle", { cx: plot.x(at), cy: plot.y(values[at] ?? 0), r: 2.3, fill: toneOfCurve(style) }),
+  );
+  const pen = { "stroke-width": plot.width / held.length < 2 ? 0.8 : 1.3, "stroke-linejoin": "round" };
+  return (
+    shape("polyline", { points: points(held, plot, (at) => values[at]), ...pen, ...strokeOf(style) }) + dots.join("")
+  );
+}
+
+/** Regressions, and then the newest, have first claim on the room for a label. */
+function moveShapes({ curves, range: [first, last], linkOf }: TimelineOptions, plot: Plot): string {
+  const moves = curves.flatMap((curve) => curve.moves).filter(({ from, to }) => to > first && from < last);
+  const taken: [number, number][] = [];
+  const drawn = moves
+    .sort((a, b) => Number(isAlarm(b)) - Number(isAlarm(a)) || b.to - a.to)
+    .map((move) => {
+      const [start, end] = [plot.x(Math.max(first, move.from)), plot.x(Math.min(last, move.to))];
+      const [middle, tone] = [(start + end) / 2, toneOf(move)];
+      const text = `${move.kind === "drift" ? "drift " : ""}${moveText(move)}`;
+      const style = { size: 10, tone, bold: true, anchor: "middle" } as const;
+      const half = textWidth(text, style) / 2;
+      const centre = Math.max(half, Math.min(plot.width - half, middle));
+      const free = taken.every(([from, to]) => centre + half + 6 < from || centre - half - 6 > to);
+      if (free) taken.push([centre - half, centre + half]);
+      const d = move.kind === "step" ? `M${middle} -5V${plot.height}` : `M${start} 0V-5H${end}V0`;
+      const body =
+        tooltip(text) +
+        shape("rect", { x: start, width: end - start, height: plot.height, fill: tone, opacity: 0.1 }) +
+        shape("path", { d, fill: "none", stroke: tone, "stroke-width": 1.2, "stroke-dasharray": move.waived && "3 3" });
+      const [href, name] = [linkOf?.(move), free ? label(centre, -14, text, style) : ""];
+      // The list of changes has the same links, for the keyboard.
+      return shape("g", { class: "move" }, body + (href && name ? shape("a", { href, tabindex: -1 }, name) : name));
+    });
+  return drawn.reverse().join("");
+}
+
+function dateLabels({ commits, range: [first, last] }: TimelineOptions, plot: Plot): string {
+  const gaps = Math.min(last - first, Math.max(1, Math.floor(plot.width / (2.4 * DATE_WIDTH))));
+  const ticks = Array.from(
+    { length: gaps + 1 },
+    (_, index) => first + Math.round((index * (last - first)) / (gaps || 1)),
+  );
+  const drawn = ticks.map((at) => {
+    const x = Math.max(DATE_WIDTH / 2, Math.min(plot.width - DATE_WIDTH / 2, plot.x(at)));
+    const date = label(x, plot.height + 14, commits[at]?.date.slice(0, 10) ?? "", { ...SMALL, anchor: "middle" });
+    return shape("path", { d: `M${plot.x(at)} ${plot.height}v4`, stroke: "neutral" }) + date;
+  });
+  return drawn.join("");
+}
+
+/** Commits are evenly spaced, whatever their dates. */
+export function timelineChart(options: TimelineOptions): Chart & { plot: Plot } {
+  const { title, unit, curves, range, width, height } = options;
+  const [first, last] = range;
+  const places = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  const values = curves.flatMap(({ values, band }) =>
+    places.flatMap((at) => [values[at] ?? Number.NaN, band[at]?.low ?? Number.NaN, band[at]?.high ?? Number.NaN]),
+  );
+  const tall = height - TOP - BOTTOM;
+  const axisFor = (wide: number) => valueAxis({ values, unit, width: wide, height: tall, vertical: true, zero: false });
+  const left = axisFor(width).margin;
+  const wide = width - left - RIGHT;
+  const axis = axisFor(wide);
+  const x = (at: number) => INSET + (wide - 2 * INSET) * (last > first ? (at - first) / (last - first) : 0.5);
+  const plot = { left, top: TOP, width: wide, height: tall, x, y: axis.at };
+  const layers = [
+    axis.body,
+    dateLabels(options, plot),
+    ...curves.map((curve) => bandShape(curve, places, plot)),
+    moveShapes(options, plot),
+    ...curves.map((curve) => lineShape(curve, places, plot)),
+  ];
+  return { width, height, title, plot, body: placed(left, TOP, { body: layers.join("") }) };
+}
