@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stepsOf } from "../dist/index.js";
+import { report, times } from "./measure.mjs";
 
 const SIZES = [0.05, 0.1, 0.2, 0.5];
 const MARGIN = 5;
@@ -94,13 +95,14 @@ const cases = histories.map((history) =>
 );
 
 const finders = { pacegate: (values) => stepsOf({ values }).map(({ at }) => at), "rank splitter": rankSplitter };
-for (const [name, find] of Object.entries(finders)) {
+const accuracy = Object.entries(finders).flatMap(([benchmark, find]) => {
   const scores = cases.map((some) => score(some, find));
-  const means = Object.keys(scores[0]).map(
-    (key) => `${key} ${(sum(scores.map((s) => s[key])) / scores.length).toFixed(3)}`,
-  );
-  console.log(`${name}: ${means.join(", ")}\n  F1 by history: ${scores.map(({ F1 }) => F1.toFixed(2)).join(" ")}`);
-}
+  const figure = (metric, value) => ({ benchmark, metric, unit: "", better: "higher", value });
+  return [
+    ...Object.keys(scores[0]).map((key) => figure(key, sum(scores.map((each) => each[key])) / scores.length)),
+    ...scores.map(({ F1 }, at) => figure(`F1 on ${files[at]}`, F1)),
+  ];
+});
 
 // Real series, read forwards and then backwards until they are long enough.
 const real = histories.flat().map((values) => [...values, ...values.toReversed()]);
@@ -108,7 +110,16 @@ const tracks = Array.from({ length: 1000 }, (_, index) => {
   const loop = real[index % real.length];
   return { values: Array.from({ length: 500 }, (_, run) => loop[(index + run) % loop.length]) };
 });
-const [started, cpu] = [performance.now(), process.cpuUsage()];
-for (const track of tracks) stepsOf(track);
-const seconds = ((performance.now() - started) / 1000).toFixed(2);
-console.log(`1,000 series of 500 runs: ${seconds} s (${(process.cpuUsage(cpu).user / 1e6).toFixed(2)} s of CPU)`);
+const rounds = times(3, () => {
+  const [started, cpu] = [performance.now(), process.cpuUsage()];
+  for (const track of tracks) stepsOf(track);
+  return { time: (performance.now() - started) / 1000, "CPU time": process.cpuUsage(cpu).user / 1e6 };
+});
+const speed = Object.keys(rounds[0]).map((metric) => ({
+  benchmark: "steps in 1000 series of 500 runs",
+  metric,
+  unit: "s",
+  better: "lower",
+  samples: rounds.map((round) => round[metric]),
+}));
+report([...accuracy, ...speed]);
