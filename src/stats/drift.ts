@@ -31,8 +31,9 @@ interface Fit extends Ramp {
 }
 
 /** Without a sort, which would take longer than all the fitting. */
-function medianOfFive([a = 0, b = a, c = a, d = a, e = a]: number[]): number {
-  const [low, high] = [Math.max(Math.min(a, b), Math.min(c, d)), Math.min(Math.max(a, b), Math.max(c, d))];
+function medianOfFive(a = 0, b = a, c = a, d = a, e = a): number {
+  const low = Math.max(Math.min(a, b), Math.min(c, d));
+  const high = Math.min(Math.max(a, b), Math.max(c, d));
   return Math.max(Math.min(low, high), Math.min(Math.max(low, high), e));
 }
 
@@ -40,7 +41,7 @@ function medianOfFive([a = 0, b = a, c = a, d = a, e = a]: number[]): number {
 function withoutSpikes(values: readonly number[]): number[] {
   const centres = values.map((_, at) => {
     const start = Math.max(0, Math.min(at - 2, values.length - 5));
-    return medianOfFive(values.slice(start, start + 5));
+    return medianOfFive(values[start], values[start + 1], values[start + 2], values[start + 3], values[start + 4]);
   });
   const most = 3 * mean(values.map((value, at) => Math.abs(value - (centres[at] ?? 0))));
   return centres.map((centre, at) => Math.max(centre - most, Math.min(centre + most, values[at] ?? 0)));

@@ -1,55 +1,71 @@
 // How strongly the ranks of a stretch say that it is two stretches, at each place where it could be split.
 
-/** The ranks are halved this many times, into 32 bins. */
-const DEPTH = 5;
-const BINS = 1 << DEPTH;
+/** The ranks are halved five times. */
+const BINS = 32;
 
-// A new typed array costs more than the sums on a short stretch do, so there is one, and the rest are plain.
-const counted = new Int32Array(2 * BINS);
-// Negative zero makes it an array of floats from the start.
-const zeros = (length: number): number[] => new Array(length).fill(-0);
+// A new array costs more than the sums on a short stretch do, so these are used again.
+const counts = new Int32Array(2 * BINS);
+let room = roomFor(512);
 
-/** Ranks between 0 and 1 of the values from `start`, given their places in ascending order. Ties share a rank. */
-export function ranksOf(values: readonly number[], order: readonly number[], start: number): number[] {
-  const ranks = zeros(order.length);
-  for (let low = 0, high = 1; low < order.length; low = high++) {
-    const value = values[order[low] ?? 0];
-    while (high < order.length && values[order[high] ?? 0] === value) high++;
-    for (let tied = low; tied < high; tied++) ranks[(order[tied] ?? 0) - start] = (low + high) / 2 / order.length;
-  }
-  return ranks;
+function roomFor(size: number) {
+  return {
+    ranks: new Float64Array(size),
+    heads: new Float64Array(size + 1),
+    tails: new Float64Array(size + 1),
+    logs: Float64Array.from({ length: size + 2 }, (_, count) => Math.log(count)),
+    shares: Float64Array.from({ length: size + 2 }, (_, count) => Math.log(count / (count + 1))),
+  };
 }
 
-/** The log likelihood of each prefix, or suffix, under a Pólya tree: a histogram that learns its shape, coarse and fine at once. */
-function prefixLikelihoods(ranks: number[], backwards = false): number[] {
-  const counts = counted.fill(0);
-  const likelihoods = zeros(ranks.length + 1);
-  for (let at = 0; at < ranks.length; at++) {
-    let [seen, among] = [1, 1];
-    for (let node = BINS + (((ranks[backwards ? ranks.length - 1 - at : at] ?? 0) * BINS) | 0); node > 1; node >>= 1) {
-      const count = (counts[node] ?? 0) + 1;
-      seen *= count;
-      among *= count + (counts[node ^ 1] ?? 0) + 1;
-      counts[node] = count;
-    }
-    likelihoods[at + 1] = (likelihoods[at] ?? 0) + Math.log(seen / among);
+/** Ranks between 0 and 1 of the values from `start`, given their places in ascending order. Ties share a rank. */
+function rank(values: readonly number[], order: readonly number[], start: number, ranks: Float64Array): void {
+  for (let low = 0, high = 1; low < order.length; low = high++) {
+    const value = values[order[low] as number];
+    while (high < order.length && values[order[high] as number] === value) high++;
+    const shared = (low + high) / 2 / order.length;
+    for (let tied = low; tied < high; tied++) ranks[(order[tied] as number) - start] = shared;
   }
-  return likelihoods;
+}
+
+/** Counts one more value in a node of the tree. */
+const counted = (node: number): number => ++(counts[node] as number);
+
+/**
+ * The log likelihood of each prefix, or suffix, under a Pólya tree: a histogram that learns its shape, coarse and fine at
+ * once. A value's chance is a product of count / (parent's count + 1) down the tree, here regrouped by node.
+ */
+function fillLikelihoods(likelihoods: Float64Array, count: number, backwards: boolean): void {
+  const { ranks, logs, shares } = room;
+  counts.fill(0);
+  let sum = 0;
+  for (let at = 0; at < count; at++) {
+    const leaf = BINS + (((ranks[backwards ? count - 1 - at : at] as number) * BINS) | 0);
+    const fine = (shares[counted(leaf >> 1)] as number) + (shares[counted(leaf >> 2)] as number);
+    const coarse = (shares[counted(leaf >> 3)] as number) + (shares[counted(leaf >> 4)] as number);
+    sum += (logs[counted(leaf)] as number) + fine + coarse - (logs[at + 2] as number);
+    likelihoods[at + 1] = sum;
+  }
 }
 
 /**
  * The log odds of a split before each value: the mean of Mann-Whitney's z²/2, which sees a shift in wide noise, and a
  * Bayes factor on the ranks' histogram, which sees a shift of two narrow levels that interleave with the old two.
  */
-export function splitScores(ranks: number[]): number[] {
-  const count = ranks.length;
-  const [heads, tails] = [prefixLikelihoods(ranks), prefixLikelihoods(ranks, true)];
-  const scores = zeros(count);
+export function splitScores(values: readonly number[], order: readonly number[], start: number): number[] {
+  const count = order.length;
+  if (room.ranks.length < count) room = roomFor(2 * count);
+  const { ranks, heads, tails } = room;
+  rank(values, order, start, ranks);
+  fillLikelihoods(heads, count, false);
+  fillLikelihoods(tails, count, true);
+  const scores: number[] = new Array(count);
+  // Negative zero makes it an array of floats from the start.
+  scores[0] = -0;
   let lead = 0;
   for (let at = 1; at < count; at++) {
-    lead += (ranks[at - 1] ?? 0) - 0.5;
+    lead += (ranks[at - 1] as number) - 0.5;
     const shift = (6 * count * lead * lead) / (at * (count - at));
-    const shape = (heads[at] ?? 0) + (tails[count - at] ?? 0) - (heads[count] ?? 0);
+    const shape = (heads[at] as number) + (tails[count - at] as number) - (heads[count] as number);
     scores[at] = (shift + shape) / 2;
   }
   return scores;

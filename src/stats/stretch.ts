@@ -1,6 +1,6 @@
 // Parts of a series, which is sorted only once. A search comes back to the same parts often, so they are kept.
 
-import { ranksOf, splitScores } from "./split-scores.js";
+import { splitScores } from "./split-scores.js";
 
 export interface Stretch {
   /** The whole series. */
@@ -22,9 +22,14 @@ export function part({ values, order: outer, known }: Stretch, start: number, en
   const key = start * values.length + end;
   const found = known.get(key);
   if (found) return found;
-  // Several times faster than `filter`.
-  const order: number[] = [];
-  for (const at of outer) if (at >= start && at < end) order.push(at);
+  // Several times faster than `filter`: each place is written, and only one within the part is not written over.
+  const size = end - start;
+  const order: number[] = new Array(size);
+  for (let next = 0, kept = 0; kept < size && next < outer.length; next++) {
+    const at = outer[next] as number;
+    order[kept] = at;
+    kept += Number((at - start) >>> 0 < size);
+  }
   const stretch = { values, start, end, order, scores: undefined, known };
   known.set(key, stretch);
   return stretch;
@@ -32,6 +37,6 @@ export function part({ values, order: outer, known }: Stretch, start: number, en
 
 /** The log odds of a split before each of its values. */
 export function scoresOf(stretch: Stretch): readonly number[] {
-  stretch.scores ??= splitScores(ranksOf(stretch.values, stretch.order, stretch.start));
+  stretch.scores ??= splitScores(stretch.values, stretch.order, stretch.start);
   return stretch.scores;
 }
