@@ -67,6 +67,7 @@ export class GroupedBars {
   private readonly values: number[];
   private readonly left: number;
   private readonly plotWidth: number;
+  private readonly wrapped = new Map<string, string[]>();
 
   constructor(
     all: BarGroup[],
@@ -85,7 +86,7 @@ export class GroupedBars {
   }
 
   heightOf({ name }: BarGroup): number {
-    return (wrappedText(name, this.width).length + this.files.length) * LINE + GROUP_GAP;
+    return (this.linesOf(name).length + this.files.length) * LINE + GROUP_GAP;
   }
 
   chart(groups: BarGroup[], title: string): Chart {
@@ -99,13 +100,20 @@ export class GroupedBars {
     return { width: this.width, height: height + AXIS_HEIGHT, title, body };
   }
 
+  /** Kept, because wrapping long names is most of the work. */
+  private linesOf(name: string): string[] {
+    const lines = this.wrapped.get(name) ?? wrappedText(name, this.width);
+    this.wrapped.set(name, lines);
+    return lines;
+  }
+
   private figureText({ figures }: BarGroup, file: number): string {
     const figure = figures[file] ?? "missing";
     return typeof figure === "number" ? formatValue(figure, this.unit) : `× ${figure}`;
   }
 
   private group(group: BarGroup, axis: Axis): string {
-    const lines = wrappedText(group.name, this.width);
+    const lines = this.linesOf(group.name);
     // Paper behind the name keeps the grid from running through it.
     const paper = shape("rect", { y: -1, width: this.width, height: lines.length * LINE + 1, fill: "paper" });
     const name = lines.map((line, at) => label(0, (at + 0.5) * LINE, line));
