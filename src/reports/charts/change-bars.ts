@@ -16,6 +16,8 @@ export interface BarOptions {
   height?: number;
   /** Each row's reason and changed notes, under its bar. */
   remarks?: boolean;
+  /** The rows that set the scale and the columns, so that several charts can share them. */
+  among?: Shown[];
 }
 
 /** On a narrow chart, a name stands above its bar. */
@@ -100,7 +102,7 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const remarksTop = height - remarks.length * LINE + 1;
   // The grid stops short of the text that runs the whole width.
   const [y1, y2] = narrow ? [middle - 10, middle + 10] : [0, 2 * middle];
-  const rules = axis.ticks
+  const rules = (row.change === null ? [] : axis.ticks)
     .map(axis.at)
     .map((x) => shape("line", { x1: x, x2: x, y1, y2, stroke: x === axis.at(0) ? "neutral" : "grid" }));
   const tone = toneOf(row, "muted");
@@ -131,9 +133,10 @@ function pagesOf(lines: Line[], most: number): Line[][] {
   return pages;
 }
 
-export function changeBars(rows: Shown[], { width, height = Number.POSITIVE_INFINITY, remarks }: BarOptions): Chart[] {
-  const layout = layoutOf(rows, width);
-  const values = rows.flatMap(({ change, noise = 0, interval = [] }) => [change ?? 0, -noise, noise, ...interval]);
+export function changeBars(rows: Shown[], options: BarOptions): Chart[] {
+  const { width, height = Number.POSITIVE_INFINITY, remarks, among = rows } = options;
+  const layout = layoutOf(among, width);
+  const values = among.flatMap(({ change, noise = 0, interval = [] }) => [change ?? 0, -noise, noise, ...interval]);
   const axis = percentAxis({ values, width: layout.plot, height: 0 });
   const lines = rows.map((row) => lineOf(row, layout, remarks));
   return pagesOf(lines, height - AXIS).map((page) => {
@@ -148,10 +151,11 @@ export function changeBars(rows: Shown[], { width, height = Number.POSITIVE_INFI
 }
 
 export function barLegend(rows: Shown[]): string {
+  const metrics = new Set(rows.map(({ metric }) => metric));
   const directions = new Set(rows.map(({ better }) => better));
   const only = directions.size === 1 && !directions.has("unknown") ? [...directions][0] : undefined;
   return [
-    only ? `Change from the baseline; ${only} is better.` : "Change from the baseline.",
+    `Change ${metrics.size === 1 ? `in ${[...metrics][0]} ` : ""}from the baseline${only ? `; ${only} is better` : ""}.`,
     rows.some(({ noise }) => noise !== undefined) ? "The grey band is the usual noise." : "",
     rows.some(({ interval }) => interval) ? "The whisker is the 95% interval." : "",
   ]

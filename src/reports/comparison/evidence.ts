@@ -4,8 +4,8 @@ import type { Row } from "../../model/comparison.js";
 import { IdentityMap } from "../../model/names.js";
 import { type Measurement, type Run, steadySamples } from "../../model/run.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
-import { namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
+import { configurationNames } from "../side-by-side/names.js";
 import { byImportance, type Shown, type Spread } from "./shown.js";
 
 const RECENT_RUNS = 30;
@@ -35,10 +35,13 @@ function spreadOf(measurements: (Measurement | undefined)[]): Spread | undefined
   return { count, marks: [at(0), at(0.25), at(0.5), at(0.75), at(1)] };
 }
 
-/** Names for some of the rows, and the `param=value` that the names leave out. */
+/** Names for some of the rows, and what the names leave out. */
 export function namesOf(rows: Row[], severalMetrics: boolean): { shared: string[]; of(row: Row): string } {
-  const { shared, label } = namingOf(rows);
-  return { shared, of: (row) => label(row) + (severalMetrics ? ` · ${row.metric}` : "") };
+  const { shared, names } = configurationNames(rows);
+  return {
+    shared,
+    of: (row) => (names.get(row.benchmark) ?? row.benchmark) + (severalMetrics ? ` · ${row.metric}` : ""),
+  };
 }
 
 /** Every row, the most important first. */

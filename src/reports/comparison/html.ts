@@ -46,7 +46,7 @@ function table({ rows, shared }: View): string {
   const options = VERDICTS.filter((verdict) => counts[verdict] > 0).map(
     (verdict) => `<option value="${verdict}">${verdict} (${grouped(counts[verdict])})</option>`,
   );
-  return `${paragraph(shared, "muted")}
+  return `${paragraph(shared, "muted shared")}
 <noscript><p>The table of all rows needs JavaScript.</p></noscript>
 <section id="table" hidden><h2>All rows</h2>
 <div class="filters"><input id="search" type="search" placeholder="Filter by name" aria-label="Filter by name">

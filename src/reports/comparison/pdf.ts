@@ -13,7 +13,7 @@ import { MOST_BARS, viewOf } from "./view.js";
 const BLOCK_HEIGHT = PDF_HEIGHT / 2 - 8;
 
 /** The rows of one verdict. A reason that they share is said once. */
-function listing(rows: Shown[]): Chart[] {
+function listing(rows: Shown[], among: Shown[]): Chart[] {
   if (!rows[0]) return [];
   const { verdict, reason } = rows[0];
   const same = rows.every((row) => row.reason === reason);
@@ -21,14 +21,19 @@ function listing(rows: Shown[]): Chart[] {
   const legend = rows.some(({ change }) => change !== null) ? barLegend(rows) : "";
   const caption = captionOf(heading, same ? `Why: ${reason}. ${legend}` : legend);
   const listed = same ? rows.map((row) => ({ ...row, reason: "" })) : rows;
-  const charts = changeBars(listed, { width: PDF_WIDTH, height: BLOCK_HEIGHT, remarks: true });
+  const charts = changeBars(listed, { width: PDF_WIDTH, height: BLOCK_HEIGHT, remarks: true, among });
   return charts.map((chart, at) => (at === 0 ? stacked([caption, chart], 8) : chart));
 }
 
 export function comparisonPdf(report: ComparisonReport): Promise<Uint8Array> {
   const view = viewOf(report);
   const rows = report.all ? view.rows : view.rows.filter(hasMoved);
-  const lists = VERDICTS.flatMap((verdict) => listing(rows.filter((row) => row.verdict === verdict)));
+  const lists = VERDICTS.flatMap((verdict) =>
+    listing(
+      rows.filter((row) => row.verdict === verdict),
+      rows,
+    ),
+  );
   const figures = view.figures.map(figureBlock);
   // A short list says all that the summary's bars would.
   const short = rows.length > 0 && rows.length <= MOST_BARS;

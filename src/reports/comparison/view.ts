@@ -1,6 +1,6 @@
 // What the page, the picture and the PDF of a comparison all show.
 
-import type { Comparison } from "../../model/comparison.js";
+import { type Comparison, VERDICTS } from "../../model/comparison.js";
 import { formatChange, grouped } from "../../model/words.js";
 import { barLegend, changeBars, linesOf } from "../charts/change-bars.js";
 import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/evidence.js";
@@ -18,7 +18,7 @@ const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   pass: { word: "Pass", tone: "better" },
 };
 export const MOST_BARS = 14;
-const [FEWEST_BARS, MOST_PANELS] = [8, 4];
+const [FEWEST_BARS, EACH_VERDICT, MOST_PANELS] = [8, 2, 4];
 
 export interface Figure {
   heading: string;
@@ -43,17 +43,15 @@ export interface View {
   figures: Figure[];
 }
 
-/** Each verdict that moved gets its share of the bars; the largest other changes fill a short chart. */
+/** Every verdict that moved gets a few bars, then the worst rows do; the largest other changes fill a short chart. */
 function leadingRows(rows: Shown[]): Shown[] {
-  const seen = new Map<string, number>();
-  const places = rows.filter(hasMoved).map((row, at) => {
-    seen.set(row.verdict, (seen.get(row.verdict) ?? 0) + 1);
-    const weight = row.verdict === "regressed" ? 1 : row.change === null ? 6 : 2;
-    return { row, at, place: ((seen.get(row.verdict) ?? 0) - 1) * weight };
-  });
-  const chosen = places.sort((a, b) => a.place - b.place).slice(0, MOST_BARS);
-  const quiet = rows.filter((row) => !hasMoved(row)).slice(0, Math.max(0, FEWEST_BARS - chosen.length));
-  return [...chosen.sort((a, b) => a.at - b.at).map(({ row }) => row), ...quiet];
+  const moved = rows.filter(hasMoved);
+  const firsts = VERDICTS.flatMap((verdict) => moved.filter((row) => row.verdict === verdict).slice(0, EACH_VERDICT));
+  const barred = moved.filter(({ change, verdict }) => change !== null || verdict === "failed");
+  const measured = firsts.filter(({ verdict }) => verdict !== "added");
+  const chosen = new Set([...new Set([...measured, ...barred, ...firsts])].slice(0, MOST_BARS));
+  const quiet = rows.filter((row) => !hasMoved(row)).slice(0, Math.max(0, FEWEST_BARS - chosen.size));
+  return [...moved.filter((row) => chosen.has(row)), ...quiet];
 }
 
 function barFigure(rows: Shown[], leading: Shown[], common: string[]): Figure {
@@ -113,7 +111,7 @@ export function viewOf(report: ComparisonReport): View {
   const { comparison, labels } = report;
   const { pattern, environment = [], warnings, base } = comparison;
   const metric = comparison.rows[0]?.metric;
-  const severalMetrics = comparison.rows.some((row) => row.metric !== metric) || metric !== "time";
+  const severalMetrics = comparison.rows.some((row) => row.metric !== metric);
   const names = namesOf(comparison.rows, severalMetrics);
   const rows = shownRows(report, names.of);
   const overall = overallOf(comparison);

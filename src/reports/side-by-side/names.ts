@@ -49,7 +49,10 @@ function trimmed(names: string[]): { names: string[]; shared: string[] } {
 }
 
 /** Each benchmark's short name, and what the short names leave out. */
-export function configurationNames(rows: LinedUp[]): { names: Map<string, string>; shared: string[] } {
+export function configurationNames(rows: Pick<LinedUp, "benchmark" | "params">[]): {
+  names: Map<string, string>;
+  shared: string[];
+} {
   const configurations = [...new Map(rows.map((row) => [row.benchmark, row])).values()];
   const whole = configurations.map(({ benchmark }) => benchmark);
   const naming = namingOf(configurations);
