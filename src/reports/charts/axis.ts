@@ -44,7 +44,9 @@ function extentOf(values: Iterable<number>, zero: boolean, leastSpan: number): [
 
 function axisOf(extent: [number, number], options: AxisOptions, format: (tick: number) => string): Axis {
   const { width, height, vertical } = options;
-  const count = Math.max(2, Math.floor(vertical ? height / 40 : width / 80));
+  // Two ticks around zero would round both ends far outwards.
+  const fewest = extent[0] < 0 && extent[1] > 0 ? 4 : 2;
+  const count = Math.max(fewest, Math.floor(vertical ? height / 40 : width / 80));
   const range = vertical ? [height, 0] : [0, width];
   const at = scaleLinear(extent, range).nice(count).clamp(true);
   const ticks = at.ticks(count);

@@ -24,6 +24,8 @@ export interface BarOptions {
 interface Layout {
   width: number;
   narrow: boolean;
+  /** Whether any row has a change to draw. If none has, the names get the room. */
+  barred: boolean;
   nameWidth: number;
   left: number;
   plot: number;
@@ -52,11 +54,14 @@ const widest = (rows: Shown[], widthOf: (row: Shown) => number) =>
 
 function layoutOf(rows: Shown[], width: number): Layout {
   const narrow = width < 560;
-  const nameWidth = narrow ? width : Math.min(width * 0.36, widest(rows, ({ name }) => textWidth(name)) + 1);
+  const barred = rows.some(({ change }) => change !== null);
+  const nameWidth = narrow
+    ? width
+    : Math.min(width * (barred ? 0.36 : 0.6), widest(rows, ({ name }) => textWidth(name)) + 1);
   const figures = narrow ? 0 : Math.min(width * 0.24, widest(rows, (row) => textWidth(figuresOf(row), SMALL)) + 8);
   const left = narrow ? 18 : nameWidth + 18;
   const verdict = widest(rows, (row) => textWidth(changeText(row), { bold: true })) + 80;
-  return { width, narrow, nameWidth, left, figures, plot: width - left - verdict - figures };
+  return { width, narrow, barred, nameWidth, left, figures, plot: width - left - verdict - figures };
 }
 
 function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
@@ -102,7 +107,7 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const remarksTop = height - remarks.length * LINE + 1;
   // The grid stops short of the text that runs the whole width.
   const [y1, y2] = narrow ? [middle - 10, middle + 10] : [0, 2 * middle];
-  const rules = (row.change === null ? [] : axis.ticks)
+  const rules = axis.ticks
     .map(axis.at)
     .map((x) => shape("line", { x1: x, x2: x, y1, y2, stroke: x === axis.at(0) ? "neutral" : "grid" }));
   const tone = toneOf(row, "muted");
@@ -110,7 +115,7 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const parts = [
     hintOf(row),
     ...name.map((line, at) => label(0, nameTop + at * LINE, line)),
-    placed(left, 0, { body: rules.join("") + barOf(row, middle, axis) }),
+    layout.barred ? placed(left, 0, { body: rules.join("") + barOf(row, middle, axis) }) : "",
     label(Math.max(left + plot, right - 68), middle, changeText(row), { anchor: "end", bold: true, tone }),
     label(right - 62, middle, row.verdict, { size: 10, tone }),
     narrow ? "" : label(width, middle, fitted(figuresOf(row), figures, SMALL), { ...SMALL, anchor: "end" }),
@@ -145,12 +150,13 @@ export function changeBars(rows: Shown[], options: BarOptions): Chart[] {
       body += placed(0, top, { body: drawLine(line, layout, axis) });
       top += line.height;
     }
-    const scale = page.some(({ row }) => row.change !== null) ? placed(layout.left, top, axis) : "";
+    const scale = layout.barred ? placed(layout.left, top, axis) : "";
     return { width, height: top + AXIS, title: "The change of each row from the baseline", body: body + scale };
   });
 }
 
 export function barLegend(rows: Shown[]): string {
+  if (rows.every(({ change }) => change === null)) return "";
   const metrics = new Set(rows.map(({ metric }) => metric));
   const directions = new Set(rows.map(({ better }) => better));
   const only = directions.size === 1 && !directions.has("unknown") ? [...directions][0] : undefined;

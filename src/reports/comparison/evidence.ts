@@ -36,12 +36,15 @@ function spreadOf(measurements: (Measurement | undefined)[]): Spread | undefined
 }
 
 /** Names for some of the rows, and what the names leave out. */
-export function namesOf(rows: Row[], severalMetrics: boolean): { shared: string[]; of(row: Row): string } {
+export function namesOf(rows: Row[]): { shared: string[]; of(row: Row): string } {
   const { shared, names } = configurationNames(rows);
-  return {
-    shared,
-    of: (row) => (names.get(row.benchmark) ?? row.benchmark) + (severalMetrics ? ` · ${row.metric}` : ""),
+  const oneMetric = rows.every(({ metric }) => metric === rows[0]?.metric);
+  const oneEach = names.size === rows.length;
+  const of = ({ benchmark, metric }: Row) => {
+    const name = names.get(benchmark) ?? benchmark;
+    return oneMetric || (oneEach && name.includes(metric)) ? name : `${name} · ${metric}`;
   };
+  return { shared, of };
 }
 
 /** Every row, the most important first. */

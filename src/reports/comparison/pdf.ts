@@ -18,10 +18,16 @@ function listing(rows: Shown[], among: Shown[]): Chart[] {
   const { verdict, reason } = rows[0];
   const same = rows.every((row) => row.reason === reason);
   const heading = `${verdict.charAt(0).toUpperCase()}${verdict.slice(1)} (${grouped(rows.length)})`;
-  const legend = rows.some(({ change }) => change !== null) ? barLegend(rows) : "";
+  const barred = rows.some(({ change }) => change !== null);
+  const legend = barLegend(rows);
   const caption = captionOf(heading, same ? `Why: ${reason}. ${legend}` : legend);
   const listed = same ? rows.map((row) => ({ ...row, reason: "" })) : rows;
-  const charts = changeBars(listed, { width: PDF_WIDTH, height: BLOCK_HEIGHT, remarks: true, among });
+  const charts = changeBars(listed, {
+    width: PDF_WIDTH,
+    height: BLOCK_HEIGHT,
+    remarks: true,
+    among: barred ? among : rows,
+  });
   return charts.map((chart, at) => (at === 0 ? stacked([caption, chart], 8) : chart));
 }
 

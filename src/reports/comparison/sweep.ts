@@ -113,7 +113,7 @@ export function sweepOf(rows: Row[]): Sweep | undefined {
   const [points = []] = groupsOf(usable, ({ row }) => `${row.better} ${row.metric}`)
     .filter(({ length }) => length >= FEWEST_ROWS)
     .sort((a, b) => moved(b) - moved(a) || b.length - a.length);
-  const [x, y] = choose(points) ?? [];
+  const [x, y] = (points.some(({ shift }) => shift !== 0) && choose(points)) || [];
   if (!x || !points[0]) return undefined;
   const parameters = y ? [x, y] : [x];
   const cells = cellsOf(points, parameters).map((cell) => cellOf(cell, parameters));

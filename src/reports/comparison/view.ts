@@ -49,9 +49,10 @@ function leadingRows(rows: Shown[]): Shown[] {
   const firsts = VERDICTS.flatMap((verdict) => moved.filter((row) => row.verdict === verdict).slice(0, EACH_VERDICT));
   const barred = moved.filter(({ change, verdict }) => change !== null || verdict === "failed");
   const measured = firsts.filter(({ verdict }) => verdict !== "added");
-  const chosen = new Set([...new Set([...measured, ...barred, ...firsts])].slice(0, MOST_BARS));
-  const quiet = rows.filter((row) => !hasMoved(row)).slice(0, Math.max(0, FEWEST_BARS - chosen.size));
-  return [...moved.filter((row) => chosen.has(row)), ...quiet];
+  const wanted = [...measured, ...barred, ...firsts, ...moved.slice(0, FEWEST_BARS)];
+  const chosen = new Set([...new Set(wanted)].slice(0, MOST_BARS));
+  const quiet = rows.filter((row) => !hasMoved(row) && (row.change || moved.length === 0));
+  return [...moved.filter((row) => chosen.has(row)), ...quiet.slice(0, Math.max(0, FEWEST_BARS - chosen.size))];
 }
 
 function barFigure(rows: Shown[], leading: Shown[], common: string[]): Figure {
@@ -86,10 +87,10 @@ function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | u
   return stacked(lines, 14);
 }
 
-function figuresOf(rows: Shown[], severalMetrics: boolean, shared: string[]): Figure[] {
+function figuresOf(rows: Shown[], shared: string[]): Figure[] {
   if (rows.length === 0) return [];
   const chosen = leadingRows(rows);
-  const names = namesOf(chosen, severalMetrics);
+  const names = namesOf(chosen);
   const leading = chosen.length > 1 ? chosen.map((row) => ({ ...row, name: names.of(row) })) : chosen;
   const common = names.shared.filter((part) => !shared.includes(part));
   const figures = [barFigure(rows, leading, common)];
@@ -110,9 +111,7 @@ function figuresOf(rows: Shown[], severalMetrics: boolean, shared: string[]): Fi
 export function viewOf(report: ComparisonReport): View {
   const { comparison, labels } = report;
   const { pattern, environment = [], warnings, base } = comparison;
-  const metric = comparison.rows[0]?.metric;
-  const severalMetrics = comparison.rows.some((row) => row.metric !== metric);
-  const names = namesOf(comparison.rows, severalMetrics);
+  const names = namesOf(comparison.rows);
   const rows = shownRows(report, names.of);
   const overall = overallOf(comparison);
   const [start, conditions, end] = pattern ? patternOf(pattern) : [];
@@ -131,6 +130,6 @@ export function viewOf(report: ComparisonReport): View {
     advice: adviceOf(report),
     shared: names.shared.length > 0 ? `Every row has ${names.shared.join(" ")}.` : undefined,
     rows,
-    figures: figuresOf(rows, severalMetrics, names.shared),
+    figures: figuresOf(rows, names.shared),
   };
 }
