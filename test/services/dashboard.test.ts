@@ -31,6 +31,11 @@ test("the overview says what moved, links the commits, and shows a waiver", asyn
   await text(page, "main").toMatch(/waived.*: <b>checks bounds<\/b>/);
 });
 
+test("a regression that was reverted says so", async () => {
+  const page = await openPage(imported(historyFile((run) => ({ size: run >= 35 && run < 48 ? 30 : 20 }))).report());
+  await text(page, "h1").toMatch(/^1 regression \(1 since undone\) and 1 improvement/);
+});
+
 test("a search has a link, and a hostile name stays text in it, in the chart and in its own link", async () => {
   const page = await openPage(imported().report());
   await page.getByRole("searchbox").fill("ONERROR script");

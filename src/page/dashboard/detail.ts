@@ -3,7 +3,7 @@
 import { grouped, plural } from "../../model/words.js";
 import { element } from "../dom.js";
 import { Explorer } from "./explorer.js";
-import { captionOf, curvesOf, dayAt, type Entry, rangeLink, type Sighting, sightingsOf } from "./history.js";
+import { captionOf, curvesOf, dayAt, type Entry, lifeOf, rangeLink, type Sighting, sightingsOf } from "./history.js";
 import { machineKey, moveRow, paged } from "./lists.js";
 import { go, type Screen } from "./view.js";
 import { rangeOf, zoomTo } from "./zoom.js";
@@ -27,11 +27,11 @@ function changeRow(sighting: Sighting): HTMLElement {
 function changeList(entry: Entry): Node[] {
   const sightings = sightingsOf(entry).sort((a, b) => b.move.to - a.move.to);
   if (sightings.length === 0) return [element("p", { class: "muted" }, "No step or drift is found in this series.")];
-  return paged(element("ul"), sightings, changeRow, 20, "changes");
+  return paged(element("ul"), sightings, changeRow, 20, "More changes");
 }
 
 export function detail(entry: Entry): Screen {
-  const { suite } = entry;
+  const [oldest, newest] = lifeOf(entry);
   const [explorer, curves] = [new Explorer(entry), curvesOf(entry)];
   const switches = curves.map(({ machine }) => ({ machine, box: element("input", { type: "checkbox" }) }));
   const labels = switches.map(({ machine, box }) => element("label", {}, box, machineKey(machine)));
@@ -47,7 +47,7 @@ export function detail(entry: Entry): Screen {
     button("−", () => explorer.zoom(2), "Zoom out"),
     button("←", () => explorer.pan(-1), "Earlier"),
     button("→", () => explorer.pan(1), "Later"),
-    button("All", () => zoomTo(suite, [0, suite.commits.length]), "All commits"),
+    button("All", () => zoomTo(entry), "All commits"),
     extent,
   );
   const root = element(
@@ -68,8 +68,8 @@ export function detail(entry: Entry): Screen {
     update(view) {
       const isShown = ({ machine }: { machine: string }) => curves.length === 1 || !view.hide?.includes(machine);
       for (const each of switches) each.box.checked = isShown(each);
-      const [first, last] = rangeOf(suite, view);
-      const [count, all] = [last - first + 1, suite.commits.length];
+      const [first, last] = rangeOf(entry, view);
+      const [count, all] = [last - first + 1, newest - oldest + 1];
       extent.textContent = `${count < all ? `${grouped(count)} of ` : ""}${plural(all, "commit")}`;
       explorer.draw(curves.filter(isShown), [first, last]);
     },

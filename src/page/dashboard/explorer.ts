@@ -5,7 +5,7 @@ import { shape, svgOf } from "../../reports/charts/svg.js";
 import { type Plot, timelineChart, toneOfCurve } from "../../reports/charts/timeline.js";
 import type { Move } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
-import { commitLink, type curvesOf, dashboard, dayAt, type Entry, rangeUrl } from "./history.js";
+import { commitLink, type curvesOf, dashboard, dayAt, type Entry, lifeOf, rangeUrl } from "./history.js";
 import { machineKey } from "./lists.js";
 import { type Range, scaled, shifted, within, zoomTo } from "./zoom.js";
 
@@ -48,12 +48,12 @@ export class Explorer {
   }
 
   zoom(factor: number): void {
-    zoomTo(this.entry.suite, scaled(this.range, factor, this.cursor));
+    zoomTo(this.entry, scaled(this.range, factor, this.cursor));
   }
 
   pan(direction: number): void {
     const [first, last] = this.range;
-    zoomTo(this.entry.suite, shifted(this.range, direction * Math.ceil((last - first) / 2)));
+    zoomTo(this.entry, shifted(this.range, direction * Math.ceil((last - first) / 2)));
   }
 
   private xOf({ clientX }: PointerEvent): number {
@@ -87,7 +87,7 @@ export class Explorer {
     this.anchor = undefined;
     this.pick(this.cursor);
     if (anchor === undefined || x === undefined || Math.abs(x - anchor) < LEAST_DRAG) return;
-    zoomTo(this.entry.suite, [this.placeAt(Math.min(x, anchor)), this.placeAt(Math.max(x, anchor))]);
+    zoomTo(this.entry, [this.placeAt(Math.min(x, anchor)), this.placeAt(Math.max(x, anchor))]);
   }
 
   private press(event: KeyboardEvent): void {
@@ -100,7 +100,7 @@ export class Explorer {
       "+": () => this.zoom(0.5),
       "=": () => this.zoom(0.5),
       "-": () => this.zoom(2),
-      "0": () => zoomTo(this.entry.suite, [0, this.entry.suite.commits.length]),
+      "0": () => zoomTo(this.entry),
     };
     const action = actions[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -110,11 +110,10 @@ export class Explorer {
 
   /** The view follows a cursor that leaves it. */
   private walkTo(wanted: number): void {
-    const { suite } = this.entry;
-    this.cursor = within(wanted, [0, suite.commits.length - 1]);
+    this.cursor = within(wanted, lifeOf(this.entry));
     const beyond = this.cursor - within(this.cursor, this.range);
     if (beyond === 0) this.pick(this.cursor);
-    else zoomTo(suite, shifted(this.range, beyond), { small: true });
+    else zoomTo(this.entry, shifted(this.range, beyond), { small: true });
   }
 
   private pick(at: number): void {

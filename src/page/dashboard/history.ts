@@ -4,6 +4,7 @@ import { shortCommit } from "../../model/history.js";
 import type { Curve } from "../../reports/charts/timeline.js";
 import { bandOf } from "../../reports/dashboard/band.js";
 import { type Dashboard, type Move, type Series, type Suite, unpacked } from "../../reports/dashboard/data.js";
+import { isUndone } from "../../reports/dashboard/moves.js";
 import { element, pageData } from "../dom.js";
 
 export interface Entry extends Series {
@@ -17,6 +18,7 @@ export interface Sighting {
   entry: Entry;
   machine: string;
   move: Move;
+  undone: boolean;
 }
 
 export const dashboard = pageData<Dashboard>();
@@ -33,7 +35,15 @@ export const entries: Entry[] = dashboard.suites.flatMap((suite) =>
 );
 
 export function sightingsOf(entry: Entry): Sighting[] {
-  return entry.traces.flatMap(({ machine, moves }) => moves.map((move) => ({ entry, machine, move })));
+  return entry.traces.flatMap(({ machine, moves }) =>
+    moves.map((move) => ({ entry, machine, move, undone: isUndone(move, moves.at(-1)) })),
+  );
+}
+
+/** The first and last commit at which a series has a figure. */
+export function lifeOf({ traces }: Entry): [number, number] {
+  const ends = traces.map(({ start, figures }) => start + figures.split(",").length - 1);
+  return [Math.min(...traces.map(({ start }) => start)), Math.max(...ends)];
 }
 
 export function curvesOf({ suite, traces }: Entry): (Curve & { machine: string })[] {

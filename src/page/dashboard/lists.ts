@@ -8,13 +8,13 @@ import { element } from "../dom.js";
 import { dashboard, type Sighting } from "./history.js";
 
 /** The first few items, and a button for more. Only those that are asked for are made. */
-export function paged<T>(list: HTMLElement, items: T[], make: (item: T) => Node, first: number, noun: string) {
+export function paged<T>(list: HTMLElement, items: T[], make: (item: T) => Node, first: number, more: string) {
   const button = element("button", { type: "button", class: "more" });
   const add = (count: number) => {
     const start = list.childElementCount;
     list.append(...items.slice(start, start + count).map(make));
     const rest = items.length - list.childElementCount;
-    button.textContent = `More ${noun} (${grouped(rest)})`;
+    button.textContent = `${more} (${grouped(rest)})`;
     button.hidden = rest === 0;
     return list.children[start];
   };
@@ -32,11 +32,12 @@ export function machineKey(machine: string): HTMLElement {
   return element("span", { class: "machine" }, line, machine);
 }
 
-export function moveRow({ entry: { unit }, machine, move }: Sighting, ...name: (Node | string)[]): HTMLElement {
+export function moveRow({ entry: { unit }, machine, move, undone }: Sighting, ...name: (Node | string)[]): HTMLElement {
   const { kind, before, now, waived, from, to } = move;
   const notes = [
     dashboard.machines.length > 1 && `on ${machine}`,
     kind === "drift" && `drift over ${to - from} commits`,
+    undone && "since undone",
     waived && `waived${waived.by ? ` by ${waived.by}` : ""}: ${waived.reason}`,
   ];
   const note = notes.flatMap((text) => (text ? ` · ${text}` : [])).join("");

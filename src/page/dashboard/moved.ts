@@ -1,10 +1,10 @@
 // What moved lately: the answer in a line, and the changes by commit.
 
 import { groupBy } from "../../model/group.js";
-import { listed, plural } from "../../model/words.js";
-import { isAlarm } from "../../reports/dashboard/moves.js";
+import { grouped, listed, plural } from "../../model/words.js";
+import { byWeight, isAlarm } from "../../reports/dashboard/moves.js";
 import { element } from "../dom.js";
-import { dashboard, dayAt, type Entry, hashAt, rangeLink, type Sighting, sightingsOf } from "./history.js";
+import { dashboard, dayAt, type Entry, rangeLink, type Sighting, sightingsOf } from "./history.js";
 import { moveRow, paged } from "./lists.js";
 import { linkTo } from "./view.js";
 
@@ -14,22 +14,18 @@ const [FIRST_GROUPS, FIRST_ROWS] = [3, 4];
 const ageOf = ({ entry, move }: Sighting) => entry.suite.commits.length - 1 - move.to;
 export const isRecent = (sighting: Sighting): boolean => ageOf(sighting) < LATELY;
 
-/** Regressions first, and then by size. */
-export function byWeight({ move: a }: Sighting, { move: b }: Sighting): number {
-  return Number(isAlarm(b)) - Number(isAlarm(a)) || Math.abs(b.change ?? 1e9) - Math.abs(a.change ?? 1e9);
-}
-
 export function headline(entries: Entry[]): HTMLElement {
   const longest = Math.max(...dashboard.suites.map(({ commits }) => commits.length));
   if (longest < 10) return element("h1", {}, "Too few runs to tell what moved");
-  const moves = entries
-    .flatMap(sightingsOf)
-    .filter(isRecent)
-    .map(({ move }) => move);
+  const recent = entries.flatMap(sightingsOf).filter(isRecent);
+  const moves = recent.map(({ move }) => move);
+  const undone = recent.filter((each) => each.undone && isAlarm(each.move)).length;
   const [worse, better] = [moves.filter(isAlarm).length, moves.filter(({ verdict }) => verdict === "improved").length];
   const waived = moves.filter((move) => move.verdict === "regressed" && move.waived).length;
   const parts = [
-    worse > 0 ? plural(worse, "regression") : waived === 0 && "No regressions",
+    worse > 0
+      ? plural(worse, "regression") + (undone > 0 ? ` (${grouped(undone)} since undone)` : "")
+      : waived === 0 && "No regressions",
     waived > 0 && plural(waived, "waived regression"),
     better > 0 && plural(better, "improvement"),
   ];
@@ -57,19 +53,27 @@ function group(sightings: Sighting[]): HTMLElement {
     "section",
     { class: "group" },
     heading,
-    ...paged(element("ul"), sightings, row, FIRST_ROWS, "changes"),
+    ...paged(element("ul"), sightings, row, FIRST_ROWS, "More changes"),
   );
 }
 
-/** Recent regressions come first, so that they are never behind the button. The rest are newest first. */
+/** By commit range, newest first. */
+function groupsOf(sightings: Sighting[]): Sighting[][] {
+  const rangeOf = ({ entry: { suite }, move }: Sighting) => [move.kind, move.from, move.to, suite.name].join();
+  const age = ([first]: Sighting[]) => (first ? ageOf(first) : 0);
+  const sorted = sightings.toSorted((a, b) => byWeight(a.move, b.move));
+  return [...groupBy(sorted, rangeOf).values()].sort((a, b) => age(a) - age(b));
+}
+
+/** Recent regressions that still stand come first. */
 export function movedList(entries: Entry[]): Node[] {
-  const sightings = entries.flatMap(sightingsOf).sort(byWeight);
-  if (sightings.length === 0) return [];
-  const rangeOf = ({ entry: { suite }, move }: Sighting) =>
-    [move.kind, hashAt(suite, move.from), hashAt(suite, move.to), suite.name].join();
-  const rank = ([first]: Sighting[]) =>
-    first ? ageOf(first) - (isAlarm(first.move) && isRecent(first) ? LATELY : 0) : 0;
-  const groups = [...groupBy(sightings, rangeOf).values()].sort((a, b) => rank(a) - rank(b));
-  const title = sightings.some(isRecent) ? "What moved" : "What moved earlier";
-  return [element("h2", {}, title), ...paged(element("div"), groups, group, FIRST_GROUPS, "commits")];
+  const sightings = entries.flatMap(sightingsOf);
+  const pressing = (some: Sighting[]) => Number(some.some(({ move, undone }) => isAlarm(move) && !undone));
+  const recent = groupsOf(sightings.filter(isRecent)).sort((a, b) => pressing(b) - pressing(a));
+  const earlier = groupsOf(sightings.filter((sighting) => !isRecent(sighting)));
+  const lists = [
+    ...paged(element("div"), recent, group, FIRST_GROUPS, "More commits"),
+    ...paged(element("div"), earlier, group, 0, "Earlier commits"),
+  ];
+  return sightings.length > 0 ? [element("h2", {}, "What moved"), element("div", { class: "moved" }, ...lists)] : [];
 }

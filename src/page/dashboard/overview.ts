@@ -5,13 +5,14 @@ import { svgOf } from "../../reports/charts/svg.js";
 import { timelineChart } from "../../reports/charts/timeline.js";
 import { isAlarm } from "../../reports/dashboard/moves.js";
 import { element } from "../dom.js";
-import { captionOf, curvesOf, dashboard, type Entry, entries, sightingsOf } from "./history.js";
+import { captionOf, curvesOf, dashboard, type Entry, entries, lifeOf, sightingsOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";
 import { headline, isRecent, movedList } from "./moved.js";
 import { go, linkTo, type Screen } from "./view.js";
 
 const FIRST_CARDS = 60;
-const CHART_HEIGHT = 150;
+const CARD_COMMITS = 60;
+const CHART_HEIGHT = 170;
 
 const waiting = new WeakMap<Element, Entry>();
 
@@ -24,7 +25,8 @@ const watcher = new IntersectionObserver(
       watcher.unobserve(target);
       const { benchmark: title, unit, suite } = entry;
       const frame = { width: target.clientWidth, height: CHART_HEIGHT, commits: suite.commits };
-      const range: [number, number] = [0, suite.commits.length - 1];
+      const [first, last] = lifeOf(entry);
+      const range: [number, number] = [Math.max(first, last + 1 - CARD_COMMITS), last];
       target.innerHTML = svgOf(timelineChart({ ...frame, title, unit, range, curves: curvesOf(entry) }));
     }
   },
@@ -39,19 +41,30 @@ function card(entry: Entry): HTMLElement {
   return element("a", { class: "card", href: linkTo({ series: entry.key }) }, ...names, chart);
 }
 
-function urgency(entry: Entry): number {
+/** Standing regressions, other changes, the steady, and last those that are no longer measured. */
+function rankOf(entry: Entry): number {
   const recent = sightingsOf(entry).filter(isRecent);
-  return recent.some(({ move }) => isAlarm(move)) ? 2 : Math.min(1, recent.length);
+  if (recent.length > 0) return recent.some(({ move, undone }) => isAlarm(move) && !undone) ? 0 : 1;
+  return entry.suite.commits.length - lifeOf(entry)[1] > CARD_COMMITS ? 3 : 2;
 }
 
+const ranked = entries
+  .map((entry) => ({ entry, rank: rankOf(entry) }))
+  .sort((a, b) => a.rank - b.rank)
+  .map(({ entry }) => entry);
+
 function results(found: Entry[]): Node[] {
-  const urgent = [2, 1, 0].flatMap((level) => found.filter((entry) => urgency(entry) === level));
   const machines = dashboard.machines.length > 1 ? dashboard.machines.map(machineKey) : [];
   return [
     ...movedList(found),
     element("h2", {}, "Series"),
-    element("p", { class: "legend" }, ...machines, element("span", { class: "muted" }, "Shaded: the usual noise")),
-    ...paged(element("div", { class: "cards" }), urgent, card, FIRST_CARDS, "series"),
+    element(
+      "p",
+      { class: "legend" },
+      ...machines,
+      element("span", { class: "muted" }, `Last ${CARD_COMMITS} commits. Shaded: usual noise.`),
+    ),
+    ...paged(element("div", { class: "cards" }), found, card, FIRST_CARDS, "More series"),
   ];
 }
 
@@ -76,7 +89,7 @@ export function overview(): Screen {
     root: element("div", {}, ...top, search, status, list),
     update({ q = "", series }) {
       const words = q.toLowerCase().split(/\s+/);
-      const found = entries.filter(({ text }) => words.every((word) => text.includes(word)));
+      const found = ranked.filter(({ text }) => words.every((word) => text.includes(word)));
       const count = q && `${plural(found.length, "series matches", "series match")}.`;
       status.textContent = series ? "The series that this link names is not in this history." : count;
       if (q === drawn) return;

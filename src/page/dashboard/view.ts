@@ -35,6 +35,7 @@ export function linkTo(view: View): string {
 /** A small move, such as one more letter of a search, is no stop for the back button. */
 export function go(change: View, { small = false } = {}): void {
   const link = linkTo({ ...currentView(), ...change });
+  if (link === linkTo(currentView())) return;
   history[small ? "replaceState" : "pushState"](null, "", link);
   dispatchEvent(new Event("hashchange"));
 }

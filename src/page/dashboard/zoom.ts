@@ -1,7 +1,6 @@
 // Which commits are in view, and the ways to change that.
 
-import type { Suite } from "../../reports/dashboard/data.js";
-import { hashAt } from "./history.js";
+import { type Entry, hashAt, lifeOf } from "./history.js";
 import { go, type View } from "./view.js";
 
 export type Range = [first: number, last: number];
@@ -11,19 +10,22 @@ const LEAST_SPAN = 4;
 export const within = (value: number, [low, high]: Range): number => Math.max(low, Math.min(high, value));
 
 /** A commit that is no longer in the history leaves that end open. */
-export function rangeOf({ commits }: Suite, { from, to }: View): Range {
-  const placeOf = (hash?: string) => (hash ? commits.findIndex(({ commit }) => commit.startsWith(hash)) : -1);
-  const [first, last] = [Math.max(0, placeOf(from)), placeOf(to)];
-  return [first, last > first ? last : commits.length - 1];
+export function rangeOf(entry: Entry, { from, to }: View): Range {
+  const life = lifeOf(entry);
+  const placeOf = (hash?: string) =>
+    hash ? entry.suite.commits.findIndex(({ commit }) => commit.startsWith(hash)) : -1;
+  const [first, last] = [within(placeOf(from), life), placeOf(to)];
+  return [first, last > first ? within(last, life) : life[1]];
 }
 
-/** The range keeps its length at either end of the history. */
-export function zoomTo(suite: Suite, [start, end]: Range, options?: { small: boolean }): void {
-  const newest = suite.commits.length - 1;
-  const span = Math.min(newest, Math.max(LEAST_SPAN, Math.round(end - start)));
-  const first = within(Math.round((start + end - span) / 2), [0, newest - span]);
-  const whole = span === newest;
-  go({ from: whole ? undefined : hashAt(suite, first), to: whole ? undefined : hashAt(suite, first + span) }, options);
+/** The range keeps its length at either end of the series. Without one, all of it is in view. */
+export function zoomTo(entry: Entry, range?: Range, options?: { small: boolean }): void {
+  const [oldest, newest] = lifeOf(entry);
+  const [start, end] = range ?? [oldest, newest];
+  const span = Math.min(newest - oldest, Math.max(LEAST_SPAN, Math.round(end - start)));
+  const first = within(Math.round((start + end - span) / 2), [oldest, newest - span]);
+  const [from, to] = span < newest - oldest ? [first, first + span].map((at) => hashAt(entry.suite, at)) : [];
+  go({ from, to }, options);
 }
 
 export function scaled([first, last]: Range, factor: number, around: number): Range {

@@ -2,7 +2,7 @@
 
 import type { Band } from "../dashboard/band.js";
 import type { Move } from "../dashboard/data.js";
-import { isAlarm, moveText, toneOf } from "../dashboard/moves.js";
+import { byWeight, isAlarm, moveText, toneOf } from "../dashboard/moves.js";
 import { valueAxis } from "./axis.js";
 import { type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
 
@@ -37,7 +37,7 @@ export interface Plot {
   y(value: number): number;
 }
 
-const [TOP, BOTTOM, RIGHT, INSET] = [22, 22, 2, 5];
+const [TOP, BOTTOM, RIGHT, INSET] = [26, 22, 2, 5];
 const DASHES = [undefined, "6 3", "2 2", "9 2 2 2", "12 4"];
 const SMALL = { size: 10, tone: "muted" } as const;
 const DATE_WIDTH = textWidth("0000-00-00", SMALL);
@@ -67,7 +67,7 @@ function bandShape({ style, band }: Curve, places: number[], plot: Plot): string
 /** Where there is room, each run is a dot, which also shows the commits that have none. */
 function lineShape({ style, values }: Curve, places: number[], plot: Plot): string {
   const held = places.filter((at) => Number.isFinite(values[at]));
-  const roomy = plot.width / places.length >= 7 || held.length < 4;
+  const roomy = plot.width / places.length >= 8 || held.length < 4;
   const dots = (roomy ? held : []).map((at) =>
     shape("circle", { cx: plot.x(at), cy: plot.y(values[at] ?? 0), r: 2.3, fill: toneOfCurve(style) }),
   );
@@ -77,31 +77,45 @@ function lineShape({ style, values }: Curve, places: number[], plot: Plot): stri
   );
 }
 
-/** Regressions, and then the newest, have first claim on the room for a label. */
+/** A regression's sign is filled, and points the way that the figure went. */
+function signOf(move: Move, x: number): string {
+  const d = move.now > move.before ? `M${x} -9l4 7h-8z` : `M${x} -2l4 -7h-8z`;
+  return shape("path", { d, fill: isAlarm(move) ? "worse" : "paper", stroke: toneOf(move) });
+}
+
+/** Regressions, and then the largest, have first claim on the room for a label. */
 function moveShapes({ curves, range: [first, last], linkOf }: TimelineOptions, plot: Plot): string {
   const moves = curves.flatMap((curve) => curve.moves).filter(({ from, to }) => to > first && from < last);
   const taken: [number, number][] = [];
-  const drawn = moves
-    .sort((a, b) => Number(isAlarm(b)) - Number(isAlarm(a)) || b.to - a.to)
-    .map((move) => {
-      const [start, end] = [plot.x(Math.max(first, move.from)), plot.x(Math.min(last, move.to))];
-      const [middle, tone] = [(start + end) / 2, toneOf(move)];
-      const text = `${move.kind === "drift" ? "drift " : ""}${moveText(move)}`;
-      const style = { size: 10, tone, bold: true, anchor: "middle" } as const;
-      const half = textWidth(text, style) / 2;
-      const centre = Math.max(half, Math.min(plot.width - half, middle));
-      const free = taken.every(([from, to]) => centre + half + 6 < from || centre - half - 6 > to);
-      if (free) taken.push([centre - half, centre + half]);
-      const d = move.kind === "step" ? `M${middle} -5V${plot.height}` : `M${start} 0V-5H${end}V0`;
-      const body =
-        tooltip(text) +
-        shape("rect", { x: start, width: end - start, height: plot.height, fill: tone, opacity: 0.1 }) +
-        shape("path", { d, fill: "none", stroke: tone, "stroke-width": 1.2, "stroke-dasharray": move.waived && "3 3" });
-      const [href, name] = [linkOf?.(move), free ? label(centre, -14, text, style) : ""];
-      // The list of changes has the same links, for the keyboard.
-      return shape("g", { class: "move" }, body + (href && name ? shape("a", { href, tabindex: -1 }, name) : name));
-    });
+  const drawn = moves.sort(byWeight).map((move) => {
+    const [start, end] = [plot.x(Math.max(first, move.from)), plot.x(Math.min(last, move.to))];
+    const [middle, tone] = [(start + end) / 2, toneOf(move)];
+    const text = `${move.kind === "drift" ? "drift " : ""}${moveText(move)}`;
+    const style = { size: 10, tone, bold: true, anchor: "middle" } as const;
+    const half = textWidth(text, style) / 2;
+    const centre = Math.max(half, Math.min(plot.width - half, middle));
+    const free = taken.every(([from, to]) => centre + half + 4 < from || centre - half - 4 > to);
+    if (free) taken.push([centre - half, centre + half]);
+    const [height, href] = [plot.height, linkOf?.(move)];
+    // A drift that goes on out of view is open on that side.
+    const [opening, closing] = [move.from < first ? -5 : height, move.to > last ? -5 : height];
+    const d = move.kind === "step" ? `M${middle} 0V${height}` : `M${start} ${opening}V-5H${end}V${closing}`;
+    const line = shape("path", { d, fill: "none", stroke: tone, "stroke-dasharray": "2 3" });
+    const sign = tooltip(text) + signOf(move, middle) + (free ? label(centre, -18, text, style) : "");
+    // The list of changes has the same links, for the keyboard.
+    return shape("g", { class: "move" }, line + (href ? shape("a", { href, tabindex: -1 }, sign) : sign));
+  });
   return drawn.reverse().join("");
+}
+
+/** The figures in view, and their bands within reason: one is very wide just after a large step. */
+function extentOf(curves: Curve[], places: number[]): number[] {
+  const figures = curves.flatMap(({ values }) => places.map((at) => values[at] ?? Number.NaN)).filter(Number.isFinite);
+  const low = figures.reduce((a, b) => Math.min(a, b), Infinity);
+  const high = figures.reduce((a, b) => Math.max(a, b), -Infinity);
+  const [floor, ceiling] = [Math.max(low - (high - low) / 10, low < 0 ? -Infinity : 0), high + (high - low) / 10];
+  const edges = curves.flatMap(({ band }) => places.flatMap((at) => [band[at]?.low ?? low, band[at]?.high ?? high]));
+  return [low, high, ...edges.map((edge) => Math.max(floor, Math.min(ceiling, edge)))];
 }
 
 function dateLabels({ commits, range: [first, last] }: TimelineOptions, plot: Plot): string {
@@ -123,9 +137,7 @@ export function timelineChart(options: TimelineOptions): Chart & { plot: Plot } 
   const { title, unit, curves, range, width, height } = options;
   const [first, last] = range;
   const places = Array.from({ length: last - first + 1 }, (_, index) => first + index);
-  const values = curves.flatMap(({ values, band }) =>
-    places.flatMap((at) => [values[at] ?? Number.NaN, band[at]?.low ?? Number.NaN, band[at]?.high ?? Number.NaN]),
-  );
+  const values = extentOf(curves, places);
   const tall = height - TOP - BOTTOM;
   const axisFor = (wide: number) => valueAxis({ values, unit, width: wide, height: tall, vertical: true, zero: false });
   const left = axisFor(width).margin;
