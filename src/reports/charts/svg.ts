@@ -80,10 +80,12 @@ function emsOf(character: string): number {
   return /\p{Lu}/u.test(character) ? 0.74 : 0.64;
 }
 
+const ASCII_EMS = Array.from({ length: 128 }, (_, code) => emsOf(String.fromCharCode(code)));
+
 /** An estimate for DejaVu Sans, which is as wide as any font that stands in for it. */
 export function textWidth(text: string, { size = FONT_SIZE, bold }: TextStyle = {}): number {
   let ems = 0;
-  for (const character of visible(text)) ems += emsOf(character);
+  for (const character of visible(text)) ems += ASCII_EMS[character.charCodeAt(0)] ?? emsOf(character);
   return ems * size * (bold ? 1.13 : 1);
 }
 
