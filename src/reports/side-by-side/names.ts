@@ -29,6 +29,9 @@ export function fileNames(paths: string[]): string[] {
 
 const bare = (part: string) => part.replace(/([ /[-]|::)$/, "");
 
+/** The closing bracket may have gone with a shared word. */
+const closed = (name: string) => (name.lastIndexOf("[") > name.lastIndexOf("]") ? `${name}]` : name);
+
 /** Words that every name has, anywhere. A bare number means nothing without its place, so it stays. */
 function sharedWords(names: string[][]): Set<string> {
   const words = (names[0] ?? []).map(bare).filter((word) => /\p{L}/u.test(word));
@@ -41,7 +44,7 @@ function trimmed(names: string[]): { names: string[]; shared: string[] } {
   // A hyphen before a digit may be a minus.
   const parts = names.map((name) => name.split(/(?<=[ /[]|::)|(?<=-)(?=\D)/));
   const words = sharedWords(parts);
-  const short = parts.map((name) => bare(name.filter((part) => !words.has(bare(part))).join("")));
+  const short = parts.map((name) => closed(bare(name.filter((part) => !words.has(bare(part))).join(""))));
   if (distinct(["", ...short]) > names.length) return { names: short, shared: [...words] };
   const start = sharedParts(parts);
   const prefix = parts[0]?.slice(0, start).join("") ?? "";
