@@ -7,6 +7,7 @@ import { LEAST_HISTORY } from "../judge/learned.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { ReadOptions } from "../model/options.js";
+import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import type { SourceSummary } from "../model/source.js";
 import { readCurrent } from "./inputs.js";
@@ -49,11 +50,17 @@ async function readBaseline(path: string, options: ReadOptions) {
   return { ...rest, runs: [foldRepeats(runs)] };
 }
 
+/** Repeats stay apart, in the order of their files, as the results' do. */
+async function readPairedBaseline(path: string, options: ReadOptions) {
+  return repeatsOf(await readShards([path], options), [path], options);
+}
+
 export async function readSides(
   baselinePath: string,
   currentPaths: string[],
   reruns: string[] | undefined,
   options: ReadOptions,
+  { method }: Policy = {},
 ): Promise<Sides> {
   if ([baselinePath, ...currentPaths, ...(reruns ?? [])].filter((path) => path === "-").length > 1) {
     throw new PacegateError("standard input can be read only once. Save one side to a file.");
@@ -61,7 +68,11 @@ export async function readSides(
   const after = await readCurrent(currentPaths, reruns, options);
   const machine = options.machine ?? after.runs[0]?.machine;
   // --env describes the machine of the results, and would hide a difference if it described both.
-  const before = await readBaseline(baselinePath, { ...options, env: undefined, machine });
+  const before = await (method === "paired" ? readPairedBaseline : readBaseline)(baselinePath, {
+    ...options,
+    env: undefined,
+    machine,
+  });
   checkOrder(baselinePath, currentPaths, before.sources);
   const warnings = [...before.warnings, ...after.warnings];
   return { baseline: before.runs, current: after.runs, sources: before.sources, machine, warnings };

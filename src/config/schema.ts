@@ -100,7 +100,9 @@ const rule = z
 export const judging = {
   ...limits,
   failOn: verdicts.describe("The verdicts that fail the gate, or none. The default is regressed and failed."),
-  method: z.enum(METHODS).describe("How to judge. fixed always uses the warn and fail limits."),
+  method: z
+    .enum(METHODS)
+    .describe("How to judge. fixed always uses the warn and fail limits; paired takes the two sides' runs as pairs."),
   sensitivity: z.enum(SENSITIVITIES).describe("How readily learned noise raises an alarm."),
   partial: z.boolean().describe("True if absent benchmarks were simply not run."),
   rules: z

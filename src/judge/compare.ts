@@ -8,8 +8,9 @@ import { differences, unlikeness } from "./hardware.js";
 import { judgeSuite, LEAST_HISTORY, suiteLimits } from "./learned.js";
 import { type Candidate, learnFrom } from "./lessons.js";
 import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
+import { checkPaired, pairFinder } from "./pairs.js";
 import { findPattern } from "./pattern.js";
-import { type Context, canLearn, type Judged, judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
+import { type Context, canLearn, isOnTrial, type Judged, judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
 import { Rules } from "./rules.js";
 import { matchSeries, type Series } from "./series.js";
 import { explainStrays } from "./strays.js";
@@ -87,6 +88,22 @@ function judgeAll(series: Series[], { baseline, current, policy = {} }: CompareI
   return { tally, unlike, suite: suite ? judgeSuite(suite, limits, taught) : verdictOfFew(tally.gated) };
 }
 
+/** Both sides of a pair ran on one machine, so neither a history's noise nor the hardware has a say. */
+function judgePairs(
+  series: Series[],
+  { baseline, current, policy = {} }: CompareInput,
+  rules: Rules,
+): ReturnType<typeof judgeAll> {
+  const context: Context = { golden: baseline.at(-1)?.golden };
+  const candidates = [...candidatesOf(series, rules, policy.partial)];
+  const family = candidates.filter(({ facts }) => isOnTrial(facts, context)).length * (policy.shares ?? 1);
+  const pairsOf = pairFinder(current);
+  const tally = new Tally();
+  for (const one of candidates)
+    tally.add(judgeSeries(one.facts, { ...context, paired: { pairs: pairsOf(one), family } }));
+  return { tally, unlike: undefined };
+}
+
 /** Judges results against a baseline. Pure and synchronous. */
 export function compare(input: CompareInput): Comparison {
   const { baseline, current, policy = {} } = input;
@@ -94,8 +111,11 @@ export function compare(input: CompareInput): Comparison {
   const failOn = failOnOf(policy.failOn ?? golden?.failOn);
   const rules = new Rules(policy);
   const warnings: string[] = [];
-  const series = matchSeries(baseline, current, rules, warnings);
-  const { tally, unlike, suite } = judgeAll(series, input, rules);
+  const paired = policy.method === "paired";
+  if (paired) checkPaired(baseline, current, policy);
+  // Every baseline run of a pairing is of one commit, so what any of them holds can be removed.
+  const series = matchSeries(baseline, current, rules, warnings, { keepRetired: paired });
+  const { tally, unlike, suite } = (paired ? judgePairs : judgeAll)(series, input, rules);
   const { rows, gated, verdicts, undirected, doubtful, young } = tally;
   const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
@@ -107,7 +127,7 @@ export function compare(input: CompareInput): Comparison {
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }
-  if (current.length > 1 && doubtful.size > 0) {
+  if (!paired && current.length > 1 && doubtful.size > 0) {
     warnings.push(
       `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,
     );

@@ -73,7 +73,7 @@ function callWorse(
 }
 
 /** The least change that counts: the floor, or a higher limit that the user set. */
-function leastOf({ warn, fail }: Settings): number {
+export function leastOf({ warn, fail }: Settings): number {
   return Math.max(LEAST_CHANGE, Math.min(warn ?? fail ?? 0, fail ?? Number.POSITIVE_INFINITY));
 }
 

@@ -10,6 +10,7 @@ import { type FixedContext, judgeFixed } from "./fixed.js";
 import { judgeGolden } from "./golden.js";
 import { differences } from "./hardware.js";
 import { judgeLearned, LEAST_HISTORY, type LearnedContext, type Lesson } from "./learned.js";
+import { judgePaired, type PairedContext } from "./paired.js";
 import { figureOf } from "./series.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
@@ -18,6 +19,7 @@ export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is bet
 export interface Context extends FixedContext, LearnedContext {
   golden?: Golden;
   lessons?: Map<Facts, Lesson>;
+  paired?: PairedContext;
 }
 
 export interface Judged {
@@ -105,6 +107,7 @@ function judgeAgainstBaseline(facts: Facts, context: Context): Finding | undefin
   const { baseline, better, values } = facts;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
   const gold = facts.past.at(-1);
+  if (context.paired && !gold?.limit) return judgePaired(facts, context.paired);
   const lesson = context.lessons?.get(facts);
   if (lesson) return excuseSmall(judgeLearned(facts as Trial, lesson, context), facts, lesson.baseline);
   if (!gold?.limit)
@@ -178,16 +181,17 @@ function findEarly(facts: Facts, context: Context): Finding | undefined {
   return findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts);
 }
 
-/** It will be held against its past, and that is long enough to learn from. */
-export function canLearn(facts: Facts, context: Context): boolean {
+/** It will be held against its past, and no golden limit decides. */
+export function isOnTrial(facts: Facts, context: Context): boolean {
   const { past, values, better } = facts;
   return (
-    past.length >= LEAST_HISTORY &&
-    values.length > 0 &&
-    better !== "unknown" &&
-    !past.at(-1)?.limit &&
-    !findEarly(facts, context)
+    past.length > 0 && values.length > 0 && better !== "unknown" && !past.at(-1)?.limit && !findEarly(facts, context)
   );
+}
+
+/** It is on trial, and its past is long enough to learn from. */
+export function canLearn(facts: Facts, context: Context): boolean {
+  return facts.past.length >= LEAST_HISTORY && isOnTrial(facts, context);
 }
 
 export function judgeSeries(facts: Facts, context: Context): Judged {

@@ -28,10 +28,11 @@ export interface Rule {
   rename?: string;
 }
 
-export const METHODS = ["auto", "fixed"] as const;
+export const METHODS = ["auto", "fixed", "paired"] as const;
 export const SENSITIVITIES = ["low", "normal", "high"] as const;
 
 export interface Policy {
+  /** With "paired", baseline[i] goes with current[i]. */
   method?: (typeof METHODS)[number];
   /** 0.1 is 10%. */
   warn?: number;
@@ -43,6 +44,8 @@ export interface Policy {
   learning?: boolean;
   /** Trades false alarms for recall, where noise is learned. */
   sensitivity?: (typeof SENSITIVITIES)[number];
+  /** For paired runs: this comparison is one of so many that fail together, and takes its share of the false alarms. */
+  shares?: number;
   rules?: Rule[];
 }
 

@@ -55,7 +55,7 @@ async function create({ file, paths, flags, options, policy }: Job): Promise<str
 }
 
 async function update({ file, paths, flags, options, policy }: Job): Promise<string> {
-  const sides = await readSides(file, paths, flags.rerun, options);
+  const sides = await readSides(file, paths, flags.rerun, options, policy);
   const comparison = compare({ ...sides, policy });
   const { updates, after } = editGolden(file, sides, comparison, flags.only);
   warn(sides.warnings);

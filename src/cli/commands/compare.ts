@@ -35,7 +35,7 @@ async function patchFor(
 
 async function run(baselinePath: string, currentPaths: string[], flags: Flags): Promise<void> {
   const { config, options, policy } = await settingsOf(flags);
-  const sides = await readSides(baselinePath, currentPaths, flags.rerun, options);
+  const sides = await readSides(baselinePath, currentPaths, flags.rerun, options, policy);
   const { baseline, current, warnings } = sides;
   const comparison = compare({ baseline, current, policy });
   const patch = await patchFor(baselinePath, currentPaths, sides, comparison, flags);
