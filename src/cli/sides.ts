@@ -50,9 +50,12 @@ async function readBaseline(path: string, options: ReadOptions) {
   return { ...rest, runs: [foldRepeats(runs)] };
 }
 
-/** Repeats stay apart, in the order of their files, as the results' do. */
-async function readPairedBaseline(path: string, options: ReadOptions) {
-  return repeatsOf(await readShards([path], options), [path], options);
+/** Each file is one side of a pair. Merging them as repeats would shift the pairs wherever a file lacks a benchmark. */
+async function readApart(paths: string[], options: ReadOptions) {
+  const read = await readShards(paths, options);
+  // Only for its checks: that files repeat each other is no news here.
+  repeatsOf({ ...read, warnings: [] }, paths, options);
+  return { ...read, runs: read.shards };
 }
 
 export async function readSides(
@@ -65,14 +68,14 @@ export async function readSides(
   if ([baselinePath, ...currentPaths, ...(reruns ?? [])].filter((path) => path === "-").length > 1) {
     throw new PacegateError("standard input can be read only once. Save one side to a file.");
   }
-  const after = await readCurrent(currentPaths, reruns, options);
+  const paired = method === "paired";
+  const after = paired
+    ? await readApart([...currentPaths, ...(reruns ?? [])], { ...options, side: "current" })
+    : await readCurrent(currentPaths, reruns, options);
   const machine = options.machine ?? after.runs[0]?.machine;
   // --env describes the machine of the results, and would hide a difference if it described both.
-  const before = await (method === "paired" ? readPairedBaseline : readBaseline)(baselinePath, {
-    ...options,
-    env: undefined,
-    machine,
-  });
+  const own = { ...options, env: undefined, machine };
+  const before = paired ? await readApart([baselinePath], own) : await readBaseline(baselinePath, own);
   checkOrder(baselinePath, currentPaths, before.sources);
   const warnings = [...before.warnings, ...after.warnings];
   return { baseline: before.runs, current: after.runs, sources: before.sources, machine, warnings };

@@ -8,8 +8,11 @@ import { leastOf } from "./learned.js";
 import type { Pair } from "./pairs.js";
 import { exceeds, type Finding } from "./trial.js";
 
-/** The chance of ever calling a change where there is none, over all series. Half of it is on the side that fails. */
-const SUITE_RISK = 0.03;
+/**
+ * The chance of ever calling a change where there is none, over all series. Half of it is on the side that fails, but
+ * trimming noise that has only a few levels about doubles that, and the whole must stay under 2%.
+ */
+const SUITE_RISK = 0.015;
 /** The chance that one series' interval ever misses. A missed slowdown does not grow likelier with the suite's size. */
 const ROW_RISK = 0.05;
 /** A slowdown this large must be ruled out before a series is unchanged. */

@@ -35,7 +35,7 @@ export interface Row {
   noise?: number;
   /** The smallest slowdown that two runs would confirm. Only where noise is learned. */
   detectable?: number;
-  /** The 95% interval of `change`. */
+  /** The 95% interval of `change`. For paired runs it holds however often one looked. */
   interval?: [number, number];
   method: "fixed" | "learned" | "paired" | "golden";
   verdict: Verdict;

@@ -122,7 +122,11 @@ export function adviceOf(report: ComparisonReport): string[] {
         : names
           ? `the ${plural(names.length, "suspect benchmark")}`
           : "the suite";
-    advice.push(`To settle this, run ${what} again, on a fresh runner if you can, and add --rerun FILE.`);
+    advice.push(
+      rows.some(({ method }) => method === "paired")
+        ? `To settle this, run more pairs of ${what}, on a quieter machine if you can.`
+        : `To settle this, run ${what} again, on a fresh runner if you can, and add --rerun FILE.`,
+    );
   }
   if (outcome === "fail" && regressed && overall.verdict !== "ungated" && report.current.length === 1) {
     advice.push(
