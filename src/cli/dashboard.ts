@@ -63,6 +63,11 @@ async function dashboardOf(history: History, base?: string): Promise<Dashboard> 
   return {
     suites: suitesOf(judged, await commitOrder(history, base)),
     machines: [...new Set(lines.map(({ machine }) => machine))].sort(),
+    failing: lines.flatMap(({ runs, machine }) =>
+      (runs.at(-1)?.measurements ?? []).flatMap(({ benchmark, failure }) =>
+        failure ? `${benchmark}${lines.length > 1 ? ` on ${machine}` : ""}` : [],
+      ),
+    ),
     window: config.window ?? DEFAULT_WINDOW,
   };
 }

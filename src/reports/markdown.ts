@@ -3,7 +3,7 @@ import { grouped, listed, plural } from "../model/words.js";
 import { markdownCode, markdownText } from "./escape.js";
 import type { ComparisonReport } from "./report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, headlineOf, overallOf, patternOf, suiteReasonOf } from "./wording.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf } from "./wording.js";
 
 const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
 
@@ -60,7 +60,7 @@ function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
   const blocks = [
     `### ${MARKS[outcome]}: ${withCommands(headlineOf(comparison))}`,
     `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,
-    ...[suiteReasonOf(comparison) ?? []].flat().map(markdownText),
+    ...[explanationOf(comparison) ?? []].flat().map(withCommands),
     ...environment.map(
       ({ name, baseline, current }) => `The ${code(name)} was ${code(baseline ?? "")} and is ${code(current ?? "")}.`,
     ),

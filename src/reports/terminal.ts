@@ -5,7 +5,7 @@ import { notACommand, visible } from "./escape.js";
 import { grid, wrapped } from "./grid.js";
 import type { ComparisonReport } from "./report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, headlineOf, overallOf, patternOf, suiteReasonOf } from "./wording.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf } from "./wording.js";
 
 type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
@@ -75,7 +75,7 @@ function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): s
   const lines = [
     `${paint(STYLES[outcome] ?? "bold", outcome.toUpperCase())}  ${visible(headlineOf(comparison))}`,
     notACommand(visible(`${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}`)),
-    ...[suiteReasonOf(comparison) ?? []].flat().map(visible),
+    ...[explanationOf(comparison) ?? []].flat().map(visible),
     ...environment.map(({ name, baseline, current }) => visible(`The ${name} was ${baseline} and is ${current}.`)),
   ];
   if (pattern) {

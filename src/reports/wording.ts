@@ -17,8 +17,7 @@ export function countsOf({ rows }: Pick<Comparison, "rows">): string {
 
 /** What follows the outcome. With no baseline, the counts would read like a result. */
 export function headlineOf(comparison: Comparison): string {
-  const absent = comparison.base?.absent;
-  if (absent) return `nothing was compared: ${absent}`;
+  if (comparison.base?.absent) return `no baseline, so nothing was compared; ${countsOf(comparison)}`;
   const { verdict } = comparison.overall;
   const news =
     (verdict === "regressed" || verdict === "suspect") && !comparison.rows.some((row) => row.verdict === verdict);
@@ -45,8 +44,9 @@ export function patternOf({ conditions, regressed, others }: Pattern): [string, 
   ];
 }
 
-/** Why the suite as a whole has its verdict, if that needs saying. */
-export function suiteReasonOf({ overall: { verdict, reason } }: Comparison): string | undefined {
+/** Why there is no baseline, or why the suite as a whole has its verdict, if that needs saying. */
+export function explanationOf({ base, overall: { verdict, reason } }: Comparison): string | undefined {
+  if (base?.absent) return base.absent.charAt(0).toUpperCase() + base.absent.slice(1);
   return reason && verdict !== "unchanged" ? `As a whole, ${reason}.` : undefined;
 }
 

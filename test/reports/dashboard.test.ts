@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bandOf } from "../../src/reports/dashboard/band.js";
@@ -6,7 +6,7 @@ import { type Dashboard, packed, unpacked } from "../../src/reports/dashboard/da
 import { pacegate } from "../support/cli.js";
 import { figuresOf, hashOf, historyFile, imported, RUNS, STEP } from "../support/dashboard.js";
 import { git, repository } from "../support/git.js";
-import { results } from "../support/project.js";
+import { project, results } from "../support/project.js";
 import { scratch } from "../support/scratch.js";
 
 function dataIn(file: string): Dashboard {
@@ -117,4 +117,14 @@ test.each([
   const { status, stderr } = pacegate(["report", ...flags], dir);
   expect([status, existsSync(join(dir, "a.html"))]).toEqual([2, false]);
   expect(stderr).toMatch(message);
+});
+
+test("a benchmark that fails in the newest run is named above the charts", () => {
+  const { dir, commit, call } = project();
+  commit({ steady: 1, broken: 2 });
+  commit();
+  writeFileSync(join(dir, "now.csv"), "name,ms,status\nsteady,1,ok\nbroken,,failed\n");
+  call("record", "now.csv");
+  call("report", "--out", "index.html");
+  expect(readFileSync(join(dir, "index.html"), "utf8")).toContain("Failed in the newest run:</strong> broken");
 });

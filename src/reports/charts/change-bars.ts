@@ -41,6 +41,9 @@ interface Line {
   height: number;
 }
 
+/** What tells two names apart may be anywhere in them, so only an absurd one is cut. */
+const MOST_NAME_LINES = 12;
+
 export function linesOf(text: string, width: number, style?: { size: number }, most = MOST_LINES): string[] {
   const lines = wrappedText(text, width, style);
   return lines.length <= most
@@ -65,7 +68,7 @@ function layoutOf(rows: Shown[], width: number): Layout {
 }
 
 function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
-  const name = linesOf(row.name, nameWidth);
+  const name = linesOf(row.name, nameWidth, undefined, MOST_NAME_LINES);
   const said = withRemarks || row.verdict === "failed" ? remarksOf(row).filter(Boolean).slice(0, 5) : [];
   const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL));
   const names = name.length * LINE;

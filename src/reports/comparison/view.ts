@@ -7,7 +7,7 @@ import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../cha
 import { type Chart, label, placed, stacked, type Tone } from "../charts/svg.js";
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
 import type { ComparisonReport } from "../report.js";
-import { adviceOf, headlineOf, overallOf, patternOf, suiteReasonOf } from "../wording.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf } from "../wording.js";
 import { namesOf, shownRows } from "./evidence.js";
 import { hasMoved, type Shown } from "./shown.js";
 import { sweepOf } from "./sweep.js";
@@ -60,7 +60,7 @@ function barFigure(rows: Shown[], leading: Shown[], common: string[]): Figure {
   const cut = moved > drawn ? `: ${drawn} of ${grouped(moved)} rows` : "";
   return {
     heading: moved === 0 ? "The largest changes" : `What moved${cut}`,
-    legend: barLegend(leading) + (common.length > 0 ? ` These rows have ${common.join(" ")}.` : ""),
+    legend: barLegend(leading) + (common.length > 0 ? ` Left out of every name: ${common.join(", ")}.` : ""),
     draw: (width) => stacked(changeBars(leading, { width })),
   };
 }
@@ -120,7 +120,7 @@ export function viewOf(report: ComparisonReport): View {
     headline: headlineOf(comparison).replaceAll("`", ""),
     context: [
       `${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}.`,
-      ...[suiteReasonOf(comparison) ?? []].flat(),
+      ...[explanationOf(comparison) ?? []].flat(),
       ...environment.map(
         ({ name, baseline, current }) => `The ${name} was ${baseline ?? "unknown"} and is ${current ?? "unknown"}.`,
       ),

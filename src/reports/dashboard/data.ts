@@ -46,6 +46,8 @@ export interface Dashboard {
   machines: string[];
   /** How many runs the judge learns noise from. */
   window: number;
+  /** The benchmarks that failed in their line's newest run, which a chart cannot show. */
+  failing: string[];
   links?: CommitLinks;
 }
 

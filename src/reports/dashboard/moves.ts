@@ -20,7 +20,7 @@ export function toneOf(move: Move): "worse" | "better" | "muted" {
   return isAlarm(move) ? "worse" : move.verdict === "improved" ? "better" : "muted";
 }
 
-const sizeOf = ({ change }: Move): string => (change === null ? "from 0" : formatChange(change));
+const sizeOf = ({ change }: Move): string => (change === null ? "left zero," : formatChange(change));
 
 /** Such as "+12.0% worse", so that colour is never the only sign. */
 export function moveText(move: Move): string {
