@@ -10,9 +10,9 @@ import { exceeds, type Finding } from "./trial.js";
 
 /**
  * The chance of ever calling a change where there is none, over all series. Half of it is on the side that fails, but
- * trimming noise that has only a few levels about doubles that, and the whole must stay under 2%.
+ * trimming noise that has only a few levels can nearly triple that, and the whole must stay under 2%.
  */
-const SUITE_RISK = 0.015;
+const SUITE_RISK = 0.01;
 /** The chance that one series' interval ever misses. A missed slowdown does not grow likelier with the suite's size. */
 const ROW_RISK = 0.05;
 /** A slowdown this large must be ruled out before a series is unchanged. */
