@@ -46,7 +46,7 @@ export function verdictList(value: string, earlier: Verdict[] = []): Verdict[] {
   return [...earlier, ...verdicts];
 }
 
-function sampleCount(value: string): number {
+export function sampleCount(value: string): number {
   if (!/^\d{1,15}$/.test(value.trim())) throw new InvalidArgumentError("Write a whole number of samples, or 0.");
   return Number(value);
 }
@@ -93,7 +93,7 @@ export function addGoldenFlags(command: Command): void {
     .option("--only <which>", "update only these verdicts, or names that match this pattern (repeatable)", collect);
 }
 
-function given<T extends object>(values: T): Partial<T> {
+export function given<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 

@@ -1,3 +1,4 @@
+import type { Suite } from "../model/suite.js";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
@@ -18,6 +19,7 @@ export interface Config {
   base?: string;
   window?: number;
   requireBaseline?: boolean;
+ suites?: Record<string, Suite>;
 }
 
 const NAMES = ["pacegate.yml", "pacegate.yaml"];

@@ -1,5 +1,6 @@
 // The one definition of pacegate.yml. A new key is a line in `judging`, `reading` or `definition`.
 
+import { suitesSchema } from "./suites.js";
 import * as z from "zod";
 import { ENVIRONMENT_KEYS } from "../model/environment.js";
 import { METHODS, type Rule, SENSITIVITIES } from "../model/policy.js";
@@ -9,7 +10,7 @@ import { either } from "./advice.js";
 import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
-export const TEXT_KEYS = [
+export const TEXT_KEYS = ["command", "cwd", "golden", "matrix", "ready", "results", "setup", "tags", "teardown", 
   "base",
   "store",
   "suite",
@@ -155,7 +156,7 @@ const history = {
 };
 
 export const definition = z
-  .strictObject({ ...judging, ...reading, ...history })
+  .strictObject({ ...judging, ...reading, ...history, suites: suitesSchema(reading) })
   .partial()
   .superRefine((written, context) => report(limitFaults(written), context))
   .meta({ title: "pacegate.yml", description: "Settings for pacegate, the performance gate for CI." });

@@ -1,6 +1,6 @@
 // YAML text to plain values that remember their lines.
 
-import type { Document, YAMLError } from "yaml";
+import type { Document, Pair, YAMLError } from "yaml";
 import { isAlias, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf } from "../model/error.js";
 import { quoted } from "../model/words.js";
@@ -39,10 +39,12 @@ function offsetOf(document: Document, path: Path): number {
 /** Turns numbers and booleans back into their own spelling, in keys and under the keys given. */
 function keepSpelling(document: Document, textKeys: readonly string[]): void {
   const takesText = (node: unknown) => isPair(node) && isScalar(node.key) && textKeys.includes(String(node.key.value));
-  visit(document, {
+  // A suite may be called "name" or "store", and still has numbers in it.
+ const isTextMap = ({ key }: Pair) => isScalar(key) && ["env", "matrix", "params"].includes(String(key.value));
+visit(document, {
     Scalar(role, node, parents) {
       const converted = typeof node.value === "number" || typeof node.value === "boolean";
-      if (converted && (role === "key" || parents.some(takesText))) node.value = node.source;
+      if (converted && (role === "key" || parents.filter(isPair).slice(-2).some((pair, at, near) => takesText(pair) && (at === near.length - 1 || isTextMap(pair))))) node.value = node.source;
     },
   });
 }

@@ -3,7 +3,7 @@
 import { inRepository, resolveCommit } from "../git/repository.js";
 import { PacegateError } from "../model/error.js";
 import { describeLine, type Line, type StoredRun, shortCommit } from "../model/history.js";
-import type { Run } from "../model/run.js";
+import { isMeasured, type Run } from "../model/run.js";
 import { describeShards, type Shard } from "../model/shard.js";
 import { plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
@@ -15,7 +15,7 @@ export interface RecordOptions {
   shard?: Shard;
 }
 
-async function commitOf(ref: string | undefined): Promise<string> {
+export async function commitOf(ref: string | undefined): Promise<string> {
   if (ref !== undefined && isCommitHash(ref.toLowerCase())) return ref.toLowerCase();
   if (!(await inRepository())) {
     throw new PacegateError("this is not a git repository. Pass --commit with the whole hash of the measured commit.");
@@ -37,7 +37,7 @@ export async function recordResults(
   results: Run[],
   options: RecordOptions,
 ): Promise<Recorded & { commit: string; summary: string }> {
-  if (!results.some((run) => run.measurements.some(({ value, failure }) => value !== null && !failure))) {
+  if (!results.some((run) => run.measurements.some(isMeasured))) {
     throw new PacegateError("nothing was measured, so nothing is recorded. Check that the benchmark ran to its end.");
   }
   if (options.date !== undefined && !dateOf(options.date)) {

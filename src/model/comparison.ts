@@ -22,7 +22,9 @@ export interface Difference {
 }
 
 export interface Row {
-  benchmark: string;
+  /** Only where a comparison covers several suites. */
+ suite?: string;
+benchmark: string;
   metric: string;
   unit: string;
   better: Direction;

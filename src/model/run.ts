@@ -54,3 +54,7 @@ export interface Run {
 export function steadySamples({ samples, warmup }: Measurement): number[] | undefined {
   return warmup ? samples?.slice(warmup) : samples;
 }
+
+export function isMeasured({ value, failure }: Measurement): boolean {
+ return value !== null && !failure;
+}

@@ -1,0 +1,180 @@
+// Runs cases in one checkout: set-up, server, command, results and tear-down.
+
+import { createHash } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { escapePath } from "tinyglobby";
+import { read } from "../formats/read.js";
+import { foldRepeats } from "../formats/repeats.js";
+import { NoResults } from "../formats/results.js";
+import { PacegateError } from "../model/error.js";
+import type { ReadOptions } from "../model/options.js";
+import type { Measurement, Run } from "../model/run.js";
+import type { Case } from "../model/suite.js";
+import { plural } from "../model/words.js";
+import { FreshFiles } from "./fresh-files.js";
+import { labelled, readOptionsFor } from "./golden.js";
+import { type Job, type JobOptions, note, runJob, startJob, tailOf } from "./process.js";
+import { startServer } from "./server.js";
+import { fill, invocationOf, placeholdersIn, variableFor } from "./template.js";
+
+export interface Site {
+  /** The folder that the config's paths are relative to. */
+  root: string;
+  /** Where each case's log and result files are kept. */
+  output: string;
+  options: ReadOptions;
+  signal?: AbortSignal;
+}
+
+/** A case that went wrong, with the end of its log. */
+class Fault extends Error {}
+
+/** Safe on any file system, and different for different names. */
+export function fileNameFor(name: string): string {
+  const plain = name.replace(/[^\w=.-]+|^\./g, "_").slice(0, 100);
+  return /^[a-z\d][a-z\d=._-]{0,99}$/.test(name) ? name : `${plain}-${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
+}
+
+export function failureOf({ measurements }: Run): string | undefined {
+  return measurements.find(({ metric }) => metric === FAILED_METRIC)?.failure;
+}
+
+/** A side figure, so that once the case works again it is not missed. */
+const FAILED_METRIC = "run";
+
+function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
+  return labelled(one, { benchmark: one.suiteName, metric: "time", unit: "s", better: "lower", value: null, ...fields });
+}
+
+export class Bench {
+  readonly warnings = new Set<string>();
+  /** The set-ups that have run, by suite or case, and what they may have left running. */
+  private readonly prepared = new Map<string, { one: Case; job?: Job; fault?: string }>();
+  private readonly started = new Set<string>();
+
+  constructor(private readonly site: Site) {}
+
+  folderOf({ suiteName, name }: Case): string {
+    return join(this.site.output, fileNameFor(suiteName), fileNameFor(name));
+  }
+
+  logOf(one: Case): string {
+    return join(this.folderOf(one), "log.txt");
+  }
+
+  private optionsOf(one: Case): JobOptions {
+    const { suite, params } = one;
+    if (!this.started.has(one.name)) rmSync(this.folderOf(one), { recursive: true, force: true });
+    this.started.add(one.name);
+    mkdirSync(this.folderOf(one), { recursive: true });
+    const cwd = resolve(this.site.root, fill(suite.cwd ?? ".", params));
+    return { cwd, env: variablesOf(one), log: this.logOf(one), timeout: suite.timeout, signal: this.site.signal };
+  }
+
+  private fault(what: string, log: string): Fault {
+    return new Fault([what, tailOf(log)].filter(Boolean).join(": "));
+  }
+
+  /** A set-up or tear-down that names a parameter belongs to one case, and any other to its whole suite. */
+  private scopeOf({ name, suiteName, suite: { setup, teardown, cwd, env = {} }, params }: Case): string {
+    const named = [setup, teardown, cwd, Object.values(env)].flatMap(placeholdersIn);
+    return named.some((param) => Object.hasOwn(params, param)) ? name : suiteName;
+  }
+
+  /** Tears down what the case before needed, unless this one shares it. */
+  private async setUp(one: Case): Promise<void> {
+    const scope = this.scopeOf(one);
+    if (!this.prepared.has(scope)) {
+      await this.tearDown();
+      const [options, entry] = [this.optionsOf(one), { one } as { one: Case; job?: Job; fault?: string }];
+      this.prepared.set(scope, entry);
+      if (one.suite.setup === undefined) return;
+      note(options.log, "setup");
+      entry.job = startJob(invocationOf(one.suite.setup, one.params), options);
+      const { fault } = await entry.job.ended;
+      if (fault) entry.fault = this.fault(`its set-up ${fault}`, options.log).message;
+    }
+    const fault = this.prepared.get(scope)?.fault;
+    if (fault) throw new Fault(fault);
+  }
+
+  /** Runs even after an interruption. */
+  async tearDown(): Promise<void> {
+    for (const { one, job } of this.prepared.values()) {
+      if (one.suite.teardown !== undefined) {
+        const options = { ...this.optionsOf(one), signal: undefined };
+        note(options.log, "teardown");
+        const { fault } = await runJob(invocationOf(one.suite.teardown, one.params), options);
+        if (fault) this.warnings.add(`${one.name}: ${this.fault(`its tear-down ${fault}`, options.log).message}`);
+      }
+      await job?.stop();
+    }
+    this.prepared.clear();
+  }
+
+  private async readResults(one: Case, files: string[]): Promise<Run> {
+    const options: ReadOptions = { ...readOptionsFor(one, this.site.options), side: "current" };
+    const { measurements, environment, warnings } = await read(files, options);
+    for (const warning of warnings) this.warnings.add(warning);
+    return { measurements: measurements.map((measurement) => labelled(one, measurement)), environment };
+  }
+
+  private async runOnce(one: Case, keep: boolean): Promise<Run> {
+    const options = this.optionsOf(one);
+    const patterns = [one.suite.results ?? []].flat();
+    const [first] = patterns;
+    const onStdout = first === undefined || first === "stdout" || first === "-";
+    const globs = onStdout || first === "none" ? [] : patterns.map((glob) => fill(glob, one.params, escapePath));
+    const files = globs.length > 0 && keep ? await FreshFiles.watch(globs, options.cwd) : undefined;
+    const kept = join(this.folderOf(one), "results");
+    const capture = onStdout ? join(this.folderOf(one), "stdout.txt") : undefined;
+    note(options.log, keep ? "run" : "warm-up run");
+    const { seconds, fault } = await runJob(invocationOf(one.suite.command, one.params), { ...options, capture });
+    if (fault) throw this.fault(fault, options.log);
+    const timed = { measurements: [timeOf(one, { value: seconds })] };
+    if (!keep || first === "none") return timed;
+    rmSync(kept, { recursive: true, force: true });
+    const written = files ? files.keep(kept) : [capture ?? ""];
+    if (written.length === 0) {
+      const stale = files?.stale ? ` (${plural(files.stale, "file")} there from before)` : "";
+      throw this.fault(`wrote nothing to ${globs.join(", ")}${stale}`, options.log);
+    }
+    try {
+      return await this.readResults(one, written);
+    } catch (error) {
+      if (first === undefined && error instanceof NoResults) return timed;
+      if (!(error instanceof PacegateError)) throw error;
+      throw this.fault(error instanceof NoResults ? "wrote no results" : `wrote bad results (${error.message})`, options.log);
+    }
+  }
+
+  /** The median of the case's repeats. A case that goes wrong gives one failed measurement. */
+  async measure(one: Case, { warmup = 0, repeat = 1 }: { warmup?: number; repeat?: number } = one.suite): Promise<Run> {
+    let server: Job | string | undefined;
+    try {
+      await this.setUp(one);
+      if (one.suite.server) {
+        const log = join(this.folderOf(one), "server.txt");
+        server = await startServer(one.suite.server, one.params, { ...this.optionsOf(one), log });
+        if (typeof server === "string") throw new Fault(server);
+      }
+      const runs: Run[] = [];
+      for (let at = 0; at < warmup + repeat; at++) runs.push(await this.runOnce(one, at >= warmup));
+      return foldRepeats(runs.slice(warmup));
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      return { measurements: [timeOf(one, { metric: FAILED_METRIC, side: true, failure: error.message })] };
+    } finally {
+      if (typeof server === "object") await server.stop();
+    }
+  }
+}
+
+/** The suite's variables, and one for each parameter. */
+export function variablesOf({ suite: { env = {} }, params }: Case): Record<string, string> {
+  return Object.fromEntries([
+    ...Object.entries(params).map(([name, value]) => [variableFor(name), value]),
+    ...Object.entries(env).map(([name, value]) => [name, fill(value, params)]),
+  ]);
+}

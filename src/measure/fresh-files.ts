@@ -1,0 +1,77 @@
+// Tells the files that a run wrote from those that an earlier one left. Nothing of the user's is moved or deleted.
+
+import { appendFileSync, type BigIntStats, copyFileSync, mkdirSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { globSync } from "tinyglobby";
+import { readFrom } from "./process.js";
+
+const EDGE = 65_536;
+const PIECE = 2 ** 24;
+
+interface Seen {
+  stamp: string;
+  size: number;
+  /** Its first and last bytes, which show whether it was appended to. */
+  edges: Buffer;
+}
+
+const stampOf = ({ ino, size, mtimeNs, ctimeNs }: BigIntStats) => [ino, size, mtimeNs, ctimeNs].join();
+
+function edgesOf(file: string, size: number): Buffer {
+  const length = Math.min(size, EDGE);
+  return Buffer.concat([readFrom(file, 0, length), readFrom(file, size - length, length)]);
+}
+
+/** Only what was added, under the table's header if it has one. */
+function copyAppended(file: string, from: number, copy: string): void {
+  const header = /\.[ct]sv$/i.test(file) ? /^.*\n/.exec(readFrom(file, 0, EDGE).toString("latin1").replace(/\r/g, ""))?.[0] : "";
+  const repeated = readFrom(file, from, EDGE).toString("latin1").replace(/\r/g, "").startsWith(header ?? "");
+  appendFileSync(copy, repeated ? "" : (header ?? ""), "latin1");
+  for (let at = from; at < statSync(file).size; at += PIECE) appendFileSync(copy, readFrom(file, at, PIECE));
+}
+
+export class FreshFiles {
+  private readonly before = new Map<string, Seen>();
+
+  private constructor(
+    private readonly patterns: string[],
+    private readonly cwd: string,
+  ) {}
+
+  private list(): string[] {
+    const ignore = ["**/node_modules/**", "**/.git/**", "**/.pacegate/**"];
+    return globSync(this.patterns, { cwd: this.cwd, absolute: true, ignore }).sort();
+  }
+
+  static async watch(patterns: string[], cwd: string): Promise<FreshFiles> {
+    const files = new FreshFiles(patterns, cwd);
+    let wait = 0;
+    for (const file of files.list()) {
+      const stats = statSync(file, { bigint: true });
+      files.before.set(file, { stamp: stampOf(stats), size: Number(stats.size), edges: edgesOf(file, Number(stats.size)) });
+      // A file written again within one tick of the file system's clock would look untouched.
+      const tick = stats.ctimeNs % 1_000_000_000n === 0n ? 2000 : 12;
+      wait = Math.max(wait, Math.min(tick, Number(stats.ctimeMs) + tick - Date.now()));
+    }
+    if (wait > 0) await sleep(wait);
+    return files;
+  }
+
+  get stale(): number {
+    return this.before.size;
+  }
+
+  /** Copies what is new into a folder, each file at its own path below it, and gives the copies. */
+  keep(folder: string): string[] {
+    return this.list().flatMap((file) => {
+      const [stats, seen] = [statSync(file, { bigint: true }), this.before.get(file)];
+      if (seen?.stamp === stampOf(stats)) return [];
+      const copy = join(folder, relative(this.cwd, file).replace(/\.\.(?=[\\/])|:/g, "_"));
+      mkdirSync(dirname(copy), { recursive: true });
+      if (seen?.size && stats.size > seen.size && edgesOf(file, seen.size).equals(seen.edges)) copyAppended(file, seen.size, copy);
+      else copyFileSync(file, copy);
+      return copy;
+    });
+  }
+}

@@ -1,0 +1,120 @@
+// One command of a case, with its output in the case's log.
+
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "../model/error.js";
+import { withoutSecrets } from "../model/secrets.js";
+import { endTree, MARK } from "./process-tree.js";
+import type { Invocation } from "./template.js";
+
+const TAIL_BYTES = 4096;
+const [TAIL_LINES, TAIL_LENGTH] = [8, 600];
+
+export interface JobOptions {
+  cwd: string;
+  env: Record<string, string>;
+  log: string;
+  /** A file that gets standard output too. */
+  capture?: string;
+  /** In seconds. */
+  timeout?: number;
+  signal?: AbortSignal;
+}
+
+export interface Ending {
+  seconds: number;
+  /** "exited with 3", "timed out after 60 s". Absent if it went well. */
+  fault?: string;
+}
+
+export interface Job {
+  /** Settles when the command itself ends. What it left running goes on until `stop`. */
+  ended: Promise<Ending>;
+  stop(): Promise<void>;
+}
+
+export function startJob({ file, args, verbatim }: Invocation, { cwd, env, log, capture, timeout, signal }: JobOptions): Job {
+  const mark = randomUUID();
+  const [logged, captured] = [openSync(log, "a"), capture === undefined ? undefined : openSync(capture, "w")];
+  const start = performance.now();
+  const child = spawn(file, args, {
+    cwd,
+    env: { ...process.env, PWD: cwd, ...env, [MARK]: `${process.env[MARK] ?? ""} ${mark}`.trim() },
+    stdio: ["ignore", captured === undefined ? logged : "pipe", logged],
+    // A group of its own, so that all of it can be ended.
+    detached: process.platform !== "win32",
+    windowsVerbatimArguments: verbatim,
+  });
+  let cause: string | undefined;
+  child.stdout?.on("data", (chunk: Buffer) => {
+    try {
+      for (const descriptor of [logged, captured ?? logged]) writeSync(descriptor, chunk);
+    } catch (error) {
+      cause ??= `printed more than could be kept (${codeOf(error)})`;
+    }
+  });
+  const drained = child.stdout ? once(child.stdout, "close").catch(() => {}) : undefined;
+
+  let stopping: Promise<void> | undefined;
+  const finish = async () => {
+    if (child.pid !== undefined) await endTree(child.pid, mark);
+    await Promise.race([drained, sleep(2000, undefined, { ref: false })]);
+    child.stdout?.destroy();
+    for (const descriptor of [logged, captured]) if (descriptor !== undefined) closeSync(descriptor);
+  };
+  const stop = (why?: string) => {
+    cause ??= why;
+    stopping ??= finish();
+    return stopping;
+  };
+  const interrupt = () => void stop("was interrupted");
+  const late = () => void stop(`timed out after ${timeout} s`);
+  const timer = timeout === undefined ? undefined : setTimeout(late, Math.min(timeout * 1000, 2 ** 31 - 1));
+  signal?.addEventListener("abort", interrupt);
+  if (signal?.aborted) interrupt();
+
+  const ended = new Promise<Ending>((resolve) => {
+    const end = (fault?: string) => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", interrupt);
+      resolve({ seconds: (performance.now() - start) / 1000, fault: cause ?? fault });
+    };
+    child.on("error", (error) => end(`could not start ${file} (${codeOf(error) === "ENOENT" ? "not found" : error.message})`));
+    child.on("exit", (status, name) => end(name ? `was killed by ${name}` : status ? `exited with ${status}` : undefined));
+  });
+  return { ended, stop: () => stop() };
+}
+
+export async function runJob(invocation: Invocation, options: JobOptions): Promise<Ending> {
+  const job = startJob(invocation, options);
+  const ending = await job.ended;
+  await job.stop();
+  return ending;
+}
+
+/** A heading in the log. */
+export function note(log: string, text: string): void {
+  appendFileSync(log, `--- pacegate: ${text}\n`);
+}
+
+export function readFrom(file: string, start: number, most = Number.POSITIVE_INFINITY): Buffer {
+  const descriptor = openSync(file, "r");
+  try {
+    const size = fstatSync(descriptor).size;
+    const from = start < 0 ? Math.max(0, size + start) : start;
+    const buffer = Buffer.alloc(Math.max(0, Math.min(most, size - from)));
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, from));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** The last lines since the newest heading. */
+export function tailOf(log: string): string {
+  const text = readFrom(log, -TAIL_BYTES).toString().split(/^--- pacegate: .*\n/m).at(-1) ?? "";
+  const lines = text.replace(/\x1b\[[\d;]*[A-Za-z]/g, "").split(/[\r\n]+/).filter((line) => line.trim());
+  return withoutSecrets(lines.slice(-TAIL_LINES).join("\n")).slice(-TAIL_LENGTH);
+}

@@ -1,0 +1,52 @@
+import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Params, Server } from "../model/suite.js";
+import { type Job, type JobOptions, note, readFrom, startJob, tailOf } from "./process.js";
+import { fill, invocationOf } from "./template.js";
+
+/** A large model takes minutes to load. */
+const DEFAULT_TIMEOUT = 600;
+const POLL_MS = 100;
+
+async function answers(url: string): Promise<boolean> {
+  try {
+    const reply = await fetch(url, { signal: AbortSignal.timeout(2000), redirect: "manual" });
+    await reply.body?.cancel();
+    return reply.status < 400;
+  } catch {
+    return false;
+  }
+}
+
+/** Whether the log has shown the text since this was called. */
+function watcher(log: string, text: string): () => boolean {
+  let from = statSync(log).size;
+  return () => {
+    const fresh = readFrom(log, from);
+    from += Math.max(0, fresh.length - Buffer.byteLength(text));
+    return fresh.includes(text);
+  };
+}
+
+/** A server that is ready, or else why it is not. */
+export async function startServer(server: Server, params: Params, options: JobOptions): Promise<Job | string> {
+  const [ready, timeout] = [fill(server.ready, params), server.timeout ?? DEFAULT_TIMEOUT];
+  const isAddress = /^https?:\/\//.test(ready);
+  // One left from an earlier job would be measured in this one's place.
+  if (isAddress && (await answers(ready))) return `something answers at ${ready} already. Stop it, or use another port`;
+  note(options.log, "server");
+  const isReady = isAddress ? () => answers(ready) : watcher(options.log, ready);
+  const job = startJob(invocationOf(server.command, params), { ...options, timeout: undefined });
+  let fault: string | undefined;
+  // One that exits with 0 may have put itself in the background.
+  void job.ended.then((ending) => {
+    fault = ending.fault && `${ending.fault} before it was ready`;
+  });
+  for (const deadline = Date.now() + timeout * 1000; !fault; await sleep(POLL_MS)) {
+    if (await isReady()) return job;
+    if (options.signal?.aborted) fault = "was interrupted";
+    else if (Date.now() > deadline) fault = `was not ready in ${timeout} s`;
+  }
+  await job.stop();
+  return [`the server ${fault}`, tailOf(options.log)].filter(Boolean).join(": ");
+}

@@ -1,0 +1,70 @@
+// Puts a case's parameters into commands and paths. A parameter is always text, and never shell.
+
+import { existsSync } from "node:fs";
+import type { CommandLine, Params } from "../model/suite.js";
+
+/** Not `${name}`, which is the shell's. */
+const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
+
+export interface Invocation {
+  file: string;
+  args: string[];
+  /** Windows must not quote the arguments again. */
+  verbatim?: boolean;
+}
+
+export function placeholdersIn(template: CommandLine | undefined): string[] {
+  return [template ?? []].flat().flatMap((text) => [...text.matchAll(PLACEHOLDER)].map(([, name]) => name ?? ""));
+}
+
+/** Braces round any other word are left as they are. */
+export function fill(template: string, params: Params, escaped = (text: string) => text): string {
+  return template.replace(PLACEHOLDER, (whole, name: string) =>
+    Object.hasOwn(params, name) ? escaped(params[name] ?? "") : whole,
+  );
+}
+
+export function variableFor(param: string): string {
+  return `PACEGATE_${param.toUpperCase().replace(/\W/g, "_")}`;
+}
+
+/** The quote that is open at the end of some shell text. `$(…)` starts afresh. */
+function openQuote(script: string): string {
+  const open = [""];
+  for (let at = 0; at < script.length; at++) {
+    const [character = "", inner] = [script[at], open.at(-1)];
+    if (inner === "'") open.length -= Number(character === "'");
+    else if (character === "\\") at++;
+    else if (character === "(" && (script[at - 1] === "$" || inner !== '"')) open.push("(");
+    else if (character === inner || (character === ")" && inner === "(")) open.pop();
+    else if (character === "#" && inner !== '"' && /^\s?$/.test(script[at - 1] ?? "")) at = `${script}\n`.indexOf("\n", at);
+    else if (inner !== '"' && `'"`.includes(character)) open.push(character);
+  }
+  return open.at(-1) ?? "";
+}
+
+/** Each parameter becomes a reference to its variable, which a shell expands without reading it as code. */
+function referring(script: string, params: Params, windows: boolean): string {
+  return script.replace(PLACEHOLDER, (whole, name: string, at: number) => {
+    if (!Object.hasOwn(params, name)) return whole;
+    const before = script.slice(0, at);
+    if (windows) return before.split('"').length % 2 === 0 ? `!${variableFor(name)}!` : `"!${variableFor(name)}!"`;
+    const [quote, reference] = [openQuote(before), `\${${variableFor(name)}}`];
+    return quote === '"' ? reference : quote === "'" ? `'"${reference}"'` : `"${reference}"`;
+  });
+}
+
+export function invocationOf(command: CommandLine, params: Params, platform = process.platform): Invocation {
+  if (typeof command !== "string") {
+    const [file = "", ...args] = command.map((word) => fill(word, params));
+    return { file, args };
+  }
+  const script = referring(command, params, platform === "win32");
+  if (platform === "win32") {
+    const line = script.trim().split(/\s*\n\s*/).join(" && ");
+    return { file: process.env.ComSpec ?? "cmd.exe", args: ["/d", "/v:on", "/s", "/c", `"${line}"`], verbatim: true };
+  }
+  // Without pipefail, `benchmark | tee log` would hide a crash.
+  if (existsSync("/bin/bash")) return { file: "/bin/bash", args: ["-e", "-o", "pipefail", "-c", script] };
+  return { file: "/bin/sh", args: ["-e", "-c", script] };
+}
