@@ -1,4 +1,3 @@
-import type { Suite } from "../model/suite.js";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
@@ -6,6 +5,7 @@ import { decodeText } from "../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Policy } from "../model/policy.js";
+import type { Suite } from "../model/suite.js";
 
 /** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
 export interface Config {
@@ -19,7 +19,7 @@ export interface Config {
   base?: string;
   window?: number;
   requireBaseline?: boolean;
- suites?: Record<string, Suite>;
+  suites?: Record<string, Suite>;
 }
 
 const NAMES = ["pacegate.yml", "pacegate.yaml"];

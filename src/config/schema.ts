@@ -1,16 +1,25 @@
 // The one definition of pacegate.yml. A new key is a line in `judging`, `reading` or `definition`.
 
-import { suitesSchema } from "./suites.js";
 import * as z from "zod";
 import { ENVIRONMENT_KEYS } from "../model/environment.js";
 import { METHODS, type Rule, SENSITIVITIES } from "../model/policy.js";
 import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
+import { suitesSchema } from "./suites.js";
 import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
-export const TEXT_KEYS = ["command", "cwd", "golden", "matrix", "ready", "results", "setup", "tags", "teardown", 
+export const TEXT_KEYS = [
+  "command",
+  "cwd",
+  "golden",
+  "matrix",
+  "ready",
+  "results",
+  "setup",
+  "tags",
+  "teardown",
   "base",
   "store",
   "suite",

@@ -1,8 +1,8 @@
 // The kinds of value that keys take. Each `error` says what to write when a value is of another kind.
 // Each `pattern` lets an editor check what the transform after it checks when the file is loaded.
 
-import { parseDuration } from "../model/age.js";
 import * as z from "zod";
+import { parseDuration } from "../model/age.js";
 import { VERDICTS, type Verdict } from "../model/comparison.js";
 import { messageOf } from "../model/error.js";
 import { compileExtract } from "../model/extract.js";
@@ -35,7 +35,11 @@ const A_TIME = "a time such as 90s, 30m or 2h";
 /** In seconds, as a bare number is. */
 export const duration = z
   .union([z.string(), z.number()], { error: A_TIME })
-  .transform((written, context) => parseDuration(typeof written === "number" ? `${written}s` : written) || refuse(context, `${quoted(String(written))} is not ${A_TIME}.`));
+  .transform(
+    (written, context) =>
+      parseDuration(typeof written === "number" ? `${written}s` : written) ||
+      refuse(context, `${quoted(String(written))} is not ${A_TIME}.`),
+  );
 
 const LIMIT_PATTERN = String.raw`^\s*((\d+(\.\d*)?|\.\d+) ?%|0*[1-9]\d*(\.\d*)? ?[xX×]|0*1\.0*[1-9]\d*)\s*$`;
 

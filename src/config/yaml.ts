@@ -40,11 +40,19 @@ function offsetOf(document: Document, path: Path): number {
 function keepSpelling(document: Document, textKeys: readonly string[]): void {
   const takesText = (node: unknown) => isPair(node) && isScalar(node.key) && textKeys.includes(String(node.key.value));
   // A suite may be called "name" or "store", and still has numbers in it.
- const isTextMap = ({ key }: Pair) => isScalar(key) && ["env", "matrix", "params"].includes(String(key.value));
-visit(document, {
+  const isTextMap = ({ key }: Pair) => isScalar(key) && ["env", "matrix", "params"].includes(String(key.value));
+  visit(document, {
     Scalar(role, node, parents) {
       const converted = typeof node.value === "number" || typeof node.value === "boolean";
-      if (converted && (role === "key" || parents.filter(isPair).slice(-2).some((pair, at, near) => takesText(pair) && (at === near.length - 1 || isTextMap(pair))))) node.value = node.source;
+      if (
+        converted &&
+        (role === "key" ||
+          parents
+            .filter(isPair)
+            .slice(-2)
+            .some((pair, at, near) => takesText(pair) && (at === near.length - 1 || isTextMap(pair))))
+      )
+        node.value = node.source;
     },
   });
 }

@@ -33,7 +33,9 @@ class Fault extends Error {}
 /** Safe on any file system, and different for different names. */
 export function fileNameFor(name: string): string {
   const plain = name.replace(/[^\w=.-]+|^\./g, "_").slice(0, 100);
-  return /^[a-z\d][a-z\d=._-]{0,99}$/.test(name) ? name : `${plain}-${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
+  return /^[a-z\d][a-z\d=._-]{0,99}$/.test(name)
+    ? name
+    : `${plain}-${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
 }
 
 export function failureOf({ measurements }: Run): string | undefined {
@@ -44,7 +46,14 @@ export function failureOf({ measurements }: Run): string | undefined {
 const FAILED_METRIC = "run";
 
 function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
-  return labelled(one, { benchmark: one.suiteName, metric: "time", unit: "s", better: "lower", value: null, ...fields });
+  return labelled(one, {
+    benchmark: one.suiteName,
+    metric: "time",
+    unit: "s",
+    better: "lower",
+    value: null,
+    ...fields,
+  });
 }
 
 export class Bench {
@@ -145,7 +154,10 @@ export class Bench {
     } catch (error) {
       if (first === undefined && error instanceof NoResults) return timed;
       if (!(error instanceof PacegateError)) throw error;
-      throw this.fault(error instanceof NoResults ? "wrote no results" : `wrote bad results (${error.message})`, options.log);
+      throw this.fault(
+        error instanceof NoResults ? "wrote no results" : `wrote bad results (${error.message})`,
+        options.log,
+      );
     }
   }
 
@@ -154,7 +166,7 @@ export class Bench {
     let server: Job | string | undefined;
     try {
       await this.setUp(one);
-      if (one.suite.server) {
+      if (one.suite.server && warmup + repeat > 0) {
         const log = join(this.folderOf(one), "server.txt");
         server = await startServer(one.suite.server, one.params, { ...this.optionsOf(one), log });
         if (typeof server === "string") throw new Fault(server);

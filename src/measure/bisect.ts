@@ -51,7 +51,8 @@ export interface BisectOptions {
 /** Logarithms of how much worse a row is: its estimate, and its interval. */
 function extentOf({ change, interval, better }: Row): { size: number; low: number; high: number } {
   const worse = (one: number) => Math.log1p(worseBy(1, 1 + one, better));
-  const [low = Number.NEGATIVE_INFINITY, high = Number.POSITIVE_INFINITY] = interval?.map(worse).sort((a, b) => a - b) ?? [];
+  const [low = Number.NEGATIVE_INFINITY, high = Number.POSITIVE_INFINITY] =
+    interval?.map(worse).sort((a, b) => a - b) ?? [];
   return { size: worse(change ?? 0), low, high };
 }
 
@@ -91,8 +92,19 @@ class Search {
   }
 
   /** Pairs two commits until `settled`. Gives the rows, or why the newer one cannot be measured. */
-  private async measure(one: Case, old: string, commit: string, settled: (rows: Row[]) => boolean, tries: number, shares = 1) {
-    const pairs = new Pairs(one, { baseline: await this.benchOf(old), current: await this.benchOf(commit) }, this.site.signal);
+  private async measure(
+    one: Case,
+    old: string,
+    commit: string,
+    settled: (rows: Row[]) => boolean,
+    tries: number,
+    shares = 1,
+  ) {
+    const pairs = new Pairs(
+      one,
+      { baseline: await this.benchOf(old), current: await this.benchOf(commit) },
+      this.site.signal,
+    );
     const rowsNow = () => pairs.judge({ ...this.options.policy, shares }).rows;
     await pairs.until(() => settled(rowsNow()), this.budget * tries);
     if (this.site.signal?.aborted) throw new PacegateError("interrupted before the commit was found.");
@@ -108,7 +120,9 @@ class Search {
     const followed = (rows: Row[]) => rows.filter(({ benchmark }) => matches(this.options.benchmark ?? "*", benchmark));
     // The search goes by half the slowdown, so its size must be known as well as its sign.
     const sized = (row: Row) => row.verdict === "regressed" && extentOf(row).low > extentOf(row).size / 2;
-    const settled = (rows: Row[]) => followed(rows).some(sized) || followed(rows).every(({ verdict }) => verdict !== "suspect" && verdict !== "regressed");
+    const settled = (rows: Row[]) =>
+      followed(rows).some(sized) ||
+      followed(rows).every(({ verdict }) => verdict !== "suspect" && verdict !== "regressed");
     const seen: { one: Case; row: Row }[] = [];
     for (const one of cases) {
       const { failure, rows } = await this.measure(one, good, bad, settled, TRIES, cases.length);
@@ -119,7 +133,8 @@ class Search {
     const found = seen.find(({ row }) => row.verdict === "regressed");
     if (found) return found;
     const row = seen.find(({ row }) => row.verdict !== "ungated")?.row;
-    if (!row) throw new PacegateError(`no gated benchmark${this.options.benchmark ? " fits --benchmark" : " was measured"}.`);
+    if (!row)
+      throw new PacegateError(`no gated benchmark${this.options.benchmark ? " fits --benchmark" : " was measured"}.`);
     throw new PacegateError(
       `${shortCommit(bad)} is not measurably slower than ${shortCommit(good)}, so there is nothing to find. At worst, ` +
         `${row.benchmark} is ${formatChange(row.change ?? 0)}: ${row.reason}. Check the order, or raise --budget.`,
@@ -129,7 +144,8 @@ class Search {
   /** Slow if it has most of the slowdown. It measures on while the interval reaches both ends. */
   async probe({ one, row: ends }: { one: Case; row: Row }, good: string, commit: string): Promise<Probe> {
     const whole = extentOf(ends).size;
-    const rowIn = (rows: Row[]) => rows.find(({ benchmark, metric }) => benchmark === ends.benchmark && metric === ends.metric);
+    const rowIn = (rows: Row[]) =>
+      rows.find(({ benchmark, metric }) => benchmark === ends.benchmark && metric === ends.metric);
     const settled = (rows: Row[]) => {
       const row = rowIn(rows);
       if (typeof row?.change !== "number") return true;
@@ -138,12 +154,18 @@ class Search {
     };
     const { failure, rows, pairs } = await this.measure(one, good, commit, settled, TRIES);
     const row = rowIn(rows);
-    if (typeof row?.change !== "number") return { commit, state: "broken", failure: failure ?? row?.reason ?? "the benchmark is missing" };
+    if (typeof row?.change !== "number")
+      return { commit, state: "broken", failure: failure ?? row?.reason ?? "the benchmark is missing" };
     return { commit, state: extentOf(row).size > whole / 2 ? "slow" : "fast", change: row.change, pairs };
   }
 
-  async evidence({ one, row: ends }: { one: Case; row: Row }, parent: string, commit: string): Promise<Row | undefined> {
-    const rowIn = (rows: Row[]) => rows.find(({ benchmark, metric }) => benchmark === ends.benchmark && metric === ends.metric);
+  async evidence(
+    { one, row: ends }: { one: Case; row: Row },
+    parent: string,
+    commit: string,
+  ): Promise<Row | undefined> {
+    const rowIn = (rows: Row[]) =>
+      rows.find(({ benchmark, metric }) => benchmark === ends.benchmark && metric === ends.metric);
     const { rows } = await this.measure(one, parent, commit, (found) => rowIn(found)?.verdict !== "suspect", TRIES);
     return rowIn(rows);
   }
@@ -152,7 +174,9 @@ class Search {
 /** From the good commit to the bad, along first parents where those lead there. */
 async function pathBetween(good: string, bad: string): Promise<string[]> {
   if (good === bad || (await askGit(["merge-base", good, bad])) !== good) {
-    throw new PacegateError(`${shortCommit(good)} is not an ancestor of ${shortCommit(bad)}. Name the older, faster commit first.`);
+    throw new PacegateError(
+      `${shortCommit(good)} is not an ancestor of ${shortCommit(bad)}. Name the older, faster commit first.`,
+    );
   }
   const lines = (await git(["rev-list", "--parents", "--ancestry-path", `${good}..${bad}`])).split("\n");
   const parents = new Map(lines.map((line) => [line.split(" ")[0], line.split(" ").slice(1)]));
@@ -161,7 +185,13 @@ async function pathBetween(good: string, bad: string): Promise<string[]> {
   return path;
 }
 
-export async function bisect(cases: Case[], site: Site, good: string, bad: string, options: BisectOptions): Promise<Bisection> {
+export async function bisect(
+  cases: Case[],
+  site: Site,
+  good: string,
+  bad: string,
+  options: BisectOptions,
+): Promise<Bisection> {
   const path = await pathBetween(good, bad);
   const search = new Search(site, options);
   const broken = new Set<string>();

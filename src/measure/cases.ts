@@ -27,10 +27,10 @@ function foundInTree(pattern: string, cwd: string): Params[] {
   const glob = parts.map((part, at) => (at % 2 === 1 ? "*" : escapePath(part))).join("");
   return globSync(glob, { cwd, onlyFiles: false, expandDirectories: false })
     .sort()
-    .flatMap((path) => {
+    .flatMap((path): Params[] => {
       const values = shape.exec(path)?.slice(1) ?? [];
       const params = Object.fromEntries(names.map((name, at) => [name, values[at] ?? ""]));
-      return values.length > 0 && names.every((name, at) => params[name] === values[at]) ? params : [];
+      return values.length > 0 && names.every((name, at) => params[name] === values[at]) ? [params] : [];
     });
 }
 
@@ -49,9 +49,15 @@ export function suffixOf(params: Params): string {
 }
 
 export function casesOf(suiteName: string, suite: Suite, root: string): Case[] {
-  const cases = paramsOf(suite, root).map((params) => ({ name: suiteName + suffixOf(params), suiteName, suite, params }));
+  const cases = paramsOf(suite, root).map((params) => ({
+    name: suiteName + suffixOf(params),
+    suiteName,
+    suite,
+    params,
+  }));
   if (cases.length === 0) {
-    const cause = typeof suite.matrix === "string" ? `no file fits ${quoted(suite.matrix, 200)}` : "its matrix is empty";
+    const cause =
+      typeof suite.matrix === "string" ? `no file fits ${quoted(suite.matrix, 200)}` : "its matrix is empty";
     throw new PacegateError(`the suite ${quoted(suiteName)} has no case: ${cause}.`);
   }
   const twice = [...groupBy(cases, ({ name }) => name)].find(([, same]) => same.length > 1);

@@ -25,8 +25,13 @@ function edgesOf(file: string, size: number): Buffer {
 
 /** Only what was added, under the table's header if it has one. */
 function copyAppended(file: string, from: number, copy: string): void {
-  const header = /\.[ct]sv$/i.test(file) ? /^.*\n/.exec(readFrom(file, 0, EDGE).toString("latin1").replace(/\r/g, ""))?.[0] : "";
-  const repeated = readFrom(file, from, EDGE).toString("latin1").replace(/\r/g, "").startsWith(header ?? "");
+  const header = /\.[ct]sv$/i.test(file)
+    ? /^.*\n/.exec(readFrom(file, 0, EDGE).toString("latin1").replace(/\r/g, ""))?.[0]
+    : "";
+  const repeated = readFrom(file, from, EDGE)
+    .toString("latin1")
+    .replace(/\r/g, "")
+    .startsWith(header ?? "");
   appendFileSync(copy, repeated ? "" : (header ?? ""), "latin1");
   for (let at = from; at < statSync(file).size; at += PIECE) appendFileSync(copy, readFrom(file, at, PIECE));
 }
@@ -49,7 +54,11 @@ export class FreshFiles {
     let wait = 0;
     for (const file of files.list()) {
       const stats = statSync(file, { bigint: true });
-      files.before.set(file, { stamp: stampOf(stats), size: Number(stats.size), edges: edgesOf(file, Number(stats.size)) });
+      files.before.set(file, {
+        stamp: stampOf(stats),
+        size: Number(stats.size),
+        edges: edgesOf(file, Number(stats.size)),
+      });
       // A file written again within one tick of the file system's clock would look untouched.
       const tick = stats.ctimeNs % 1_000_000_000n === 0n ? 2000 : 12;
       wait = Math.max(wait, Math.min(tick, Number(stats.ctimeMs) + tick - Date.now()));
@@ -69,7 +78,8 @@ export class FreshFiles {
       if (seen?.stamp === stampOf(stats)) return [];
       const copy = join(folder, relative(this.cwd, file).replace(/\.\.(?=[\\/])|:/g, "_"));
       mkdirSync(dirname(copy), { recursive: true });
-      if (seen?.size && stats.size > seen.size && edgesOf(file, seen.size).equals(seen.edges)) copyAppended(file, seen.size, copy);
+      if (seen?.size && stats.size > seen.size && edgesOf(file, seen.size).equals(seen.edges))
+        copyAppended(file, seen.size, copy);
       else copyFileSync(file, copy);
       return copy;
     });

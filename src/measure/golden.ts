@@ -34,7 +34,12 @@ export async function readGolden(one: Case, root: string, options: ReadOptions):
   const path = goldenPath(one, root);
   if (path === undefined) return undefined;
   // The suite's format is that of its results.
-  const { runs } = await readRepeats([path], { ...readOptionsFor(one, options), format: undefined, extract: undefined, env: undefined });
+  const { runs } = await readRepeats([path], {
+    ...readOptionsFor(one, options),
+    format: undefined,
+    extract: undefined,
+    env: undefined,
+  });
   const run = foldRepeats(runs);
   return hasOwnGolden(one) ? { ...run, measurements: run.measurements.map((m) => labelled(one, m)) } : run;
 }

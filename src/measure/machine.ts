@@ -14,7 +14,9 @@ export interface Gpu {
 }
 
 function ask(program: string, args: string[]): Promise<string> {
-  return new Promise((resolve) => execFile(program, args, { timeout: 20_000 }, (error, stdout) => resolve(error ? "" : stdout)));
+  return new Promise((resolve) =>
+    execFile(program, args, { timeout: 20_000 }, (error, stdout) => resolve(error ? "" : stdout)),
+  );
 }
 
 async function nvidiaGpus(): Promise<Gpu[]> {
@@ -46,7 +48,8 @@ export async function findGpus(): Promise<Gpu[]> {
 function visible(gpus: Gpu[], variables: Variables): Gpu[] {
   const chosen = variables.HIP_VISIBLE_DEVICES ?? variables.ROCR_VISIBLE_DEVICES ?? variables.CUDA_VISIBLE_DEVICES;
   if (chosen === undefined) return gpus;
-  const found = (name: string) => (/^-?\d+$/.test(name) ? gpus[Number(name)] : (gpus.find(({ uuid }) => uuid?.startsWith(name)) ?? gpus[0]));
+  const found = (name: string) =>
+    /^-?\d+$/.test(name) ? gpus[Number(name)] : (gpus.find(({ uuid }) => uuid?.startsWith(name)) ?? gpus[0]);
   return chosen.split(",").flatMap((name) => (name.trim() && found(name.trim())) || []);
 }
 

@@ -80,7 +80,12 @@ export function benchAt(site: Site, root: string, name: string): Bench {
 }
 
 /** Each case has an equal share of the time that is left. */
-export async function runPaired(cases: Case[], site: Site, commits: { baseline: string; current: string }, options: PairedOptions) {
+export async function runPaired(
+  cases: Case[],
+  site: Site,
+  commits: { baseline: string; current: string },
+  options: PairedOptions,
+) {
   const trees = new Worktrees(site.root);
   const made: Bench[] = [];
   const parts: { suite: string; comparison: Comparison; pairs: Pairs }[] = [];
@@ -93,11 +98,14 @@ export async function runPaired(cases: Case[], site: Site, commits: { baseline: 
       const pairs = new Pairs(one, { baseline, current }, site.signal);
       await pairs.prepare();
       const start = performance.now();
-      await pairs.until(() => {
-        const { rerun, rows } = pairs.judge(policy);
-        options.onPair?.(one, pairs.current.length, rows.filter(({ verdict }) => verdict === "suspect").length);
-        return !rerun;
-      }, left / (cases.length - at));
+      await pairs.until(
+        () => {
+          const { rerun, rows } = pairs.judge(policy);
+          options.onPair?.(one, pairs.current.length, rows.filter(({ verdict }) => verdict === "suspect").length);
+          return !rerun;
+        },
+        left / (cases.length - at),
+      );
       left -= (performance.now() - start) / 1000;
       const failure = site.signal?.aborted ? undefined : pairs.failure;
       if (failure?.side === "baseline") {
@@ -117,5 +125,9 @@ export async function runPaired(cases: Case[], site: Site, commits: { baseline: 
     await trees.close();
   }
   const warnings = made.flatMap((bench) => [...bench.warnings]);
-  return { comparison: parts.length > 0 ? mergeComparisons(parts) : undefined, pairs: parts.map(({ pairs }) => pairs), warnings };
+  return {
+    comparison: parts.length > 0 ? mergeComparisons(parts) : undefined,
+    pairs: parts.map(({ pairs }) => pairs),
+    warnings,
+  };
 }

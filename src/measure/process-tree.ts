@@ -45,6 +45,7 @@ export async function endTree(root: number, mark: string): Promise<void> {
   const alive = () => (hasProc ? marked(mark) : known.filter((pid) => signal(pid, 0)));
   let left = alive();
   for (const pid of [-root, ...left]) signal(pid, "SIGTERM");
-  for (const deadline = Date.now() + GRACE_MS; left.length > 0 && Date.now() < deadline; left = alive()) await sleep(20);
+  for (const deadline = Date.now() + GRACE_MS; left.length > 0 && Date.now() < deadline; left = alive())
+    await sleep(20);
   for (const pid of [-root, ...left]) signal(pid, "SIGKILL");
 }

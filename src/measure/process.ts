@@ -36,7 +36,10 @@ export interface Job {
   stop(): Promise<void>;
 }
 
-export function startJob({ file, args, verbatim }: Invocation, { cwd, env, log, capture, timeout, signal }: JobOptions): Job {
+export function startJob(
+  { file, args, verbatim }: Invocation,
+  { cwd, env, log, capture, timeout, signal }: JobOptions,
+): Job {
   const mark = randomUUID();
   const [logged, captured] = [openSync(log, "a"), capture === undefined ? undefined : openSync(capture, "w")];
   const start = performance.now();
@@ -82,8 +85,12 @@ export function startJob({ file, args, verbatim }: Invocation, { cwd, env, log, 
       signal?.removeEventListener("abort", interrupt);
       resolve({ seconds: (performance.now() - start) / 1000, fault: cause ?? fault });
     };
-    child.on("error", (error) => end(`could not start ${file} (${codeOf(error) === "ENOENT" ? "not found" : error.message})`));
-    child.on("exit", (status, name) => end(name ? `was killed by ${name}` : status ? `exited with ${status}` : undefined));
+    child.on("error", (error) =>
+      end(`could not start ${file} (${codeOf(error) === "ENOENT" ? "not found" : error.message})`),
+    );
+    child.on("exit", (status, name) =>
+      end(name ? `was killed by ${name}` : status ? `exited with ${status}` : undefined),
+    );
   });
   return { ended, stop: () => stop() };
 }
@@ -114,7 +121,14 @@ export function readFrom(file: string, start: number, most = Number.POSITIVE_INF
 
 /** The last lines since the newest heading. */
 export function tailOf(log: string): string {
-  const text = readFrom(log, -TAIL_BYTES).toString().split(/^--- pacegate: .*\n/m).at(-1) ?? "";
-  const lines = text.replace(/\x1b\[[\d;]*[A-Za-z]/g, "").split(/[\r\n]+/).filter((line) => line.trim());
+  const text =
+    readFrom(log, -TAIL_BYTES)
+      .toString()
+      .split(/^--- pacegate: .*\n/m)
+      .at(-1) ?? "";
+  const lines = text
+    .replace(/\x1b\[[\d;]*[A-Za-z]/g, "")
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim());
   return withoutSecrets(lines.slice(-TAIL_LINES).join("\n")).slice(-TAIL_LENGTH);
 }

@@ -38,7 +38,10 @@ export async function runCases(cases: Case[], site: Site, { failFast, onStart, o
       if (site.signal?.aborted) break;
       // The harness may spell the hardware in its own way, and a failed case has no word from it.
       const machine = describeMachine(gpus, { ...process.env, ...variablesOf(one) });
-      const run = { measurements, environment: { ...environment, ...machine, ...site.options.env, ...one.suite.read?.env } };
+      const run = {
+        measurements,
+        environment: { ...environment, ...machine, ...site.options.env, ...one.suite.read?.env },
+      };
       const result = { one, run, seconds: (performance.now() - start) / 1000, log: bench.logOf(one) };
       results.push(result);
       onEnd?.(result, at);

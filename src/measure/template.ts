@@ -37,7 +37,8 @@ function openQuote(script: string): string {
     else if (character === "\\") at++;
     else if (character === "(" && (script[at - 1] === "$" || inner !== '"')) open.push("(");
     else if (character === inner || (character === ")" && inner === "(")) open.pop();
-    else if (character === "#" && inner !== '"' && /^\s?$/.test(script[at - 1] ?? "")) at = `${script}\n`.indexOf("\n", at);
+    else if (character === "#" && inner !== '"' && /^\s?$/.test(script[at - 1] ?? ""))
+      at = `${script}\n`.indexOf("\n", at);
     else if (inner !== '"' && `'"`.includes(character)) open.push(character);
   }
   return open.at(-1) ?? "";
@@ -61,7 +62,10 @@ export function invocationOf(command: CommandLine, params: Params, platform = pr
   }
   const script = referring(command, params, platform === "win32");
   if (platform === "win32") {
-    const line = script.trim().split(/\s*\n\s*/).join(" && ");
+    const line = script
+      .trim()
+      .split(/\s*\n\s*/)
+      .join(" && ");
     return { file: process.env.ComSpec ?? "cmd.exe", args: ["/d", "/v:on", "/s", "/c", `"${line}"`], verbatim: true };
   }
   // Without pipefail, `benchmark | tee log` would hide a crash.

@@ -20,7 +20,9 @@ function strayPlaceholders({ suite, params }: Case): string[] {
   const strays = (templates: Parameters<typeof placeholdersIn>[0][]) =>
     templates.flatMap(placeholdersIn).filter((name) => !Object.hasOwn(params, name));
   // A command may have braces of its own, as awk's `{print}`.
-  const likely = strays([command, setup, teardown, server?.command, Object.values(env)]).filter((name) => closest(name, names));
+  const likely = strays([command, setup, teardown, server?.command, Object.values(env)]).filter((name) =>
+    closest(name, names),
+  );
   return [...strays([cwd, results, golden, server?.ready]), ...likely].map((name) => {
     const guess = closest(name, Object.keys(params));
     return `{${name}} is not one of its parameters.${guess ? ` Did you mean {${guess}}?` : ""}`;

@@ -8,7 +8,8 @@ import { inRepository, resolveCommit } from "../git/repository.js";
 import { PacegateError } from "../model/error.js";
 
 export async function commitNamed(ref: string): Promise<string> {
-  if (!(await inRepository())) throw new PacegateError("this is not a git repository, so there are no commits to compare.");
+  if (!(await inRepository()))
+    throw new PacegateError("this is not a git repository, so there are no commits to compare.");
   const commit = await resolveCommit(ref);
   if (commit) return commit;
   throw new PacegateError(`${ref} is not a commit in this repository. Fetch it, or check its name.`);
@@ -34,7 +35,8 @@ export class Worktrees {
     // A hook or a commit in progress may have pointed git at the user's index.
     const env = { GIT_INDEX_FILE: undefined };
     await git(["-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "--detach", tree, commit], { env });
-    if (existsSync(join(tree, ".gitmodules"))) await git(["submodule", "update", "--init", "--recursive"], { cwd: tree, env });
+    if (existsSync(join(tree, ".gitmodules")))
+      await git(["submodule", "update", "--init", "--recursive"], { cwd: tree, env });
     return root;
   }
 

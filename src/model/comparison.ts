@@ -23,8 +23,8 @@ export interface Difference {
 
 export interface Row {
   /** Only where a comparison covers several suites. */
- suite?: string;
-benchmark: string;
+  suite?: string;
+  benchmark: string;
   metric: string;
   unit: string;
   better: Direction;

@@ -56,5 +56,5 @@ export function steadySamples({ samples, warmup }: Measurement): number[] | unde
 }
 
 export function isMeasured({ value, failure }: Measurement): boolean {
- return value !== null && !failure;
+  return value !== null && !failure;
 }

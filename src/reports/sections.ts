@@ -57,7 +57,7 @@ function columnsFor(rows: Row[], naming: Naming, severalMetrics: boolean, oneRea
     (header, at): Filled => ({ header, kind: "name", cell: (row) => naming.cells(row)[at] ?? "" }),
   );
   const figures: Filled[] = [
-{ header: "suite", kind: "name", cell: (row) => row.suite ?? "" },
+    { header: "suite", kind: "name", cell: (row) => row.suite ?? "" },
     { header: "metric", kind: "name", cell: (row) => (severalMetrics ? row.metric : "") },
     { header: "baseline", kind: "number", cell: (row) => valueCell(row.baseline, row.unit) },
     { header: "current", kind: "number", cell: (row) => valueCell(row.current, row.unit) },

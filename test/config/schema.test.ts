@@ -1,3 +1,4 @@
+import { ENVIRONMENT_KEYS } from "../../src/model/environment.js";
 import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { buildSync } from "esbuild";
@@ -8,7 +9,9 @@ import { jsonSchema } from "../../src/config/schema.js";
 import { problemsOf, rule, WRONG_SHAPES } from "./support.js";
 
 const valid = new Ajv({ allowUnionTypes: true }).compile(jsonSchema());
-const manual = readFileSync(new URL("../../docs/config.md", import.meta.url), "utf8");
+const manual = ["config", "suites"]
+  .map((page) => readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8"))
+  .join("\n");
 const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, example = ""]) => example);
 
 /** Each key that a schema defines, at any depth. */
@@ -54,8 +57,8 @@ test("every key has a description", () => {
 
 test("the manual has examples, and names every key", () => {
   expect(examples.length).toBeGreaterThan(0);
-  const { env: _env, ...properties } = (jsonSchema() as { properties: Record<string, unknown> }).properties;
-  expect(keysOf({ properties }).filter(([key]) => !manual.includes(`\`${key}\``))).toEqual([]);
+  const facts: readonly string[] = ENVIRONMENT_KEYS;
+  expect(keysOf(jsonSchema()).filter(([key]) => !facts.includes(key) && !manual.includes(`\`${key}\``))).toEqual([]);
 });
 
 test("no library is loaded until there is a config", () => {

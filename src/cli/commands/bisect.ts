@@ -27,7 +27,9 @@ function linesOf({ commit, subject, candidates, parent, evidence, ends }: Bisect
     `  ${benchmark} (${metric}) against ${shortCommit(parent)}: ${figures}`,
     `  ${reason}`,
     `  Between the two ends it is ${changeCell(ends)}.`,
-    ...(broken.length > 0 ? [`  Just before it, ${listed(broken)} could not be measured, and may be the cause instead.`] : []),
+    ...(broken.length > 0
+      ? [`  Just before it, ${listed(broken)} could not be measured, and may be the cause instead.`]
+      : []),
   ];
 }
 

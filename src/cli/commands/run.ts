@@ -37,9 +37,16 @@ interface Flags extends ReadFlags, JudgeFlags, ReportFlags, StoreFlags, BaseFlag
 }
 
 function list({ cases }: Plan, json?: boolean): Promise<void> {
-  const listed = cases.map(({ name, suiteName, params, suite: { tags = [] } }) => ({ name, suite: suiteName, params, tags }));
+  const listed = cases.map(({ name, suiteName, params, suite: { tags = [] } }) => ({
+    name,
+    suite: suiteName,
+    params,
+    tags,
+  }));
   if (json) return print(jsonReport({ cases: listed }));
-  return print(listed.map(({ name, tags }) => `${visible(tags.length > 0 ? `${name}  [${tags.join(", ")}]` : name)}\n`));
+  return print(
+    listed.map(({ name, tags }) => `${visible(tags.length > 0 ? `${name}  [${tags.join(", ")}]` : name)}\n`),
+  );
 }
 
 /** Opened before anything runs, so that a store out of reach costs no GPU's time. */
@@ -49,7 +56,10 @@ async function historyFor({ cases, adHoc }: Plan, flags: Flags, config: Config) 
   const baselines = new Map<string, Baseline>();
   for (const { suiteName, suite } of flags.check ? cases : []) {
     if (suite.golden !== undefined || baselines.has(suiteName)) continue;
-    baselines.set(suiteName, await baselineFor({ store, line: lineOf(suiteName) }, { ...flags, shard: undefined }, config));
+    baselines.set(
+      suiteName,
+      await baselineFor({ store, line: lineOf(suiteName) }, { ...flags, shard: undefined }, config),
+    );
   }
   const commit = flags.record ? await commitOf(flags.commit) : undefined;
   if (flags.record) await listRuns(store, line);
@@ -73,18 +83,32 @@ async function show(run: Run, warnings: string[], flags: Flags): Promise<void> {
   await print(flags.json ? jsonReport(document) : await runReport({ ...document, sources: [] }, flags.all));
 }
 
-async function runSuites(plan: Plan, flags: Flags, config: Config, policy: Policy, shards?: Map<string, Shard>): Promise<void> {
+async function runSuites(
+  plan: Plan,
+  flags: Flags,
+  config: Config,
+  policy: Policy,
+  shards?: Map<string, Shard>,
+): Promise<void> {
   const history = flags.check || flags.record ? await historyFor(plan, flags, config) : undefined;
   const commit = flags.commit ?? ((await inRepository()) ? await resolveCommit("HEAD") : undefined);
   const [site, total] = [opened(plan.site), plan.cases.length];
   const { results, warnings } = await runCases(plan.cases, site, { ...caseProgress(total), failFast: flags.failFast });
-  const runs = new Map([...runsBySuite(results)].map(([suite, run]) => [suite, { ...run, commit, shard: shards?.get(suite) }]));
+  const runs = new Map(
+    [...runsBySuite(results)].map(([suite, run]) => [suite, { ...run, commit, shard: shards?.get(suite) }]),
+  );
   saveSuites(site.output, runs);
   const whole = results.length === total;
-  if (!whole) warnings.push(`stopped after ${results.length} of ${plural(total, "case")}${flags.record ? ", so nothing is recorded" : ""}.`);
+  if (!whole)
+    warnings.push(
+      `stopped after ${results.length} of ${plural(total, "case")}${flags.record ? ", so nothing is recorded" : ""}.`,
+    );
   if (flags.record && whole) await history?.record(runs);
   if (history && flags.check && !site.signal?.aborted) {
-    const checked = await checkCases(results, site, history.baselines, { ...policy, partial: policy.partial || !whole });
+    const checked = await checkCases(results, site, history.baselines, {
+      ...policy,
+      partial: policy.partial || !whole,
+    });
     await conclude(checked.report, { flags, config, warnings: [...warnings, ...checked.warnings] });
   } else {
     const run = { ...oneRun(runs), commit, shard: flags.shard };
@@ -108,7 +132,9 @@ async function run(args: string[], flags: Flags): Promise<void> {
   }
   await validateCases(plan.cases, plan.site.root, options);
   if (plan.cases.length === 0) {
-    throw new PacegateError(`this shard has no case, as there are only ${plural(whole.cases.length, "case")}. Use fewer shards.`);
+    throw new PacegateError(
+      `this shard has no case, as there are only ${plural(whole.cases.length, "case")}. Use fewer shards.`,
+    );
   }
   if (flags.against === undefined) return runSuites(plan, flags, config, policy, part?.shards);
   const { report, warnings, interrupted } = await runAgainst(plan, policy, { ...flags, against: flags.against });
@@ -120,7 +146,10 @@ export function define(command: Command): void {
   command
     .usage("[options] [suite...] [-- COMMAND]")
     .argument("[suite...]", "the suites of pacegate.yml to run (default: all), or after -- a command")
-    .addHelpText("after", "\nExamples:\n  pacegate run train --check\n  pacegate run --against main --setup make -- ./bench")
+    .addHelpText(
+      "after",
+      "\nExamples:\n  pacegate run train --check\n  pacegate run --against main --setup make -- ./bench",
+    )
     .action(run);
   addPlanFlags(command, "how long paired runs may measure (default: 5m)");
   command
@@ -129,7 +158,9 @@ export function define(command: Command): void {
     .option("--fail-fast", "stop at the first case that fails")
     .option("--record", "store the results")
     .option("--check", "judge them against their golden files or the history")
-    .addOption(new Option("--against <ref>", "measure HEAD and this commit in turn").conflicts(["check", "record", "repeat"]));
+    .addOption(
+      new Option("--against <ref>", "measure HEAD and this commit in turn").conflicts(["check", "record", "repeat"]),
+    );
   addStoreFlags(command);
   addBaseFlags(command);
   command.option("--commit <ref>", "the commit that is being measured (default: HEAD)");

@@ -30,11 +30,22 @@ interface Group {
 
 const runOf = (results: CaseResult[]) => foldRepeats(results.map(({ run }) => run));
 
-async function groupsOf(results: CaseResult[], site: Site, baselines: Map<string, Baseline>, policy: Policy): Promise<Group[]> {
+async function groupsOf(
+  results: CaseResult[],
+  site: Site,
+  baselines: Map<string, Baseline>,
+  policy: Policy,
+): Promise<Group[]> {
   const groups: Group[] = [];
-  for (const own of groupBy(results, ({ one }) => (hasOwnGolden(one) && one.suite.golden ? one.name : one.suiteName)).values()) {
+  for (const own of groupBy(results, ({ one }) =>
+    hasOwnGolden(one) && one.suite.golden ? one.name : one.suiteName,
+  ).values()) {
     const { one } = own[0] as CaseResult;
-    const [suite, golden, history] = [one.suiteName, await readGolden(one, site.root, site.options), baselines.get(one.suiteName)];
+    const [suite, golden, history] = [
+      one.suiteName,
+      await readGolden(one, site.root, site.options),
+      baselines.get(one.suiteName),
+    ];
     if (golden) {
       // A case that ran owes every row of its own file.
       const whole = hasOwnGolden(one) ? { ...policy, partial: false } : policy;
@@ -49,7 +60,8 @@ async function groupsOf(results: CaseResult[], site: Site, baselines: Map<string
 }
 
 function doubtfulCases({ results }: Group, { rerun, runAgain }: Comparison): Case[] {
-  const holds = ({ run }: CaseResult) => !runAgain || run.measurements.some(({ benchmark }) => runAgain.includes(benchmark));
+  const holds = ({ run }: CaseResult) =>
+    !runAgain || run.measurements.some(({ benchmark }) => runAgain.includes(benchmark));
   return rerun ? results.filter(holds).map(({ one }) => one) : [];
 }
 
@@ -63,12 +75,16 @@ export async function checkCases(results: CaseResult[], site: Site, baselines: M
   const doubtful = failed ? [] : parts.flatMap((part) => doubtfulCases(part, part.comparison));
   if (doubtful.length > 0) {
     tell(`Running ${plural(doubtful.length, "suspect case")} again.`);
-    const again = await runCases(doubtful, { ...site, output: join(site.output, "again") }, caseProgress(doubtful.length));
+    const again = await runCases(
+      doubtful,
+      { ...site, output: join(site.output, "again") },
+      caseProgress(doubtful.length),
+    );
     for (const part of parts) {
       const own = again.results.filter(({ one }) => part.results.some((first) => first.one === one));
       if (own.length === 0) continue;
- part.current.push(runOf(own));
- part.comparison = part.judge(part.current);
+      part.current.push(runOf(own));
+      part.comparison = part.judge(part.current);
     }
     warnings.push(
       ...again.warnings,
@@ -77,8 +93,13 @@ export async function checkCases(results: CaseResult[], site: Site, baselines: M
   }
   const report: ComparisonReport = {
     comparison: mergeComparisons(parts),
-    baseline: parts.length === 1 || parts.every(({ baseline }) => baseline[0]?.golden) ? parts.flatMap(({ baseline }) => baseline) : [],
-    current: [0, 1].flatMap((at) => (parts.some(({ current }) => current[at]) ? foldRepeats(parts.flatMap(({ current }) => current[at] ?? [])) : [])),
+    baseline:
+      parts.length === 1 || parts.every(({ baseline }) => baseline[0]?.golden)
+        ? parts.flatMap(({ baseline }) => baseline)
+        : [],
+    current: [0, 1].flatMap((at) =>
+      parts.some(({ current }) => current[at]) ? foldRepeats(parts.flatMap(({ current }) => current[at] ?? [])) : [],
+    ),
     labels: { baseline: listed([...new Set(parts.map(({ label }) => label))], 3), current: "this run" },
   };
   return { report, warnings };

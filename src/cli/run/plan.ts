@@ -84,17 +84,21 @@ export function planOf(args: string[], flags: PlanFlags, config: Config, options
   const adHoc = command.length > 0;
   const root = resolve(adHoc ? "." : dirname(config.file ?? "."));
   const site = { root, output: flags.logs ?? join(dirname(config.file ?? "."), DEFAULT_FOLDER, "logs"), options };
-  if (adHoc && (names.length > 0 || flags.tag)) throw new PacegateError("name suites, or give a command after --, but not both.");
+  if (adHoc && (names.length > 0 || flags.tag))
+    throw new PacegateError("name suites, or give a command after --, but not both.");
   if (adHoc) {
     const [program = "", ...rest] = command;
-    const name = options.name ?? withoutSecrets([rest.length > 0 ? basename(program) : program, ...rest].join(" ")).slice(0, 200);
+    const name =
+      options.name ?? withoutSecrets([rest.length > 0 ? basename(program) : program, ...rest].join(" ")).slice(0, 200);
     // One word with a space in it is a shell command in quotes.
     const suite: Suite = { command: rest.length === 0 && /\s/.test(program) ? program : command, ...overrides };
     return { cases: [{ name, suiteName: name, suite, params: {} }], site, adHoc };
   }
   const declared = Object.entries(config.suites ?? {});
   if (declared.length === 0) {
-    throw new PacegateError("there are no suites. Declare some under `suites` in pacegate.yml, or give a command after --.");
+    throw new PacegateError(
+      "there are no suites. Declare some under `suites` in pacegate.yml, or give a command after --.",
+    );
   }
   const suites = Object.fromEntries(declared.map(([name, suite]) => [name, { ...suite, ...overrides }]));
   return { cases: selectCases(suites, root, { suites: names, tags: flags.tag, cases: flags.case }), site, adHoc };

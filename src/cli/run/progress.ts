@@ -11,7 +11,8 @@ export function formatDuration(seconds: number): string {
 /** Whole lines, since these are mostly read in a CI log. */
 export function caseProgress(total: number): RunOptions {
   return {
-    onStart: ({ name }, at, left) => tell(`[${at + 1}/${total}] ${name}${left ? ` (about ${formatDuration(left)} left)` : ""}`),
+    onStart: ({ name }, at, left) =>
+      tell(`[${at + 1}/${total}] ${name}${left ? ` (about ${formatDuration(left)} left)` : ""}`),
     onEnd({ run, seconds, log }) {
       const failure = failureOf(run);
       if (!failure) return tell(`  done in ${formatDuration(seconds)}`);

@@ -10,7 +10,8 @@ import { save } from "../output.js";
 
 /** Each suite's results as a file of its own, which `record`, `check` and `ci` read. */
 export function saveSuites(folder: string, runs: Map<string, Run>): void {
-  for (const [suite, run] of runs) save(join(folder, fileNameFor(suite), "results.json"), jsonReport({ suite, ...run }));
+  for (const [suite, run] of runs)
+    save(join(folder, fileNameFor(suite), "results.json"), jsonReport({ suite, ...run }));
 }
 
 /** All suites as one run. A name that two of them have gets its suite's in front. */

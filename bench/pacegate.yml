@@ -1,0 +1,23 @@
+# pacegate's own benchmarks: pacegate run --config bench/pacegate.yml --tag quick
+suites:
+  speed:
+    tags: [quick]
+    cwd: ..
+    setup: &build test -f dist/cli.js || npm ci
+    matrix:
+      - { script: compare, size: 100 }
+      - { script: compare, size: 100000 }
+      - { script: judge, size: 50 }
+      - { script: judge, size: 1000 }
+      - { script: history, size: 100 }
+    command: node bench/{script}.mjs {size}
+    results: stdout
+    timeout: 10m
+  scale:
+    tags: [slow]
+    cwd: ..
+    setup: *build
+    matrix: { script: [compare, judge, history, logs, dashboard, paired] }
+    command: node bench/{script}.mjs
+    results: stdout
+    timeout: 30m
