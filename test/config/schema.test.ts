@@ -1,4 +1,3 @@
-import { ENVIRONMENT_KEYS } from "../../src/model/environment.js";
 import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { buildSync } from "esbuild";
@@ -6,6 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { jsonSchema } from "../../src/config/schema.js";
+import { ENVIRONMENT_KEYS } from "../../src/model/environment.js";
 import { problemsOf, rule, WRONG_SHAPES } from "./support.js";
 
 const valid = new Ajv({ allowUnionTypes: true }).compile(jsonSchema());
