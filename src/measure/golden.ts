@@ -3,6 +3,7 @@
 import { relative, resolve } from "node:path";
 import { readRepeats } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
+import type { Comparison } from "../model/comparison.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Measurement, Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
@@ -10,7 +11,10 @@ import { suffixOf } from "./cases.js";
 import { fill, placeholdersIn } from "./template.js";
 
 /** A harness names its benchmarks alike in every case, so the case's parameters join each name. */
-export function labelled({ params }: Case, measurement: Measurement): Measurement {
+export function labelled<Named extends Pick<Measurement, "benchmark" | "params">>(
+  { params }: Case,
+  measurement: Named,
+): Named {
   const suffix = suffixOf(params);
   if (measurement.benchmark.endsWith(suffix)) return measurement;
   const own = measurement.params ?? { name: measurement.benchmark };
@@ -30,16 +34,39 @@ export function hasOwnGolden({ suite }: Case): boolean {
   return placeholdersIn([suite.golden ?? "", suite.cwd ?? ""]).length > 0;
 }
 
-export async function readGolden(one: Case, root: string, options: ReadOptions): Promise<Run | undefined> {
-  const path = goldenPath(one, root);
-  if (path === undefined) return undefined;
+export interface GoldenFile {
+  run: Run;
+  format?: string;
+  /** The platform or device that was selected in it. */
+  machine?: string;
+}
+
+/** `path` may be a copy of the case's file. */
+export async function readGolden(one: Case, path: string, given: ReadOptions): Promise<GoldenFile> {
   // The suite's format is that of its results.
-  const { runs } = await readRepeats([path], {
-    ...readOptionsFor(one, options),
-    format: undefined,
-    extract: undefined,
-    env: undefined,
-  });
-  const run = foldRepeats(runs);
-  return hasOwnGolden(one) ? { ...run, measurements: run.measurements.map((m) => labelled(one, m)) } : run;
+  const options = { ...readOptionsFor(one, given), format: undefined, extract: undefined, env: undefined };
+  const { runs, sources } = await readRepeats([path], options);
+  return { run: foldRepeats(runs), format: sources[0]?.format, machine: options.machine };
+}
+
+/** The part of a suite's results that a case's golden file judges, under the names that the file has. */
+export function shareOf(one: Case, run: Run): Run {
+  if (!hasOwnGolden(one)) return run;
+  const suffix = suffixOf(one.params);
+  const measurements = run.measurements
+    .filter(({ benchmark }) => benchmark.endsWith(suffix))
+    .map((measurement) => {
+      const benchmark = measurement.benchmark.slice(0, measurement.benchmark.length - suffix.length);
+      const params = Object.entries(measurement.params ?? {}).filter(([name, value]) => one.params[name] !== value);
+      return { ...measurement, benchmark, params: Object.fromEntries(params) };
+    });
+  return { ...run, measurements };
+}
+
+/** A comparison of `shareOf`'s results, under the suite's names again. */
+export function relabelled(one: Case, comparison: Comparison): Comparison {
+  if (!hasOwnGolden(one)) return comparison;
+  const { rows, runAgain } = comparison;
+  const named = runAgain?.map((benchmark) => benchmark + suffixOf(one.params));
+  return { ...comparison, runAgain: named, rows: rows.map((row) => labelled(one, row)) };
 }

@@ -9,7 +9,7 @@ import type { ReadOptions } from "../model/options.js";
 import { closest } from "../model/suggest.js";
 import type { Case } from "../model/suite.js";
 import { quoted } from "../model/words.js";
-import { readGolden } from "./golden.js";
+import { goldenPath, readGolden } from "./golden.js";
 import { fill, placeholdersIn, variableFor } from "./template.js";
 
 const MOST_MISTAKES = 20;
@@ -43,7 +43,8 @@ async function mistakesIn(one: Case, root: string, options: ReadOptions): Promis
   }
   try {
     formatsFor({ ...options, ...suite.read });
-    await readGolden(one, root, options);
+    const golden = goldenPath(one, root);
+    if (golden !== undefined) await readGolden(one, golden, options);
   } catch (error) {
     if (!(error instanceof PacegateError)) throw error;
     mistakes.push(messageOf(error));

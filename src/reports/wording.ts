@@ -114,9 +114,7 @@ export function adviceOf(report: ComparisonReport): string[] {
       : "update the baseline, or give those rows a rule in pacegate.yml";
     advice.push(`Fix the slowdown. If it is meant, ${accept}.`);
   } else if (regressed) advice.push("The gate is set not to fail on regressed rows; --fail-on regressed turns it on.");
-  if (rerun && rows.some(({ method }) => method === "paired"))
-    advice.push("To settle the suspect rows, measure more pairs: raise --budget.");
-  else if (rerun && outcome !== "fail") {
+  if (rerun && outcome !== "fail") {
     const names = runAgain?.map((name) => `\`${name.replaceAll("`", "'")}\``);
     const what =
       names && names.length <= MOST_NAMED
@@ -126,7 +124,7 @@ export function adviceOf(report: ComparisonReport): string[] {
           : "the suite";
     advice.push(
       rows.some(({ method }) => method === "paired")
-        ? `To settle this, run more pairs of ${what}, on a quieter machine if you can.`
+        ? `To settle this, run more pairs of ${what}, with a larger --budget or on a quieter machine.`
         : `To settle this, run ${what} again, on a fresh runner if you can, and add --rerun FILE.`,
     );
   }

@@ -7,7 +7,7 @@ import { checkAgainst, describeBase } from "../../history/check.js";
 import { compare } from "../../judge/compare.js";
 import { mergeComparisons } from "../../judge/merge.js";
 import type { Site } from "../../measure/bench.js";
-import { goldenPath, hasOwnGolden, readGolden } from "../../measure/golden.js";
+import { goldenPath, hasOwnGolden, readGolden, relabelled, shareOf } from "../../measure/golden.js";
 import { type CaseResult, runCases } from "../../measure/suites.js";
 import type { Comparison } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
@@ -41,16 +41,14 @@ async function groupsOf(
     hasOwnGolden(one) && one.suite.golden ? one.name : one.suiteName,
   ).values()) {
     const { one } = own[0] as CaseResult;
-    const [suite, golden, history] = [
-      one.suiteName,
-      await readGolden(one, site.root, site.options),
-      baselines.get(one.suiteName),
-    ];
-    if (golden) {
+    const [suite, path, history] = [one.suiteName, goldenPath(one, site.root), baselines.get(one.suiteName)];
+    if (path !== undefined) {
+      const { run: golden } = await readGolden(one, path, site.options);
       // A case that ran owes every row of its own file.
       const whole = hasOwnGolden(one) ? { ...policy, partial: false } : policy;
-      const judge = (current: Run[]) => compare({ baseline: [golden], current, policy: whole });
-      groups.push({ suite, results: own, baseline: [golden], label: goldenPath(one, site.root) ?? "", judge });
+      const judge = (runs: Run[]) =>
+        relabelled(one, compare({ baseline: [golden], current: runs.map((run) => shareOf(one, run)), policy: whole }));
+      groups.push({ suite, results: own, baseline: [golden], label: path, judge });
     } else if (history) {
       const judge = (current: Run[]) => checkAgainst(history, current, policy);
       groups.push({ suite, results: own, baseline: history.runs, label: describeBase(history.base), judge });
