@@ -5,7 +5,7 @@ import { decodeText } from "../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Policy } from "../model/policy.js";
-import type { Suite } from "../model/suite.js";
+import type { CiSettings, Suite } from "../model/suite.js";
 
 /** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
 export interface Config {
@@ -20,6 +20,7 @@ export interface Config {
   window?: number;
   requireBaseline?: boolean;
   suites?: Record<string, Suite>;
+  ci?: CiSettings;
 }
 
 const NAMES = ["pacegate.yml", "pacegate.yaml"];

@@ -6,7 +6,7 @@ import { METHODS, type Rule, SENSITIVITIES } from "../model/policy.js";
 import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
-import { suitesSchema } from "./suites.js";
+import { ciSchema, suitesSchema } from "./suites.js";
 import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
@@ -165,7 +165,7 @@ const history = {
 };
 
 export const definition = z
-  .strictObject({ ...judging, ...reading, ...history, suites: suitesSchema(reading) })
+  .strictObject({ ...judging, ...reading, ...history, suites: suitesSchema(reading), ci: ciSchema })
   .partial()
   .superRefine((written, context) => report(limitFaults(written), context))
   .meta({ title: "pacegate.yml", description: "Settings for pacegate, the performance gate for CI." });

@@ -1,10 +1,13 @@
 // The `suites` of pacegate.yml.
 
 import * as z from "zod";
+import { COMMENT_MODES } from "../model/suite.js";
 import { count, duration, text } from "./values.js";
 
 const commandLine = z.union([text, z.array(text).min(1)], { error: "a shell command, or a list of arguments" });
 const list = z.union([text.transform((one) => [one]), z.array(text)], { error: "a value or a list of values" });
+
+const WHEN = /^(always|command|label:.+)$/;
 
 const server = z.strictObject({
   command: commandLine.describe("Starts the server, and keeps running."),
@@ -34,9 +37,30 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
         .describe("How many runs to keep. They count by their median."),
       results: list.describe("Where the results land: globs, stdout, or none to time the command."),
       golden: text.describe("The golden file that --check judges a case against, in place of the history."),
+      machine: text.describe("The machine's name in the history, and under ci.runners."),
+      when: z
+        .string()
+        .meta({ pattern: WHEN.source })
+        .refine((written) => WHEN.test(written), "write always, command or label:NAME.")
+        .describe("When a pull request runs it: always, on command, or with label:NAME."),
+      nightly: z.boolean().describe("True if the default branch records it on a schedule, and not on each push."),
+      shards: count
+        .meta({ minimum: 1 })
+        .refine((jobs) => jobs !== 0, "write 1 or more.")
+        .describe("How many CI jobs share its cases."),
       read: z.strictObject(reading).partial().describe("Reading settings for this suite alone."),
     })
     .partial();
   const suite = optional.extend({ command: commandLine.describe("Runs one case. {name} stands for a parameter.") });
   return z.record(z.string(), suite).describe("The benchmarks that `pacegate run` runs, by name.");
 }
+
+export const ciSchema = z
+  .strictObject({
+    prefix: z.string().describe("What a command in a comment starts with. The default is /pacegate."),
+    comment: z.enum(COMMENT_MODES).describe("When to comment: always, only if something moved, or never."),
+    check: text.describe("The name of the check run. The default is pacegate."),
+    runners: z.record(z.string(), list).describe("The labels of each machine's runners."),
+  })
+  .partial()
+  .describe("Settings for `pacegate ci`.");

@@ -31,6 +31,14 @@ export interface Suite {
   /** Globs, "stdout", or "none" to time the command. Unless told: standard output if it holds results. */
   results?: string | string[];
   golden?: string;
+  /** The machine's name in the history, and under `ci.runners`. */
+  machine?: string;
+  /** When a pull request runs it: "always", "command" or "label:NAME". */
+  when?: string;
+  /** The default branch records it on a schedule, and not on each push. */
+  nightly?: boolean;
+  /** How many jobs share its cases. */
+  shards?: number;
   read?: ReadOptions;
 }
 
@@ -41,4 +49,16 @@ export interface Case {
   suiteName: string;
   suite: Suite;
   params: Params;
+}
+
+export const COMMENT_MODES = ["always", "moved", "never"] as const;
+
+/** The `ci` of pacegate.yml. */
+export interface CiSettings {
+  prefix?: string;
+  comment?: (typeof COMMENT_MODES)[number];
+  /** The name of the check run. */
+  check?: string;
+  /** The labels of each machine's runners. */
+  runners?: Record<string, string[]>;
 }
