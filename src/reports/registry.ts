@@ -11,6 +11,7 @@ export const COMPARISON_REPORTS: Record<string, (report: ComparisonReport) => Co
   ".md": markdownReport,
   ".json": ({ comparison }) => jsonReport(comparison),
   ".txt": (report) => terminalReport(report),
+  ".xml": async ({ comparison }) => (await import("./junit.js")).junitReport(comparison),
   ".html": async (report) => (await import("./comparison/html.js")).comparisonHtml(report),
   ".svg": async (report) => (await import("./comparison/svg.js")).comparisonSvg(report),
   ".pdf": async (report) => (await import("./comparison/pdf.js")).comparisonPdf(report),

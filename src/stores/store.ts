@@ -26,6 +26,8 @@ export interface Store {
 export interface StoreOptions {
   /** The command is about to write, so a folder's parents may be made. */
   writing?: boolean;
+  /** The folder that an `artifacts:` store writes into, for the workflow to upload. */
+  outbox?: string;
   /** Called as the objects of a slow `get` or `put` are done. */
   progress?(done: number, total: number): void;
 }
