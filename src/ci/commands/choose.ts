@@ -1,0 +1,44 @@
+// Which suites a `run` means.
+
+import { selectSuites } from "../../measure/cases.js";
+import { messageOf } from "../../model/error.js";
+import { matches } from "../../model/names.js";
+import type { Suite } from "../../model/suite.js";
+import { markdownCode, markdownText } from "../../reports/escape.js";
+import { type Choice, MULTI_GPU, POST_MERGE } from "./options.js";
+import { Refusal } from "./refusal.js";
+
+function named(all: Record<string, Suite>, suites: string[], tags: string[]): string[] {
+  try {
+    return suites.length + tags.length > 0 ? selectSuites(all, { suites, tags }) : [];
+  } catch (error) {
+    throw new Refusal(markdownText(messageOf(error).replace(/^./, (letter) => letter.toUpperCase())));
+  }
+}
+
+/** GPUs are written both ways: H100 and h100. */
+function isOn(pattern: string, { machine }: Suite): boolean {
+  return machine !== undefined && matches(pattern.toLowerCase(), machine.toLowerCase());
+}
+
+/** The suites with an option of their own wait to be asked for. */
+function runsOnCommand({ when, tags = [] }: Suite): boolean {
+  return when === "command" && !tags.includes(POST_MERGE) && !tags.includes(MULTI_GPU);
+}
+
+/** In the config's order, and never none. */
+export function chooseSuites(all: Record<string, Suite>, expected: string[], choice: Choice): string[] {
+  const stray = choice.machines.find((pattern) => !Object.values(all).some((suite) => isOn(pattern, suite)));
+  if (stray) throw new Refusal(`No suite has the machine ${markdownCode(stray)}.`);
+  const asked = named(all, choice.suites, choice.tags);
+  const only = named(all, [], choice.onlyTags);
+  const extra = named(all, choice.extraSuites, choice.extraTags);
+  const isChosen = (name: string, suite: Suite) =>
+    (asked.length > 0 ? asked.includes(name) : expected.includes(name) || runsOnCommand(suite)) &&
+    (only.length === 0 || only.includes(name)) &&
+    (choice.machines.length === 0 || choice.machines.some((pattern) => isOn(pattern, suite))) &&
+    !suite.tags?.some((tag) => choice.withoutTags.includes(tag));
+  const chosen = Object.entries(all).filter(([name, suite]) => extra.includes(name) || isChosen(name, suite));
+  if (chosen.length === 0) throw new Refusal("That leaves no suite to run. Name one with `--suite`.");
+  return chosen.map(([name]) => name);
+}

@@ -1,0 +1,79 @@
+// The options of `run`: pacegate's own, and those of TensorRT-LLM's /bot as they map onto them.
+
+export const MULTI_GPU = "multi-gpu";
+export const POST_MERGE = "post-merge";
+
+/** Each is a list of patterns. */
+export interface Choice {
+  /** These two choose suites in place of the usual ones. */
+  suites: string[];
+  tags: string[];
+  /** These three take some away. */
+  machines: string[];
+  onlyTags: string[];
+  withoutTags: string[];
+  /** These two add to what is left. */
+  extraSuites: string[];
+  extraTags: string[];
+}
+
+export interface Switches {
+  reuse: boolean;
+  failFast: boolean;
+  buildOnly: boolean;
+  verbose: boolean;
+}
+
+export type RunOptions = Choice & Switches;
+
+export interface Option {
+  /** What it does, or why it is refused. */
+  help: string;
+  /** The list that it adds to: `item`, or else the next word, split at commas. */
+  list?: keyof Choice;
+  item?: string;
+  set?: Partial<Switches>;
+  /** A pipeline's number may follow. Only this commit's results are ever reused, so it is dropped. */
+  numbered?: boolean;
+  refused?: boolean;
+}
+
+export const RUN_OPTIONS = new Map<string, Option>([
+  ["--suite", { list: "suites", help: "runs these suites" }],
+  ["--tag", { list: "tags", help: "runs the suites with these tags" }],
+  ["--machine", { list: "machines", help: "keeps the suites on these machines" }],
+  ["--stage-list", { list: "suites", help: "is `--suite`" }],
+  ["--gpu-type", { list: "machines", help: "is `--machine`" }],
+  ["--test-backend", { list: "onlyTags", help: "keeps the suites with these tags" }],
+  ["--extra-stage", { list: "extraSuites", help: "adds these suites" }],
+  ["--post-merge", { list: "extraTags", item: POST_MERGE, help: "adds the suites tagged `post-merge`" }],
+  ["--add-multi-gpu-test", { list: "extraTags", item: MULTI_GPU, help: "adds the suites tagged `multi-gpu`" }],
+  ["--only-multi-gpu-test", { list: "tags", item: MULTI_GPU, help: "is `--tag multi-gpu`" }],
+  ["--disable-multi-gpu-test", { list: "withoutTags", item: MULTI_GPU, help: "drops the suites tagged `multi-gpu`" }],
+  [
+    "--reuse-test",
+    { set: { reuse: true }, numbered: true, help: "reuses suites that passed on this commit (the default)" },
+  ],
+  ["--disable-reuse-test", { set: { reuse: false }, help: "measures them again" }],
+  ["--disable-fail-fast", { set: { failFast: false }, help: "goes on after a benchmark crashes" }],
+  ["--skip-test", { set: { buildOnly: true }, help: "runs only the set-ups" }],
+  ["--detailed-log", { set: { verbose: true }, help: "prints each case's log" }],
+  ["--high-priority", { help: "has no effect, since GitHub's queue has no priorities" }],
+  ["--debug", { refused: true, help: "is refused, since pacegate opens no shell on a runner" }],
+]);
+
+export function defaultOptions(): RunOptions {
+  return {
+    suites: [],
+    tags: [],
+    machines: [],
+    onlyTags: [],
+    withoutTags: [],
+    extraSuites: [],
+    extraTags: [],
+    reuse: true,
+    failFast: true,
+    buildOnly: false,
+    verbose: false,
+  };
+}

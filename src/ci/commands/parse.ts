@@ -1,0 +1,77 @@
+// From a command's line to what it asks for. Nothing here reaches a shell.
+
+import { markdownCode } from "../../reports/escape.js";
+import { defaultOptions, RUN_OPTIONS, type RunOptions } from "./options.js";
+import { Misuse, Refusal } from "./refusal.js";
+
+export type Command = { commit?: string } & (
+  | { verb: "run"; options: RunOptions }
+  | { verb: "skip" | "waive"; reason: string }
+  | { verb: "kill" | "reuse-pipeline" | "help" }
+);
+
+const MOST_CHARACTERS = 1000;
+const COMMIT = /^[\da-f]{7,64}$/i;
+/** A quote counts only around a whole word, so an apostrophe is text. Phones type the curly ones. */
+const WORD = /(--[\w-]+)=|"([^"]*)"(?!\S)|“([^”]*)”(?!\S)|'([^']*)'(?!\S)|\S+/g;
+
+const shown = (word: string) => markdownCode(word.slice(0, 80)) || "An empty word";
+
+function wordsOf(line: string): string[] {
+  return [...line.matchAll(WORD)].map(([whole, ...parts]) => parts.find((part) => part !== undefined) ?? whole);
+}
+
+/** Takes the commit out of `words`: `--commit SHA` anywhere, or a bare SHA first. */
+function takeCommit(words: string[]): string | undefined {
+  const at = words.indexOf("--commit");
+  if (at < 0) return COMMIT.test(words[0] ?? "") ? words.shift()?.toLowerCase() : undefined;
+  const [, commit = ""] = words.splice(at, 2);
+  if (!COMMIT.test(commit)) throw new Misuse("`--commit` takes a commit's hash, or at least 7 digits of it.");
+  if (words.includes("--commit")) throw new Misuse("`--commit` is there twice.");
+  return commit.toLowerCase();
+}
+
+function listFrom(option: string, value = ""): string[] {
+  const items = value.split(",").flatMap((item) => item.trim() || []);
+  if (items.length === 0 || value.startsWith("--"))
+    throw new Misuse(`${shown(option)} takes a list, such as \`"a, b"\`.`);
+  return items;
+}
+
+function runOptions(words: string[]): RunOptions {
+  const options = defaultOptions();
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const option = RUN_OPTIONS.get(word);
+    if (!option) throw new Misuse(`${shown(word)} is not an option of \`run\`.`);
+    if (option.refused) throw new Refusal(`${shown(word)} ${option.help}.`);
+    if (option.list) options[option.list].push(...listFrom(word, option.item ?? words.shift()));
+    if (option.numbered && /^\d+$/.test(words[0] ?? "")) words.shift();
+    Object.assign(options, option.set);
+  }
+  return options;
+}
+
+function reasonFrom(verb: string, words: string[]): string {
+  const [first = ""] = words;
+  if (first.startsWith("--") && first !== "--comment")
+    throw new Misuse(`${shown(first)} is not an option of \`${verb}\`.`);
+  const reason = words
+    .slice(first === "--comment" ? 1 : 0)
+    .join(" ")
+    .trim();
+  if (reason === "") throw new Misuse(`\`${verb}\` needs a reason.`);
+  return reason;
+}
+
+/** `line` is without its prefix. Throws a Refusal. */
+export function parseCommand(line: string): Command {
+  if (line.length > MOST_CHARACTERS) throw new Refusal(`A command has at most ${MOST_CHARACTERS} characters.`);
+  const [verb = "help", ...words] = wordsOf(line);
+  if (verb === "help" || verb === "--help" || words[0] === "--help") return { verb: "help" };
+  const commit = takeCommit(words);
+  if (verb === "run") return { verb, commit, options: runOptions(words) };
+  if (verb === "skip" || verb === "waive") return { verb, commit, reason: reasonFrom(verb, words) };
+  if (verb !== "kill" && verb !== "reuse-pipeline") throw new Misuse(`${shown(verb)} is not a command.`);
+  if (words[0] !== undefined) throw new Misuse(`${shown(words[0])} is not an option of \`${verb}\`.`);
+  return { verb, commit };
+}
