@@ -10,6 +10,7 @@ const BACKENDS: [prefix: string, open: Open][] = [
   ["git:", async (spec, options) => (await import("./git.js")).openGitStore(spec, options)],
   ["s3://", async (spec, options) => (await import("./s3.js")).openS3Store(spec, options)],
   ["hf://", async (spec, options) => (await import("./hub.js")).openHubStore(spec, options)],
+  ["artifacts:", async (spec, options) => (await import("./artifacts.js")).openArtifactsStore(spec, options)],
 ];
 
 /** A single letter before the colon is a Windows drive. */
@@ -22,6 +23,6 @@ export async function openStore(spec: string, options: StoreOptions = {}): Promi
   const open = BACKENDS.find(([prefix]) => spec.startsWith(prefix))?.[1];
   if (open) return open(spec, options);
   throw new PacegateError(
-    `"${withoutSecrets(spec)}" is not a store. Write a folder, git:BRANCH, s3://BUCKET/FOLDER or hf://datasets/OWNER/NAME.`,
+    `"${withoutSecrets(spec)}" is not a store. Write a folder, git:BRANCH, s3://BUCKET/FOLDER, hf://datasets/OWNER/NAME or artifacts:NAME.`,
   );
 }
