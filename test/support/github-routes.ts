@@ -1,0 +1,164 @@
+// How the fake GitHub answers each operation of the OpenAPI description.
+
+import { spawnSync } from "node:child_process";
+import { ENV } from "./cli.js";
+import { BOT, type FakeCheck, type FakePull, type GitHubState, REPOSITORY } from "./github-state.js";
+
+export interface Request {
+  /** Those of the path and of the query. */
+  at: Record<string, string | undefined>;
+  body: Partial<FakeCheck> & { body?: string };
+  user: string;
+  accept: string;
+}
+
+export interface Answer {
+  status?: number;
+  json?: unknown;
+  /** Served a page at a time, under `key` if there is one. */
+  list?: unknown[];
+  key?: string;
+  bytes?: Uint8Array;
+  headers?: Record<string, string>;
+}
+
+export const refusal = (status: number, message: string): Answer => ({ status, json: { message } });
+const NOT_FOUND = refusal(404, "Not Found");
+const DENIED = refusal(403, "Resource not accessible by integration");
+const fits = (wanted: string | undefined, ...values: unknown[]) => wanted === undefined || values.includes(wanted);
+const byId = <Item extends { id: number }>(items: Item[], id?: string) => items.find((item) => item.id === Number(id));
+
+function tooLong(text = ""): Answer | undefined {
+  if (text.length <= 65_536) return undefined;
+  const errors = [{ code: "unprocessable", field: "data", message: "Body is too long (maximum is 65536 characters)" }];
+  return { status: 422, json: { message: "Validation Failed", errors } };
+}
+
+export function routes(hub: GitHubState, blobs: string): Record<string, (request: Request) => Answer> {
+  const commitOf = (name?: string) => hub.git("rev-parse", "--verify", "-q", `${name}^{commit}`);
+  const pullAt = (number?: string) => hub.pulls.find((pull) => pull.number === Number(number));
+  const commitsOf = (pull: FakePull) =>
+    hub
+      .git("rev-list", "--reverse", `${pull.mergedAs ? `${pull.mergedAs}^` : pull.base}..${pull.head}`)
+      ?.match(/\w+/g) ?? ([] as string[]);
+  const commentJson = ({ id, user, body }: GitHubState["comments"][number]) => ({ id, body, user: { login: user } });
+
+  const runs = ({ at }: Request): Answer => ({
+    key: "workflow_runs",
+    list: hub.runs
+      .filter((run) => fits(at.workflow_id, run.path.split("/").at(-1)) && fits(at.status, run.status, run.conclusion))
+      .filter((run) => fits(at.branch, run.head_branch) && fits(at.event, run.event) && fits(at.head_sha, run.head_sha))
+      .map(hub.runJson)
+      .reverse(),
+  });
+
+  const artifacts = ({ at }: Request): Answer => ({
+    key: "artifacts",
+    list: hub.artifacts
+      .filter(({ run, name }) => fits(at.run_id, `${run}`) && fits(at.name, name))
+      .map(({ run: id, bytes, ...artifact }) => {
+        const { head_branch, head_sha, head_repository } = byId(hub.runs, `${id}`) ?? {};
+        const ids = { id, repository_id: REPOSITORY.id, head_repository_id: head_repository?.id };
+        return { ...artifact, size_in_bytes: bytes.length, workflow_run: { ...ids, head_branch, head_sha } };
+      })
+      .reverse(),
+  });
+
+  return {
+    "users/get-authenticated": ({ user }) =>
+      user === BOT ? DENIED : { json: { login: user, user_view_type: "private" } },
+    "repos/get": () => ({ json: REPOSITORY }),
+    "repos/get-collaborator-permission-level": ({ at }) => ({
+      json: { permission: hub.permissions[at.username ?? ""] ?? "read" },
+    }),
+    "repos/get-content": ({ at, accept }) => {
+      if (!accept.includes("raw")) throw new Error("the fake serves only raw contents");
+      const shown = spawnSync("git", ["cat-file", "blob", `${at.ref ?? "main"}:${at.path}`], {
+        cwd: hub.origin,
+        env: ENV,
+        maxBuffer: 2 ** 28,
+      });
+      return shown.status === 0 ? { bytes: shown.stdout } : NOT_FOUND;
+    },
+    "repos/compare-commits": ({ at }) => {
+      const sha = hub.git("merge-base", ...(at.basehead ?? "").split("..."));
+      return sha ? { json: { merge_base_commit: { sha } } } : NOT_FOUND;
+    },
+    "git/get-commit": ({ at }) => {
+      const sha = commitOf(at.commit_sha);
+      const parents = hub.git("rev-parse", `${sha}^@`)?.match(/\w+/g) ?? [];
+      return sha ? { json: { sha, parents: parents.map((parent) => ({ sha: parent })) } } : NOT_FOUND;
+    },
+    // For a commit that is only in a fork, GitHub lists nothing.
+    "repos/list-pull-requests-associated-with-commit": ({ at: { commit_sha = "" } }) => ({
+      list: hub.pulls
+        .filter((p) => p.mergedAs === commit_sha || (!p.fork && commitsOf(p).includes(commit_sha)))
+        .map((pull) => hub.pullJson(pull)),
+    }),
+    "pulls/get": ({ at }) => {
+      const pull = pullAt(at.pull_number);
+      return pull ? { json: hub.pullJson(pull) } : NOT_FOUND;
+    },
+    "pulls/list": ({ at }) => ({
+      list: hub.pulls
+        .map((pull) => hub.pullJson(pull))
+        .filter((pull) => fits(at.state ?? "open", pull.state, "all") && fits(at.head, pull.head.label)),
+    }),
+    "pulls/list-commits": ({ at }) => {
+      const pull = pullAt(at.pull_number);
+      return pull ? { list: commitsOf(pull).map((sha) => ({ sha })) } : NOT_FOUND;
+    },
+
+    "issues/list-comments": ({ at }) => ({
+      list: hub.comments.filter(({ pull }) => pull === Number(at.issue_number)).map(commentJson),
+    }),
+    "issues/create-comment": ({ at, user, body: { body = "" } }) =>
+      tooLong(body) ?? { status: 201, json: commentJson(hub.addComment(Number(at.issue_number), user, body)) },
+    "issues/update-comment": ({ at, body: { body = "" } }) => {
+      const comment = byId(hub.comments, at.comment_id);
+      return tooLong(body) ?? (comment ? { json: commentJson(Object.assign(comment, { body })) } : NOT_FOUND);
+    },
+
+    "checks/list-for-ref": ({ at }) => ({
+      key: "check_runs",
+      list: hub.checks.filter((check) => check.head_sha === at.ref && fits(at.check_name, check.name)).reverse(),
+    }),
+    "checks/create": ({ body, user }) => {
+      if (user !== BOT) return refusal(403, "You must authenticate via a GitHub App.");
+      if (!commitOf(body.head_sha)) return refusal(422, "No commit found for SHA");
+      const check = { status: "queued", ...body, id: hub.nextId(), app: { slug: "github-actions" } } as FakeCheck;
+      hub.checks.push(check);
+      return { status: 201, json: check };
+    },
+    "checks/update": ({ at, body, user }) => {
+      const check = byId(hub.checks, at.check_run_id);
+      if (user !== BOT || !check) return check ? DENIED : NOT_FOUND;
+      if (check.status === "completed" && body.status !== "completed") throw new Error("a completed check stays so");
+      // Annotations add up.
+      const annotations = [...(check.output.annotations ?? []), ...(body.output?.annotations ?? [])];
+      return { json: Object.assign(check, body, { output: { ...check.output, ...body.output, annotations } }) };
+    },
+
+    "actions/list-workflow-runs-for-repo": runs,
+    "actions/list-workflow-runs": runs,
+    "actions/get-workflow-run": ({ at }) => {
+      const run = byId(hub.runs, at.run_id);
+      return run ? { json: hub.runJson(run) } : NOT_FOUND;
+    },
+    "actions/cancel-workflow-run": ({ at }) => {
+      const run = byId(hub.runs, at.run_id);
+      if (!run) return NOT_FOUND;
+      if (run.status === "completed") return refusal(409, "Cannot cancel a workflow run that is completed.");
+      Object.assign(run, { status: "completed", conclusion: "cancelled" });
+      return { status: 202, json: {} };
+    },
+    "actions/list-workflow-run-artifacts": artifacts,
+    "actions/list-artifacts-for-repo": artifacts,
+    "actions/download-artifact": ({ at }) => {
+      const artifact = byId(hub.artifacts, at.artifact_id);
+      if (!artifact) return NOT_FOUND;
+      if (artifact.expired) return refusal(410, "Artifact has expired");
+      return { status: 302, headers: { location: `${blobs}/${artifact.id}?signature=signed` } };
+    },
+  };
+}
