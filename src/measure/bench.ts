@@ -15,7 +15,7 @@ import { plural } from "../model/words.js";
 import { FreshFiles } from "./fresh-files.js";
 import { labelled, readOptionsFor } from "./golden.js";
 import { type Job, type JobOptions, note, runJob, startJob, tailOf } from "./process.js";
-import { startServer } from "./server.js";
+import { type Serving, startServer } from "./server.js";
 import { fill, invocationOf, placeholdersIn, variableFor } from "./template.js";
 
 export interface Site {
@@ -163,7 +163,7 @@ export class Bench {
 
   /** The median of the case's repeats. A case that goes wrong gives one failed measurement. */
   async measure(one: Case, { warmup = 0, repeat = 1 }: { warmup?: number; repeat?: number } = one.suite): Promise<Run> {
-    let server: Job | string | undefined;
+    let server: Serving | string | undefined;
     try {
       await this.setUp(one);
       if (one.suite.server && warmup + repeat > 0) {
@@ -173,6 +173,9 @@ export class Bench {
       }
       const runs: Run[] = [];
       for (let at = 0; at < warmup + repeat; at++) runs.push(await this.runOnce(one, at >= warmup));
+      // A client may count refused connections as quick answers.
+      const crash = typeof server === "object" && server.crash();
+      if (crash) throw new Fault(crash);
       return foldRepeats(runs.slice(warmup));
     } catch (error) {
       if (!(error instanceof Fault)) throw error;

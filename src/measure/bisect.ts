@@ -10,7 +10,7 @@ import type { Case } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
 import { type Bench, failureOf, type Site } from "./bench.js";
 import { benchAt, Pairs } from "./paired.js";
-import { Worktrees } from "./worktrees.js";
+import { checkPaths, Worktrees } from "./worktrees.js";
 
 /** Seconds of measuring for each commit. */
 const DEFAULT_BUDGET = 60;
@@ -192,6 +192,7 @@ export async function bisect(
   bad: string,
   options: BisectOptions,
 ): Promise<Bisection> {
+  await checkPaths(cases);
   const path = await pathBetween(good, bad);
   const search = new Search(site, options);
   const broken = new Set<string>();

@@ -1,6 +1,5 @@
 // From the declared suites to the cases to run.
 
-import { resolve } from "node:path";
 import { escapePath, globSync } from "tinyglobby";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
@@ -34,8 +33,8 @@ function foundInTree(pattern: string, cwd: string): Params[] {
     });
 }
 
-function paramsOf({ matrix = {}, cwd = "." }: Suite, root: string): Params[] {
-  if (typeof matrix === "string") return foundInTree(matrix, resolve(root, cwd));
+function paramsOf({ matrix = {} }: Suite, root: string): Params[] {
+  if (typeof matrix === "string") return foundInTree(matrix, root);
   if (Array.isArray(matrix)) return matrix;
   return Object.entries(matrix).reduce<Params[]>(
     (cases, [name, values]) => cases.flatMap((params) => values.map((value) => ({ ...params, [name]: value }))),

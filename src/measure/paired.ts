@@ -10,7 +10,7 @@ import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { Bench, failureOf, type Site } from "./bench.js";
-import { Worktrees } from "./worktrees.js";
+import { checkPaths, Worktrees } from "./worktrees.js";
 
 /** Seconds of measuring, builds apart. */
 export const DEFAULT_BUDGET = 300;
@@ -86,6 +86,7 @@ export async function runPaired(
   commits: { baseline: string; current: string },
   options: PairedOptions,
 ) {
+  await checkPaths(cases);
   const trees = new Worktrees(site.root);
   const made: Bench[] = [];
   const parts: { suite: string; comparison: Comparison; pairs: Pairs }[] = [];

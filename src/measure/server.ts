@@ -4,6 +4,11 @@ import type { Params, Server } from "../model/suite.js";
 import { type Job, type JobOptions, note, readFrom, startJob, tailOf } from "./process.js";
 import { fill, invocationOf } from "./template.js";
 
+export interface Serving extends Pick<Job, "stop"> {
+  /** How it died, if it has. */
+  crash(): string | undefined;
+}
+
 /** A large model takes minutes to load. */
 const DEFAULT_TIMEOUT = 600;
 const POLL_MS = 100;
@@ -29,7 +34,7 @@ function watcher(log: string, text: string): () => boolean {
 }
 
 /** A server that is ready, or else why it is not. */
-export async function startServer(server: Server, params: Params, options: JobOptions): Promise<Job | string> {
+export async function startServer(server: Server, params: Params, options: JobOptions): Promise<Serving | string> {
   const [ready, timeout] = [fill(server.ready, params), server.timeout ?? DEFAULT_TIMEOUT];
   const isAddress = /^https?:\/\//.test(ready);
   // One left from an earlier job would be measured in this one's place.
@@ -37,16 +42,17 @@ export async function startServer(server: Server, params: Params, options: JobOp
   note(options.log, "server");
   const isReady = isAddress ? () => answers(ready) : watcher(options.log, ready);
   const job = startJob(invocationOf(server.command, params), { ...options, timeout: undefined });
-  let fault: string | undefined;
+  const describe = (what: string) => [`the server ${what}`, tailOf(options.log)].filter(Boolean).join(": ");
+  let [fault, cause]: (string | undefined)[] = [];
   // One that exits with 0 may have put itself in the background.
   void job.ended.then((ending) => {
-    fault = ending.fault && `${ending.fault} before it was ready`;
+    fault = ending.fault;
   });
-  for (const deadline = Date.now() + timeout * 1000; !fault; await sleep(POLL_MS)) {
-    if (await isReady()) return job;
-    if (options.signal?.aborted) fault = "was interrupted";
-    else if (Date.now() > deadline) fault = `was not ready in ${timeout} s`;
+  for (const deadline = Date.now() + timeout * 1000; !fault && !cause; await sleep(POLL_MS)) {
+    if (await isReady()) return { stop: job.stop, crash: () => fault && describe(`${fault} during the case`) };
+    if (options.signal?.aborted) cause = "was interrupted";
+    else if (Date.now() > deadline) cause = `was not ready in ${timeout} s`;
   }
   await job.stop();
-  return [`the server ${fault}`, tailOf(options.log)].filter(Boolean).join(": ");
+  return describe(cause ?? `${fault} before it was ready`);
 }

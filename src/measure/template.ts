@@ -44,13 +44,25 @@ function openQuote(script: string): string {
   return open.at(-1) ?? "";
 }
 
+/** In one, quotes are text, and variables expand as they do between double quotes. */
+function inHereDocument(script: string): boolean {
+  const opening = [...script.matchAll(/(?<!<)<<-? *([A-Za-z_]\w*).*\n/g)].at(-1);
+  return (
+    opening !== undefined &&
+    !script
+      .slice(opening.index)
+      .split("\n")
+      .some((line) => line.trim() === opening[1])
+  );
+}
+
 /** Each parameter becomes a reference to its variable, which a shell expands without reading it as code. */
 function referring(script: string, params: Params, windows: boolean): string {
   return script.replace(PLACEHOLDER, (whole, name: string, at: number) => {
     if (!Object.hasOwn(params, name)) return whole;
     const before = script.slice(0, at);
     if (windows) return before.split('"').length % 2 === 0 ? `!${variableFor(name)}!` : `"!${variableFor(name)}!"`;
-    const [quote, reference] = [openQuote(before), `\${${variableFor(name)}}`];
+    const [quote, reference] = [inHereDocument(before) ? '"' : openQuote(before), `\${${variableFor(name)}}`];
     return quote === '"' ? reference : quote === "'" ? `'"${reference}"'` : `"${reference}"`;
   });
 }

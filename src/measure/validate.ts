@@ -1,6 +1,6 @@
 // Finds the mistakes in the cases before any of them has used a GPU's time.
 
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { formatsFor } from "../formats/registry.js";
 import { messageOf, PacegateError } from "../model/error.js";
@@ -44,7 +44,10 @@ async function mistakesIn(one: Case, root: string, options: ReadOptions): Promis
   try {
     formatsFor({ ...options, ...suite.read });
     const golden = goldenPath(one, root);
-    if (golden !== undefined) await readGolden(one, golden, options);
+    if (golden !== undefined && existsSync(golden)) await readGolden(one, golden, options);
+    else if (golden !== undefined) {
+      mistakes.push(`its golden file ${golden} does not exist. Check the path, or write it with \`pacegate accept\`.`);
+    }
   } catch (error) {
     if (!(error instanceof PacegateError)) throw error;
     mistakes.push(messageOf(error));

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { askGit, git, runGit } from "../git/git.js";
 import { inRepository, resolveCommit } from "../git/repository.js";
 import { PacegateError } from "../model/error.js";
+import type { Case } from "../model/suite.js";
 
 export async function commitNamed(ref: string): Promise<string> {
   if (!(await inRepository()))
@@ -51,5 +52,21 @@ export class Worktrees {
   async close(): Promise<void> {
     for (const root of [...this.trees.keys()]) await this.remove(root);
     rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** A path into the user's checkout gives both commits the same file, and so hides any change in it. */
+export async function checkPaths(cases: Case[]): Promise<void> {
+  const top = await git(["rev-parse", "--show-toplevel"]);
+  const words = cases.flatMap(({ suite: { command, setup, cwd, server } }) =>
+    [command, setup ?? [], cwd ?? [], server?.command ?? []].flat(),
+  );
+  for (const path of new Set(
+    words.flatMap((word) => word.split(/[\s"'=]/)).filter((word) => word.startsWith(`${top}/`)),
+  )) {
+    if (!(await askGit(["ls-files", "--", path]))) continue;
+    throw new PacegateError(
+      `${path} is in your checkout, so both commits would use that one copy. Write a relative path.`,
+    );
   }
 }

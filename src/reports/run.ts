@@ -40,7 +40,12 @@ function sourceLines({ file, format, measurements, columns = [] }: SourceSummary
 function remarkOn({ failure, unfinished, side, samples, warmup }: Measurement): string {
   const counted =
     samples && plural(samples.length - (warmup ?? 0), "sample") + (warmup ? ` after ${warmup} of warm-up` : "");
-  return [failure && `FAILED: ${failure}`, !side && unfinished, side && "side figure", counted]
+  return [
+    failure && `FAILED: ${failure.replaceAll("\n", " | ")}`,
+    !side && unfinished,
+    side && !failure && "side figure",
+    counted,
+  ]
     .filter(Boolean)
     .join("; ");
 }

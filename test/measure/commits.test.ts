@@ -55,6 +55,13 @@ describe("run --against", () => {
     expect(new Set(firsts)).toEqual(new Set(["100", "104"]));
   });
 
+  test("refuses a path that would give both commits the user's own file", () => {
+    const { dir, call } = history([100, 200]);
+    expect(call("run", "--against", "HEAD^", "--", "sh", join(dir, "bench.sh")).stderr).toContain(
+      "Write a relative path",
+    );
+  });
+
   test("what the budget leaves unsettled is suspect", () => {
     expect(history([100, 100]).call("run", "--against", "HEAD^", "--budget", "1ms", "--json").json.outcome).toBe(
       "warn",

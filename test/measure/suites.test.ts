@@ -55,8 +55,9 @@ describe("cases", () => {
       {
         train: {
           matrix: "t/{task}/conf/{case}.yaml",
-          command: "cat t/{task}/conf/{case}.yaml",
-          golden: "t/{task}/gold/{case}.json",
+          cwd: "t/{task}",
+          command: "cat conf/{case}.yaml",
+          golden: "gold/{case}.json",
         },
       },
       files,
@@ -104,10 +105,13 @@ describe("cases", () => {
       cwd,
       text: read,
     } = suites({
-      s: { command: `# it's\nprintf '%s\\n' {p} "<{p}>" '<{p}>' "$(printf %s {p})" > seen`, matrix: { p: [text] } },
+      s: {
+        command: `# it's\nprintf '%s\\n' {p} "<{p}>" '<{p}>' "$(printf %s {p})" > seen\ncat >> seen <<END\n{p}\nEND`,
+        matrix: { p: [text] },
+      },
     });
     run();
-    expect(read("seen")).toBe(`${text}\n<${text}>\n<${text}>\n${text}\n`);
+    expect(read("seen")).toBe(`${text}\n<${text}>\n<${text}>\n${text}\n${text}\n`);
     expect(existsSync(join(cwd, "hacked"))).toBe(false);
     expect(invocationOf("bench {p}", { p: text }, "win32").args.at(-1)).toBe('"bench "!PACEGATE_P!""');
   });
@@ -231,6 +235,12 @@ describe("a server", () => {
     const { run, text } = suites({ s: { server, command: [process.execPath, "client.mjs"] } }, files);
     expect(figures(run("--json").json)).toEqual({ "ttft: time": 0.007 });
     expect(isAlive(text("pid"))).toBe(false);
+  });
+
+  test("that dies during its case fails it", () => {
+    const server = { command: "echo serving; until [ -e go ]; do sleep 0.05; done; exit 9", ready: "serving" };
+    const { run } = suites({ s: { server, command: "touch go; sleep 2" } });
+    expect(run("--json").json.measurements[0].failure).toMatch(/^the server exited with 9 during the case/);
   });
 
   test("that dies fails its case", () => {

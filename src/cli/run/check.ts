@@ -57,10 +57,13 @@ async function groupsOf(
   return groups;
 }
 
-function doubtfulCases({ results }: Group, { rerun, runAgain }: Comparison): Case[] {
+/** While noise is being learned a second run cannot fail a suspect, but it can clear one. */
+function doubtfulCases({ results }: Group, { rerun, runAgain, learning, rows }: Comparison): Case[] {
+  const suspects = learning ? rows.filter(({ verdict }) => verdict === "suspect") : [];
+  const names = new Set([...(runAgain ?? []), ...suspects.map(({ benchmark }) => benchmark)]);
   const holds = ({ run }: CaseResult) =>
-    !runAgain || run.measurements.some(({ benchmark }) => runAgain.includes(benchmark));
-  return rerun ? results.filter(holds).map(({ one }) => one) : [];
+    (rerun && !runAgain) || run.measurements.some(({ benchmark }) => names.has(benchmark));
+  return results.filter(holds).map(({ one }) => one);
 }
 
 export async function checkCases(results: CaseResult[], site: Site, baselines: Map<string, Baseline>, policy: Policy) {
