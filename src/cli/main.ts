@@ -14,6 +14,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["check", "judge results against the stored history", () => import("./commands/check.js")],
   ["run", "run suites or a command; pair two commits", () => import("./commands/run.js")],
   ["bisect", "find the commit that made a benchmark slower", () => import("./commands/bisect.js")],
+  ["ci", "do the right thing for a CI event", () => import("./commands/ci.js")],
   ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],
   ["calibrate", "replay the history: is the gate safe to block?", () => import("./commands/calibrate.js")],
   ["report", "chart files side by side, or the history", () => import("./commands/report.js")],

@@ -72,10 +72,10 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
 
   const keep = ({ format, results }: Reading) => {
     const { measurements, warnings } = results.finish();
-    const { file, columns, commit, date, machine, golden, shard } = results;
+    const { file, columns, commit, date, machine, golden, shard, suite } = results;
     const environment = { ...results.environment, ...given };
     if (measurements.length > 0 || golden)
-      read.shards.push({ measurements, commit, date, environment, machine, golden, shard });
+      read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite });
     read.sources.push({ file, format: format.name, measurements: measurements.length, columns });
     read.warnings.push(...warnings);
   };

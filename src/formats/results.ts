@@ -68,6 +68,7 @@ export class Results {
   commit?: string;
   date?: string;
   machine?: string;
+  suite?: string;
   shard?: Shard;
   golden?: Golden;
   columns?: ColumnChoice[];

@@ -19,6 +19,8 @@ const FETCH_TIMEOUT = 600;
 export interface AncestryOptions {
   /** The branch or commit that this one is to be merged into. */
   base?: string;
+  /** Where the branch left its base, if that is known. It takes the place of the other two. */
+  from?: string;
   /** The commit that was measured. */
   head?: string;
 }
@@ -62,7 +64,13 @@ export class Ancestry {
     private branch?: string,
   ) {}
 
-  static async find({ base, head: ref = "HEAD" }: AncestryOptions): Promise<Ancestry> {
+  static async find({ base, from, head: ref = "HEAD" }: AncestryOptions): Promise<Ancestry> {
+    if (from !== undefined) {
+      const known = new Ancestry(from, await mainRemote());
+      known.mergeBase = from;
+      if ((await resolveCommit(from)) || (await known.deepen(true, [from]))) return known;
+      throw known.unrelated(from, false);
+    }
     const [head, remote] = await Promise.all([resolveCommit(ref), mainRemote()]);
     if (!head) throw new PacegateError(`${ref} is not a commit in this repository. Commit first, or fetch it.`);
     const ancestry = new Ancestry(head, remote);

@@ -22,7 +22,10 @@ function quotedPath(path: string): string {
 
 /** A unified diff that `git apply` takes from the repository's root. It is made of bytes, whatever the encoding. */
 export function patchOf(file: string, before: Buffer, after: Buffer): Buffer {
-  const path = pathInRepository(file);
+  return patchAt(pathInRepository(file), before, after);
+}
+
+export function patchAt(path: string, before: Buffer, after: Buffer): Buffer {
   const { hunks } = structuredPatch("", "", before.toString("latin1"), after.toString("latin1"), "", "", {
     context: 3,
   });

@@ -30,6 +30,8 @@ export interface Baseline {
   base: Base;
   /** What the shard that is being checked measured at the newest commit, if that was split alike. */
   shard?: StoredRun;
+  /** Where the branch left its base. */
+  mergeBase?: string;
   /** Why there is none, and what the store does hold. */
   absent?: string;
   warnings: string[];
@@ -53,8 +55,12 @@ function namedCommit(held: Map<string, Entry[]>, base: string | undefined): Cand
   );
 }
 
-async function nearestCommits(held: Map<string, Entry[]>, options: BaselineOptions, warnings: string[]) {
-  const ancestry = await Ancestry.find(options);
+async function nearestCommits(
+  ancestry: Ancestry,
+  held: Map<string, Entry[]>,
+  options: BaselineOptions,
+  warnings: string[],
+) {
   const wanted = Math.min(options.window ?? DEFAULT_WINDOW, held.size);
   const among = (commits: string[]): Candidates =>
     commits.flatMap(
@@ -108,9 +114,9 @@ export async function findBaseline(store: Store, line: Line, options: BaselineOp
   const [entries, inside] = await Promise.all([listRuns(store, line), inRepository()]);
   const held = groupBy(withoutDropped(entries), ({ commit }) => commit);
   const warnings: string[] = [];
-  let candidates: Candidates = [];
-  if (!inside) candidates = namedCommit(held, options.base);
-  else if (held.size > 0 || options.base !== undefined) candidates = await nearestCommits(held, options, warnings);
+  const ancestry = inside && (held.size > 0 || options.base !== undefined) ? await Ancestry.find(options) : undefined;
+  let candidates: Candidates = inside ? [] : namedCommit(held, options.base);
+  if (ancestry) candidates = await nearestCommits(ancestry, held, options, warnings);
 
   const window = options.window ?? DEFAULT_WINDOW;
   const loaded: Loaded = { runs: [], damaged: [] };
@@ -137,5 +143,11 @@ export async function findBaseline(store: Store, line: Line, options: BaselineOp
     ({ shard }) => shard && shard.index === options.shard?.index && shard.count === options.shard.count,
   );
   const shard = own.length > 0 ? mergeCommit(own) : undefined;
-  return { runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(), base, shard, warnings };
+  return {
+    runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(),
+    base,
+    shard,
+    mergeBase: ancestry?.mergeBase,
+    warnings,
+  };
 }

@@ -44,7 +44,13 @@ export interface GoldenFile {
 /** `path` may be a copy of the case's file. */
 export async function readGolden(one: Case, path: string, given: ReadOptions): Promise<GoldenFile> {
   // The suite's format is that of its results.
-  const options = { ...readOptionsFor(one, given), format: undefined, extract: undefined, env: undefined };
+  const options = {
+    machine: one.suite.machine,
+    ...readOptionsFor(one, given),
+    format: undefined,
+    extract: undefined,
+    env: undefined,
+  };
   const { runs, sources } = await readRepeats([path], options);
   return { run: foldRepeats(runs), format: sources[0]?.format, machine: options.machine };
 }

@@ -12,6 +12,7 @@ export const DEFAULT_LINE: Line = { suite: "default", machine: "default" };
 export interface StoredRun extends Run, Line {
   commit: string;
   date: string;
+  suite: string;
   machine: string;
 }
 

@@ -45,6 +45,8 @@ export interface Run {
   environment?: Record<string, string>;
   /** The platform or device, where the file names it. It selects the rows of a golden file. */
   machine?: string;
+  /** The suite that `run` measured. */
+  suite?: string;
   /** The run is one part of several. */
   shard?: Shard;
   golden?: Golden;

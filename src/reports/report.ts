@@ -10,5 +10,7 @@ export interface ComparisonReport {
   labels: { baseline: string; current: string };
   /** List every row, unchanged ones included. */
   all?: boolean;
+  /** List no more rows of each verdict than this. */
+  most?: number;
   pdf?: PdfOptions;
 }

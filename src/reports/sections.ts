@@ -76,20 +76,24 @@ function worstFirst(rows: Row[]): Row[] {
     .map(({ row }) => row);
 }
 
-export function sectionsOf({ comparison: { rows }, all }: ComparisonReport): Sections {
+export function sectionsOf({
+  comparison: { rows },
+  all,
+  most: room = Number.POSITIVE_INFINITY,
+}: ComparisonReport): Sections {
   const groups = VERDICTS.flatMap((verdict) => {
-    const most = all ? Number.POSITIVE_INFINITY : MOST_ROWS[verdict];
+    const most = Math.min(room, all ? Number.POSITIVE_INFINITY : MOST_ROWS[verdict]);
     const found = most > 0 ? rows.filter((row) => row.verdict === verdict) : [];
     const name = verdict.charAt(0).toUpperCase() + verdict.slice(1);
     return found.length > 0 ? { verdict, name, total: found.length, shown: worstFirst(found).slice(0, most) } : [];
   });
-  const large = all ? [] : worstFirst(rows.filter(isLargeButQuiet));
+  const large = all || room === 0 ? [] : worstFirst(rows.filter(isLargeButQuiet));
   if (large.length > 0) {
     groups.push({
       verdict: "unchanged",
       name: LARGE_BUT_QUIET,
       total: large.length,
-      shown: large.slice(0, MOST_ROWS.improved),
+      shown: large.slice(0, Math.min(room, MOST_ROWS.improved)),
     });
   }
   const naming = namingOf(

@@ -11,6 +11,7 @@ import { PacegateError } from "../../model/error.js";
 import type { Policy } from "../../model/policy.js";
 import { isMeasured, type Run } from "../../model/run.js";
 import type { Shard } from "../../model/shard.js";
+import type { Case } from "../../model/suite.js";
 import { plural } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
 import { jsonReport } from "../../reports/json.js";
@@ -30,6 +31,8 @@ interface Flags extends ReadFlags, JudgeFlags, ReportFlags, StoreFlags, BaseFlag
   list?: boolean;
   shard?: Shard;
   failFast?: boolean;
+  setupOnly?: boolean;
+  verbose?: boolean;
   record?: boolean;
   check?: boolean;
   against?: string;
@@ -52,7 +55,8 @@ function list({ cases }: Plan, json?: boolean): Promise<void> {
 /** Opened before anything runs, so that a store out of reach costs no GPU's time. */
 async function historyFor({ cases, adHoc }: Plan, flags: Flags, config: Config) {
   const { store, line } = await historyOf(flags, config, { writing: flags.record });
-  const lineOf = (suite: string) => (adHoc ? line : { ...line, suite });
+  const machineOf = (suite: string) => flags.machine ?? config.suites?.[suite]?.machine ?? line.machine;
+  const lineOf = (suite: string) => (adHoc ? line : { suite, machine: machineOf(suite) });
   const baselines = new Map<string, Baseline>();
   for (const { suiteName, suite } of flags.check ? cases : []) {
     if (suite.golden !== undefined || baselines.has(suiteName)) continue;
@@ -93,7 +97,10 @@ async function runSuites(
   const history = flags.check || flags.record ? await historyFor(plan, flags, config) : undefined;
   const commit = flags.commit ?? ((await inRepository()) ? await resolveCommit("HEAD") : undefined);
   const [site, total] = [opened(plan.site), plan.cases.length];
-  const { results, warnings } = await runCases(plan.cases, site, { ...caseProgress(total), failFast: flags.failFast });
+  const { results, warnings } = await runCases(plan.cases, site, {
+    ...caseProgress(total, flags.verbose),
+    failFast: flags.failFast,
+  });
   const runs = new Map(
     [...runsBySuite(results)].map(([suite, run]) => [suite, { ...run, commit, shard: shards?.get(suite) }]),
   );
@@ -118,13 +125,14 @@ async function runSuites(
   if (site.signal?.aborted) process.exitCode = INTERRUPTED;
 }
 
-async function run(args: string[], flags: Flags): Promise<void> {
+export async function run(args: string[], flags: Flags): Promise<void> {
   const { config, options, policy } = await settingsOf(flags);
   const { names, command } = splitCommand(args);
   if (flags.suite !== undefined && command.length === 0) names.push(flags.suite);
   const whole = planOf([...names, ...command], flags, config, options);
   const part = flags.shard && shardOf(whole.cases, flags.shard);
-  const plan = { ...whole, cases: part?.cases ?? whole.cases };
+  const bare = (one: Case) => ({ ...one, suite: { ...one.suite, warmup: 0, repeat: 0 } });
+  const plan = { ...whole, cases: (part?.cases ?? whole.cases).map((one) => (flags.setupOnly ? bare(one) : one)) };
   policy.partial ||= Boolean(names.length > 0 || flags.tag || flags.case || flags.shard);
   if (flags.list) return list(plan, flags.json);
   if (!flags.check && !flags.against && flags.out?.some((path) => !/\.json$/i.test(path))) {
@@ -156,6 +164,10 @@ export function define(command: Command): void {
     .option("--list", "list the cases, and run nothing")
     .option("--shard <i/n>", "run one job's share of the cases", shard)
     .option("--fail-fast", "stop at the first case that fails")
+    .addOption(
+      new Option("--setup-only", "run the set-ups, and measure nothing").conflicts(["check", "record", "against"]),
+    )
+    .option("--verbose", "print each case's log when it ends")
     .option("--record", "store the results")
     .option("--check", "judge them against their golden files or the history")
     .addOption(

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { failureOf } from "../../measure/bench.js";
 import type { RunOptions } from "../../measure/suites.js";
@@ -9,11 +10,12 @@ export function formatDuration(seconds: number): string {
 }
 
 /** Whole lines, since these are mostly read in a CI log. */
-export function caseProgress(total: number): RunOptions {
+export function caseProgress(total: number, verbose = false): RunOptions {
   return {
     onStart: ({ name }, at, left) =>
       tell(`[${at + 1}/${total}] ${name}${left ? ` (about ${formatDuration(left)} left)` : ""}`),
     onEnd({ run, seconds, log }) {
+      if (verbose && existsSync(log)) for (const line of readFileSync(log, "utf8").split(/\r?\n/)) tell(`  ${line}`);
       const failure = failureOf(run);
       if (!failure) return tell(`  done in ${formatDuration(seconds)}`);
       for (const line of `failed: ${failure}`.split("\n")) tell(`  ${line}`);

@@ -68,13 +68,14 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
 }
 
 function read(document: unknown, results: Results): void {
-  const { version, measurements, commit, date, environment, machine, golden, shard } = asObject(document);
+  const { version, measurements, commit, date, environment, machine, golden, shard, suite } = asObject(document);
   if (version !== undefined && asNumber(version) !== VERSION) {
     throw results.error(`this is version ${asText(version)} of the format, not ${VERSION}. Upgrade pacegate.`);
   }
   results.commit = asText(commit);
   results.date = asText(date);
   results.machine = asText(machine);
+  results.suite = asText(suite);
   if (isObject(shard)) results.shard = parseShard(`${shard.index}/${shard.count}`);
   if (results.options.side !== "current") results.golden = goldenIn(golden);
   for (const [written, value] of Object.entries(asObject(environment))) {

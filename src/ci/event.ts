@@ -1,0 +1,183 @@
+// What the CI host says is happening.
+
+import { readFileSync } from "node:fs";
+import type { Forge } from "../forges/forge.js";
+import { openGitea } from "../forges/gitea.js";
+import { openGitHub } from "../forges/github.js";
+import type { GitHub } from "../forges/github-types.js";
+import { openGitLab } from "../forges/gitlab.js";
+import { currentBranch, defaultBranch, mainRemote, resolveCommit } from "../git/repository.js";
+import { messageOf, PacegateError } from "../model/error.js";
+
+type Variables = NodeJS.ProcessEnv;
+
+/** The fields of GitHub's event files that are used. */
+export interface Payload {
+  action?: string;
+  label?: { name: string };
+  repository?: { id?: number; default_branch?: string };
+  pull_request?: { number: number; head: { sha: string }; labels?: { name: string }[] };
+  merge_group?: { head_sha: string; head_ref: string; base_ref: string };
+  workflow_run?: {
+    id: number;
+    event: string;
+    conclusion: string | null;
+    head_sha: string;
+    head_branch: string | null;
+    actor?: { login: string };
+    head_repository: { id: number; owner: { login: string } } | null;
+  };
+}
+
+export interface Event {
+  /** "main" is the only one that records. "fork" is the trusted job after a fork's run, and "comment" a command's. */
+  kind: "main" | "branch" | "pull" | "queue" | "fork" | "comment";
+  /** A push, as against a scheduled or manual run. */
+  pushed?: boolean;
+  /** The commit that is checked out. */
+  commit: string;
+  /** The commit that a verdict is shown on: for a pull request, its head and not the test merge. */
+  head: string;
+  pull?: number;
+  labels: string[];
+  /** The branch that the baseline is on, where the checkout cannot tell. */
+  base?: string;
+  payload: Payload;
+  forge?: Forge;
+  github?: GitHub;
+  run: { id: number; attempt: number; url?: string; workflow: string };
+}
+
+const NO_RUN = { id: 0, attempt: 1, workflow: "" };
+const RECORDING_EVENTS = ["push", "schedule", "workflow_dispatch"];
+
+function payloadOf({ GITHUB_EVENT_PATH: file }: Variables): Payload {
+  try {
+    return file ? JSON.parse(readFileSync(file, "utf8")) : {};
+  } catch (error) {
+    throw new PacegateError(`the event cannot be read (${messageOf(error)}). Check GITHUB_EVENT_PATH.`, { file });
+  }
+}
+
+/** GitHub's and Gitea's Actions set the same variables. */
+async function actionsEvent(env: Variables): Promise<Event> {
+  const { GITHUB_EVENT_NAME: name = "", GITHUB_REPOSITORY: repository = "", GITHUB_SHA: commit = "" } = env;
+  const payload = payloadOf(env);
+  const id = Number(env.GITHUB_RUN_ID ?? 0);
+  const url = env.GITHUB_SERVER_URL && `${env.GITHUB_SERVER_URL}/${repository}/actions/runs/${id}`;
+  const workflow = env.GITHUB_WORKFLOW_REF?.slice(repository.length + 1).split("@")[0] ?? "";
+  const [api, token] = [env.GITHUB_API_URL, env.GITHUB_TOKEN || env.GITEA_TOKEN];
+  const access = api && token ? { api, repository, token } : undefined;
+  const github = access && env.GITEA_ACTIONS !== "true" ? openGitHub(access) : undefined;
+  const run = { id, attempt: Number(env.GITHUB_RUN_ATTEMPT ?? 1), url, workflow };
+  const common = {
+    commit,
+    head: commit,
+    labels: [],
+    payload,
+    github,
+    forge: github ?? (access && openGitea(access)),
+    run,
+  };
+
+  const { pull_request: pull, merge_group: group } = payload;
+  if (name === "pull_request" && pull) {
+    return {
+      ...common,
+      kind: "pull",
+      head: pull.head.sha,
+      pull: pull.number,
+      labels: pull.labels?.map((label) => label.name) ?? [],
+    };
+  }
+  if (name === "merge_group" && group) {
+    const number = /\/pr-(\d+)-[0-9a-f]+$/.exec(group.head_ref)?.[1];
+    return {
+      ...common,
+      kind: "queue",
+      head: group.head_sha,
+      base: group.base_ref,
+      pull: number ? Number(number) : undefined,
+    };
+  }
+  if (name === "workflow_run") return { ...common, kind: "fork" };
+  if (name === "issue_comment") return { ...common, kind: "comment" };
+  if (RECORDING_EVENTS.includes(name)) {
+    // A schedule's event names no repository, and always runs on the default branch.
+    const main =
+      name === "schedule"
+        ? env.GITHUB_REF?.replace("refs/heads/", "")
+        : (payload.repository?.default_branch ?? (await defaultBranch(await mainRemote())));
+    return {
+      ...common,
+      kind: env.GITHUB_REF === `refs/heads/${main}` ? "main" : "branch",
+      pushed: name === "push",
+      base: main,
+    };
+  }
+  throw new PacegateError(
+    name === "pull_request_target"
+      ? "pull_request_target would run a fork's code with your token. Use pull_request; `pacegate init` writes the workflows."
+      : `pacegate does not act on the event "${name}". It takes push, pull_request, merge_group, schedule, workflow_dispatch, workflow_run and issue_comment.`,
+  );
+}
+
+function gitlabEvent(env: Variables): Event {
+  const { CI_API_V4_URL: api, CI_COMMIT_SHA: commit = "", GITLAB_TOKEN: token, CI_PIPELINE_SOURCE: source = "" } = env;
+  const project = env.CI_MERGE_REQUEST_PROJECT_ID || env.CI_PROJECT_ID || "";
+  const forge = api && token ? openGitLab({ api, project, token }) : undefined;
+  const common = { commit, head: commit, labels: [], payload: {}, forge, run: { ...NO_RUN, url: env.CI_JOB_URL } };
+  if (!env.CI_MERGE_REQUEST_IID) {
+    const onMain = env.CI_COMMIT_BRANCH === env.CI_DEFAULT_BRANCH && ["push", "schedule", "web"].includes(source);
+    return { ...common, kind: onMain ? "main" : "branch", pushed: source === "push", base: env.CI_DEFAULT_BRANCH };
+  }
+  return {
+    ...common,
+    kind: "pull",
+    pull: Number(env.CI_MERGE_REQUEST_IID),
+    head: env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA || commit,
+    labels: env.CI_MERGE_REQUEST_LABELS?.split(",") ?? [],
+    base: env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA || undefined,
+  };
+}
+
+/** Jenkins, Buildkite, CircleCI and the like. A fork's branch may be called main, so any sign of a pull request wins. */
+async function otherEvent(env: Variables): Promise<Event> {
+  const commit = await resolveCommit("HEAD");
+  if (!commit) throw new PacegateError("this is not a checkout of a commit. Run `pacegate ci` in one.");
+  const signs = [
+    env.CHANGE_ID,
+    env.ghprbPullId,
+    env.BUILDKITE_PULL_REQUEST,
+    env.CIRCLE_PULL_REQUEST,
+    env.SYSTEM_PULLREQUEST_PULLREQUESTID,
+  ];
+  const branch =
+    env.BRANCH_NAME ||
+    env.BUILDKITE_BRANCH ||
+    env.CIRCLE_BRANCH ||
+    env.GIT_BRANCH?.replace(/^origin\//, "") ||
+    (await currentBranch());
+  const onMain =
+    !signs.some((sign) => sign && sign !== "false") &&
+    branch !== undefined &&
+    branch === (await defaultBranch(await mainRemote()));
+  return {
+    kind: onMain ? "main" : "branch",
+    commit,
+    head: commit,
+    labels: [],
+    payload: {},
+    run: { ...NO_RUN, url: env.BUILD_URL },
+  };
+}
+
+export async function readEvent(env: Variables = process.env): Promise<Event> {
+  if (env.GITHUB_EVENT_NAME) return actionsEvent(env);
+  return env.GITLAB_CI ? gitlabEvent(env) : otherEvent(env);
+}
+
+export function githubOf({ github }: Event): GitHub {
+  if (github) return github;
+  throw new PacegateError("this step needs GitHub's API. Set GITHUB_TOKEN, or give `pacegate ci` the result files.");
+}

@@ -1,0 +1,42 @@
+import { IdentityMap } from "../model/names.js";
+import type { Measurement, Run } from "../model/run.js";
+import { formatValue, percent } from "../model/words.js";
+
+export interface GoldenChange extends Pick<Measurement, "benchmark" | "metric"> {
+  /** "1.2 ms → 1.5 ms", "limit 5% → 50%", "removed" */
+  what: string;
+}
+
+function figureOf({ value, unit }: Measurement): string {
+  return value === null ? "none" : formatValue(value, unit);
+}
+
+function ruleOf({ limit, minChange, side, better, unit }: Measurement): string {
+  const { worse, ...rest } = limit ?? {};
+  const parts = Object.entries({ ...rest, minChange: minChange && formatValue(minChange, unit), side });
+  const said = parts.flatMap(([key, value]) => (value ? `${key} ${value}` : []));
+  return [worse === undefined ? "the usual" : percent(worse), `${better} is better`, ...said].join(", ");
+}
+
+/** Every figure and limit in which two versions of a golden file differ. */
+export function goldenChanges(before: Run | undefined, after: Run): GoldenChange[] {
+  const [old, kept] = [new IdentityMap<Measurement>(), new IdentityMap<true>()];
+  for (const measurement of before?.measurements ?? []) old.set(measurement, measurement);
+  const changes: GoldenChange[] = [];
+  const note = ({ benchmark, metric }: GoldenChange | Measurement, what: string) =>
+    changes.push({ benchmark, metric, what });
+  for (const now of after.measurements) {
+    const then = old.get(now);
+    kept.set(now, true);
+    if (!then) note(now, `added at ${figureOf(now)}`);
+    else if (then.value !== now.value || then.unit !== now.unit) note(now, `${figureOf(then)} → ${figureOf(now)}`);
+    else if (String(then.samples) !== String(now.samples)) note(now, "its samples changed");
+    if (then && ruleOf(then) !== ruleOf(now)) note(now, `limit (${ruleOf(then)}) → (${ruleOf(now)})`);
+  }
+  for (const then of before?.measurements ?? []) if (!kept.get(then)) note(then, "removed");
+  const [was, is] = [before, after].map((run) =>
+    run?.golden ? `${run.golden.failOn.join(", ") || "nothing"} of ${run.golden.lists}` : "the default",
+  );
+  if (before && was !== is) changes.push({ benchmark: "the whole file", metric: "fails on", what: `${was} → ${is}` });
+  return changes;
+}

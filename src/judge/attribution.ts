@@ -1,0 +1,42 @@
+// When the baseline is older than the branch's base, a run of the base shows what main did in between.
+
+import type { Comparison, Row } from "../model/comparison.js";
+import { IdentityMap } from "../model/names.js";
+import type { Run } from "../model/run.js";
+import { formatChange, plural } from "../model/words.js";
+
+const isSlow = ({ verdict }: Pick<Row, "verdict">) => verdict === "regressed" || verdict === "suspect";
+
+/** Judges the branch by what it adds to main's slowdown. A row that is slow only through main is suspect, and says so. */
+export function sparingBranch(judge: (current: Run[]) => Comparison, current: Run[], base: Run): Comparison {
+  const [whole, atBase] = [judge(current), judge([base])];
+  const mains = new IdentityMap<number>();
+  for (const row of atBase.rows) {
+    if (row.change !== null && row.change > -1 && (isSlow(row) || isSlow(atBase.overall))) mains.set(row, row.change);
+  }
+  const discounted = current.map((run) => ({
+    ...run,
+    measurements: run.measurements.map((measurement) => {
+      const [change, { value, samples }] = [mains.get(measurement), measurement];
+      if (change === undefined || value === null) return measurement;
+      return { ...measurement, value: value / (1 + change), samples: samples?.map((sample) => sample / (1 + change)) };
+    }),
+  }));
+  const own = judge(discounted);
+  let spared = 0;
+  // Both comparisons list the same series in the same order.
+  const rows = whole.rows.map((row, at): Row => {
+    const [change, ownRow = row] = [mains.get(row), own.rows[at]];
+    if (change === undefined) return ownRow;
+    const mainsPart = `the branch's base measures ${formatChange(change)}`;
+    if (isSlow(ownRow))
+      return { ...row, verdict: ownRow.verdict, reason: `${ownRow.reason}, even though ${mainsPart}` };
+    if (!isSlow(row)) return row;
+    spared++;
+    return { ...row, verdict: "suspect", reason: `main's slowdown, not this branch's: ${mainsPart}` };
+  });
+  const warnings =
+    spared > 0 ? [...own.warnings, `${plural(spared, "row is", "rows are")} slow on main already.`] : own.warnings;
+  const outcome = own.outcome === "pass" && spared > 0 ? "warn" : own.outcome;
+  return { ...own, outcome, overall: { ...own.overall, worse: whole.overall.worse }, warnings, rows };
+}
