@@ -56,8 +56,14 @@ function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
   });
 }
 
+export function failedRun(one: Case, failure: string): Run {
+  return { measurements: [timeOf(one, { metric: FAILED_METRIC, side: true, failure })] };
+}
+
 export class Bench {
   readonly warnings = new Set<string>();
+  /** The cases that were timed because they printed no results. */
+  readonly silent = new Set<Case>();
   /** The set-ups that have run, by suite or case, and what they may have left running. */
   private readonly prepared = new Map<string, { one: Case; job?: Job; fault?: string }>();
   private readonly started = new Set<string>();
@@ -152,7 +158,10 @@ export class Bench {
     try {
       return await this.readResults(one, written);
     } catch (error) {
-      if (first === undefined && error instanceof NoResults) return timed;
+      if (first === undefined && error instanceof NoResults) {
+        this.silent.add(one);
+        return timed;
+      }
       if (!(error instanceof PacegateError)) throw error;
       throw this.fault(
         error instanceof NoResults ? "wrote no results" : `wrote bad results (${error.message})`,
@@ -179,7 +188,7 @@ export class Bench {
       return foldRepeats(runs.slice(warmup));
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      return { measurements: [timeOf(one, { metric: FAILED_METRIC, side: true, failure: error.message })] };
+      return failedRun(one, error.message);
     } finally {
       if (typeof server === "object") await server.stop();
     }

@@ -4,7 +4,7 @@ import { foldRepeats } from "../formats/repeats.js";
 import { groupBy } from "../model/group.js";
 import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { Bench, failureOf, type Site, variablesOf } from "./bench.js";
+import { Bench, failedRun, failureOf, type Site, variablesOf } from "./bench.js";
 import { describeMachine, findGpus } from "./machine.js";
 
 export interface CaseResult {
@@ -49,6 +49,12 @@ export async function runCases(cases: Case[], site: Site, { failFast, onStart, o
     }
   } finally {
     await bench.tearDown();
+  }
+  const talkative = new Set(
+    results.filter(({ one, run }) => !bench.silent.has(one) && !failureOf(run)).map(({ one }) => one.suiteName),
+  );
+  for (const { one, run } of results.filter(({ one }) => bench.silent.has(one) && talkative.has(one.suiteName))) {
+    run.measurements = failedRun(one, "wrote no results, where the suite's other cases did").measurements;
   }
   return { results, warnings: [...bench.warnings] };
 }

@@ -183,6 +183,11 @@ describe("a case that goes wrong", () => {
     expect(run("--json", "--fail-fast").json.measurements).toHaveLength(1);
   });
 
+  test("is not timed in silence where its siblings print results", () => {
+    const { run } = suites({ s: { command: `if [ {n} = 1 ]; then ${prints("1")}; fi`, matrix: { n: [1, 2] } } });
+    expect(run("--json").json.measurements[1].failure).toContain("wrote no results");
+  });
+
   test("never takes an earlier run's file, or its rows, for new", () => {
     const files = { "out.csv": "name,ms\nold,1\n" };
     const idle = suites({ s: { command: "true", results: "*.csv" } }, files);

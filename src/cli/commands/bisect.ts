@@ -23,7 +23,7 @@ function linesOf({ commit, subject, candidates, parent, evidence, ends }: Bisect
   const figures = `${valueCell(baseline, unit)} → ${valueCell(current, unit)}, ${changeCell(evidence)} (${intervalCell(evidence)})`;
   const broken = candidates.slice(0, -1).map(shortCommit);
   return [
-    `${commit} is the first slow commit: ${subject}`,
+    `${commit} is the first slow commit${broken.length > 0 ? " that can be measured" : ""}: ${subject}`,
     `  ${benchmark} (${metric}) against ${shortCommit(parent)}: ${figures}`,
     `  ${reason}`,
     `  Between the two ends it is ${changeCell(ends)}.`,
