@@ -81,7 +81,7 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
       return shown.status === 0 ? { bytes: shown.stdout } : NOT_FOUND;
     },
     "repos/compare-commits": ({ at }) => {
-      const sha = hub.git("merge-base", ...(at.basehead ?? "").split("..."));
+      const sha = hub.git("merge-base", at.base ?? "", at.head ?? "");
       return sha ? { json: { merge_base_commit: { sha } } } : NOT_FOUND;
     },
     "git/get-commit": ({ at }) => {

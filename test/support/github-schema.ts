@@ -73,7 +73,10 @@ export const jsonSchemaOf = (part?: Content) => part?.content?.["application/jso
 
 export function findOperation(method: string, pathname: string) {
   for (const [id, operation] of Object.entries(operations)) {
-    const pattern = operation.path.replace("{path}", "(?<path>.+)").replace(/\{(\w+)\}/g, "(?<$1>[^/]+)");
+    const pattern = operation.path
+      .replaceAll(".", "\\.")
+      .replace("{path}", "(?<path>.+)")
+      .replace(/\{(\w+)\}/g, "(?<$1>[^/]+)");
     const match = operation.method === method && new RegExp(`^${pattern}$`).exec(pathname);
     if (!match) continue;
     const path = Object.entries(match.groups ?? {}).map(([name, text]) => [name, decodeURIComponent(text)]);
