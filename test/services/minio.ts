@@ -11,7 +11,7 @@ import { program } from "../support/programs.js";
 
 const credentials = { accessKeyId: "test-key", secretAccessKey: "secret-of-the-test" };
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
