@@ -1,4 +1,5 @@
 # pacegate's own benchmarks: pacegate run --config bench/pacegate.yml --tag quick
+store: artifacts:pacegate-history
 suites:
   speed:
     tags: [quick]
@@ -15,6 +16,8 @@ suites:
     timeout: 10m
   scale:
     tags: [slow]
+    when: command
+    nightly: true
     cwd: ..
     setup: *build
     matrix: { script: [compare, judge, history, logs, dashboard, paired] }

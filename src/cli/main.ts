@@ -21,6 +21,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
   ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],
+  ["init", "write pacegate.yml and GitHub workflows", () => import("./commands/init.js")],
 ];
 
 const EPILOGUE = `

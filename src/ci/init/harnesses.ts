@@ -1,0 +1,180 @@
+// How to recognise each harness, and how to run it.
+
+import { posix } from "node:path";
+import type { Project } from "./project.js";
+
+export interface Step {
+  uses?: string;
+  with?: Record<string, string | boolean>;
+  run?: string;
+}
+
+export interface Recipe {
+  suite: { cwd?: string; setup?: string; command: string | string[]; results: string };
+  /** None restores a cache: a pull request's code could have written it. */
+  toolchain: Step[];
+}
+
+export interface Harness extends Recipe {
+  name: string;
+}
+
+const OUT = "pacegate-results.json";
+
+export const NODE: Step = {
+  uses: "actions/setup-node@v6",
+  with: { "node-version": "24", "package-manager-cache": false },
+};
+const RUST: Step = { run: "rustup toolchain install stable --profile minimal" };
+
+function pytest(project: Project): Recipe | undefined {
+  const file =
+    project.find(
+      /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|[^/]*requirements[^/]*\.txt)$/,
+      /pytest[-_]benchmark/,
+    ) ?? project.find(/(^|\/)(test_[^/]*|[^/]*_test)\.py$/, /def test\w*\([^)]*\bbenchmark\b/);
+  if (!file) return undefined;
+  const [cwd = "."] = project.around(file, "pyproject.toml", "setup.py", "requirements.txt");
+  const lists = ["requirements.txt", "requirements-dev.txt"].filter((name) => project.has(cwd, name));
+  const installable =
+    project.has(cwd, "setup.py") || /^\[(project|build-system)\]/m.test(project.text(`${cwd}/pyproject.toml`));
+  const packages = [...lists.map((name) => `-r ${name}`), ...(installable ? ["-e ."] : []), "pytest-benchmark"];
+  const command = `python -m pytest --benchmark-only --benchmark-json ${OUT}`;
+  return {
+    suite: { cwd, setup: `python -m pip install ${packages.join(" ")}`, command, results: OUT },
+    toolchain: [{ uses: "actions/setup-python@v6", with: { "python-version": "3.13" } }],
+  };
+}
+
+function cargo(project: Project, file: string | undefined, channel = ""): Recipe | undefined {
+  const [cwd] = file ? project.around(file, "Cargo.toml") : [];
+  if (!cwd) return undefined;
+  const command = `cargo ${channel && `+${channel} `}bench --workspace`;
+  return {
+    suite: { cwd, setup: `${command} --no-run`, command, results: "stdout" },
+    toolchain: [channel ? { run: `rustup toolchain install ${channel} --profile minimal` } : RUST],
+  };
+}
+
+function criterion(project: Project): Recipe | undefined {
+  return cargo(project, project.find(/(^|\/)Cargo\.toml$/, /^(\[[\w.-]*dependencies\.)?criterion\b/m));
+}
+
+function libtest(project: Project): Recipe | undefined {
+  return criterion(project) ? undefined : cargo(project, project.find(/\.rs$/, /^\s*#\[bench\]/m), "nightly");
+}
+
+function go(project: Project): Recipe | undefined {
+  const file = project.find(/_test\.go$/, /^func Benchmark/m);
+  const cwd = file && project.around(file, "go.mod").at(-1);
+  if (!cwd) return undefined;
+  return {
+    suite: { cwd, command: "go test -run '^$' -bench . -benchmem -count 5 ./...", results: "stdout" },
+    toolchain: [{ uses: "actions/setup-go@v6", with: { "go-version-file": posix.join(cwd, "go.mod"), cache: false } }],
+  };
+}
+
+function googleBenchmark(project: Project): Recipe | undefined {
+  const linked = /target_link_libraries\s*\(\s*([^\s)]+)[^)]*\bbenchmark::benchmark/i;
+  const file = project.find(/(^|\/)CMakeLists\.txt$/, linked);
+  if (!file) return undefined;
+  const [cwd = "."] = project.around(file, "CMakeLists.txt");
+  const text = project.text(file);
+  const target = /^[\w.+-]+$/.exec(linked.exec(text)?.[1] ?? "")?.[0] ?? "YOUR_BENCHMARK";
+  const program = posix.join("build", posix.relative(cwd, posix.dirname(file)), target);
+  const installed = project.find(/(^|\/)CMakeLists\.txt$/, /find_package\s*\(\s*benchmark\b/i);
+  return {
+    suite: {
+      cwd,
+      setup: "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4",
+      command: [program, "--benchmark_repetitions=5", `--benchmark_out=${OUT}`],
+      results: OUT,
+    },
+    toolchain: installed ? [{ run: "sudo apt-get update && sudo apt-get install -y libbenchmark-dev" }] : [],
+  };
+}
+
+function jmh(project: Project): Recipe | undefined {
+  const toolchain = [{ uses: "actions/setup-java@v5", with: { distribution: "temurin", "java-version": "21" } }];
+  const gradle = project.find(/(^|\/)build\.gradle(\.kts)?$/, /me\.champeau\.(gradle\.)?jmh/);
+  const pom = project.find(/(^|\/)pom\.xml$/, /jmh-core/);
+  const file = gradle ?? pom;
+  if (!file) return undefined;
+  const [cwd = "."] = project.around(file, "gradlew", "settings.gradle", "settings.gradle.kts", posix.basename(file));
+  const module = posix.relative(cwd, posix.dirname(file));
+  const setup = gradle
+    ? `${project.has(cwd, "gradlew") ? "./gradlew" : "gradle"} --no-daemon jmhJar`
+    : "mvn -B -DskipTests package";
+  const jar = posix.join(module, gradle ? "build/libs/*-jmh.jar" : "target/benchmarks.jar");
+  return {
+    suite: { cwd, setup, command: `java -jar ${jar} -f 1 -foe true -rf json -rff ${OUT}`, results: OUT },
+    toolchain,
+  };
+}
+
+function benchmarkDotNet(project: Project): Recipe | undefined {
+  const file = project.find(/\.(cs|fs|vb)proj$/, /Include="BenchmarkDotNet"/i);
+  if (!file) return undefined;
+  const version = /<TargetFrameworks?>net(\d+\.\d+)/.exec(project.text(file))?.[1] ?? "10.0";
+  return {
+    suite: {
+      cwd: posix.dirname(file),
+      command: "dotnet run -c Release -- --filter '*' --exporters json",
+      results: "BenchmarkDotNet.Artifacts/results/*.json",
+    },
+    toolchain: [{ uses: "actions/setup-dotnet@v5", with: { "dotnet-version": `${version}.x` } }],
+  };
+}
+
+const INSTALLERS = [
+  ["pnpm-lock.yaml", "corepack pnpm install --frozen-lockfile"],
+  ["yarn.lock", "corepack yarn install"],
+  ["package-lock.json", "npm ci"],
+] as const;
+
+function vitest(project: Project): Recipe | undefined {
+  const file = project.find(/\.bench(mark)?\.[cm]?[jt]sx?$/, /["']vitest["']/);
+  if (!file) return undefined;
+  const packages = project.around(file, "package.json");
+  const versionIn = (folder: string) => /"vitest":\s*"[^\d"]*(\d*)/.exec(project.text(`${folder}/package.json`))?.[1];
+  const cwd = packages.findLast((folder) => versionIn(folder) !== undefined) ?? packages[0] ?? ".";
+  const setup = INSTALLERS.find(([lock]) => project.around(file, lock).length > 0)?.[1] ?? "npm install";
+  const output = Number(versionIn(cwd)) >= 5 ? `--reporter=json --outputFile=${OUT}` : `--outputJson ${OUT}`;
+  return { suite: { cwd, setup, command: `npx vitest bench --run ${output}`, results: OUT }, toolchain: [NODE] };
+}
+
+function julia(project: Project): Recipe | undefined {
+  const file = project.find(/(^|\/)benchmark\/benchmarks\.jl$/, /BenchmarkTools/);
+  if (!file) return undefined;
+  const prepare = 'using Pkg; Pkg.develop(path="."); Pkg.add("BenchmarkTools"); Pkg.instantiate()';
+  const measure = `include("benchmark/benchmarks.jl"); tune!(SUITE); BenchmarkTools.save("${OUT}", run(SUITE))`;
+  return {
+    suite: {
+      cwd: posix.dirname(posix.dirname(file)),
+      setup: `julia --project=benchmark -e '${prepare}'`,
+      command: `julia --project=benchmark -e '${measure}'`,
+      results: OUT,
+    },
+    toolchain: [{ uses: "julia-actions/setup-julia@v2" }],
+  };
+}
+
+/** By the name of the suite that each becomes. */
+const HARNESSES: Record<string, (project: Project) => Recipe | undefined> = {
+  "pytest-benchmark": pytest,
+  criterion,
+  libtest,
+  go,
+  "google-benchmark": googleBenchmark,
+  jmh,
+  benchmarkdotnet: benchmarkDotNet,
+  vitest,
+  julia,
+};
+
+export function harnessesOf(project: Project): Harness[] {
+  return Object.entries(HARNESSES).flatMap(([name, recognise]) => {
+    const recipe = recognise(project);
+    return recipe ? [{ name, ...recipe }] : [];
+  });
+}

@@ -1,0 +1,122 @@
+// The jobs that the workflows are made of.
+
+import type { Step } from "./harnesses.js";
+import { RECORDING_ENVIRONMENT, type StoreNeeds } from "./store.js";
+
+export interface Setting {
+  /** What follows `uses:`. */
+  action: string;
+  branch: string;
+  /** What a command in a comment starts with. */
+  prefix: string;
+  store: StoreNeeds;
+  toolchain: Step[];
+  runner?: string[];
+  /** The config's path, unless it is at the root. */
+  config?: string;
+}
+
+type Permissions = Record<string, "read" | "write">;
+
+const CHECKOUT = "actions/checkout@v6";
+const HOSTED = "ubuntu-latest";
+
+export function expression(text: string): string {
+  return `\${{ ${text} }}`;
+}
+
+function outputs(...names: string[]): Record<string, string> {
+  return Object.fromEntries(names.map((name) => [name, expression(`steps.pacegate.outputs.${name}`)]));
+}
+
+function stage({ action, config }: Setting, name: string, inputs: Step["with"] = {}) {
+  return { uses: action, with: { stage: name, ...inputs, config } };
+}
+
+export function plan(setting: Setting, permissions: Permissions, condition?: string) {
+  return {
+    if: condition,
+    "runs-on": HOSTED,
+    permissions: { contents: "read", checks: "write", ...permissions },
+    outputs: outputs("run", "plan", "jobs", "fail-fast"),
+    steps: [
+      { uses: CHECKOUT, with: { "persist-credentials": false } },
+      { id: "pacegate", ...stage(setting, "plan") },
+    ],
+  };
+}
+
+/** The only kind of job that runs the project's code. */
+function measuring(setting: Setting, jobs: string, failFast: string | false) {
+  return {
+    name: `${expression("matrix.job.role")} ${expression("matrix.job.id")}`,
+    strategy: { "fail-fast": failFast, matrix: { job: expression(`fromJSON(${jobs})`) } },
+    "runs-on": expression("matrix.job.runner"),
+    permissions: { contents: "read" },
+    steps: [
+      { uses: CHECKOUT, with: { ref: expression("matrix.job.ref"), "persist-credentials": false } },
+      ...setting.toolchain,
+      stage(setting, "measure", { job: expression("toJSON(matrix.job)") }),
+    ],
+  };
+}
+
+export function measure(setting: Setting) {
+  return {
+    needs: "plan",
+    // An empty matrix is an error.
+    if: "needs.plan.outputs.run == 'true' && needs.plan.outputs.jobs != '[]'",
+    ...measuring(setting, "needs.plan.outputs.jobs", expression("needs.plan.outputs.fail-fast == 'true'")),
+  };
+}
+
+function storeEnvironment({ secrets, variables = [] }: StoreNeeds, records: boolean) {
+  if (!secrets) return undefined;
+  return Object.fromEntries([
+    ...secrets.map((name) => [name, expression(`secrets.PACEGATE_${records ? "WRITE" : "READ"}_${name}`)]),
+    ...variables.map((name) => [name, expression(`vars.${name}`)]),
+  ]);
+}
+
+/** It checks out what the event does, which under issue_comment and workflow_run is the default branch. */
+export function judging(setting: Setting, inputs: Step["with"] = {}, records = false) {
+  const { store, runner = HOSTED } = setting;
+  return {
+    "runs-on": store.local ? runner : HOSTED,
+    environment: records && store.secrets ? RECORDING_ENVIRONMENT : undefined,
+    permissions: {
+      contents: records && store.pushes ? "write" : "read",
+      actions: "read",
+      checks: "write",
+      "pull-requests": records ? "read" : "write",
+    },
+    outputs: inputs["second-run"] ? outputs("again") : undefined,
+    steps: [
+      // The baseline is found along the commits, and git keeps its credentials to fetch the base and a git store.
+      { uses: CHECKOUT, with: { "fetch-depth": 0, filter: "blob:none" } },
+      { id: "pacegate", ...stage(setting, "judge", inputs), env: storeEnvironment(store, records) },
+    ],
+  };
+}
+
+/** Without this, a job is skipped once any job before it failed or was skipped. */
+function unlessCancelled(condition: string): string {
+  return expression(`!cancelled() && ${condition}`);
+}
+
+const HANDED_ON = { plan: expression("needs.plan.outputs.plan"), jobs: expression("toJSON(needs)") };
+const AFTER_MEASURING = { needs: ["plan", "measure"], if: unlessCancelled("needs.plan.outputs.run == 'true'") };
+
+export function judgeAndRecord(setting: Setting) {
+  return { ...AFTER_MEASURING, ...judging(setting, HANDED_ON, true) };
+}
+
+/** The jobs after `measure`, where a doubtful result gets a second run. */
+export function judgeTwice(setting: Setting) {
+  const asked = unlessCancelled("needs.judge.outputs.again != '' && needs.judge.outputs.again != '[]'");
+  return {
+    judge: { ...AFTER_MEASURING, ...judging(setting, { ...HANDED_ON, "second-run": true }) },
+    again: { needs: "judge", if: asked, ...measuring(setting, "needs.judge.outputs.again", false) },
+    settle: { needs: ["plan", "measure", "judge", "again"], if: asked, ...judging(setting, HANDED_ON) },
+  };
+}

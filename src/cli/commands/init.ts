@@ -1,0 +1,38 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { DEFAULT_ACTION, DEFAULT_STORE, type InitOptions, init } from "../../ci/init/init.js";
+import { listed } from "../../model/words.js";
+import { visible } from "../../reports/escape.js";
+import { print } from "../output.js";
+
+function actionAddress(written: string): string {
+  if (/^(\.\/[\w./-]*|\w[\w.-]*\/[\w./-]+@[\w./+-]+)$/.test(written)) return written;
+  throw new InvalidArgumentError("Write OWNER/REPO@REF, or ./FOLDER for a copy in this repository.");
+}
+
+function labels(written: string): string[] {
+  const parts = written.split(",").map((label) => label.trim());
+  if (parts.every((label) => /^[^{}\p{Cc}]+$/u.test(label))) return parts;
+  throw new InvalidArgumentError("Write a runner's labels, such as self-hosted,gpu.");
+}
+
+async function run(options: InitOptions): Promise<void> {
+  const { harnesses, written, skipped, next } = await init(options);
+  const lines = [
+    harnesses.length > 0 ? `Found ${listed(harnesses, 10)}.` : "Found no harness that pacegate knows.",
+    ...written.map((path) => `Wrote ${path}`),
+    ...skipped.map((path) => `Skipped ${path}, which exists`),
+    "",
+    next.length > 0 ? "Next:" : "Nothing changed. To write a file anew, remove it first.",
+    ...next.map((step, at) => `  ${at + 1}. ${step}`),
+  ];
+  await print(lines.map((line) => `${visible(line)}\n`).join(""));
+}
+
+export function define(command: Command): void {
+  command
+    .option("--store <store>", `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE})`)
+    .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
+    .option("--action <address>", `where the action lives: OWNER/REPO@REF (default: ${DEFAULT_ACTION})`, actionAddress)
+    .addHelpText("after", "\nExample:\n  pacegate init --action my-org/pacegate@main --runner self-hosted,gpu")
+    .action(run);
+}

@@ -1,0 +1,121 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { NODE } from "../../src/ci/init/harnesses.js";
+import { workflowsFor } from "../../src/ci/init/workflows.js";
+import { pacegate, ROOT } from "../support/cli.js";
+import { git, repository } from "../support/git.js";
+import { scratch } from "../support/scratch.js";
+import { initialised, ownFile, PROJECTS, STORES, workflowsIn } from "../support/workflows.js";
+
+interface Job {
+  permissions: Record<string, string>;
+  steps: { uses?: string; run?: string; with?: Record<string, unknown> }[];
+}
+
+const configIn = (folder: string) => parse(readFileSync(join(folder, "pacegate.yml"), "utf8"));
+
+test.each(Object.entries(PROJECTS))("%s becomes a suite that pacegate accepts", (name, files) => {
+  const folder = initialised(files);
+  expect(Object.keys(configIn(folder).suites)).toEqual([name]);
+  expect(pacegate(["run", "--list"], folder)).toMatchObject({ status: 0, stdout: expect.stringContaining(name) });
+});
+
+test("a suite runs where its manifest is, and vendored code does not count", () => {
+  const files = { ...PROJECTS.go, ...PROJECTS["google-benchmark"], "vendor/a/Cargo.toml": 'criterion = "0.7"' };
+  const { suites } = configIn(initialised(files));
+  expect(Object.keys(suites)).toEqual(["go", "google-benchmark"]);
+  expect([suites.go.cwd, suites["google-benchmark"].command[0]]).toEqual(["server", "build/perf/sorting"]);
+});
+
+test("the placeholder fails until it is filled in", () => {
+  const { status, stdout, stderr } = pacegate(["run"], initialised({}));
+  expect([status, stdout + stderr]).toEqual([1, expect.stringContaining("Fill in the command")]);
+});
+
+test("nothing is overwritten, and the workflows follow the config that is there", () => {
+  const config = "store: git:runs\nci: { prefix: /bot }\n";
+  const folder = repository({ "pacegate.yml": config, ".github/workflows/pacegate.yml": "mine" });
+  const { stdout } = pacegate(["init"], join(folder, ".github"));
+  expect(stdout).toMatch(/Skipped pacegate.yml.*Skipped .github\/workflows\/pacegate.yml.*under suites/s);
+  expect(readFileSync(join(folder, "pacegate.yml"), "utf8")).toBe(config);
+  expect(workflowsIn(folder)).toMatchObject({
+    "pacegate.yml": "mine",
+    "pacegate-record.yml": expect.stringContaining("contents: write"),
+    "pacegate-command.yml": expect.stringContaining("'/bot'"),
+  });
+  expect(pacegate(["init"], folder).stdout).toContain("Nothing changed");
+});
+
+test("the remote's default branch, the runner and the action are written", () => {
+  const [origin, folder] = [repository(), scratch()];
+  git(origin, "checkout", "-qb", "trunk");
+  git(origin, "commit", "--allow-empty", "-qm", "first");
+  git(folder, "clone", "-q", origin, ".");
+  git(folder, "checkout", "-qb", "add-gate");
+  pacegate(["init", "--runner", "self-hosted, gpu", "--action", "me/gate@v2"], folder);
+  const { on, jobs } = parse(workflowsIn(folder)["pacegate-record.yml"] ?? "");
+  expect(on).toMatchObject({ push: { branches: ["trunk"] }, workflow_dispatch: null });
+  expect(jobs.plan.steps[1].uses).toBe("me/gate@v2");
+  expect(configIn(folder).ci.runners).toEqual({ default: ["self-hosted", "gpu"] });
+});
+
+test.each([
+  [["--store", "history"], /no store for CI/],
+  [["--store", "/srv/history"], /--runner/],
+  [["--store", "git:runs@https://me:hunter2hunter2@example.test/r"], /holds a secret/],
+  [["--action", "pacegate"], /OWNER\/REPO@REF/],
+])("%j is refused, and nothing is written", (flags, says) => {
+  const folder = repository();
+  expect(pacegate(["init", ...flags], folder)).toMatchObject({ status: 2, stderr: expect.stringMatching(says) });
+  expect(git(folder, "status", "--short")).toBe("");
+});
+
+describe.each(STORES)("with the store %s", (store) => {
+  test("the project's code gets no secret, cache or write permission, and only one job can record", () => {
+    const folder = initialised(Object.assign({}, ...Object.values(PROJECTS)), "--store", store, "--runner", "gpu");
+    const writers: string[] = [];
+    for (const [file, text] of Object.entries(workflowsIn(folder))) {
+      const workflow: { permissions: object; jobs: Record<string, Job> } = parse(text);
+      expect(workflow.permissions).toEqual({});
+      for (const [name, job] of Object.entries(workflow.jobs)) {
+        const [checkout, ...steps] = job.steps;
+        const whole = JSON.stringify(job);
+        if (job.permissions.contents === "write" || whole.includes("PACEGATE_WRITE")) writers.push(`${file} ${name}`);
+        if (name !== "measure" && name !== "again") {
+          expect([checkout?.with?.ref, steps.map(({ uses }) => uses)]).toEqual([undefined, ["pacegate/pacegate@v0"]]);
+          continue;
+        }
+        expect([job.permissions, checkout?.with?.["persist-credentials"]]).toEqual([{ contents: "read" }, false]);
+        expect(whole).not.toMatch(/secrets\.|token|"environment"|actions\/cache|cache":(?!false)/);
+        for (const { run = "", uses = "", with: inputs } of steps) {
+          expect(run).not.toContain("${{");
+          // These two restore a cache unless told not to.
+          if (/setup-(go|node)/.test(uses)) expect(JSON.stringify(inputs)).toContain('cache":false');
+        }
+      }
+    }
+    expect(writers).toEqual(/^(git|s3|hf):/.test(store) ? ["pacegate-record.yml judge"] : []);
+  });
+});
+
+test("pacegate gates itself with the workflows that init writes", () => {
+  const setting = {
+    action: "./",
+    branch: "main",
+    prefix: "/pacegate",
+    store: {},
+    toolchain: [NODE],
+    config: "bench/pacegate.yml",
+  };
+  for (const [path, text] of Object.entries(workflowsFor(setting))) expect(ownFile(path)).toBe(text);
+});
+
+test("no expression is part of a script", () => {
+  const actions = ["action.yml", "compat/action.yml"].map((path): Job => parse(ownFile(path)).runs);
+  const jobs = Object.values(workflowsIn(ROOT)).flatMap((text) => Object.values<Job>(parse(text).jobs));
+  const scripts = [...actions, ...jobs].flatMap(({ steps }) => steps.flatMap(({ run }) => run ?? []));
+  expect(scripts.length).toBeGreaterThan(5);
+  expect(scripts.join("\n")).not.toContain("${{");
+});
