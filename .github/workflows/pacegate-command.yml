@@ -13,8 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
-      checks: write
       actions: write
+      checks: write
       pull-requests: write
     outputs:
       run: ${{ steps.pacegate.outputs.run }}

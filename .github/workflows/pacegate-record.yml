@@ -15,7 +15,6 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
-      checks: write
     outputs:
       run: ${{ steps.pacegate.outputs.run }}
       plan: ${{ steps.pacegate.outputs.plan }}
@@ -64,7 +63,7 @@ jobs:
     permissions:
       contents: read
       actions: read
-      checks: write
+      checks: read
       pull-requests: read
     steps:
       - uses: actions/checkout@v6

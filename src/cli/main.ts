@@ -7,7 +7,7 @@ declare const VERSION: string;
 
 type Load = () => Promise<{ define(command: Command): void }>;
 
-/** Only the command that is named is loaded, which keeps the start quick. */
+/** Only the command that is named is loaded, which keeps the start quick. One with no description is hidden. */
 const COMMANDS: [name: string, description: string, load: Load][] = [
   ["compare", "judge results against a baseline", () => import("./commands/compare.js")],
   ["record", "store results in the history", () => import("./commands/record.js")],
@@ -22,6 +22,8 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
   ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],
   ["init", "write pacegate.yml and GitHub workflows", () => import("./commands/init.js")],
+  ["action", "", () => import("./commands/action.js")],
+  ["compat", "", () => import("./commands/compat.js")],
 ];
 
 const EPILOGUE = `
@@ -43,7 +45,7 @@ async function programFor(args: string[]): Promise<Command> {
     .addHelpText("after", EPILOGUE);
   const named = args[0] === "help" ? args[1] : args[0];
   for (const [name, description, load] of COMMANDS) {
-    const command = program.command(name).description(description);
+    const command = program.command(name, { hidden: !description }).description(description);
     command.showHelpAfterError(`\`pacegate ${name} --help\` lists the arguments and flags.`);
     if (name === named) (await load()).define(command);
   }

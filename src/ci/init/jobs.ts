@@ -37,7 +37,7 @@ export function plan(setting: Setting, permissions: Permissions, condition?: str
   return {
     if: condition,
     "runs-on": HOSTED,
-    permissions: { contents: "read", checks: "write", ...permissions },
+    permissions: { contents: "read", ...permissions },
     outputs: outputs("run", "plan", "jobs", "fail-fast"),
     steps: [
       { uses: CHECKOUT, with: { "persist-credentials": false } },
@@ -87,7 +87,7 @@ export function judging(setting: Setting, inputs: Step["with"] = {}, records = f
     permissions: {
       contents: records && store.pushes ? "write" : "read",
       actions: "read",
-      checks: "write",
+      checks: records ? "read" : "write",
       "pull-requests": records ? "read" : "write",
     },
     outputs: inputs["second-run"] ? outputs("again") : undefined,

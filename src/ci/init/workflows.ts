@@ -34,7 +34,11 @@ function pullRequests(setting: Setting): string {
       group: `pacegate-${expression("github.event.pull_request.number || github.ref")}-${expression("github.event.label.name")}`,
       "cancel-in-progress": true,
     },
-    jobs: { plan: plan(setting, { "pull-requests": "read" }), measure: measure(setting), ...judgeTwice(setting) },
+    jobs: {
+      plan: plan(setting, { checks: "write", "pull-requests": "read" }),
+      measure: measure(setting),
+      ...judgeTwice(setting),
+    },
   });
 }
 
@@ -90,7 +94,7 @@ function commands(setting: Setting): string {
     "run-name": `pacegate command for #${expression("github.event.issue.number")}`,
     on: { issue_comment: { types: ["created"] } },
     jobs: {
-      plan: plan(setting, { actions: "write", "pull-requests": "write" }, condition),
+      plan: plan(setting, { actions: "write", checks: "write", "pull-requests": "write" }, condition),
       measure: measure(setting),
       ...judgeTwice(setting),
     },
