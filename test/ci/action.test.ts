@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -5,7 +6,7 @@ import { parse } from "yaml";
 import { COMPAT_DEFAULTS } from "../../src/ci/compat.js";
 import { INPUTS } from "../../src/ci/inputs.js";
 import { actionStep } from "../support/action-step.js";
-import { pacegate } from "../support/cli.js";
+import { ENV, pacegate, ROOT } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 import { speed, story } from "../support/story.js";
 import { ownFile } from "../support/workflows.js";
@@ -79,4 +80,17 @@ test("the manifests, the commands and the manual agree", () => {
   expect(JSON.stringify(runs).match(/.{45}github\.token/g)).toEqual([expect.stringContaining("stage != 'measure' &&")]);
   const compat = Object.entries<{ default?: string }>(parse(ownFile("compat/action.yml")).inputs);
   expect(Object.fromEntries(compat.map(([name, input]) => [name, input.default ?? ""]))).toEqual(COMPAT_DEFAULTS);
+});
+
+test("the install step names its Node, and puts the job's own PATH back in front", () => {
+  const folder = scratch();
+  const env = {
+    ...ENV,
+    EARLIER_PATH: "/own/node:/bin",
+    GITHUB_PATH: join(folder, "path"),
+    GITHUB_OUTPUT: join(folder, "output"),
+  };
+  execFileSync("bash", [join(ROOT, "scripts/install-action.sh")], { env });
+  expect(readFileSync(env.GITHUB_PATH, "utf8")).toBe("/own/node:/bin\n");
+  expect(readFileSync(env.GITHUB_OUTPUT, "utf8")).toMatch(/^node=.+node\S*\n$/);
 });

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parse, stringify } from "yaml";
 import { ROOT } from "../support/cli.js";
 import { repository } from "../support/git.js";
 import { program } from "../support/programs.js";
@@ -50,4 +51,11 @@ test("a misspelt input or output is caught", () => {
   ]);
   expect(said).toMatch(/input "second-go" is not defined/);
   expect(said).toMatch(/property "agin" is not defined/);
+});
+
+test.each(["action.yml", "compat/action.yml"])("the steps of %s pass as a workflow's", (path) => {
+  const { inputs, runs } = parse(ownFile(path));
+  const typed = Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: "string" }]));
+  const jobs = { steps: { "runs-on": "windows-latest", steps: runs.steps } };
+  expect(actionlint([stringify({ on: { workflow_call: { inputs: typed } }, jobs })])).toBe("exit 0");
 });
