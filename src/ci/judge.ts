@@ -9,7 +9,7 @@ import { replyAtEnd } from "./commands/obey.js";
 import { githubOf } from "./event.js";
 import { blocks, describeOverride } from "./gate.js";
 import { openCiStore, outboxOf, recordMain, storeSpecOf } from "./history.js";
-import { jobsOf } from "./plan.js";
+import { jobsOf, standing } from "./plan.js";
 import { type Outcome, reportArtifact, saveReports, showInJob, showOnPull, stateOf } from "./publish.js";
 import { type Gathered, loneSuite, resultsInArtifacts, resultsInFiles } from "./results.js";
 import { expectedSuites, gateOf, ifAllowed, type Session, setOutputs, suiteOf } from "./session.js";
@@ -18,6 +18,12 @@ import type { GateState, Job, Override } from "./types.js";
 import { type SuiteVerdict, verdictOn } from "./verdict.js";
 
 export type ExitCode = 0 | 1 | 2;
+
+function idle({ tell }: Session): ExitCode {
+  tell("There is nothing to judge for this event.");
+  setOutputs({ outcome: "skipped", rerun: false, again: [] });
+  return 0;
+}
 
 async function skip(session: Session, target: Target, override: Override): Promise<ExitCode> {
   const { forge, run } = session.event;
@@ -85,7 +91,7 @@ async function conclude(session: Session, target: Target, outcomes: Outcome[], o
       expected: expectedSuites(session, target.labels),
       suites: { ...old.suites, ...states },
       attempts: { ...old.attempts, ...attempts },
-      override: old.override?.kind === "reuse" ? undefined : (old.override ?? override),
+      override: standing(old, Object.keys(states)) ?? override,
     })),
   );
   await showOnPull(session, target, outcomes, override);
@@ -114,11 +120,7 @@ async function afterBuild(session: Session, { jobsFailed }: Target): Promise<Exi
 export async function judge(session: Session, paths: string[]): Promise<ExitCode> {
   const { event, flags } = session;
   const target = await targetOf(session);
-  if (!target) {
-    session.tell("There is nothing to judge for this event.");
-    setOutputs({ outcome: "skipped", rerun: false, again: [] });
-    return 0;
-  }
+  if (!target) return idle(session);
   if (flags.skip !== undefined)
     return skip(session, target, { kind: "skip", by: process.env.GITHUB_ACTOR ?? "the workflow", reason: flags.skip });
   if (flags.plan?.buildOnly) return afterBuild(session, target);
@@ -126,6 +128,8 @@ export async function judge(session: Session, paths: string[]): Promise<ExitCode
     event.kind === "main"
       ? undefined
       : await ifAllowed(session, "read checks", () => gateOf(session, target.head)?.read());
+  // A command cancelled that run, and has spoken for the commit since.
+  if (known && event.payload.workflow_run?.conclusion === "cancelled") return idle(session);
   const given = (await inheritedOverride(session)) ?? known?.override;
   const override = given?.kind === "reuse" ? undefined : given;
   if (override?.kind === "skip" && event.kind !== "comment") return skip(session, target, override);

@@ -5,6 +5,7 @@ import { casesOf } from "../measure/cases.js";
 import { PacegateError } from "../model/error.js";
 import { listed } from "../model/words.js";
 import { obey } from "./commands/obey.js";
+import { withoutCarried } from "./commands/verdicts.js";
 import { githubOf } from "./event.js";
 import { Gate } from "./gate.js";
 import { expectedSuites, gateOf, ifAllowed, lineOf, rootOf, type Session, setOutputs, suiteOf } from "./session.js";
@@ -39,10 +40,17 @@ export function jobsOf(
   });
 }
 
-/** The suites without a state. One that is run again loses its own, and a carried verdict is no longer the whole story. */
-export function awaiting(state: GateState, suites: string[], waiting: GateState["waiting"]): GateState {
+/** A suite that is run again loses its state. */
+function awaiting(state: GateState, suites: string[], waiting: GateState["waiting"]): GateState {
   const rest = Object.fromEntries(Object.entries(state.suites).filter(([suite]) => !suites.includes(suite)));
   return { ...state, suites: rest, waiting };
+}
+
+/** A carried verdict is said to be one for as long as any suite rests on it. */
+export function standing({ override, suites }: GateState, measured: string[]): GateState["override"] {
+  const own = withoutCarried(suites);
+  const carried = Object.keys(suites).some((suite) => !Object.hasOwn(own, suite) && !measured.includes(suite));
+  return override?.kind === "reuse" && !carried ? undefined : override;
 }
 
 async function planPull(session: Session): Promise<Plan | undefined> {
@@ -56,10 +64,11 @@ async function planPull(session: Session): Promise<Plan | undefined> {
   if (action === "labeled" && suites.length === 0) return undefined;
   const [gate, inherited] = [gateOf(session, event.head), await inheritedOverride(session)];
   const state = await ifAllowed(session, "write checks", () =>
-    gate?.update((old) => {
-      const override = inherited ?? (old.override?.kind === "reuse" ? undefined : old.override);
-      return { ...awaiting(old, suites, "queued"), expected, override };
-    }),
+    gate?.update((old) => ({
+      ...awaiting(old, suites, "queued"),
+      expected,
+      override: standing(old, suites) ?? inherited,
+    })),
   );
   if ((state?.override ?? inherited)?.kind === "skip" || suites.length === 0) return undefined;
   // The jobs that measure run the pull request's code, and so have no token to say that they started.
@@ -77,7 +86,12 @@ function planComment(session: Session): Promise<Plan | undefined> {
     runUrl: event.run.url ?? "",
     workflowPath: event.run.workflow,
     prefix: config.ci?.prefix ?? "/pacegate",
-    suites: config.suites ?? {},
+    suites: Object.fromEntries(
+      Object.entries(config.suites ?? {}).map(([name, suite]) => [
+        name,
+        { ...suite, machine: lineOf(session, name).machine },
+      ]),
+    ),
     expected: (labels) => expectedSuites(session, labels),
     gateFor: (head) => new Gate(github, head, config.ci?.check, event.run.url),
   });

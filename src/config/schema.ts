@@ -155,7 +155,7 @@ export const reading = {
 };
 
 const history = {
-  store: text.describe("Where runs are kept: a folder, git:BRANCH, s3://… or hf://datasets/…."),
+  store: text.describe("Where runs are kept: a folder, git:BRANCH, artifacts:NAME, s3://… or hf://datasets/…."),
   suite: text.describe("The set of benchmarks that record and check use."),
   base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
   window: count
