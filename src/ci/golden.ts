@@ -107,9 +107,11 @@ export async function judgeGoldens(
       parts.push({ suite, comparison: relabelled(one, absent ? { ...comparison, noVerdict: undefined } : comparison) });
       verdict.baseline.push(run);
       verdict.paths.push(path);
+      // What a failed job left out must stay. The rest is patched, since a fork's run also fails for being slow.
+      const rows = comparison.rows.filter((row) => !(target.jobsFailed && row.verdict === "removed"));
       const [editor, updates] = [
         EDITORS[format],
-        comparison.noVerdict || target.jobsFailed ? [] : updatesOf(comparison, foldRepeats(shares)),
+        comparison.noVerdict ? [] : updatesOf({ ...comparison, rows }, foldRepeats(shares)),
       ];
       if (!editor || !run.golden || updates.length === 0 || utf16Of(judged)) continue;
       const { before, after } = edited(copy, (text) => editor(text, updates, { file: path, machine }));
