@@ -2,7 +2,9 @@
 
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { mergeComparisons } from "../judge/merge.js";
 import { messageOf, PacegateError } from "../model/error.js";
+import { listed, quoted } from "../model/words.js";
 import { artifactNameOf } from "../stores/artifacts-spec.js";
 import type { Store } from "../stores/store.js";
 import { replyAtEnd } from "./commands/obey.js";
@@ -57,6 +59,12 @@ function suitesDue(
   const { event, flags, config } = session;
   const arrived = [...new Set(shards.map(({ suite }) => suite))];
   if (flags.plan) return flags.plan.suites;
+  const declared = flags.expect ?? (config.suites && Object.keys(config.suites));
+  const stray = fromFiles && declared && arrived.find((suite) => !declared.includes(suite) && !suiteOf(session, suite));
+  if (stray)
+    throw new PacegateError(
+      `the results are for the suite ${quoted(stray)}, but the suites are ${listed(declared, 20)}. Check --suite.`,
+    );
   if (fromFiles) return arrived.length > 0 ? arrived : [loneSuite(session)];
   const expected = config.suites || flags.expect ? expectedSuites(session, target.labels) : [loneSuite(session)];
   const allowed =
@@ -155,6 +163,8 @@ export async function judge(session: Session, paths: string[]): Promise<ExitCode
 
   const [folder, spec] = [join(flags.output, "report"), storeSpecOf(session)];
   await saveReports(folder, outcomes);
+  const reports = outcomes.flatMap(({ verdict: { suite, report } }) => (report ? { suite, ...report } : []));
+  if (reports[0]) await session.save({ ...reports[0], comparison: mergeComparisons(reports) });
   await showInJob(session, outcomes, override);
   const comparisons = outcomes.flatMap(({ verdict }) => verdict.report?.comparison ?? []);
   const has = (wanted: string) => comparisons.some(({ outcome }) => outcome === wanted);

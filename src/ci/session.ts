@@ -8,6 +8,7 @@ import { DEFAULT_LINE, type Line } from "../model/history.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Policy } from "../model/policy.js";
 import type { CiSettings, Suite } from "../model/suite.js";
+import type { ComparisonReport } from "../reports/report.js";
 import type { Event } from "./event.js";
 import { Gate } from "./gate.js";
 import type { Plan } from "./types.js";
@@ -40,6 +41,8 @@ export interface Session {
   options: ReadOptions;
   policy: Policy;
   tell(line: string): void;
+  /** Writes the files that --out names. */
+  save(report: ComparisonReport): Promise<void>;
   /** Standard output, where the runner reads its commands. */
   print(text: string): Promise<void>;
 }

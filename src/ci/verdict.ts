@@ -114,7 +114,12 @@ async function judged(session: Session, suite: string, evidence: Evidence): Prom
   const cause =
     gathered.incomplete && !target.jobsFailed ? "its results cannot be read" : "a job failed or was cancelled";
   const whole = troubled
-    ? withMissingFailed(rest.comparison, suite, cause, first.length === 0 || missing.length > 0)
+    ? withMissingFailed(
+        rest.comparison,
+        suite,
+        cause,
+        first.length === 0 || missing.length > 0 || baseline.length === 0,
+      )
     : rest.comparison;
   if (whole.noVerdict) throw new PacegateError(whole.noVerdict);
   const repeats =

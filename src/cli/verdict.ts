@@ -26,17 +26,22 @@ function reportPath(path: string, earlier?: string[]): string[] {
   return collect(path, earlier);
 }
 
+export function outOption(): Option {
+  const kinds = Object.keys(COMPARISON_REPORTS).join(", ");
+  return new Option("--out <file>", `also write a report: ${kinds} (repeatable)`).argParser(reportPath);
+}
+
+export async function saveReports(report: ComparisonReport, paths: string[] = []): Promise<void> {
+  for (const path of paths) save(path, await reportFor(path, COMPARISON_REPORTS)(report));
+}
+
 export function addReportFlags(command: Command): void {
   command
     .optionsGroup("Output:")
     .option("--json", "print the comparison as JSON")
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
     .option("--all", "list every row, unchanged ones included")
-    .option(
-      "--out <file>",
-      `also write a report: ${Object.keys(COMPARISON_REPORTS).join(", ")} (repeatable)`,
-      reportPath,
-    )
+    .addOption(outOption())
     .option("--font <file>", "a font for the characters that the PDF's own lacks, such as CJK")
     .option("--baseline-label <text>", "what reports call the baseline")
     .option("--current-label <text>", "what reports call the results");
@@ -65,7 +70,7 @@ export async function conclude(
 
   const pdf = { font: flags.font, warn: (warning: string) => warn([warning]) };
   const report = { ...judged, comparison, labels, all: flags.all, pdf };
-  for (const path of flags.out ?? []) save(path, await reportFor(path, COMPARISON_REPORTS)(report));
+  await saveReports(report, flags.out);
   process.exitCode = comparison.outcome === "fail" ? 1 : 0;
   if (flags.json) await print(jsonReport(comparison));
   else await print(flags.markdown ? markdownReport(report) : await terminalReport(report, wantsColour()));

@@ -28,6 +28,16 @@ describe("the default branch", () => {
     expect(s.hub.comments).toEqual([]);
   });
 
+  test("a failed job or a mistyped suite is no pass, even with no baseline", async () => {
+    const s = await story();
+    const trigger = s.on.pullRequest(s.openPull(SLOW));
+    expect((await s.ci(trigger, ["speed.csv", "--jobs", '{"measure":{"result":"failure"}}'])).status).toBe(1);
+    expect(await s.ci(trigger, ["speed.csv", "--suite", "typo"])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("--suite"),
+    });
+  });
+
   test("nothing else records", async () => {
     const s = await story();
     const pull = s.openPull(SLOW);

@@ -12,9 +12,10 @@ import { COMMENT_MODES } from "../../model/suite.js";
 import { addJudgeFlags, addReadFlags, type JudgeFlags, type ReadFlags, settingsOf } from "../flags.js";
 import { print, tell } from "../output.js";
 import { addBaseFlags, addStoreFlags } from "../store.js";
+import { outOption, saveReports } from "../verdict.js";
 import { run } from "./run.js";
 
-type Flags = CiFlags & ReadFlags & JudgeFlags;
+type Flags = CiFlags & ReadFlags & JudgeFlags & { out?: string[] };
 
 function json(holds: (value: Record<string, unknown>) => boolean): (written: string) => unknown {
   return (written) => {
@@ -34,7 +35,14 @@ function reason(written: string): string {
 }
 
 async function sessionOf(flags: Flags): Promise<Session> {
-  return { event: await readEvent(), flags, ...(await settingsOf(flags)), tell, print };
+  return {
+    event: await readEvent(),
+    flags,
+    ...(await settingsOf(flags)),
+    tell,
+    print,
+    save: (report) => saveReports(report, flags.out),
+  };
 }
 
 async function runJudge(paths: string[], flags: Flags): Promise<void> {
@@ -99,6 +107,7 @@ export function define(ci: Command): void {
     .option("--cc <users>", "whom to mention when the gate fails: @a,@b")
     .option("--golden <file>", "judge against this file in place of the history")
     .addOption(expect())
+    .addOption(outOption())
     .option("--no-record", "do not record on the default branch")
     .option("--no-check", "write no check run")
     .option("--no-summary", "write no step summary")
