@@ -13,7 +13,7 @@ import { blocks, describeOverride } from "./gate.js";
 import { openCiStore, outboxOf, recordMain, storeSpecOf } from "./history.js";
 import { jobsOf, standing } from "./plan.js";
 import { type Outcome, reportArtifact, saveReports, showInJob, showOnPull, stateOf } from "./publish.js";
-import { type Gathered, loneSuite, resultsInArtifacts, resultsInFiles } from "./results.js";
+import { type Gathered, loneSuite, resultsInArtifacts, resultsInFiles, showsFailure } from "./results.js";
 import { expectedSuites, gateOf, ifAllowed, type Session, setOutputs, suiteOf } from "./session.js";
 import { inheritedOverride, type Target, targetOf } from "./target.js";
 import type { GateState, Job, Override } from "./types.js";
@@ -152,6 +152,8 @@ export async function judge(session: Session, paths: string[]): Promise<ExitCode
     return opened;
   };
   const suites = suitesDue(session, target, gathered, paths.length > 0, known);
+  // A fork's run also ends in failure when only its own verdict was red.
+  if (event.payload.workflow_run?.conclusion === "failure") target.jobsFailed = showsFailure(gathered, suites);
   const [outcomes, again]: [Outcome[], Job[]] = [[], []];
   for (const suite of suites) {
     const earlier = Object.hasOwn(known?.attempts ?? {}, suite) ? (known?.attempts[suite] ?? []) : [];

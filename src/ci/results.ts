@@ -10,6 +10,7 @@ import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_LINE } from "../model/history.js";
 import type { Run } from "../model/run.js";
+import { missingShards } from "../model/shard.js";
 import { githubOf } from "./event.js";
 import { type Session, suiteOf } from "./session.js";
 import type { Target } from "./target.js";
@@ -55,6 +56,15 @@ export async function resultsInFiles(session: Session, paths: string[], jobsFail
     // The check must still be concluded, and say why.
     return { shards: [], warnings: [error.message], incomplete: jobsFailed };
   }
+}
+
+/** A job that fails leaves a suite or a shard missing, or a failed case. */
+export function showsFailure({ shards }: Gathered, suites: string[]): boolean {
+  return suites.some((suite) => {
+    const runs = shards.filter((shard) => shard.suite === suite && shard.role === "first").map(({ run }) => run);
+    const failed = runs.some(({ measurements }) => measurements.some(({ failure }) => failure));
+    return runs.length === 0 || missingShards(runs).length > 0 || failed;
+  });
 }
 
 /** A job that was run again replaces its own earlier attempt. */
