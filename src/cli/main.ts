@@ -18,6 +18,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],
   ["calibrate", "replay the history: is the gate safe to block?", () => import("./commands/calibrate.js")],
   ["report", "chart files side by side, or the history", () => import("./commands/report.js")],
+  ["ranks", "find the rank that the others wait for", () => import("./commands/ranks.js")],
   ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
   ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],

@@ -34,7 +34,7 @@ export interface TableReader {
 /** Reads results that are spread over several files. It is asked before the files are read one by one. */
 export interface FolderReader {
   /** The paths that belong to this format, whether or not it needs to open them. */
-  claim(paths: string[]): string[];
+  claim(paths: string[]): string[] | Promise<string[]>;
   read(paths: string[], results: Results): Promise<void>;
 }
 

@@ -29,7 +29,7 @@ async function readClaimed(files: InputFile[], formats: Format[], overrides: Ove
   const readings: Reading[] = [];
   let left = files;
   for (const format of formats) {
-    const claimed = format.folder?.claim(left.map(({ path }) => path)) ?? [];
+    const claimed = (await format.folder?.claim(left.map(({ path }) => path))) ?? [];
     const [first] = claimed;
     if (first === undefined) continue;
     let folder = dirname(first);

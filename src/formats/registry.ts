@@ -20,6 +20,7 @@ import { hyperfine } from "./readers/hyperfine.js";
 import { iaiCallgrind } from "./readers/iai-callgrind.js";
 import { jmh } from "./readers/jmh.js";
 import { julia } from "./readers/julia.js";
+import { kineto } from "./readers/kineto.js";
 import { libtest } from "./readers/libtest.js";
 import { llamaBench } from "./readers/llama-bench.js";
 import { luau } from "./readers/luau.js";
@@ -81,6 +82,7 @@ export const FORMATS: Format[] = [
   megatron,
   torchtitan,
   hfTrainerState,
+  kineto,
   // Kernels and links.
   nvbench,
   ncclTests,

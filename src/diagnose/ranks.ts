@@ -1,0 +1,126 @@
+// Who waits for whom. A collective's transfer is its shortest duration over the ranks; the rest is waiting.
+
+import { groupBy } from "../model/group.js";
+import type { KindTimes, RankReport, RankTimes, Split, StepTimes } from "../model/ranks.js";
+import { formatValue, grouped, listed, percent } from "../model/words.js";
+import { median } from "../stats/quantiles.js";
+import { type Matching, matchCollectives } from "./matching.js";
+import type { Collective, Trace } from "./trace.js";
+
+/** Waiting under this share of the time is no fault of any rank, and no change worth a verdict. */
+export const NEGLIGIBLE_WAITING = 0.05;
+/** A rank's waiting is not known once this share of its communication is unmatched. */
+const MOST_UNMATCHED = 0.25;
+
+function splitOf(collectives: Collective[], { transfers }: Matching, ranks = 1): Split {
+  const split = { communication: 0, waiting: 0, transfer: 0, unmatched: 0 };
+  for (const collective of collectives) {
+    const { duration } = collective;
+    const transfer = transfers.get(collective);
+    split.communication += duration / ranks;
+    if (transfer === undefined) split.unmatched += duration / ranks;
+    else {
+      split.transfer += transfer / ranks;
+      split.waiting += (duration - transfer) / ranks;
+    }
+  }
+  return split;
+}
+
+function stragglerOf(ranks: RankTimes[]): Pick<RankReport, "straggler" | "reason"> {
+  const none = (reason: string) => ({ straggler: null, reason });
+  const [least, ...others] = ranks
+    .filter(({ communication }) => communication > 0)
+    .sort((a, b) => a.waiting - b.waiting);
+  if (!least) return none("The traces hold no collectives.");
+  if (others.length === 0) return none("It takes the collectives of two ranks to tell waiting from transfer.");
+  if ([least, ...others].some(({ unmatched, communication }) => unmatched > MOST_UNMATCHED * communication)) {
+    return none("Too many collectives do not line up to tell who waits.");
+  }
+  const usual = median([least, ...others].map(({ waiting }) => waiting));
+  const [own, theirs] = [least.waiting, usual].map((time) => formatValue(time, "s"));
+  // Without the rank itself, which of two ranks would halve the median.
+  const lost = median(others.map(({ waiting }) => waiting)) - least.waiting;
+  if (least.waiting >= usual / 2 && usual > 0) {
+    return none(`No rank waits less than half as long as the median rank: the least is ${own}, the median ${theirs}.`);
+  }
+  if (lost <= NEGLIGIBLE_WAITING * median(ranks.map(({ span }) => span))) {
+    return none(
+      `The others wait ${formatValue(lost, "s")} longer than the rank that waits least, under ${percent(NEGLIGIBLE_WAITING)} of the traced time.`,
+    );
+  }
+  return { straggler: least.rank, reason: `The others wait for it: it waits ${own}, and the median rank ${theirs}.` };
+}
+
+function kindsOf(traces: Trace[], matching: Matching): KindTimes[] {
+  const kinds = groupBy(
+    traces.flatMap(({ collectives }) => collectives),
+    ({ kind }) => kind,
+  );
+  return [...kinds]
+    .map(([kind, calls]) => ({ kind, count: calls.length / traces.length, ...splitOf(calls, matching, traces.length) }))
+    .sort((a, b) => b.communication - a.communication);
+}
+
+/** The steps that every rank traced. */
+function stepsOf(traces: Trace[], matching: Matching): StepTimes[] {
+  const calls = groupBy(
+    traces.flatMap(({ collectives }) => collectives),
+    ({ step }) => step,
+  );
+  return [...(traces[0]?.steps.keys() ?? [])]
+    .filter((step) => traces.every(({ steps }) => steps.has(step)))
+    .map((step) => ({
+      step,
+      time: traces.reduce((longest, { steps }) => Math.max(longest, steps.get(step) ?? 0), 0),
+      ...splitOf(calls.get(step) ?? [], matching, traces.length),
+    }));
+}
+
+function missingRanks(traces: Trace[]): string[] {
+  const size = traces.reduce((most, { rank, worldSize = 0 }) => Math.max(most, rank + 1, worldSize), 0);
+  if (size <= traces.length) return [];
+  const traced = new Set(traces.map(({ rank }) => rank));
+  const first = Array.from({ length: Math.min(size, traces.length + 5) }, (_, rank) => rank)
+    .filter((rank) => !traced.has(rank))
+    .slice(0, 5);
+  const count = size - traces.length;
+  const names = listed(
+    [...first.map(String), ...(count > first.length ? [`${grouped(count - first.length)} more`] : [])],
+    6,
+  );
+  return [
+    `${count === 1 ? `rank ${names} is` : `ranks ${names} are`} missing, of ${grouped(size)}. ` +
+      "Waiting for a missing rank counts as transfer. Give every rank's trace.",
+  ];
+}
+
+function unnamedGroups(traces: Trace[]): string[] {
+  const unnamed = traces.some(({ subgroups, collectives }) => subgroups && collectives.some(({ group }) => !group));
+  if (!unnamed || traces.length < 2) return [];
+  return [
+    "the job has several process groups, and some collectives do not name theirs. They are matched across all ranks, which may count transfer as waiting.",
+  ];
+}
+
+/** `traces` holds one for each rank, in order. */
+export function diagnoseRanks(traces: Trace[]): RankReport {
+  const sameSteps = new Set(traces.map(({ steps }) => [...steps.keys()].join())).size === 1;
+  const matching = matchCollectives(traces, sameSteps);
+  const ranks = traces.map(({ rank, collectives, activity }) => ({
+    rank,
+    ...splitOf(collectives, matching),
+    ...activity,
+  }));
+  const otherSteps = sameSteps
+    ? []
+    : ["the ranks traced different steps. Only those that all of them traced count as steps."];
+  return {
+    ...stragglerOf(ranks),
+    device: traces.some(({ device }) => device === "gpu") ? "gpu" : "cpu",
+    ranks,
+    collectives: kindsOf(traces, matching),
+    steps: stepsOf(traces, matching),
+    warnings: [...missingRanks(traces), ...otherSteps, ...unnamedGroups(traces), ...matching.warnings],
+  };
+}

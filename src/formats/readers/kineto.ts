@@ -1,0 +1,49 @@
+import type { Format } from "../format.js";
+import type { Results } from "../results.js";
+import { isTrace } from "../trace/sniff.js";
+
+/** Transfer is steadier than waiting, but a change under this share of a step is lost in it. */
+const NEGLIGIBLE_TRANSFER = 0.01;
+
+async function claim(paths: string[]): Promise<string[]> {
+  const traces: string[] = [];
+  for (const path of paths) if (await isTrace(path)) traces.push(path);
+  return traces;
+}
+
+async function read(paths: string[], results: Results): Promise<void> {
+  const [{ readJob }, { diagnoseRanks, NEGLIGIBLE_WAITING }, { mean, median }] = await Promise.all([
+    import("../trace/job.js"),
+    import("../../diagnose/ranks.js"),
+    import("../../stats/quantiles.js"),
+  ]);
+  const job = await readJob(paths);
+  const { ranks, steps, collectives, straggler, warnings } = diagnoseRanks(job.traces);
+  for (const warning of [...job.warnings, ...warnings]) results.warn(warning);
+  results.describe({ gpu: job.gpu });
+
+  const name = results.options.name ?? "trace";
+  // A trace that marks no steps counts as one.
+  const times = steps.length > 0 ? steps.map(({ time }) => time) : [Math.max(...ranks.map(({ span }) => span))];
+  const numbers = steps.length > 0 ? steps.map(({ step }) => step) : undefined;
+  results.add({ name, metric: "step_time", unit: "s", samples: times, steps: numbers });
+  if (collectives.length === 0) return;
+
+  const add = (metric: "waiting" | "transfer" | "communication", share: number, notes = {}) => {
+    const samples = steps.length > 0 ? steps.map((step) => step[metric]) : [mean(ranks.map((rank) => rank[metric]))];
+    results.add({ name, metric, unit: "s", samples, steps: numbers, minChange: share * median(times), notes });
+  };
+  // One rank cannot tell its waiting from its transfer, and nor can ranks that have no collective in common.
+  if (ranks.length === 1 || ranks.every(({ transfer }) => transfer === 0))
+    return add("communication", NEGLIGIBLE_WAITING);
+  add("waiting", NEGLIGIBLE_WAITING, { straggler: straggler === null ? "none" : `rank ${straggler}` });
+  add("transfer", NEGLIGIBLE_TRANSFER);
+}
+
+export const kineto: Format = {
+  name: "kineto",
+  aliases: ["pytorch-trace"],
+  title: "PyTorch profiler: the traces of a job's ranks",
+  gated: "step time; waiting and transfer in a step",
+  folder: { claim, read },
+};

@@ -1,0 +1,90 @@
+// Gives each collective of a trace its kind, its process group and its step.
+
+import type { Collective, Group } from "../../diagnose/trace.js";
+import { groupBy } from "../../model/group.js";
+import { asNumbers, asText, type JsonObject } from "../input/json.js";
+import type { Communication, Events, Range } from "./events.js";
+
+/** PyTorch, NCCL and gloo each spell these in several ways. A longer name comes before one that it holds. */
+const KINDS = [
+  "all_reduce",
+  "all_gather",
+  "reduce_scatter",
+  "all_to_all",
+  "send_recv",
+  "broadcast",
+  "barrier",
+  "reduce",
+  "gather",
+  "scatter",
+  "send",
+  "recv",
+].map((kind) => ({ kind, pattern: new RegExp(kind.replaceAll("_", "_?"), "i") }));
+
+const kindIn = (name = "") => KINDS.find(({ pattern }) => pattern.test(name))?.kind;
+
+export const stepNumber = ({ name }: Range) => Number(name.slice(name.indexOf("#") + 1));
+
+export const inOrder = <T extends Range>(ranges: T[]) => ranges.sort((a, b) => a.start - b.start);
+
+/** The range that holds this time, of ranges that are in order and do not overlap. */
+function rangeAt(ranges: Range[] = [], time: number): Range | undefined {
+  let [low, high] = [0, ranges.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ranges[middle] as Range).start <= time) low = middle + 1;
+    else high = middle;
+  }
+  const range = ranges[low - 1];
+  return range && time <= range.start + range.duration ? range : undefined;
+}
+
+function groupFinder(configs: JsonObject[]): (communication: Communication) => Group | undefined {
+  const groups = new Map<string, Group>();
+  return ({ groupName = "", groupRanks = "" }) => {
+    // PyTorch leaves out the middle of a long list.
+    const written = /^\[[\d, ]+\]$/.test(groupRanks) ? groupRanks : "";
+    if (!groupName && !written) return undefined;
+    const id = `${groupName} ${groupRanks}`;
+    if (!groups.has(id)) {
+      const config = configs.find(({ pg_name }) => asText(pg_name) === groupName);
+      const ranks = written.match(/\d+/g)?.map(Number) ?? asNumbers(config?.ranks);
+      groups.set(id, { id, ranks: ranks.length > 0 ? ranks : undefined });
+    }
+    return groups.get(id);
+  };
+}
+
+/** `configs` describes the rank's process groups. */
+export function collectivesOf(events: Events, configs: JsonObject[]): Collective[] {
+  const launches = events.collectiveLaunches();
+  const [steps, barriers] = [inOrder(events.steps), inOrder(events.barriers)];
+  const calls = groupBy(inOrder(events.calls), ({ thread }) => thread);
+  const groupOf = groupFinder(configs);
+  const dummies = new Map<Range, Collective>();
+
+  const collectives = inOrder(events.communications).map((communication) => {
+    const { name, duration, sequence, peer } = communication;
+    // A kernel runs long after its launch. gloo runs on a thread of its own, while the caller waits.
+    const launch = launches.get(communication.correlation);
+    const issued = launch?.start ?? communication.start;
+    const call = launch && rangeAt(calls.get(launch.thread), issued);
+    const kind = kindIn(communication.kind) ?? kindIn(call?.name) ?? kindIn(name) ?? "other";
+    const step = rangeAt(steps, issued);
+    const collective = {
+      kind,
+      duration: duration / 1e6,
+      step: step && stepNumber(step),
+      group: groupOf(communication),
+      sequence,
+      peer,
+    };
+    const barrier = rangeAt(barriers, issued);
+    const inside = name.startsWith("gloo:") || launch?.thread === barrier?.thread;
+    // The last one wins: an asynchronous all-reduce of the model's may start inside the range too.
+    if (barrier && inside && (kind === "all_reduce" || kind === "other")) dummies.set(barrier, collective);
+    return collective;
+  });
+  for (const dummy of dummies.values()) dummy.kind = "barrier";
+  return collectives;
+}

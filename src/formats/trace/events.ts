@@ -1,0 +1,109 @@
+// Keeps the little that is needed of each event. Times are in microseconds, whatever `displayTimeUnit` says.
+
+import { Intervals } from "../../diagnose/intervals.js";
+import { asNumber, asObject, asText, type JsonObject } from "../input/json.js";
+
+export interface Range {
+  name: string;
+  start: number;
+  duration: number;
+  thread: number;
+}
+
+/** A collective as the trace has it: a kernel of NCCL or RCCL, or a range of gloo. */
+export interface Communication extends Range {
+  correlation?: number;
+  kind?: string;
+  groupName?: string;
+  groupRanks?: string;
+  sequence?: number;
+  peer?: number;
+}
+
+const COLLECTIVE_KERNEL = /^(void )?(nccl|rccl|mscclKernel)/;
+/** These issue a collective, or wait for one. */
+const COLLECTIVE_OPERATOR = /^(_?c10d|record_param_comms)/;
+const LAUNCH_BLOCK = 3 * 4096;
+
+function detailsOf(args: JsonObject): Partial<Communication> {
+  const whole = (value: unknown) => ((asNumber(value) ?? -1) >= 0 ? Number(value) : undefined);
+  return {
+    correlation: whole(args.correlation),
+    kind: asText(args["Collective name"]),
+    groupName: asText(args["Process Group Name"]),
+    groupRanks: asText(args["Process Group Ranks"]),
+    sequence: whole(args.Seq),
+    peer: whole(args["Dst Rank"]) ?? whole(args["Src Rank"]),
+  };
+}
+
+export class Events {
+  /** The first kernel makes it a GPU's trace, whose operators only launch the work. */
+  device: "gpu" | "cpu" = "cpu";
+  work = new Intervals();
+  readonly kernels = new Map<string, number>();
+  readonly communications: Communication[] = [];
+  readonly steps: Range[] = [];
+  readonly barriers: Range[] = [];
+  /** Ranges such as "nccl:all_to_all", which name the kernels launched inside them. */
+  readonly calls: Range[] = [];
+  /** Correlation, time and thread of each launch. Which are collectives is known only at the end. */
+  private readonly launches: number[][] = [];
+
+  take(event: JsonObject): void {
+    const { name, ts, dur, cat } = event;
+    if (event.ph !== "X" || typeof name !== "string" || typeof cat !== "string") return;
+    const [start, duration] = [Number(asNumber(ts) ?? Number.NaN), asNumber(dur) ?? -1];
+    if (!Number.isFinite(start) || duration < 0) return;
+    const range = { name, start, duration, thread: Number(asNumber(event.tid)) };
+    const category = cat.toLowerCase();
+    if (/^(kernel|(gpu_)?mem(cpy|set))$/.test(category)) this.onDevice(range, event);
+    else if (/^(cuda_runtime|cuda_driver|runtime)$/.test(category)) this.launch(range, event);
+    else if (/^(cpu_op|operator|user_annotation)$/.test(category))
+      this.onHost(range, event, category !== "user_annotation");
+  }
+
+  /** When, and on which thread, each collective's kernel was launched, by correlation. */
+  collectiveLaunches(): Map<number | undefined, Pick<Range, "start" | "thread">> {
+    const wanted = new Set(this.communications.map(({ correlation }) => correlation));
+    const found: ReturnType<Events["collectiveLaunches"]> = new Map();
+    for (const block of this.launches) {
+      for (let at = 0; at < block.length; at += 3) {
+        if (wanted.has(block[at]))
+          found.set(block[at], { start: block[at + 1] as number, thread: block[at + 2] as number });
+      }
+    }
+    return found;
+  }
+
+  private onDevice(range: Range, event: JsonObject): void {
+    if (this.device === "cpu") {
+      [this.device, this.work] = ["gpu", new Intervals()];
+      this.kernels.clear();
+    }
+    if (COLLECTIVE_KERNEL.test(range.name)) this.communications.push({ ...range, ...detailsOf(asObject(event.args)) });
+    else this.addWork(range);
+  }
+
+  private onHost(range: Range, event: JsonObject, operator: boolean): void {
+    const { name } = range;
+    if (/^ProfilerStep#\d+$/.test(name)) this.steps.push(range);
+    else if (name === "pacegate barrier") this.barriers.push(range);
+    else if (/^[nr]ccl:/.test(name)) this.calls.push(range);
+    else if (name.startsWith("gloo:"))
+      this.communications.push({ ...range, ...detailsOf(asObject(event.args)), kind: name });
+    else if (operator && this.device === "cpu" && !COLLECTIVE_OPERATOR.test(name)) this.addWork(range);
+  }
+
+  private launch({ name, start, thread }: Range, { args }: JsonObject): void {
+    const correlation = asNumber(asObject(args).correlation);
+    if (correlation === null || !name.includes("Launch")) return;
+    if ((this.launches.at(-1)?.length ?? LAUNCH_BLOCK) >= LAUNCH_BLOCK) this.launches.push([]);
+    this.launches.at(-1)?.push(correlation, start, thread);
+  }
+
+  private addWork({ name, start, duration }: Range): void {
+    this.work.add(start, start + duration);
+    this.kernels.set(name, (this.kernels.get(name) ?? 0) + duration);
+  }
+}

@@ -1,0 +1,56 @@
+// The ranks of one job, from their profiler traces. Times are in seconds.
+
+export interface Split {
+  /** The collectives' durations, summed: transfer, waiting and unmatched. */
+  communication: number;
+  waiting: number;
+  transfer: number;
+  /** In collectives that do not line up across the ranks, and so cannot be split. */
+  unmatched: number;
+}
+
+/** A rank's traced time, which is the sum of the other three. */
+export interface Activity {
+  span: number;
+  compute: number;
+  /** Communication that no compute hides. */
+  exposed: number;
+  idle: number;
+}
+
+export interface RankTimes extends Split, Activity {
+  rank: number;
+}
+
+/** The count and the times are means over the ranks. */
+export interface KindTimes extends Split {
+  kind: string;
+  count: number;
+}
+
+/** `time` is the slowest rank's; the others are means over the ranks. */
+export interface StepTimes extends Split {
+  step: number;
+  time: number;
+}
+
+/** Times for one step of one rank. */
+export interface KernelChange {
+  name: string;
+  baseline: number;
+  current: number;
+  difference: number;
+  /** The rank on which it changed most, where both jobs have the same ranks. */
+  rank?: number;
+}
+
+export interface RankReport {
+  straggler: number | null;
+  reason: string;
+  device: "gpu" | "cpu";
+  ranks: RankTimes[];
+  collectives: KindTimes[];
+  steps: StepTimes[];
+  kernels?: KernelChange[];
+  warnings: string[];
+}
