@@ -1,7 +1,7 @@
-// Builds dist/: the command, the library and its types, the config's JSON Schema, and the bundled packages' licences.
+// Builds dist/: the command, the library and its types, the config's JSON Schema, the probe, and the licences.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -150,4 +150,5 @@ const bundles = await Promise.all([buildLibrary(), buildCommand()]);
 writeLicences([...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
 writeBytecode();
 await writeSchema();
+copyFileSync("probe/pacegate_probe.py", "dist/pacegate_probe.py");
 writeTypes();

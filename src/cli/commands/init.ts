@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_ACTION, DEFAULT_STORE, type InitOptions, init } from "../../ci/init/init.js";
+import { copyProbe, PROBE } from "../../ci/init/probe.js";
 import { listed } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
 import { print } from "../output.js";
@@ -15,7 +16,14 @@ function labels(written: string): string[] {
   throw new InvalidArgumentError("Write a runner's labels, such as self-hosted,gpu.");
 }
 
-async function run(options: InitOptions): Promise<void> {
+function probeOutcome(copied: boolean): string {
+  return copied
+    ? `Wrote ${PROBE}\n\nNext: from pacegate_probe import ExpertRecorder, barrier, measure, report\n`
+    : `Skipped ${PROBE}, which exists\n\nNothing changed. To write it anew, remove it first.\n`;
+}
+
+async function run(options: InitOptions & { probe?: boolean }): Promise<void> {
+  if (options.probe) return print(probeOutcome(copyProbe()));
   const { harnesses, written, skipped, next } = await init(options);
   const lines = [
     harnesses.length > 0 ? `Found ${listed(harnesses, 10)}.` : "Found no harness that pacegate knows.",
@@ -33,6 +41,7 @@ export function define(command: Command): void {
     .option("--store <store>", `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE})`)
     .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
     .option("--action <address>", `where the action lives: OWNER/REPO@REF (default: ${DEFAULT_ACTION})`, actionAddress)
+    .addOption(new Option("--probe", `only copy ${PROBE}, for PyTorch models, into this folder`).conflicts(["store", "runner", "action"]))
     .addHelpText("after", "\nExample:\n  pacegate init --action my-org/pacegate@main --runner self-hosted,gpu")
     .action(run);
 }
