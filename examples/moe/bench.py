@@ -18,7 +18,7 @@ from model import EXPERTS, TOP_K, WIDTH, build
 from pacegate_probe import ExpertRecorder, barrier, measure, report
 
 RANKS = 2
-TOKENS = 1024
+TOKENS = 512
 WARMUP, TIMED, TRACED = 1, 4, 3
 LEARNING_RATE = 0.01
 

@@ -1,5 +1,9 @@
 /** Debugging switches that distort timing. Runs that differ in one are not compared as equals. */
-export const TIMING_SWITCHES = ["PACEGATE_BARRIER", "TRTLLM_ENABLE_DUMMY_ALLREDUCE", "EXPERT_STATISTIC_ITER_RANGE"] as const;
+export const TIMING_SWITCHES = [
+  "PACEGATE_BARRIER",
+  "TRTLLM_ENABLE_DUMMY_ALLREDUCE",
+  "EXPERT_STATISTIC_ITER_RANGE",
+] as const;
 
 /** The only keys that a run's environment holds: result files can carry tokens and user names. */
 export const ENVIRONMENT_KEYS = [

@@ -15,7 +15,10 @@ test("init --probe copies the probe and nothing else", () => {
 
 test("init --probe overwrites nothing", () => {
   const folder = scratch({ [PROBE]: "mine" });
-  expect(pacegate(["init", "--probe"], folder)).toMatchObject({ status: 0, stdout: expect.stringContaining("Skipped") });
+  expect(pacegate(["init", "--probe"], folder)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("Skipped"),
+  });
   expect(probeIn(folder)).toBe("mine");
 });
 

@@ -41,7 +41,13 @@ export function define(command: Command): void {
     .option("--store <store>", `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE})`)
     .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
     .option("--action <address>", `where the action lives: OWNER/REPO@REF (default: ${DEFAULT_ACTION})`, actionAddress)
-    .addOption(new Option("--probe", `only copy ${PROBE}, for PyTorch models, into this folder`).conflicts(["store", "runner", "action"]))
+    .addOption(
+      new Option("--probe", `only copy ${PROBE}, for PyTorch models, into this folder`).conflicts([
+        "store",
+        "runner",
+        "action",
+      ]),
+    )
     .addHelpText("after", "\nExample:\n  pacegate init --action my-org/pacegate@main --runner self-hosted,gpu")
     .action(run);
 }
