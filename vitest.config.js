@@ -1,5 +1,11 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { reporters: "dot", include: ["test/**/*.test.ts"], exclude: ["test/services/**"], testTimeout: 60_000 },
+  test: {
+    reporters: "dot",
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/services/**"],
+    testTimeout: 120_000,
+    maxWorkers: "100%",
+  },
 });

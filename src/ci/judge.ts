@@ -125,6 +125,22 @@ async function afterBuild(session: Session, { jobsFailed }: Target): Promise<Exi
   return jobsFailed ? 1 : 0;
 }
 
+const reportFolder = ({ flags }: Session) => join(flags.output, "report");
+
+function announce(session: Session, outcomes: Outcome[], again: Job[], code: ExitCode): void {
+  const comparisons = outcomes.flatMap(({ verdict }) => verdict.report?.comparison ?? []);
+  const has = (wanted: string) => comparisons.some(({ outcome }) => outcome === wanted);
+  setOutputs({
+    outcome: code === 2 ? "error" : code === 1 ? "fail" : has("warn") || has("fail") ? "warn" : "pass",
+    rerun: again.length > 0 || outcomes.some(({ verdict }) => verdict.again),
+    again,
+    regressed: comparisons.flatMap(({ rows }) => rows).filter(({ verdict }) => verdict === "regressed").length,
+    baseline: comparisons.find(({ base }) => base?.commit)?.base?.commit,
+    report: reportFolder(session),
+    artifact: reportArtifact(session, outcomes),
+  });
+}
+
 export async function judge(session: Session, paths: string[]): Promise<ExitCode> {
   const { event, flags } = session;
   const target = await targetOf(session);
@@ -163,23 +179,13 @@ export async function judge(session: Session, paths: string[]): Promise<ExitCode
     outcomes.push({ verdict, state: stateOf(verdict, Boolean(flags.secondRun) && jobs.length > 0, suites.length) });
   }
 
-  const [folder, spec] = [join(flags.output, "report"), storeSpecOf(session)];
-  await saveReports(folder, outcomes);
+  const spec = storeSpecOf(session);
+  await saveReports(reportFolder(session), outcomes);
   const reports = outcomes.flatMap(({ verdict: { suite, report } }) => (report ? { suite, ...report } : []));
   if (reports[0]) await session.save({ ...reports[0], comparison: mergeComparisons(reports) });
   await showInJob(session, outcomes, override);
-  const comparisons = outcomes.flatMap(({ verdict }) => verdict.report?.comparison ?? []);
-  const has = (wanted: string) => comparisons.some(({ outcome }) => outcome === wanted);
   const code = exitCodeOf(outcomes, override);
-  setOutputs({
-    outcome: code === 2 ? "error" : code === 1 ? "fail" : has("warn") || has("fail") ? "warn" : "pass",
-    rerun: again.length > 0 || outcomes.some(({ verdict }) => verdict.again),
-    again,
-    regressed: comparisons.flatMap(({ rows }) => rows).filter(({ verdict }) => verdict === "regressed").length,
-    baseline: comparisons.find(({ base }) => base?.commit)?.base?.commit,
-    report: folder,
-    artifact: reportArtifact(session, outcomes),
-  });
+  announce(session, outcomes, again, code);
   if (event.kind === "main" && flags.record !== false && spec !== undefined) {
     const recorded = await recordMain(session, await store(), gathered, override);
     if (recorded && artifactNameOf(spec))

@@ -9,9 +9,10 @@ import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
-import type { Measurement, Run } from "../model/run.js";
+import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { plural } from "../model/words.js";
+import { failedRun, timeOf } from "./failure.js";
 import { FreshFiles } from "./fresh-files.js";
 import { labelled, readOptionsFor } from "./golden.js";
 import { type Job, type JobOptions, note, runJob, startJob, tailOf } from "./process.js";
@@ -36,28 +37,6 @@ export function fileNameFor(name: string): string {
   return /^[a-z\d][a-z\d=._-]{0,99}$/.test(name)
     ? name
     : `${plain}-${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
-}
-
-export function failureOf({ measurements }: Run): string | undefined {
-  return measurements.find(({ metric }) => metric === FAILED_METRIC)?.failure;
-}
-
-/** A side figure, so that once the case works again it is not missed. */
-const FAILED_METRIC = "run";
-
-function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
-  return labelled(one, {
-    benchmark: one.suiteName,
-    metric: "time",
-    unit: "s",
-    better: "lower",
-    value: null,
-    ...fields,
-  });
-}
-
-export function failedRun(one: Case, failure: string): Run {
-  return { measurements: [timeOf(one, { metric: FAILED_METRIC, side: true, failure })] };
 }
 
 export class Bench {

@@ -9,7 +9,8 @@ import { shortCommit } from "../model/history.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { Bench, failureOf, type Site } from "./bench.js";
+import { Bench, type Site } from "./bench.js";
+import { failureOf } from "./failure.js";
 import { checkPaths, Worktrees } from "./worktrees.js";
 
 /** Seconds of measuring, builds apart. */

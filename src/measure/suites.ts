@@ -4,7 +4,8 @@ import { foldRepeats } from "../formats/repeats.js";
 import { groupBy } from "../model/group.js";
 import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { Bench, failedRun, failureOf, type Site, variablesOf } from "./bench.js";
+import { Bench, type Site, variablesOf } from "./bench.js";
+import { failedRun, failureOf } from "./failure.js";
 import { describeMachine, findGpus } from "./machine.js";
 
 export interface CaseResult {

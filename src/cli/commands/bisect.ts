@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type Bisection, bisect, type Probe } from "../../measure/bisect.js";
+import { type Bisection, bisect } from "../../measure/bisect.js";
+import type { Probe } from "../../measure/probes.js";
 import { validateCases } from "../../measure/validate.js";
 import { commitNamed } from "../../measure/worktrees.js";
 import { shortCommit } from "../../model/history.js";

@@ -1,30 +1,27 @@
 import { type Command, Option } from "commander";
 import type { Config } from "../../config/load.js";
 import { inRepository, resolveCommit } from "../../git/repository.js";
-import type { Baseline } from "../../history/baseline.js";
-import { listRuns } from "../../history/load.js";
-import { commitOf, recordResults } from "../../history/results.js";
 import { shardOf } from "../../measure/cases.js";
 import { runCases, runsBySuite } from "../../measure/suites.js";
 import { validateCases } from "../../measure/validate.js";
 import { PacegateError } from "../../model/error.js";
 import type { Policy } from "../../model/policy.js";
-import { isMeasured, type Run } from "../../model/run.js";
+import type { Run } from "../../model/run.js";
 import type { Shard } from "../../model/shard.js";
 import type { Case } from "../../model/suite.js";
 import { plural } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
 import { jsonReport } from "../../reports/json.js";
 import { runReport } from "../../reports/run.js";
-import { baselineFor } from "../check.js";
 import { addJudgeFlags, addReadFlags, type JudgeFlags, type ReadFlags, settingsOf } from "../flags.js";
-import { print, save, tell, warn } from "../output.js";
+import { print, save, warn } from "../output.js";
 import { runAgainst } from "../run/against.js";
 import { checkCases } from "../run/check.js";
+import { historyFor } from "../run/history.js";
 import { addPlanFlags, INTERRUPTED, opened, type Plan, type PlanFlags, planOf, splitCommand } from "../run/plan.js";
 import { caseProgress } from "../run/progress.js";
 import { oneRun, saveSuites } from "../run/results.js";
-import { addBaseFlags, addStoreFlags, type BaseFlags, historyOf, type StoreFlags, shard } from "../store.js";
+import { addBaseFlags, addStoreFlags, type BaseFlags, type StoreFlags, shard } from "../store.js";
 import { addReportFlags, conclude, type ReportFlags } from "../verdict.js";
 
 interface Flags extends ReadFlags, JudgeFlags, ReportFlags, StoreFlags, BaseFlags, PlanFlags {
@@ -50,34 +47,6 @@ function list({ cases }: Plan, json?: boolean): Promise<void> {
   return print(
     listed.map(({ name, tags }) => `${visible(tags.length > 0 ? `${name}  [${tags.join(", ")}]` : name)}\n`),
   );
-}
-
-/** Opened before anything runs, so that a store out of reach costs no GPU's time. */
-async function historyFor({ cases, adHoc }: Plan, flags: Flags, config: Config) {
-  const { store, line } = await historyOf(flags, config, { writing: flags.record });
-  const machineOf = (suite: string) => flags.machine ?? config.suites?.[suite]?.machine ?? line.machine;
-  const lineOf = (suite: string) => (adHoc ? line : { suite, machine: machineOf(suite) });
-  const baselines = new Map<string, Baseline>();
-  for (const { suiteName, suite } of flags.check ? cases : []) {
-    if (suite.golden !== undefined || baselines.has(suiteName)) continue;
-    baselines.set(
-      suiteName,
-      await baselineFor({ store, line: lineOf(suiteName) }, { ...flags, shard: undefined }, config),
-    );
-  }
-  const commit = flags.record ? await commitOf(flags.commit) : undefined;
-  if (flags.record) await listRuns(store, line);
-  const record = async (runs: Map<string, Run>) => {
-    for (const [suite, run] of runs) {
-      if (!run.measurements.some(isMeasured)) warn([`${suite} measured nothing, and is not recorded.`]);
-      else {
-        const { summary, warnings } = await recordResults(store, lineOf(suite), [run], { commit });
-        warn(warnings);
-        tell(summary);
-      }
-    }
-  };
-  return { baselines, record };
 }
 
 async function show(run: Run, warnings: string[], flags: Flags): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
-import { failureOf } from "../../measure/bench.js";
+import { failureOf } from "../../measure/failure.js";
 import type { RunOptions } from "../../measure/suites.js";
 import { tell } from "../output.js";
 
