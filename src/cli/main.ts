@@ -20,6 +20,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["report", "chart files side by side, or the history", () => import("./commands/report.js")],
   ["ranks", "find the rank that the others wait for", () => import("./commands/ranks.js")],
   ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
+  ["experts", "show the load on a mixture of experts", () => import("./commands/experts.js")],
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
   ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],
   ["init", "write pacegate.yml and GitHub workflows", () => import("./commands/init.js")],

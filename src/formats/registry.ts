@@ -11,6 +11,7 @@ import { catch2 } from "./readers/catch2.js";
 import { criterionDir } from "./readers/criterion-dir.js";
 import { criterionText } from "./readers/criterion-text.js";
 import { customJson } from "./readers/custom-json.js";
+import { sglangExperts, trtllmExperts } from "./readers/experts.js";
 import { flagscaleGold } from "./readers/flagscale-gold.js";
 import { flagscaleInference } from "./readers/flagscale-inference.js";
 import { go } from "./readers/go.js";
@@ -78,6 +79,9 @@ export const FORMATS: Format[] = [
   mlperfLoadgen,
   flagscaleInference,
   llamaBench,
+  // Expert load.
+  trtllmExperts,
+  sglangExperts,
   // Training.
   megatron,
   torchtitan,

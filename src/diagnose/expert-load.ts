@@ -1,0 +1,174 @@
+// How evenly a mixture-of-experts model's tokens fall on its experts, and on the ranks that hold them.
+
+import { PacegateError } from "../model/error.js";
+import { listed, plural } from "../model/words.js";
+
+const MOST_HOTTEST = 5;
+
+/** How often each expert was chosen, summed over the ranks that the tokens came from. */
+export interface ExpertCounts {
+  /** Where they were read, for messages. */
+  path: string;
+  experts: number;
+  /** The ranks of the run, where the files tell. */
+  ranks?: number;
+  iterations: number[];
+  layers: number[];
+  /** By iteration, then layer, then expert. */
+  counts: Float64Array;
+}
+
+export interface Spread {
+  mean: number;
+  /** The sample standard deviation. */
+  std: number;
+  /** max / mean - 1. */
+  imbalance: number;
+}
+
+export interface LayerLoad extends Spread {
+  layer: number;
+  /** It had no tokens in any iteration. */
+  idle: boolean;
+  /** With the largest load summed over iterations. Null if the layer is idle, or the ranks are not known. */
+  hottestRank: number | null;
+  hottestExpert: number | null;
+  idleExperts: number[];
+  /** Tokens an iteration. */
+  rankLoad: number[];
+  expertLoad: number[];
+}
+
+export interface ExpertLoad {
+  path: string;
+  by: "rank" | "expert";
+  ranks: number | null;
+  experts: number;
+  /** `count` leaves out those with no tokens. */
+  iterations: { first: number; last: number; count: number };
+  /** The average of the layers that are not idle. */
+  overall: Spread;
+  /** `ratio` is the load over the mean load: of all layers for a rank, of its own layer for an expert. */
+  hottestRanks: { rank: number; ratio: number }[];
+  hottestExperts: { layer: number; expert: number; ratio: number }[];
+  layers: LayerLoad[];
+}
+
+export interface LoadOptions {
+  /** By rank, unless the ranks are not known or there is only one. */
+  by?: "rank" | "expert";
+  /** In place of the run's own. */
+  ranks?: number;
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const average = (values: number[]) => sum(values) / Math.max(1, values.length);
+
+export function indexOfMost(values: number[]): number {
+  return values.reduce((most, value, at) => (value > (values[most] ?? value) ? at : most), 0);
+}
+
+/** Each load over the mean load. */
+export function ratiosOf(loads: number[]): number[] {
+  const mean = average(loads);
+  return loads.map((load) => (mean > 0 ? load / mean : 0));
+}
+
+/** A rank holds a block of consecutive experts. */
+export function byRank(loads: number[], ranks: number): number[] {
+  const size = loads.length / ranks;
+  return Array.from({ length: ranks }, (_, rank) => sum(loads.slice(rank * size, (rank + 1) * size)));
+}
+
+function spreadOf(loads: number[]): Spread {
+  const mean = average(loads);
+  const std = Math.sqrt(sum(loads.map((load) => (load - mean) ** 2)) / Math.max(1, loads.length - 1));
+  return { mean, std, imbalance: Math.max(0, (loads[indexOfMost(loads)] ?? 0) / mean - 1) };
+}
+
+function averageSpread(spreads: Spread[]): Spread {
+  const of = (figure: keyof Spread) => average(spreads.map((spread) => spread[figure]));
+  return { mean: of("mean"), std: of("std"), imbalance: of("imbalance") };
+}
+
+/** A layer's counts in each iteration in which it had tokens. */
+function busyRows({ counts, experts, iterations, layers }: ExpertCounts, layerAt: number): number[][] {
+  return iterations
+    .map((_, at) => (at * layers.length + layerAt) * experts)
+    .map((start) => Array.from(counts.subarray(start, start + experts)))
+    .filter((row) => row.some(Boolean));
+}
+
+function layerLoad(layer: number, rows: number[][], { by, ranks, experts }: Layout): LayerLoad {
+  const idle = rows.length === 0;
+  const totals = Array.from({ length: experts }, (_, expert) => sum(rows.map((row) => row[expert] ?? 0)));
+  const rankTotals = ranks ? byRank(totals, ranks) : [];
+  const anIteration = (total: number) => total / Math.max(1, rows.length);
+  return {
+    layer,
+    ...averageSpread(rows.map((row) => spreadOf(by === "rank" && ranks ? byRank(row, ranks) : row))),
+    idle,
+    hottestRank: idle || !ranks ? null : indexOfMost(rankTotals),
+    hottestExpert: idle ? null : indexOfMost(totals),
+    idleExperts: idle ? [] : totals.flatMap((total, expert) => (total === 0 ? expert : [])),
+    rankLoad: rankTotals.map(anIteration),
+    expertLoad: totals.map(anIteration),
+  };
+}
+
+type Layout = Pick<ExpertLoad, "by" | "ranks" | "experts">;
+
+function undivided({ path, experts }: ExpertCounts, ranks: number, counted: boolean): PacegateError {
+  const divisors = Array.from({ length: experts }, (_, at) => at + 1).filter((count) => experts % count === 0);
+  const near = [divisors.findLast((count) => count < ranks), divisors.find((count) => count > ranks)];
+  const fitting = listed(near.flatMap((count) => count?.toString() ?? []));
+  const advice = counted
+    ? `Check that rank${ranks}.safetensors and later files are not missing, or use \`pacegate experts\` with --ranks or --by expert.`
+    : "Give --ranks a number that does.";
+  const fault = `${plural(experts, "expert")} do not divide among ${plural(ranks, "rank")}, but do among ${fitting}.`;
+  return new PacegateError(`${fault} ${advice}`, { file: path });
+}
+
+function layoutOf(counts: ExpertCounts, options: LoadOptions): Layout {
+  const { experts, path } = counts;
+  const ranks = options.ranks ?? counts.ranks;
+  const by = options.by ?? (options.ranks || (ranks ?? 1) > 1 ? "rank" : "expert");
+  if (ranks && experts % ranks === 0) return { by, ranks, experts };
+  if (ranks && (by === "rank" || options.ranks)) throw undivided(counts, ranks, !options.ranks);
+  if (by === "expert") return { by, ranks: null, experts };
+  throw new PacegateError("it does not say how many ranks there were. Give --ranks.", { file: path });
+}
+
+function hottest<T extends { ratio: number }>(entries: T[]): T[] {
+  return entries.sort((a, b) => b.ratio - a.ratio).slice(0, MOST_HOTTEST);
+}
+
+function busyIterations({ counts, iterations }: ExpertCounts): number[] {
+  const size = counts.length / iterations.length;
+  return iterations.filter((_, at) => counts.subarray(at * size, (at + 1) * size).some(Boolean));
+}
+
+/** As TensorRT-LLM's report: the spread of each layer in each iteration, averaged over iterations and then layers. */
+export function expertLoad(counts: ExpertCounts, options: LoadOptions = {}): ExpertLoad {
+  const layout = layoutOf(counts, options);
+  const iterations = busyIterations(counts);
+  const [first, last] = [iterations[0], iterations.at(-1)];
+  if (first === undefined || last === undefined) {
+    const message = "no expert got a token. Check that the model ran while its experts were counted.";
+    throw new PacegateError(message, { file: counts.path });
+  }
+  const layers = counts.layers.map((layer, at) => layerLoad(layer, busyRows(counts, at), layout));
+  const busy = layers.filter(({ idle }) => !idle);
+  const rankLoad = Array.from({ length: layout.ranks ?? 0 }, (_, rank) => sum(busy.map((l) => l.rankLoad[rank] ?? 0)));
+  const hottestOf = ({ layer, expertLoad }: LayerLoad) =>
+    hottest(ratiosOf(expertLoad).map((ratio, expert) => ({ layer, expert, ratio })));
+  return {
+    path: counts.path,
+    ...layout,
+    iterations: { first, last, count: iterations.length },
+    overall: averageSpread(busy),
+    hottestRanks: hottest(ratiosOf(rankLoad).map((ratio, rank) => ({ rank, ratio }))),
+    hottestExperts: hottest(busy.flatMap(hottestOf)),
+    layers,
+  };
+}

@@ -1,0 +1,129 @@
+// TensorRT-LLM's expert statistics: meta_info.json, and for each rank a file with a tensor for each ITERATION_LAYER.
+
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { ExpertCounts } from "../../diagnose/expert-load.js";
+import { PacegateError } from "../../model/error.js";
+import { plural, quoted } from "../../model/words.js";
+import { asNumber, asObject, parseJson } from "../input/json.js";
+import { Source } from "../input/source.js";
+import { chosenIterations, type IterationRange } from "./iterations.js";
+import { addTensors, type Header, readHeader, startOf, type Tensor } from "./safetensors.js";
+
+export const META = "meta_info.json";
+const RANK_FILE = /^rank(0|[1-9]\d{0,8})\.safetensors$/;
+const KEY = /^(0|[1-9]\d{0,14})_(0|[1-9]\d{0,14})$/;
+
+export const isRankFile = (path: string) => RANK_FILE.test(basename(path));
+
+export function startsAsStatistics(path: string): boolean {
+  return (isRankFile(path) ? /"\d+_\d+": ?\{/ : /"num_experts_per_token"/).test(startOf(path));
+}
+
+const ascending = (numbers: number[]) => [...new Set(numbers)].sort((a, b) => a - b);
+
+async function readMeta(folder: string): Promise<{ experts: number; ranks: number }> {
+  const file = join(folder, META);
+  if (!existsSync(file)) throw new PacegateError("this file is missing. Copy it from rank 0's machine.", { file });
+  const meta = asObject(parseJson(await new Source(file).text(), file)[0]?.value);
+  const experts = asNumber(meta.num_experts) ?? 0;
+  if (Number.isSafeInteger(experts) && experts > 0) return { experts, ranks: asNumber(meta.world_size) ?? 0 };
+  throw new PacegateError("num_experts must be a whole number above 0. Record the run again.", { file });
+}
+
+/** Only `world_size`, which TensorRT-LLM does not write, tells for sure that the last rank is missing. */
+function rankFiles(folder: string, worldSize: number): string[] {
+  const ranks = ascending(readdirSync(folder).flatMap((name) => RANK_FILE.exec(name)?.slice(1).map(Number) ?? []));
+  const expected = Math.max(worldSize, (ranks.at(-1) ?? 0) + 1);
+  const fault = (message: string) => new PacegateError(message, { file: folder });
+  if (ranks.length < expected) {
+    const first = [...ranks, -1].findIndex((rank, at) => rank !== at);
+    const more = expected - ranks.length - 1;
+    const missing = `rank${first}.safetensors ${more > 0 ? `and ${plural(more, "other rank")} are` : "is"} missing`;
+    throw fault(`${missing}. Gather the files of every machine, and check that each rank ran to the last iteration.`);
+  }
+  if (worldSize > 0 && ranks.length > worldSize) {
+    const counts = `${plural(ranks.length, "rank file")} of a run with ${plural(worldSize, "rank")}`;
+    throw fault(`there are ${counts}. Remove those of the earlier run.`);
+  }
+  return ranks.map((rank) => join(folder, `rank${rank}.safetensors`));
+}
+
+function keyOf({ name, length }: Tensor, experts: number, file: string): { iteration: number; layer: number } {
+  const [, iteration, layer] = KEY.exec(name) ?? [];
+  if (iteration === undefined) {
+    const message = `the tensor ${quoted(name)} is not named ITERATION_LAYER. Check that these are expert statistics.`;
+    throw new PacegateError(message, { file });
+  }
+  if (length === experts) return { iteration: Number(iteration), layer: Number(layer) };
+  const fault = `the tensor ${quoted(name)} has ${plural(length, "count")}, but ${META} says ${plural(experts, "expert")}`;
+  throw new PacegateError(`${fault}. Check that the files are of one run.`, { file });
+}
+
+interface RankFile {
+  file: string;
+  keyed: { tensor: Tensor; iteration: number; layer: number }[];
+}
+
+function readHeaders(files: string[], experts: number): RankFile[] {
+  let last: { header: Header; keyed: RankFile["keyed"] } | undefined;
+  return files.map((file) => {
+    const header = readHeader(file, last?.header);
+    if (header !== last?.header) {
+      last = { header, keyed: header.tensors.map((tensor) => ({ tensor, ...keyOf(tensor, experts, file) })) };
+    }
+    return { file, keyed: last.keyed };
+  });
+}
+
+function checkNoGap(iterations: number[], folder: string): void {
+  const at = iterations.findIndex((iteration, at) => iteration - at !== iterations[0]);
+  if (at < 0) return;
+  const gap = `there is a gap in the iterations: ${iterations[at]} follows ${iterations[at - 1]}`;
+  const advice = "Record the run again, or give `pacegate experts` one side of it with --iterations.";
+  throw new PacegateError(`${gap}. ${advice}`, { file: folder });
+}
+
+/** A rank that lacks some counts would make the load look lighter than it was. */
+function checkWhole({ file, keyed }: RankFile, iterations: number[], layers: number[]): void {
+  if (keyed.length === iterations.length * layers.length) return;
+  const names = new Set(keyed.map(({ tensor }) => tensor.name));
+  for (const iteration of iterations) {
+    const layer = layers.find((each) => !names.has(`${iteration}_${each}`));
+    if (layer === undefined) continue;
+    const advice = "Record the run again, or give `pacegate experts` the whole ones with --iterations.";
+    throw new PacegateError(`iteration ${iteration} has no counts for layer ${layer}. ${advice}`, { file });
+  }
+}
+
+function valuesOf(ranks: RankFile[], part: "iteration" | "layer"): number[] {
+  return ascending([...new Set(ranks.map(({ keyed }) => keyed))].flatMap((keyed) => keyed.map((key) => key[part])));
+}
+
+/** Checks every header before it reads any data, so that a fault shows at once. */
+export async function readTrtllmCounts(folder: string, range: IterationRange = {}): Promise<ExpertCounts> {
+  const { experts, ranks: worldSize } = await readMeta(folder);
+  const all = readHeaders(rankFiles(folder, worldSize), experts);
+  const recorded = valuesOf(all, "iteration");
+  if (recorded.length === 0) {
+    const advice = "Check that the run reached the iterations in EXPERT_STATISTIC_ITER_RANGE.";
+    throw new PacegateError(`no iteration was recorded. ${advice}`, { file: folder });
+  }
+  const iterations = chosenIterations(recorded, range, folder);
+  checkNoGap(iterations, folder);
+  const iterationAt = new Map(iterations.map((iteration, at) => [iteration, at]));
+  const ranks = all.map(({ file, keyed }) => ({ file, keyed: keyed.filter((key) => iterationAt.has(key.iteration)) }));
+  const layers = valuesOf(ranks, "layer");
+  for (const rank of ranks) checkWhole(rank, iterations, layers);
+
+  const layerAt = new Map(layers.map((layer, at) => [layer, at]));
+  const counts = new Float64Array(iterations.length * layers.length * experts);
+  for (const { file, keyed } of ranks) {
+    const placed = keyed.map(({ tensor, iteration, layer }): [Tensor, number] => [
+      tensor,
+      ((iterationAt.get(iteration) ?? 0) * layers.length + (layerAt.get(layer) ?? 0)) * experts,
+    ]);
+    addTensors(file, placed, counts);
+  }
+  return { path: folder, experts, ranks: ranks.length, iterations, layers, counts };
+}

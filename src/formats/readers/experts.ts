@@ -1,0 +1,66 @@
+import { basename, dirname, posix, relative, sep } from "node:path";
+import { type ExpertCounts, expertLoad } from "../../diagnose/expert-load.js";
+import { sglangCounts } from "../experts/sglang.js";
+import { isRankFile, META, readTrtllmCounts, startsAsStatistics } from "../experts/trtllm.js";
+import type { Format } from "../format.js";
+import { has } from "../input/json.js";
+import type { Results } from "../results.js";
+
+/** A tenth of the mean load. From 0.02 to 0.06 is three times as much, and still an even load. */
+const LEAST_IMBALANCE = 0.1;
+
+function addImbalance(counts: ExpertCounts, name: string, results: Results): void {
+  const { by, ranks, experts, overall, layers } = expertLoad(counts);
+  // The two are different quantities, and must never be compared with each other.
+  const metric = by === "rank" ? "imbalance" : "imbalance.expert";
+  const figure = { name, metric, unit: "", better: "lower", minChange: LEAST_IMBALANCE } as const;
+  results.add({ ...figure, value: overall.imbalance, notes: { ranks, experts } });
+  for (const { layer, imbalance, idle } of layers) {
+    if (!idle) results.add({ ...figure, params: { layer }, value: imbalance });
+  }
+}
+
+/** Other tools write a meta_info.json too, and shard weights by rank. Half of a run is still claimed, to be refused. */
+function claim(paths: string[]): string[] {
+  const candidates = paths.filter((path) => isRankFile(path) || basename(path) === META);
+  const folders = new Set(candidates.filter(startsAsStatistics).map(dirname));
+  return candidates.filter((path) => folders.has(dirname(path)));
+}
+
+/** "experts", after the folders that lead to it: `decode/experts`. */
+function nameFor(place: string, base: string): string {
+  return posix.join(place.replace(/(^|\/)(experts|expert_statistic)$/, ""), base);
+}
+
+async function read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void> {
+  const base = results.options.name ?? "experts";
+  const names = new Map(paths.map((path) => [dirname(path), nameFor(posix.dirname(labels.get(path) ?? "."), base)]));
+  // Folders that were each given by their own path are told apart by it.
+  const clash = new Set(names.values()).size < names.size;
+  for (const [folder, name] of names) {
+    const place = relative(results.file, folder).split(sep).join("/");
+    addImbalance(await readTrtllmCounts(folder), clash ? place || base : name, results);
+  }
+}
+
+export const trtllmExperts: Format = {
+  name: "trtllm-experts",
+  aliases: ["experts"],
+  title: "TensorRT-LLM's [expert statistics](experts.md): a folder with `meta_info.json` and `rank*.safetensors`",
+  gated: "imbalance by rank, of each layer and overall",
+  folder: { claim, read },
+};
+
+export const sglangExperts: Format = {
+  name: "sglang-experts",
+  aliases: ["experts"],
+  title: "SGLang's [expert distribution](experts.md): `logical_count` as JSON",
+  gated: "imbalance by expert, of each layer and overall",
+  json: {
+    recognises: (document) => has(document, "logical_count"),
+    read(document, results) {
+      const name = results.options.name ?? results.label ?? "experts";
+      addImbalance(sglangCounts(document, results.file), name, results);
+    },
+  },
+};
