@@ -35,7 +35,8 @@ export interface TableReader {
 export interface FolderReader {
   /** The paths that belong to this format, whether or not it needs to open them. */
   claim(paths: string[]): string[] | Promise<string[]>;
-  read(paths: string[], results: Results): Promise<void>;
+  /** `labels` has each path as it lies below the folder that was given. */
+  read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void>;
 }
 
 /** A harness's output, in each of the shapes that it comes in. */

@@ -35,7 +35,7 @@ async function readClaimed(files: InputFile[], formats: Format[], overrides: Ove
     let folder = dirname(first);
     while (dirname(folder) !== folder && !claimed.every((path) => path.startsWith(folder))) folder = dirname(folder);
     const results = new Results(folder, overrides);
-    await format.folder?.read(claimed, results);
+    await format.folder?.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])));
     readings.push({ format, results });
     const taken = new Set(claimed);
     left = left.filter(({ path }) => !taken.has(path));

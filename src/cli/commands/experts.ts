@@ -50,7 +50,9 @@ async function load(path: string, flags: Flags): Promise<ExpertLoad> {
 async function run(first: string | undefined, second: string | undefined, flags: Flags): Promise<void> {
   const [one, other, extra] = [flags.expert_statistic_path, first, second].filter((path) => path !== undefined);
   if (one === undefined || extra !== undefined) {
-    throw new PacegateError("give one path, or a baseline's and then the current one: pacegate experts expert_statistic");
+    throw new PacegateError(
+      "give one path, or a baseline's and then the current one: pacegate experts expert_statistic",
+    );
   }
   const baseline = other === undefined ? undefined : await load(one, flags);
   const current = await load(other ?? one, flags);
@@ -63,7 +65,9 @@ export function define(command: Command): void {
     .usage("[options] [baseline] <path>")
     .argument("[baseline]", "an earlier run, to show where the load moved")
     .argument("[path]", "TensorRT-LLM's expert statistics folder, or SGLang's logical_count as JSON")
-    .addOption(new Option("--by <what>", "whose load (default: rank, if there are several)").choices(["rank", "expert"]))
+    .addOption(
+      new Option("--by <what>", "whose load (default: rank, if there are several)").choices(["rank", "expert"]),
+    )
     .option("--iterations <first-last>", "only these iterations, both ends included", range)
     .option("--ranks <n>", "spread the experts over this many ranks", whole(1))
     .option("--json", "print the figures as JSON")

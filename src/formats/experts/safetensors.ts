@@ -73,7 +73,8 @@ function headerBytes(descriptor: number, size: number, file: string): Buffer {
   if (start.toString("latin1", 8) !== "{") throw damaged("this is not a safetensors file", file);
   const length = Number(start.readBigUInt64LE(0));
   const claim = `the header claims ${plural(length, "byte")}`;
-  if (length > size - 8) throw damaged(`${claim}, but the file has ${plural(size, "byte")}: it is cut or damaged`, file);
+  if (length > size - 8)
+    throw damaged(`${claim}, but the file has ${plural(size, "byte")}: it is cut or damaged`, file);
   if (length > MOST_HEADER_BYTES || !/[}\s]/.test(bytesAt(descriptor, 7 + length, 1).toString("latin1"))) {
     throw damaged(`${claim}, but does not end there`, file);
   }
@@ -152,7 +153,8 @@ export function addTensors(file: string, placed: [Tensor, number][], totals: Flo
   withFile(file, (descriptor) => {
     let [start, end] = [0, 0];
     for (const [tensor, place] of placed) {
-      if (tensor.end > end) [start, end] = [tensor.start, tensor.start + readSync(descriptor, view, 0, room, tensor.start)];
+      if (tensor.end > end)
+        [start, end] = [tensor.start, tensor.start + readSync(descriptor, view, 0, room, tensor.start)];
       if (tensor.end > end) throw damaged("the file was cut short while it was read", file);
       if (!addValues(tensor, view, tensor.start - start, totals, place)) {
         const fault = `the tensor ${quoted(tensor.name)} has a negative count. Count in a wider type, such as int64.`;

@@ -14,7 +14,7 @@ function addImbalance(counts: ExpertCounts, name: string, results: Results): voi
   // The two are different quantities, and must never be compared with each other.
   const metric = by === "rank" ? "imbalance" : "imbalance.expert";
   const figure = { name, metric, unit: "", better: "lower", minChange: LEAST_IMBALANCE } as const;
-  results.add({ ...figure, value: overall.imbalance, notes: { ranks, experts } });
+  results.add({ ...figure, params: { layer: "all" }, value: overall.imbalance, notes: { ranks, experts } });
   for (const { layer, imbalance, idle } of layers) {
     if (!idle) results.add({ ...figure, params: { layer }, value: imbalance });
   }
