@@ -41,14 +41,17 @@ test("a skewed router fails the gate, and pacegate says where and who waits", { 
 
   const checked = run("run --check --base HEAD --json", SKEWED);
   const rows: { benchmark: string; metric: string; verdict: string }[] = checked.json.rows;
-  const named = (verdict: string) => rows.filter((row) => row.verdict === verdict).map((row) => `${row.benchmark} ${row.metric}`);
+  const named = (verdict: string) =>
+    rows.filter((row) => row.verdict === verdict).map((row) => `${row.benchmark} ${row.metric}`);
   expect([checked.status, named("failed"), named("removed")]).toEqual([1, [], []]);
   expect(named("regressed")).toContainEqual(expect.stringMatching(/imbalance$/));
   expect(named("ungated")).toEqual(expect.arrayContaining(["train latency", "infer throughput"]));
 
   for (const suite of ["train", "infer"]) {
     const layers: { imbalance: number }[] = run(`experts out/${suite}/experts --json`).json.layers;
-    expect(layers.filter(({ imbalance }) => imbalance > 0.2)).toMatchObject([{ layer: 1, imbalance: 1, hottestRank: 1 }]);
+    expect(layers.filter(({ imbalance }) => imbalance > 0.2)).toMatchObject([
+      { layer: 1, imbalance: 1, hottestRank: 1 },
+    ]);
     expect(run(`ranks out/${suite}/traces --json`).json).toMatchObject({ straggler: 1, warnings: [] });
   }
 
@@ -56,7 +59,6 @@ test("a skewed router fails the gate, and pacegate says where and who waits", { 
   expect(run("run infer", { ...SKEWED, PACEGATE_BARRIER: "1" }).status).toBe(0);
   const report: RankReport = run("ranks out/infer/traces --json").json;
   const after = waiting(report);
-  console.log("DEBUG", JSON.stringify([before, after, report.ranks.map((r) => r.waiting)]));
   expect([before.barrier, report.straggler]).toEqual([0, 1]);
   expect(after.own).toBeLessThan(after.barrier / 2);
 });
