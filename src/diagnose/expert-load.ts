@@ -1,77 +1,17 @@
 // How evenly a mixture-of-experts model's tokens fall on its experts, and on the ranks that hold them.
 
 import { PacegateError } from "../model/error.js";
+import type { ExpertCounts, ExpertLoad, LayerLoad, Spread } from "../model/experts.js";
 import { listed, plural } from "../model/words.js";
+import { average, indexOfMost, ratiosOf, sum } from "../stats/loads.js";
 
 const MOST_HOTTEST = 5;
-
-/** How often each expert was chosen, summed over the ranks that the tokens came from. */
-export interface ExpertCounts {
-  /** Where they were read, for messages. */
-  path: string;
-  experts: number;
-  /** The ranks of the run, where the files tell. */
-  ranks?: number;
-  iterations: number[];
-  layers: number[];
-  /** By iteration, then layer, then expert. */
-  counts: Float64Array;
-}
-
-export interface Spread {
-  mean: number;
-  /** The sample standard deviation. */
-  std: number;
-  /** max / mean - 1. */
-  imbalance: number;
-}
-
-export interface LayerLoad extends Spread {
-  layer: number;
-  /** It had no tokens in any iteration. */
-  idle: boolean;
-  /** With the largest load summed over iterations. Null if the layer is idle, or the ranks are not known. */
-  hottestRank: number | null;
-  hottestExpert: number | null;
-  idleExperts: number[];
-  /** Tokens an iteration. */
-  rankLoad: number[];
-  expertLoad: number[];
-}
-
-export interface ExpertLoad {
-  path: string;
-  by: "rank" | "expert";
-  ranks: number | null;
-  experts: number;
-  /** `count` leaves out those with no tokens. */
-  iterations: { first: number; last: number; count: number };
-  /** The average of the layers that are not idle. */
-  overall: Spread;
-  /** `ratio` is the load over the mean load: of all layers for a rank, of its own layer for an expert. */
-  hottestRanks: { rank: number; ratio: number }[];
-  hottestExperts: { layer: number; expert: number; ratio: number }[];
-  layers: LayerLoad[];
-}
 
 export interface LoadOptions {
   /** By rank, unless the ranks are not known or there is only one. */
   by?: "rank" | "expert";
   /** In place of the run's own. */
   ranks?: number;
-}
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-const average = (values: number[]) => sum(values) / Math.max(1, values.length);
-
-export function indexOfMost(values: number[]): number {
-  return values.reduce((most, value, at) => (value > (values[most] ?? value) ? at : most), 0);
-}
-
-/** Each load over the mean load. */
-export function ratiosOf(loads: number[]): number[] {
-  const mean = average(loads);
-  return loads.map((load) => (mean > 0 ? load / mean : 0));
 }
 
 /** A rank holds a block of consecutive experts. */

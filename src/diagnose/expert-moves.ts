@@ -1,23 +1,10 @@
 // Where the load moved between two runs. Shares are compared, so the runs need not have as many tokens.
 
 import { PacegateError } from "../model/error.js";
+import type { ExpertLoad, LayerLoad, LayerMove } from "../model/experts.js";
 import { plural } from "../model/words.js";
-import { byRank, type ExpertLoad, indexOfMost, type LayerLoad, ratiosOf } from "./expert-load.js";
-
-export interface LayerMove {
-  layer: number;
-  imbalanceBefore: number;
-  imbalanceAfter: number;
-  /** The share of the layer's tokens that other experts get now. */
-  moved: number;
-  /** Those that lost most and gained most. Null if nothing moved, or the ranks are not known. */
-  fromRank: number | null;
-  toRank: number | null;
-  fromExpert: number | null;
-  toExpert: number | null;
-  /** For each expert, in multiples of the mean load. */
-  change: number[];
-}
+import { indexOfMost, ratiosOf } from "../stats/loads.js";
+import { byRank } from "./expert-load.js";
 
 /** Less than this is rounding. */
 const LEAST_GAIN = 1e-9;

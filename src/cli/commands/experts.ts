@@ -1,13 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type ExpertLoad, expertLoad, type LoadOptions } from "../../diagnose/expert-load.js";
+import { expertLoad, type LoadOptions } from "../../diagnose/expert-load.js";
 import { expertMoves } from "../../diagnose/expert-moves.js";
 import type { IterationRange } from "../../formats/experts/iterations.js";
 import { readExpertCounts } from "../../formats/experts/open.js";
 import { PacegateError } from "../../model/error.js";
+import type { ExpertLoad } from "../../model/experts.js";
 import { plural } from "../../model/words.js";
+import { expertsSvg } from "../../reports/experts/chart.js";
+import { expertsHtml } from "../../reports/experts/html.js";
+import { expertsTerminal } from "../../reports/experts/terminal.js";
+import type { ExpertReport } from "../../reports/experts/view.js";
 import { jsonReport } from "../../reports/json.js";
+import type { Content } from "../../reports/registry.js";
 import { collect } from "../flags.js";
-import { print, warn } from "../output.js";
+import { print, reportFor, save, wantsColour, warn } from "../output.js";
 
 interface Flags extends LoadOptions {
   iterations?: IterationRange;
@@ -18,6 +24,12 @@ interface Flags extends LoadOptions {
   iter_start?: number;
   iter_stop?: number;
 }
+
+const REPORTS: Record<string, (report: ExpertReport) => Content> = {
+  ".html": expertsHtml,
+  ".svg": expertsSvg,
+  ".json": jsonReport,
+};
 
 function whole(least: number): (written: string) => number {
   return (written) => {
@@ -54,9 +66,12 @@ async function run(first: string | undefined, second: string | undefined, flags:
       "give one path, or a baseline's and then the current one: pacegate experts expert_statistic",
     );
   }
+  const files = (flags.out ?? []).map((path) => ({ path, write: reportFor(path, REPORTS) }));
   const baseline = other === undefined ? undefined : await load(one, flags);
   const current = await load(other ?? one, flags);
-  await print(jsonReport({ ...current, baseline, moves: baseline && expertMoves(baseline, current) }));
+  const report = { ...current, baseline, moves: baseline && expertMoves(baseline, current) };
+  for (const { path, write } of files) save(path, write(report));
+  await print(flags.json ? jsonReport(report) : await expertsTerminal(report, wantsColour()));
 }
 
 export function define(command: Command): void {

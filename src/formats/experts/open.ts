@@ -1,8 +1,8 @@
 // Finds the expert statistics that a path stands for.
 
 import { basename, dirname } from "node:path";
-import type { ExpertCounts } from "../../diagnose/expert-load.js";
 import { PacegateError } from "../../model/error.js";
+import type { ExpertCounts } from "../../model/experts.js";
 import { listed } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
 import { has, parseJson, startsAsJson } from "../input/json.js";

@@ -1,7 +1,7 @@
 // SGLang's `logical_count`, saved as JSON: [layers][experts] or [steps][layers][experts], summed over the ranks.
 
-import type { ExpertCounts } from "../../diagnose/expert-load.js";
 import { PacegateError } from "../../model/error.js";
+import type { ExpertCounts } from "../../model/experts.js";
 import { plural } from "../../model/words.js";
 import { asArray, asObject } from "../input/json.js";
 import { chosenIterations, type IterationRange } from "./iterations.js";

@@ -2,8 +2,8 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { ExpertCounts } from "../../diagnose/expert-load.js";
 import { PacegateError } from "../../model/error.js";
+import type { ExpertCounts } from "../../model/experts.js";
 import { plural, quoted } from "../../model/words.js";
 import { asNumber, asObject, parseJson } from "../input/json.js";
 import { Source } from "../input/source.js";

@@ -1,5 +1,6 @@
 import { basename, dirname, posix, relative, sep } from "node:path";
-import { type ExpertCounts, expertLoad } from "../../diagnose/expert-load.js";
+import { expertLoad } from "../../diagnose/expert-load.js";
+import type { ExpertCounts } from "../../model/experts.js";
 import { sglangCounts } from "../experts/sglang.js";
 import { isRankFile, META, readTrtllmCounts, startsAsStatistics } from "../experts/trtllm.js";
 import type { Format } from "../format.js";

@@ -1,0 +1,119 @@
+// What the reports of expert load say, in words and tables that each of them lays out in its own way.
+
+import type { ExpertLoad, LayerLoad, LayerMove, Spread } from "../../model/experts.js";
+import { formatNumber, listed, percent, plural } from "../../model/words.js";
+import { indexOfMost } from "../../stats/loads.js";
+import { type HeatMap, loadMap, moveMap } from "./heat.js";
+
+/** The current run; with two paths, also the baseline and the moves between them. */
+export interface ExpertReport extends ExpertLoad {
+  baseline?: ExpertLoad;
+  moves?: LayerMove[];
+}
+
+export interface Part {
+  map: HeatMap;
+  /** Its first row is the header. */
+  table: string[][];
+}
+
+export interface View {
+  headline: string;
+  lines: string[];
+  parts: Part[];
+}
+
+const ratio = (value: number) => value.toFixed(3);
+const multiple = (value: number) => `${value.toFixed(2)}x`;
+const numbered = (index: number | null) => index?.toString() ?? "-";
+
+function describe({ path, layers, experts, ranks, iterations: { first, last, count } }: ExpertLoad): string {
+  const model = `${plural(layers.length, "layer")} of ${plural(experts, "expert")}`;
+  const span = count > 1 ? `, ${plural(count, "iteration")} (${first}-${last})` : "";
+  return `${path}: ${model}${ranks ? ` on ${plural(ranks, "rank")}` : ""}${span}`;
+}
+
+function headlineOf({ by, overall, layers, baseline }: ExpertReport): string {
+  const busy = layers.filter(({ idle }) => !idle);
+  const worst = busy[indexOfMost(busy.map(({ imbalance }) => imbalance))];
+  const from = baseline ? `${ratio(baseline.overall.imbalance)} → ` : "";
+  const all = `Imbalance by ${by} ${from}${ratio(overall.imbalance)}`;
+  if (!worst?.imbalance) return `${all}: the load is even`;
+  const hottest = by === "rank" ? worst.hottestRank : worst.hottestExpert;
+  return `${all}, worst in layer ${worst.layer} (${ratio(worst.imbalance)}), where ${by} ${hottest} is hottest`;
+}
+
+function idleLines({ layers }: ExpertLoad): string[] {
+  const idle = layers.filter((layer) => layer.idle).map(({ layer }) => String(layer));
+  const experts = layers.flatMap(({ layer, idleExperts }) => idleExperts.map((one) => `#${one} in layer ${layer}`));
+  return [
+    `Idle experts: ${listed(experts, 3) || "none"}`,
+    ...(idle.length > 0 ? [`Idle layers, left out of the means: ${listed(idle, 10)}`] : []),
+  ];
+}
+
+function hottestLines({ hottestRanks, hottestExperts, ranks }: ExpertLoad): string[] {
+  const ofRanks = hottestRanks.slice(0, 3).map(({ rank, ratio }) => `${rank} (${multiple(ratio)})`);
+  const ofExperts = hottestExperts.slice(0, 3).map((e) => `#${e.expert} in layer ${e.layer} (${multiple(e.ratio)})`);
+  return [
+    ranks ? `Hottest ranks, over the mean load: ${listed(ofRanks)}` : "Give --ranks for the load of each rank.",
+    `Hottest experts: ${listed(ofExperts)}`,
+  ];
+}
+
+function moveLines({ baseline, moves = [], by, ranks }: ExpertReport): string[] {
+  const most = moves[indexOfMost(moves.map(({ moved }) => moved))];
+  if (!baseline || !most) return [];
+  const { layer, moved, fromRank, toRank, fromExpert, toExpert } = most;
+  const way = toRank === null ? `expert ${fromExpert} to expert ${toExpert}` : `rank ${fromRank} to rank ${toRank}`;
+  const unlike = baseline.by !== by || (by === "rank" && baseline.ranks !== ranks);
+  return [
+    `Against ${describe(baseline)}`,
+    ...(unlike ? ["The runs differ in their ranks. Give --ranks to compare their imbalance."] : []),
+    toExpert === null
+      ? "No load moved."
+      : `Most moved in layer ${layer}: ${percent(moved)} of its tokens, chiefly from ${way}`,
+  ];
+}
+
+/** Without ranks, their columns would be empty. */
+function withRanks(table: string[][], { ranks }: ExpertLoad): string[][] {
+  return ranks ? table : table.map((cells) => cells.filter((_, at) => !table[0]?.[at]?.endsWith("rank")));
+}
+
+function loadTable({ layers, overall }: ExpertLoad): string[][] {
+  const figures = ({ mean, std, imbalance }: Spread) => [formatNumber(mean), formatNumber(std), ratio(imbalance)];
+  const cellsOf = (layer: LayerLoad) =>
+    layer.idle
+      ? ["idle", "", "", "", "", ""]
+      : [...figures(layer), ...[layer.hottestRank, layer.hottestExpert, layer.idleExperts.length].map(numbered)];
+  return [
+    ["layer", "mean", "std", "imbalance", "hottest rank", "hottest expert", "idle experts"],
+    ...layers.map((layer) => [String(layer.layer), ...cellsOf(layer)]),
+    ["all", ...figures(overall), "", "", ""],
+  ];
+}
+
+function moveTable(moves: LayerMove[]): string[][] {
+  return [
+    ["layer", "baseline", "imbalance", "moved", "from rank", "to rank", "from expert", "to expert"],
+    ...moves.map((move) => [
+      String(move.layer),
+      ratio(move.imbalanceBefore),
+      ratio(move.imbalanceAfter),
+      `${(move.moved * 100).toFixed(1)}%`,
+      ...[move.fromRank, move.toRank, move.fromExpert, move.toExpert].map(numbered),
+    ]),
+  ];
+}
+
+/** Where the load moved comes first, if there is a baseline. */
+export function viewOf(report: ExpertReport): View {
+  const { moves } = report;
+  const load = { map: loadMap(report), table: withRanks(loadTable(report), report) };
+  return {
+    headline: headlineOf(report),
+    lines: [describe(report), ...moveLines(report), ...hottestLines(report), ...idleLines(report)],
+    parts: moves ? [{ map: moveMap(report, moves), table: withRanks(moveTable(moves), report) }, load] : [load],
+  };
+}
