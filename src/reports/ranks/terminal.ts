@@ -1,0 +1,74 @@
+import type { RankReport, RankTimes } from "../../model/ranks.js";
+import { grid, wrapped } from "../grid.js";
+import { painter } from "../terminal.js";
+import {
+  headlineOf,
+  kernelTable,
+  kindTable,
+  type Panel,
+  type Part,
+  panelsOf,
+  scopeOf,
+  shownRanks,
+  type Table,
+  time,
+  totalOf,
+} from "./content.js";
+
+const BAR_COLUMNS = 40;
+const LONGEST_NAME = 48;
+
+/** Rounds where each part ends, so that equal totals give equal bars. */
+function barOf(rank: RankTimes, parts: Part[], longest: number): string {
+  const endOf = (at: number) => Math.round((totalOf(rank, parts.slice(0, at + 1)) / (longest || 1)) * BAR_COLUMNS);
+  return parts.reduce((bar, { mark }, at) => bar.padEnd(endOf(at), mark), "");
+}
+
+async function panelLines({ title, parts }: Panel, ranks: RankTimes[], straggler: number | null): Promise<string[]> {
+  const longest = Math.max(...ranks.map((rank) => totalOf(rank, parts)));
+  const header = ["rank", ...parts.map(({ key }) => key)];
+  const rows = ranks.map((rank) => [
+    `${rank.rank === straggler ? "→ " : ""}${rank.rank}`,
+    ...parts.map(({ key }) => time(rank[key])),
+  ]);
+  const lines = await grid(
+    [header, ...rows],
+    header.map(() => true),
+  );
+  const bars = [
+    parts.map(({ mark, key }) => `${mark} ${key}`).join("  "),
+    ...ranks.map((rank) => barOf(rank, parts, longest)),
+  ];
+  return [title, ...lines.map((line, at) => `${line}  ${bars[at]}`.trimEnd())];
+}
+
+async function tableLines({ title, header, rows }: Table, all: boolean): Promise<string[]> {
+  // A kernel's template arguments can fill a screen.
+  const short = (name: string) =>
+    all || name.length <= LONGEST_NAME ? name : `${name.slice(0, 27)}…${name.slice(-20)}`;
+  const cells = rows.map(([name = "", ...figures]) => [short(name), ...figures]);
+  return rows.length > 0
+    ? [
+        title,
+        ...(await grid(
+          [header, ...cells],
+          header.map((_, at) => at > 0),
+        )),
+      ]
+    : [title];
+}
+
+export async function ranksText(report: RankReport, { all = false, colour = false } = {}): Promise<string> {
+  const paint = painter(colour);
+  const ranks = shownRanks(report, all);
+  const sections = await Promise.all([
+    ...panelsOf(report).map((panel) => panelLines(panel, ranks, report.straggler)),
+    ...[...kindTable(report), ...kernelTable(report, all)].map((table) => tableLines(table, all)),
+  ]);
+  return [
+    paint(report.straggler === null ? "bold" : ["bold", "red"], headlineOf(report)),
+    ...[report.reason, scopeOf(report, ranks.length)].flatMap((text) => wrapped(text.split(" "))),
+    ...sections.flatMap(([title = "", ...lines]) => ["", paint("bold", title), ...lines]),
+    "",
+  ].join("\n");
+}
