@@ -60,6 +60,8 @@ class ExpertRecorder:
             return
         if self._rank is None:  # By the time of writing, the process group may be gone.
             self._rank = _rank()
+            if _distributed():  # It lets a reader tell that the last rank's file is missing.
+                self._meta["world_size"] = dist.get_world_size()
         self._iteration, self._calls, self._calls_before = iteration, 0, self._calls
         if iteration >= self._range.stop:
             self.close()

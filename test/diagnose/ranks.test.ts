@@ -141,6 +141,16 @@ describe("compute, exposed communication and idle time", () => {
     ]);
   });
 
+  test("on a CPU, an autograd function that blocks in a collective is not compute", () => {
+    const events = [
+      event("cpu_op", "aten::mm", 0, 100),
+      event("cpu_op", "AllToAll", 100, 900),
+      event("user_annotation", "gloo:all_to_all", 100, 900),
+    ];
+    const rows = ranks(job([events])).ranks;
+    expect([micros(rows, "compute"), micros(rows, "exposed")]).toEqual([[100], [900]]);
+  });
+
   test("on a CPU, operators nest", () => {
     const work = [
       event("cpu_op", "aten::linear", 0, 300),

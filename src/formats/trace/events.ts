@@ -23,6 +23,8 @@ export interface Communication extends Range {
 const COLLECTIVE_KERNEL = /^(void )?(nccl|rccl|mscclKernel)/;
 /** These issue a collective, or wait for one. */
 const COLLECTIVE_OPERATOR = /^(_?c10d|record_param_comms)/;
+/** Such as aten::mm. An autograd function only wraps others, and may spend its time blocked in a collective. */
+const LIBRARY_OPERATOR = /^(?!autograd::|torch::)\w+::/;
 const LAUNCH_BLOCK = 3 * 4096;
 
 function detailsOf(args: JsonObject): Partial<Communication> {
@@ -92,7 +94,8 @@ export class Events {
     else if (/^[nr]ccl:/.test(name)) this.calls.push(range);
     else if (name.startsWith("gloo:"))
       this.communications.push({ ...range, ...detailsOf(asObject(event.args)), kind: name });
-    else if (operator && this.device === "cpu" && !COLLECTIVE_OPERATOR.test(name)) this.addWork(range);
+    else if (operator && this.device === "cpu" && LIBRARY_OPERATOR.test(name) && !COLLECTIVE_OPERATOR.test(name))
+      this.addWork(range);
   }
 
   private launch({ name, start, thread }: Range, { args }: JsonObject): void {
