@@ -1,7 +1,16 @@
 // Builds dist/: the command, the library and its types, the config's JSON Schema, the probe, and the licences.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -79,46 +88,61 @@ function buildLibrary() {
   });
 }
 
+function buildLauncher() {
+  const banner = { js: "#!/usr/bin/env node" };
+  return build({ ...forNode, format: "esm", entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.js", banner });
+}
+
+/** `compare` is run most, on small files, and so has a bundle without the other commands. */
+const onlyCompare = {
+  name: "only-compare",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\.\/commands\// }, ({ path }) =>
+      path.endsWith("/compare.js") ? undefined : { path, external: true },
+    );
+  },
+};
+
 /** One function of `require`, which src/cli/launch.ts compiles and calls. */
-async function buildCommand() {
-  await build({
-    ...forNode,
-    format: "esm",
-    entryPoints: ["src/cli/launch.ts"],
-    outfile: "dist/cli.js",
-    banner: { js: "#!/usr/bin/env node" },
-  });
-  chmodSync("dist/cli.js", 0o755);
-  return build({
+async function buildCommand(name, plugins = []) {
+  const bundle = await build({
     ...forNode,
     format: "cjs",
     entryPoints: ["src/cli/main.ts"],
-    outfile: "dist/command.js",
+    write: false,
     banner: { js: '(function (require, moduleUrl) { "use strict";' },
     footer: { js: "})" },
     define: { ...forNode.define, "import.meta.url": "moduleUrl" },
     supported: { "dynamic-import": false },
-    // Without comments the source is ASCII, which is read without decoding.
     minifyWhitespace: true,
     legalComments: "none",
     lineLimit: 200,
-    plugins: [inlinePage, lazyChildProcess],
+    plugins: [inlinePage, lazyChildProcess, ...plugins],
   });
+  // ASCII is read without decoding, and esbuild leaves regular expressions as they are.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  mkdirSync("dist", { recursive: true });
+  writeFileSync(`dist/${name}.js`, bundle.outputFiles[0].text.replace(/[^\0-\x7f]/g, escaped));
+  return bundle;
 }
 
-/** Runs a comparison, and keeps the bytecode of every function that it compiled. */
-function writeBytecode() {
-  const literal = (path) => JSON.stringify(resolve(path));
+/** Runs a command, and keeps the bytecode of every function that it compiled. */
+function writeBytecode(name, args, cwd) {
   const warmUp = `
-    process.argv = ["node", "pacegate", "compare", ${literal("examples/kernels/baseline.csv")}, ${literal("examples/kernels/current.csv")}, "--fail-on", "none"];
+    process.argv = ${JSON.stringify(["node", "pacegate", ...args])};
     const { script } = await import(${JSON.stringify(pathToFileURL("dist/cli.js"))});
-    process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${literal("dist/command.js.cache")}, script.createCachedData()));`;
+    process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(resolve(`dist/${name}.js.cache`))}, script.createCachedData()));`;
   writeFileSync("dist/warm-up.js", warmUp);
-  execFileSync(process.execPath, [resolve("dist/warm-up.js")], {
-    cwd: tmpdir(),
-    stdio: ["ignore", "ignore", "inherit"],
-  });
+  execFileSync(process.execPath, [resolve("dist/warm-up.js")], { cwd, stdio: ["ignore", "ignore", "inherit"] });
   rmSync("dist/warm-up.js");
+}
+
+function warmUp() {
+  const [baseline, current] = ["baseline", "current"].map((side) => resolve(`examples/kernels/${side}.csv`));
+  const folder = mkdtempSync(join(tmpdir(), "pacegate-build-"));
+  writeBytecode("compare", ["compare", baseline, current, "--fail-on", "none"], folder);
+  writeBytecode("command", ["read", current], folder);
+  rmSync(folder, { recursive: true });
 }
 
 function writeLicences(inputs) {
@@ -146,9 +170,15 @@ function writeTypes() {
 }
 
 rmSync("dist", { recursive: true, force: true });
-const bundles = await Promise.all([buildLibrary(), buildCommand()]);
+const bundles = await Promise.all([
+  buildLibrary(),
+  buildLauncher(),
+  buildCommand("command"),
+  buildCommand("compare", [onlyCompare]),
+]);
+chmodSync("dist/cli.js", 0o755);
 writeLicences([...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
-writeBytecode();
+warmUp();
 await writeSchema();
 copyFileSync("probe/pacegate_probe.py", "dist/pacegate_probe.py");
 writeTypes();

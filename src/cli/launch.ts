@@ -7,9 +7,9 @@ const { createRequire } = process.getBuiltinModule("node:module");
 const { fileURLToPath } = process.getBuiltinModule("node:url");
 const { Script } = process.getBuiltinModule("node:vm");
 
-const filename = fileURLToPath(new URL("command.js", import.meta.url));
+const filename = fileURLToPath(new URL(process.argv[2] === "compare" ? "compare.js" : "command.js", import.meta.url));
 const bytecode = `${filename}.cache`;
 const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
 
-export const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+export const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 script.runInThisContext()(createRequire(filename), import.meta.url);
