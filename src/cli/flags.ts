@@ -51,6 +51,13 @@ export function sampleCount(value: string): number {
   return Number(value);
 }
 
+export function whole(least: number): (written: string) => number {
+  return (written) => {
+    if (/^\d{1,15}$/.test(written) && Number(written) >= least) return Number(written);
+    throw new InvalidArgumentError(`Write a whole number, ${least} or more.`);
+  };
+}
+
 function keyValue(entry: string, earlier: Record<string, string> = {}): Record<string, string> {
   const at = entry.indexOf("=");
   if (at < 1) throw new InvalidArgumentError("Write KEY=VALUE, such as gpu=H100.");
@@ -68,6 +75,7 @@ export function addReadFlags(command: Command): void {
     .option("--better <direction>", "higher or lower, or METRIC=higher", collect)
     .addOption(new Option("--decimal <mark>", "a table's decimal mark").choices(["point", "comma"]))
     .option("--warmup <n>", "samples to pass over at the start (default: up to 5 steps of a training log)", sampleCount)
+    .option("--ranks <n>", "how many ranks a model's experts are spread over", whole(1))
     .option("--name <name>", "the name for results that have none")
     .option("--env <key=value>", "a fact about the machine that ran the benchmarks, such as gpu=H100", keyValue)
     .option("--config <file>", "use this in place of the nearest pacegate.yml");
@@ -98,10 +106,10 @@ export function given<T extends object>(values: T): Partial<T> {
 }
 
 export function readOptionsOf(flags: ReadFlags, { read }: Config): ReadOptions {
-  const { format, key, metric, note, unit, better, decimal, machine, warmup, name } = flags;
+  const { format, key, metric, note, unit, better, decimal, machine, warmup, ranks, name } = flags;
   return {
     ...read,
-    ...given({ format, key, metric, note, unit, better, decimal, machine, warmup, name }),
+    ...given({ format, key, metric, note, unit, better, decimal, machine, warmup, ranks, name }),
     env: { ...read.env, ...flags.env },
   };
 }

@@ -148,6 +148,14 @@ export const reading = {
   ),
   decimal: z.enum(["point", "comma"]).describe("A table's decimal mark, for numbers such as 1,200."),
   warmup: count.describe("How many samples to pass over at the start. The default is up to 5 steps of a training log."),
+  ranks: z
+    .number()
+    .meta({ minimum: 1, multipleOf: 1 })
+    .refine(
+      (ranks) => Number.isInteger(ranks) && ranks > 0,
+      "this is no number of ranks. Write a whole number, 1 or more.",
+    )
+    .describe("How many ranks a model's experts are spread over."),
   name: text.describe("The name for results that have none of their own."),
   machine: text.describe("The machine's name: a platform in a golden file, and a line of history."),
   env: z.strictObject(environment).describe("Facts about the machine that ran the benchmarks."),

@@ -6,6 +6,8 @@ import { listed, plural } from "../model/words.js";
 import { average, indexOfMost, ratiosOf, sum } from "../stats/loads.js";
 
 const MOST_HOTTEST = 5;
+/** The mean load, with room for rounding. */
+const MEAN_RATIO = 1 + 1e-9;
 
 export interface LoadOptions {
   /** By rank, unless the ranks are not known or there is only one. */
@@ -80,7 +82,10 @@ function layoutOf(counts: ExpertCounts, options: LoadOptions): Layout {
 }
 
 function hottest<T extends { ratio: number }>(entries: T[]): T[] {
-  return entries.sort((a, b) => b.ratio - a.ratio).slice(0, MOST_HOTTEST);
+  return entries
+    .filter(({ ratio }) => ratio > MEAN_RATIO)
+    .sort((a, b) => b.ratio - a.ratio)
+    .slice(0, MOST_HOTTEST);
 }
 
 function busyIterations({ counts, iterations }: ExpertCounts): number[] {

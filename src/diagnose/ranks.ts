@@ -2,7 +2,7 @@
 
 import { groupBy } from "../model/group.js";
 import type { KindTimes, RankReport, RankTimes, Split, StepTimes } from "../model/ranks.js";
-import { formatValue, grouped, listed, percent } from "../model/words.js";
+import { formatValue, grouped, listed, percent, plural } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { type Matching, matchCollectives } from "./matching.js";
 import type { Collective, Trace } from "./trace.js";
@@ -27,15 +27,22 @@ function splitOf(collectives: Collective[], { transfers }: Matching, ranks = 1):
   return split;
 }
 
-function stragglerOf(ranks: RankTimes[]): Pick<RankReport, "straggler" | "reason"> {
-  const none = (reason: string) => ({ straggler: null, reason });
+function stragglerOf(ranks: RankTimes[], missing: number): Pick<RankReport, "straggler" | "conclusive" | "reason"> {
+  const unknown = (reason: string) => ({ straggler: null, conclusive: false, reason });
+  // A late rank delays all the others alike, so without its trace they look even.
+  const caveat =
+    missing > 0 ? ` With ${plural(missing, "rank")} missing, they may all wait for one that has no trace.` : "";
+  const none = (reason: string) =>
+    missing > 0
+      ? unknown(`None of the traced ranks stands out.${caveat}`)
+      : { straggler: null, conclusive: true, reason };
   const [least, ...others] = ranks
     .filter(({ communication }) => communication > 0)
     .sort((a, b) => a.waiting - b.waiting);
-  if (!least) return none("The traces hold no collectives.");
-  if (others.length === 0) return none("It takes the collectives of two ranks to tell waiting from transfer.");
+  if (!least) return unknown("The traces hold no collectives.");
+  if (others.length === 0) return unknown("It takes the collectives of two ranks to tell waiting from transfer.");
   if ([least, ...others].some(({ unmatched, communication }) => unmatched > MOST_UNMATCHED * communication)) {
-    return none("Too many collectives do not line up to tell who waits.");
+    return unknown("Too many collectives do not line up to tell who waits.");
   }
   const usual = median([least, ...others].map(({ waiting }) => waiting));
   const [own, theirs] = [least.waiting, usual].map((time) => formatValue(time, "s"));
@@ -49,7 +56,11 @@ function stragglerOf(ranks: RankTimes[]): Pick<RankReport, "straggler" | "reason
       `The others wait ${formatValue(lost, "s")} longer than the rank that waits least, under ${percent(NEGLIGIBLE_WAITING)} of the traced time.`,
     );
   }
-  return { straggler: least.rank, reason: `The others wait for it: it waits ${own}, and the median rank ${theirs}.` };
+  return {
+    straggler: least.rank,
+    conclusive: missing === 0,
+    reason: `The others wait for it: it waits ${own}, and the median rank ${theirs}.${caveat}`,
+  };
 }
 
 function kindsOf(traces: Trace[], matching: Matching): KindTimes[] {
@@ -77,8 +88,7 @@ function stepsOf(traces: Trace[], matching: Matching): StepTimes[] {
     }));
 }
 
-function missingRanks(traces: Trace[]): string[] {
-  const size = traces.reduce((most, { rank, worldSize = 0 }) => Math.max(most, rank + 1, worldSize), 0);
+function missingRanks(traces: Trace[], size: number): string[] {
   if (size <= traces.length) return [];
   const traced = new Set(traces.map(({ rank }) => rank));
   const first = Array.from({ length: Math.min(size, traces.length + 5) }, (_, rank) => rank)
@@ -91,7 +101,7 @@ function missingRanks(traces: Trace[]): string[] {
   );
   return [
     `${count === 1 ? `rank ${names} is` : `ranks ${names} are`} missing, of ${grouped(size)}. ` +
-      "Waiting for a missing rank counts as transfer. Give every rank's trace.",
+      "Waiting for a missing rank cannot be told from transfer. Give every rank's trace.",
   ];
 }
 
@@ -106,7 +116,11 @@ function unnamedGroups(traces: Trace[]): string[] {
 /** `traces` holds one for each rank, in order. */
 export function diagnoseRanks(traces: Trace[]): RankReport {
   const sameSteps = new Set(traces.map(({ steps }) => [...steps.keys()].join())).size === 1;
-  const matching = matchCollectives(traces, sameSteps);
+  const size = traces.reduce((most, { rank, worldSize = 0 }) => Math.max(most, rank + 1, worldSize), 0);
+  const missing = Math.max(0, size - traces.length);
+  // A rank that is matched only with itself would seem never to wait.
+  const matching: Matching =
+    traces.length > 1 ? matchCollectives(traces, sameSteps) : { transfers: new Map(), warnings: [] };
   const ranks = traces.map(({ rank, collectives, activity }) => ({
     rank,
     ...splitOf(collectives, matching),
@@ -116,11 +130,12 @@ export function diagnoseRanks(traces: Trace[]): RankReport {
     ? []
     : ["the ranks traced different steps. Only those that all of them traced count as steps."];
   return {
-    ...stragglerOf(ranks),
+    ...stragglerOf(ranks, missing),
+    missing,
     device: traces.some(({ device }) => device === "gpu") ? "gpu" : "cpu",
     ranks,
     collectives: kindsOf(traces, matching),
     steps: stepsOf(traces, matching),
-    warnings: [...missingRanks(traces), ...otherSteps, ...unnamedGroups(traces), ...matching.warnings],
+    warnings: [...missingRanks(traces, size), ...otherSteps, ...unnamedGroups(traces), ...matching.warnings],
   };
 }

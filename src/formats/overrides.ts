@@ -58,9 +58,12 @@ export class Overrides {
   readonly better: PerMetric<Direction>;
 
   constructor(readonly options: ReadOptions) {
-    const { warmup = 0 } = options;
+    const { warmup = 0, ranks = 1 } = options;
     if (!Number.isInteger(warmup) || warmup < 0) {
       throw new PacegateError(`warmup takes a whole number of samples, or 0, not ${quoted(String(warmup))}.`);
+    }
+    if (!Number.isInteger(ranks) || ranks < 1) {
+      throw new PacegateError(`ranks takes a whole number, 1 or more, not ${quoted(String(ranks))}.`);
     }
     this.unit = new PerMetric(options.unit, String);
     this.better = new PerMetric(options.better, parseDirection);

@@ -84,9 +84,10 @@ function findUnmatched({ current, values, subject, newest }: Facts): Finding {
   if (values.length === 0) return { verdict: "ungated", reason: "no figure on either side" };
   if (figureOf(newest) !== undefined && newest.unit !== subject.unit) {
     const units = `${quoted(newest.unit)} to ${quoted(subject.unit)}`;
+    const advice = newest.unit && subject.unit ? "" : "; --unit sets a missing one";
     return {
       verdict: "suspect",
-      reason: `its unit changed from ${units}, so it cannot be compared; --unit sets a missing one`,
+      reason: `its unit changed from ${units}, so it cannot be compared${advice}`,
     };
   }
   if (values.every((value) => value === figureOf(newest)))

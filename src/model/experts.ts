@@ -43,7 +43,7 @@ export interface ExpertLoad {
   iterations: { first: number; last: number; count: number };
   /** The average of the layers that are not idle. */
   overall: Spread;
-  /** `ratio` is the load over the mean load: of all layers for a rank, of its own layer for an expert. */
+  /** Only those above the mean. `ratio` is the load over the mean load: of all layers for a rank, of its own layer for an expert. */
   hottestRanks: { rank: number; ratio: number }[];
   hottestExperts: { layer: number; expert: number; ratio: number }[];
   layers: LayerLoad[];

@@ -17,6 +17,8 @@ export interface ReadOptions {
   decimal?: "point" | "comma";
   /** How many samples at the start of each figure to pass over. Training logs have a default; others have none. */
   warmup?: number;
+  /** How many ranks a model's experts are spread over. */
+  ranks?: number;
   /** The name for results that have none of their own. */
   name?: string;
   /** The platform or device to take from a golden file that holds several. */

@@ -46,7 +46,11 @@ export interface KernelChange {
 
 export interface RankReport {
   straggler: number | null;
+  /** False where the traces cannot tell which rank is the straggler, or whether there is one. */
+  conclusive: boolean;
   reason: string;
+  /** How many of the job's ranks have no trace. */
+  missing: number;
   device: "gpu" | "cpu";
   ranks: RankTimes[];
   collectives: KindTimes[];

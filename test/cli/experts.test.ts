@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { pacegate } from "../support/cli.js";
@@ -24,7 +24,7 @@ describe("the figures", () => {
     expect(figures(RUN)).toMatchObject({
       by: "rank",
       overall: { mean: 20, std: close(std / 2), imbalance: close(0.325) },
-      hottestRanks: [{ rank: 1, ratio: close(1.325) }, { rank: 0 }],
+      hottestRanks: [{ rank: 1, ratio: close(1.325) }],
       layers: [
         { layer: 2, idle: true, mean: 0, std: 0, imbalance: 0, hottestRank: null },
         { layer: 3, imbalance: 0, idleExperts: [] },
@@ -88,6 +88,20 @@ describe("the reports", () => {
     expect(stdout).toContain("Idle experts: #0 in layer 4");
     expect(stdout).toContain("4  0000········▒▒▒▒");
     expect(stdout).not.toMatch(/NaN|\x1b/);
+  });
+
+  test("list as hottest only what is above the mean", () => {
+    expect(figures(RUN).hottestExperts).toMatchObject([{ layer: 4, expert: 3 }]);
+    const { stdout } = experts(statistics("e", { "0_0": EVEN }), "e");
+    expect(stdout).toContain("Hottest ranks, over the mean load: none\nHottest experts: none");
+  });
+
+  test("name the layers that went idle or woke up", () => {
+    const before = statistics("a", { "0_0": EVEN, "0_1": EVEN, "0_2": IDLE });
+    const { stdout } = experts({ ...before, ...statistics("b", { "0_0": EVEN, "0_1": IDLE, "0_2": EVEN }) }, "a", "b");
+    expect(stdout).toContain(
+      "Layers that went idle: 1\nLayers that woke up: 2\nNo load moved within the other layers.",
+    );
   });
 
   test("keep one hot expert among 256 in sight", () => {
@@ -158,6 +172,35 @@ describe("as a format", () => {
     const folder = scratch(RUNS);
     const statusOf = (...paths: string[]) => pacegate(["compare", ...paths], folder).status;
     expect([statusOf("even", "near"), statusOf("near", "skewed"), statusOf("skewed", "near")]).toEqual([0, 1, 0]);
+  });
+
+  test.each([2, 1])("a run that kept %i of 4 rank files never passes", (ranks) => {
+    const counts = { "0_1": [0, 5, 5, 10] };
+    const folder = scratch({ ...statistics("a", counts, { ranks: 4 }), ...statistics("b", counts, { ranks }) });
+    const alone = pacegate(["compare", "a", "b"], folder);
+    expect([alone.status, alone.stderr]).toEqual([2, expect.stringContaining("cannot be compared")]);
+    for (const side of ["a", "b"]) writeFileSync(join(folder, side, "time.csv"), "name,ms\nstep,1\n");
+    const { rows } = pacegate(["compare", "a", "b", "--json"], folder).json;
+    const suspect = { verdict: "suspect", reason: expect.stringContaining("over 4 ranks") };
+    expect(rows.filter(({ metric }) => metric === "imbalance")).toMatchObject([suspect, suspect]);
+    const { status, stderr } = pacegate(["compare", "a", "b", "--ranks", "4"], folder);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("but --ranks is 4")]);
+  });
+
+  test("SGLang is gated by rank with the flag or the config key", () => {
+    // The experts are as uneven in both, but the two hot ones come to share a rank.
+    const [a, b] = [
+      [9, 1, 9, 1],
+      [9, 9, 1, 1],
+    ].map((row) => JSON.stringify({ logical_count: [row] }));
+    const folder = repository({ a, b, "two.yml": "ranks: 2\n", "none.yml": "ranks: 0\n" });
+    const statusOf = (line: string) => pacegate(line.split(" "), folder).status;
+    const flags = ["", " --ranks 2", " --config two.yml", " --ranks 3", " --ranks 0", " --config none.yml"];
+    expect(flags.map((flag) => statusOf(`compare a b${flag}`))).toEqual([0, 1, 1, 2, 2, 2]);
+    git(folder, "commit", "--allow-empty", "-m", "even");
+    expect(statusOf("record a --ranks 2")).toBe(0);
+    git(folder, "commit", "--allow-empty", "-m", "next");
+    expect(statusOf("check b --ranks 2")).toBe(1);
   });
 
   test("that holds against a history too", () => {

@@ -30,6 +30,22 @@ describe("the straggler", () => {
     expect(ranks(job(lockstep(computes))).straggler).toBe(straggler);
   });
 
+  test.each([
+    [[1000, 1000, 1000], "Cannot tell whether there is a straggler"],
+    [[1000, 1000, 3000], "Rank 2 is the straggler among the traced ranks"],
+  ])("with a rank missing, %j is not conclusive", (computes, headline) => {
+    const files = job(lockstep(computes), { info: { world_size: 4 } });
+    expect(run(files).stdout.split("\n")[0]).toBe(headline);
+    expect(ranks(files)).toMatchObject({ conclusive: false, missing: 1 });
+    expect(ranks(job(lockstep(computes)))).toMatchObject({ conclusive: true, missing: 0 });
+  });
+
+  test("one rank of two shows its communication, and no waiting", () => {
+    const { stdout } = run(job(lockstep([1000]), { info: { world_size: 2 } }));
+    expect(stdout).toMatch(/^Cannot tell/);
+    expect(stdout).toMatch(/rank +communication .*\n +0 +300 µs {2}█+\n/);
+  });
+
   test("there is none when the ranks take turns", () => {
     const turns = [
       [900, 100],
@@ -268,6 +284,13 @@ describe("as a format", () => {
     ],
   ])("waiting near zero may change by any factor", async (before, after) => {
     expect((await verdicts(before, after)).waiting).toBe("unchanged");
+  });
+
+  test("with a rank missing there is no split, and a warning says why", () => {
+    const folder = scratch(job(lockstep([1000, 3000]), { info: { world_size: 3 } }));
+    const { json, stderr } = pacegate(["read", "job", "--json"], folder);
+    expect(json.measurements).toMatchObject([{ metric: "step_time" }, { metric: "communication" }]);
+    expect(stderr).toContain("rank 2 is missing");
   });
 
   test("one trace gives step time and communication, without the stub of a last step", async () => {

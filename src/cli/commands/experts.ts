@@ -12,7 +12,7 @@ import { expertsTerminal } from "../../reports/experts/terminal.js";
 import type { ExpertReport } from "../../reports/experts/view.js";
 import { jsonReport } from "../../reports/json.js";
 import type { Content } from "../../reports/registry.js";
-import { collect } from "../flags.js";
+import { collect, whole } from "../flags.js";
 import { print, reportFor, save, wantsColour, warn } from "../output.js";
 
 interface Flags extends LoadOptions {
@@ -30,13 +30,6 @@ const REPORTS: Record<string, (report: ExpertReport) => Content> = {
   ".svg": expertsSvg,
   ".json": jsonReport,
 };
-
-function whole(least: number): (written: string) => number {
-  return (written) => {
-    if (/^\d{1,15}$/.test(written) && Number(written) >= least) return Number(written);
-    throw new InvalidArgumentError(`Write a whole number, ${least} or more.`);
-  };
-}
 
 function range(written: string): IterationRange {
   const [, first, last = first] = /^(\d{1,15})(?:-(\d{1,15}))?$/.exec(written) ?? [];

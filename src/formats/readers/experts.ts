@@ -1,6 +1,8 @@
 import { basename, dirname, posix, relative, sep } from "node:path";
 import { expertLoad } from "../../diagnose/expert-load.js";
-import type { ExpertCounts } from "../../model/experts.js";
+import { PacegateError } from "../../model/error.js";
+import type { ExpertCounts, ExpertLoad } from "../../model/experts.js";
+import { plural } from "../../model/words.js";
 import { sglangCounts } from "../experts/sglang.js";
 import { isRankFile, META, readTrtllmCounts, startsAsStatistics } from "../experts/trtllm.js";
 import type { Format } from "../format.js";
@@ -10,15 +12,30 @@ import type { Results } from "../results.js";
 /** A tenth of the mean load. From 0.02 to 0.06 is three times as much, and still an even load. */
 const LEAST_IMBALANCE = 0.1;
 
-function addImbalance(counts: ExpertCounts, name: string, results: Results): void {
-  const { by, ranks, experts, overall, layers } = expertLoad(counts);
+function addImbalance(load: ExpertLoad, name: string, results: Results): void {
+  const { by, ranks, experts, overall, layers } = load;
   // The two are different quantities, and must never be compared with each other.
   const metric = by === "rank" ? "imbalance" : "imbalance.expert";
-  const figure = { name, metric, unit: "", better: "lower", minChange: LEAST_IMBALANCE } as const;
+  // Fewer ranks are more even by nature. The judge compares no figures whose units differ.
+  const unit = by === "rank" && ranks ? `over ${plural(ranks, "rank")}` : "";
+  const figure = { name, metric, unit, better: "lower", minChange: LEAST_IMBALANCE } as const;
   results.add({ ...figure, params: { layer: "all" }, value: overall.imbalance, notes: { ranks, experts } });
   for (const { layer, imbalance, idle } of layers) {
     if (!idle) results.add({ ...figure, params: { layer }, value: imbalance });
   }
+}
+
+function addCounts(counts: ExpertCounts, name: string, results: Results): void {
+  const given = results.options.ranks;
+  // Spreading what is left over the full number would hide the files that were lost.
+  if (given && counts.ranks && given !== counts.ranks) {
+    const fault = `it has ${plural(counts.ranks, "rank file")}, but --ranks is ${given}`;
+    throw new PacegateError(`${fault}. Gather the files of every machine, or correct --ranks.`, { file: counts.path });
+  }
+  const ranks = given ?? counts.ranks;
+  // One rank is always even, but its figure shows when a run has lost all the others.
+  if (ranks) addImbalance(expertLoad(counts, { by: "rank", ranks: given }), name, results);
+  if (!ranks || ranks === 1) addImbalance(expertLoad(counts, { by: "expert" }), name, results);
 }
 
 /** Other tools write a meta_info.json too, and shard weights by rank. Half of a run is still claimed, to be refused. */
@@ -40,7 +57,7 @@ async function read(paths: string[], results: Results, labels: Map<string, strin
   const clash = new Set(names.values()).size < names.size;
   for (const [folder, name] of names) {
     const place = relative(results.file, folder).split(sep).join("/");
-    addImbalance(await readTrtllmCounts(folder), clash ? place || base : name, results);
+    addCounts(await readTrtllmCounts(folder), clash ? place || base : name, results);
   }
 }
 
@@ -56,12 +73,12 @@ export const sglangExperts: Format = {
   name: "sglang-experts",
   aliases: ["experts"],
   title: "SGLang's [expert distribution](experts.md): `logical_count` as JSON",
-  gated: "imbalance by expert, of each layer and overall",
+  gated: "imbalance by expert, or with `--ranks` by rank, of each layer and overall",
   json: {
     recognises: (document) => has(document, "logical_count"),
     read(document, results) {
       const name = results.options.name ?? results.label ?? "experts";
-      addImbalance(sglangCounts(document, results.file), name, results);
+      addCounts(sglangCounts(document, results.file), name, results);
     },
   },
 };

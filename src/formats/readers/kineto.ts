@@ -18,7 +18,7 @@ async function read(paths: string[], results: Results): Promise<void> {
     import("../../stats/quantiles.js"),
   ]);
   const job = await readJob(paths);
-  const { ranks, steps, collectives, straggler, warnings } = diagnoseRanks(job.traces);
+  const { ranks, steps, collectives, straggler, missing, warnings } = diagnoseRanks(job.traces);
   for (const warning of [...job.warnings, ...warnings]) results.warn(warning);
   results.describe({ gpu: job.gpu });
 
@@ -33,9 +33,8 @@ async function read(paths: string[], results: Results): Promise<void> {
     const samples = steps.length > 0 ? steps.map((step) => step[metric]) : [mean(ranks.map((rank) => rank[metric]))];
     results.add({ name, metric, unit: "s", samples, steps: numbers, minChange: share * median(times), notes });
   };
-  // One rank cannot tell its waiting from its transfer, and nor can ranks that have no collective in common.
-  if (ranks.length === 1 || ranks.every(({ transfer }) => transfer === 0))
-    return add("communication", NEGLIGIBLE_WAITING);
+  // Waiting is told from transfer only with every rank, and with collectives that they have in common.
+  if (missing > 0 || ranks.every(({ transfer }) => transfer === 0)) return add("communication", NEGLIGIBLE_WAITING);
   add("waiting", NEGLIGIBLE_WAITING, { straggler: straggler === null ? "none" : `rank ${straggler}` });
   add("transfer", NEGLIGIBLE_TRANSFER);
 }

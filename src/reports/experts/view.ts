@@ -56,22 +56,40 @@ function hottestLines({ hottestRanks, hottestExperts, ranks }: ExpertLoad): stri
   const ofRanks = hottestRanks.slice(0, 3).map(({ rank, ratio }) => `${rank} (${multiple(ratio)})`);
   const ofExperts = hottestExperts.slice(0, 3).map((e) => `#${e.expert} in layer ${e.layer} (${multiple(e.ratio)})`);
   return [
-    ranks ? `Hottest ranks, over the mean load: ${listed(ofRanks)}` : "Give --ranks for the load of each rank.",
-    `Hottest experts: ${listed(ofExperts)}`,
+    ranks
+      ? `Hottest ranks, over the mean load: ${listed(ofRanks) || "none"}`
+      : "Give --ranks for the load of each rank.",
+    `Hottest experts: ${listed(ofExperts) || "none"}`,
   ];
 }
 
-function moveLines({ baseline, moves = [], by, ranks }: ExpertReport): string[] {
+/** The layers that have tokens in one run, and none in the other. */
+function busyOnlyIn(one: ExpertLoad, other: ExpertLoad): string[] {
+  const busy = ({ layers }: ExpertLoad) => layers.filter(({ idle }) => !idle).map(({ layer }) => String(layer));
+  const others = new Set(busy(other));
+  return busy(one).filter((layer) => !others.has(layer));
+}
+
+function switchLines(baseline: ExpertLoad, current: ExpertLoad): string[] {
+  const line = (what: string, layers: string[]) =>
+    layers.length > 0 ? [`Layers that ${what}: ${listed(layers, 10)}`] : [];
+  return [...line("went idle", busyOnlyIn(baseline, current)), ...line("woke up", busyOnlyIn(current, baseline))];
+}
+
+function moveLines(report: ExpertReport): string[] {
+  const { baseline, moves = [], by, ranks } = report;
   const most = moves[indexOfMost(moves.map(({ moved }) => moved))];
   if (!baseline || !most) return [];
   const { layer, moved, fromRank, toRank, fromExpert, toExpert } = most;
   const way = toRank === null ? `expert ${fromExpert} to expert ${toExpert}` : `rank ${fromRank} to rank ${toRank}`;
   const unlike = baseline.by !== by || (by === "rank" && baseline.ranks !== ranks);
+  const switched = switchLines(baseline, report);
   return [
     `Against ${describe(baseline)}`,
     ...(unlike ? ["The runs differ in their ranks. Give --ranks to compare their imbalance."] : []),
+    ...switched,
     toExpert === null
-      ? "No load moved."
+      ? `No load moved${switched.length > 0 ? " within the other layers" : ""}.`
       : `Most moved in layer ${layer}: ${percent(moved)} of its tokens, chiefly from ${way}`,
   ];
 }

@@ -1,6 +1,6 @@
 // What the terminal, the page and the picture all show.
 
-import type { RankReport, RankTimes } from "../../model/ranks.js";
+import type { RankReport, RankTimes, Split } from "../../model/ranks.js";
 import { formatChange, formatNumber, formatValue, grouped, plural } from "../../model/words.js";
 import type { Tone } from "../charts/svg.js";
 
@@ -29,8 +29,9 @@ export interface Table {
 
 export const time = (seconds: number) => formatValue(seconds, "s");
 
-export function headlineOf({ straggler }: RankReport): string {
-  return straggler === null ? "No straggler" : `Rank ${straggler} is the straggler`;
+export function headlineOf({ straggler, conclusive }: RankReport): string {
+  if (straggler === null) return conclusive ? "No straggler" : "Cannot tell whether there is a straggler";
+  return `Rank ${straggler} is the straggler${conclusive ? "" : " among the traced ranks"}`;
 }
 
 export function scopeOf({ ranks, steps, device }: RankReport, shown = ranks.length): string {
@@ -46,7 +47,10 @@ export function shownRanks({ ranks }: RankReport, all: boolean): RankTimes[] {
   return [...sorted.slice(0, MOST_RANKS / 2), ...sorted.slice(-MOST_RANKS / 2)].sort((a, b) => a.rank - b.rank);
 }
 
-function splitParts({ ranks }: RankReport): (Part & { key: "transfer" | "waiting" | "unmatched" })[] {
+function splitParts({ ranks }: RankReport): (Part & { key: keyof Split })[] {
+  if (ranks.every(({ transfer, waiting }) => transfer + waiting === 0)) {
+    return [{ key: "communication", tone: "neutral", mark: "█" }];
+  }
   const unmatched = { key: "unmatched", tone: "neutral", mark: "?" } as const;
   return [
     { key: "transfer", tone: "first", mark: "█" },
