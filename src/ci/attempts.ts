@@ -2,7 +2,7 @@
 // GitHub may drop an attempt's artifacts when it is retried, so the check run remembers the rows in doubt.
 
 import { createHash } from "node:crypto";
-import type { Comparison } from "../model/comparison.js";
+import { type Comparison, isSlow } from "../model/comparison.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import { isMeasured, type Run } from "../model/run.js";
 import type { Attempt } from "./types.js";
@@ -32,8 +32,7 @@ export function withEarlier(runs: Run[], earlier: Attempt[]): Run[] {
 
 /** A crash is not remembered: a retry may mend that. */
 export function remembered(runs: Run[], earlier: Attempt[], { rows, overall }: Comparison): Attempt[] {
-  const slow = (verdict: string) => verdict === "regressed" || verdict === "suspect";
-  const doubtful = rows.filter(({ verdict }) => slow(verdict) || slow(overall.verdict));
+  const doubtful = rows.filter((row) => isSlow(row) || isSlow(overall));
   const worstFirst = doubtful.toSorted((a, b) => Number(b.verdict === "regressed") - Number(a.verdict === "regressed"));
   const wanted = setOf([...earlier.flatMap(({ measurements }) => measurements), ...worstFirst.slice(0, MOST_ROWS)]);
   const fresh = runs.map((run) => ({

@@ -3,13 +3,13 @@
 import { basename } from "node:path";
 import { readShards, repeatsOf } from "../formats/read.js";
 import { foldRepeats, mergeShards } from "../formats/repeats.js";
-import { LEAST_HISTORY } from "../judge/learned.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { ReadOptions } from "../model/options.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import type { SourceSummary } from "../model/source.js";
+import { LEAST_HISTORY } from "../stats/forecast.js";
 import { readCurrent } from "./inputs.js";
 
 export interface Sides {

@@ -1,11 +1,9 @@
 // When the baseline is older than the branch's base, a run of the base shows what main did in between.
 
-import type { Comparison, Row } from "../model/comparison.js";
+import { type Comparison, isSlow, type Row } from "../model/comparison.js";
 import { IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
 import { formatChange, plural } from "../model/words.js";
-
-const isSlow = ({ verdict }: Pick<Row, "verdict">) => verdict === "regressed" || verdict === "suspect";
 
 /** Judges the branch by what it adds to main's slowdown. A row that is slow only through main is suspect, and says so. */
 export function sparingBranch(judge: (current: Run[]) => Comparison, current: Run[], base: Run): Comparison {

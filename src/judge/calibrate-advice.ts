@@ -4,8 +4,8 @@ import { type Advice, type Replay, WORTH_SEEING } from "../model/calibration.js"
 import { groupBy } from "../model/group.js";
 import type { Policy } from "../model/policy.js";
 import { grouped, listed, percent, plural, quoted } from "../model/words.js";
+import { LEAST_HISTORY } from "../stats/forecast.js";
 import { wilsonInterval } from "../stats/proportion.js";
-import { LEAST_HISTORY } from "./learned.js";
 
 /** Until this many runs follow an alarm, a step may yet show. */
 export const SETTLING_RUNS = 5;

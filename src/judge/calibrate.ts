@@ -5,10 +5,10 @@ import type { Comparison, Verdict } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
+import { LEAST_HISTORY } from "../stats/forecast.js";
 import { adviceOn, SETTLING_RUNS } from "./calibrate-advice.js";
 import { compare } from "./compare.js";
 import { Hindsight } from "./hindsight.js";
-import { LEAST_HISTORY } from "./learned.js";
 import { tracksOf } from "./tracks.js";
 
 /** As many runs as `check` reads. */

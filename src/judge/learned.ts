@@ -9,8 +9,6 @@ import type { Noise, Score, SuiteNoise } from "./noise.js";
 import type { Settings } from "./rules.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
-/** The fewest past values that noise is learned from. */
-export const LEAST_HISTORY = 10;
 /** A smaller change never counts, however sure it is. */
 const LEAST_CHANGE = 0.02;
 /** A usual score above this is suspect. About one clean run in five then asks for a second. */

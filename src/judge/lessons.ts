@@ -1,10 +1,11 @@
 // Chooses the series and the runs to learn from, and puts them on one scale.
 
 import type { Measurement, Run } from "../model/run.js";
+import { LEAST_HISTORY } from "../stats/forecast.js";
 import { mean, median } from "../stats/quantiles.js";
 import type { Facts } from "./facts.js";
 import { unlikeness } from "./hardware.js";
-import { LEAST_HISTORY, type Lesson } from "./learned.js";
+import type { Lesson } from "./learned.js";
 import { learnNoise } from "./noise.js";
 import type { Series } from "./series.js";
 

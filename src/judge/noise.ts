@@ -2,7 +2,7 @@
 // The constants are empirical, not p-values: docs/noise.md says how they were chosen.
 
 import { withoutCommonFactor } from "../stats/common-factor.js";
-import { type Forecast, forecast, isExact, recentRms } from "../stats/forecast.js";
+import { type Forecast, forecast, HALF_LIFE, isExact, recentRms } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
 
 /** How one of the two scores weighs a past. */
@@ -16,8 +16,8 @@ interface Scale {
   suiteWeight: number;
 }
 
-/** For a result that a second run can confirm. A short memory follows a runner's moods. */
-const USUAL: Scale = { halfLife: 10, floor: 0.01, sizeExponent: 0.2, suiteWeight: 1 };
+/** For a result that a second run can confirm. */
+const USUAL: Scale = { halfLife: HALF_LIFE, floor: 0.01, sizeExponent: 0.2, suiteWeight: 1 };
 /** For one run that must stand alone, which has to beat old spikes too. */
 const STRICT: Scale = { halfLife: 50, floor: 0.02, sizeExponent: 0.3, suiteWeight: 1.5 };
 /** The floor is at most this many times the noise, so that a series that hardly varies is not taken for a noisy one. */

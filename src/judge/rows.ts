@@ -1,10 +1,11 @@
 // Judges every series, and the suite as a whole.
 
 import type { Row, Verdict } from "../model/comparison.js";
+import { LEAST_HISTORY } from "../stats/forecast.js";
 import type { CompareInput } from "./compare.js";
 import { factsOf } from "./facts.js";
 import { unlikeness } from "./hardware.js";
-import { judgeSuite, LEAST_HISTORY, suiteLimits } from "./learned.js";
+import { judgeSuite, suiteLimits } from "./learned.js";
 import { type Candidate, learnFrom } from "./lessons.js";
 import { pairFinder } from "./pairs.js";
 import { type Context, canLearn, isOnTrial, type Judged, judgeSeries, UNKNOWN_DIRECTION } from "./row.js";

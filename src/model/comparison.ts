@@ -110,3 +110,7 @@ export function countVerdicts(rows: Row[]): Record<Verdict, number> {
   for (const row of rows) counts[row.verdict]++;
   return counts;
 }
+
+export function isSlow({ verdict }: { verdict: Verdict }): boolean {
+  return verdict === "regressed" || verdict === "suspect";
+}

@@ -2,6 +2,10 @@
 
 import { select } from "./quantiles.js";
 
+/** The fewest past values that noise is learned from. */
+export const LEAST_HISTORY = 10;
+/** Of the usual noise, in runs. A short memory follows a runner's moods. */
+export const HALF_LIFE = 10;
 /** The level is the median of this many values at most: enough to be steady, few enough to follow creep. */
 const LEVEL_RUNS = 10;
 /** Two values in a row that lie this many mean steps to one side start a new level. */

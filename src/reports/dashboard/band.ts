@@ -1,10 +1,6 @@
 // The level and the usual noise that the judge would have held each run against.
 
-import { forecast, isExact, recentRms } from "../../stats/forecast.js";
-
-/** The judge's own: a test holds the two together. */
-const HALF_LIFE = 10;
-const LEAST_HISTORY = 10;
+import { forecast, HALF_LIFE, isExact, LEAST_HISTORY, recentRms } from "../../stats/forecast.js";
 
 export interface Band {
   level: number;
