@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { pacegate } from "../support/cli.js";
@@ -166,7 +166,9 @@ describe("as a format", () => {
     statistics(folder, { "0_1": [100 + percent, 100 - percent] });
   const RUNS = { ...withImbalance("even", 0), ...withImbalance("near", 8), ...withImbalance("skewed", 60) };
   const names = (folder: string, ...paths: string[]) =>
-    pacegate(["read", ...paths, "--json"], folder).json.measurements.map(({ benchmark }) => benchmark);
+    pacegate(["read", ...paths, "--json"], folder).json.measurements.flatMap(({ benchmark, metric }) =>
+      metric === "ranks" ? [] : benchmark,
+    );
 
   test("a skew fails, and a large relative change near zero does not", () => {
     const folder = scratch(RUNS);
@@ -177,12 +179,12 @@ describe("as a format", () => {
   test.each([2, 1])("a run that kept %i of 4 rank files never passes", (ranks) => {
     const counts = { "0_1": [0, 5, 5, 10] };
     const folder = scratch({ ...statistics("a", counts, { ranks: 4 }), ...statistics("b", counts, { ranks }) });
-    const alone = pacegate(["compare", "a", "b"], folder);
-    expect([alone.status, alone.stderr]).toEqual([2, expect.stringContaining("cannot be compared")]);
-    for (const side of ["a", "b"]) writeFileSync(join(folder, side, "time.csv"), "name,ms\nstep,1\n");
-    const { rows } = pacegate(["compare", "a", "b", "--json"], folder).json;
-    const suspect = { verdict: "suspect", reason: expect.stringContaining("over 4 ranks") };
-    expect(rows.filter(({ metric }) => metric === "imbalance")).toMatchObject([suspect, suspect]);
+    const lost = pacegate(["compare", "a", "b", "--json"], folder);
+    expect(lost.status).toBe(1);
+    expect(lost.json.rows.find(({ metric }) => metric === "ranks")).toMatchObject({
+      verdict: "regressed",
+      current: ranks,
+    });
     const { status, stderr } = pacegate(["compare", "a", "b", "--ranks", "4"], folder);
     expect([status, stderr]).toEqual([2, expect.stringContaining("but --ranks is 4")]);
   });

@@ -16,10 +16,11 @@ function addImbalance(load: ExpertLoad, name: string, results: Results): void {
   const { by, ranks, experts, overall, layers } = load;
   // The two are different quantities, and must never be compared with each other.
   const metric = by === "rank" ? "imbalance" : "imbalance.expert";
-  // Fewer ranks are more even by nature. The judge compares no figures whose units differ.
-  const unit = by === "rank" && ranks ? `over ${plural(ranks, "rank")}` : "";
-  const figure = { name, metric, unit, better: "lower", minChange: LEAST_IMBALANCE } as const;
+  const figure = { name, metric, unit: "", better: "lower", minChange: LEAST_IMBALANCE } as const;
   results.add({ ...figure, params: { layer: "all" }, value: overall.imbalance, notes: { ranks, experts } });
+  // Fewer ranks are more even by nature, so lost rank files would otherwise pass for an improvement.
+  if (by === "rank")
+    results.add({ name, params: { layer: "all" }, metric: "ranks", unit: "", better: "higher", value: ranks });
   for (const { layer, imbalance, idle } of layers) {
     if (!idle) results.add({ ...figure, params: { layer }, value: imbalance });
   }
