@@ -58,7 +58,7 @@ export async function recordMain(
   const other = claims.find((claim) => claim !== commit);
   if (other) {
     throw new PacegateError(
-      `${shortCommit(other)} was checked out, but this run is for ${shortCommit(commit)}. Only the default branch's own commit is recorded.`,
+      `${shortCommit(other)} was checked out, but this run is for ${shortCommit(commit)}. Only the default branch's own commit is recorded: take \`ref\` out of the checkout step.`,
     );
   }
   // A shard whose cases all failed has still reported.

@@ -43,7 +43,8 @@ export async function inheritedOverride(session: Session): Promise<Override | un
 /** Nothing that the run uploaded is asked which pull request it is. Undefined if there is nothing to do. */
 async function forkTarget({ event }: Session): Promise<Target | undefined> {
   const { workflow_run: run, repository, action } = event.payload;
-  if (!run) throw new PacegateError("the event holds no workflow run.");
+  if (!run)
+    throw new PacegateError("the event holds no workflow run. Check that GITHUB_EVENT_PATH names this run's event.");
   const from = run.head_repository;
   // Any other run had a token that could report by itself.
   const readOnly = from && (from.id !== repository?.id || run.actor?.login === "dependabot[bot]");

@@ -32,6 +32,14 @@ function checkOrder(baselinePath: string, currentPaths: string[], [source]: Sour
   throw new PacegateError(message, { file: baselinePath });
 }
 
+/** The wrong way round, a slowdown would pass as an improvement. */
+function checkGoldFirst(baselinePath: string, baseline: Run[], sources: SourceSummary[]): void {
+  const gold = sources.find(({ format }) => format === "flagscale-gold");
+  if (!gold || baseline.at(-1)?.golden) return;
+  const message = `this is a golden file, and the baseline comes first: pacegate compare ${gold.file} ${baselinePath}`;
+  throw new PacegateError(message, { file: gold.file });
+}
+
 /** Files that name different commits are a history, and so are ten or more runs of the same benchmarks. */
 async function readBaseline(path: string, options: ReadOptions) {
   const read = await readShards([path], options);
@@ -77,6 +85,7 @@ export async function readSides(
   const own = { ...options, env: undefined, machine };
   const before = paired ? await readApart([baselinePath], own) : await readBaseline(baselinePath, own);
   checkOrder(baselinePath, currentPaths, before.sources);
+  checkGoldFirst(baselinePath, before.runs, after.sources);
   const warnings = [...before.warnings, ...after.warnings];
   return { baseline: before.runs, current: after.runs, sources: before.sources, machine, warnings };
 }

@@ -65,7 +65,9 @@ export async function conclude(
     baseline: flags.baselineLabel ?? judged.labels.baseline,
     current: flags.currentLabel ?? judged.labels.current,
   };
-  warn(comparison.warnings.filter((warning) => !noVerdict?.includes(warning)));
+  // A report for people opens with why there is no baseline.
+  const shown = flags.json || noVerdict ? undefined : comparison.base?.absent;
+  warn(comparison.warnings.filter((warning) => warning !== shown && !noVerdict?.includes(warning)));
   if (noVerdict) throw new PacegateError(`${judged.labels.current} against ${judged.labels.baseline}: ${noVerdict}`);
 
   const pdf = { font: flags.font, warn: (warning: string) => warn([warning]) };

@@ -87,7 +87,7 @@ async function whyAbsent(store: Store, line: Line, entries: Entry[]): Promise<st
   if (entries.length > 0) {
     const dropped = entries.length - withoutDropped(entries).length;
     const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
-    return `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch.`;
+    return `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one, or pass --base HEAD to judge uncommitted work.`;
   }
   const lines = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({ ...(runs[0] as Entry), runs }));
   if (lines.length === 0)

@@ -38,7 +38,9 @@ export async function listChosen(store: Store, chosen: Partial<Line>): Promise<E
   if (entries.length > 0 || wanted.length === 0) return entries;
   const held = [...new Set((await listRuns(store)).map(describeLine))].sort();
   if (held.length === 0) return [];
-  throw new PacegateError(`${store.location} has no runs of ${wanted.join(" on ")}. It holds ${listed(held, 20)}.`);
+  throw new PacegateError(
+    `${store.location} has no runs of ${wanted.join(" on ")}. It holds ${listed(held, 20)}. Choose one with --suite and --machine.`,
+  );
 }
 
 export function summaryOf({ id, commit, time, suite, machine, dropped }: Entry): RunSummary {

@@ -20,7 +20,8 @@ export function isCommitHash(text: string): boolean {
 function encoded(run: StoredRun) {
   const { suite, machine, commit } = run;
   const time = Date.parse(run.date);
-  if (!isCommitHash(commit)) throw new PacegateError(`"${commit}" is not a whole commit hash.`);
+  if (!isCommitHash(commit))
+    throw new PacegateError(`"${commit}" is not a whole commit hash. Pass what \`git rev-parse\` prints for it.`);
   if (!(time >= 0)) throw new PacegateError(`"${run.date}" is not a date. Write one such as 2026-03-01T12:00:00Z.`);
   return { suite, machine, commit, time, ...encodeRun(run) };
 }

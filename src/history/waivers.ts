@@ -24,7 +24,10 @@ export async function addWaiver(store: Store, { commit, date, suite, benchmark, 
   if (reason === "") throw new PacegateError("a waiver needs a reason. Say why the change is accepted.");
   const waiver = { version: VERSION, commit, reason, by: words.by && withoutSecrets(words.by), suite, benchmark };
   const key = `${WAIVERS}${commit}-${createHash("sha256").update(JSON.stringify(waiver)).digest("hex").slice(0, 16)}.json`;
-  if (!KEY.test(key)) throw new PacegateError(`"${commit}" is not a whole commit hash, which a waiver needs.`);
+  if (!KEY.test(key))
+    throw new PacegateError(
+      `"${commit}" is not a whole commit hash, which a waiver needs. Pass what \`git rev-parse\` prints for it.`,
+    );
   await store.put(new Map([[key, Buffer.from(`${JSON.stringify({ ...waiver, date })}\n`)]]));
 }
 

@@ -57,7 +57,7 @@ export function casesOf(suiteName: string, suite: Suite, root: string): Case[] {
   if (cases.length === 0) {
     const cause =
       typeof suite.matrix === "string" ? `no file fits ${quoted(suite.matrix, 200)}` : "its matrix is empty";
-    throw new PacegateError(`the suite ${quoted(suiteName)} has no case: ${cause}.`);
+    throw new PacegateError(`the suite ${quoted(suiteName)} has no case: ${cause}. Check its matrix in pacegate.yml.`);
   }
   const twice = [...groupBy(cases, ({ name }) => name)].find(([, same]) => same.length > 1);
   if (twice) throw new PacegateError(`the case ${quoted(twice[0])} is in the matrix twice. Keep one of them.`);

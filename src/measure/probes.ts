@@ -100,7 +100,9 @@ export class Search {
     if (this.site.signal?.aborted) throw new PacegateError("interrupted before the commit was found.");
     const failure = pairs.failure && failureOf(pairs.failure.run);
     if (pairs.failure?.side === "baseline") {
-      throw new PacegateError(`${one.name} cannot be measured at ${shortCommit(old)}: ${failure}`);
+      throw new PacegateError(
+        `${one.name} cannot be measured at ${shortCommit(old)}: ${failure}\nName a good commit at which it runs, or mend the set-up.`,
+      );
     }
     return { failure, rows: failure ? [] : rowsNow(), pairs: pairs.current.length };
   }
@@ -116,7 +118,10 @@ export class Search {
     const seen: { one: Case; row: Row }[] = [];
     for (const one of cases) {
       const { failure, rows } = await this.measure(one, good, bad, settled, TRIES, cases.length);
-      if (failure) throw new PacegateError(`${one.name} cannot be measured at ${shortCommit(bad)}: ${failure}`);
+      if (failure)
+        throw new PacegateError(
+          `${one.name} cannot be measured at ${shortCommit(bad)}: ${failure}\nName a bad commit at which it runs, or mend the set-up.`,
+        );
       seen.push(...followed(rows).map((row) => ({ one, row })));
     }
     seen.sort((a, b) => extentOf(b.row).size - extentOf(a.row).size);
@@ -124,7 +129,9 @@ export class Search {
     if (found) return found;
     const row = seen.find(({ row }) => row.verdict !== "ungated")?.row;
     if (!row)
-      throw new PacegateError(`no gated benchmark${this.options.benchmark ? " fits --benchmark" : " was measured"}.`);
+      throw new PacegateError(
+        `no gated benchmark${this.options.benchmark ? " fits --benchmark" : " was measured"}. \`pacegate run\` shows what the suite measures.`,
+      );
     throw new PacegateError(
       `${shortCommit(bad)} is not measurably slower than ${shortCommit(good)}, so there is nothing to find. At worst, ` +
         `${row.benchmark} is ${formatChange(row.change ?? 0)}: ${row.reason}. Check the order, or raise --budget.`,

@@ -10,7 +10,9 @@ import type { Case } from "../model/suite.js";
 
 export async function commitNamed(ref: string): Promise<string> {
   if (!(await inRepository()))
-    throw new PacegateError("this is not a git repository, so there are no commits to compare.");
+    throw new PacegateError(
+      "this is not a git repository, so there are no commits to compare. Run this in a checkout.",
+    );
   const commit = await resolveCommit(ref);
   if (commit) return commit;
   throw new PacegateError(`${ref} is not a commit in this repository. Fetch it, or check its name.`);

@@ -3,7 +3,7 @@ import { grouped, listed, plural } from "../model/words.js";
 import { markdownCode, markdownText } from "./escape.js";
 import type { ComparisonReport } from "./report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf } from "./wording.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
 
 const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
 
@@ -85,7 +85,7 @@ export function markdownReport(report: ComparisonReport): string {
     ...report.comparison.warnings
       .filter((warning) => warning !== report.comparison.base?.absent)
       .map((warning) => `> Warning: ${markdownText(warning)}`),
-    ...adviceOf(report).map(withCommands),
+    ...[warmupOf(report) ?? [], adviceOf(report)].flat().map(withCommands),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -5,7 +5,7 @@ import { notACommand, visible } from "./escape.js";
 import { grid, wrapped } from "./grid.js";
 import type { ComparisonReport } from "./report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf } from "./wording.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
 
 type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
@@ -85,6 +85,13 @@ function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): s
   return lines;
 }
 
+/** Side figures can outnumber the benchmarks, and their count alone looks like lost results. */
+function ungatedLines({ comparison: { rows }, all }: ComparisonReport): string[] {
+  const metrics = new Set<string>();
+  if (!all) for (const { verdict, metric } of rows) if (verdict === "ungated") metrics.add(metric);
+  return metrics.size > 0 ? [visible(`The ungated rows are of ${listed([...metrics])}; --all says why.`)] : [];
+}
+
 /** The warnings are left out: on a terminal they go to standard error. */
 export async function terminalReport(report: ComparisonReport, colour = false): Promise<string> {
   const paint = painter(colour);
@@ -99,6 +106,8 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
           ),
         ]
       : []),
+    ...ungatedLines(report),
+    ...[warmupOf(report) ?? []].flat(),
   ];
   const advice = adviceOf(report).map(visible);
   const lines = [

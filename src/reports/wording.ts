@@ -59,6 +59,17 @@ export function blindSpotOf({ rows }: Comparison): string | undefined {
   return `${grouped(blind)} of ${plural(learned.length, "benchmark")} ${blind === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
 }
 
+/** Which steps a training log's figures leave out. A golden file's limit has a rule of its own, which its rows give. */
+export function warmupOf({ baseline, current }: ComparisonReport): string | undefined {
+  if (baseline.at(-1)?.measurements.some(({ limit }) => limit)) return undefined;
+  const dropped = new Set<number>();
+  for (const { side, steps, warmup } of current[0]?.measurements ?? [])
+    if (!side && steps && warmup) dropped.add(warmup);
+  if (dropped.size === 0) return undefined;
+  const most = plural(Math.max(...dropped), "warm-up step");
+  return `Each figure is a median over the steps, with ${dropped.size > 1 ? "up to " : ""}${most} dropped; --warmup sets how many.`;
+}
+
 /** A change that would fail a fixed limit, and that noise or a second run excuses. */
 export function isLargeButQuiet(row: Row): boolean {
   return row.verdict === "unchanged" && row.method === "learned" && (row.cleared || distanceOf(row) > NOTABLE_CHANGE);
@@ -105,7 +116,7 @@ export function adviceOf(report: ComparisonReport): string[] {
   const { rows, failOn, rerun, outcome, base, learning, overall, runAgain } = report.comparison;
   const counts = countVerdicts(rows);
   const advice: string[] = [];
-  if (counts.failed > 0) advice.push("Read the benchmark's own output to see why the failed rows gave no result.");
+  if (counts.failed > 0) advice.push("Read the benchmark's own output to see what went wrong with the failed rows.");
   if (report.baseline.at(-1)?.golden) return [...advice, ...goldenAdvice(report)];
   const regressed = counts.regressed > 0 || overall.verdict === "regressed";
   if (regressed && failOn.includes("regressed")) {
@@ -140,6 +151,11 @@ export function adviceOf(report: ComparisonReport): string[] {
       `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,
     );
   }
-  if (counts.removed > 0) advice.push("If the removed rows were left out on purpose, pass --partial.");
+  if (counts.removed > 0) {
+    const strict = failOn.includes("removed") ? "" : `: --fail-on ${[...failOn, "removed"].join(",")} fails on that`;
+    advice.push(
+      `If the removed rows were left out on purpose, pass --partial. If not, look for a lost shard or a run that died${strict}.`,
+    );
+  }
   return advice;
 }

@@ -113,7 +113,11 @@ class ArtifactsStore implements Store {
 export function openArtifactsStore(spec: string, { outbox }: StoreOptions = {}): Store {
   const { name, workflow } = parseArtifactsSpec(spec);
   const { GITHUB_API_URL, GITHUB_REPOSITORY: repository = "", GITHUB_TOKEN: token } = process.env;
-  if (!/^[\w.-]+\/[\w.-]+$/.test(repository)) throw storeError(spec, "needs GITHUB_REPOSITORY. Set it to OWNER/NAME.");
+  if (!/^[\w.-]+\/[\w.-]+$/.test(repository))
+    throw storeError(
+      spec,
+      "needs GITHUB_REPOSITORY. Set it to OWNER/NAME, or work in a local folder with --store .pacegate.",
+    );
   if (!token) throw storeError(spec, "needs GITHUB_TOKEN. Set it to a token with `actions: read`.");
   const api = GITHUB_API_URL || "https://api.github.com";
   const artifacts = new RecordedArtifacts({ api, repository, token }, name, workflow);

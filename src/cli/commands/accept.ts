@@ -45,7 +45,7 @@ async function create({ file, paths, flags, options, policy }: Job): Promise<str
   warnOfFailures(comparison);
   if (updates.length === 0) {
     throw new PacegateError(
-      `nothing to accept: ${listed(paths)} has no gated figure${flags.only ? " that --only selects" : ""}.`,
+      `nothing to accept: ${listed(paths)} has no gated figure${flags.only ? " that --only selects" : ""}. \`pacegate read\` shows its figures.`,
       { file },
     );
   }

@@ -38,6 +38,11 @@ async function run(baselinePath: string, currentPaths: string[], flags: Flags): 
   const sides = await readSides(baselinePath, currentPaths, flags.rerun, options, policy);
   const { baseline, current, warnings } = sides;
   const comparison = compare({ baseline, current, policy });
+  if (currentPaths.length > 1 && comparison.noVerdict?.startsWith("no benchmark in common")) {
+    warnings.push(
+      `only ${baselinePath} is the baseline. Give a baseline of several files as a folder or a quoted glob.`,
+    );
+  }
   const patch = await patchFor(baselinePath, currentPaths, sides, comparison, flags);
   const labels = { baseline: baselinePath, current: listed([...currentPaths, ...(flags.rerun ?? [])], 3) };
   await conclude(

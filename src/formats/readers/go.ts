@@ -28,6 +28,8 @@ class GoLog implements LineReader {
   /** Named, and without figures so far. `-v` prints a bare name first, for parents too. */
   private running?: Culprit & { skipped?: true };
   private isGo = false;
+  /** A result has come, and no PASS or FAIL after it. */
+  private open = false;
 
   constructor(private readonly results: Results) {}
 
@@ -78,6 +80,7 @@ class GoLog implements LineReader {
       this.failures.survived();
       if (this.running?.bare) this.running = undefined;
     } else return false;
+    if (!text.startsWith("--- ")) this.open = false;
     return true;
   }
 
@@ -114,6 +117,7 @@ class GoLog implements LineReader {
     this.running = iterations === 0 ? { name, bare: false, skipped: true } : undefined;
     if (iterations === 0) return;
     this.failures.survived();
+    this.open = true;
     const timed = figures.some(({ metric }) => metric === "time");
     for (const figure of figures) {
       this.results.add({ ...figure, name, params: { pkg: this.pkg }, side: timed && figure.metric === "bandwidth" });
@@ -127,9 +131,18 @@ class GoLog implements LineReader {
     this.running = undefined;
   }
 
+  /** Killed between two benchmarks, so none of them is to blame. Lines that were picked out of a log name no package. */
+  private markUnfinished(): void {
+    if (this.pkg === undefined) return;
+    for (const measurement of this.results.measurements) {
+      if (measurement.params?.pkg === this.pkg) measurement.unfinished = "the log stops before the package's PASS";
+    }
+  }
+
   end(): void {
     const { measurements } = this.results;
     if (!this.isGo && measurements.length === 0) return;
+    if (this.open && !this.running) this.markUnfinished();
     this.abandon(true);
     this.failures.close(this.pkg);
     const split = procsSplitter(measurements);

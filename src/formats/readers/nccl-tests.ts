@@ -144,6 +144,8 @@ function start(results: Results): LineReader {
   let collective: string | undefined;
   let sweep: Sweep | undefined;
   let nameless = 0;
+  /** How many measurements came before this sweep's. */
+  let earlier = 0;
 
   function begin(line: number): Sweep {
     abandon(line);
@@ -151,6 +153,7 @@ function start(results: Results): LineReader {
       const advice = "They count as repeats; if they are different collectives, give each its own file.";
       results.warn(`a second run starts here, and neither names its collective. ${advice}`, line);
     }
+    earlier = results.measurements.length;
     sweep = new Sweep(collective, results);
     collective = undefined;
     return sweep;
@@ -162,8 +165,12 @@ function start(results: Results): LineReader {
   }
 
   function abandon(line?: number): void {
-    if (sweep) results.warn(`${sweep.name ?? "a run"} stops before its footer, so sizes may be missing.`, line);
+    if (!sweep) return;
+    results.warn(`${sweep.name ?? "a run"} stops before its footer, so sizes may be missing.`, line);
     finish();
+    const own = results.measurements.slice(earlier);
+    if (own.some(({ failure }) => failure)) return;
+    for (const measurement of own) measurement.unfinished = "the log stops before its footer";
   }
 
   function readComment(text: string, line: number): void {

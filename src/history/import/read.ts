@@ -117,7 +117,10 @@ export function parseActionHistory(text: string, file: string, { entry }: Action
         names.map((name) => quoted(name)),
         30,
       ) || "none";
-    throw new PacegateError(`there is no entry ${quoted(entry)}; it has ${known}.`, { file });
+    throw new PacegateError(
+      `there is no entry ${quoted(entry)}; it has ${known}. Leave out --entry to import them all.`,
+      { file },
+    );
   }
   const skipped = { pullRequests: 0, unusable: 0, figures: 0 };
   const warnings = new Set<string>();

@@ -7,7 +7,7 @@ import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../cha
 import { type Chart, label, placed, stacked, type Tone } from "../charts/svg.js";
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
 import type { ComparisonReport } from "../report.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf } from "../wording.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "../wording.js";
 import { namesOf, shownRows } from "./evidence.js";
 import { hasMoved, type Shown } from "./shown.js";
 import { sweepOf } from "./sweep.js";
@@ -120,7 +120,7 @@ export function viewOf(report: ComparisonReport): View {
     headline: headlineOf(comparison).replaceAll("`", ""),
     context: [
       `${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}.`,
-      ...[explanationOf(comparison) ?? []].flat(),
+      ...[explanationOf(comparison) ?? [], warmupOf(report) ?? []].flat(),
       ...environment.map(
         ({ name, baseline, current }) => `The ${name} was ${baseline ?? "unknown"} and is ${current ?? "unknown"}.`,
       ),
