@@ -98,7 +98,7 @@ async function whyAbsent(store: Store, line: Line, entries: Entry[]): Promise<st
     const name = closest(line[key], names) ?? (names.length === 1 ? names[0] : undefined);
     return name && ` Did you mean --${key} ${name}?`;
   };
-  return `${start}. It holds ${listed(held, 20)}.${guess("machine", "suite") ?? guess("suite", "machine") ?? ""}`;
+  return `${start}. It holds ${listed(held, 20)}.${guess("machine", "suite") ?? guess("suite", "machine") ?? " Choose one with --suite and --machine."}`;
 }
 
 function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined): void {
