@@ -1,7 +1,20 @@
 // YAML text to plain values that remember their lines.
 
 import type { Document, Pair, YAMLError } from "yaml";
-import { isAlias, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  parseDocument,
+  visit,
+} from "yaml";
+import { MAX_JSON_DEPTH } from "../model/bounds.js";
 import { messageOf } from "../model/error.js";
 import { quoted } from "../model/words.js";
 
@@ -100,9 +113,23 @@ function syntaxMessage({ code, message }: YAMLError, line: string): string {
   return `not valid YAML (${message}). Check the indentation, and quote text that holds ": " or starts with punctuation.`;
 }
 
+/** Found before the document is built, which recurses, and takes quadratic time over what is nested deep. */
+function deepNesting(source: string): Problem | undefined {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(source)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length <= MAX_JSON_DEPTH) continue;
+    const message = `this is nested more than ${MAX_JSON_DEPTH} deep, which is the limit. Check the brackets and colons.`;
+    return { line: source.slice(0, parser.offset).split("\n").length, message };
+  }
+  return undefined;
+}
+
 export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
   // Text copied from a web page has no-break spaces, which YAML takes for letters.
   const source = text.replace(/[\u00a0\u202f]/g, " ");
+  const deep = deepNesting(source);
+  if (deep) return { value: undefined, problems: [deep], lineOf: () => deep.line };
   const lineCounter = new LineCounter();
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: "error" } as const;
   const document = parseDocument(source, options);

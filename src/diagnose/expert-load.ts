@@ -25,7 +25,7 @@ export function byRank(loads: number[], ranks: number): number[] {
 function spreadOf(loads: number[]): Spread {
   const mean = average(loads);
   const std = Math.sqrt(sum(loads.map((load) => (load - mean) ** 2)) / Math.max(1, loads.length - 1));
-  return { mean, std, imbalance: Math.max(0, (loads[indexOfMost(loads)] ?? 0) / mean - 1) };
+  return { mean, std, imbalance: mean > 0 ? Math.max(0, (loads[indexOfMost(loads)] ?? 0) / mean - 1) : 0 };
 }
 
 function averageSpread(spreads: Spread[]): Spread {

@@ -56,6 +56,13 @@ function inBaseUnit(samples: number[], unit: Unit): number[] {
   return converted;
 }
 
+/** An infinite limit would pass anything. */
+function overflows({ value, minChange, limit, steps }: Measurement): boolean {
+  const isInfinite = (number?: number | null) => Math.abs(number ?? 0) === Number.POSITIVE_INFINITY;
+  if (limit && [limit.worse, limit.better, limit.absolute].some(isInfinite)) return true;
+  return isInfinite(value) || isInfinite(minChange) || steps?.some(isInfinite) === true;
+}
+
 export function tooManyMeasurements(file?: string): PacegateError {
   const limit = grouped(MAX_MEASUREMENTS);
   return new PacegateError(`more than ${limit} measurements, the limit for a run. Split it into suites.`, { file });
@@ -143,6 +150,9 @@ export class Results {
 
   /** Adds a measurement that is in base units already. Returns the earlier one if this is a further sample of it. */
   put(measurement: Measurement): Measurement | undefined {
+    if (overflows(measurement)) {
+      throw this.error(`${quoted(measurement.benchmark)} has a number too large to hold. Check it and its unit.`);
+    }
     const earlier = this.index.get(measurement);
     if (earlier) {
       this.merge(earlier, measurement);

@@ -3,6 +3,7 @@
 import type { Node } from "jsonc-parser";
 import type { Entry, GoldenDocument } from "../formats/gold/document.js";
 import { parseJson } from "../formats/input/json.js";
+import { PacegateError } from "../model/error.js";
 import { nameOf } from "../model/names.js";
 import type { Measurement } from "../model/run.js";
 import { applySplices, nodeFinder, removing, replacing, type Splice, withItems } from "./splice.js";
@@ -66,6 +67,15 @@ export function documentEditor(kind: GoldenDocument): Editor {
       else if (row?.current != null && current) splices.push(...rewrite(text, find, entry, current, row.current));
     }
     const containers = new Set([...gone].flatMap(({ parent }) => parent ?? []));
-    return applySplices(text, [...splices, ...[...containers].flatMap((container) => removing(container, gone))]);
+    const edited = applySplices(text, [
+      ...splices,
+      ...[...containers].flatMap((container) => removing(container, gone)),
+    ]);
+    if (gone.size === 0 || kind.recognises(parseJson(edited.replace(/^\ufeff/, ""), context.file)[0]?.value))
+      return edited;
+    throw new PacegateError(
+      "without its removed figures it would be no golden file. Measure them, or pass --only with the other rows.",
+      { file: context.file },
+    );
   };
 }

@@ -7,6 +7,7 @@ import type { StoredRun } from "../model/history.js";
 import { type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { ascending, quantile } from "../stats/quantiles.js";
+import { type Columns, parseStored } from "./shape.js";
 
 const VERSION = 1;
 const MOST_QUANTILES = 32;
@@ -14,8 +15,6 @@ const MOST_QUANTILES = 32;
 const MOST_BYTES = 2 ** 29 - 24;
 const ENVELOPE = /^\{"version":1,"sha256":"([0-9a-f]{64})","run":/;
 
-/** A list for each field, with null where a measurement lacks it: like next to like compresses best. */
-type Columns = Record<string, unknown[]>;
 const FIELDS = [
   "benchmark",
   "metric",
@@ -80,7 +79,7 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
   );
   for (const [field, column] of Object.entries(rest)) {
     rows.forEach((row, at) => {
-      if (column[at] !== null) row[field] = column[at];
+      if (column[at] != null) row[field] = column[at];
     });
   }
   return rows as unknown as Measurement[];
@@ -114,6 +113,6 @@ export function decodeRun(bytes: Uint8Array): StoredRun {
   }
   const body = unpacked.subarray(opening.length, -1);
   if (sha256(body) !== checksum) throw new PacegateError("its checksum does not match");
-  const run = JSON.parse(body.toString()) as Omit<StoredRun, "measurements"> & { measurements: Columns };
+  const run = parseStored(body.toString());
   return { ...run, measurements: measurementsIn(run.measurements) };
 }

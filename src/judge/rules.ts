@@ -1,7 +1,7 @@
 // What the policy and its rules say about one measurement.
 
 import { PacegateError } from "../model/error.js";
-import { type Identity, matches, wildcards } from "../model/names.js";
+import { type Identity, matches, paramOf, wildcards } from "../model/names.js";
 import { type Amount, METHODS, type Policy, type Rule, SENSITIVITIES } from "../model/policy.js";
 import type { Measurement } from "../model/run.js";
 import { parseAmount } from "../model/units.js";
@@ -28,7 +28,7 @@ function selects(rule: Rule, { benchmark, metric, params }: Measurement): boolea
     (rule.benchmark === undefined || matches(rule.benchmark, benchmark)) &&
     (rule.metric === undefined || matches(rule.metric.toLowerCase(), metric.toLowerCase())) &&
     Object.entries(rule.params ?? {}).every(([param, pattern]) => {
-      const value = params?.[param] ?? params?.[param.toLowerCase()];
+      const value = paramOf(params, param) ?? paramOf(params, param.toLowerCase());
       return value !== undefined && matches(pattern.toLowerCase(), value.toLowerCase());
     })
   );

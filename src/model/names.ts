@@ -3,6 +3,12 @@ export function namePart(param: string, value: string): string {
   return `${param}=${/[\s="]/.test(value) ? JSON.stringify(value) : value}`;
 }
 
+/** Not `params[param]`, which for a parameter called "constructor" gives a function. */
+export function paramOf(params: Record<string, string> | undefined, param: string): string | undefined {
+  const value = params?.[param];
+  return typeof value === "string" ? value : undefined;
+}
+
 /** `name` comes first and the rest are sorted, so that the order of columns is no part of an identity. */
 export function paramOrder(a: string, b: string): number {
   return Number(b === "name") - Number(a === "name") || (a < b ? -1 : a > b ? 1 : 0);

@@ -55,6 +55,7 @@ export function parseLimit(written: string | number): number {
   const number = Number(digits);
   // Without rounding, 1.1 - 1 is 0.10000000000000009.
   const tidy = (limit: number) => Number(limit.toPrecision(12));
+  if (number === Number.POSITIVE_INFINITY) throw new PacegateError("the limit is too large. Write one such as 10%.");
   if (suffix === "%") return tidy(number / 100);
   if (suffix ? number >= 1 : number > 1 && number < 2) return tidy(number - 1);
   if (digits === undefined || suffix) {

@@ -1,6 +1,6 @@
 // Shortens names to what tells them apart.
 
-import { namePart, paramOrder } from "../model/names.js";
+import { namePart, paramOf, paramOrder } from "../model/names.js";
 
 /** With more varying parameters than this, a table shows names instead of a column for each. */
 const MOST_PARAM_COLUMNS = 12;
@@ -63,18 +63,22 @@ export function namingOf(all: Named[], shown: Named[] = all): Naming {
   const varying = [...params].filter((param) => !shared.has(param)).sort(paramOrder);
   const part = (param: string, value: string) => (param === "name" ? value : namePart(param, value));
   const label = (row: Named) =>
-    varying.flatMap((param) => (row.params?.[param] === undefined ? [] : part(param, row.params[param]))).join(" ") ||
-    row.benchmark;
+    varying
+      .flatMap((param) => {
+        const value = paramOf(row.params, param);
+        return value === undefined ? [] : part(param, value);
+      })
+      .join(" ") || row.benchmark;
   const said = [...shared].map(([param, value]) => namePart(param, value));
   if (varying.length > MOST_PARAM_COLUMNS)
     return { shared: said, headers: ["benchmark"], cells: (row) => [label(row)], label };
   const prefixes = varying.map((param) =>
-    param === "name" ? 0 : namespaceLength(shown.flatMap((row) => row.params?.[param] ?? [])),
+    param === "name" ? 0 : namespaceLength(shown.flatMap((row) => paramOf(row.params, param) ?? [])),
   );
   return {
     shared: said,
     headers: varying.map((param) => (param === "name" ? "benchmark" : param)),
-    cells: (row) => varying.map((param, at) => row.params?.[param]?.slice(prefixes[at]) ?? ""),
+    cells: (row) => varying.map((param, at) => paramOf(row.params, param)?.slice(prefixes[at]) ?? ""),
     label,
   };
 }

@@ -52,7 +52,7 @@ function platformsIn(node: unknown, path: string[] = []): string[][] {
   return path.length < 2 ? entries.flatMap(([key, child]) => platformsIn(child, [...path, key])) : [];
 }
 
-function newerEntry(label: string, gold: JsonObject, platform: string[], { file }: Context): Entry {
+function newerEntry(label: string, gold: JsonObject, platform: string[], { file, side }: Context): Entry {
   const { type = "upper_bound", tolerance = TOLERANCE, aggregation = "mean" } = asObject(gold.threshold);
   const mistake = (key: string, value: unknown, allowed: string) =>
     new PacegateError(`${quoted(label)} has the ${key} ${JSON.stringify(value)}. Write ${allowed}.`, { file });
@@ -65,6 +65,12 @@ function newerEntry(label: string, gold: JsonObject, platform: string[], { file 
   if (!statistic) throw mistake("aggregation", aggregation, "mean, median or harmonic_mean");
 
   const samples = asNumbers(gold.values);
+  // Leaving one out would shift the warm-up, which is counted by place.
+  const gap = side === "current" || !samples.some(Number.isFinite) ? -1 : samples.findIndex(Number.isNaN);
+  if (gap >= 0)
+    throw new PacegateError(`value ${gap + 1} of ${quoted(label)} is not a number. Write the measured figure there.`, {
+      file,
+    });
   const skip = Math.min(WARMUP_VALUES, samples.length);
   const named = LABELS.find(([pattern]) => pattern.test(label))?.[1] ?? {
     metric: label.replace(/:\s*$/, ""),

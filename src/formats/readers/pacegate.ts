@@ -44,6 +44,7 @@ function measurementOf(entry: unknown, index: number, results: Results): Measure
     throw mistake(`has a limit that cannot be read: ${messageOf(error)}`);
   }
   const steps = asNumbers(fields.steps);
+  if (!steps.every(Number.isFinite)) throw mistake("has a step that is not a number. Leave it out.");
   const warmup = asNumber(fields.warmup) ?? 0;
   const minChange = asNumber(fields.minChange);
   const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];

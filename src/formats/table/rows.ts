@@ -1,6 +1,6 @@
 // Turns the rows of a table into measurements, once its columns have their roles.
 
-import { nameOf, namePart, paramOrder } from "../../model/names.js";
+import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import type { ColumnRole } from "../../model/source.js";
 import { metricFor, parseUnit, type Unit } from "../../model/units.js";
@@ -47,7 +47,7 @@ export type Watcher = (earlier: Measurement | undefined, measurement: Measuremen
 
 function scoped(params: Record<string, string>, scope: Record<string, string>) {
   for (const [param, value] of Object.entries(scope)) {
-    params[param] = params[param] === undefined ? value : `${value}/${params[param]}`;
+    params[param] = paramOf(params, param) === undefined ? value : `${value}/${params[param]}`;
   }
   return { benchmark: nameOf(params), params };
 }

@@ -1,6 +1,7 @@
 // Finds the one or two parameters that explain most of the change.
 
 import type { Row } from "../../model/comparison.js";
+import { paramOf } from "../../model/names.js";
 import type { Sweep, SweepCell } from "../charts/sweep.js";
 import { hasMoved } from "./shown.js";
 
@@ -24,7 +25,7 @@ interface Parameter {
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const meanShift = (points: Point[]) => sum(points.map(({ shift }) => shift)) / points.length;
 const isNumber = (value: string) => value !== "" && Number.isFinite(Number(value));
-const settingOf = ({ row }: Point, name: string) => row.params?.[name] ?? "";
+const settingOf = ({ row }: Point, name: string) => paramOf(row.params, name) ?? "";
 
 function groupsOf(points: Point[], keyOf: (point: Point) => string): Point[][] {
   const groups = new Map<string, Point[]>();

@@ -1,0 +1,57 @@
+// A checksum shows that a stored run is as it was written, but any program may have written it.
+
+import { isObject } from "../formats/input/json.js";
+import { PacegateError } from "../model/error.js";
+import type { StoredRun } from "../model/history.js";
+
+/** A list for each field, with null where a measurement lacks it: like next to like compresses best. */
+export type Columns = Record<string, unknown[]>;
+type Stored = Omit<StoredRun, "measurements"> & { measurements: Columns };
+type Check = (value: unknown) => boolean;
+
+const isText: Check = (value) => typeof value === "string";
+const isTexts: Check = (value) => isObject(value) && Object.values(value).every(isText);
+const optional = (check: Check) => (value: unknown) => value == null || check(value);
+
+const COLUMNS: Record<string, Check> = {
+  benchmark: isText,
+  metric: isText,
+  unit: isText,
+  better: (value) => value === "lower" || value === "higher" || value === "unknown",
+  value: optional(Number.isFinite),
+  params: optional(isTexts),
+  samples: optional((value) => Array.isArray(value) && value.every(Number.isFinite)),
+  sampleCount: optional(Number.isFinite),
+  notes: optional(isTexts),
+  failure: optional(isText),
+  unfinished: optional(isText),
+  minChange: optional(Number.isFinite),
+};
+const REQUIRED = ["benchmark", "metric", "unit", "better", "value"];
+
+function isColumns(columns: unknown): boolean {
+  if (!isObject(columns)) return false;
+  if (Object.keys(columns).length === 0) return true;
+  const length = Array.isArray(columns.benchmark) ? columns.benchmark.length : -1;
+  const fits = ([field, column]: [string, unknown]) =>
+    Array.isArray(column) &&
+    column.length === length &&
+    (!Object.hasOwn(COLUMNS, field) || column.every(COLUMNS[field] as Check));
+  return REQUIRED.every((field) => field in columns) && Object.entries(columns).every(fits);
+}
+
+export function parseStored(text: string): Stored {
+  let run: unknown;
+  try {
+    run = JSON.parse(text);
+  } catch {
+    throw new PacegateError("it is not valid JSON");
+  }
+  const whole =
+    isObject(run) &&
+    [run.commit, run.date, run.suite, run.machine].every(isText) &&
+    optional(isTexts)(run.environment) &&
+    isColumns(run.measurements);
+  if (!whole) throw new PacegateError("a field of it is missing, or of the wrong type");
+  return run as Stored;
+}
