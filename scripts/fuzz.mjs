@@ -76,8 +76,10 @@ for (const target of wanted === "all" ? TARGETS : [wanted]) {
   // Cases begun, and cases read to the end without a refusal.
   const counts = new Int32Array(new SharedArrayBuffer(8));
   const deadline = Date.now() + 1000 * Number(seconds);
+  const began = cpuMs();
   while (Date.now() < deadline) await runCases(target, counts, deadline);
-  console.log(`${target}: ${counts[0]} cases in ${seconds} s, ${counts[1]} of them accepted`);
+  const cpu = Math.round((cpuMs() - began) / 1000);
+  console.log(`${target}: ${counts[0]} cases in ${seconds} s (${cpu} s of CPU), ${counts[1]} of them accepted`);
 }
 if (findings.size === 0) rmSync(folder, { recursive: true });
 else process.exitCode = 1;

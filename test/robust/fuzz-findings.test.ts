@@ -1,0 +1,108 @@
+// What scripts/fuzz.mjs found, each in its smallest form.
+
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { decodeRun } from "../../src/history/codec.js";
+import { PacegateError } from "../../src/model/error.js";
+import { pacegate } from "../support/cli.js";
+import { scratch } from "../support/scratch.js";
+
+function refusalOf(name: string, content: string): string {
+  const { status, stderr } = pacegate(["read", name], scratch({ [name]: content }));
+  expect(status).toBe(2);
+  return stderr;
+}
+
+const golden = (fields: object) =>
+  JSON.stringify({ golden: true, measurements: [{ benchmark: "load", unit: "GiB", value: 1, ...fields }] });
+
+describe("a number that is not finite", () => {
+  test.each([
+    [{ value: 1e308 }, "too large"],
+    [{ minChange: 1e308 }, "too large"],
+    [{ limit: { worse: 0.1, absolute: 1e308 } }, "too large"],
+    [{ limit: `${"9".repeat(400)}%` }, "too large"],
+    [{ samples: [1, 2], steps: [1, null] }, "a step that is not a number"],
+  ])("is refused in a golden file: case %#", (fields, cause) => {
+    expect(refusalOf("golden.json", golden(fields))).toContain(cause);
+  });
+
+  test.each(["1e999,0", "0.1,1e999"])("is refused as TensorRT-LLM's thresholds: %s", (thresholds) => {
+    const table = `perf_case_name,threshold,absolute_threshold,metric_type,perf_metric\na,${thresholds},INFERENCE_TIME,5\n`;
+    expect(refusalOf("base_perf.csv", table)).toContain("too large");
+  });
+
+  test("is refused among FlagScale's values, where leaving it out would shift the warm-up", () => {
+    const gold = '{"elapsed time per iteration (ms):": {"values": [9, NaN, 5, 5, 5, 4, 6]}}';
+    expect(refusalOf("gold.json", gold)).toContain("value 2 of");
+  });
+
+  test("does not come of an expert load whose mean rounds to zero", () => {
+    const { json } = pacegate(
+      ["experts", "a.json", "--json"],
+      scratch({ "a.json": '{"logical_count": [[5e-324, 0, 0, 0]]}' }),
+    );
+    expect(json.layers[0].imbalance).toBe(0);
+  });
+});
+
+test.each(["constructor", "toString"])("a parameter may be called %s, and some rows may lack it", (param) => {
+  const run = (value: number) =>
+    JSON.stringify({
+      measurements: [
+        { benchmark: `a ${param}=copy`, unit: "s", value, params: { name: "a", [param]: "copy" } },
+        { benchmark: "b", unit: "s", value, params: { name: "b" } },
+      ],
+    });
+  const folder = scratch({ "old.json": run(1), "new.json": run(2) });
+  const { status, stdout } = pacegate(["compare", "old.json", "new.json", "--out", "a.html"], folder);
+  expect(status).toBe(1);
+  expect(stdout).toContain("copy");
+  expect(stdout + readFileSync(join(folder, "a.html"), "utf8")).not.toContain("native code");
+});
+
+test("accept does not remove so much that the file can no longer be read", () => {
+  const gold = '{"throughput": 26.5, "avg_latency": 0.6}';
+  const results = '{"measurements": [{"benchmark": "run", "metric": "throughput", "unit": "tokens/s", "value": 50}]}';
+  const folder = scratch({ gold, "new.json": results });
+  const { status, stderr } = pacegate(["accept", "gold", "new.json"], folder);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("no golden file")]);
+  expect(readFileSync(join(folder, "gold"), "utf8")).toBe(gold);
+});
+
+test.each(["v: ", "[1, ", "- "])("a config that nests %j without end is refused", (opening) => {
+  const folder = scratch({ "pacegate.yml": `warn: 5%\nsuites:\n  ${opening.repeat(30_000)}`, "a.json": golden({}) });
+  const { status, stderr } = pacegate(["read", "a.json"], folder);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("pacegate.yml:3: this is nested more than 200 deep")]);
+});
+
+describe("a stored run whose checksum fits", () => {
+  const columns = { benchmark: ["a"], metric: ["time"], unit: ["s"], better: ["lower"], value: [1] };
+  const body = (measurements: unknown) =>
+    JSON.stringify({ commit: "a".repeat(40), date: "2026-01-05T00:00:00Z", suite: "s", machine: "m", measurements });
+  const signed = (text: string) =>
+    gzipSync(`{"version":1,"sha256":"${createHash("sha256").update(text).digest("hex")}","run":${text}}`);
+
+  test("opens, even with a column of a later version", () => {
+    expect(decodeRun(signed(body({ ...columns, later: [{}] }))).measurements).toMatchObject([
+      { benchmark: "a", value: 1 },
+    ]);
+  });
+
+  test.each([
+    "{,}",
+    "null",
+    body(undefined),
+    body({ ...columns, benchmark: "a" }),
+    body({ ...columns, benchmark: [1] }),
+    body({ ...columns, metric: [] }),
+    body({ ...columns, notes: null }),
+    body({ ...columns, samples: [["x"]] }),
+    body(columns).replace("[1]", "[1e999]"),
+  ])("is damaged if its shape is wrong: case %#", (text) => {
+    expect(() => decodeRun(signed(text))).toThrow(PacegateError);
+  });
+});
