@@ -1,7 +1,8 @@
 // The store behind compat/action.yml, which starts out as github-action-benchmark's history.
 
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, posix } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { replaceFile } from "../disk/whole-file.js";
 import { decodeRun } from "../history/codec.js";
 import { importHistory } from "../history/import/import.js";
 import { parseActionHistory } from "../history/import/read.js";
@@ -88,9 +89,7 @@ async function inFile(file: string, { line, records, scratch }: Occasion): Promi
     const keys = (await listRuns(store)).map(({ key }) => key).filter((key) => !known.has(key));
     if (keys.length === 0) return;
     const added = [...(await store.get(keys)).values()].map((bytes) => Buffer.from(bytes).toString("base64"));
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(`${file}.new`, JSON.stringify({ ...document, pacegate: [...kept, ...added] }, null, 2));
-    renameSync(`${file}.new`, file);
+    replaceFile(file, JSON.stringify({ ...document, pacegate: [...kept, ...added] }, null, 2));
   };
   const notices = found ? imported : [`${file} does not exist, so the history starts with this run.`];
   return { store: scratch, notices, save: records ? save : undefined };

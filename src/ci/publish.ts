@@ -1,7 +1,8 @@
 // Puts the verdicts where people look: files, the log, annotations, the step summary and the pull request.
 
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { replaceFile } from "../disk/whole-file.js";
 import { fileNameFor } from "../measure/bench.js";
 import { formatChange } from "../model/words.js";
 import { notACommand, visible } from "../reports/escape.js";
@@ -51,18 +52,14 @@ export async function saveReports(folder: string, outcomes: Outcome[]): Promise<
   mkdirSync(folder, { recursive: true });
   for (const { suite, report, error } of outcomes.map(({ verdict }) => verdict)) {
     const stem = join(folder, fileNameFor(suite));
-    if (!report) writeFileSync(`${stem}.txt`, `No verdict: ${error}\n`);
+    if (!report) replaceFile(`${stem}.txt`, `No verdict: ${error}\n`);
     for (const extension of [".md", ".json", ".html", ".xml"]) {
       const content = report && (await COMPARISON_REPORTS[extension]?.(report));
-      if (content)
-        writeFileSync(
-          stem + extension,
-          typeof content === "string" || content instanceof Uint8Array ? content : [...content].join(""),
-        );
+      if (content) replaceFile(stem + extension, content);
     }
   }
   const patch = Buffer.concat(outcomes.flatMap(({ verdict }) => verdict.patch ?? []));
-  if (patch.length > 0) writeFileSync(join(folder, "golden.patch"), patch);
+  if (patch.length > 0) replaceFile(join(folder, "golden.patch"), patch);
 }
 
 function annotationsOf(outcomes: Outcome[], override?: Override): string {

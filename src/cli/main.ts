@@ -41,7 +41,7 @@ async function programFor(args: string[]): Promise<Command> {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
-      writeOut: (text) => void print(text),
+      writeOut: (text) => void print(text).catch(fail),
       outputError: (text) => complain(text.replace(/^error: /, "").trimEnd()),
     })
     .addHelpText("after", EPILOGUE);
@@ -54,16 +54,21 @@ async function programFor(args: string[]): Promise<Command> {
   return program;
 }
 
+function fail(error: unknown): void {
+  // Exit code 1 is the gate's alone, so even a bug must not end with it.
+  process.exitCode = 2;
+  if (error instanceof PacegateError) complain(error.message);
+  else if (error instanceof Error && "syscall" in error)
+    complain(`${error.message}. Check the path, its permissions and the disk.`);
+  else if (!(error instanceof CommanderError)) console.error("pacegate has a bug. Please report it:\n", error);
+}
+
 async function main(args: string[]): Promise<void> {
   try {
     await (await programFor(args)).parseAsync(args, { from: "user" });
   } catch (error) {
-    // Exit code 1 is the gate's alone, so even a bug must not end with it.
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-    if (error instanceof PacegateError) complain(error.message);
-    else if (error instanceof Error && "syscall" in error)
-      complain(`${error.message}. Check the path, its permissions and the disk.`);
-    else if (!(error instanceof CommanderError)) console.error("pacegate has a bug. Please report it:\n", error);
+    // Help ends by throwing, and leaves the exit code to its printing.
+    if (!(error instanceof CommanderError && error.exitCode === 0)) fail(error);
   }
 }
 

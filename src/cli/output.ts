@@ -1,14 +1,12 @@
 // Results go to standard output; warnings and errors to standard error.
 
-import { closeSync, fstatSync, mkdirSync, openSync, writeFileSync, writeSync } from "node:fs";
-import { dirname, extname } from "node:path";
-import { codeOf, messageOf, PacegateError } from "../model/error.js";
+import { fstatSync, writeSync } from "node:fs";
+import { extname } from "node:path";
+import { type Content, piecesOf } from "../disk/whole-file.js";
+import { codeOf, PacegateError } from "../model/error.js";
 import { notACommand, visible } from "../reports/escape.js";
-import type { Content } from "../reports/registry.js";
 
-function piecesOf(content: Content): Iterable<string | Uint8Array> {
-  return typeof content === "string" || content instanceof Uint8Array ? [content] : content;
-}
+export { replaceFile as save } from "../disk/whole-file.js";
 
 /** `process.stdout` loads the network stack for a pipe, which is slow, so it is kept for when the pipe is full. */
 async function write(bytes: Uint8Array): Promise<void> {
@@ -60,20 +58,6 @@ export function warn(warnings: string[]): void {
 
 export function complain(message: string): void {
   for (const line of `error: ${message}`.split("\n")) tell(line);
-}
-
-export function save(path: string, content: Content): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    const descriptor = openSync(path, "w");
-    try {
-      for (const piece of piecesOf(content)) writeFileSync(descriptor, piece);
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch (error) {
-    throw new PacegateError(`cannot be written (${messageOf(error)}). Check the path and the disk.`, { file: path });
-  }
 }
 
 /** The entry of a table of reports that a file's extension picks. */

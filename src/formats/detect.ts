@@ -5,7 +5,7 @@ import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
-import { type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
+import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
 import { countLines, withoutEscapes, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
 import { type Reading, readLog } from "./logs.js";
@@ -14,6 +14,8 @@ import { findLayout, parseDelimited } from "./table/delimited.js";
 
 /** JSON amid other output is looked for only in files of up to this size. */
 const MOST_EMBEDDED_BYTES = 16 * 2 ** 20;
+/** The settings that a log may begin with, as JSON. */
+const MOST_PREAMBLE_BYTES = 2 ** 20;
 
 const OTHER_FILES: [RegExp, string][] = [
   [/^PK\x03\x04/, "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV."],
@@ -117,12 +119,30 @@ function unknownFile(head: string, { source, formats }: Attempt): NoResults {
   );
 }
 
+/** Only a log may be larger than a result file. What starts with a long JSON value or a long table is none. */
+async function refuseLargeResultFile(head: string, source: Source): Promise<void> {
+  if (!(await source.isLarge())) return;
+  const start = decodeText(await source.head(MOST_PREAMBLE_BYTES));
+  if (startsAsJson(head) ? !holdsWholeValue(start) : isAllTable(head)) await source.refuseIfLarge();
+}
+
+function isAllTable(head: string): boolean {
+  const layout = findLayout(head);
+  if (!layout) return false;
+  const lines = head
+    .replace(/"[^"\n]*"/g, "")
+    .split("\n")
+    .slice(layout.titleRows, -1);
+  return new Set(lines.map((line) => line.split(layout.separator).length)).size === 1;
+}
+
 export async function readSource(source: Source, formats: Format[], newResults: () => Results): Promise<Reading[]> {
   const attempt = { source, formats, newResults };
   const head = decodeText(await source.head());
   if (head.trim() === "" && head.length < 4096) {
     throw new NoResults("the file is empty. Check that the benchmark ran to its end.", { file: source.name });
   }
+  await refuseLargeResultFile(head, source);
   const readings = startsAsJson(head) ? await readJson(attempt) : await readText(head, attempt);
   const [first] = readings;
   if (!first) throw unknownFile(head, attempt);

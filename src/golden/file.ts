@@ -1,23 +1,12 @@
-// A golden file on disk: edited in its own encoding, and replaced in one step.
+// A golden file on disk: edited in its own encoding.
 
 import { isUtf8 } from "node:buffer";
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
 import { flagscaleDocument } from "../formats/readers/flagscale-gold.js";
 import { megatronGoldenDocument } from "../formats/readers/megatron-golden.js";
 import { megatronPerfDocument } from "../formats/readers/megatron-perf.js";
 import { utf16Of } from "../model/encoding.js";
-import { messageOf, PacegateError } from "../model/error.js";
+import { PacegateError } from "../model/error.js";
 import { documentEditor } from "./documents.js";
 import { editOwn } from "./own.js";
 import { editTensorrtLlm } from "./tensorrt-llm.js";
@@ -41,21 +30,4 @@ export function edited(file: string, change: (text: string) => string): { before
   const encoding = utf16 ? "utf16le" : isUtf8(before) ? "utf8" : "latin1";
   const ordered = (bytes: Buffer) => (utf16 === "utf-16be" ? Buffer.from(bytes).swap16() : bytes);
   return { before, after: ordered(Buffer.from(change(ordered(before).toString(encoding)), encoding)) };
-}
-
-/** Whatever happens, the file is whole: the old one or the new. A link stays a link, and the mode stays too. */
-export function replaceFile(file: string, content: Buffer | string): void {
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const draft = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
-  try {
-    mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(draft, content, { flush: true });
-    if (existsSync(target)) chmodSync(draft, statSync(target).mode);
-    renameSync(draft, target);
-  } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
-    throw new PacegateError(`cannot be written (${messageOf(error)}), and is as it was. Check the path and the disk.`, {
-      file,
-    });
-  }
 }

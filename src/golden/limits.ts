@@ -2,11 +2,12 @@
 
 import { existsSync } from "node:fs";
 import type { Node } from "jsonc-parser";
+import { replaceFile } from "../disk/whole-file.js";
 import type { Reach } from "../model/calibration.js";
 import { PacegateError } from "../model/error.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
-import { edited, replaceFile } from "./file.js";
+import { edited } from "./file.js";
 import { entriesOf, newGoldenFile, withFields } from "./own.js";
 import { applySplices, replacing, type Splice } from "./splice.js";
 

@@ -98,14 +98,20 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
 }
 
-/** Throws `NewerVersion`, or an error that names the damage. */
-export function decodeRun(bytes: Uint8Array): StoredRun {
-  let unpacked: Buffer;
+/** gzip ends with the unpacked size. Holding the data to it stops a bomb before it fills the memory. */
+function unpack(bytes: Uint8Array): Buffer {
   try {
-    unpacked = gunzipSync(bytes, { maxOutputLength: MOST_BYTES });
+    const size = Buffer.from(bytes.subarray(-4)).readUInt32LE();
+    if (size > MOST_BYTES) throw new Error("it is cut short, or larger than any run");
+    return gunzipSync(bytes, { maxOutputLength: Math.max(size, 1) });
   } catch (error) {
     throw new PacegateError(`it does not unpack: ${messageOf(error)}`);
   }
+}
+
+/** Throws `NewerVersion`, or an error that names the damage. */
+export function decodeRun(bytes: Uint8Array): StoredRun {
+  const unpacked = unpack(bytes);
   const [opening, checksum] = ENVELOPE.exec(unpacked.toString("latin1", 0, 100)) ?? [];
   if (!opening) {
     const version = Number(/"version":\s*(\d+)/.exec(unpacked.toString("latin1", 0, 4096))?.[1]);

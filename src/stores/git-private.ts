@@ -1,8 +1,8 @@
 // A temporary bare repository that does the store's work, so that the user's own is never touched.
 
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { temporaryFolder } from "../disk/temporary.js";
 import type { GitOptions } from "../git/git.js";
 import { messageOf } from "../model/error.js";
 import { isLocal, type Remote, readSettings, type Setting, splitPassword } from "./git-remote.js";
@@ -14,8 +14,6 @@ export const REMOTE = "pacegate-store";
 const INHERITED =
   `WORK_TREE INDEX_FILE COMMON_DIR OBJECT_DIRECTORY ALTERNATE_OBJECT_DIRECTORIES QUARANTINE_PATH NAMESPACE
   SHALLOW_FILE GRAFT_FILE PREFIX CONFIG CONFIG_PARAMETERS CONFIG_COUNT`.split(/\s+/);
-
-const folders: string[] = [];
 
 /** The options that run git in a new private repository. Settings go by the environment: they may hold a token. */
 export async function privateRepository(remote: Remote): Promise<GitOptions> {
@@ -80,8 +78,7 @@ function asVariables(settings: Setting[]): Record<string, string> {
 /** Written by hand: `git init` costs a process, and copies the user's templates. */
 function createFolder({ location, objectFormat }: Remote): string {
   try {
-    const folder = mkdtempSync(resolve(tmpdir(), "pacegate-git-"));
-    if (folders.push(folder) === 1) process.once("exit", removeFolders);
+    const folder = temporaryFolder("pacegate-git-");
     for (const name of ["objects", "refs"]) mkdirSync(join(folder, name));
     writeFileSync(join(folder, "HEAD"), "ref: refs/heads/unused\n");
     writeFileSync(
@@ -95,8 +92,4 @@ function createFolder({ location, objectFormat }: Remote): string {
       `needs a temporary folder (${messageOf(error)}). Set TMPDIR to one that can be written.`,
     );
   }
-}
-
-function removeFolders(): void {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { replaceFile } from "../../disk/whole-file.js";
 import { foldRepeats } from "../../formats/repeats.js";
-import { replaceFile } from "../../golden/file.js";
 import { newGoldenFile } from "../../golden/own.js";
 import { hasFigure, type Update, updatesOf } from "../../golden/update.js";
 import { compare } from "../../judge/compare.js";

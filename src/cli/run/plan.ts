@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Config } from "../../config/load.js";
+import { STOP_SIGNALS } from "../../disk/temporary.js";
 import type { Site } from "../../measure/bench.js";
 import { selectCases } from "../../measure/cases.js";
 import { parseDuration } from "../../model/age.js";
@@ -35,7 +36,6 @@ export interface Plan {
   adHoc: boolean;
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export const INTERRUPTED = 130;
 
 function seconds(written: string): number {
@@ -68,7 +68,7 @@ export function splitCommand(args: string[]): { names: string[]; command: string
 /** The first signal lets the work tidy up. Cases run in groups of their own, so a second must not cut that short. */
 function onInterrupt(): AbortSignal {
   const controller = new AbortController();
-  for (const name of SIGNALS) {
+  for (const name of STOP_SIGNALS) {
     process.on(name, () => {
       tell(controller.signal.aborted ? "Still stopping." : "Stopping.");
       controller.abort();

@@ -112,23 +112,38 @@ function parseEach(text: string, file: string): JsonDocument[] {
   return documents;
 }
 
-function nestsDeeper(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || (Array.isArray(value) ? value : Object.values(value)).some((v) => nestsDeeper(v, depth - 1));
+/** Where the text first nests past the limit, or -1. Parsing would take 40 bytes of memory for each bracket. */
+function tooDeepAt(text: string): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at];
+    if (inString) {
+      if (char === "\\") at++;
+      else if (char === '"' || char === "\n") inString = false;
+    } else if (char === '"') inString = true;
+    else if (char === "]" || char === "}") depth = Math.max(depth - 1, 0);
+    else if ((char === "[" || char === "{") && ++depth > MAX_JSON_DEPTH) return at;
+  }
+  return -1;
+}
+
+/** Whether the first value ends within this text. */
+export function holdsWholeValue(text: string): boolean {
+  const [end = 0] = documentEnds(text);
+  return end < text.length;
 }
 
 /** One document, or several in a row. */
 export function parseJson(text: string, file: string): JsonDocument[] {
-  let documents: JsonDocument[];
-  try {
-    documents = [{ value: JSON.parse(text), line: 1 }];
-  } catch {
-    documents = parseEach(repaired(text), file);
-  }
-  const deep = documents.find(({ value }) => nestsDeeper(value, MAX_JSON_DEPTH));
-  if (deep) {
+  const deep = tooDeepAt(text);
+  if (deep >= 0) {
     const message = `the JSON is nested more than ${MAX_JSON_DEPTH} deep, which is the limit. Flatten it.`;
-    throw new PacegateError(message, { file, line: deep.line });
+    throw new PacegateError(message, { file, line: 1 + countLines(text, deep) });
   }
-  return documents;
+  try {
+    return [{ value: JSON.parse(text), line: 1 }];
+  } catch {
+    return parseEach(repaired(text), file);
+  }
 }

@@ -1,21 +1,14 @@
-import {
-  closeSync,
-  createReadStream,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_FILE_BYTES, MAX_LOG_BYTES } from "../../model/bounds.js";
+import { removeTemporary, temporaryFolder } from "../../disk/temporary.js";
+import { MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_LOG_BYTES } from "../../model/bounds.js";
 import { decodeText } from "../../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../../model/error.js";
 
 const CHUNK_BYTES = 64 * 1024;
+const PAUSE_BYTES = 256 * CHUNK_BYTES;
+/** Deflate cannot pack more tightly. */
+const DEFLATE_RATIO = 1032;
 
 function* plainChunks(path: string): Generator<Buffer> {
   const descriptor = openSync(path, "r");
@@ -31,10 +24,20 @@ function* plainChunks(path: string): Generator<Buffer> {
   }
 }
 
-async function* unpackedChunks(path: string): AsyncGenerator<Buffer> {
+async function* unpackedChunks(path: string, file: string): AsyncGenerator<Buffer> {
   const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
+  let total = 0;
   // Errors reach the reader of the last stream.
-  yield* pipeline(createReadStream(path), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  for await (const chunk of pipeline(createReadStream(path), gunzip, () => {})) {
+    total += chunk.length;
+    // Or else a bomb would pass for a log until 8 GiB of it were read.
+    if (total > MAX_FILE_BYTES && total > MAX_GZIP_RATIO * gunzip.bytesWritten) {
+      const cause = `unpacks to more than 256 MiB and ${MAX_GZIP_RATIO} times its size, the limit for gzip data`;
+      throw new PacegateError(`${cause}. If it is a real log or trace, unpack it first.`, { file });
+    }
+    yield chunk;
+  }
 }
 
 function tooLarge(file: string, limit: number): PacegateError {
@@ -54,6 +57,7 @@ function unreadable(error: unknown, file: string): PacegateError {
 export class Source {
   private readonly size: number;
   private readonly gzipped: boolean;
+  private large?: Promise<boolean>;
 
   constructor(
     /** What messages call it. */
@@ -69,13 +73,15 @@ export class Source {
     }
   }
 
-  async *chunks(limit = MAX_LOG_BYTES): AsyncGenerator<Buffer> {
-    if (this.size > limit) throw tooLarge(this.name, limit);
+  async *chunks(): AsyncGenerator<Buffer> {
+    if (this.size > MAX_LOG_BYTES) throw tooLarge(this.name, MAX_LOG_BYTES);
     let total = 0;
     try {
-      for await (const chunk of this.gzipped ? unpackedChunks(this.path) : plainChunks(this.path)) {
+      for await (const chunk of this.gzipped ? unpackedChunks(this.path, this.name) : plainChunks(this.path)) {
         total += chunk.length;
-        if (total > limit) throw tooLarge(this.name, limit);
+        if (total > MAX_LOG_BYTES) throw tooLarge(this.name, MAX_LOG_BYTES);
+        // Plain files are read without a pause, in which no signal would be heard.
+        if (total % PAUSE_BYTES === 0) await new Promise((resolve) => setImmediate(resolve));
         yield chunk;
       }
     } catch (error) {
@@ -95,11 +101,29 @@ export class Source {
     return Buffer.concat(chunks);
   }
 
+  /** Whether it is past the limit for a result file, and so can only be streamed. Finding out keeps nothing in memory. */
+  isLarge(): Promise<boolean> {
+    this.large ??= this.measure();
+    return this.large;
+  }
+
+  private async measure(): Promise<boolean> {
+    if (!this.gzipped || this.size * DEFLATE_RATIO <= MAX_FILE_BYTES) return this.size > MAX_FILE_BYTES;
+    let total = 0;
+    for await (const chunk of this.chunks()) {
+      total += chunk.length;
+      if (total > MAX_FILE_BYTES) return true;
+    }
+    return false;
+  }
+
+  async refuseIfLarge(): Promise<void> {
+    if (await this.isLarge()) throw tooLarge(this.name, MAX_FILE_BYTES);
+  }
+
   async bytes(): Promise<Buffer> {
-    if (!this.gzipped && this.size <= MAX_FILE_BYTES) return readFileSync(this.path);
-    const chunks: Buffer[] = [];
-    for await (const chunk of this.chunks(MAX_FILE_BYTES)) chunks.push(chunk);
-    return Buffer.concat(chunks);
+    await this.refuseIfLarge();
+    return this.gzipped ? this.head(Number.POSITIVE_INFINITY) : readFileSync(this.path);
   }
 
   async text(): Promise<string> {
@@ -127,11 +151,11 @@ async function spool(from: AsyncIterable<Buffer>, to: string, name: string): Pro
 export async function withSource<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {
   if (path !== "-" && statSync(path).isFile()) return use(new Source(path));
   const name = path === "-" ? "standard input" : path;
-  const folder = mkdtempSync(join(tmpdir(), "pacegate-"));
+  const folder = temporaryFolder("pacegate-");
   try {
     await spool(path === "-" ? process.stdin : createReadStream(path), join(folder, "input"), name);
     return await use(new Source(name, join(folder, "input")));
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    removeTemporary(folder);
   }
 }
