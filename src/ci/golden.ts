@@ -97,7 +97,7 @@ export async function judgeGoldens(
       };
       if (head && !(base && Buffer.from(head).equals(base))) {
         const changes = goldenChanges(base && (await read(base)).run, (await read(head)).run);
-        verdict.changes.push(...changes.map((change) => ({ ...change, benchmark: `${path}: ${change.benchmark}` })));
+        for (const change of changes) verdict.changes.push({ ...change, benchmark: `${path}: ${change.benchmark}` });
       }
       const { run, format = "" } = await read(judged);
       const shares = current.map((whole) => shareOf(one, whole));

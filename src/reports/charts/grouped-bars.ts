@@ -64,19 +64,21 @@ function changeText({ figures }: BarGroup, file: number): string {
 /** Draws any of `all` on the one scale that suits them all. */
 export class GroupedBars {
   private readonly tags: string[];
-  private readonly values: number[];
+  /** The least and the most of all figures, and zero. */
+  readonly extent: [number, number];
   private readonly left: number;
   private readonly plotWidth: number;
   private readonly wrapped = new Map<string, string[]>();
 
   constructor(
     all: BarGroup[],
-    private readonly files: string[],
+    readonly files: string[],
     private readonly unit: string,
-    private readonly width: number,
+    readonly width: number,
   ) {
     this.tags = tagsOf(files, width);
-    this.values = all.flatMap(({ figures }) => figures.filter((figure) => typeof figure === "number"));
+    const values = all.flatMap(({ figures }) => figures.filter((figure) => typeof figure === "number"));
+    this.extent = [values.reduce((a, b) => Math.min(a, b), 0), values.reduce((a, b) => Math.max(a, b), 0)];
     this.left = Math.max(...this.tags.map((tag) => textWidth(tag, SMALL))) + 8;
     const texts = all.flatMap((group) =>
       files.map((_, at) => `${this.figureText(group, at)} ${changeText(group, at)}`),
@@ -91,7 +93,7 @@ export class GroupedBars {
 
   chart(groups: BarGroup[], title: string): Chart {
     const height = groups.reduce((sum, group) => sum + this.heightOf(group), 0) - GROUP_GAP + 4;
-    const axis = valueAxis({ values: this.values, unit: this.unit, width: this.plotWidth, height });
+    const axis = valueAxis({ values: this.extent, unit: this.unit, width: this.plotWidth, height });
     let [top, body] = [0, placed(this.left, 0, axis)];
     for (const group of groups) {
       body += placed(0, top, { body: this.group(group, axis) });

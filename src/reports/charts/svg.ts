@@ -123,7 +123,7 @@ export function stacked(charts: Chart[], gap = 16): Chart {
     body += placed(0, top, chart);
     top += chart.height + gap;
   }
-  const width = Math.max(0, ...charts.map((chart) => chart.width));
+  const width = charts.reduce((widest, chart) => Math.max(widest, chart.width), 0);
   return { width, height: Math.max(0, top - gap), title: charts[0]?.title ?? "", body };
 }
 

@@ -20,13 +20,9 @@ export function titleBlock({ title, notes }: Outline, width: number): Chart {
   return stacked([heading, textChart(notes, width, { size: 11, tone: "muted" })], SPACING);
 }
 
-function headOf(section: Section, scale: number, continued: boolean, files: string[], width: number): Chart {
+function headOf(section: Section, scale: number, continued: boolean, { extent, files, width }: GroupedBars): Chart {
   const { metric, direction, unit, scales, summary } = section;
-  const figures = (scales[scale] ?? []).flatMap((group) => group.figures.filter((one) => typeof one === "number"));
-  const shown = scaleFor(
-    figures.reduce((most, figure) => Math.max(most, Math.abs(figure)), 0),
-    unit,
-  ).unit;
+  const shown = scaleFor(Math.max(-extent[0], extent[1]), unit).unit;
   const title = `${metric}${shown && ` (${shown})`}: ${direction}`;
   const remarks = [
     ...(scales.length > 1
@@ -64,7 +60,7 @@ export function chartBlocks(sections: Section[], files: string[], width: number,
     for (const [scale, groups] of section.scales.entries()) {
       const bars = new GroupedBars(groups, files, section.unit, width);
       for (let from = 0; from < groups.length; ) {
-        const head = headOf(section, scale, from > 0, files, width);
+        const head = headOf(section, scale, from > 0, bars);
         const room = PDF_HEIGHT - head.height - 2 * SPACING - AXIS_HEIGHT;
         // A chart starts a new page sooner than leave one group behind.
         const here = fitting(groups, from, room - top, bars);
