@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf, PacegateError } from "../model/error.js";
+import { codeOf, messageOf, PacegateError } from "../model/error.js";
 
 /** A whole file, or its pieces in turn. */
 export type Content = string | Uint8Array | Iterable<string>;
@@ -33,13 +33,24 @@ function write(path: string, content: Content, flush = false): void {
   }
 }
 
+/** Windows refuses while the target is open elsewhere, as in a virus scanner, which soon lets go. */
+function renameOver(draft: string, target: string, tries = process.platform === "win32" ? 20 : 1): void {
+  try {
+    renameSync(draft, target);
+  } catch (error) {
+    if (tries === 1 || !["EPERM", "EACCES", "EBUSY"].includes(codeOf(error) ?? "")) throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+    renameOver(draft, target, tries - 1);
+  }
+}
+
 function writeAside(target: string, content: Content, mode?: number): void {
   // Process ids repeat across containers that share a disk.
   const draft = join(dirname(target), `.pacegate-${Math.random().toString(36).slice(2)}.tmp`);
   try {
     write(draft, content, true);
     if (mode !== undefined) chmodSync(draft, mode);
-    renameSync(draft, target);
+    renameOver(draft, target);
   } finally {
     rmSync(draft, { force: true });
   }

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { escapePath } from "tinyglobby";
+import { slashed } from "../formats/input/files.js";
 import { read } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
@@ -31,10 +32,16 @@ export interface Site {
 /** A case that went wrong, with the end of its log. */
 class Fault extends Error {}
 
+/** Windows keeps these names for devices. */
+const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
 /** Safe on any file system, and different for different names. */
 export function fileNameFor(name: string): string {
-  const plain = name.replace(/[^\w=.-]+|^\./g, "_").slice(0, 100);
-  return /^[a-z\d][a-z\d=._-]{0,99}$/.test(name)
+  const plain = name
+    .replace(/[^\w=.-]+|^\.|\.$/g, "_")
+    .replace(DEVICE, "_$&")
+    .slice(0, 100);
+  return plain === name && /^[a-z\d][a-z\d=._-]*$/.test(name)
     ? name
     : `${plain}-${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
 }
@@ -119,7 +126,8 @@ export class Bench {
     const patterns = [one.suite.results ?? []].flat();
     const [first] = patterns;
     const onStdout = first === undefined || first === "stdout" || first === "-";
-    const globs = onStdout || first === "none" ? [] : patterns.map((glob) => fill(glob, one.params, escapePath));
+    const literal = (value: string) => escapePath(slashed(value));
+    const globs = onStdout || first === "none" ? [] : patterns.map((glob) => fill(slashed(glob), one.params, literal));
     const files = globs.length > 0 && keep ? await FreshFiles.watch(globs, options.cwd) : undefined;
     const kept = join(this.folderOf(one), "results");
     const capture = onStdout ? join(this.folderOf(one), "stdout.txt") : undefined;

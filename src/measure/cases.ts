@@ -1,6 +1,7 @@
 // From the declared suites to the cases to run.
 
 import { escapePath, globSync } from "tinyglobby";
+import { slashed } from "../formats/input/files.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { matches, nameOf } from "../model/names.js";
@@ -19,7 +20,9 @@ export interface Selection {
 
 /** `cases/{task}/{case}.yaml` gives a case for each file that fits. */
 function foundInTree(pattern: string, cwd: string): Params[] {
-  const parts = pattern.replace(/^\.\//, "").split(/\{([A-Za-z_][\w-]*)\}/);
+  const parts = slashed(pattern)
+    .replace(/^\.\//, "")
+    .split(/\{([A-Za-z_][\w-]*)\}/);
   const names = parts.filter((_, at) => at % 2 === 1);
   const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const shape = new RegExp(`^${parts.map((part, at) => (at % 2 === 1 ? "([^/]+)" : literal(part))).join("")}/?$`);

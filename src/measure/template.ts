@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import type { CommandLine, Params } from "../model/suite.js";
+import { inCmd, startable } from "./windows.js";
 
 /** Not `${name}`, which is the shell's. */
 const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
@@ -70,7 +71,7 @@ function referring(script: string, params: Params, windows: boolean): string {
 export function invocationOf(command: CommandLine, params: Params, platform = process.platform): Invocation {
   if (typeof command !== "string") {
     const [file = "", ...args] = command.map((word) => fill(word, params));
-    return { file, args };
+    return platform === "win32" ? startable({ file, args }) : { file, args };
   }
   const script = referring(command, params, platform === "win32");
   if (platform === "win32") {
@@ -78,7 +79,7 @@ export function invocationOf(command: CommandLine, params: Params, platform = pr
       .trim()
       .split(/\s*\n\s*/)
       .join(" && ");
-    return { file: process.env.ComSpec ?? "cmd.exe", args: ["/d", "/v:on", "/s", "/c", `"${line}"`], verbatim: true };
+    return inCmd(line);
   }
   // Without pipefail, `benchmark | tee log` would hide a crash.
   if (existsSync("/bin/bash")) return { file: "/bin/bash", args: ["-e", "-o", "pipefail", "-c", script] };

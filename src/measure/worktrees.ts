@@ -1,8 +1,9 @@
 // Temporary checkouts of other commits, which leave the user's own alone.
 
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { slashed } from "../formats/input/files.js";
 import { askGit, git, runGit } from "../git/git.js";
 import { inRepository, resolveCommit } from "../git/repository.js";
 import { PacegateError } from "../model/error.js";
@@ -37,7 +38,8 @@ export class Worktrees {
     this.trees.set(root, tree);
     // A hook or a commit in progress may have pointed git at the user's index.
     const env = { GIT_INDEX_FILE: undefined };
-    await git(["-c", `core.hooksPath=${devNull}`, "worktree", "add", "--quiet", "--detach", tree, commit], { env });
+    // git knows /dev/null on Windows too.
+    await git(["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--detach", tree, commit], { env });
     if (existsSync(join(tree, ".gitmodules")))
       await git(["submodule", "update", "--init", "--recursive"], { cwd: tree, env });
     return root;
@@ -64,7 +66,7 @@ export async function checkPaths(cases: Case[]): Promise<void> {
     [command, setup ?? [], cwd ?? [], server?.command ?? []].flat(),
   );
   for (const path of new Set(
-    words.flatMap((word) => word.split(/[\s"'=]/)).filter((word) => word.startsWith(`${top}/`)),
+    words.flatMap((word) => slashed(word).split(/[\s"'=]/)).filter((word) => word.startsWith(`${top}/`)),
   )) {
     if (!(await askGit(["ls-files", "--", path]))) continue;
     throw new PacegateError(

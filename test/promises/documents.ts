@@ -42,8 +42,8 @@ function project() {
 
 /** In order: the later ones read what the earlier ones stored. */
 const CALLS: [command: string, args: string][] = [
-  ["read", "main.csv --env gpu=H100"],
-  ["compare", "main.csv slow.csv"],
+  ["read", "main.csv --note kernelName --env gpu=H100"],
+  ["compare", "main.csv slow.csv --note kernelName"],
   ["import", "data.js"],
   ["record", "main.csv --suite kernels --shard 1/1"],
   ["check", "now.json --base main"],

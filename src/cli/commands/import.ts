@@ -16,7 +16,8 @@ interface Flags extends StoreFlags {
 
 /** As a shell takes it. */
 function word(text: string): string {
-  return /^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  if (/^[\w./:-]+$/.test(text)) return text;
+  return process.platform === "win32" ? `"${text.replaceAll('"', '""')}"` : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function entryLine(entry: ImportedEntry): string {

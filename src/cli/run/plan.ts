@@ -1,6 +1,6 @@
 // What `run` and `bisect` share: which cases, where their logs go, and how they are interrupted.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Config } from "../../config/load.js";
@@ -90,8 +90,9 @@ export function planOf(args: string[], flags: PlanFlags, config: Config, options
     const [program = "", ...rest] = command;
     const name =
       options.name ?? withoutSecrets([rest.length > 0 ? basename(program) : program, ...rest].join(" ")).slice(0, 200);
-    // One word with a space in it is a shell command in quotes.
-    const suite: Suite = { command: rest.length === 0 && /\s/.test(program) ? program : command, ...overrides };
+    // One word with a space in it is a shell command in quotes, unless it is a path such as C:\Program Files\….
+    const inShell = rest.length === 0 && /\s/.test(program) && !existsSync(program);
+    const suite: Suite = { command: inShell ? program : command, ...overrides };
     return { cases: [{ name, suiteName: name, suite, params: {} }], site, adHoc };
   }
   const declared = Object.entries(config.suites ?? {});

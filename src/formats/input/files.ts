@@ -9,7 +9,8 @@ export interface InputFile {
   label?: string;
 }
 
-const posix = (path: string) => path.split(sep).join("/");
+/** With `/` between folders, as globs, git and names have it on every system. */
+export const slashed = (path: string) => path.split(sep).join("/");
 
 /** Hidden entries and dependencies are no results, and links to folders could loop. */
 function filesBelow(folder: string): string[] {
@@ -24,7 +25,7 @@ function filesBelow(folder: string): string[] {
 }
 
 function labelled(paths: string[], root: string): InputFile[] {
-  return paths.map((path) => ({ path, label: posix(relative(root, path)) }));
+  return paths.map((path) => ({ path, label: slashed(relative(root, path)) }));
 }
 
 function inFolder(folder: string): InputFile[] {
@@ -37,7 +38,7 @@ function inFolder(folder: string): InputFile[] {
 
 async function matching(pattern: string): Promise<InputFile[]> {
   const { glob } = await import("tinyglobby");
-  const found = await glob(posix(pattern), { onlyFiles: false, expandDirectories: false, absolute: true });
+  const found = await glob(slashed(pattern), { onlyFiles: false, expandDirectories: false, absolute: true });
   const paths = found.sort().flatMap((path) => (statSync(path).isDirectory() ? filesBelow(path) : [path]));
   if (paths.length === 0) {
     throw new PacegateError("no file matches. Check the pattern, and that the benchmark ran.", { file: pattern });
@@ -73,5 +74,5 @@ export async function findFiles(paths: string[]): Promise<InputFile[]> {
   if (files.length === 1) return files;
   // A glob that the shell expanded should name its files as one that we expand.
   const root = commonFolder(files.filter((file) => file.label === undefined).map((file) => file.path));
-  return files.map(({ path, label }) => ({ path, label: label ?? (posix(relative(root, path)) || basename(path)) }));
+  return files.map(({ path, label }) => ({ path, label: label ?? (slashed(relative(root, path)) || basename(path)) }));
 }
