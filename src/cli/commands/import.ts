@@ -6,6 +6,7 @@ import { PacegateError } from "../../model/error.js";
 import { DEFAULT_LINE } from "../../model/history.js";
 import { plural, quoted } from "../../model/words.js";
 import { notACommand, visible } from "../../reports/escape.js";
+import { jsonReport } from "../../reports/json.js";
 import { print, warn } from "../output.js";
 import { addStoreFlags, historyOf, type StoreFlags } from "../store.js";
 
@@ -59,7 +60,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   const suite = history.entries.size > 1 ? flags.suite : given.suite;
   const imported = await importHistory(store, history, { ...given, suite });
   warn(imported.warnings);
-  await print(flags.json ? `${JSON.stringify(imported, null, 2)}\n` : summary(imported, store.location));
+  await print(flags.json ? jsonReport(imported) : summary(imported, store.location));
 }
 
 export function define(command: Command): void {
