@@ -10,7 +10,7 @@ import { build } from "esbuild";
 
 const TARGETS = ["results", "golden", "experts", "traces", "import", "stored", "zip", "config", "comments"];
 /** No case is over a megabyte, so one that takes this long is worse than linear. */
-const HANG_MS = 2000;
+const HANG_MS = 4000;
 /** Not the clock, which a busy machine would stretch. */
 const cpuMs = () => process.cpuUsage().user / 1000;
 

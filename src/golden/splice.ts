@@ -46,7 +46,8 @@ export function withItems(text: string, container: Node, items: string[]): Splic
     return { start, end, text: items.length > 0 ? `${lineEnd}    ${items.join(`,${lineEnd}    `)}${lineEnd}  ` : "" };
   }
   const between = second ? text.slice(first.offset + first.length, second.offset) : "";
-  const opening = /\s*$/.exec(text.slice(start, first.offset))?.[0];
+  const lead = text.slice(start, first.offset);
+  const opening = lead.slice(lead.trimEnd().length);
   const separator = /^\s*,\s*$/.test(between) ? between : `,${opening || " "}`;
   return { start: first.offset, end: last.offset + last.length, text: items.join(separator) };
 }

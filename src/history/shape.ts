@@ -1,6 +1,7 @@
 // A checksum shows that a stored run is as it was written, but any program may have written it.
 
 import { isObject } from "../formats/input/json.js";
+import { MAX_NAME_LENGTH } from "../model/bounds.js";
 import { PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 
@@ -10,12 +11,14 @@ type Stored = Omit<StoredRun, "measurements"> & { measurements: Columns };
 type Check = (value: unknown) => boolean;
 
 const isText: Check = (value) => typeof value === "string";
+/** With room to spare, since hiding a secret can lengthen a name. */
+const isName: Check = (value) => typeof value === "string" && value.length <= 2 * MAX_NAME_LENGTH;
 const isTexts: Check = (value) => isObject(value) && Object.values(value).every(isText);
 const optional = (check: Check) => (value: unknown) => value == null || check(value);
 
 const COLUMNS: Record<string, Check> = {
-  benchmark: isText,
-  metric: isText,
+  benchmark: isName,
+  metric: isName,
   unit: isText,
   better: (value) => value === "lower" || value === "higher" || value === "unknown",
   value: optional(Number.isFinite),
@@ -50,7 +53,7 @@ export function parseStored(text: string): Stored {
   const whole =
     isObject(run) &&
     [run.commit, run.date, run.suite, run.machine].every(isText) &&
-    optional(isTexts)(run.environment) &&
+    (run.environment === undefined || isTexts(run.environment)) &&
     isColumns(run.measurements);
   if (!whole) throw new PacegateError("a field of it is missing, or of the wrong type");
   return run as Stored;

@@ -10,7 +10,10 @@ export type Width = (text: string) => number;
 /** string-width takes longer to load than a small comparison takes to run, so it is kept for text that needs it. */
 export async function widthFor(rows: string[][]): Promise<Width> {
   const narrow = rows.every((cells) => cells.every((cell) => /^[ -~µ±×→…]*$/.test(cell)));
-  return narrow ? (text) => text.length : (await import("string-width")).default;
+  if (narrow) return (text) => text.length;
+  const { default: stringWidth } = await import("string-width");
+  // It is slow on long text, which is wider than any column anyway.
+  return (text) => (text.length > 10 * WIDEST_COLUMN ? text.length : stringWidth(text));
 }
 
 /** One line for each row, indented. Columns whose `right` is true are aligned right. */

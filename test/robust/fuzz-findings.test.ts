@@ -99,10 +99,17 @@ describe("a stored run whose checksum fits", () => {
     body({ ...columns, benchmark: "a" }),
     body({ ...columns, benchmark: [1] }),
     body({ ...columns, metric: [] }),
+    body({ ...columns, metric: [" ".repeat(100_000)] }),
+    body(columns).replace("{", '{"environment":null,'),
     body({ ...columns, notes: null }),
     body({ ...columns, samples: [["x"]] }),
     body(columns).replace("[1]", "[1e999]"),
   ])("is damaged if its shape is wrong: case %#", (text) => {
     expect(() => decodeRun(signed(text))).toThrow(PacegateError);
   });
+});
+
+test("a shard's number may be an object that cannot be made text", () => {
+  const run = '{"shard": {"index": {"toString": 0}, "count": 2}, "measurements": []}';
+  expect(refusalOf("run.json", run)).toContain("shard");
 });

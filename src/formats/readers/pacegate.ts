@@ -77,7 +77,7 @@ function read(document: unknown, results: Results): void {
   results.date = asText(date);
   results.machine = asText(machine);
   results.suite = asText(suite);
-  if (isObject(shard)) results.shard = parseShard(`${shard.index}/${shard.count}`);
+  if (isObject(shard)) results.shard = parseShard(`${asText(shard.index)}/${asText(shard.count)}`);
   if (results.options.side !== "current") results.golden = goldenIn(golden);
   for (const [written, value] of Object.entries(asObject(environment))) {
     const key = environmentKey(written);
