@@ -63,9 +63,13 @@ function overflows({ value, minChange, limit, steps }: Measurement): boolean {
   return isInfinite(value) || isInfinite(minChange) || steps?.some(isInfinite) === true;
 }
 
+export class TooManyMeasurements extends PacegateError {}
+
 export function tooManyMeasurements(file?: string): PacegateError {
   const limit = grouped(MAX_MEASUREMENTS);
-  return new PacegateError(`more than ${limit} measurements, the limit for a run. Split it into suites.`, { file });
+  return new TooManyMeasurements(`more than ${limit} measurements, the limit for a run. Split it into suites.`, {
+    file,
+  });
 }
 
 /** What a reader finds in one file. It converts units, and makes samples of a figure that is given again. */

@@ -8,7 +8,7 @@ import { PacegateError } from "../model/error.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
 import { edited } from "./file.js";
-import { entriesOf, newGoldenFile, withFields } from "./own.js";
+import { entriesOf, newGoldenFile, propertiesOf, withFields } from "./own.js";
 import { applySplices, replacing, type Splice } from "./splice.js";
 
 export interface WrittenLimits {
@@ -22,9 +22,10 @@ export interface WrittenLimits {
 
 /** A limit that is spelled out field by field keeps all but its allowance. */
 function limitSplice(text: string, entry: Node, limit: number): Splice {
-  const old = entry.children?.find(({ children }) => children?.[0]?.value === "limit")?.children?.[1];
+  const own = text.slice(entry.offset, entry.offset + entry.length);
+  const old = propertiesOf(own).find(({ children }) => children?.[0]?.value === "limit")?.children?.[1];
   return old?.type === "object"
-    ? replacing(old, withFields(text, old, { worse: String(limit) }))
+    ? replacing({ ...old, offset: entry.offset + old.offset }, withFields(own, old, { worse: String(limit) }))
     : replacing(entry, withFields(text, entry, { limit: `"${Math.round(limit * 100)}%"` }));
 }
 

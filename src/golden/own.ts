@@ -1,12 +1,12 @@
 // pacegate's own golden file: its JSON, with one line for each measurement, in the order of their names.
 
-import type { Node } from "jsonc-parser";
+import { type Node, parseTree } from "jsonc-parser";
 import { asObject, asObjects, asText, parseJson } from "../formats/input/json.js";
 import type { Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { applySplices, nodeFinder, replacing, withItems } from "./splice.js";
+import { applySplices, replacing, shallowList, withItems } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 
 const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
@@ -44,33 +44,36 @@ export function newGoldenFile(updates: Update[], { environment }: Run): string {
   return `{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n${lines.join(",\n")}\n  ]\n}\n`;
 }
 
+export function propertiesOf(entry: string): Node[] {
+  return parseTree(entry, [], { allowTrailingComma: true })?.children ?? [];
+}
+
 /** An entry's text with new values for some of its fields. A field that it lacks is added at its end. */
-export function withFields(text: string, entry: Node, fields: Record<string, string>): string {
-  const end = entry.children?.at(-1);
-  const afterLast = end ? end.offset + end.length : entry.offset + 1;
+export function withFields(text: string, { offset, length }: Node, fields: Record<string, string>): string {
+  const entry = text.slice(offset, offset + length);
+  if (Object.keys(fields).length === 0) return entry;
+  const properties = propertiesOf(entry);
+  const end = properties.at(-1);
+  const afterLast = end ? end.offset + end.length : 1;
   const splices = Object.entries(fields).map(([key, value]) => {
-    const node = entry.children?.find((property) => property.children?.[0]?.value === key)?.children?.[1];
+    const node = properties.find((property) => property.children?.[0]?.value === key)?.children?.[1];
     return node ? replacing(node, value) : { start: afterLast, end: afterLast, text: `, "${key}": ${value}` };
   });
-  const within = splices.map(({ start, end: stop, text: value }) => ({
-    start: start - entry.offset,
-    end: stop - entry.offset,
-    text: value,
-  }));
-  return applySplices(text.slice(entry.offset, entry.offset + entry.length), within);
+  return applySplices(entry, splices);
 }
 
 /** Each entry of a golden file with its name, its unit as written, and its place in the text. */
 export function entriesOf(
   text: string,
   file: string,
-): { list: Node; entries: (Identity & { unit: string; node: Node })[] } {
-  const list = nodeFinder(text, file)(["measurements"]);
+): { list: Node; entries: (Identity & { unit: string; node: Node; sampled: boolean })[] } {
+  const list = shallowList(text, "measurements", file);
   const [document] = parseJson(text.replace(/^\ufeff/, ""), file);
   const entries = asObjects(asObject(document?.value).measurements).flatMap((fields, at) => {
     const [unit, node] = [asText(fields.unit) ?? "", list.children?.[at]];
     const benchmark = asText(fields.benchmark)?.trim().normalize() ?? "";
-    return node ? { benchmark, metric: asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit)), unit, node } : [];
+    const metric = asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit));
+    return node ? { benchmark, metric, unit, node, sampled: "samples" in fields } : [];
   });
   return { list, entries };
 }
@@ -79,15 +82,14 @@ export const editOwn: Editor = (text, updates, { file }) => {
   const { list, entries } = entriesOf(text, file);
   const wanted = byBaselineName(updates);
   const placed = new Set<Update>();
-  const kept = entries.flatMap(({ node, unit, ...name }) => {
+  const kept = entries.flatMap(({ node, unit, sampled, ...name }) => {
     const update = wanted.get(name);
     if (!update) return { ...name, line: withFields(text, node, {}) };
     placed.add(update);
     const { row, current } = update;
     if (row.current === null || !current) return [];
     // Samples would outrank the new value.
-    const plain =
-      parseUnit(unit).base === row.unit && !node.children?.some(({ children }) => children?.[0]?.value === "samples");
+    const plain = parseUnit(unit).base === row.unit && !sampled;
     return {
       ...name,
       line: plain ? withFields(text, node, { value: spell(row.current, unit) }) : lineOf(current, row.current),

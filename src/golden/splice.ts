@@ -1,4 +1,4 @@
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree, visit } from "jsonc-parser";
 import { PacegateError } from "../model/error.js";
 
 /** Replaces the text from `start` up to `end`. */
@@ -34,6 +34,36 @@ export function nodeFinder(text: string, file: string): (path: (string | number)
     if (node) return node;
     throw new PacegateError(`${path.join(".")} cannot be edited in place. Save the file as plain JSON.`, { file });
   };
+}
+
+/** The list at a top-level key, with only the places of its items: a whole tree takes 30 times the text's size. */
+export function shallowList(text: string, key: string, file: string): Node {
+  const children: Node[] = [];
+  const starts: number[] = [];
+  let list: Node | undefined;
+  let within = false;
+  const begin = (offset: number) => void starts.push(offset);
+  const end = (type: Node["type"]) => (at: number, size: number) => {
+    const offset = starts.pop() ?? 0;
+    const node = { type, offset, length: at + size - offset };
+    if (within && starts.length === 2) children.push(node);
+    if (within && starts.length === 1 && type === "array") list = { ...node, children };
+  };
+  const visitor = {
+    onObjectProperty(name: string) {
+      if (starts.length === 1) within = name === key && !list;
+    },
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: end("object"),
+    onArrayEnd: end("array"),
+    onLiteralValue(_: unknown, offset: number, length: number) {
+      if (within && starts.length === 2) children.push({ type: "null", offset, length });
+    },
+  };
+  visit(text.replace(/^\ufeff/, " "), visitor, { allowTrailingComma: true });
+  if (list) return list;
+  throw new PacegateError(`${key} cannot be edited in place. Save the file as plain JSON.`, { file });
 }
 
 /** An array or object with these items, laid out as its items are now. */

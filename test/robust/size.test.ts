@@ -6,8 +6,9 @@ import { git, repository } from "../support/git.js";
 import { scratch } from "../support/scratch.js";
 import { capped, table } from "./support.js";
 
-test("more than a million measurements are refused", () => {
-  const { status, stderr } = capped(["read", "input"], scratch({ input: table(1_000_001) }), 1024);
+test("more than a million measurements are refused before the rest of a table is parsed", () => {
+  const input = table(1_000_001) + "more,1\n".repeat(20_000_000);
+  const { status, stderr } = capped(["read", "input"], scratch({ input }), 1024);
   expect(stderr).toContain("more than 1,000,000 measurements");
   expect(status).toBe(2);
 });
