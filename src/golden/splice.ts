@@ -1,4 +1,5 @@
 import { findNodeAtLocation, type Node, parseTree, visit } from "jsonc-parser";
+import { withPlainNumbers } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
 
 /** Replaces the text from `start` up to `end`. */
@@ -28,7 +29,7 @@ export function replacing({ offset, length }: Node, text: string): Splice {
 
 /** Finds the nodes of a JSON text by their keys. */
 export function nodeFinder(text: string, file: string): (path: (string | number)[]) => Node {
-  const root = parseTree(text.replace(/^\ufeff/, " "), [], { allowTrailingComma: true });
+  const root = parseTree(withPlainNumbers(text.replace(/^\ufeff/, " ")), [], { allowTrailingComma: true });
   return (path) => {
     const node = root && findNodeAtLocation(root, path);
     if (node) return node;

@@ -113,3 +113,13 @@ test("a shard's number may be an object that cannot be made text", () => {
   const run = '{"shard": {"index": {"toString": 0}, "count": 2}, "measurements": []}';
   expect(refusalOf("run.json", run)).toContain("shard");
 });
+
+test.each(["NaN", "-Infinity", "inf"])("accept edits a golden file that holds a bare %s", (word) => {
+  const steps = (values: string) =>
+    `{"iteration-time": {"start_step": 1, "end_step": 6, "step_interval": 1, "values": {${values}}}}`;
+  const after = steps('"1": 2, "2": 2, "3": 2, "4": 2, "5": 2, "6": 2');
+  const before = steps(`"1": 1, "2": 1, "3": 1, "4": 1, "5": 1, "6": ${word}`);
+  const folder = scratch({ "gold.json": before, "new.json": after });
+  expect(pacegate(["accept", "gold.json", "new.json"], folder).status).toBe(0);
+  expect(readFileSync(join(folder, "gold.json"), "utf8")).toBe(after);
+});

@@ -71,6 +71,11 @@ function repaired(text: string): string {
     });
 }
 
+/** With zero in place of Python's NaN and Infinity, and every offset as it was. */
+export function withPlainNumbers(text: string): string {
+  return text.replace(NOT_JSON, (token) => (/^[",]/.test(token) ? token : "0.".padEnd(token.length, "0")));
+}
+
 /** Where each top-level value ends: appended results make JSON Lines under any name. */
 function* documentEnds(text: string): Generator<number> {
   let depth = 0;
