@@ -6,7 +6,7 @@ import { parseJson } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
 import { nameOf } from "../model/names.js";
 import type { Measurement } from "../model/run.js";
-import { applySplices, nodeFinder, removing, replacing, type Splice, withItems } from "./splice.js";
+import { applySplices, nodeFinder, removing, replacing, type Splice, soleDocument, withItems } from "./splice.js";
 import { type Editor, spell, type Update } from "./update.js";
 
 type Find = ReturnType<typeof nodeFinder>;
@@ -56,11 +56,11 @@ function isFor({ row }: Update, { figure }: Entry): boolean {
 
 export function documentEditor(kind: GoldenDocument): Editor {
   return (text, updates, context) => {
-    const [document] = parseJson(text.replace(/^\ufeff/, ""), context.file);
+    const document = soleDocument(text, context.file);
     const find = nodeFinder(text, context.file);
     const splices: Splice[] = [];
     const gone = new Set<Node>();
-    for (const entry of kind.entries(document?.value, { ...context, warn() {} }).entries) {
+    for (const entry of kind.entries(document, { ...context, warn() {} }).entries) {
       const { row, current } = updates.find((update) => isFor(update, entry)) ?? {};
       const property = row?.verdict === "removed" ? find(entry.whole ?? entry.path).parent : undefined;
       if (property) gone.add(property);

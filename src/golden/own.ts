@@ -1,12 +1,12 @@
 // pacegate's own golden file: its JSON, with one line for each measurement, in the order of their names.
 
 import { type Node, parseTree } from "jsonc-parser";
-import { asObject, asObjects, asText, parseJson } from "../formats/input/json.js";
+import { asObject, asObjects, asText, withPlainNumbers } from "../formats/input/json.js";
 import type { Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { applySplices, replacing, shallowList, withItems } from "./splice.js";
+import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 
 const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
@@ -45,7 +45,7 @@ export function newGoldenFile(updates: Update[], { environment }: Run): string {
 }
 
 export function propertiesOf(entry: string): Node[] {
-  return parseTree(entry, [], { allowTrailingComma: true })?.children ?? [];
+  return parseTree(withPlainNumbers(entry), [], { allowTrailingComma: true })?.children ?? [];
 }
 
 /** An entry's text with new values for some of its fields. A field that it lacks is added at its end. */
@@ -62,14 +62,21 @@ export function withFields(text: string, { offset, length }: Node, fields: Recor
   return applySplices(entry, splices);
 }
 
+/** Samples would outrank a new value. The entry's limit stays. */
+function withoutSamples(entry: string): string {
+  const properties = propertiesOf(entry);
+  const gone = properties.filter(({ children }) => ["samples", "steps", "warmup"].includes(children?.[0]?.value));
+  const object = gone[0]?.parent;
+  return object ? applySplices(entry, removing(object, new Set(gone))) : entry;
+}
+
 /** Each entry of a golden file with its name, its unit as written, and its place in the text. */
 export function entriesOf(
   text: string,
   file: string,
 ): { list: Node; entries: (Identity & { unit: string; node: Node; sampled: boolean })[] } {
   const list = shallowList(text, "measurements", file);
-  const [document] = parseJson(text.replace(/^\ufeff/, ""), file);
-  const entries = asObjects(asObject(document?.value).measurements).flatMap((fields, at) => {
+  const entries = asObjects(asObject(soleDocument(text, file)).measurements).flatMap((fields, at) => {
     const [unit, node] = [asText(fields.unit) ?? "", list.children?.[at]];
     const benchmark = asText(fields.benchmark)?.trim().normalize() ?? "";
     const metric = asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit));
@@ -88,12 +95,9 @@ export const editOwn: Editor = (text, updates, { file }) => {
     placed.add(update);
     const { row, current } = update;
     if (row.current === null || !current) return [];
-    // Samples would outrank the new value.
-    const plain = parseUnit(unit).base === row.unit && !sampled;
-    return {
-      ...name,
-      line: plain ? withFields(text, node, { value: spell(row.current, unit) }) : lineOf(current, row.current),
-    };
+    if (parseUnit(unit).base !== row.unit) return { ...name, line: lineOf(current, row.current) };
+    const line = withFields(text, node, { value: spell(row.current, unit) });
+    return { ...name, line: sampled ? withoutSamples(line) : line };
   });
   const added = updates
     .flatMap((update) => {

@@ -1,5 +1,5 @@
 import { findNodeAtLocation, type Node, parseTree, visit } from "jsonc-parser";
-import { withPlainNumbers } from "../formats/input/json.js";
+import { parseJson, withPlainNumbers } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
 
 /** Replaces the text from `start` up to `end`. */
@@ -25,6 +25,15 @@ export function lineEndOf(text: string): string {
 
 export function replacing({ offset, length }: Node, text: string): Splice {
   return { start: offset, end: offset + length, text };
+}
+
+export function soleDocument(text: string, file: string): unknown {
+  const [first, second] = parseJson(text.replace(/^\ufeff/, ""), file);
+  if (!second) return first?.value;
+  throw new PacegateError("a second JSON document starts here, so the file cannot be edited. Merge the two.", {
+    file,
+    line: second.line,
+  });
 }
 
 /** Finds the nodes of a JSON text by their keys. */

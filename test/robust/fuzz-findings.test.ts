@@ -123,3 +123,20 @@ test.each(["NaN", "-Infinity", "inf"])("accept edits a golden file that holds a 
   expect(pacegate(["accept", "gold.json", "new.json"], folder).status).toBe(0);
   expect(readFileSync(join(folder, "gold.json"), "utf8")).toBe(after);
 });
+
+describe("accept on pacegate's own golden file", () => {
+  const results = golden({ value: 2 }).replace('"golden":true,', "");
+
+  test("keeps the limit of an entry whose samples it replaces", () => {
+    const before = golden({ value: "BARE", samples: [1, 1], limit: "5%" }).replace('"BARE"', "NaN");
+    const folder = scratch({ "gold.json": before, "new.json": results });
+    expect(pacegate(["accept", "gold.json", "new.json"], folder).status).toBe(0);
+    expect(readFileSync(join(folder, "gold.json"), "utf8")).toBe(golden({ value: 2, limit: "5%" }));
+  });
+
+  test("refuses two documents in one file, of which it would edit only the first", () => {
+    const folder = scratch({ "gold.json": `${golden({})}\n${golden({})}`, "new.json": results });
+    const { status, stderr } = pacegate(["accept", "gold.json", "new.json"], folder);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("gold.json:2: a second JSON document")]);
+  });
+});
