@@ -16,7 +16,7 @@ function imported(tool: string, ...runs: unknown[][]) {
 const json = JSON.stringify;
 const GO_EXTRA = "100 times\n4 procs";
 const GO_LINE = "\t100\t250 ns/op\t40.00 MB/s\t16 B/op\t2 allocs/op";
-const goLog = (pkg: string, ...names: string[]) => lines(`pkg: ${pkg}`, ...names.map((name) => name + GO_LINE));
+const goLog = (pkg: string, ...names: string[]) => lines(`pkg: ${pkg}`, ...names.map((name) => name + GO_LINE), "PASS");
 const goWhole = (name: string) => [bench(name, 250, "ns/op\t40.00 MB/s\t  16 B/op\t 2 allocs/op", GO_EXTRA)];
 const goSplit = (name: string) => [
   ...goWhole(name),
