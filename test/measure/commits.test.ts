@@ -39,7 +39,7 @@ function history(costs: (number | string)[]) {
 
 describe("run --against", () => {
   test("builds both commits, pairs them in both orders, and leaves the checkout alone", () => {
-    const { dir, call, order } = history([100, 104]);
+    const { dir, call, order } = history([100, 108]);
     writeFileSync(join(dir, "cost"), "999\n");
     const { status, json, stderr } = call("run", "--against", "HEAD^", "--json");
     expect([status, json.rows]).toMatchObject([
@@ -52,7 +52,7 @@ describe("run --against", () => {
       .trim()
       .split("\n")
       .filter((_, at) => at % 2 === 0);
-    expect(new Set(firsts)).toEqual(new Set(["100", "104"]));
+    expect(new Set(firsts)).toEqual(new Set(["100", "108"]));
   });
 
   test("refuses a path that would give both commits the user's own file", () => {
