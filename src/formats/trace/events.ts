@@ -52,6 +52,9 @@ export class Events {
   /** Correlation, time and thread of each launch. Which are collectives is known only at the end. */
   private readonly launches: number[][] = [];
 
+  /** Operators that are work only if no collective starts inside them. */
+  private readonly wrappers: Range[] = [];
+
   take(event: JsonObject): void {
     const { name, ts, dur, cat } = event;
     if (event.ph !== "X" || typeof name !== "string" || typeof cat !== "string") return;
@@ -63,6 +66,16 @@ export class Events {
     else if (/^(cuda_runtime|cuda_driver|runtime)$/.test(category)) this.launch(range, event);
     else if (/^(cpu_op|operator|user_annotation)$/.test(category))
       this.onHost(range, event, category !== "user_annotation");
+  }
+
+  /** Once every event is taken. */
+  finish(): void {
+    const starts = this.communications.map(({ start }) => start).sort((a, b) => a - b);
+    let next = 0;
+    for (const range of this.wrappers.splice(0).sort((a, b) => a.start - b.start)) {
+      while ((starts[next] ?? Number.POSITIVE_INFINITY) < range.start) next++;
+      if ((starts[next] ?? Number.POSITIVE_INFINITY) >= range.start + range.duration) this.addWork(range);
+    }
   }
 
   /** When, and on which thread, each collective's kernel was launched, by correlation. */
@@ -82,6 +95,7 @@ export class Events {
     if (this.device === "cpu") {
       [this.device, this.work] = ["gpu", new Intervals()];
       this.kernels.clear();
+      this.wrappers.length = 0;
     }
     if (COLLECTIVE_KERNEL.test(range.name)) this.communications.push({ ...range, ...detailsOf(asObject(event.args)) });
     else this.addWork(range);
@@ -94,8 +108,10 @@ export class Events {
     else if (/^[nr]ccl:/.test(name)) this.calls.push(range);
     else if (name.startsWith("gloo:"))
       this.communications.push({ ...range, ...detailsOf(asObject(event.args)), kind: name });
-    else if (operator && this.device === "cpu" && LIBRARY_OPERATOR.test(name) && !COLLECTIVE_OPERATOR.test(name))
-      this.addWork(range);
+    else if (operator && this.device === "cpu" && !COLLECTIVE_OPERATOR.test(name)) {
+      if (LIBRARY_OPERATOR.test(name)) this.addWork(range);
+      else this.wrappers.push(range);
+    }
   }
 
   private launch({ name, start, thread }: Range, { args }: JsonObject): void {

@@ -69,6 +69,7 @@ async function readTrace(source: Source, place: number) {
     });
   }
   const gpu = trace.device === "gpu" ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
+  events.finish();
   return { trace, gpu, ranked: rank !== null };
 }
 
