@@ -19,6 +19,8 @@ export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is bet
 
 export interface Context extends FixedContext, LearnedContext {
   golden?: Golden;
+  /** The results hold every series of the baseline. */
+  nothingMissing?: boolean;
   lessons?: Map<Facts, Lesson>;
   paired?: PairedContext;
 }
@@ -54,11 +56,12 @@ function findUngated({ settings, subject, newest, current }: Facts, { golden }: 
 }
 
 /** Some jobs are always ended early, so stopping short counts only next to a baseline that got much further. */
-function findUnfinished({ current, past }: Facts): Finding | undefined {
+function findUnfinished({ current, past }: Facts, { nothingMissing }: Context): Finding | undefined {
   const before = past.at(-1);
   if (!before) return undefined;
   for (const { unfinished, steps } of current) {
-    if (!unfinished) continue;
+    // A log that lacks only its closing line has lost no figure.
+    if (!unfinished || (!steps && !before.steps && nothingMissing)) continue;
     if (!before.unfinished) return { verdict: "failed", reason: `${unfinished}, where the baseline finished` };
     if (steps && steps.length < (before.steps?.length ?? before.sampleCount ?? 0) / 2) {
       return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
@@ -180,7 +183,7 @@ function rowOf(
 }
 
 function findEarly(facts: Facts, context: Context): Finding | undefined {
-  return findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts);
+  return findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts, context);
 }
 
 /** It will be held against its past, and no golden limit decides. */

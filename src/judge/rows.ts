@@ -51,6 +51,7 @@ export function judgeAll(series: Series[], { baseline, current, policy = {} }: C
     golden: baseline.at(-1)?.golden,
     learning: policy.method !== "fixed" && (policy.learning || long),
     unlike: baseline.length > 0 ? unlikeness(baseline.at(-1)?.environment, current[0]?.environment) : undefined,
+    nothingMissing: series.every((one) => one.current.length > 0),
     sensitivity: policy.sensitivity,
   };
   const tally = new Tally();

@@ -50,6 +50,7 @@ async function readTrace(source: Source, place: number) {
   const scanner = new TraceScanner(source.name, (event) => events.take(event));
   for await (const chunk of source.chunks()) scanner.push(chunk);
   const header = scanner.end();
+  events.finish();
   const info = asObject(header.distributedInfo);
   const [rank, worldSize] = [asNumber(info.rank), asNumber(info.world_size) ?? undefined];
   const groups = asObjects(info.pg_config);
@@ -69,7 +70,6 @@ async function readTrace(source: Source, place: number) {
     });
   }
   const gpu = trace.device === "gpu" ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
-  events.finish();
   return { trace, gpu, ranked: rank !== null };
 }
 
