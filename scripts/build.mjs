@@ -80,17 +80,18 @@ const lazyChildProcess = {
 
 function buildLibrary() {
   return build({
-    ...asModule,
+    ...forNode,
+    format: "cjs",
     entryPoints: ["src/index.ts"],
-    outdir: "dist",
-    chunkNames: "chunks/[name]-[hash]",
-    splitting: true,
+    outfile: "dist/index.js",
+    banner: { js: '"use strict"; const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+    define: { ...forNode.define, "import.meta.url": "moduleUrl" },
   });
 }
 
 function buildLauncher() {
   const banner = { js: "#!/usr/bin/env node" };
-  return build({ ...forNode, format: "esm", entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.js", banner });
+  return build({ ...forNode, format: "cjs", entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.js", banner });
 }
 
 /** `compare` is run most, on small files, and so has a bundle without the other commands. */
@@ -130,7 +131,7 @@ async function buildCommand(name, plugins = []) {
 function writeBytecode(name, args, cwd) {
   const warmUp = `
     process.argv = ${JSON.stringify(["node", "pacegate", ...args])};
-    const { script } = await import(${JSON.stringify(pathToFileURL("dist/cli.js"))});
+    const { script } = require("./cli.js");
     process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(resolve(`dist/${name}.js.cache`))}, script.createCachedData()));`;
   writeFileSync("dist/warm-up.js", warmUp);
   execFileSync(process.execPath, [resolve("dist/warm-up.js")], { cwd, stdio: ["ignore", "ignore", "inherit"] });
@@ -156,7 +157,7 @@ function writeLicences(inputs) {
 }
 
 async function writeSchema() {
-  const outfile = "dist/schema.tmp.js";
+  const outfile = "dist/schema.tmp.mjs";
   await build({ ...asModule, entryPoints: ["src/config/schema.ts"], outfile });
   const { jsonSchema } = await import(pathToFileURL(outfile));
   writeFileSync("dist/pacegate.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);
@@ -177,6 +178,8 @@ const bundles = await Promise.all([
   buildCommand("compare", [onlyCompare]),
 ]);
 chmodSync("dist/cli.js", 0o755);
+// Node's loader of ES modules takes an eighth of a small comparison's time. The library can be imported either way.
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 writeLicences([...pageInputs, ...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))]);
 warmUp();
 await writeSchema();

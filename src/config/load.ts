@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { decodeText } from "../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
@@ -36,9 +35,9 @@ function findConfig(): string | undefined {
   }
 }
 
-async function readConfig(file: string): Promise<Uint8Array> {
+function readConfig(file: string): Uint8Array {
   try {
-    return await readFile(file);
+    return readFileSync(file);
   } catch (error) {
     const causes: Record<string, string> = {
       ENOENT: "no such config file. Check the path given to --config.",
@@ -55,7 +54,7 @@ async function readConfig(file: string): Promise<Uint8Array> {
 export async function loadConfig(path?: string): Promise<Config> {
   const file = path ?? findConfig();
   if (file === undefined) return { policy: {}, read: {}, ruleLines: [] };
-  const source = decodeText(await readConfig(file));
+  const source = decodeText(readConfig(file));
   // zod and yaml take longer to load than a small comparison takes to run.
   const { parseConfig } = await import("./parse.js");
   return parseConfig(source, file);

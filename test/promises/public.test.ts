@@ -1,8 +1,9 @@
 // public/ lists every name that users rely on. `npx vitest run test/promises -u` adds new names, and removes none.
 
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { ROOT } from "../support/cli.js";
@@ -85,7 +86,7 @@ test("the fields of every --json", async () => {
 });
 
 test("the library's exports, its types and their fields", async () => {
-  const values = Object.keys(await import(pathToFileURL(join(ROOT, "dist/index.js")).href));
+  const values = Object.keys(createRequire(import.meta.url)(join(ROOT, "dist/index.js")));
   const exported = [...text("dist/types/index.d.ts").matchAll(/^export (?:type )?\{(.*?)\} from "(.*)\.js"/gm)];
   const types = exported.flatMap(([, names, module]) =>
     (names.replaceAll("type ", "").match(/\w+/g) ?? []).flatMap((name) => {
@@ -97,4 +98,14 @@ test("the library's exports, its types and their fields", async () => {
   );
   const paths = Object.keys(JSON.parse(text("package.json")).exports).map((path) => `path ${path}`);
   await expectListed("library", [...paths, ...values.map((name) => `value ${name}`), ...types]);
+});
+
+test("the built library can be imported by name, and loads its lazy parts", () => {
+  const program =
+    'import { read } from "./dist/index.js"; console.log((await read(["examples/kernels/b*.csv"])).measurements.length)';
+  const printed = execFileSync(process.execPath, ["--input-type=module", "-e", program], {
+    cwd: ROOT,
+    encoding: "utf8",
+  });
+  expect(printed.trim()).toBe("60");
 });
