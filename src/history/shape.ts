@@ -43,7 +43,7 @@ function isColumns(columns: unknown): boolean {
   return REQUIRED.every((field) => field in columns) && Object.entries(columns).every(fits);
 }
 
-export function parseStored(text: string): Stored {
+function parseWhole(text: string): Stored {
   let run: unknown;
   try {
     run = JSON.parse(text);
@@ -57,4 +57,30 @@ export function parseStored(text: string): Stored {
     isColumns(run.measurements);
   if (!whole) throw new PacegateError("a field of it is missing, or of the wrong type");
   return run as Stored;
+}
+
+/** No string can hold these, since its quotes are escaped. */
+const [OPENING, VALUES] = ['"measurements":{', '],"value":['];
+let previous: { others: string; columns: Columns } | undefined;
+
+/** Most runs differ from the one before only in their values, so the other columns are parsed and checked once. */
+export function parseStored(text: string): Stored {
+  const opening = text.indexOf(OPENING);
+  const start = text.indexOf(VALUES, opening) + VALUES.length;
+  const end = text.indexOf("]", start);
+  if (opening < 0 || start < VALUES.length || end < 0) return parseWhole(text);
+  const others = text.slice(opening, start) + text.slice(end);
+  if (others === previous?.others) {
+    try {
+      const run = parseWhole(`${text.slice(0, opening)}${OPENING}}}`);
+      const value: unknown[] = JSON.parse(text.slice(start - 1, end + 1));
+      const sound = value.length === previous.columns.value?.length && value.every(COLUMNS.value as Check);
+      if (sound) return { ...run, measurements: { ...previous.columns, value } };
+    } catch {
+      // The whole of it says what is wrong.
+    }
+  }
+  const run = parseWhole(text);
+  previous = Object.keys(run).at(-1) === "measurements" ? { others, columns: run.measurements } : undefined;
+  return run;
 }
