@@ -4,7 +4,7 @@ import type { Node } from "jsonc-parser";
 import type { Entry, GoldenDocument } from "../formats/gold/document.js";
 import { parseJson } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
-import { nameOf } from "../model/names.js";
+import { IdentityMap, nameOf } from "../model/names.js";
 import type { Measurement } from "../model/run.js";
 import { applySplices, nodeFinder, removing, replacing, type Splice, soleDocument, withItems } from "./splice.js";
 import { type Editor, spell, type Update } from "./update.js";
@@ -44,14 +44,31 @@ function rewrite(text: string, find: Find, entry: Entry, current: Measurement, v
   return bySteps(text, find, entry, figures, current.steps ?? figures.map((_, at) => at + 1));
 }
 
-/** A figure with no name of its own is known by its metric, whatever the log is called. */
-function isFor({ row }: Update, { figure }: Entry): boolean {
-  const { benchmark, metric } = row.formerly ?? row;
-  const params = figure.params && nameOf(figure.params as Record<string, string>);
-  return (
-    metric === figure.metric &&
-    (figure.name === undefined ? !params || benchmark.endsWith(params) : benchmark === figure.name)
-  );
+/** A figure with no name of its own is known by its metric and how its name ends, whatever the log is called. */
+function endingOf({ name, params }: Entry["figure"]): string | undefined {
+  return name === undefined ? nameOf((params ?? {}) as Record<string, string>) : undefined;
+}
+
+/** For each entry, the first update that fits it. */
+function updatesFor(entries: Entry[], updates: Update[]): (Update | undefined)[] {
+  const [byName, byEnding] = [new IdentityMap<{ update?: Update }>(), new IdentityMap<{ update?: Update }>()];
+  const lengths = new Set<number>();
+  const slots = entries.map(({ figure }) => {
+    const ending = endingOf(figure);
+    if (ending !== undefined) lengths.add(ending.length);
+    const index = ending === undefined ? byName : byEnding;
+    const key = { benchmark: ending ?? figure.name ?? "", metric: figure.metric };
+    const slot = index.get(key) ?? {};
+    index.set(key, slot);
+    return slot;
+  });
+  for (const update of updates) {
+    const { benchmark, metric } = update.row.formerly ?? update.row;
+    const endings = [...lengths].map((length) => (length > 0 ? benchmark.slice(-length) : ""));
+    const fitting = endings.map((ending) => byEnding.get({ benchmark: ending, metric }));
+    for (const slot of [byName.get({ benchmark, metric }), ...fitting]) if (slot) slot.update ??= update;
+  }
+  return slots.map(({ update }) => update);
 }
 
 export function documentEditor(kind: GoldenDocument): Editor {
@@ -60,8 +77,10 @@ export function documentEditor(kind: GoldenDocument): Editor {
     const find = nodeFinder(text, context.file);
     const splices: Splice[] = [];
     const gone = new Set<Node>();
-    for (const entry of kind.entries(document, { ...context, warn() {} }).entries) {
-      const { row, current } = updates.find((update) => isFor(update, entry)) ?? {};
+    const { entries } = kind.entries(document, { ...context, warn() {} });
+    const wanted = updatesFor(entries, updates);
+    for (const [at, entry] of entries.entries()) {
+      const { row, current } = wanted[at] ?? {};
       const property = row?.verdict === "removed" ? find(entry.whole ?? entry.path).parent : undefined;
       if (property) gone.add(property);
       else if (row?.current != null && current) splices.push(...rewrite(text, find, entry, current, row.current));

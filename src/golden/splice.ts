@@ -1,4 +1,4 @@
-import { findNodeAtLocation, type Node, parseTree, visit } from "jsonc-parser";
+import { type Node, parseTree, visit } from "jsonc-parser";
 import { parseJson, withPlainNumbers } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
 
@@ -36,11 +36,27 @@ export function soleDocument(text: string, file: string): unknown {
   });
 }
 
+/** An object's values by their keys. Of two that share a key, the first. */
+function valuesOf({ type, children = [] }: Node): Map<string, Node> {
+  const values = new Map<string, Node>();
+  for (const property of type === "object" ? children : []) {
+    const [key, value] = property.children ?? [];
+    if (value && !values.has(key?.value)) values.set(key?.value, value);
+  }
+  return values;
+}
+
 /** Finds the nodes of a JSON text by their keys. */
-export function nodeFinder(text: string, file: string): (path: (string | number)[]) => Node {
+export function nodeFinder(text: string, file: string): (path: string[]) => Node {
   const root = parseTree(withPlainNumbers(text.replace(/^\ufeff/, " ")), [], { allowTrailingComma: true });
+  // An object may have a key for each entry, so it is searched once and not once for each.
+  const indexes = new Map<Node, Map<string, Node>>();
+  const valueAt = (object: Node | undefined, key: string) => {
+    if (object && !indexes.has(object)) indexes.set(object, valuesOf(object));
+    return object && indexes.get(object)?.get(key);
+  };
   return (path) => {
-    const node = root && findNodeAtLocation(root, path);
+    const node = path.reduce(valueAt, root);
     if (node) return node;
     throw new PacegateError(`${path.join(".")} cannot be edited in place. Save the file as plain JSON.`, { file });
   };
