@@ -7,6 +7,7 @@ import { megatronGoldenDocument } from "../formats/readers/megatron-golden.js";
 import { megatronPerfDocument } from "../formats/readers/megatron-perf.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
+import { checkBytes } from "./bounds.js";
 import { documentEditor } from "./documents.js";
 import { editOwn } from "./own.js";
 import { editTensorrtLlm } from "./tensorrt-llm.js";
@@ -29,5 +30,7 @@ export function edited(file: string, change: (text: string) => string): { before
   const utf16 = utf16Of(before);
   const encoding = utf16 ? "utf16le" : isUtf8(before) ? "utf8" : "latin1";
   const ordered = (bytes: Buffer) => (utf16 === "utf-16be" ? Buffer.from(bytes).swap16() : bytes);
-  return { before, after: ordered(Buffer.from(change(ordered(before).toString(encoding)), encoding)) };
+  const after = ordered(Buffer.from(change(ordered(before).toString(encoding)), encoding));
+  checkBytes(after.length, file);
+  return { before, after };
 }

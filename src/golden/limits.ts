@@ -7,6 +7,7 @@ import type { Reach } from "../model/calibration.js";
 import { PacegateError } from "../model/error.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
+import { checkBytes } from "./bounds.js";
 import { edited } from "./file.js";
 import { entriesOf, newGoldenFile, propertiesOf, withFields } from "./own.js";
 import { applySplices, replacing, type Splice } from "./splice.js";
@@ -43,7 +44,9 @@ function withLimits(text: string, file: string, benchmarks: Reach[]) {
     const advice = "A benchmark needs 10 stored runs under the same name, and --method auto.";
     throw new PacegateError(`no limit to write: the history gives the noise of none of its lines. ${advice}`, { file });
   }
-  return { text: applySplices(text, splices), limits: splices.length, unmeasured };
+  const limited = applySplices(text, splices);
+  checkBytes(Buffer.byteLength(limited), file);
+  return { text: limited, limits: splices.length, unmeasured };
 }
 
 function fileOfLevels(benchmarks: Reach[], newest: Run): string {

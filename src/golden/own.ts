@@ -6,6 +6,7 @@ import type { Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
+import { byteCounter, checkBytes, checkCount } from "./bounds.js";
 import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 
@@ -36,12 +37,22 @@ function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Me
   return `{ ${filled.map(([key, field]) => `"${key}": ${JSON.stringify(field)}`).join(", ")} }`;
 }
 
+/** In the order of their names. */
+function newLines(updates: Update[], file?: string): (Identity & { line: string })[] {
+  const counted = byteCounter(file);
+  return updates
+    .flatMap(({ row: { benchmark, metric, current: value }, current }) =>
+      current && value !== null ? { benchmark, metric, line: counted(lineOf(current, value)) } : [],
+    )
+    .sort(byName);
+}
+
 export function newGoldenFile(updates: Update[], { environment }: Run): string {
-  const lines = updates
-    .toSorted((a, b) => byName(a.row, b.row))
-    .flatMap(({ row, current }) => (current && row.current !== null ? `    ${lineOf(current, row.current)}` : []));
+  const lines = newLines(updates).map(({ line }) => line);
   const machine = environment ? `  "environment": ${JSON.stringify(environment)},\n` : "";
-  return `{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n${lines.join(",\n")}\n  ]\n}\n`;
+  const text = `{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n    ${lines.join(",\n    ")}\n  ]\n}\n`;
+  checkBytes(Buffer.byteLength(text));
+  return text;
 }
 
 export function propertiesOf(entry: string): Node[] {
@@ -99,14 +110,9 @@ export const editOwn: Editor = (text, updates, { file }) => {
     const line = withFields(text, node, { value: spell(row.current, unit) });
     return { ...name, line: sampled ? withoutSamples(line) : line };
   });
-  const added = updates
-    .flatMap((update) => {
-      const { row, current } = update;
-      return placed.has(update) || !current || row.current === null
-        ? []
-        : { ...row, line: lineOf(current, row.current) };
-    })
-    .sort(byName);
+  const unplaced = updates.filter((update) => !placed.has(update));
+  checkCount(kept.length + unplaced.length, file);
+  const added = newLines(unplaced, file);
 
   // Merged, so that each new line finds its place and the lines that stay keep theirs.
   const lines: string[] = [];

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { structuredPatch } from "diff";
+import { countLines } from "../formats/input/lines.js";
 
 /** The search for the shortest patch takes time by the square of its lines. Past so many, the whole file is replaced. */
 const MOST_EDITS = 2500;
-const LINE = /[^\n]*\n|[^\n]+/g;
 
 /** The path from the root of the file's repository, or outside one from the current folder. */
 function pathInRepository(file: string): string {
@@ -29,12 +29,17 @@ export function patchOf(file: string, before: Buffer, after: Buffer): Buffer {
   return patchAt(pathInRepository(file), before, after);
 }
 
+/** Every line of a text after a sign, in one piece. */
+function signed(sign: string, text: string): { count: number; lines: string[] } {
+  const ended = text.endsWith("\n");
+  const body = ended ? text.slice(0, -1) : text;
+  const lines = [sign + body.replaceAll("\n", `\n${sign}`), ...(ended ? [] : ["\\ No newline at end of file"])];
+  return text === "" ? { count: 0, lines: [] } : { count: countLines(body) + 1, lines };
+}
+
 function wholeFile(before: string, after: string) {
-  const [old, now] = [before.match(LINE) ?? [], after.match(LINE) ?? []];
-  const marked = (sign: string) => (line: string) =>
-    sign + (line.endsWith("\n") ? line.slice(0, -1) : `${line}\n\\ No newline at end of file`);
-  const lines = [...old.map(marked("-")), ...now.map(marked("+"))];
-  return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: now.length, lines };
+  const [old, now] = [signed("-", before), signed("+", after)];
+  return { oldStart: 1, oldLines: old.count, newStart: 1, newLines: now.count, lines: [...old.lines, ...now.lines] };
 }
 
 export function patchAt(path: string, before: Buffer, after: Buffer): Buffer {
@@ -46,8 +51,7 @@ export function patchAt(path: string, before: Buffer, after: Buffer): Buffer {
     `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
     ...hunk.lines,
   ]);
-  return Buffer.from(
-    [`--- ${quotedPath(`a/${path}`)}`, `+++ ${quotedPath(`b/${path}`)}`, ...lines, ""].join("\n"),
-    "latin1",
-  );
+  const head = [`--- ${quotedPath(`a/${path}`)}`, `+++ ${quotedPath(`b/${path}`)}`];
+  // Both sides of the largest golden file are longer than a string can be.
+  return Buffer.concat([...head, ...lines].map((line) => Buffer.from(`${line}\n`, "latin1")));
 }

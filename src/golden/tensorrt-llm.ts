@@ -4,6 +4,7 @@ import { kindOf, rowsForDevice } from "../formats/gold/tensorrt-rows.js";
 import { findLayout, parseDelimited } from "../formats/table/delimited.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
+import { checkCount } from "./bounds.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 
@@ -73,6 +74,7 @@ export const editTensorrtLlm: Editor = (text, updates, { file, machine }) => {
   const edited = applySplices(text, splices);
   const added = updates.filter((update) => !placed.has(update) && update.row.verdict === "added");
   if (added.length === 0) return edited;
+  checkCount(rows.length + added.length - updates.filter(({ row }) => row.verdict === "removed").length, file);
   const lineEnd = lineEndOf(text);
   const lines = added.map((update) => newRow(update, table, machine, number) + lineEnd);
   return edited + (/[\r\n]$/.test(edited) ? "" : lineEnd) + lines.join("");

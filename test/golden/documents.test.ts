@@ -121,3 +121,14 @@ test("zero iterations fail", () => {
   const log = inferenceLog(100, 1).replace("iters: 10", "iters: 0");
   expect(verdicts(judge(json({ throughput: 100, avg_latency: 1 }), log))).toBe("failed failed");
 });
+
+test("each of Megatron's requests takes its own figure, though one's number ends another's", () => {
+  const requests = (latencies) =>
+    json(
+      Object.fromEntries(
+        Object.entries(latencies).map(([id, latency]) => [id, { input_prompt: "", generated_tokens: [1], latency }]),
+      ),
+    );
+  const after = requests({ 1: 5, 11: 2, 111: 9 });
+  expect(updated(requests({ 1: 1, 11: 2, 111: 3 }), after)).toBe(after);
+});
