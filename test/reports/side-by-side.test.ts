@@ -85,3 +85,10 @@ test("long names that hold the same words in another order stay apart", () => {
   const { texts } = drawn({ "a.csv": csv(`${start}/read/write,1`, `${start}/write/read,2`) });
   expect(texts).toEqual(expect.arrayContaining(["read/write", "write/read"]));
 });
+
+test("past 20,000 bars the first are drawn, and the report says so", () => {
+  const table = csv(...Array.from({ length: 10_001 }, (_, at) => `k${at},1`));
+  const { texts, bars } = drawn({ "a.csv": table, "b.csv": table });
+  expect(bars).toHaveLength(20_000);
+  expect(texts).toContainEqual(expect.stringContaining("Only the first 10,000 of 10,001 rows"));
+});

@@ -107,3 +107,11 @@ test("the PDF lists every row that moved, over pages, as text", () => {
   expect(names.filter((name) => !text.includes(name))).toEqual([]);
   expect(text).not.toContain("steady");
 });
+
+test("the PDF lists 2,000 rows of a verdict at most, and says so", () => {
+  const file = report(Object.fromEntries(times(2001, (at) => [`case${at}x`, 5000 - at])), "report.pdf");
+  const text = execFileSync(program("pdftotext"), ["-layout", file, "-"], { encoding: "utf8" });
+  expect(text).toContain("Regressed (2,001): the first 2,000");
+  expect(text).toContain("case1999x");
+  expect(text).not.toContain("case2000x");
+});

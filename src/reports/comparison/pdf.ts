@@ -11,13 +11,16 @@ import { MOST_BARS, viewOf } from "./view.js";
 
 /** Two blocks fill a page, so that a list can start halfway down one. */
 const BLOCK_HEIGHT = PDF_HEIGHT / 2 - 8;
+/** Of one verdict, which is some fifty pages. A million rows would take an hour, and more memory than Node has. */
+const MOST_LISTED = 2000;
 
-/** The rows of one verdict. A reason that they share is said once. */
-function listing(rows: Shown[], among: Shown[]): Chart[] {
+/** The rows of one verdict, out of `total`. A reason that they share is said once. */
+function listing(rows: Shown[], total: number, among: Shown[]): Chart[] {
   if (!rows[0]) return [];
   const { verdict, reason } = rows[0];
   const same = rows.every((row) => row.reason === reason);
-  const heading = `${verdict.charAt(0).toUpperCase()}${verdict.slice(1)} (${grouped(rows.length)})`;
+  const cut = total > rows.length ? `: the first ${grouped(rows.length)}; --out report.json holds all` : "";
+  const heading = `${verdict.charAt(0).toUpperCase()}${verdict.slice(1)} (${grouped(total)})${cut}`;
   const barred = rows.some(({ change }) => change !== null);
   const legend = barLegend(rows);
   const caption = captionOf(heading, same ? `Why: ${reason}. ${legend}` : legend);
@@ -34,12 +37,9 @@ function listing(rows: Shown[], among: Shown[]): Chart[] {
 export function comparisonPdf(report: ComparisonReport): Promise<Uint8Array> {
   const view = viewOf(report);
   const rows = report.all ? view.rows : view.rows.filter(hasMoved);
-  const lists = VERDICTS.flatMap((verdict) =>
-    listing(
-      rows.filter((row) => row.verdict === verdict),
-      rows,
-    ),
-  );
+  const groups = VERDICTS.map((verdict) => rows.filter((row) => row.verdict === verdict));
+  const drawn = groups.flatMap((group) => group.slice(0, MOST_LISTED));
+  const lists = groups.flatMap((group) => listing(group.slice(0, MOST_LISTED), group.length, drawn));
   const figures = view.figures.map(figureBlock);
   // A short list says all that the summary's bars would.
   const short = rows.length > 0 && rows.length <= MOST_BARS;

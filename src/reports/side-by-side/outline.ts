@@ -2,12 +2,14 @@
 
 import { groupBy } from "../../model/group.js";
 import type { LinedUp, SideBySide } from "../../model/side-by-side.js";
-import { formatChange, plural } from "../../model/words.js";
+import { formatChange, grouped, plural } from "../../model/words.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
 import { configurationNames, fileNames } from "./names.js";
 
 /** On one scale, the longest bar of a group is at least this share of the longest of all. */
 const LEAST_SHARE = 1 / 12;
+/** Some hundreds of pages. A million bars would take more memory than Node has. */
+const MOST_BARS = 20_000;
 const DIRECTIONS = { lower: "lower is better", higher: "higher is better", unknown: "not known which way is better" };
 
 export interface Section {
@@ -49,7 +51,8 @@ function againstFirst(rows: LinedUp[], files: string[], at: number): string[] {
   return [`${files[at]}: ${change} (geometric mean of ${plural(logs.length, "configuration")})`];
 }
 
-export function outlineOf({ files: paths, rows }: SideBySide): Outline {
+export function outlineOf({ files: paths, rows: all }: SideBySide): Outline {
+  const rows = all.slice(0, Math.ceil(MOST_BARS / paths.length));
   const files = fileNames(paths);
   const { names, shared } = configurationNames(rows);
   const metrics = groupBy(rows, ({ metric, unit, better }) => JSON.stringify([metric, unit, better]));
@@ -65,6 +68,11 @@ export function outlineOf({ files: paths, rows }: SideBySide): Outline {
   });
   const counts = `${plural(names.size, "configuration")}, ${plural(new Set(rows.map((row) => row.metric)).size, "metric")}.`;
   const notes = [files.length > 1 ? `${counts} Percentages are changes from ${files[0]}.` : counts];
+  if (rows.length < all.length) {
+    notes.push(
+      `Only the first ${grouped(rows.length)} of ${plural(all.length, "row")} are drawn and averaged. Choose with --metric, or a rule's \`ignore\`.`,
+    );
+  }
   if (shared.length > 0) notes.push(`All configurations share: ${shared.join(" ")}`);
   const title = files.length > 1 ? `${plural(files.length, "file")} side by side` : files.join("");
   return { title, notes, files, sections };
