@@ -57,6 +57,15 @@ test("a change that takes two parameters is a heat map over those two", () => {
   expect(cells).toEqual(["0%", "0%", "0%", "+50%", "0%", "0%", "0%", "0%"]);
 });
 
+test.each([
+  [2000, "Change in time by m"],
+  [2001, undefined],
+])("a parameter with %d values is drawn as %s", (count, heading) => {
+  const side = (value: number) =>
+    run(...Array.from({ length: count }, (_, m) => timed(`m=${m}`, value, { params: { m: `${m}` } })));
+  expect(viewOf(reportOf(side(1), side(2))).figures[1]?.heading).toBe(heading);
+});
+
 test("bars start at zero, and their lengths are in proportion", () => {
   const svg = comparisonSvg(reportOf(run(timed("a", 1), timed("b", 1)), run(timed("a", 1.6), timed("b", 0.7))));
   const [worse, better] = [...svg.matchAll(/<rect x="([\d.]+)" y="[\d.]+" width="([\d.]+)" height="11"/g)].map(

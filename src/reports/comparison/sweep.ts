@@ -8,6 +8,8 @@ import { hasMoved } from "./shown.js";
 const FEWEST_ROWS = 4;
 /** The most values that a heat map's long and short sides can label. */
 const [LONG_SIDE, SHORT_SIDE] = [32, 12];
+/** The most points on a line. More cannot be told apart, and each is looked for among all. */
+const MOST_POINTS = 2000;
 /** A second parameter must explain this much more, and fill this share of the map. */
 const [LEAST_GAIN, LEAST_FILLED] = [0.05, 0.4];
 
@@ -84,7 +86,9 @@ function choose(points: Point[]): Parameter[] | undefined {
     }),
   );
   const [pair] = best(pairs);
-  const single = singles.find(({ parameters: [only], cells }) => cells > 2 && only?.values.every(isNumber));
+  const single = singles.find(
+    ({ parameters: [only], cells }) => cells > 2 && cells <= MOST_POINTS && only?.values.every(isNumber),
+  );
   return (pair && (!single || pair.score > single.score + LEAST_GAIN) ? pair : single)?.parameters;
 }
 
