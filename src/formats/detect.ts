@@ -1,6 +1,5 @@
 // Finds out what a file is from its content, and reads it.
 
-import { MAX_MEASUREMENTS } from "../model/bounds.js";
 import { decodeText } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
@@ -10,8 +9,8 @@ import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./i
 import { countLines, withoutEscapes, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
 import { type Reading, readLog } from "./logs.js";
-import { NoResults, type Results, TooManyMeasurements } from "./results.js";
-import { findLayout, type Layout, parseDelimited } from "./table/delimited.js";
+import { NoResults, type Results } from "./results.js";
+import { findLayout, parseDelimited } from "./table/delimited.js";
 
 /** JSON amid other output is looked for only in files of up to this size. */
 const MOST_EMBEDDED_BYTES = 16 * 2 ** 20;
@@ -49,29 +48,10 @@ function readDocuments(documents: JsonDocument[], { formats, newResults }: Attem
   return [...readings.values()];
 }
 
-async function readTable(head: string, attempt: Attempt): Promise<Reading[]> {
-  const layout = attempt.formats.some(({ table }) => table) ? findLayout(head) : undefined;
+async function readTable(head: string, { source, formats, newResults }: Attempt): Promise<Reading[]> {
+  const layout = formats.some(({ table }) => table) ? findLayout(head) : undefined;
   if (!layout) return [];
-  const text = await attempt.source.text();
-  // So many rows take gigabytes. Unless they are samples of fewer benchmarks, the first of them pass the limit.
-  if (countLines(text) > 3 * MAX_MEASUREMENTS) {
-    try {
-      readRows(firstLines(text, 1.1 * MAX_MEASUREMENTS), layout, attempt);
-    } catch (error) {
-      if (error instanceof TooManyMeasurements) throw error;
-    }
-  }
-  return readRows(text, layout, attempt);
-}
-
-function firstLines(text: string, count: number): string {
-  let end = 0;
-  for (let line = 0; line < count; line++) end = text.indexOf("\n", end) + 1;
-  return text.slice(0, end);
-}
-
-function readRows(text: string, layout: Layout, { source, formats, newResults }: Attempt): Reading[] {
-  const table = parseDelimited(text, layout, source.name);
+  const table = parseDelimited(await source.text(), layout, source.name);
   const format = formats.find((candidate) => candidate.table?.recognises(table));
   if (!format) return [];
   const results = newResults();

@@ -3,10 +3,11 @@ import { MAX_MEASUREMENTS } from "../model/bounds.js";
 import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
-import type { Run } from "../model/run.js";
+import type { Measurement, Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import type { ReadResult, SourceSummary } from "../model/source.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
+import { Census, tooManyMeasurements } from "./census.js";
 import { readSource } from "./detect.js";
 import type { Format } from "./format.js";
 import { findFiles, type InputFile } from "./input/files.js";
@@ -15,7 +16,7 @@ import type { Reading } from "./logs.js";
 import { Overrides } from "./overrides.js";
 import { formatsFor } from "./registry.js";
 import { foldRepeats, mergeShards } from "./repeats.js";
-import { NoResults, Results, tooManyMeasurements } from "./results.js";
+import { NoResults, Results } from "./results.js";
 
 export interface Shards {
   /** One for each file. */
@@ -62,6 +63,20 @@ function noResultsIn(paths: string[], passedOver: NoResults[]): PacegateError {
   );
 }
 
+/** Takes each shard as it is read. Files that are too many together would else fill the memory before they are merged. */
+function sizeCheck(name: string): (measurements: Measurement[]) => void {
+  const uncounted: Measurement[][] = [];
+  let census: Census | undefined;
+  let total = 0;
+  return (measurements) => {
+    uncounted.push(measurements);
+    total += measurements.length;
+    if (total <= MAX_MEASUREMENTS) return;
+    census ??= new Census(name);
+    for (const { benchmark, metric } of uncounted.splice(0).flat()) census.add([benchmark, metric]);
+  };
+}
+
 /** Reads files, folders and globs, and keeps each file's results apart. */
 export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
   const formats = formatsFor(options);
@@ -69,9 +84,11 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
   const passedOver: NoResults[] = [];
+  const checkSize = sizeCheck(listed(paths));
 
   const keep = ({ format, results }: Reading) => {
     const { measurements, warnings } = results.finish();
+    checkSize(measurements);
     const { file, columns, commit, date, machine, golden, shard, suite } = results;
     const environment = { ...results.environment, ...given };
     if (measurements.length > 0 || golden)

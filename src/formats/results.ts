@@ -11,6 +11,7 @@ import type { ColumnChoice } from "../model/source.js";
 import { metricFor, parseUnit, toBase, type Unit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
+import { tooManyMeasurements } from "./census.js";
 import { asText } from "./input/json.js";
 import { folded, namesIn, type Overrides } from "./overrides.js";
 
@@ -41,12 +42,13 @@ export interface Figure
 /** A file that holds nothing to judge. Among several it is passed over. */
 export class NoResults extends PacegateError {}
 
-function textsOf(values: Record<string, unknown>): Record<string, string> {
-  const entries = Object.entries(values).map(([key, value]) => [
-    key,
-    withoutSecrets(asText(value)?.trim().normalize() ?? ""),
-  ]);
-  return Object.fromEntries(entries.filter(([, text]) => text));
+function textsOf(values: Record<string, unknown> = {}): Record<string, string> {
+  const entries: [string, string][] = [];
+  for (const key of Object.keys(values)) {
+    const text = asText(values[key])?.trim();
+    if (text) entries.push([key, withoutSecrets(text.normalize())]);
+  }
+  return Object.fromEntries(entries);
 }
 
 /** Not `map`, which boxes each number: three times the memory, for the millions of steps of a long log. */
@@ -61,15 +63,6 @@ function overflows({ value, minChange, limit, steps }: Measurement): boolean {
   const isInfinite = (number?: number | null) => Math.abs(number ?? 0) === Number.POSITIVE_INFINITY;
   if (limit && [limit.worse, limit.better, limit.absolute].some(isInfinite)) return true;
   return isInfinite(value) || isInfinite(minChange) || steps?.some(isInfinite) === true;
-}
-
-export class TooManyMeasurements extends PacegateError {}
-
-export function tooManyMeasurements(file?: string): PacegateError {
-  const limit = grouped(MAX_MEASUREMENTS);
-  return new TooManyMeasurements(`more than ${limit} measurements, the limit for a run. Split it into suites.`, {
-    file,
-  });
 }
 
 /** What a reader finds in one file. It converts units, and makes samples of a figure that is given again. */

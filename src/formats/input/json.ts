@@ -139,6 +139,22 @@ export function holdsWholeValue(text: string): boolean {
   return end < text.length;
 }
 
+/** Undefined unless this is plain JSON Lines, which needs no search for where each value ends. */
+function parseLines(text: string): JsonDocument[] | undefined {
+  const documents: JsonDocument[] = [];
+  try {
+    for (let start = 0, line = 1; start < text.length; line++) {
+      const end = text.indexOf("\n", start) + 1 || text.length;
+      if (text[start] === "{") documents.push({ value: JSON.parse(text.slice(start, end)), line });
+      else if (text[start] !== "\n") return undefined;
+      start = end;
+    }
+  } catch {
+    return undefined;
+  }
+  return documents;
+}
+
 /** One document, or several in a row. */
 export function parseJson(text: string, file: string): JsonDocument[] {
   const deep = tooDeepAt(text);
@@ -149,6 +165,6 @@ export function parseJson(text: string, file: string): JsonDocument[] {
   try {
     return [{ value: JSON.parse(text), line: 1 }];
   } catch {
-    return parseEach(repaired(text), file);
+    return parseLines(text) ?? parseEach(repaired(text), file);
   }
 }

@@ -99,13 +99,14 @@ function allRows({ above = [], header, rows }: Table): string[][] {
 }
 
 function recognisesTable(table: Table): boolean {
-  const top = [...(table.above ?? []), table.header, ...table.rows.slice(0, 200)];
+  const first = Array.from({ length: Math.min(table.rows.length, 200) }, (_, row) => table.rows.at(row) ?? []);
+  const top = allRows({ ...table, rows: first });
   const starts = (key: string) => top.filter(([cell]) => parseLabel(cell).key === key);
   const headers = starts("metric").map((cells) => cells.map((cell) => cell.trim().toLowerCase()));
-  const summarised = headers.some(([, first, ...rest]) => first === "avg" && rest.includes("p50"));
+  const summarised = headers.some(([, column, ...rest]) => column === "avg" && rest.includes("p50"));
   return summarised
     ? starts("request_latency").length > 0
-    : headers.some(([, first]) => first === "value") && starts("error_request_count").length > 0;
+    : headers.some(([, column]) => column === "value") && starts("error_request_count").length > 0;
 }
 
 function readTable(table: Table, results: Results): void {

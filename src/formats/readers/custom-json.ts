@@ -1,4 +1,5 @@
 import { quoted } from "../../model/words.js";
+import { refuseTooMany } from "../census.js";
 import type { Format } from "../format.js";
 import { asNumber, asObjects, asText, has, type JsonObject } from "../input/json.js";
 import type { Results } from "../results.js";
@@ -9,7 +10,9 @@ function entriesOf(document: unknown): JsonObject[] {
 }
 
 function read(document: unknown, results: Results): void {
-  for (const [index, entry] of entriesOf(document).entries()) {
+  const entries = entriesOf(document);
+  refuseTooMany(entries, results.file, ({ name }) => [asText(name)?.trim() ?? ""]);
+  for (const [index, entry] of entries.entries()) {
     const name = asText(entry.name);
     if (name === undefined) {
       results.warn(`entry ${index + 1} has no name, and is passed over.`);

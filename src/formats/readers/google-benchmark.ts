@@ -61,7 +61,7 @@ function readCsv(table: Table, results: Results): void {
   const header = table.header.map((column) => (OWN_COLUMN.test(column) ? column.toLowerCase() : column));
   const errorAt = header.indexOf("error_occurred");
   // The row of a failed or skipped benchmark ends before the counters.
-  const rows = table.rows.map((cells) =>
+  const rows = Array.from(table.rows, (cells) =>
     cells[errorAt] && cells.length > errorAt + 1 ? header.map((_, at) => cells[at] ?? "") : cells,
   );
   const padded = { ...table, rows };

@@ -67,7 +67,7 @@ function entriesOf(table: Table, results: Results): JsonObject[] {
   const mark = decimalMarkOf(table, rows, [columns.indexOf("score")], results);
   const entries: (JsonObject & { secondaryMetrics: JsonObject })[] = [];
   for (const row of rows) {
-    const cells = (table.rows[row] ?? []).map((text) => text.trim());
+    const cells = (table.rows.at(row) ?? []).map((text) => text.trim());
     const cell = (column: string) => cells[columns.indexOf(column)] ?? "";
     const metric = { score: parseNumber(cell("score"), mark), scoreUnit: cell("unit") };
     const benchmark = cell("benchmark");

@@ -5,9 +5,10 @@ import type { Direction, Measurement } from "../../model/run.js";
 import { parseShard } from "../../model/shard.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
+import { refuseTooMany } from "../census.js";
 import type { Format } from "../format.js";
 import { goldenIn, limitIn } from "../gold/limit.js";
-import { asArray, asNumber, asNumbers, asObject, asText, has, isObject } from "../input/json.js";
+import { asNumber, asNumbers, asObject, asObjects, asText, has, isObject, type JsonObject } from "../input/json.js";
 import { isNoFigure } from "../input/numbers.js";
 import type { Results } from "../results.js";
 
@@ -20,8 +21,7 @@ function textRecord(value: unknown): Record<string, string> | undefined {
   return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
 }
 
-function measurementOf(entry: unknown, index: number, results: Results): Measurement {
-  const fields = asObject(entry);
+function measurementOf(fields: JsonObject, index: number, results: Results): Measurement {
   const benchmark = asText(fields.benchmark)?.trim().normalize();
   const mistake = (cause: string) => results.error(`measurement ${index + 1} ${cause}`);
   if (!benchmark) throw mistake('has no "benchmark". Give it a name.');
@@ -83,7 +83,11 @@ function read(document: unknown, results: Results): void {
     const key = environmentKey(written);
     if (key) results.describe({ [key]: value });
   }
-  for (const [index, entry] of asArray(measurements).entries()) results.put(measurementOf(entry, index, results));
+  const entries = asObjects(measurements);
+  refuseTooMany(entries, results.file, (entry) =>
+    [entry.benchmark, entry.metric].map((name) => asText(name)?.trim() ?? ""),
+  );
+  for (const [index, entry] of entries.entries()) results.put(measurementOf(entry, index, results));
 }
 
 export const pacegate: Format = {

@@ -5,7 +5,7 @@ import { keyOf, kindOf, type PerfRow, perfRows, rowsForDevice } from "../gold/te
 import { isNoFigure, parseNumber } from "../input/numbers.js";
 import type { Figure, Results } from "../results.js";
 import { decimalMarkOf } from "../table/decimal.js";
-import { hasColumns, type Table } from "../table/table.js";
+import { everyRow, hasColumns, type Table } from "../table/table.js";
 
 const GOLDEN: Golden = { failOn: ["regressed", "improved", "added", "removed", "failed"], lists: "everything" };
 const NUMBERS = ["perf_metric", "threshold", "absolute_threshold"];
@@ -18,7 +18,7 @@ function numberReader(table: Table, results: Results): NumberIn {
   const missing = ["perf_case_name", "perf_metric"].find((column) => !hasColumns(table, column));
   if (missing) throw results.error(`there is no column ${missing}. Add it, or pass --format table.`, table.lineOf(-1));
   const columns = table.header.flatMap((name, at) => (NUMBERS.includes(name.toLowerCase()) ? at : []));
-  const mark = decimalMarkOf(table, [...table.rows.keys()], columns, results);
+  const mark = decimalMarkOf(table, everyRow(table), columns, results);
   return ({ row, cells }, column) => {
     const cell = cells[column] ?? "";
     const number = parseNumber(cell, mark);

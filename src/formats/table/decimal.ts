@@ -12,13 +12,13 @@ interface Doubt {
  * The table's decimal mark, from the first figure that can be read in only one way.
  * Where none can, 1,200 is a thousand times 1,200: the separator decides if it can, and else the user must.
  */
-export function decimalMarkOf(table: Table, rows: number[], columns: number[], results: Results): DecimalMark {
+export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: number[], results: Results): DecimalMark {
   if (results.options.decimal) return results.options.decimal;
   let doubt: Doubt | undefined;
   let unmarked = false;
   for (const row of rows) {
     for (const column of columns) {
-      const cell = table.rows[row]?.[column] ?? "";
+      const cell = table.rows.at(row)?.[column] ?? "";
       if (!/[.,]/.test(cell)) {
         unmarked ||= /\d/.test(cell);
         continue;

@@ -1,55 +1,19 @@
-// CSV and its kin: which separator, where the header is, and the cells.
+// CSV and its kin: which separator, and where the header is.
 
-import Papa from "papaparse";
 import { PacegateError } from "../../model/error.js";
-import { countLines } from "../input/lines.js";
 import { isNumeric } from "./cells.js";
+import { cellsOf, DelimitedRows, unpadded } from "./cut.js";
 import { parseHeader } from "./headers.js";
 import { isBlank, type Table } from "./table.js";
 
 /** The comma comes last, since it also stands within numbers. */
 const SEPARATORS = ["\t", ";", "|", ","];
 const PREVIEW_ROWS = 60;
-/** Parsed a piece at a time, repeated cells are dropped while they are still cheap to collect. */
-const PIECE_LENGTH = 32 * 1024;
 
 export interface Layout {
   separator: string;
   /** How many rows stand above the header. */
   titleRows: number;
-}
-
-/** A quote opens a cell only at its very start, so padding before one has to go. */
-function unpadded(text: string, separator: string): string {
-  if (!text.includes(' "')) return text;
-  return text.replace(new RegExp(`(?<=^|[${separator}]) *("[^"]*(?:""[^"]*)*"?)`, "gm"), "$1");
-}
-
-/** Most cells repeat the one above. Sharing its string halves the memory of a large table. */
-function shareCells(cells: string[], above: string[] = []): string[] {
-  const width = Math.min(cells.length, above.length);
-  for (let at = 0; at < width; at++) if (cells[at] === above[at]) cells[at] = above[at] as string;
-  return cells;
-}
-
-/** Whole lines. Text with quotes stays in one piece, since a line may end within a cell. */
-function* piecesOf(text: string): Generator<string> {
-  const size = text.includes('"') ? text.length : PIECE_LENGTH;
-  for (let start = 0, end = 0; start <= text.length; start = end + 1) {
-    end = text.indexOf("\n", start + size);
-    if (end < 0) end = text.length;
-    yield text.slice(start, end);
-  }
-}
-
-function split(text: string, separator: string, preview = 0): { data: string[][]; error?: Papa.ParseError } {
-  const data: string[][] = [];
-  for (const piece of piecesOf(unpadded(text, separator))) {
-    const parsed = Papa.parse<string[]>(piece, { delimiter: separator, newline: "\n", preview });
-    for (const cells of parsed.data) data.push(shareCells(cells, data[data.length - 1]));
-    if (parsed.errors[0] || preview > 0) return { data, error: parsed.errors[0] };
-  }
-  return { data };
 }
 
 /** How much a row looks like a header: distinct names and no numbers, better still if one names a figure. */
@@ -62,7 +26,7 @@ function headerScore(cells: string[]): number {
 }
 
 function layoutWith(head: string, separator: string): (Layout & { score: number }) | undefined {
-  const rows = split(head, separator, PREVIEW_ROWS).data;
+  const rows = cellsOf(unpadded(head, separator), separator, PREVIEW_ROWS);
   const scores = rows.map((cells, at) => {
     const score = headerScore(cells);
     if (score === 0) return 0;
@@ -89,23 +53,13 @@ export function findLayout(head: string): Layout | undefined {
 }
 
 export function parseDelimited(text: string, { separator, titleRows }: Layout, file: string): Table {
-  const { data, error } = split(text, separator);
-  const above = data.splice(0, titleRows + 1);
-  const linesIn = (rows: string[][]) => rows.reduce((sum, cells) => sum + 1 + countLines(cells.join("")), 0);
-  // Messages come in the order of the rows, so counting goes on from the last one.
-  let counted = { rows: 0, lines: linesIn(above) };
-  const lineOf = (row: number) => {
-    if (row < 0) return linesIn(above.slice(0, row)) + 1;
-    if (row < counted.rows) counted = { rows: 0, lines: linesIn(above) };
-    counted = { rows: row, lines: counted.lines + linesIn(data.slice(counted.rows, row)) };
-    return counted.lines + 1;
-  };
-  if (error) {
-    const cause =
-      error.code === "MissingQuotes" ? "a quote opens here and never closes" : "a quote stands within a cell";
-    const line = lineOf((error.row ?? 0) - above.length);
+  const rows = new DelimitedRows(unpadded(text, separator), separator, titleRows + 1);
+  if (rows.fault) {
+    const { code, line } = rows.fault;
+    const cause = code === "MissingQuotes" ? "a quote opens here and never closes" : "a quote stands within a cell";
     throw new PacegateError(`${cause}. Close the quote, and write a quote within a cell as "".`, { file, line });
   }
-  const header = (above.at(-1) ?? []).map((name) => name.trim());
-  return { header, rows: data, above: above.slice(0, -1), separator, lineOf };
+  const above = Array.from({ length: titleRows }, (_, at) => rows.at(at - titleRows - 1) ?? []);
+  const header = (rows.at(-1) ?? []).map((name) => name.trim());
+  return { header, rows, above, separator, lineOf: (row) => rows.lineOf(row) };
 }

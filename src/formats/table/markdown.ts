@@ -17,6 +17,7 @@ export interface Line {
 }
 
 export interface MarkdownTable extends Table {
+  rows: string[][];
   /** The headings that it stands under, by level: the first is `#`. */
   headings: (string | undefined)[];
   /** Lines further down that look like its rows, and do not fit. */

@@ -1,10 +1,12 @@
 // Turns the rows of a table into measurements, once its columns have their roles.
 
+import { MAX_MEASUREMENTS } from "../../model/bounds.js";
 import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import type { ColumnRole } from "../../model/source.js";
 import { metricFor, parseUnit, type Unit } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
+import { Census } from "../census.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
@@ -99,7 +101,7 @@ export class RowReader {
   }
 
   read(row: number, watch?: Watcher): void {
-    const cells = this.table.rows[row] ?? [];
+    const cells = this.table.rows.at(row) ?? [];
     const { benchmark, params } = this.identify(cells);
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;
@@ -132,6 +134,25 @@ export class RowReader {
       const earlier = this.results.put(measurement);
       watch?.(earlier, measurement);
       if (earlier && notes) this.checkRepeat(earlier, notes, row);
+    }
+  }
+
+  /** Counts what the first rows would give. If they do not pass the limit, the table is mostly samples. */
+  refuseTooMany(rows: Iterable<number>): void {
+    const census = new Census(this.results.file);
+    // A side figure may turn out to be no measurement.
+    const figures = this.figures.filter(({ column }) => !column.side);
+    let left = 2 * MAX_MEASUREMENTS;
+    for (const row of rows) {
+      const cells = this.table.rows.at(row) ?? [];
+      const identity = this.keys.map(({ index, read }) => read(cells[index] ?? "").value);
+      for (const { column, kind: ofColumn } of figures) {
+        const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
+        identity[this.keys.length] = kind?.metric ?? "";
+        if (kind) census.add(identity);
+      }
+      left -= this.figures.length;
+      if (left <= 0) return;
     }
   }
 

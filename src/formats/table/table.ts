@@ -1,11 +1,17 @@
 import { PacegateError } from "../../model/error.js";
 
+/** An array, or something that stands in for one that would be too large. */
+export interface Rows extends Iterable<string[]> {
+  readonly length: number;
+  at(row: number): string[] | undefined;
+}
+
 /** Cells under a header, wherever they came from. */
 export interface Table {
   /** Trimmed, and otherwise as written. */
   header: string[];
   /** As written, empty rows included. */
-  rows: string[][];
+  rows: Rows;
   /** What stands above the header: titles, or the earlier tables of a file that holds several. */
   above?: string[][];
   separator: string;
@@ -36,25 +42,30 @@ function isHeader(cells: string[], header: string[]): boolean {
   return header.every((name, at) => name === (cells[at]?.trim() ?? ""));
 }
 
-/** The indexes of the rows that hold data. A row with the wrong number of cells is refused: its figures have moved. */
-export function dataRows({ header, rows, lineOf, separator }: Table, file: string): number[] {
+/** Tells whether a row holds data. One with the wrong number of cells is refused: its figures have moved. */
+export function dataCheck({ header, rows, lineOf, separator }: Table, file: string): (row: number) => boolean {
   // Writers leave out trailing cells of unnamed and private columns.
   const least = header.findLastIndex((name) => name !== "" && !name.startsWith("_")) + 1;
-  const found: number[] = [];
-  for (let row = 0; row < rows.length; row++) {
-    const cells = rows[row] ?? [];
-    if (isFiller(cells, header) || (separator === "|" && isRuled(cells))) continue;
-    if (cells.length < least || (cells.length > header.length && !isBlank(cells.slice(header.length)))) {
-      const advice =
-        cells.length < least
-          ? "Check that the file was written to its end."
-          : `Put quotes around a cell that holds ${JSON.stringify(separator)}${separator === "|" ? ", or in Markdown write \\|" : ""}.`;
-      const message = `this row has ${cells.length} cells, and the header has ${header.length}. ${advice}`;
-      throw new PacegateError(message, { file, line: lineOf(row) });
-    }
-    found.push(row);
-  }
-  return found;
+  return (row) => {
+    const cells = rows.at(row) ?? [];
+    if (isFiller(cells, header) || (separator === "|" && isRuled(cells))) return false;
+    if (cells.length >= least && (cells.length <= header.length || isBlank(cells.slice(header.length)))) return true;
+    const advice =
+      cells.length < least
+        ? "Check that the file was written to its end."
+        : `Put quotes around a cell that holds ${JSON.stringify(separator)}${separator === "|" ? ", or in Markdown write \\|" : ""}.`;
+    const message = `this row has ${cells.length} cells, and the header has ${header.length}. ${advice}`;
+    throw new PacegateError(message, { file, line: lineOf(row) });
+  };
+}
+
+export function everyRow({ rows }: Pick<Table, "rows">): number[] {
+  return Array.from({ length: rows.length }, (_, row) => row);
+}
+
+/** The indexes of the rows that hold data. */
+export function dataRows(table: Table, file: string): number[] {
+  return everyRow(table).filter(dataCheck(table, file));
 }
 
 /** Each data row as an object by lower-case header, for formats whose columns are known. */
@@ -62,7 +73,7 @@ export function recordsOf(table: Table, file: string): { row: number; cells: Rec
   return dataRows(table, file).map((row) => ({
     row,
     cells: Object.fromEntries(
-      table.header.map((name, at) => [name.toLowerCase(), table.rows[row]?.[at]?.trim() ?? ""]),
+      table.header.map((name, at) => [name.toLowerCase(), table.rows.at(row)?.[at]?.trim() ?? ""]),
     ),
   }));
 }
