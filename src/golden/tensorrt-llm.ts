@@ -4,6 +4,7 @@ import { kindOf, rowsForDevice } from "../formats/gold/tensorrt-rows.js";
 import { findLayout, parseDelimited } from "../formats/table/delimited.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
+import { paramOf } from "../model/names.js";
 import { checkCount } from "./bounds.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
@@ -45,7 +46,7 @@ function newRow(
   };
   const quote = (cell: string) =>
     /["\r\n]/.test(cell) || cell.includes(table.separator) ? `"${cell.replaceAll('"', '""')}"` : cell;
-  return table.header.map((name) => quote(cells[name.toLowerCase()] ?? "")).join(table.separator);
+  return table.header.map((name) => quote(paramOf(cells, name.toLowerCase()) ?? "")).join(table.separator);
 }
 
 export const editTensorrtLlm: Editor = (text, updates, { file, machine }) => {

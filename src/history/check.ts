@@ -31,7 +31,7 @@ export function checkAgainst(
   results: Run[],
   policy: Policy,
 ): Comparison {
-  const current = results.map((run) => ({ ...run, measurements: run.measurements.map(scrubbed) }));
+  const current = results.map((run) => ({ ...run, measurements: scrubbed(run.measurements) }));
   const baseline = shard ? withoutOtherShards(runs, [shard, ...current]) : runs;
   const comparison = compare({ baseline, current, policy: { ...policy, learning: true } });
   const judged = comparison.warnings.map((warning) => (absent && warning === NO_BASELINE ? absent : warning));

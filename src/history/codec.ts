@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { foldRepeats } from "../formats/repeats.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 import { type Measurement, steadySamples } from "../model/run.js";
@@ -39,8 +40,7 @@ function scrubbedTexts(texts: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, withoutSecrets(text)]));
 }
 
-/** Results are scrubbed alike before they are stored and before they are checked, so that their names match. */
-export function scrubbed(measurement: Measurement): Measurement {
+function scrubbedOne(measurement: Measurement): Measurement {
   const { benchmark, params, notes, failure } = measurement;
   return {
     ...measurement,
@@ -49,6 +49,14 @@ export function scrubbed(measurement: Measurement): Measurement {
     ...(notes && { notes: scrubbedTexts(notes) }),
     ...(failure && { failure: withoutSecrets(failure) }),
   };
+}
+
+/** Results are scrubbed alike before they are stored and before they are checked, so that their names match. */
+export function scrubbed(measurements: Measurement[]): Measurement[] {
+  const all = measurements.map(scrubbedOne);
+  if (all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark)) return all;
+  // Names that differed only in a secret are now repeats of one.
+  return foldRepeats(all.map((one) => ({ measurements: [one] }))).measurements;
 }
 
 function thinned(measurement: Measurement): Measurement {
@@ -62,7 +70,7 @@ function thinned(measurement: Measurement): Measurement {
 }
 
 function columnsOf(measurements: Measurement[]): Columns {
-  const kept = measurements.map((measurement) => thinned(scrubbed(measurement)));
+  const kept = measurements.map(thinned);
   const used = FIELDS.filter((field) => kept.some((measurement) => measurement[field] !== undefined));
   return Object.fromEntries(used.map((field) => [field, kept.map((measurement) => measurement[field] ?? null)]));
 }
@@ -77,7 +85,10 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
       value: value[at],
     }),
   );
-  for (const [field, column] of Object.entries(rest)) {
+  // A column of a later version is not checked, and so is not used.
+  for (const field of FIELDS) {
+    const column = rest[field];
+    if (!column) continue;
     rows.forEach((row, at) => {
       if (column[at] != null) row[field] = column[at];
     });
@@ -91,7 +102,9 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   const facts = Object.entries(scrubbedTexts(run.environment ?? {})).sort();
   const environment = facts.length > 0 ? Object.fromEntries(facts) : undefined;
   const order = (a: string, b: string) => Number(a > b) - Number(a < b);
-  const sorted = run.measurements.toSorted((a, b) => order(a.benchmark, b.benchmark) || order(a.metric, b.metric));
+  const sorted = scrubbed(run.measurements).sort(
+    (a, b) => order(a.benchmark, b.benchmark) || order(a.metric, b.metric),
+  );
   const results = { commit, suite, machine, shard, environment, measurements: columnsOf(sorted) };
   const body = JSON.stringify({ date, ...results });
   const bytes = gzipSync(`{"version":${VERSION},"sha256":"${sha256(body)}","run":${body}}`, { level: 9 });

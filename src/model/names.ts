@@ -4,7 +4,7 @@ export function namePart(param: string, value: string): string {
 }
 
 /** Not `params[param]`, which for a parameter called "constructor" gives a function. */
-export function paramOf(params: Record<string, string> | undefined, param: string): string | undefined {
+export function paramOf(params: Record<string, string | undefined> | undefined, param: string): string | undefined {
   const value = params?.[param];
   return typeof value === "string" ? value : undefined;
 }

@@ -6,8 +6,10 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { decodeRun } from "../../src/history/codec.js";
+import { parseActionHistory } from "../../src/history/import/read.js";
 import { PacegateError } from "../../src/model/error.js";
 import { pacegate } from "../support/cli.js";
+import { project } from "../support/project.js";
 import { scratch } from "../support/scratch.js";
 
 function refusalOf(name: string, content: string): string {
@@ -87,9 +89,9 @@ describe("a stored run whose checksum fits", () => {
     gzipSync(`{"version":1,"sha256":"${createHash("sha256").update(text).digest("hex")}","run":${text}}`);
 
   test("opens, even with a column of a later version", () => {
-    expect(decodeRun(signed(body({ ...columns, later: [{}] }))).measurements).toMatchObject([
-      { benchmark: "a", value: 1 },
-    ]);
+    expect(decodeRun(signed(body({ ...columns, limit: [{}] }))).measurements).toEqual(
+      decodeRun(signed(body(columns))).measurements,
+    );
   });
 
   test.each([
@@ -104,6 +106,7 @@ describe("a stored run whose checksum fits", () => {
     body({ ...columns, notes: null }),
     body({ ...columns, samples: [["x"]] }),
     body(columns).replace("[1]", "[1e999]"),
+    body(Object.fromEntries(Object.entries(columns).map(([field, column]) => [field, [...column, ...column]]))),
   ])("is damaged if its shape is wrong: case %#", (text) => {
     expect(() => decodeRun(signed(text))).toThrow(PacegateError);
   });
@@ -139,4 +142,52 @@ describe("accept on pacegate's own golden file", () => {
     const { status, stderr } = pacegate(["accept", "gold.json", "new.json"], folder);
     expect([status, stderr]).toEqual([2, expect.stringContaining("gold.json:2: a second JSON document")]);
   });
+});
+
+test("a row is added to TensorRT-LLM's baseline under a column called __proto__", () => {
+  const header = "perf_case_name,threshold,absolute_threshold,metric_type,perf_metric";
+  const row = (name: string) => `${name},0.1,0,INFERENCE_TIME,5\n`;
+  const before = `__proto__,${header}\nx,${row("a")}`;
+  const folder = scratch({ "base_perf.csv": before, "new.csv": `${header}\n${row("a")}${row("b")}` });
+  expect(pacegate(["accept", "base_perf.csv", "new.csv"], folder).status).toBe(0);
+  expect(readFileSync(join(folder, "base_perf.csv"), "utf8")).toBe(`${before},${row("b")}`);
+});
+
+test.each([1e-320, 8e307])("figures of the size %d are drawn", (value) => {
+  const run = (scale: number) =>
+    JSON.stringify([1, 2].map((at) => ({ name: `b${at}`, unit: "s", value: value * scale })));
+  const folder = scratch({ "a.json": run(1), "b.json": run(2) });
+  expect(pacegate(["compare", "a.json", "b.json", "--out", "a.html"], folder).status).toBe(1);
+  expect(pacegate(["report", "a.json", "b.json", "--out", "b.svg"], folder).status).toBe(0);
+  expect(readFileSync(join(folder, "b.svg"), "utf8")).not.toContain("NaN");
+});
+
+test("an event at a time that no clock shows is passed over", () => {
+  const folder = join(import.meta.dirname, "../fixtures/formats/kineto/two-ranks");
+  const [first, second] = [0, 1].map((rank) => readFileSync(join(folder, `rank${rank}.json`), "utf8"));
+  const stray = (ts: number) =>
+    JSON.stringify({ ph: "X", cat: "cpu_op", name: "aten::mm", pid: 1, tid: 1, ts, dur: 8 });
+  const odd = second.replace(/"traceEvents": ?\[/, `$&${stray(-1e308)},${stray(1e308)},`);
+  const ranksOf = (trace: string) =>
+    pacegate(["ranks", ".", "--json"], scratch({ "rank0.json": first, "rank1.json": trace })).json.ranks;
+  expect(odd).not.toBe(second);
+  expect(ranksOf(odd)).toEqual(ranksOf(second));
+});
+
+test("a million digits in the notes of an imported Go run are passed over", () => {
+  const benches = [{ name: "BenchmarkSort", value: 5, unit: "ns/op", extra: `${"1".repeat(1e6)} times\n4 procs` }];
+  const entries = { go: [{ commit: { id: "a".repeat(40) }, date: 1.7e12, tool: "go", benches }] };
+  const [run] = parseActionHistory(JSON.stringify({ entries }), "data.js").entries.get("go");
+  expect(run.measurements.map(({ benchmark }) => benchmark)).toEqual(["BenchmarkSort-4"]);
+});
+
+test("names that differ only in a secret are stored and checked as repeats of one", () => {
+  const { commit, dir, store } = project();
+  const table = (ms: number) => `name,ms\n${["a", "b"].map((key) => `get hf_${key.repeat(30)},${ms}\n`).join("")}`;
+  const folder = scratch({ "old.csv": table(1), "new.csv": table(3) });
+  commit();
+  expect(pacegate(["record", join(folder, "old.csv"), "--store", store], dir).status).toBe(0);
+  commit();
+  const { json } = pacegate(["check", join(folder, "new.csv"), "--store", store, "--base", "HEAD~", "--json"], dir);
+  expect(json.rows).toMatchObject([{ benchmark: "get ***", verdict: "regressed" }]);
 });

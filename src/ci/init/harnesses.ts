@@ -61,7 +61,7 @@ function criterion(project: Project): Recipe | undefined {
 }
 
 function libtest(project: Project): Recipe | undefined {
-  return criterion(project) ? undefined : cargo(project, project.find(/\.rs$/, /^\s*#\[bench\]/m), "nightly");
+  return criterion(project) ? undefined : cargo(project, project.find(/\.rs$/, /^[ \t]*#\[bench\]/m), "nightly");
 }
 
 function go(project: Project): Recipe | undefined {

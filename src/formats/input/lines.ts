@@ -1,6 +1,5 @@
 // Logs as they really are: coloured, redrawn, prefixed, and too large to hold.
 
-import { isAscii, isUtf8, transcode } from "node:buffer";
 import { decodeBytes, utf16Of } from "../../model/encoding.js";
 import type { Source } from "./source.js";
 
@@ -58,18 +57,10 @@ async function* utf8Chunks(source: Source): AsyncGenerator<Buffer> {
   }
 }
 
-/** As `decodeBytes`, but a few times faster for text that is valid. */
-function decodeBlock(bytes: Buffer): string {
-  if (isAscii(bytes)) return bytes.toString("latin1");
-  if (!isUtf8(bytes)) return decodeBytes(bytes);
-  const text = transcode(bytes, "utf8", "utf16le").toString("utf16le");
-  return text.startsWith("\ufeff") ? text.slice(1) : text;
-}
-
 /** The text in blocks of whole lines, without escape codes. A `\r` that is left is a redraw within a line. */
 export async function* blocksOf(source: Source): AsyncGenerator<string> {
   const clean = (bytes: Buffer) => {
-    const text = withoutEscapes(decodeBlock(bytes));
+    const text = withoutEscapes(decodeBytes(bytes));
     if (!text.includes("\r")) return text;
     if (!text.includes("\n")) return text.replaceAll("\r", "\n");
     return text.includes("\r\n") ? text.replace(/\r\r?\n/g, "\n") : text;

@@ -55,7 +55,7 @@ function start(results: Results): LineReader {
 
   function readRow(into: Summary, text: string, line: number, last: boolean): void {
     const { label = "", written = "" } = rowOf(text) ?? {};
-    const condition = /(\w+ \w+) satisfied$/.exec(label)?.[1];
+    const condition = /\b(\w+ \w+) satisfied$/.exec(label)?.[1];
     if (label.endsWith("Scenario")) into.scenario ??= written.replaceAll(" ", "");
     else if (label.endsWith("Result is")) into.validity ??= written;
     else if (condition && written === "NO" && into.unmet.length < 4) into.unmet.push(condition.toLowerCase());

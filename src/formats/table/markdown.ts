@@ -39,7 +39,7 @@ function plain(cell: string): string {
   const bare = text
     .replace(/^_([^_]+)_$/, "$1")
     .replace(/(?<!\S)(\*{1,3})([^\s*][^*]{0,4096})(?<![\s\\])\1(?!\S)/g, "$2")
-    .replace(/^\[([^\]]+)\]\([^\s)]*[./#][^\s)]*\)$/, "$1");
+    .replace(/^\[([^\]]+)\]\([^\s)./#]*[./#][^\s)]*\)$/, "$1");
   // Between code marks, only a pipe is escaped.
   const parts = bare.split(/`{1,3}([^`]+)`{1,3}/);
   return parts

@@ -26,6 +26,8 @@ const COLLECTIVE_OPERATOR = /^(_?c10d|record_param_comms)/;
 /** Such as aten::mm. An autograd function only wraps others, and may spend its time blocked in a collective. */
 const LIBRARY_OPERATOR = /^(?!autograd::|torch::)\w+::/;
 const LAUNCH_BLOCK = 3 * 4096;
+/** No profiler's clock counts further, and sums of larger times overflow. */
+const LATEST = 2 ** 64;
 
 function detailsOf(args: JsonObject): Partial<Communication> {
   const whole = (value: unknown) => ((asNumber(value) ?? -1) >= 0 ? Number(value) : undefined);
@@ -59,7 +61,7 @@ export class Events {
     const { name, ts, dur, cat } = event;
     if (event.ph !== "X" || typeof name !== "string" || typeof cat !== "string") return;
     const [start, duration] = [Number(asNumber(ts) ?? Number.NaN), asNumber(dur) ?? -1];
-    if (!Number.isFinite(start) || duration < 0) return;
+    if (!(Math.abs(start) <= LATEST) || duration < 0 || duration > LATEST) return;
     const range = { name, start, duration, thread: Number(asNumber(event.tid)) };
     const category = cat.toLowerCase();
     if (/^(kernel|(gpu_)?mem(cpy|set))$/.test(category)) this.onDevice(range, event);

@@ -31,7 +31,7 @@ function read(benches: Bench[], packages: Map<string, string | undefined>, resul
     // The unit of an unsplit row is the rest of its line, which the split rows repeat.
     .filter((row) => row.split || !/\s/.test(row.unit) || !split.has(`${row.name} ${row.pkg}`))
     .map(({ name, pkg, value, unit, extra }) => {
-      const procs = /(\d+) procs/.exec(extra)?.[1];
+      const procs = /(?<!\d)(\d+) procs/.exec(extra)?.[1];
       return { pkg: pkg ?? packages.get(name), text: `${name}${procs ? `-${procs}` : ""}\t1\t${value} ${unit}` };
     });
   const reader = go.log?.start(results);

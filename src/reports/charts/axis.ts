@@ -30,13 +30,16 @@ export interface Axis {
 }
 
 const TICK = { size: 10, tone: "muted" } as const;
+/** Beyond these, the arithmetic of ticks overflows. */
+const [LEAST, MOST] = [1e-300, 1e300];
 
 function extentOf(values: Iterable<number>, zero: boolean, leastSpan: number): [number, number] {
   let [low, high] = zero ? [0, 0] : [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (const value of values) {
     if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
   }
-  if (low > high || (low === 0 && high === 0)) return [0, leastSpan];
+  if (low > high || Math.max(-low, high) < LEAST) return [0, leastSpan];
+  [low, high] = [Math.min(Math.max(low, -MOST), MOST), Math.max(Math.min(high, MOST), -MOST)];
   // Labels have four digits, which must tell the ticks apart.
   const lacking = Math.max(0, Math.abs(high) * 0.01 - (high - low)) / 2;
   return [low - lacking, high + lacking];

@@ -34,7 +34,7 @@ export function figuresIn(text: string): Figures | undefined {
     const [digits = "", unit = ""] = fields.slice(at, at + 2);
     const value = NOT_FINITE.test(digits) ? null : parseNumber(digits);
     if (value === undefined || unit === "" || CUT_UNIT.test(unit) || parseNumber(unit) !== undefined) break;
-    figures.push({ ...STANDARD.get(unit), metric: metricOf(unit), unit, value });
+    figures.push({ metric: metricOf(unit), unit, value, minChange: STANDARD.get(unit)?.minChange });
   }
   if (figures.length === 0) return undefined;
   return { iterations: Number(count), figures, whole: 2 * figures.length === fields.length };
