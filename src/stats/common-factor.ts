@@ -34,13 +34,25 @@ function dot(a: Float64Array, b: Float64Array): number {
   return sum;
 }
 
-function peersOf(index: number, directions: Float64Array[]): number[] {
+/** Asked in order of `index`, so that a pair's correlation is kept from its first member for its second. */
+function correlator(directions: Float64Array[]): (index: number, peer: number) => number {
+  const reach = NEIGHBOURS / 2;
+  const known = new Float64Array(directions.length * reach);
+  return (index, peer) => {
+    if (peer < index && index - peer <= reach) return known[peer * reach + index - peer - 1] as number;
+    const correlation = dot(directions[index] as Float64Array, directions[peer] as Float64Array);
+    if (peer > index && peer - index <= reach) known[index * reach + peer - index - 1] = correlation;
+    return correlation;
+  };
+}
+
+function peersOf(index: number, directions: Float64Array[], correlationOf: ReturnType<typeof correlator>): number[] {
   const count = Math.max(LEAST_PEERS, Math.min(MOST_PEERS, directions.length >> 1));
   const from = Math.max(0, Math.min(index - NEIGHBOURS / 2, directions.length - NEIGHBOURS - 1));
   const best: { peer: number; correlation: number }[] = [];
   for (let peer = from; peer < Math.min(directions.length, from + NEIGHBOURS + 1); peer++) {
     if (peer === index) continue;
-    const correlation = dot(directions[index] as Float64Array, directions[peer] as Float64Array);
+    const correlation = correlationOf(index, peer);
     if (correlation <= (best[count - 1]?.correlation ?? Number.NEGATIVE_INFINITY)) continue;
     const place = best.findIndex((other) => other.correlation < correlation);
     best.splice(place < 0 ? best.length : place, 0, { peer, correlation });
@@ -74,30 +86,42 @@ function centred({ values, errors }: Member): Float64Array {
   return result;
 }
 
+/** Used again, since allocating them costs more than filling them. */
+let [ratios, weights] = [new Float64Array(128), new Float64Array(128)];
+
 /** The slope through zero of y's steps on x's, by least absolute deviations: a weighted median of their ratios. */
 export function stepSlope(y: Float64Array, x: Float64Array, length: number): number {
-  let points: { ratio: number; weight: number }[] = [];
+  if (ratios.length < length) [ratios, weights] = [new Float64Array(length), new Float64Array(length)];
+  let count = 0;
   let left = 0;
   for (let at = 1; at < length; at++) {
     const run = (x[at] as number) - (x[at - 1] as number);
     const ratio = ((y[at] as number) - (y[at - 1] as number)) / run;
     if (!Number.isFinite(ratio)) continue;
-    points.push({ ratio, weight: Math.abs(run) });
+    ratios[count] = ratio;
+    weights[count++] = Math.abs(run);
     left += Math.abs(run) / 2;
   }
   // Halving is several times quicker than sorting.
-  while (points.length > 0) {
-    const pivot = points[points.length >> 1]?.ratio ?? 0;
+  while (count > 0) {
+    const pivot = ratios[count >> 1] as number;
     let below = 0;
     let level = 0;
-    for (const { ratio, weight } of points) {
-      if (ratio < pivot) below += weight;
-      else if (ratio === pivot) level += weight;
+    for (let at = 0; at < count; at++) {
+      if ((ratios[at] as number) < pivot) below += weights[at] as number;
+      else if (ratios[at] === pivot) level += weights[at] as number;
     }
     if (below < left && left <= below + level) return pivot;
     const lower = left <= below;
     if (!lower) left -= below + level;
-    points = points.filter(({ ratio }) => (lower ? ratio < pivot : ratio > pivot));
+    let kept = 0;
+    for (let at = 0; at < count; at++) {
+      const ratio = ratios[at] as number;
+      if (lower ? ratio >= pivot : ratio <= pivot) continue;
+      ratios[kept] = ratio;
+      weights[kept++] = weights[at] as number;
+    }
+    count = kept;
   }
   return 0;
 }
@@ -107,8 +131,9 @@ export function withoutCommonFactor(members: Member[]): (Float64Array | undefine
   if (members.length <= LEAST_PEERS) return [];
   const directions = members.map(({ errors }) => direction(errors));
   const offsets = members.map(centred);
+  const correlationOf = correlator(directions);
   return members.map(({ values, errors }, index) => {
-    const factor = medianByRun(peersOf(index, directions).map((peer) => offsets[peer] as Float64Array));
+    const factor = medianByRun(peersOf(index, directions, correlationOf).map((peer) => offsets[peer] as Float64Array));
     const slope = stepSlope(values, factor, errors.length);
     if (slope <= 0) return undefined;
     for (let at = 0; at < values.length; at++) factor[at] = (values[at] as number) - slope * (factor[at] as number);
