@@ -1,5 +1,6 @@
 // A store in GitHub's artifacts. Each recording run uploads the whole recent window, so a check reads only a few.
 
+import { HttpError } from "../http/reply.js";
 import { unzip } from "../http/zip.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
@@ -89,7 +90,8 @@ class ArtifactsStore implements Store {
 
   private window(): Promise<Objects> {
     this.loading ??= this.load().catch((error) => {
-      throw storeError(this.location, `cannot be read: ${messageOf(error)}`);
+      const advice = error instanceof HttpError && error.transient ? ". Check the network, and try again." : "";
+      throw storeError(this.location, `cannot be read: ${messageOf(error)}${advice}`);
     });
     return this.loading;
   }

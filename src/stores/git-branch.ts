@@ -24,7 +24,7 @@ const NO_ACCESS =
   /authentication failed|could not read (?:username|password)|permission (?:denied|to )|access denied|error: 40[13]/i;
 const PROTECTED = /declined|protected branch|not allowed to push|rule violation/i;
 const TRANSIENT =
-  /error: (?:408|429|5\d\d)|HTTP (?:408|429|5\d\d)|timed out|no answer|reset|hung up|disconnect|early EOF|empty reply|resolve host|(?:n't|not|to) connect|connection (?:closed|refused)|RPC failed|TLS connection/i;
+  /error: (?:408|429|5\d\d)|HTTP (?:408|429|5\d\d)|timed out|no answer|reset|hung up|disconnect|early EOF|empty reply|resolve host|(?:n't|not|to) connect|connection (?:closed|refused)|RPC failed|TLS connection|transfer closed|(?:recv|send) failure|HTTP\/2 stream/i;
 
 export class Branch {
   private constructor(

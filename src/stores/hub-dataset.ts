@@ -1,6 +1,7 @@
 import type { CommitOperation } from "@huggingface/hub";
 import { HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
+import { whole } from "./store.js";
 
 /** Another commit came first. */
 export class LostRace extends Error {}
@@ -10,6 +11,7 @@ export class HubDataset {
   readonly #endpoint = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   readonly #token = process.env.HF_TOKEN;
   readonly #http = new HttpClient({ base: this.#endpoint, token: this.#token });
+  readonly #listedSizes = new Map<string, number>();
 
   constructor(
     readonly name: string,
@@ -21,7 +23,10 @@ export class HubDataset {
     const below = folder && `/${encodePath(folder.replace(/\/$/, ""))}`;
     for await (const page of this.#http.pages(`${this.#api("tree")}${below}?recursive=true`)) {
       if (isAbsent(page) && paths.length === 0) break;
-      paths.push(...filesIn(this.#checked(page)));
+      for (const [path, size] of filesIn(this.#checked(page))) {
+        paths.push(path);
+        this.#listedSizes.set(path, size);
+      }
     }
     return paths;
   }
@@ -29,7 +34,7 @@ export class HubDataset {
   async download(path: string): Promise<Uint8Array | undefined> {
     const revision = encodeURIComponent(this.revision);
     const reply = await this.#http.request(`/datasets/${this.name}/resolve/${revision}/${encodePath(path)}`);
-    return isAbsent(reply) ? undefined : this.#checked(reply).body;
+    return isAbsent(reply) ? undefined : whole(this.#checked(reply).body, this.#listedSizes.get(path), path);
   }
 
   async head(): Promise<string> {
@@ -42,7 +47,7 @@ export class HubDataset {
   /** Those of the paths that a commit holds. */
   async existing(paths: string[], commit: string): Promise<Set<string>> {
     const reply = await this.#http.request(this.#api("paths-info", commit), { method: "POST", json: { paths } });
-    return new Set(filesIn(this.#checked(reply)));
+    return new Set(filesIn(this.#checked(reply)).keys());
   }
 
   /** The Hub's own client does this, since it knows how to send what the dataset's .gitattributes puts in LFS. */
@@ -96,10 +101,12 @@ function isAbsent(reply: Reply): boolean {
   return reply.status === 404 && reply.headers.get("x-error-code") === "EntryNotFound";
 }
 
-function filesIn(reply: Reply): string[] {
+/** Sizes by path. */
+function filesIn(reply: Reply): Map<string, number> {
   const entries = jsonOf(reply);
   if (!Array.isArray(entries)) throw new HttpError(`${shown(reply.url)} sent no list of files; check HF_ENDPOINT`);
-  return entries.flatMap((entry) => (entry?.type === "file" ? String(entry.path) : []));
+  const files = entries.filter((entry) => entry?.type === "file");
+  return new Map(files.map(({ path, size }) => [String(path), Number(size) || 0]));
 }
 
 function encodePath(path: string): string {

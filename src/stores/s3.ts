@@ -2,7 +2,7 @@ import type * as Sdk from "@aws-sdk/client-s3";
 import { mapInParallel } from "../http/parallel.js";
 import { backoff, sleep } from "../http/waiting.js";
 import { codeOf, messageOf } from "../model/error.js";
-import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
+import { type Objects, type Store, type StoreOptions, storeError, whole } from "./store.js";
 
 const WIDTH = 16;
 const ATTEMPTS = 3;
@@ -15,6 +15,7 @@ export async function openS3Store(spec: string, { progress }: StoreOptions = {})
   const prefix = path.replace(/\/+/g, "/").replace(/^\/|\/$/g, "");
   const root = prefix && `${prefix}/`;
   const s3 = await connect();
+  const listedSizes = new Map<string, number>();
   const explained = (error: unknown): never => {
     throw storeError(spec, explain(error, bucket));
   };
@@ -24,14 +25,15 @@ export async function openS3Store(spec: string, { progress }: StoreOptions = {})
   return {
     location: spec,
     async list(folder) {
-      const keys = await listKeys(s3, bucket, root + folder).catch(explained);
+      const sizes = await listSizes(s3, bucket, root + folder).catch(explained);
+      for (const [key, size] of sizes) listedSizes.set(key, size);
       // Consoles make an empty object for each folder.
-      return keys.filter((key) => !key.endsWith("/")).map((key) => key.slice(root.length));
+      return [...sizes.keys()].filter((key) => !key.endsWith("/")).map((key) => key.slice(root.length));
     },
     async get(keys) {
       const objects: Objects = new Map();
       await each(keys, async (key) => {
-        const bytes = await download(s3, { Bucket: bucket, Key: root + key });
+        const bytes = await download(s3, { Bucket: bucket, Key: root + key }, listedSizes.get(root + key));
         if (bytes) objects.set(key, bytes);
       });
       return objects;
@@ -62,21 +64,21 @@ async function connect(): Promise<Sdk.S3> {
   });
 }
 
-async function listKeys(s3: Sdk.S3, bucket: string, prefix: string): Promise<string[]> {
-  const keys: string[] = [];
+async function listSizes(s3: Sdk.S3, bucket: string, prefix: string): Promise<Map<string, number>> {
+  const sizes = new Map<string, number>();
   let token: string | undefined;
   do {
     const page = await s3.listObjectsV2({ Bucket: bucket, Prefix: prefix, ContinuationToken: token });
     // The SDK reads any web page as a list with nothing in it.
     if (page.IsTruncated === undefined) throw new Error("the answer is not a list of objects; check AWS_ENDPOINT_URL");
-    keys.push(...(page.Contents ?? []).flatMap(({ Key }) => Key ?? []));
+    for (const { Key, Size = 0 } of page.Contents ?? []) if (Key) sizes.set(Key, Size);
     token = page.NextContinuationToken;
   } while (token);
-  return keys;
+  return sizes;
 }
 
 /** The SDK retries a request, but not a body that is cut short. */
-async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput): Promise<Uint8Array | undefined> {
+async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput, size = 0): Promise<Uint8Array | undefined> {
   for (let attempt = 1; ; attempt++) {
     const object = await s3.getObject(input).catch((error) => {
       if (nameOf(error) !== "NoSuchKey") throw error;
@@ -87,7 +89,7 @@ async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput): Promise<U
       throw new Error(`${input.Key} is larger than 256 MiB`);
     }
     try {
-      return await object.Body?.transformToByteArray();
+      return whole(await object.Body?.transformToByteArray(), size, input.Key);
     } catch (error) {
       if (attempt === ATTEMPTS) throw error;
       await sleep(backoff(attempt));

@@ -35,3 +35,9 @@ export interface StoreOptions {
 export function storeError(location: string, cause: string): PacegateError {
   return new PacegateError(withoutSecrets(`the store ${location} ${cause}`));
 }
+
+/** Behind a proxy that states no length, a cut looks like the end, and the run would be passed over as damaged. */
+export function whole(bytes: Uint8Array = new Uint8Array(), listedSize = 0, key = "an object"): Uint8Array {
+  if (bytes.length >= listedSize) return bytes;
+  throw new Error(`only ${bytes.length} of the ${listedSize} bytes of ${key} arrived; check any proxy, and try again`);
+}
