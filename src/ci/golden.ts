@@ -1,8 +1,8 @@
 // A suite's golden files in CI: read from the pull request's head as data, and patched here, not by its code.
 
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
+import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { git } from "../git/git.js";
 import { type GoldenChange, goldenChanges } from "../golden/changes.js";
@@ -76,7 +76,7 @@ export async function judgeGoldens(
   start?: string,
 ): Promise<GoldenVerdict> {
   const top = await git(["rev-parse", "--show-toplevel"]);
-  const folder = mkdtempSync(join(tmpdir(), "pacegate-golden-"));
+  const folder = temporaryFolder("pacegate-golden-");
   const verdict = { baseline: [] as Run[], paths: [] as string[], changes: [] as GoldenChange[] };
   const [parts, patches]: [{ suite: string; comparison: Comparison }[], Buffer[]] = [[], []];
   const machine =
@@ -118,7 +118,7 @@ export async function judgeGoldens(
       if (!before.equals(after)) patches.push(patchAt(path, before, after));
     }
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    removeTemporary(folder);
   }
   return { ...verdict, comparison: mergeComparisons(parts), patch: Buffer.concat(patches) };
 }

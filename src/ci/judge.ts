@@ -12,7 +12,16 @@ import { githubOf } from "./event.js";
 import { blocks, describeOverride } from "./gate.js";
 import { openCiStore, outboxOf, recordMain, storeSpecOf } from "./history.js";
 import { jobsOf, standing } from "./plan.js";
-import { type Outcome, reportArtifact, saveReports, showInJob, showOnPull, stateOf } from "./publish.js";
+import {
+  type Outcome,
+  reportArtifact,
+  saveReports,
+  setStatuses,
+  showInJob,
+  showOnPull,
+  stateOf,
+  tryEach,
+} from "./publish.js";
 import { type Gathered, loneSuite, resultsInArtifacts, resultsInFiles, showsFailure } from "./results.js";
 import { expectedSuites, gateOf, ifAllowed, type Session, setOutputs, suiteOf } from "./session.js";
 import { inheritedOverride, type Target, targetOf } from "./target.js";
@@ -93,19 +102,20 @@ async function conclude(session: Session, target: Target, outcomes: Outcome[], o
     outcomes.flatMap(({ verdict }) => (verdict.attempts?.length ? [[verdict.suite, verdict.attempts]] : [])),
   );
   const gate = flags.plan?.narrowed || event.kind === "main" ? undefined : gateOf(session, target.head);
-  await ifAllowed(session, "write checks", () =>
-    gate?.update((old) => ({
-      ...old,
-      expected: expectedSuites(session, target.labels),
-      suites: { ...old.suites, ...states },
-      attempts: { ...old.attempts, ...attempts },
-      override: standing(old, Object.keys(states)) ?? override,
-    })),
-  );
-  await showOnPull(session, target, outcomes, override);
-  if (event.kind === "comment" && flags.plan && outcomes.every(({ state }) => state.outcome !== "pending")) {
-    await replyAtEnd(githubOf(event), flags.plan, event.run.url ?? "", states);
-  }
+  const concluded = (old: GateState): GateState => ({
+    ...old,
+    expected: expectedSuites(session, target.labels),
+    suites: { ...old.suites, ...states },
+    attempts: { ...old.attempts, ...attempts },
+    override: standing(old, Object.keys(states)) ?? override,
+  });
+  const ended = event.kind === "comment" && outcomes.every(({ state }) => state.outcome !== "pending");
+  await tryEach([
+    () => ifAllowed(session, "write checks", () => gate?.update(concluded)),
+    () => ifAllowed(session, "set statuses", () => setStatuses(session, target, outcomes, override)),
+    () => ifAllowed(session, "comment", () => showOnPull(session, target, outcomes, override)),
+    () => ended && flags.plan && replyAtEnd(githubOf(event), flags.plan, event.run.url ?? "", states),
+  ]);
 }
 
 function exitCodeOf(outcomes: Outcome[], override?: Override): ExitCode {

@@ -11,7 +11,7 @@ import { terminalReport } from "../reports/terminal.js";
 import { headlineOf } from "../reports/wording.js";
 import { hasMoved, postComment, type Trimmings, verdictText } from "./comment.js";
 import { blocks } from "./gate.js";
-import { ifAllowed, lineOf, type Session } from "./session.js";
+import { lineOf, type Session } from "./session.js";
 import type { Target } from "./target.js";
 import type { Override, SuiteState } from "./types.js";
 import type { SuiteVerdict } from "./verdict.js";
@@ -112,37 +112,52 @@ export async function showInJob(session: Session, outcomes: Outcome[], override?
   if (process.env.GITHUB_EVENT_NAME) await session.print(annotationsOf(outcomes, override));
 }
 
+/** One place that cannot be written must not leave the others with an earlier verdict. Throws the first error. */
+export async function tryEach(writes: (() => unknown)[]): Promise<void> {
+  const errors: unknown[] = [];
+  for (const write of writes) {
+    try {
+      await write();
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  if (errors.length > 0) throw errors[0];
+}
+
+export async function setStatuses(
+  { event: { forge, run } }: Session,
+  { head }: Target,
+  outcomes: Outcome[],
+  override?: Override,
+): Promise<void> {
+  for (const { verdict, state } of outcomes) {
+    await forge?.setStatus?.(head, {
+      context: `pacegate/${verdict.suite}`,
+      state: state.outcome === "pending" ? "pending" : blocks(state, override) ? "failure" : "success",
+      description: state.headline.slice(0, 140),
+      url: run.url,
+    });
+  }
+}
+
 export async function showOnPull(
   session: Session,
   { pull, head }: Target,
   outcomes: Outcome[],
   override?: Override,
 ): Promise<void> {
-  const { forge, run } = session.event;
+  const { forge } = session.event;
   const mode = session.flags.comment ?? session.config.ci?.comment ?? "always";
-  if (!forge && pull !== undefined && mode !== "never")
-    session.tell("warning: there is no token, so the pull request gets no comment.");
-  await ifAllowed(session, "comment", async () => {
-    for (const outcome of forge ? outcomes : []) {
-      const { verdict, state } = outcome;
-      const status = state.outcome === "pending" ? "pending" : blocks(state, override) ? "failure" : "success";
-      await forge?.setStatus?.(head, {
-        context: `pacegate/${verdict.suite}`,
-        state: status,
-        description: state.headline.slice(0, 140),
-        url: run.url,
-      });
-      if (!forge || pull === undefined || mode === "never") continue;
-      const quiet = mode === "moved" && !hasMoved(verdict);
-      const withdrawn = quiet ? "\n\nThe earlier alert no longer holds." : "";
-      const textFor = (bytes: number) =>
-        verdictText(verdict, trimmingsOf(session, outcomes, outcome, override), bytes - withdrawn.length) + withdrawn;
-      await postComment(
-        forge,
-        { pull, head, key: JSON.stringify(Object.values(lineOf(session, verdict.suite))) },
-        textFor,
-        quiet,
-      );
-    }
-  });
+  if (pull === undefined || mode === "never") return;
+  if (!forge) return session.tell("warning: there is no token, so the pull request gets no comment.");
+  for (const outcome of outcomes) {
+    const { verdict } = outcome;
+    const quiet = mode === "moved" && !hasMoved(verdict);
+    const withdrawn = quiet ? "\n\nThe earlier alert no longer holds." : "";
+    const textFor = (bytes: number) =>
+      verdictText(verdict, trimmingsOf(session, outcomes, outcome, override), bytes - withdrawn.length) + withdrawn;
+    const key = JSON.stringify(Object.values(lineOf(session, verdict.suite)));
+    await postComment(forge, { pull, head, key }, textFor, quiet);
+  }
 }

@@ -1,10 +1,11 @@
 // Gathers a run's results. What comes from an artifact is bounded data, and is never unpacked by its own paths.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import type { Artifact } from "../forges/github-types.js";
 import { readShards } from "../formats/read.js";
+import { HttpError } from "../http/reply.js";
 import { isZip, unzip } from "../http/zip.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
@@ -28,6 +29,8 @@ export interface Gathered {
   warnings: string[];
   /** An artifact could not be read, so rows may be missing. */
   incomplete?: boolean;
+  /** Why there can be no verdict: what could not be read may have been what fails the gate. */
+  error?: string;
 }
 
 export function artifactName({ role, id }: Job, attempt: number): string {
@@ -67,6 +70,8 @@ export function showsFailure({ shards }: Gathered, suites: string[]): boolean {
   });
 }
 
+const roleOf = (artifact: string) => ARTIFACT.exec(artifact)?.[1] as Job["role"];
+
 /** A job that was run again replaces its own earlier attempt. */
 function newestAttempts(artifacts: Artifact[]): Artifact[] {
   const attemptOf = ({ name }: Artifact) => Number(ARTIFACT.exec(name)?.[3]);
@@ -79,7 +84,7 @@ function newestAttempts(artifacts: Artifact[]): Artifact[] {
 export async function resultsInArtifacts({ event }: Session, { run }: Target): Promise<Gathered> {
   const github = githubOf(event);
   const gathered: Gathered = { shards: [], warnings: [] };
-  const folder = mkdtempSync(join(tmpdir(), "pacegate-results-"));
+  const folder = temporaryFolder("pacegate-results-");
   let room = MOST_RESULTS;
   const take = async ({ id, name, expired }: Artifact) => {
     const bytes = expired ? undefined : await github.download(id, MOST_DOWNLOAD);
@@ -91,20 +96,23 @@ export async function resultsInArtifacts({ event }: Session, { run }: Target): P
       const file = join(folder, "results.json");
       writeFileSync(file, content);
       const [found] = (await readShards([file], { format: "pacegate", side: "current" })).shards;
-      const role = ARTIFACT.exec(name)?.[1] as Job["role"];
-      if (found) gathered.shards.push({ suite: found.suite ?? DEFAULT_LINE.suite, role, run: found });
+      if (found) gathered.shards.push({ suite: found.suite ?? DEFAULT_LINE.suite, role: roleOf(name), run: found });
     }
   };
   try {
     for (const artifact of newestAttempts(await github.artifactsOf(run)).slice(0, MOST_ARTIFACTS)) {
       await take(artifact).catch((error) => {
         if (!(error instanceof PacegateError)) throw error;
-        gathered.warnings.push(`the artifact ${artifact.name} cannot be read: ${messageOf(error).replace(folder, "")}`);
+        const cause = `the artifact ${artifact.name} cannot be read: ${messageOf(error).replace(folder, "")}`;
+        gathered.warnings.push(cause);
         gathered.incomplete = true;
+        // Failed rows cannot speak for these: a second run leaves none missing, and the policy may let them pass.
+        if (error instanceof HttpError || roleOf(artifact.name) === "again")
+          gathered.error ??= `${cause}. Run the workflow again.`;
       });
     }
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    removeTemporary(folder);
   }
   return gathered;
 }

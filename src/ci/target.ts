@@ -13,6 +13,8 @@ export interface Target {
   run: number;
   /** A job that measured failed or was cancelled. */
   jobsFailed: boolean;
+  /** The job `again`, which makes the second runs, is one of them. */
+  againFailed?: boolean;
   /** Set where the checkout is the default branch, and the pull request is known only through the API. */
   baseBranch?: string;
 }
@@ -69,10 +71,9 @@ async function forkTarget({ event }: Session): Promise<Target | undefined> {
 export async function targetOf(session: Session): Promise<Target | undefined> {
   const { event, flags } = session;
   if (event.kind === "fork") return forkTarget(session);
-  const jobsFailed = Object.values(flags.jobs ?? {}).some(
-    (job) => job?.result === "failure" || job?.result === "cancelled",
-  );
-  const common = { run: event.run.id, jobsFailed };
+  const { jobs = {} } = flags;
+  const failed = (job?: { result?: string }) => job?.result === "failure" || job?.result === "cancelled";
+  const common = { run: event.run.id, jobsFailed: Object.values(jobs).some(failed), againFailed: failed(jobs.again) };
   if (event.kind === "queue") return { ...common, head: event.head, labels: await queuedLabels(event) };
   if (event.kind !== "comment") return { ...common, head: event.head, pull: event.pull, labels: event.labels };
   const { pull: number, head } = flags.plan ?? {};

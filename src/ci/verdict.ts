@@ -89,6 +89,7 @@ async function againstHistory(
 
 async function judged(session: Session, suite: string, evidence: Evidence): Promise<SuiteVerdict> {
   const { target, gathered, earlier } = evidence;
+  if (gathered.error) throw new PacegateError(gathered.error);
   const [first = [], again = [], base = []] = (["first", "again", "base"] as const).map((role) =>
     gathered.shards.filter((shard) => shard.suite === suite && shard.role === role).map(({ run }) => run),
   );
@@ -122,6 +123,9 @@ async function judged(session: Session, suite: string, evidence: Evidence): Prom
       )
     : rest.comparison;
   if (whole.noVerdict) throw new PacegateError(whole.noVerdict);
+  const secondRunLost = target.againFailed && (again.length === 0 || missingShards(again).length > 0);
+  if (secondRunLost && whole.rerun && whole.outcome !== "fail")
+    throw new PacegateError("a row is in doubt, and the second run did not report. Run the failed jobs again.");
   const repeats =
     current.length > own.length
       ? [`${plural(current.length - own.length, "earlier run")} of this commit counted too.`]

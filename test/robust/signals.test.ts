@@ -5,6 +5,7 @@ import { pacegate } from "../support/cli.js";
 import { project, results } from "../support/project.js";
 import { scratch } from "../support/scratch.js";
 import { serve } from "../support/server.js";
+import { story } from "../support/story.js";
 import { start, table } from "./support.js";
 
 test.each(["SIGINT", "SIGTERM"] as const)("%s leaves no temporary folder of a git store", async (signal) => {
@@ -15,6 +16,30 @@ test.each(["SIGINT", "SIGTERM"] as const)("%s leaves no temporary folder of a gi
   const { child, ended } = start(args, dir, { TMPDIR, no_proxy: "127.0.0.1" });
   expect(await ended).toEqual([null, signal]);
   expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test.each([
+  ["the artifacts", "SIGINT", []],
+  ["a golden file", "SIGTERM", ["speed.csv", "--golden", "speed.csv"]],
+] as const)("nor that of `ci`, while it fetches %s", async (_, signal, args) => {
+  const [s, TMPDIR] = [await story(), scratch()];
+  const { sha, env, payload } = s.on.pullRequest(s.openPull());
+  const temp = scratch({ "event.json": JSON.stringify(payload) });
+  const held: string[] = [];
+  const silent = await serve(() => {
+    held.push(...readdirSync(TMPDIR));
+    child.kill(signal);
+  });
+  const { child, ended } = start(["ci", ...args, "--no-check"], s.checkout(sha), {
+    ...env,
+    TMPDIR,
+    RUNNER_TEMP: temp,
+    GITHUB_EVENT_PATH: join(temp, "event.json"),
+    GITHUB_API_URL: silent,
+    GITHUB_TOKEN: s.hub.token,
+  });
+  expect(await ended).toEqual([null, signal]);
+  expect([held.length, readdirSync(TMPDIR)]).toEqual([1, []]);
 });
 
 test("nor the copy of standard input", async () => {
