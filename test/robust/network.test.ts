@@ -7,6 +7,7 @@ import { project, results } from "../support/project.js";
 const FAULTS: Record<string, (response: ServerResponse) => unknown> = {
   "a cut connection": (response) => response.destroy(),
   "a cut body": (response) => response.writeHead(200, { "content-length": 99 }).write("[", () => response.destroy()),
+  "a cut body of no stated length": (response) => response.socket?.end("HTTP/1.0 200 OK\r\n\r\n["),
   "429": (response) => response.writeHead(429, { "retry-after": "0" }).end(),
   "500": (response) => response.writeHead(500).end(),
 };
@@ -26,5 +27,6 @@ test.each(Object.entries(FAULTS))("%s that lasts is no pass, and loses nothing",
   };
   const ends = await Promise.all([call("check", results(100), "--base", "HEAD~"), call("record", results(101))]);
   for (const end of ends) expect(end).toMatchObject({ status: 2, stdout: "", stderr: expect.stringMatching(/^error/) });
+  expect(ends[0].stderr).not.toContain("damaged");
   expect(hub.files).toEqual(stored);
 });

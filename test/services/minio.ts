@@ -7,9 +7,8 @@ import { join } from "node:path";
 import { S3 } from "@aws-sdk/client-s3";
 import { vi } from "vitest";
 import { ENV } from "../support/cli.js";
+import { awsEnv, credentials } from "../support/fake-s3.js";
 import { program } from "../support/programs.js";
-
-const credentials = { accessKeyId: "test-key", secretAccessKey: "secret-of-the-test" };
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
@@ -54,14 +53,4 @@ export async function startMinio(bucket: string) {
     throw error;
   }
   return { stop, env: awsEnv(endpoint) };
-}
-
-function awsEnv(endpoint: string): Record<string, string> {
-  return {
-    AWS_ENDPOINT_URL: endpoint,
-    AWS_ACCESS_KEY_ID: credentials.accessKeyId,
-    AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
-    AWS_CONFIG_FILE: "/dev/null",
-    AWS_SHARED_CREDENTIALS_FILE: "/dev/null",
-  };
 }

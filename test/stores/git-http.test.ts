@@ -1,12 +1,9 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { openGitStore } from "../../src/stores/git.js";
 import { git, repository } from "../support/git.js";
+import { gitOverHttp } from "../support/git-http.js";
 import { scratch } from "../support/scratch.js";
 
 const start = process.cwd();
@@ -31,39 +28,9 @@ afterEach(() => {
 
 /** git's own HTTP server behind a login. `failWith` may answer a request with an error instead. */
 async function host(failWith: (url: string) => number | undefined = () => undefined) {
-  const origin = scratch();
-  git(origin, "init", "-q", "--bare");
-  git(origin, "config", "uploadpack.allowFilter", "true");
-  const server = createServer(async (request, response) => {
-    const { url = "", method, headers, headersDistinct } = request;
-    const status = String(headersDistinct.authorization) === LOGIN ? failWith(url) : 401;
-    if (status !== undefined) return response.writeHead(status, { "www-authenticate": "Basic" }).end();
-    const [path, query = ""] = url.split("?");
-    const cgi = {
-      PATH_INFO: path,
-      QUERY_STRING: query,
-      REQUEST_METHOD: method,
-      CONTENT_TYPE: headers["content-type"],
-      REMOTE_USER: "bot",
-    };
-    const env = {
-      ...process.env,
-      ...cgi,
-      GIT_PROJECT_ROOT: origin,
-      GIT_HTTP_EXPORT_ALL: "1",
-      GIT_PROTOCOL: String(headers["git-protocol"]),
-    };
-    const child = spawn("git", ["http-backend"], { env });
-    request.pipe(child.stdin);
-    const output = Buffer.concat(await child.stdout.toArray());
-    const end = output.indexOf("\r\n\r\n");
-    const fields = output.toString("latin1", 0, end).split(/\r\n|: /);
-    return response.writeHead(200, fields).end(output.subarray(end + 4));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { origin, url: `http://${address}/`, spec: `git:data@http://bot:${encodeURIComponent(PASSWORD)}@${address}/` };
+  const { origin, address } = await gitOverHttp((url, login) => (login === LOGIN ? failWith(url) : 401));
+  const withLogin = address.replace("//", `//bot:${encodeURIComponent(PASSWORD)}@`);
+  return { origin, url: `${address}/`, spec: `git:data@${withLogin}/` };
 }
 
 test.each(["--local", "--global"])("sends the header of a conditional include in %s settings", async (scope) => {

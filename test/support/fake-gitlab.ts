@@ -47,5 +47,5 @@ export async function fakeGitLab() {
     response.writeHead(status, extra).end(JSON.stringify(json));
   });
   const said = () => notes.filter(({ author, system }) => author.id === BOT && !system).map(({ body }) => body);
-  return Object.assign(state, { api: `${origin}/api/v4`, add, said });
+  return Object.assign(state, { api: `${origin}/api/v4`, notes, add, said });
 }

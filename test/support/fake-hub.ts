@@ -85,7 +85,8 @@ export class FakeHub {
     if (folder && files.length === 0) return missing("EntryNotFound");
     if (url.searchParams.get("recursive") !== "true") return [400, { error: "only recursive lists are faked" }];
     const folders = new Set(files.map((file) => file.replace(/\/?[^/]*$/, "")).filter((path) => path !== folder));
-    const entries = [...[...folders].map((path) => ({ type: "directory", path })), ...files.map(fileEntry)];
+    const sized = (path: string) => ({ ...fileEntry(path), size: this.files.get(path)?.length });
+    const entries = [...[...folders].map((path) => ({ type: "directory", path })), ...files.map(sized)];
     const start = Number(url.searchParams.get("cursor"));
     url.searchParams.set("cursor", String(start + PAGE));
     const more = start + PAGE < entries.length;
