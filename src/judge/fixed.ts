@@ -36,13 +36,12 @@ function tooClose(before: number[] | undefined, after: number[] | undefined): st
   return `the samples overlap too much to tell (p = ${p.toFixed(2)}, ${before.length} against ${after.length})`;
 }
 
-const withinReasons = new Map<number, string>();
+let latest = { warn: Number.NaN, reason: "" };
 
 /** One string for all unchanged rows, of which there may be a million. */
 function within(warn: number): string {
-  const reason = withinReasons.get(warn) ?? `within ${formatWorse(warn)} of the baseline`;
-  withinReasons.set(warn, reason);
-  return reason;
+  if (warn !== latest.warn) latest = { warn, reason: `within ${formatWorse(warn)} of the baseline` };
+  return latest.reason;
 }
 
 function findWorse(

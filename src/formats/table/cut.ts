@@ -12,8 +12,28 @@ export function unpadded(text: string, separator: string): string {
   return text.replace(new RegExp(`(?<=^|[${separator}]) *("[^"]*(?:""[^"]*)*"?)`, "gm"), "$1");
 }
 
+/** Papa would call `split`, which takes twice as long. */
+function unquotedCells(text: string, separator: string): string[][] {
+  const rows: string[][] = [];
+  let cut = text.indexOf(separator);
+  for (let start = 0; start <= text.length; ) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    const cells: string[] = [];
+    for (; cut >= 0 && cut < end; cut = text.indexOf(separator, start)) {
+      cells.push(text.slice(start, cut));
+      start = cut + 1;
+    }
+    cells.push(text.slice(start, end));
+    rows.push(cells);
+    start = end + 1;
+  }
+  return rows;
+}
+
 /** The cells of all rows, or of the first `most`. */
-export function cellsOf(text: string, separator: string, most = 0): string[][] {
+export function cellsOf(text: string, separator: string, most?: number): string[][] {
+  if (!text.includes('"')) return unquotedCells(most ? text.split("\n", most).join("\n") : text, separator);
   return Papa.parse<string[]>(text, { delimiter: separator, newline: "\n", preview: most }).data;
 }
 

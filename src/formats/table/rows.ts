@@ -47,6 +47,10 @@ interface Kind {
 /** Told of each figure, and of the earlier one if it is a further sample of that. */
 export type Watcher = (earlier: Measurement | undefined, measurement: Measurement) => void;
 
+function withoutBlanks(params: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(params).filter(([, value]) => value !== ""));
+}
+
 function scoped(params: Record<string, string>, scope: Record<string, string>) {
   for (const [param, value] of Object.entries(scope)) {
     params[param] = paramOf(params, param) === undefined ? value : `${value}/${params[param]}`;
@@ -63,6 +67,8 @@ export class RowReader {
   private readonly wantedMetrics: string[];
   private readonly long: boolean;
   private readonly headerOf = remembering(parseHeader);
+  // Kept from row to row: copying an object is several times quicker than building it.
+  private readonly latest: Record<string, string> = {};
   private readonly parts: string[] = [];
   private warnedOfNotes = false;
 
@@ -79,6 +85,7 @@ export class RowReader {
       .map(({ index, param }) => ({
         index,
         param,
+        value: undefined as string | undefined,
         read: remembering((cell) => {
           const value = VERBATIM.test(param) ? cleanText(cell) : keyText(cell, marks);
           return { value, part: param === "name" ? value : namePart(param, value) };
@@ -163,17 +170,15 @@ export class RowReader {
 
   /** The row's parameters, and the name that they make. */
   private identify(cells: string[]): { benchmark: string; params: Record<string, string> } {
-    const params: Record<string, string> = {};
-    // One array for all rows, since a million of them are slow to collect.
-    const { parts } = this;
+    const { parts, latest } = this;
     let count = 0;
-    for (const { index, param, read } of this.keys) {
-      const { value, part } = read(cells[index] ?? "");
-      if (value === "") continue;
-      params[param] = value;
-      parts[count++] = part;
+    for (const key of this.keys) {
+      const { value, part } = key.read(cells[key.index] ?? "");
+      if (value !== key.value) [key.value, latest[key.param]] = [value, value];
+      if (value !== "") parts[count++] = part;
     }
     if (parts.length !== count) parts.length = count;
+    const params = count === this.keys.length ? { ...latest } : withoutBlanks(latest);
     if (this.table.scope) return scoped(params, this.table.scope);
     if (count > 0) return { benchmark: parts.join(" "), params };
     const name = this.results.options.name ?? this.results.label;
