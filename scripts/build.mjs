@@ -104,15 +104,36 @@ const onlyCompare = {
   },
 };
 
-/** One function of `require`, which src/cli/launch.ts compiles and calls. */
-async function buildCommand(name, plugins = []) {
+/** The config's parser, with yaml and zod, is a bundle of its own, which only a project with a config pays for. */
+const configApart = {
+  name: "config-apart",
+  setup(plugin) {
+    plugin.onLoad({ filter: /config[\\/]parse\.ts$/ }, () => ({
+      contents: `import * as errors from "../model/error.js";
+        export const { parseConfig } = startBundle("config", errors);`,
+    }));
+  },
+};
+
+/** Or else the command would not know the parser's errors for its own. */
+const sharedErrors = {
+  name: "shared-errors",
+  setup(plugin) {
+    plugin.onLoad({ filter: /model[\\/]error\.ts$/ }, () => ({
+      contents: "export const { PacegateError, located, messageOf } = shared;",
+    }));
+  },
+};
+
+/** One function, which src/cli/launch.ts compiles and calls. */
+async function buildBundle(name, entry, plugins) {
   const bundle = await build({
     ...forNode,
     format: "cjs",
-    entryPoints: ["src/cli/main.ts"],
+    entryPoints: [entry],
     write: false,
-    banner: { js: '(function (require, moduleUrl) { "use strict";' },
-    footer: { js: "})" },
+    banner: { js: '(function (require, moduleUrl, startBundle, shared) { "use strict"; const module = {};' },
+    footer: { js: "return module.exports; })" },
     define: { ...forNode.define, "import.meta.url": "moduleUrl" },
     supported: { "dynamic-import": false },
     minifyWhitespace: true,
@@ -127,12 +148,12 @@ async function buildCommand(name, plugins = []) {
   return bundle;
 }
 
-/** Runs a command, and keeps the bytecode of every function that it compiled. */
+/** Runs a command, and keeps the bytecode of every function of one bundle that it compiled. */
 function writeBytecode(name, args, cwd) {
   const warmUp = `
     process.argv = ${JSON.stringify(["node", "pacegate", ...args])};
-    const { script } = require("./cli.js");
-    process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(resolve(`dist/${name}.js.cache`))}, script.createCachedData()));`;
+    const { scripts } = require("./cli.js");
+    process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(resolve(`dist/${name}.js.cache`))}, scripts.get("${name}").createCachedData()));`;
   writeFileSync("dist/warm-up.js", warmUp);
   execFileSync(process.execPath, [resolve("dist/warm-up.js")], { cwd, stdio: ["ignore", "ignore", "inherit"] });
   rmSync("dist/warm-up.js");
@@ -143,6 +164,7 @@ function warmUp() {
   const folder = mkdtempSync(join(tmpdir(), "pacegate-build-"));
   writeBytecode("compare", ["compare", baseline, current, "--fail-on", "none"], folder);
   writeBytecode("command", ["read", current], folder);
+  writeBytecode("config", ["read", current, "--config", resolve("examples/moe/pacegate.yml")], folder);
   rmSync(folder, { recursive: true });
 }
 
@@ -174,8 +196,9 @@ rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([
   buildLibrary(),
   buildLauncher(),
-  buildCommand("command"),
-  buildCommand("compare", [onlyCompare]),
+  buildBundle("command", "src/cli/main.ts", [configApart]),
+  buildBundle("compare", "src/cli/main.ts", [configApart, onlyCompare]),
+  buildBundle("config", "src/config/parse.ts", [sharedErrors]),
 ]);
 chmodSync("dist/cli.js", 0o755);
 // Node's loader of ES modules takes an eighth of a small comparison's time. The library can be imported either way.

@@ -7,10 +7,13 @@ import { iteration } from "../support/training.js";
 test("every marker is found at every place, among narrow and wide characters, and no other is", () => {
   const markers = FORMATS.flatMap(({ log }) => log?.markers ?? []);
   const search = new MarkerSearch(markers);
+  const filler = "~".repeat(20_000);
   for (const marker of markers) {
     for (const before of ["", "x", "█x", "xyz"]) {
       for (const text of [before + marker, `${before + marker}x`, before + marker.slice(0, -1)]) {
-        expect(search.foundIn(text)).toEqual(new Set(markers.filter((one) => text.includes(one))));
+        const held = new Set(markers.filter((one) => text.includes(one)));
+        // A long text is searched in another way.
+        for (const whole of [text, filler + text, text + filler]) expect(search.foundIn(whole)).toEqual(held);
       }
     }
   }

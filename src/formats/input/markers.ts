@@ -2,6 +2,8 @@
 
 /** Wherever a marker this long lies, its first or its second four characters start at an even place. */
 const LONG = 5;
+/** A shorter text is searched before the hashing would have been compiled. */
+const LEAST_HASHED = 16 * 1024;
 
 /** 15 bits for a word of four characters. A wide character gives only its low byte, which is enough for a hash. */
 function hashOf(word: number): number {
@@ -29,7 +31,7 @@ export class MarkerSearch {
   private readonly known = new Uint8Array(2 ** 15);
   private room = Buffer.alloc(0);
 
-  constructor(markers: string[]) {
+  constructor(private readonly markers: string[]) {
     this.short = markers.filter(({ length }) => length < LONG);
     for (const marker of markers.filter(({ length }) => length >= LONG)) {
       for (const offset of [0, 1]) {
@@ -41,6 +43,7 @@ export class MarkerSearch {
   }
 
   foundIn(text: string): Set<string> {
+    if (text.length < LEAST_HASHED) return new Set(this.markers.filter((marker) => text.includes(marker)));
     const found = new Set(this.short.filter((marker) => text.includes(marker)));
     if (this.room.length < text.length + 8) this.room = Buffer.alloc(2 * text.length + 8);
     const words = new DataView(this.room.buffer, this.room.byteOffset);

@@ -5,6 +5,8 @@ import { countLines } from "../input/lines.js";
 import type { Rows } from "./table.js";
 
 const PIECE_ROWS = 32;
+/** Enough that a small table is cut only once. */
+const KEPT_PIECES = 8;
 
 /** A quote opens a cell only at its very start, so padding before one has to go. */
 export function unpadded(text: string, separator: string): string {
@@ -44,8 +46,7 @@ export class DelimitedRows implements Rows {
   /** Where each piece starts in the text, and on which line. */
   private readonly starts: number[] = [];
   private readonly lines: number[] = [];
-  private piece = -1;
-  private cells: string[][] = [];
+  private readonly kept = new Map<number, string[][]>();
 
   constructor(
     private readonly text: string,
@@ -97,11 +98,14 @@ export class DelimitedRows implements Rows {
     if (row >= this.length) return undefined;
     const place = row + this.above;
     const piece = Math.floor(place / PIECE_ROWS);
-    if (piece !== this.piece) {
-      this.cells = cellsOf(this.text.slice(this.starts[piece], this.starts[piece + 1]), this.separator);
-      this.piece = piece;
-    }
-    return this.cells[place % PIECE_ROWS] ?? [""];
+    return (this.kept.get(piece) ?? this.cut(piece))[place % PIECE_ROWS] ?? [""];
+  }
+
+  private cut(piece: number): string[][] {
+    const rows = cellsOf(this.text.slice(this.starts[piece], this.starts[piece + 1]), this.separator);
+    if (this.kept.size === KEPT_PIECES) this.kept.clear();
+    this.kept.set(piece, rows);
+    return rows;
   }
 
   /** The line on which a row starts. */

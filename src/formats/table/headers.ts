@@ -18,24 +18,29 @@ export interface Header {
   statistic: boolean;
 }
 
-const anyOf = (words: string) => new RegExp(`^(${words.replaceAll(" ", "|")})$`);
+/** Not a pattern: compiling them all would take a twentieth of a small comparison's time. */
+const setOf = (words: string) => new Set(words.split(" "));
 
-const TIMES = anyOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el");
-const SPACE = anyOf("memory mem rss vram heap allocs allocations cycles instructions");
-const RATES = anyOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu");
+const TIMES = setOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el");
+const SPACE = setOf("memory mem rss vram heap allocs allocations cycles instructions");
+const RATES = setOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu");
 /** Measured, but in no direction that a header shows. */
-const OUTCOMES = anyOf(
+const OUTCOMES = setOf(
   "accuracy loss perplexity ppl errors failures misses faults power energy util utilization utilisation",
 );
 /** More of this memory is better, or at least not worse. */
-const SPARE = anyOf("free saved available spare");
-const CENTRES = anyOf("mean avg average median med total peak usage used p\\d+ \\d+");
-const EXTREMES = anyOf("min max minimum maximum");
-const SPREADS = anyOf("std stddev stdev sd stderr var variance cv mad iqr err\\d* error errratio");
+const SPARE = setOf("free saved available spare");
+const CENTRES = setOf("mean avg average median med total peak usage used");
+const EXTREMES = setOf("min max minimum maximum");
+const SPREADS = setOf("std stddev stdev sd stderr var variance cv mad iqr error errratio");
 /** With one of these, a figure's unit belongs to a setting. */
-const SETTINGS = anyOf("timeout limit budget target slo sla interval window warmup threshold offered configured");
+const SETTINGS = setOf("timeout limit budget target slo sla interval window warmup threshold offered configured");
 const SETTING_LABELS = /^(request|arrival|sample|sampling)[ _]rate$/;
 const INPUT_SIZES = /^(|size|length|len|n)$|message|msg|block|buffer|chunk|payload|input|page|batch|tile|data|cache/;
+
+const isCentre = (word: string) => CENTRES.has(word) || /^p?\d+$/.test(word);
+const isSpread = (word: string) => SPREADS.has(word) || /^err\d*$/.test(word);
+const isStatistic = (word: string) => isCentre(word) || EXTREMES.has(word) || isSpread(word);
 
 function wordsOf(text: string): string[] {
   return text
@@ -51,9 +56,9 @@ function isUnit(text: string): boolean {
 
 function directionOf(label: string): Direction {
   const words = wordsOf(label);
-  const quantity = words.findLast((word) => ![CENTRES, EXTREMES, SPREADS].some((kind) => kind.test(word))) ?? "";
-  if (TIMES.test(quantity) || SPACE.test(quantity)) return "lower";
-  return RATES.test(quantity) ? "higher" : "unknown";
+  const quantity = words.findLast((word) => !isStatistic(word)) ?? "";
+  if (TIMES.has(quantity) || SPACE.has(quantity)) return "lower";
+  return RATES.has(quantity) ? "higher" : "unknown";
 }
 
 /** The unit that a header's last words spell: `tokens per second`, `gb s`, `ms`. */
@@ -68,7 +73,7 @@ function trailingUnit(words: string[]): { unit: string; length: number } | undef
   if (/^(s|sec)$/i.test(last) && /^([kmgt]i?b|toks?|tokens|ops|it|reqs?|samples|img|images|[gt]?flop)$/i.test(second)) {
     return { unit: `${second}/s`, length: 2 };
   }
-  const seconds = /^s$/i.test(last) && (directionOf(before) === "lower" || CENTRES.test(before));
+  const seconds = /^s$/i.test(last) && (directionOf(before) === "lower" || isCentre(before));
   return seconds || isUnit(last) ? { unit: last, length: 1 } : undefined;
 }
 
@@ -98,27 +103,19 @@ export function parseHeader(written: string): Header {
   const words = wordsOf(cased).map((word) => word.toLowerCase());
   const label = words.join("_");
   const { base, better: ofUnit } = parseUnit(unit);
-  const better = words.some((word) => SPARE.test(word))
-    ? "unknown"
-    : ofUnit === "unknown"
-      ? directionOf(label)
-      : ofUnit;
-  const statistic =
-    words.length === 1 && /^\D/.test(label) && [CENTRES, EXTREMES, SPREADS].some((is) => is.test(label));
-  const extreme = words.some((word) => EXTREMES.test(word)) && words.every((w) => EXTREMES.test(w) || TIMES.test(w));
+  const better = words.some((word) => SPARE.has(word)) ? "unknown" : ofUnit === "unknown" ? directionOf(label) : ofUnit;
+  const statistic = words.length === 1 && /^\D/.test(label) && isStatistic(label);
+  const extreme = words.some((word) => EXTREMES.has(word)) && words.every((w) => EXTREMES.has(w) || TIMES.has(w));
   // A share of the time rises when something else gets faster.
-  const share = unit === "%" && TIMES.test(words.at(-1) ?? "");
-  const spread = extreme || share || words.some((word) => SPREADS.test(word));
+  const share = unit === "%" && TIMES.has(words.at(-1) ?? "");
+  const spread = extreme || share || words.some((word) => isSpread(word));
 
   let figure: Header["figure"] =
-    unit !== "" ||
-    better !== "unknown" ||
-    statistic ||
-    SPREADS.test(words.findLast((word) => !word.endsWith("%")) ?? "");
+    unit !== "" || better !== "unknown" || statistic || isSpread(words.findLast((word) => !word.endsWith("%")) ?? "");
   figure ||=
-    OUTCOMES.test(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
+    OUTCOMES.has(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
     /^(error|failure)_count$/.test(label);
-  if (words.some((word) => SETTINGS.test(word)) || SETTING_LABELS.test(label)) figure = false;
+  if (words.some((word) => SETTINGS.has(word)) || SETTING_LABELS.test(label)) figure = false;
   else if (base === "B" && !unit.includes("/") && directionOf(label) === "unknown" && INPUT_SIZES.test(label))
     figure = "maybe";
   return { label, unit, better, metric: share ? `${label}.share` : metricOf(label, unit), figure, spread, statistic };

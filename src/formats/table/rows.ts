@@ -1,7 +1,6 @@
 // Turns the rows of a table into measurements, once its columns have their roles.
 
 import { MAX_MEASUREMENTS } from "../../model/bounds.js";
-import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import type { ColumnRole } from "../../model/source.js";
 import { metricFor, parseUnit, type Unit } from "../../model/units.js";
@@ -10,31 +9,15 @@ import { Census } from "../census.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
-import { cleanText, figureIn, isNumeric, keyText } from "./cells.js";
+import { cleanText, figureIn, isNumeric } from "./cells.js";
 import type { Column } from "./columns.js";
 import { parseHeader } from "./headers.js";
+import { KeyReader } from "./keys.js";
+import { Memo } from "./memo.js";
 import { failureIn } from "./status.js";
 import type { Table } from "./table.js";
 
-/** Python 3.10 is not Python 3.1. */
-const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
 const SPREAD_ROW = /^(std|stddev|stdev|sd|var|variance|cv|min|max)$/i;
-const MOST_REMEMBERED = 4096;
-
-/** Most cells repeat one above them. Remembering them saves the work, and the memory of a copy for each row. */
-function remembering<T>(convert: (cell: string) => T): (cell: string) => T {
-  const seen = new Map<string, T>();
-  let lastCell: string | undefined;
-  let lastValue: T;
-  return (cell) => {
-    if (cell === lastCell) return lastValue;
-    const known = seen.get(cell);
-    lastCell = cell;
-    lastValue = known ?? convert(cell);
-    if (known === undefined && seen.size < MOST_REMEMBERED) seen.set(cell, lastValue);
-    return lastValue;
-  };
-}
 
 /** A figure's metric, unit and direction. In a long table they come from its row. */
 interface Kind {
@@ -47,17 +30,6 @@ interface Kind {
 /** Told of each figure, and of the earlier one if it is a further sample of that. */
 export type Watcher = (earlier: Measurement | undefined, measurement: Measurement) => void;
 
-function withoutBlanks(params: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(params).filter(([, value]) => value !== ""));
-}
-
-function scoped(params: Record<string, string>, scope: Record<string, string>) {
-  for (const [param, value] of Object.entries(scope)) {
-    params[param] = paramOf(params, param) === undefined ? value : `${value}/${params[param]}`;
-  }
-  return { benchmark: nameOf(params), params };
-}
-
 export class RowReader {
   private readonly keys;
   private readonly notes;
@@ -66,10 +38,8 @@ export class RowReader {
   private readonly describing: Partial<Record<ColumnRole, number>>;
   private readonly wantedMetrics: string[];
   private readonly long: boolean;
-  private readonly headerOf = remembering(parseHeader);
-  // Kept from row to row: copying an object is several times quicker than building it.
-  private readonly latest: Record<string, string> = {};
-  private readonly parts: string[] = [];
+  private readonly headers = new Memo(parseHeader);
+  private readonly statistics: number[];
   private warnedOfNotes = false;
 
   constructor(
@@ -79,23 +49,13 @@ export class RowReader {
     private readonly results: Results,
   ) {
     const withRole = (role: ColumnRole) => columns.filter((column) => column.role === role);
-    const marks: DecimalMark[] = mark === "point" && table.separator !== ";" ? [mark] : [mark, "comma", "point"];
-    this.keys = withRole("key")
-      .sort((a, b) => paramOrder(a.param, b.param))
-      .map(({ index, param }) => ({
-        index,
-        param,
-        value: undefined as string | undefined,
-        read: remembering((cell) => {
-          const value = VERBATIM.test(param) ? cleanText(cell) : keyText(cell, marks);
-          return { value, part: param === "name" ? value : namePart(param, value) };
-        }),
-      }));
+    this.keys = new KeyReader(table, withRole("key"), mark, results.options.name ?? results.label);
+    this.statistics = withRole("key").flatMap(({ param, index }) => (/^stat(istic)?$/.test(param) ? index : []));
     this.notes = withRole("note").map(({ index, header }) => ({
       index,
-      read: remembering((cell) => (cleanText(cell) === "" ? undefined : { [header]: cleanText(cell) })),
+      memo: new Memo((cell) => (cleanText(cell) === "" ? undefined : { [header]: cleanText(cell) })),
     }));
-    this.statuses = withRole("status").map(({ index, param }) => ({ index, read: remembering(failureIn(param)) }));
+    this.statuses = withRole("status").map(({ index, param }) => ({ index, memo: new Memo(failureIn(param)) }));
     this.figures = withRole("figure").map((column) => ({
       column,
       kind: { metric: column.metric, unit: parseUnit(column.unit), better: column.better },
@@ -109,12 +69,11 @@ export class RowReader {
 
   read(row: number, watch?: Watcher): void {
     const cells = this.table.rows.at(row) ?? [];
-    const { benchmark, params } = this.identify(cells);
+    const { benchmark, params } = this.keys.identify(cells);
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;
-    for (const { index, read } of this.statuses) rowFailure ??= read(cells[index] ?? "");
-    const statistic = params.stat ?? params.statistic;
-    const spread = statistic !== undefined && SPREAD_ROW.test(statistic);
+    for (const { index, memo } of this.statuses) rowFailure ??= memo.of(cells[index] ?? "");
+    const spread = this.statistics.some((index) => SPREAD_ROW.test(cleanText(cells[index] ?? "")));
 
     for (const { column, kind: ofColumn } of this.figures) {
       const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
@@ -152,11 +111,10 @@ export class RowReader {
     let left = 2 * MAX_MEASUREMENTS;
     for (const row of rows) {
       const cells = this.table.rows.at(row) ?? [];
-      const identity = this.keys.map(({ index, read }) => read(cells[index] ?? "").value);
+      const keys = this.keys.valuesIn(cells);
       for (const { column, kind: ofColumn } of figures) {
         const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
-        identity[this.keys.length] = kind?.metric ?? "";
-        if (kind) census.add(identity);
+        if (kind) census.add([...keys, kind.metric]);
       }
       left -= this.figures.length;
       if (left <= 0) return;
@@ -168,27 +126,10 @@ export class RowReader {
     return index === undefined ? "" : cleanText(cells[index] ?? "");
   }
 
-  /** The row's parameters, and the name that they make. */
-  private identify(cells: string[]): { benchmark: string; params: Record<string, string> } {
-    const { parts, latest } = this;
-    let count = 0;
-    for (const key of this.keys) {
-      const { value, part } = key.read(cells[key.index] ?? "");
-      if (value !== key.value) [key.value, latest[key.param]] = [value, value];
-      if (value !== "") parts[count++] = part;
-    }
-    if (parts.length !== count) parts.length = count;
-    const params = count === this.keys.length ? { ...latest } : withoutBlanks(latest);
-    if (this.table.scope) return scoped(params, this.table.scope);
-    if (count > 0) return { benchmark: parts.join(" "), params };
-    const name = this.results.options.name ?? this.results.label;
-    return name === undefined ? { benchmark: "run", params } : { benchmark: name, params: { name } };
-  }
-
   private notesIn(cells: string[]): Record<string, string> | undefined {
     let notes: Record<string, string> | undefined;
-    for (const { index, read } of this.notes) {
-      const note = read(cells[index] ?? "");
+    for (const { index, memo } of this.notes) {
+      const note = memo.of(cells[index] ?? "");
       notes = notes ? { ...notes, ...note } : note;
     }
     return notes;
@@ -202,7 +143,7 @@ export class RowReader {
       this.cell(cells, "direction"),
     ];
     const generic = /^(value|result|score)$/.test(column.label);
-    const named = generic && name !== "" ? this.headerOf(name) : undefined;
+    const named = generic && name !== "" ? this.headers.of(name) : undefined;
     const names = named ? [name, named.metric] : [];
     if (this.wantedMetrics.length > 0 && !names.some((n) => this.wantedMetrics.includes(folded(n)))) return undefined;
 

@@ -1,0 +1,84 @@
+// A row's parameters, and the name that they make.
+
+import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
+import type { DecimalMark } from "../input/numbers.js";
+import { cleanText, keyText } from "./cells.js";
+import type { Column } from "./columns.js";
+import { Memo } from "./memo.js";
+import type { Table } from "./table.js";
+
+/** Python 3.10 is not Python 3.1. */
+const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
+
+interface Key {
+  index: number;
+  param: string;
+  memo: Memo<{ value: string; part: string }>;
+  /** In the latest row. */
+  value: string;
+}
+
+export interface Named {
+  benchmark: string;
+  params: Record<string, string>;
+}
+
+function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
+  const memo = new Memo((cell) => {
+    const value = VERBATIM.test(param) ? cleanText(cell) : keyText(cell, marks);
+    return { value, part: param === "name" ? value : namePart(param, value) };
+  });
+  return { index, param, memo, value: "" };
+}
+
+function scoped(params: Record<string, string>, scope: Record<string, string>): Named {
+  for (const [param, value] of Object.entries(scope)) {
+    params[param] = paramOf(params, param) === undefined ? value : `${value}/${params[param]}`;
+  }
+  return { benchmark: nameOf(params), params };
+}
+
+export class KeyReader {
+  private readonly keys: Key[];
+  // Kept from row to row: copying an object is several times quicker than building it.
+  private readonly latest: Record<string, string>;
+  private readonly parts: string[] = [];
+
+  constructor(
+    private readonly table: Table,
+    columns: Column[],
+    mark: DecimalMark,
+    /** For a row without keys. */
+    private readonly name: string | undefined,
+  ) {
+    const marks: DecimalMark[] = mark === "point" && table.separator !== ";" ? [mark] : [mark, "comma", "point"];
+    this.keys = columns.toSorted((a, b) => paramOrder(a.param, b.param)).map((column) => keyOf(column, marks));
+    this.latest = Object.fromEntries(this.keys.map(({ param }) => [param, ""]));
+  }
+
+  valuesIn(cells: string[]): string[] {
+    return this.keys.map(({ index, memo }) => memo.of(cells[index] ?? "").value);
+  }
+
+  identify(cells: string[]): Named {
+    const { keys, latest, parts, name } = this;
+    let count = 0;
+    for (const key of keys) {
+      const { value, part } = key.memo.of(cells[key.index] ?? "");
+      if (value !== key.value) latest[key.param] = value;
+      key.value = value;
+      if (value !== "") parts[count++] = part;
+    }
+    if (parts.length !== count) parts.length = count;
+    const params = count === keys.length ? { ...latest } : this.filled();
+    if (this.table.scope) return scoped(params, this.table.scope);
+    if (count > 0) return { benchmark: parts.join(" "), params };
+    return name === undefined ? { benchmark: "run", params } : { benchmark: name, params: { name } };
+  }
+
+  private filled(): Record<string, string> {
+    const params: Record<string, string> = {};
+    for (const { param, value } of this.keys) if (value !== "") params[param] = value;
+    return params;
+  }
+}
