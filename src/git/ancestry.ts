@@ -5,6 +5,7 @@ import { askGit, runGit } from "./git.js";
 import {
   ancestorsOf,
   currentBranch,
+  type Described,
   defaultBranch,
   describeCommit,
   isShallow,
@@ -37,8 +38,8 @@ function targetBranch({ env } = process): string | undefined {
 }
 
 /** The first parent of the merge commit that a CI host made to test a pull request. */
-async function testMergeParent(head: string, { env } = process): Promise<string | undefined> {
-  const { parents, message } = await describeCommit(head);
+async function testMergeParent(head: string, { parents, message }: Described): Promise<string | undefined> {
+  const { env } = process;
   if (parents.length !== 2) return undefined;
   const announced =
     (/^refs\/pull\/\d+\/merge$/.test(env.GITHUB_REF ?? "") && (env.GITHUB_SHA ?? head) === head) ||
@@ -56,6 +57,7 @@ export class Ancestry {
   mergeBase = "";
   /** The head is on the base branch itself, so its own runs are no baseline. */
   onBase = false;
+  private firstParent?: string;
 
   private constructor(
     private readonly head: string,
@@ -74,7 +76,9 @@ export class Ancestry {
     const [head, remote] = await Promise.all([resolveCommit(ref), mainRemote()]);
     if (!head) throw new PacegateError(`${ref} is not a commit in this repository. Commit first, or fetch it.`);
     const ancestry = new Ancestry(head, remote);
-    const parent = base === undefined ? await testMergeParent(head) : undefined;
+    const described = await describeCommit(head);
+    ancestry.firstParent = described.parents[0];
+    const parent = base === undefined ? await testMergeParent(head, described) : undefined;
     if (parent) ancestry.mergeBase = parent;
     else await ancestry.leave(base ?? targetBranch() ?? (await defaultBranch(remote)));
     return ancestry;
@@ -141,7 +145,7 @@ export class Ancestry {
   /** The merge base and its ancestors, nearest first: a commit's place in the list is its distance. */
   async commits(options?: { firstParent?: boolean; most?: number }): Promise<string[]> {
     // On a merge into the base branch, the second parent is the branch's own work.
-    const [parent] = this.onBase ? (await describeCommit(this.head)).parents : [this.mergeBase];
+    const parent = this.onBase ? this.firstParent : this.mergeBase;
     const found = parent ? await ancestorsOf(parent, options) : [];
     // A shallow checkout knows its parent's name without holding it.
     return [...(this.onBase ? [this.head] : []), ...(found.length > 0 || !parent ? found : [parent])];

@@ -31,8 +31,13 @@ export async function mainRemote(): Promise<string | undefined> {
   return remotes.includes("origin") ? "origin" : remotes[0];
 }
 
+export interface Described {
+  parents: string[];
+  message: string;
+}
+
 /** From the commit itself, since a shallow checkout hides its parents from every other command. */
-export async function describeCommit(commit: string): Promise<{ parents: string[]; message: string }> {
+export async function describeCommit(commit: string): Promise<Described> {
   const [header = "", ...body] = ((await askGit(["cat-file", "commit", commit])) ?? "").split("\n\n");
   return {
     parents: [...header.matchAll(/^parent (\w+)$/gm)].map(([, hash]) => hash ?? ""),

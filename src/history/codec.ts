@@ -75,7 +75,7 @@ function columnsOf(measurements: Measurement[]): Columns {
   return Object.fromEntries(used.map((field) => [field, kept.map((measurement) => measurement[field] ?? null)]));
 }
 
-function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], value = [], ...rest }: Columns) {
+function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], value = [], params, ...rest }: Columns) {
   const rows = benchmark.map(
     (name, at): Record<string, unknown> => ({
       benchmark: name,
@@ -83,6 +83,7 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
       unit: unit[at],
       better: better[at],
       value: value[at],
+      params: params?.[at] ?? undefined,
     }),
   );
   // A column of a later version is not checked, and so is not used.
@@ -116,7 +117,7 @@ function unpack(bytes: Uint8Array): Buffer {
   try {
     const size = Buffer.from(bytes.subarray(-4)).readUInt32LE();
     if (size > MOST_BYTES) throw new Error("it is cut short, or larger than any run");
-    return gunzipSync(bytes, { maxOutputLength: Math.max(size, 1) });
+    return gunzipSync(bytes, { maxOutputLength: Math.max(size, 1), chunkSize: Math.min(size + 64, 2 ** 24) });
   } catch (error) {
     throw new PacegateError(`it does not unpack: ${messageOf(error)}`);
   }
@@ -132,6 +133,6 @@ export function decodeRun(bytes: Uint8Array): StoredRun {
   }
   const body = unpacked.subarray(opening.length, -1);
   if (sha256(body) !== checksum) throw new PacegateError("its checksum does not match");
-  const run = parseStored(body.toString());
+  const run = parseStored(body);
   return { ...run, measurements: measurementsIn(run.measurements) };
 }

@@ -57,8 +57,15 @@ export function entriesIn(keys: string[]): Entry[] {
     const [, suite = "", machine = "", commit = "", time = "", id] = KEY.exec(key) ?? [];
     if (id === undefined) continue;
     const dropped = markers.size > 0 && markers.has(dropMarkerOf({ key }));
-    const line = { suite: nameIn(suite), machine: nameIn(machine) };
-    entries.push({ key, ...line, commit, time: Number.parseInt(time, 36), id, dropped });
+    entries.push({
+      key,
+      suite: nameIn(suite),
+      machine: nameIn(machine),
+      commit,
+      time: Number.parseInt(time, 36),
+      id,
+      dropped,
+    });
   }
   return entries;
 }

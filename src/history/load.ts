@@ -22,7 +22,8 @@ export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key 
 /** The runs of a line, or of every line that fits, in no order. */
 export async function listRuns(store: Store, line: Partial<Line> = {}): Promise<Entry[]> {
   const entries = entriesIn(await store.list(folderOf(line)));
-  return line.machine === undefined ? entries : entries.filter(({ machine }) => machine === line.machine?.normalize());
+  const wanted = line.machine?.normalize();
+  return wanted === undefined ? entries : entries.filter(({ machine }) => machine === wanted);
 }
 
 /** Two writers may have stored the same results at once. If either copy is dropped, both are. */

@@ -73,26 +73,26 @@ function parseWhole(text: string): Stored {
 
 /** No string can hold these, since its quotes are escaped. */
 const [OPENING, VALUES] = ['"measurements":{', '],"value":['];
-let previous: { others: string; columns: Columns } | undefined;
+let previous: { before: Buffer; after: Buffer; columns: Columns } | undefined;
 
 /** Most runs differ from the one before only in their values, so the other columns are parsed and checked once. */
-export function parseStored(text: string): Stored {
-  const opening = text.indexOf(OPENING);
-  const start = text.indexOf(VALUES, opening) + VALUES.length;
-  const end = text.indexOf("]", start);
-  if (opening < 0 || start < VALUES.length || end < 0) return parseWhole(text);
-  const others = text.slice(opening, start) + text.slice(end);
-  if (others === previous?.others) {
+export function parseStored(bytes: Buffer): Stored {
+  const opening = bytes.indexOf(OPENING);
+  const start = bytes.indexOf(VALUES, opening) + VALUES.length;
+  const end = bytes.indexOf("]", start);
+  if (opening < 0 || start < VALUES.length || end < 0) return parseWhole(bytes.toString());
+  const [before, after] = [bytes.subarray(opening, start), bytes.subarray(end)];
+  if (previous?.before.equals(before) && previous.after.equals(after)) {
     try {
-      const run = parseWhole(`${text.slice(0, opening)}${OPENING}}}`);
-      const value: unknown[] = JSON.parse(text.slice(start - 1, end + 1));
+      const run = parseWhole(`${bytes.toString("utf8", 0, opening)}${OPENING}}}`);
+      const value: unknown[] = JSON.parse(bytes.toString("utf8", start - 1, end + 1));
       const sound = value.length === previous.columns.value?.length && value.every(COLUMNS.value as Check);
       if (sound) return { ...run, measurements: { ...previous.columns, value } };
     } catch {
       // The whole of it says what is wrong.
     }
   }
-  const run = parseWhole(text);
-  previous = Object.keys(run).at(-1) === "measurements" ? { others, columns: run.measurements } : undefined;
+  const run = parseWhole(bytes.toString());
+  previous = Object.keys(run).at(-1) === "measurements" ? { before, after, columns: run.measurements } : undefined;
   return run;
 }

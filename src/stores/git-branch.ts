@@ -91,7 +91,11 @@ export class Branch {
       this.local(["ls-tree", "-r", "-z", "--full-tree", ref]),
     ]);
     const files = new Map<string, string>();
-    for (const [, id = "", path = ""] of tree.toString().matchAll(/\d+ \w+ (\w+)\t([^\0]+)\0/g)) files.set(path, id);
+    // Each entry is "MODE TYPE ID\tPATH".
+    for (const entry of tree.toString().split("\0").slice(0, -1)) {
+      const tab = entry.indexOf("\t");
+      files.set(entry.slice(tab + 1), entry.slice(entry.lastIndexOf(" ", tab) + 1, tab));
+    }
     return { commit: commit.toString().trim(), files };
   }
 
