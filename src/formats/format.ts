@@ -10,8 +10,11 @@ export interface JsonReader {
 export interface LineReader {
   /** Each line in turn, without colour codes or the prefixes of CI and cluster logs. */
   line(text: string, line: number): void;
-  /** For speed: a pattern, with the `g` flag, that every line of this block which matters to the reader matches. */
-  only?(block: string): RegExp | undefined;
+  /**
+   * For speed, asked before each block, with the reader's `hints` that the block holds: a pattern, with the `g` flag,
+   * that every line of it which matters to the reader matches.
+   */
+  only?(holds: (hints: string[]) => boolean): RegExp | undefined;
   /** For a reader that adds its results only at the end: whether it has some. That spares the last resorts their work. */
   found?(): boolean;
   end?(): void;
@@ -21,6 +24,8 @@ export interface LineReader {
 export interface LogReader {
   /** Plain text that such a log must hold. The reader starts, from the top, only once one of them is seen. */
   markers: string[];
+  /** Further text that `only` asks about. It is sought together with all markers, which costs next to nothing. */
+  hints?: string[];
   /** Counts only if no other reader finds results. */
   lastResort?: true;
   start(results: Results): LineReader;

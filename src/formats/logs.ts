@@ -16,6 +16,8 @@ export interface Reading {
 interface Block {
   text: string;
   firstLine: number;
+  /** The markers and hints that it holds. */
+  found: Set<string>;
 }
 
 /** The settings at the top of a log and its latest lines, for a reader that starts late. */
@@ -37,7 +39,11 @@ class Backlog {
 class Waiting {
   private search?: MarkerSearch;
 
-  constructor(private formats: Format[]) {}
+  private readonly hints: string[];
+
+  constructor(private formats: Format[]) {
+    this.hints = formats.flatMap(({ log }) => log?.hints ?? []);
+  }
 
   /** Removes and returns the formats for which this holds. */
   take(holds: (format: Format) => unknown): Format[] {
@@ -48,9 +54,12 @@ class Waiting {
     return taken;
   }
 
-  markedIn(text: string): Format[] {
-    this.search ??= new MarkerSearch(this.formats.flatMap(({ log }) => log?.markers ?? []));
-    const found = this.search.foundIn(text);
+  foundIn(text: string): Set<string> {
+    this.search ??= new MarkerSearch([...this.hints, ...this.formats.flatMap(({ log }) => log?.markers ?? [])]);
+    return this.search.foundIn(text);
+  }
+
+  markedIn({ found }: Block): Format[] {
     return found.size === 0 ? [] : this.take(({ log }) => log?.markers.some((marker) => found.has(marker)));
   }
 }
@@ -65,10 +74,10 @@ function hasResults({ format, reader, results }: Started): boolean {
   return !isLastResort(format) && (results.measurements.length > 0 || Boolean(reader.found?.()));
 }
 
-function feed({ text, firstLine }: Block, readers: LineReader[]): void {
+function feed({ text, firstLine, found }: Block, readers: LineReader[]): void {
   const ofEveryLine: LineReader[] = [];
   for (const reader of readers) {
-    const only = reader.only?.(text);
+    const only = reader.only?.((hints) => hints.some((hint) => found.has(hint)));
     if (only) eachLine(text, firstLine, (content, line) => reader.line(content, line), only);
     else ofEveryLine.push(reader);
   }
@@ -86,14 +95,14 @@ export async function readLog(source: Source, formats: Format[], newResults: () 
   let firstLine = 1;
 
   for await (const text of blocksOf(source)) {
-    for (const format of waiting.markedIn(text)) {
+    const block = { text, firstLine, found: waiting.foundIn(text) };
+    for (const format of waiting.markedIn(block)) {
       const results = newResults();
       const reader = format.log?.start(results);
       if (!reader) continue;
       for (const earlier of backlog.blocks) feed(earlier, [reader]);
       started.push({ format, results, reader });
     }
-    const block = { text, firstLine };
     feed(
       block,
       started.map(({ reader }) => reader),

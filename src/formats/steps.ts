@@ -9,8 +9,8 @@ const WARMUP_STEPS = 5;
 const MOST_LAG = 2;
 
 const OUT_OF_MEMORY = /OutOfMemoryError|CUDA out of memory|HIP out of memory/;
-/** Part of every line that `watch` acts on. */
-export const CRASH_HINT = /emory|edError/;
+/** Every line that `watch` acts on holds one of these. */
+export const CRASH_HINTS = ["emory", "edError"];
 
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
   /** Where ranks differ the largest counts, and not the latest. */

@@ -3,7 +3,7 @@ import { parseNumber } from "../input/numbers.js";
 import type { Results } from "../results.js";
 
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
-const A_TEST = /test |running \d/;
+const A_TEST = ["test ", "running "];
 const NO_LINE = /^(?!)/g;
 
 function start(results: Results): LineReader {
@@ -49,7 +49,7 @@ function start(results: Results): LineReader {
       running = undefined;
     },
     // Many logs have the marker, as in "loading ... done".
-    only: (block) => (running === undefined && !A_TEST.test(block) ? NO_LINE : undefined),
+    only: (holds) => (running === undefined && !holds(A_TEST) ? NO_LINE : undefined),
     end() {
       abandon();
       // Any log may have a line that starts with "test".
@@ -65,5 +65,5 @@ export const libtest: Format = {
   aliases: ["criterion-bencher", "bencher", "cargo"],
   title: "Rust: `cargo bench`, and criterion with `--output-format bencher`",
   gated: "time",
-  log: { markers: [" ... "], start },
+  log: { markers: [" ... "], hints: A_TEST, start },
 };

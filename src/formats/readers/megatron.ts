@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { CRASH_HINT, numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
+import { CRASH_HINTS, numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
 
 const ELAPSED = "elapsed time per iteration (";
 const BEGUN = "[before the start of training step]";
@@ -15,8 +15,16 @@ function field(label: string): RegExp {
   return new RegExp(String.raw`${label}: {0,16}(\d{1,15}(?:\.\d{1,20}|(?=.)))(?= {0,4}(?:[|/(]|$))`);
 }
 
+/** What most blocks of a log lack, and need not be searched for line by line. */
+const HINTS = {
+  event: ["emory", "done]", "[exit", ...CRASH_HINTS],
+  samples: ["es per second"],
+  tokens: ["ns/s/GPU", "(tgs)"],
+  nan: ["nan", "inf", "NAN", "INF"].flatMap((word) => [`s: ${word}`, `: -${word}`]),
+};
 /** The lines that matter once the steps have begun. Few and short words keep the search fast. */
-const OF_NOTE = new RegExp(String.raw`iteration \(|emory|done\]|\[exit|${CRASH_HINT.source}`, "g");
+const OF_NOTE = new RegExp(String.raw`iteration \(|emory|done\]|\[exit|${CRASH_HINTS.join("|")}`, "g");
+const STEP = /time per iteration \(/g;
 const HAS_TIME = /elapsed time per iteration \(/;
 
 const ITERATION = /iteration {1,12}(\d{1,12}) ?\/ {0,12}(\d{1,12})?/;
@@ -49,6 +57,7 @@ const MEMORY_FIGURES: StepFigure[] = [
 function start(results: Results): LineReader {
   const log = new TrainingLog(results, FIGURES);
   const memory = new StepSeries(MEMORY_FIGURES);
+  let block = { event: true, samples: true, tokens: true, nan: true };
 
   function readIteration(text: string, line: number): void {
     const counts = ITERATION.exec(text);
@@ -62,10 +71,11 @@ function start(results: Results): LineReader {
     if (counts[2]) log.total = Number(counts[2]);
     const batch = numberIn(text, BATCH);
     if (batch) log.notes["global batch size"] = batch;
-    const samples = numberIn(text, SAMPLES) || batch / (ms / 1000);
-    if (!log.step(step, [ms, numberIn(text, FLOPS), samples, numberIn(text, TOKENS)], line)) return;
+    const samples = (block.samples && numberIn(text, SAMPLES)) || batch / (ms / 1000);
+    const tokens = block.tokens ? numberIn(text, TOKENS) : Number.NaN;
+    if (!log.step(step, [ms, numberIn(text, FLOPS), samples, tokens], line)) return;
     log.mishaps.note("skipped", numberIn(text, SKIPPED), step, line);
-    log.mishaps.note("nan", numberIn(text, NAN) || Number(NAN_LOSS.test(text)), step, line);
+    log.mishaps.note("nan", numberIn(text, NAN) || Number(block.nan && NAN_LOSS.test(text)), step, line);
   }
 
   function readSetup(text: string): void {
@@ -91,9 +101,13 @@ function start(results: Results): LineReader {
       if (HAS_TIME.test(text)) readIteration(text, line);
       else if (log.stepped) log.watch(text);
       else readSetup(text);
-      readEvent(text);
+      if (block.event) readEvent(text);
     },
-    only: () => (log.stepped ? OF_NOTE : undefined),
+    only(holds) {
+      const { event, samples, tokens, nan } = HINTS;
+      block = { event: holds(event), samples: holds(samples), tokens: holds(tokens), nan: holds(nan) };
+      return log.stepped ? (block.event ? OF_NOTE : STEP) : undefined;
+    },
     found: () => log.stepped,
     end() {
       log.finish();
@@ -107,5 +121,5 @@ export const megatron: Format = {
   aliases: ["megatron-lm", "megatron-deepspeed", "deepspeed"],
   title: "Megatron-LM's training log, also from FlagScale, Megatron-DeepSpeed and Primus",
   gated: "time per step",
-  log: { markers: [ELAPSED, BEGUN], start },
+  log: { markers: [ELAPSED, BEGUN], hints: Object.values(HINTS).flat(), start },
 };

@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { CRASH_HINT, numberIn, type StepFigure, TrainingLog } from "../steps.js";
+import { CRASH_HINTS, numberIn, type StepFigure, TrainingLog } from "../steps.js";
 
 const BEGUN = "Training starts at step ";
 // Validation prints the same fields.
@@ -12,7 +12,7 @@ const MFU = / mfu: {1,8}(\d{1,9}(?:\.\d{1,9})?)%/;
 const MEMORY = / memory: {1,8}(\d{1,9}(?:\.\d{1,9})?)GiB/;
 const NAN_LOSS = / loss: {1,12}-?(?:nan|inf)/;
 /** The lines that matter once the steps have begun. */
-const OF_NOTE = new RegExp(`loss: |warmup|Training |Ran out|${CRASH_HINT.source}`, "g");
+const OF_NOTE = new RegExp(`loss: |warmup|Training |Ran out|${CRASH_HINTS.join("|")}`, "g");
 
 // tflops and mfu are tps times a constant.
 const FIGURES: StepFigure[] = [
