@@ -1,8 +1,9 @@
 // A suite's golden files in CI: read from the pull request's head as data, and patched here, not by its code.
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
+import { slashed } from "../formats/input/files.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { git } from "../git/git.js";
 import { type GoldenChange, goldenChanges } from "../golden/changes.js";
@@ -84,7 +85,7 @@ export async function judgeGoldens(
   const options = { ...session.options, machine };
   try {
     for (const [file, one] of goldenCases(session, suite)) {
-      const path = relative(top, resolve(file)).split(sep).join("/");
+      const path = slashed(relative(top, resolve(file)));
       const { judged, head, base } = await versionsOf(session, target, file, path, start);
       if (!judged)
         throw new PacegateError("the golden file is not there. Commit it, or check its path.", { file: path });

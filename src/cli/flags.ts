@@ -7,6 +7,7 @@ import { messageOf } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import { METHODS, type Policy, parseLimit, SENSITIVITIES } from "../model/policy.js";
 import { closest } from "../model/suggest.js";
+import { capitalised } from "../model/words.js";
 
 export interface ReadFlags extends ReadOptions {
   config?: string;
@@ -27,8 +28,7 @@ export function argument<T>(parse: (written: string) => T): (written: string) =>
     try {
       return parse(written);
     } catch (error) {
-      const message = messageOf(error);
-      throw new InvalidArgumentError(message.charAt(0).toUpperCase() + message.slice(1));
+      throw new InvalidArgumentError(capitalised(messageOf(error)));
     }
   };
 }
@@ -46,14 +46,9 @@ export function verdictList(value: string, earlier: Verdict[] = []): Verdict[] {
   return [...earlier, ...verdicts];
 }
 
-export function sampleCount(value: string): number {
-  if (!/^\d{1,15}$/.test(value.trim())) throw new InvalidArgumentError("Write a whole number of samples, or 0.");
-  return Number(value);
-}
-
 export function whole(least: number): (written: string) => number {
   return (written) => {
-    if (/^\d{1,15}$/.test(written) && Number(written) >= least) return Number(written);
+    if (/^\d{1,15}$/.test(written.trim()) && Number(written) >= least) return Number(written);
     throw new InvalidArgumentError(`Write a whole number, ${least} or more.`);
   };
 }
@@ -74,7 +69,7 @@ export function addReadFlags(command: Command): void {
     .option("--unit <unit>", "the figures' unit: ms, or COLUMN=ms", collect)
     .option("--better <direction>", "higher or lower, or METRIC=higher", collect)
     .addOption(new Option("--decimal <mark>", "a table's decimal mark").choices(["point", "comma"]))
-    .option("--warmup <n>", "samples to pass over at the start (default: up to 5 steps of a training log)", sampleCount)
+    .option("--warmup <n>", "samples to pass over at the start (default: up to 5 steps of a training log)", whole(0))
     .option("--ranks <n>", "how many ranks a model's experts are spread over", whole(1))
     .option("--name <name>", "the name for results that have none")
     .option("--env <key=value>", "a fact about the machine that ran the benchmarks, such as gpu=H100", keyValue)

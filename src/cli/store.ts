@@ -1,7 +1,7 @@
 // The flags that name a store and a line of history.
 
 import { dirname, isAbsolute, join } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { Config } from "../config/load.js";
 import { askGit } from "../git/git.js";
 import { DEFAULT_LINE, type Line } from "../model/history.js";
@@ -9,7 +9,7 @@ import { parseShard, type Shard } from "../model/shard.js";
 import { DEFAULT_FOLDER } from "../stores/folder.js";
 import { isFolder, openStore } from "../stores/open.js";
 import type { Store } from "../stores/store.js";
-import { argument } from "./flags.js";
+import { argument, whole } from "./flags.js";
 import { progressLine } from "./output.js";
 
 export interface StoreFlags extends Partial<Line> {
@@ -25,11 +25,6 @@ export interface BaseFlags {
 
 export const shard: (written: string) => Shard = argument(parseShard);
 
-export function positiveCount(written: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(written.trim())) throw new InvalidArgumentError("Write a whole number, 1 or more.");
-  return Number(written);
-}
-
 export function addStoreFlags(command: Command, unlessTold = "default"): void {
   command
     .optionsGroup("History:")
@@ -41,7 +36,7 @@ export function addStoreFlags(command: Command, unlessTold = "default"): void {
 export function addBaseFlags(command: Command): void {
   command
     .option("--base <ref>", "the branch that this one is to be merged into (default: the default branch)")
-    .option("--window <n>", "how many commits' runs to learn from (default: 100)", positiveCount)
+    .option("--window <n>", "how many commits' runs to learn from (default: 100)", whole(1))
     .option("--require-baseline", "exit with 2 if there is no baseline");
 }
 

@@ -2,61 +2,23 @@ import { MAX_MEASUREMENTS, MAX_NAME_LENGTH } from "../model/bounds.js";
 import type { EnvironmentKey } from "../model/environment.js";
 import { located, PacegateError } from "../model/error.js";
 import type { Golden } from "../model/golden.js";
-import { IdentityMap, nameOf } from "../model/names.js";
+import { IdentityMap } from "../model/names.js";
 import type { ReadOptions } from "../model/options.js";
-import { type Direction, type Measurement, steadySamples } from "../model/run.js";
+import { type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import type { Shard } from "../model/shard.js";
 import type { ColumnChoice } from "../model/source.js";
-import { metricFor, parseUnit, toBase, type Unit } from "../model/units.js";
+import { metricFor, parseUnit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { tooManyMeasurements } from "./census.js";
-import { asText } from "./input/json.js";
+import { type Figure, measurementOf, textsOf } from "./figure.js";
 import { folded, namesIn, type Overrides } from "./overrides.js";
 
 const MOST_WARNINGS = 20;
 
-/** A figure as a harness wrote it. */
-export interface Figure
-  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "minChange" | "limit"> {
-  /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
-  name?: string;
-  /** The rest of the identity. Empty values are dropped. */
-  params?: Record<string, unknown>;
-  notes?: Record<string, unknown>;
-  /** Follows from the unit unless given. */
-  metric?: string;
-  /** As written: "ms", "MiB/s". The value and the samples are converted from it. */
-  unit: string;
-  /** Follows from the unit unless given. */
-  better?: Direction;
-  /** Used when there are no samples. */
-  value?: number | null;
-  samples?: number[];
-  side?: boolean;
-  /** Of its repeats the highest counts, and not the median: one bad run in three must show. */
-  highest?: boolean;
-}
-
 /** A file that holds nothing to judge. Among several it is passed over. */
 export class NoResults extends PacegateError {}
-
-function textsOf(values: Record<string, unknown> = {}): Record<string, string> {
-  const entries: [string, string][] = [];
-  for (const key of Object.keys(values)) {
-    const text = asText(values[key])?.trim();
-    if (text) entries.push([key, withoutSecrets(text.normalize())]);
-  }
-  return Object.fromEntries(entries);
-}
-
-/** Not `map`, which boxes each number: three times the memory, for the millions of steps of a long log. */
-function inBaseUnit(samples: number[], unit: Unit): number[] {
-  const converted = samples.slice();
-  for (let at = 0; at < converted.length; at++) converted[at] = toBase(converted[at] as number, unit);
-  return converted;
-}
 
 /** An infinite limit would pass anything. */
 function overflows({ value, minChange, limit, steps }: Measurement): boolean {
@@ -113,33 +75,8 @@ export class Results {
   add(figure: Figure): void {
     const metric = figure.metric ?? metricFor(parseUnit(figure.unit));
     const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
-    const params = textsOf({ ...figure.params, name: figure.name ?? this.options.name ?? this.label });
-    const value = toBase(figure.value ?? Number.NaN, unit);
-    const measurement: Measurement = {
-      benchmark: nameOf(params) || "run",
-      metric,
-      unit: unit.base,
-      better: figure.better ?? unit.better,
-      value: Number.isFinite(value) ? value : null,
-      params,
-    };
-    const samples = inBaseUnit(figure.samples ?? [], unit);
-    const usable = (_: number, at: number) => Number.isFinite(samples[at]);
-    if (samples.some(usable)) {
-      measurement.samples = samples.every(usable) ? samples : samples.filter(usable);
-      if (figure.steps) measurement.steps = samples.every(usable) ? figure.steps : figure.steps.filter(usable);
-      if (figure.warmup) measurement.warmup = samples.slice(0, figure.warmup).filter(usable).length;
-    }
-    const notes = textsOf(figure.notes ?? {});
-    if (Object.keys(notes).length > 0) measurement.notes = notes;
-    if (figure.failure) measurement.failure = withoutSecrets(figure.failure);
-    if (figure.unfinished) measurement.unfinished = figure.unfinished;
-    if (figure.side) measurement.side = true;
-    if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
-    if (figure.limit && this.golden) {
-      const { absolute } = figure.limit;
-      measurement.limit = absolute ? { ...figure.limit, absolute: toBase(absolute, unit) } : figure.limit;
-    }
+    const name = figure.name ?? this.options.name ?? this.label;
+    const measurement = measurementOf(figure, { name, metric, unit, golden: this.golden !== undefined });
     const earlier = figure.highest ? this.index.get(measurement) : undefined;
     if (!earlier) this.put(measurement);
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });

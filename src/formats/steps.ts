@@ -1,7 +1,8 @@
 // What training logs share: steps are samples, the first are warm-up, and a run may stop short.
 
 import { grouped, plural } from "../model/words.js";
-import type { Figure, Results } from "./results.js";
+import type { Figure } from "./figure.js";
+import type { Results } from "./results.js";
 
 /** Compiling and growing the allocator's pools take the first two or three steps of real runs. */
 const WARMUP_STEPS = 5;

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { structuredPatch } from "diff";
+import { slashed } from "../formats/input/files.js";
 import { countLines } from "../formats/input/lines.js";
 
 /** The search for the shortest patch takes time by the square of its lines. Past so many, the whole file is replaced. */
@@ -12,7 +13,7 @@ function pathInRepository(file: string): string {
   let root = dirname(real);
   while (!existsSync(join(root, ".git")) && dirname(root) !== root) root = dirname(root);
   const below = relative(existsSync(join(root, ".git")) ? root : realpathSync("."), real);
-  return below.split(sep).join("/");
+  return slashed(below);
 }
 
 /** As git writes a path that holds more than plain characters. */

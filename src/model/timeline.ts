@@ -63,3 +63,8 @@ export interface Waiver {
   suite?: string;
   benchmark?: string;
 }
+
+/** A change for the worse that nobody has accepted. */
+export function isAlarm({ verdict, waived }: { verdict: Change["verdict"]; waived?: unknown }): boolean {
+  return verdict === "regressed" && !waived;
+}

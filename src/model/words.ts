@@ -65,6 +65,10 @@ export function formatChange(change: number): string {
   return `${digits === "0.0" ? "" : change < 0 ? "-" : "+"}${digits}%`;
 }
 
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${grouped(count)} ${count === 1 ? noun : nouns}`;
 }

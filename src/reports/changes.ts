@@ -3,14 +3,13 @@
 import { groupBy } from "../model/group.js";
 import { describeLine, shortCommit } from "../model/history.js";
 import type { Change } from "../model/timeline.js";
+import { isAlarm } from "../model/timeline.js";
 import { formatChange, formatValue, grouped, plural, quoted } from "../model/words.js";
 import { visible } from "./escape.js";
 import { grid } from "./grid.js";
 
 const MOST_GROUPS = 10;
 const MOST_ROWS = 10;
-
-export const isAlarm = ({ verdict, waived }: Change): boolean => verdict === "regressed" && !waived;
 
 function headingOf(change: Change): string {
   const { from, commit, date } = change;

@@ -1,7 +1,7 @@
 // A comparison's rows as tables of plain text, one for each verdict. The terminal and Markdown both draw these.
 
 import { type Difference, type Row, VERDICTS, type Verdict } from "../model/comparison.js";
-import { grouped } from "../model/words.js";
+import { capitalised, grouped } from "../model/words.js";
 import { type Naming, namingOf } from "./naming.js";
 import type { ComparisonReport } from "./report.js";
 import { changeCell, distanceOf, intervalCell, isLargeButQuiet, valueCell } from "./wording.js";
@@ -84,7 +84,7 @@ export function sectionsOf({
   const groups = VERDICTS.flatMap((verdict) => {
     const most = Math.min(room, all ? Number.POSITIVE_INFINITY : MOST_ROWS[verdict]);
     const found = most > 0 ? rows.filter((row) => row.verdict === verdict) : [];
-    const name = verdict.charAt(0).toUpperCase() + verdict.slice(1);
+    const name = capitalised(verdict);
     return found.length > 0 ? { verdict, name, total: found.length, shown: worstFirst(found).slice(0, most) } : [];
   });
   const large = all || room === 0 ? [] : worstFirst(rows.filter(isLargeButQuiet));

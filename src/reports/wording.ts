@@ -1,7 +1,7 @@
 // The sentences that every report of a comparison shares.
 
 import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worseBy } from "../model/comparison.js";
-import { formatChange, formatValue, formatWorse, grouped, listed, plural } from "../model/words.js";
+import { capitalised, formatChange, formatValue, formatWorse, grouped, listed, plural } from "../model/words.js";
 import type { ComparisonReport } from "./report.js";
 
 const NOTABLE_CHANGE = 0.15;
@@ -46,7 +46,7 @@ export function patternOf({ conditions, regressed, others }: Pattern): [string, 
 
 /** Why there is no baseline, or why the suite as a whole has its verdict, if that needs saying. */
 export function explanationOf({ base, overall: { verdict, reason } }: Comparison): string | undefined {
-  if (base?.absent) return base.absent.charAt(0).toUpperCase() + base.absent.slice(1);
+  if (base?.absent) return capitalised(base.absent);
   return reason && verdict !== "unchanged" ? `As a whole, ${reason}.` : undefined;
 }
 

@@ -9,8 +9,9 @@ import { withoutSecrets } from "../../model/secrets.js";
 import { grouped, plural } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
 import { runLines } from "../../reports/history.js";
+import { whole } from "../flags.js";
 import { warn } from "../output.js";
-import { historyOf, positiveCount, storeAt } from "../store.js";
+import { historyOf, storeAt } from "../store.js";
 import { addBaseFlag, addHistoryFlags, type HistoryFlags, moment, printLines } from "./shared.js";
 
 async function open(flags: HistoryFlags) {
@@ -67,7 +68,7 @@ export function defineUpkeep(history: Command): void {
     .action((name, flags) => mark(name, flags, false));
   addBaseFlag(add("prune", "delete old runs", "--older-than 1y --dry-run"))
     .requiredOption("--older-than <age>", "180d, 1y or a date", moment)
-    .option("--keep <n>", "how many of each suite and machine's newest commits stay, however old", positiveCount, 1)
+    .option("--keep <n>", "how many of each suite and machine's newest commits stay, however old", whole(1), 1)
     .option("--dry-run", "only list them")
     .option("--all", "list every run")
     .action(prune);

@@ -13,9 +13,8 @@ import type { ReadOptions } from "../../model/options.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import type { Case, Suite } from "../../model/suite.js";
 import { DEFAULT_FOLDER } from "../../stores/folder.js";
-import { collect, given, sampleCount } from "../flags.js";
+import { collect, given, whole } from "../flags.js";
 import { tell } from "../output.js";
-import { positiveCount } from "../store.js";
 
 export interface PlanFlags {
   tag?: string[];
@@ -52,8 +51,8 @@ export function addPlanFlags(command: Command, budget: string): void {
     .option("--setup <command>", "a shell command that builds the benchmark")
     .option("--results <glob>", "where the results land: a glob, stdout, or none to time the command", collect)
     .option("--timeout <time>", "how long each command may take: 90s, 30m", seconds)
-    .option("--repeat <n>", "how many runs to keep", positiveCount)
-    .option("--warmup-runs <n>", "how many runs to throw away first", sampleCount)
+    .option("--repeat <n>", "how many runs to keep", whole(1))
+    .option("--warmup-runs <n>", "how many runs to throw away first", whole(0))
     .option("--budget <time>", budget, seconds)
     .option("--logs <folder>", "where to keep each case's log and result files (default: .pacegate/logs)");
 }

@@ -3,8 +3,8 @@
 import { PacegateError } from "../../model/error.js";
 import type { Golden } from "../../model/golden.js";
 import { listed, quoted } from "../../model/words.js";
+import type { Figure } from "../figure.js";
 import type { JsonReader } from "../format.js";
-import type { Figure } from "../results.js";
 
 export interface Entry {
   /** In the unit of the file. */

@@ -1,7 +1,8 @@
+import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { twinCheck } from "../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asObjects, asText, has, type JsonObject } from "../input/json.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 /** A job without a name gets a random one, which may differ in every run. */
 const UNNAMED_JOB = /^(DefaultJob|Job-[A-Z]{6})$/;

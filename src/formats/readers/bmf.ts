@@ -1,7 +1,8 @@
+import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { withParams } from "../identity.js";
 import { asNumber, asObject, asObjects, has, isObject, type JsonObject } from "../input/json.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 /** The file has no units. These are the ones of Bencher's built-in measures, by slug. */
 const MEASURES = new Map([

@@ -1,5 +1,6 @@
+import type { Figure } from "../figure.js";
 import type { Format, LineReader } from "../format.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 /** Rows are as wide as the console that Catch2 was built for; more is a benchmark's own output. */
 const MOST_COLUMNS = 400;

@@ -1,7 +1,8 @@
 import { parseUnit } from "../../model/units.js";
+import type { Figure } from "../figure.js";
 import type { Format, LineReader } from "../format.js";
 import { parseNumber } from "../input/numbers.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 const TIME = "time:   [";
 const THROUGHPUT = "thrpt:  [";

@@ -1,4 +1,4 @@
-import { basename, dirname, posix, relative, sep } from "node:path";
+import { basename, dirname, posix, relative } from "node:path";
 import { expertLoad } from "../../diagnose/expert-load.js";
 import { PacegateError } from "../../model/error.js";
 import type { ExpertCounts, ExpertLoad } from "../../model/experts.js";
@@ -6,6 +6,7 @@ import { plural } from "../../model/words.js";
 import { sglangCounts } from "../experts/sglang.js";
 import { isRankFile, META, readTrtllmCounts, startsAsStatistics } from "../experts/trtllm.js";
 import type { Format } from "../format.js";
+import { slashed } from "../input/files.js";
 import { has } from "../input/json.js";
 import type { Results } from "../results.js";
 
@@ -57,7 +58,7 @@ async function read(paths: string[], results: Results, labels: Map<string, strin
   // Folders that were each given by their own path are told apart by it.
   const clash = new Set(names.values()).size < names.size;
   for (const [folder, name] of names) {
-    const place = relative(results.file, folder).split(sep).join("/");
+    const place = slashed(relative(results.file, folder));
     addCounts(await readTrtllmCounts(folder), clash ? place || base : name, results);
   }
 }

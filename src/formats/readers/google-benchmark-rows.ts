@@ -1,6 +1,7 @@
 // Google Benchmark's JSON, CSV and console table all list the same rows: repetitions, then their statistics.
 
-import type { Figure, Results } from "../results.js";
+import type { Figure } from "../figure.js";
+import type { Results } from "../results.js";
 
 export interface Row {
   name: string;

@@ -1,8 +1,9 @@
 import { plural } from "../../model/words.js";
+import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { twinCheck, withParams } from "../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asObjects, asText, has, type JsonObject } from "../input/json.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 type Quantity = Pick<Figure, "metric" | "unit" | "value" | "samples">;
 

@@ -1,6 +1,7 @@
+import type { Figure } from "../figure.js";
 import type { Format, LineReader } from "../format.js";
 import { parseNumber } from "../input/numbers.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 const MOST_COLUMNS = 500;
 /** `file::group::function id:description`. The description shows the arguments, and is no part of the identity. */

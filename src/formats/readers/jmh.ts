@@ -1,9 +1,10 @@
 import { parseUnit } from "../../model/units.js";
+import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { withParams } from "../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asObjects, asText, has, type JsonObject } from "../input/json.js";
 import { parseNumber } from "../input/numbers.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 import { decimalMarkOf } from "../table/decimal.js";
 import { dataRows, hasColumns, type Table } from "../table/table.js";
 

@@ -1,7 +1,8 @@
 import { quoted } from "../../model/words.js";
+import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { asArray, asNumber, asNumbers, asObject, asText, has, type JsonObject, parseJson } from "../input/json.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 type Identity = Pick<Figure, "name" | "params">;
 

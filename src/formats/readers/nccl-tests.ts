@@ -1,7 +1,8 @@
 import { quoted } from "../../model/words.js";
+import type { Figure } from "../figure.js";
 import type { Format, LineReader } from "../format.js";
 import { asNumber } from "../input/json.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 /** A row is shorter than this, but a line of NCCL's own may be glued to it. */
 const ROW_LENGTH = 400;

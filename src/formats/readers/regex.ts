@@ -1,7 +1,8 @@
 import { compileExtract, type ExtractRule } from "../../model/extract.js";
+import type { Figure } from "../figure.js";
 import type { Format, LineReader } from "../format.js";
 import { isNoFigure, parseNumber } from "../input/numbers.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 /** The user's expression may be slow on a long line, which is no result anyway. */
 const LONGEST_LINE = 10_000;

@@ -1,9 +1,10 @@
 import type { Golden, Limit } from "../../model/golden.js";
 import { listed, plural, quoted } from "../../model/words.js";
+import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { keyOf, kindOf, type PerfRow, perfRows, rowsForDevice } from "../gold/tensorrt-rows.js";
 import { isNoFigure, parseNumber } from "../input/numbers.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 import { decimalMarkOf } from "../table/decimal.js";
 import { everyRow, hasColumns, type Table } from "../table/table.js";
 

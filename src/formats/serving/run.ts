@@ -1,7 +1,8 @@
 // The vocabulary that the serving tools share, so that one thing has one metric whichever tool measured it.
 
+import type { Figure } from "../figure.js";
 import { asText } from "../input/json.js";
-import type { Figure, Results } from "../results.js";
+import type { Results } from "../results.js";
 
 /** Times of one request: to its first token, per later token, between chunks of its stream, and in all. */
 export type Delay = "ttft" | "tpot" | "itl" | "latency";

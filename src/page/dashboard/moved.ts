@@ -1,8 +1,9 @@
 // What moved lately: the answer in a line, and the changes by commit.
 
 import { groupBy } from "../../model/group.js";
+import { isAlarm } from "../../model/timeline.js";
 import { grouped, listed, plural } from "../../model/words.js";
-import { byWeight, isAlarm } from "../../reports/dashboard/moves.js";
+import { byWeight } from "../../reports/dashboard/moves.js";
 import { element } from "../dom.js";
 import { dashboard, dayAt, type Entry, rangeLink, type Sighting, sightingsOf } from "./history.js";
 import { moveRow, paged } from "./lists.js";

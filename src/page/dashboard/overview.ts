@@ -1,9 +1,9 @@
 // The first screen: what moved, and a small chart of each series that the search leaves.
 
+import { isAlarm } from "../../model/timeline.js";
 import { plural } from "../../model/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { timelineChart } from "../../reports/charts/timeline.js";
-import { isAlarm } from "../../reports/dashboard/moves.js";
 import { element } from "../dom.js";
 import { captionOf, curvesOf, dashboard, type Entry, entries, lifeOf, sightingsOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";

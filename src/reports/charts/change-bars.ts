@@ -4,7 +4,8 @@ import { formatChange, percent } from "../../model/words.js";
 import { figuresOf, remarksOf, type Shown, toneOf } from "../comparison/shown.js";
 import { intervalCell } from "../wording.js";
 import { type Axis, percentAxis } from "./axis.js";
-import { type Chart, fitted, label, placed, shape, textWidth, tooltip, wrappedText } from "./svg.js";
+import { type Chart, fitted, label, placed, shape, textWidth, tooltip } from "./svg.js";
+import { linesOf } from "./text.js";
 
 const SMALL = { size: 10, tone: "muted" } as const;
 const [LINE, BAR_ROW, AXIS] = [14, 22, 22];
@@ -44,13 +45,6 @@ interface Line {
 /** What tells two names apart may be anywhere in them, so only an absurd one is cut. */
 const MOST_NAME_LINES = 12;
 
-export function linesOf(text: string, width: number, style?: { size: number }, most = MOST_LINES): string[] {
-  const lines = wrappedText(text, width, style);
-  return lines.length <= most
-    ? lines
-    : [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
-}
-
 const changeText = ({ change }: Shown) => (change === null ? "" : formatChange(change));
 const widest = (rows: Shown[], widthOf: (row: Shown) => number) =>
   rows.reduce((most, row) => Math.max(most, widthOf(row)), 0);
@@ -70,7 +64,7 @@ function layoutOf(rows: Shown[], width: number): Layout {
 function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
   const name = linesOf(row.name, nameWidth, undefined, MOST_NAME_LINES);
   const said = withRemarks || row.verdict === "failed" ? remarksOf(row).filter(Boolean).slice(0, 5) : [];
-  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL));
+  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL, MOST_LINES));
   const names = name.length * LINE;
   const main = narrow ? names + BAR_ROW + 4 : Math.max(BAR_ROW, names + 8);
   return {

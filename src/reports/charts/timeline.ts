@@ -1,8 +1,9 @@
 // A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
 
+import { isAlarm } from "../../model/timeline.js";
 import type { Band } from "../dashboard/band.js";
 import type { Move } from "../dashboard/data.js";
-import { byWeight, isAlarm, moveText, toneOf } from "../dashboard/moves.js";
+import { byWeight, moveText, toneOf } from "../dashboard/moves.js";
 import { valueAxis } from "./axis.js";
 import { type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
 

@@ -1,17 +1,14 @@
 // A comparison's words and figures as blocks of SVG, for the picture and the PDF.
 
-import { linesOf } from "../charts/change-bars.js";
-import { type Chart, label, placed, shape, stacked, type TextStyle } from "../charts/svg.js";
+import { type Chart, placed, shape, stacked, type TextStyle } from "../charts/svg.js";
+import { textChart } from "../charts/text.js";
 import { PDF_WIDTH } from "../paper.js";
 import type { Figure, View } from "./view.js";
 
 const MOST_LINES = 8;
 
 function paragraph(text: string, style: TextStyle = {}, width = PDF_WIDTH): Chart {
-  const font = { size: 12, ...style };
-  const [lines, step] = [linesOf(text, width, font, MOST_LINES), Math.round(font.size * 1.4)];
-  const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, font)).join("");
-  return { width, height: lines.length * step, title: text, body };
+  return textChart([text], width, { size: 12, ...style }, MOST_LINES);
 }
 
 export function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {

@@ -1,5 +1,5 @@
 import { VERDICTS } from "../../model/comparison.js";
-import { grouped } from "../../model/words.js";
+import { capitalised, grouped } from "../../model/words.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
 import { type Chart, stacked } from "../charts/svg.js";
 import { PDF_HEIGHT, PDF_WIDTH } from "../paper.js";
@@ -20,7 +20,7 @@ function listing(rows: Shown[], total: number, among: Shown[]): Chart[] {
   const { verdict, reason } = rows[0];
   const same = rows.every((row) => row.reason === reason);
   const cut = total > rows.length ? `: the first ${grouped(rows.length)}; --out report.json holds all` : "";
-  const heading = `${verdict.charAt(0).toUpperCase()}${verdict.slice(1)} (${grouped(total)})${cut}`;
+  const heading = `${capitalised(verdict)} (${grouped(total)})${cut}`;
   const barred = rows.some(({ change }) => change !== null);
   const legend = barLegend(rows);
   const caption = captionOf(heading, same ? `Why: ${reason}. ${legend}` : legend);

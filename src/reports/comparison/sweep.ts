@@ -2,6 +2,7 @@
 
 import type { Row } from "../../model/comparison.js";
 import { paramOf } from "../../model/names.js";
+import { sum } from "../../stats/loads.js";
 import type { Sweep, SweepCell } from "../charts/sweep.js";
 import { hasMoved } from "./shown.js";
 
@@ -24,7 +25,6 @@ interface Parameter {
   values: string[];
 }
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const meanShift = (points: Point[]) => sum(points.map(({ shift }) => shift)) / points.length;
 const isNumber = (value: string) => value !== "" && Number.isFinite(Number(value));
 const settingOf = ({ row }: Point, name: string) => paramOf(row.params, name) ?? "";

@@ -2,10 +2,11 @@
 
 import { type Comparison, VERDICTS } from "../../model/comparison.js";
 import { formatChange, grouped } from "../../model/words.js";
-import { barLegend, changeBars, linesOf } from "../charts/change-bars.js";
+import { barLegend, changeBars } from "../charts/change-bars.js";
 import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/evidence.js";
 import { type Chart, label, placed, stacked, type Tone } from "../charts/svg.js";
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
+import { linesOf } from "../charts/text.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "../wording.js";
 import { namesOf, shownRows } from "./evidence.js";
@@ -18,6 +19,7 @@ const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   pass: { word: "Pass", tone: "better" },
 };
 export const MOST_BARS = 14;
+const MOST_CAPTION_LINES = 4;
 const [FEWEST_BARS, EACH_VERDICT, MOST_PANELS] = [8, 2, 4];
 
 export interface Figure {
@@ -70,7 +72,12 @@ function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | u
   const abreast = width < 560 ? 1 : 2;
   const inner = (width - 32 * (abreast - 1)) / abreast;
   const drawn = rows.map((row) => {
-    const lines = linesOf(`${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`, inner);
+    const lines = linesOf(
+      `${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`,
+      inner,
+      undefined,
+      MOST_CAPTION_LINES,
+    );
     const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
     const chart = chartOf(row, inner);
     return stacked(

@@ -1,9 +1,8 @@
 // How a step or a drift is worded and coloured.
 
+import { isAlarm } from "../../model/timeline.js";
 import { formatChange } from "../../model/words.js";
 import type { Move } from "./data.js";
-
-export const isAlarm = ({ verdict, waived }: Move): boolean => verdict === "regressed" && !waived;
 
 /** Regressions first, and then by size. */
 export function byWeight(a: Move, b: Move): number {

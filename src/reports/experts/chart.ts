@@ -1,4 +1,5 @@
-import { type Chart, label, shape, stacked, svgFile, textWidth, tooltip, wrappedText } from "../charts/svg.js";
+import { type Chart, label, shape, stacked, svgFile, textWidth, tooltip } from "../charts/svg.js";
+import { textChart } from "../charts/text.js";
 import { type HeatMap, levelOf, ticksOf } from "./heat.js";
 import { type ExpertReport, viewOf } from "./view.js";
 
@@ -60,16 +61,13 @@ export function heatChart(map: HeatMap, width: number): Chart {
   return { ...stacked([legend(map, width), plot(map, width)], 8), title: map.title };
 }
 
-function paragraph(texts: string[], style: { size: number; bold?: boolean }): Chart {
-  const lines = texts.flatMap((text) => wrappedText(text, WIDE, style));
-  const body = lines.map((line, at) => label(0, (at + 0.5) * 1.5 * style.size, line, style)).join("");
-  return { width: WIDE, height: lines.length * 1.5 * style.size, title: texts.join(" "), body };
-}
-
 export function expertsSvg(report: ExpertReport): string {
   const { headline, lines, parts } = viewOf(report);
-  const maps = parts.flatMap(({ map }) => [paragraph([map.title], { size: 13, bold: true }), heatChart(map, WIDE)]);
+  const maps = parts.flatMap(({ map }) => [
+    textChart([map.title], WIDE, { size: 13, bold: true }),
+    heatChart(map, WIDE),
+  ]);
   return svgFile(
-    stacked([paragraph([headline], { size: 16, bold: true }), paragraph(lines, { size: 12 }), ...maps], 12),
+    stacked([textChart([headline], WIDE, { size: 16, bold: true }), textChart(lines, WIDE, { size: 12 }), ...maps], 12),
   );
 }

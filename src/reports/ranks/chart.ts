@@ -11,8 +11,8 @@ import {
   type TextStyle,
   textWidth,
   tooltip,
-  wrappedText,
 } from "../charts/svg.js";
+import { textChart } from "../charts/text.js";
 import {
   headlineOf,
   kernelTable,
@@ -64,11 +64,7 @@ export function panelChart(
   return { width, height: LEGEND_HEIGHT + plot.height + axis.margin, title, body };
 }
 
-function textChart(text: string, style: TextStyle): Chart {
-  const [lines, height] = [wrappedText(text, FILE_WIDTH, style), (style.size ?? 11) * 1.4];
-  const body = lines.map((line, at) => label(0, (at + 0.5) * height, line, style)).join("");
-  return { width: FILE_WIDTH, height: Math.ceil(lines.length * height), title: text, body };
-}
+const paragraph = (text: string, style: TextStyle) => textChart([text], FILE_WIDTH, { size: 11, ...style });
 
 function tableChart({ title, header, rows }: Table): Chart {
   const nameWidth = FILE_WIDTH - (header.length - 1) * FIGURE_WIDTH;
@@ -86,13 +82,13 @@ function tableChart({ title, header, rows }: Table): Chart {
 export function ranksSvg(report: RankReport, all: boolean): string {
   const ranks = shownRanks(report, all);
   const heading = [
-    textChart(headlineOf(report), { size: 16, bold: true }),
-    textChart(`${report.reason} ${scopeOf(report, ranks.length)}`, { tone: "muted" }),
-    ...report.warnings.map((warning) => textChart(`Warning: ${warning}`, { tone: "doubt" })),
+    paragraph(headlineOf(report), { size: 16, bold: true }),
+    paragraph(`${report.reason} ${scopeOf(report, ranks.length)}`, { tone: "muted" }),
+    ...report.warnings.map((warning) => paragraph(`Warning: ${warning}`, { tone: "doubt" })),
   ];
   const sections = [
     ...panelsOf(report).map((panel) => panelChart(panel, ranks, report.straggler, FILE_WIDTH)),
     ...[...kindTable(report), ...kernelTable(report, all)].map(tableChart),
-  ].map((chart) => stacked([textChart(chart.title, { size: 12, bold: true }), chart], 6));
+  ].map((chart) => stacked([paragraph(chart.title, { size: 12, bold: true }), chart], 6));
   return svgFile(stacked([stacked(heading, 4), ...sections], 20));
 }

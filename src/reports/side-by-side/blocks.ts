@@ -2,18 +2,12 @@
 
 import { scaleFor } from "../../model/words.js";
 import { AXIS_HEIGHT, type BarGroup, GroupedBars, legendChart } from "../charts/grouped-bars.js";
-import { type Chart, label, stacked, type TextStyle, wrappedText } from "../charts/svg.js";
+import { type Chart, stacked } from "../charts/svg.js";
+import { textChart } from "../charts/text.js";
 import { PDF_GAP, PDF_HEIGHT } from "../paper.js";
 import type { Outline, Section } from "./outline.js";
 
 const SPACING = 6;
-
-function textChart(texts: string[], width: number, style: TextStyle & { size: number }): Chart {
-  const lines = texts.flatMap((text) => wrappedText(text, width, style));
-  const step = Math.round(style.size * 1.4);
-  const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, style)).join("");
-  return { width, height: lines.length * step, title: texts.join(" "), body };
-}
 
 export function titleBlock({ title, notes }: Outline, width: number): Chart {
   const heading = textChart([title], width, { size: 20, bold: true });

@@ -1,5 +1,5 @@
+import type { Figure } from "../../figure.js";
 import { parseNumber } from "../../input/numbers.js";
-import type { Figure } from "../../results.js";
 
 const NOT_FINITE = /^(?:NaN|[-+]?Inf)$/;
 /** What is left of "ns/op" in a line that was cut. */

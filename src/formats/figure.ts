@@ -1,0 +1,83 @@
+// A figure as a harness wrote it, and the measurement that it makes.
+
+import { nameOf } from "../model/names.js";
+import type { Direction, Measurement } from "../model/run.js";
+import { withoutSecrets } from "../model/secrets.js";
+import { toBase, type Unit } from "../model/units.js";
+import { asText } from "./input/json.js";
+
+export interface Figure
+  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "minChange" | "limit"> {
+  /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
+  name?: string;
+  /** The rest of the identity. Empty values are dropped. */
+  params?: Record<string, unknown>;
+  notes?: Record<string, unknown>;
+  /** Follows from the unit unless given. */
+  metric?: string;
+  /** As written: "ms", "MiB/s". The value and the samples are converted from it. */
+  unit: string;
+  /** Follows from the unit unless given. */
+  better?: Direction;
+  /** Used when there are no samples. */
+  value?: number | null;
+  samples?: number[];
+  side?: boolean;
+  /** Of its repeats the highest counts, and not the median: one bad run in three must show. */
+  highest?: boolean;
+}
+
+export function textsOf(values: Record<string, unknown> = {}): Record<string, string> {
+  const entries: [string, string][] = [];
+  for (const key of Object.keys(values)) {
+    const text = asText(values[key])?.trim();
+    if (text) entries.push([key, withoutSecrets(text.normalize())]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Not `map`, which boxes each number: three times the memory, for the millions of steps of a long log. */
+function inBaseUnit(samples: number[], unit: Unit): number[] {
+  const converted = samples.slice();
+  for (let at = 0; at < converted.length; at++) converted[at] = toBase(converted[at] as number, unit);
+  return converted;
+}
+
+/** What the flags and the file settle for a figure. Only a golden file's limits count. */
+interface Settled {
+  name?: string;
+  metric: string;
+  unit: Unit;
+  golden: boolean;
+}
+
+export function measurementOf(figure: Figure, { name, metric, unit, golden }: Settled): Measurement {
+  const params = textsOf({ ...figure.params, name });
+  const value = toBase(figure.value ?? Number.NaN, unit);
+  const measurement: Measurement = {
+    benchmark: nameOf(params) || "run",
+    metric,
+    unit: unit.base,
+    better: figure.better ?? unit.better,
+    value: Number.isFinite(value) ? value : null,
+    params,
+  };
+  const samples = inBaseUnit(figure.samples ?? [], unit);
+  const usable = (_: number, at: number) => Number.isFinite(samples[at]);
+  if (samples.some(usable)) {
+    measurement.samples = samples.every(usable) ? samples : samples.filter(usable);
+    if (figure.steps) measurement.steps = samples.every(usable) ? figure.steps : figure.steps.filter(usable);
+    if (figure.warmup) measurement.warmup = samples.slice(0, figure.warmup).filter(usable).length;
+  }
+  const notes = textsOf(figure.notes);
+  if (Object.keys(notes).length > 0) measurement.notes = notes;
+  if (figure.failure) measurement.failure = withoutSecrets(figure.failure);
+  if (figure.unfinished) measurement.unfinished = figure.unfinished;
+  if (figure.side) measurement.side = true;
+  if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
+  if (figure.limit && golden) {
+    const { absolute } = figure.limit;
+    measurement.limit = absolute ? { ...figure.limit, absolute: toBase(absolute, unit) } : figure.limit;
+  }
+  return measurement;
+}
