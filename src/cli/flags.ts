@@ -7,7 +7,8 @@ import { messageOf } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import { METHODS, type Policy, parseLimit, SENSITIVITIES } from "../model/policy.js";
 import { closest } from "../model/suggest.js";
-import { capitalised } from "../model/words.js";
+import { capitalised, formatWorse } from "../model/words.js";
+import { warn as tellWarnings } from "./output.js";
 
 export interface ReadFlags extends ReadOptions {
   config?: string;
@@ -33,7 +34,15 @@ export function argument<T>(parse: (written: string) => T): (written: string) =>
   };
 }
 
-const limit = argument(parseLimit);
+const limit = argument((written) => {
+  const worse = parseLimit(written);
+  // github-action-benchmark writes 115% for 15% worse.
+  if (written.trim().endsWith("%") && worse > 1 && worse < 2)
+    tellWarnings([
+      `${written} worse is ${formatWorse(worse)} the time. For ${written} of the baseline, write ${worse}x.`,
+    ]);
+  return worse;
+});
 
 export function verdictList(value: string, earlier: Verdict[] = []): Verdict[] {
   if (value.trim() === "none") return [];
@@ -80,7 +89,11 @@ export function addJudgeFlags(command: Command, { rerun = true } = {}): void {
   command
     .optionsGroup("Judging:")
     .option("--warn <limit>", "worse than this is suspect: 10% or 1.10x (default: 10%)", limit)
-    .option("--fail <limit>", "worse than this is regressed (default: 15%)", limit)
+    .option(
+      "--fail <limit>",
+      "worse than this is regressed (default: 15%, or 2x in a young history); once noise is learned, only such a change can be",
+      limit,
+    )
     .option("--fail-on <verdicts>", "the verdicts that fail the gate, or none (default: regressed,failed)", verdictList)
     .option("--fail-on-regress", "add regressed to --fail-on")
     .addOption(new Option("--method <method>", "how to judge").choices(METHODS))

@@ -5,10 +5,12 @@ import { dirname, join } from "node:path";
 import { foldRepeats } from "../formats/repeats.js";
 import { EDITORS, edited } from "../golden/file.js";
 import { patchOf } from "../golden/patch.js";
-import { type Update, updatesOf } from "../golden/update.js";
+import { byBaselineName, type Update, updatesOf } from "../golden/update.js";
 import type { Comparison } from "../model/comparison.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
+import type { Measurement } from "../model/run.js";
+import { plural } from "../model/words.js";
 import { save } from "./output.js";
 import type { Sides } from "./sides.js";
 
@@ -18,6 +20,17 @@ export interface GoldenEdit {
   after: Buffer;
 }
 
+/** A log that reports memory once can stand in for a file that gates it at every step. */
+function shortenings(held: Measurement[], updates: Update[]): string[] {
+  const wanted = byBaselineName(updates);
+  return held.flatMap((gold) => {
+    const [before, after] = [gold.steps?.length ?? 0, wanted.get(gold)?.current?.samples?.length];
+    if (after === undefined || 2 * after >= before) return [];
+    const cause = `${gold.metric} goes from ${plural(before, "step")} to ${after} in the golden file`;
+    return `${cause}. To keep them, take it from results that have every step, or leave it out with --only.`;
+  });
+}
+
 export function editGolden(file: string, sides: Sides, comparison: Comparison, only?: string[]): GoldenEdit {
   const editor = EDITORS[sides.sources[0]?.format ?? ""];
   if (!editor || !sides.baseline[0]?.golden || !statSync(file, { throwIfNoEntry: false })?.isFile()) {
@@ -25,6 +38,12 @@ export function editGolden(file: string, sides: Sides, comparison: Comparison, o
     throw new PacegateError(message, { file });
   }
   const updates = updatesOf(comparison, foldRepeats(sides.current), only);
+  const held = sides.baseline[0].measurements;
+  if (updates.length > 0 && updates.length === held.length && updates.every(({ row }) => row.verdict === "removed")) {
+    const cause = "the results hold none of its figures, so it would be left with none";
+    throw new PacegateError(`${cause}. Check that these are the right results, and --machine.`, { file });
+  }
+  sides.warnings.push(...shortenings(held, updates));
   const edit = (text: string) => (updates.length > 0 ? editor(text, updates, { file, machine: sides.machine }) : text);
   return { updates, ...edited(file, edit) };
 }

@@ -15,6 +15,8 @@ export async function readCurrent(
     const again = await readRepeats([path], options);
     runs.push(...again.runs);
     warnings.push(...again.warnings);
+    if (again.sources.every(({ file }) => sources.some((first) => first.file === file)))
+      warnings.push(`--rerun ${path} is the first run again, and so confirms nothing. Give it a second run's results.`);
   }
   return { runs, sources, warnings };
 }

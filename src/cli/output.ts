@@ -3,7 +3,7 @@
 import { fstatSync, writeSync } from "node:fs";
 import { extname } from "node:path";
 import { type Content, piecesOf } from "../disk/whole-file.js";
-import { codeOf, PacegateError } from "../model/error.js";
+import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { notACommand, visible } from "../reports/escape.js";
 
 export { replaceFile as save } from "../disk/whole-file.js";
@@ -31,7 +31,9 @@ export async function print(content: Content): Promise<void> {
     for (const piece of piecesOf(content)) await write(typeof piece === "string" ? Buffer.from(piece) : piece);
   } catch (error) {
     // A reader that has seen enough, such as `head`, is no error, and leaves the exit code as it is.
-    if (codeOf(error) !== "EPIPE") throw error;
+    if (codeOf(error) === "EPIPE") return;
+    if (!codeOf(error)) throw error;
+    throw new PacegateError(`standard output cannot be written (${messageOf(error)}). Check where it is sent.`);
   }
 }
 

@@ -1,6 +1,5 @@
 // Reads the two sides of `compare` and `accept`.
 
-import { basename } from "node:path";
 import { readShards, repeatsOf } from "../formats/read.js";
 import { foldRepeats, mergeShards } from "../formats/repeats.js";
 import { PacegateError } from "../model/error.js";
@@ -11,6 +10,7 @@ import type { Run } from "../model/run.js";
 import type { SourceSummary } from "../model/source.js";
 import { LEAST_HISTORY } from "../stats/forecast.js";
 import { readCurrent } from "./inputs.js";
+import { checkOneBaseline, checkOrder } from "./order.js";
 
 export interface Sides {
   baseline: Run[];
@@ -20,24 +20,6 @@ export interface Sides {
   /** The platform or device that was selected in a golden file. */
   machine?: string;
   warnings: string[];
-}
-
-/** TensorRT-LLM's own script takes the results first. */
-function checkOrder(baselinePath: string, currentPaths: string[], [source]: SourceSummary[]): void {
-  const isGold = (path: string) => /base_perf.*\.csv$/i.test(basename(path));
-  const swapped = source?.format === "tensorrt-llm" && currentPaths.some(isGold) && !isGold(baselinePath);
-  if (source?.format !== "tensorrt-llm-results" && !swapped) return;
-  const gold = currentPaths.find(isGold) ?? "base_perf.csv";
-  const message = `these are results, and the baseline comes first: pacegate compare ${gold} ${baselinePath}`;
-  throw new PacegateError(message, { file: baselinePath });
-}
-
-/** The wrong way round, a slowdown would pass as an improvement. */
-function checkGoldFirst(baselinePath: string, baseline: Run[], sources: SourceSummary[]): void {
-  const gold = sources.find(({ format }) => format === "flagscale-gold");
-  if (!gold || baseline.at(-1)?.golden) return;
-  const message = `this is a golden file, and the baseline comes first: pacegate compare ${gold.file} ${baselinePath}`;
-  throw new PacegateError(message, { file: gold.file });
 }
 
 /** Files that name different commits are a history, and so are ten or more runs of the same benchmarks. */
@@ -72,10 +54,12 @@ export async function readSides(
   reruns: string[] | undefined,
   options: ReadOptions,
   { method }: Policy = {},
+  command = "compare",
 ): Promise<Sides> {
   if ([baselinePath, ...currentPaths, ...(reruns ?? [])].filter((path) => path === "-").length > 1) {
     throw new PacegateError("standard input can be read only once. Save one side to a file.");
   }
+  checkOneBaseline(baselinePath, currentPaths);
   const paired = method === "paired";
   const after = paired
     ? await readApart([...currentPaths, ...(reruns ?? [])], { ...options, side: "current" })
@@ -84,8 +68,7 @@ export async function readSides(
   // --env describes the machine of the results, and would hide a difference if it described both.
   const own = { ...options, env: undefined, machine };
   const before = paired ? await readApart([baselinePath], own) : await readBaseline(baselinePath, own);
-  checkOrder(baselinePath, currentPaths, before.sources);
-  checkGoldFirst(baselinePath, before.runs, after.sources);
-  const warnings = [...before.warnings, ...after.warnings];
+  const swapped = checkOrder(command, { path: baselinePath, ...before }, after.sources);
+  const warnings = [...before.warnings, ...after.warnings, ...swapped];
   return { baseline: before.runs, current: after.runs, sources: before.sources, machine, warnings };
 }

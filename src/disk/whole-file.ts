@@ -66,7 +66,9 @@ export function replaceFile(file: string, content: Content): void {
     else if (lstatSync(file, { throwIfNoEntry: false })) write(file, content);
     else writeAside(file, content);
   } catch (error) {
-    const message = `cannot be written (${messageOf(error)}), and is as it was. Check the path and the disk.`;
+    // The rest of Node's message names the draft, which the user has never heard of.
+    const cause = messageOf(error).replace(/, \w+ '.*\.pacegate-\w+\.tmp'.*/s, "");
+    const message = `cannot be written (${cause}), and is as it was. Check the path, its permissions and the disk.`;
     throw new PacegateError(message, { file });
   }
 }

@@ -19,9 +19,13 @@ const MOST_PREAMBLE_BYTES = 2 ** 20;
 
 const OTHER_FILES: [RegExp, string][] = [
   [/^PK\x03\x04/, "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV."],
+  [/^\s*window\.BENCHMARK_DATA\b/, "a history of github-action-benchmark. `pacegate import` brings it in."],
   [/^version https:\/\/git-lfs/, "a Git LFS pointer, not the file itself. Run `git lfs pull`."],
   [/^\s*<(!doctype html|html)/i, "a web page. If it was downloaded, check the address and the token."],
 ];
+
+/** How Python, Rust and the shell report a program that died. */
+const CRASH = /\b\w{1,60}Error: \S.*|\bpanicked at .*|Segmentation fault.*/g;
 
 /** One file, and the formats that it may be in. */
 interface Attempt {
@@ -106,6 +110,11 @@ function unknownFile(head: string, { source, formats }: Attempt): NoResults {
   const other = OTHER_FILES.find(([signature]) => signature.test(head));
   if (other) return new NoResults(`this is ${other[1]}`, place);
   const start = quoted(withoutSecrets(head.trimStart().slice(0, 400).replace(/\s+/g, " ")));
+  const crash = [...head.matchAll(CRASH)].at(-1)?.[0];
+  if (crash) {
+    const cause = `no benchmark results found, but the error ${quoted(withoutSecrets(crash.trim()), 160)}`;
+    return new NoResults(`${cause}. Mend that, and run the benchmark again.`, place);
+  }
   const [only] = formats;
   if (only && formats.length === 1) {
     return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place);

@@ -7,7 +7,7 @@ import { toBase, type Unit } from "../model/units.js";
 import { asText } from "./input/json.js";
 
 export interface Figure
-  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "minChange" | "limit"> {
+  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "doubt" | "minChange" | "limit"> {
   /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
@@ -73,6 +73,7 @@ export function measurementOf(figure: Figure, { name, metric, unit, golden }: Se
   if (Object.keys(notes).length > 0) measurement.notes = notes;
   if (figure.failure) measurement.failure = withoutSecrets(figure.failure);
   if (figure.unfinished) measurement.unfinished = figure.unfinished;
+  if (figure.doubt) measurement.doubt = figure.doubt;
   if (figure.side) measurement.side = true;
   if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
   if (figure.limit && golden) {

@@ -93,7 +93,13 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     const environment = { ...results.environment, ...given };
     if (measurements.length > 0 || golden)
       read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite });
-    read.sources.push({ file, format: format.name, measurements: measurements.length, columns });
+    read.sources.push({
+      file,
+      format: format.name,
+      measurements: measurements.length,
+      columns,
+      golden: results.misplaced || undefined,
+    });
     read.warnings.push(...warnings);
   };
 

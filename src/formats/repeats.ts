@@ -50,7 +50,8 @@ function fold(repeats: [Measurement, ...Measurement[]]): Measurement {
   const alike = measured.filter((repeat) => repeat.unit === first.unit);
   const failure = repeats.find((repeat) => repeat.failure)?.failure;
   const unfinished = repeats.find((repeat) => repeat.unfinished)?.unfinished;
-  const trouble = { ...(failure && { failure }), ...(unfinished && { unfinished }) };
+  const doubt = repeats.find((repeat) => repeat.doubt)?.doubt;
+  const trouble = { ...(failure && { failure }), ...(unfinished && { unfinished }), ...(doubt && { doubt }) };
   if (alike.length === 0) return { ...first, ...trouble };
   return {
     ...first,

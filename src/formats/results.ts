@@ -37,6 +37,8 @@ export class Results {
   suite?: string;
   shard?: Shard;
   golden?: Golden;
+  /** It can only be a golden file, and was given as results. */
+  misplaced?: boolean;
   columns?: ColumnChoice[];
   private readonly index = new IdentityMap<Measurement>();
   private readonly warnings: string[] = [];
@@ -111,6 +113,7 @@ export class Results {
     }
     if (more.failure) into.failure ??= more.failure;
     if (more.unfinished) into.unfinished ??= more.unfinished;
+    if (more.doubt) into.doubt ??= more.doubt;
     // A harness writes 0 or -1 for a repeat that crashed, which would drag the median down.
     const signs = [samples[0], added[0]].map(
       (sample) => sample !== undefined && into.unit === "s" && Math.sign(sample),

@@ -1,6 +1,7 @@
 // What training logs share: steps are samples, the first are warm-up, and a run may stop short.
 
 import { grouped, plural } from "../model/words.js";
+import { Crashes } from "./crashes.js";
 import type { Figure } from "./figure.js";
 import type { Results } from "./results.js";
 
@@ -8,10 +9,6 @@ import type { Results } from "./results.js";
 const WARMUP_STEPS = 5;
 /** One rank's output may trail another's by this many steps. Further back, the run has started again. */
 const MOST_LAG = 2;
-
-const OUT_OF_MEMORY = /OutOfMemoryError|CUDA out of memory|HIP out of memory/;
-/** Every line that `watch` acts on holds one of these. */
-export const CRASH_HINTS = ["emory", "edError"];
 
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
   /** Where ranks differ the largest counts, and not the latest. */
@@ -85,18 +82,30 @@ const MISHAPS = { skipped: "skipped", nan: "with a NaN or infinite loss" };
 
 /** Counts the steps that went wrong, to warn once of each kind. */
 export class Mishaps {
-  private readonly found = new Map<keyof typeof MISHAPS, { count: number; step: number; line?: number }>();
+  private readonly found = new Map<
+    keyof typeof MISHAPS,
+    { count: number; lines: number; step: number; line?: number }
+  >();
 
   note(kind: keyof typeof MISHAPS, count: number, step: number, line?: number): void {
     if (!(count > 0)) return;
-    const first = this.found.get(kind) ?? { count: 0, step, line };
-    this.found.set(kind, { ...first, count: first.count + count });
+    const first = this.found.get(kind) ?? { count: 0, lines: 0, step, line };
+    this.found.set(kind, { ...first, count: first.count + count, lines: first.lines + 1 });
+  }
+
+  /** Where they are most of the logged lines, even the median is of such a step. */
+  doubt(steps: number[]): string | undefined {
+    const [kind] = [...this.found].find(([, { lines }]) => 2 * lines > steps.length) ?? [];
+    return kind && `most of its steps ${kind === "nan" ? "have a NaN or infinite loss" : "were skipped"}`;
   }
 
   warn(results: Results): void {
     for (const [kind, { count, step, line }] of this.found) {
       const what = `${plural(count, "step")} ${MISHAPS[kind]}, the first logged at step ${grouped(step)}`;
-      results.warn(`${what}. Such steps may do less work, and so look fast.`, line);
+      results.warn(
+        `${what}. Such steps may do less work, and so look fast. Check the run before you trust or accept its figures.`,
+        line,
+      );
     }
   }
 }
@@ -112,7 +121,7 @@ export class TrainingLog {
   interval?: number;
   /** What changes the work in a step, such as the batch size. */
   notes: Record<string, unknown> = {};
-  private crash?: string;
+  private readonly crashes = new Crashes();
   private readonly series: StepSeries;
   private restart?: { step: number; line: number };
 
@@ -127,17 +136,16 @@ export class TrainingLog {
     return this.series.steps.length > 0;
   }
 
-  /** For any line that is no step. A job that goes on to another step has recovered. */
-  watch(text: string): void {
-    if (OUT_OF_MEMORY.test(text)) this.crash = "it ran out of memory";
-    else if (!this.ended && text.includes("ChildFailedError")) this.crash ??= "a rank crashed";
+  /** For any line that is no step. */
+  watch(text: string, line: number): void {
+    if (this.begun || this.stepped) this.crashes.watch(text, line, this.ended);
   }
 
   /** False for a step that was printed before. */
   step(step: number, values: number[], line: number): boolean {
     const kind = this.series.record(step, values);
     if (kind === "restart") Object.assign(this, { restart: { step, line }, ended: false });
-    if (kind !== "repeat") this.crash = undefined;
+    if (kind !== "repeat") this.crashes.recovered();
     return kind !== "repeat";
   }
 
@@ -155,10 +163,13 @@ export class TrainingLog {
   finish(): void {
     const { results, series, restart } = this;
     const [gated] = this.figures;
+    const unfinished = this.unfinished();
     if (gated && this.begun && !this.ended && !this.stepped) {
-      results.add({ ...gated, failure: "training began, and the log stops before its first step" });
+      const failure = this.crashes.failure(true) ?? "training began, and the log stops before its first step";
+      results.add({ ...gated, failure });
     }
-    series.addTo(results, { unfinished: this.unfinished(), failure: this.crash, notes: this.notes });
+    const [failure, doubt] = [this.crashes.failure(unfinished !== undefined), this.mishaps.doubt(series.steps)];
+    series.addTo(results, { unfinished, failure, doubt, notes: this.notes });
     if (restart) {
       const message = `the steps start again at ${grouped(restart.step)}. From that step on, only the later lines count.`;
       results.warn(message, restart.line);

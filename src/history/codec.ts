@@ -30,6 +30,7 @@ const FIELDS = [
   "unfinished",
   "side",
   "minChange",
+  "doubt",
 ] as const satisfies (keyof Measurement)[];
 
 export class NewerVersion extends Error {}

@@ -3,7 +3,7 @@
 import { inRepository, resolveCommit } from "../git/repository.js";
 import { PacegateError } from "../model/error.js";
 import { describeLine, type Line, type StoredRun, shortCommit } from "../model/history.js";
-import { isMeasured, type Run } from "../model/run.js";
+import { flawOf, isMeasured, type Run } from "../model/run.js";
 import { describeShards, type Shard } from "../model/shard.js";
 import { plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
@@ -38,7 +38,9 @@ export async function recordResults(
   options: RecordOptions,
 ): Promise<Recorded & { commit: string; summary: string }> {
   if (!results.some((run) => run.measurements.some(isMeasured))) {
-    throw new PacegateError("nothing was measured, so nothing is recorded. Check that the benchmark ran to its end.");
+    const failure = results[0]?.measurements.find((measurement) => measurement.failure)?.failure;
+    const cause = failure ? `every figure failed: ${failure}` : "nothing was measured";
+    throw new PacegateError(`${cause}, so nothing is recorded. Check that the benchmark ran to its end.`);
   }
   if (options.date !== undefined && !dateOf(options.date)) {
     throw new PacegateError(`"${options.date}" is not a date. Write one such as 2026-03-01T12:00:00Z.`);
@@ -49,6 +51,9 @@ export async function recordResults(
     return { ...line, commit, date: when, shard: options.shard ?? shard, environment, measurements };
   });
   const recorded = await recordRuns(store, runs);
+  const flaw = flawOf(results);
+  if (flaw)
+    recorded.warnings.push(`${flaw}. If it is no baseline, run \`pacegate history drop ${shortCommit(commit)}\`.`);
   const named = results[0]?.commit?.toLowerCase();
   if (named && /^[0-9a-f]{7,}$/.test(named) && !commit.startsWith(named) && options.commit === undefined) {
     recorded.warnings.push(

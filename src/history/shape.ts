@@ -30,6 +30,7 @@ const COLUMNS: Record<string, Check> = {
   failure: optional(isText),
   unfinished: optional(isText),
   minChange: optional(Number.isFinite),
+  doubt: optional(isText),
 };
 const REQUIRED = ["benchmark", "metric", "unit", "better", "value"];
 

@@ -28,9 +28,17 @@ function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   return failOn;
 }
 
+/** The types say so too, but not to a caller in JavaScript. */
+function checkRuns(name: string, runs: Run[]): void {
+  if (Array.isArray(runs) && runs.every((run) => Array.isArray(run?.measurements))) return;
+  throw new PacegateError(`${name} must be a list of runs, as in ${name}: [await read(["results.csv"])].`);
+}
+
 /** Judges results against a baseline. Pure and synchronous. */
 export function compare(input: CompareInput): Comparison {
   const { baseline, current, policy = {} } = input;
+  checkRuns("baseline", baseline);
+  checkRuns("current", current);
   const golden = baseline.at(-1)?.golden;
   const failOn = failOnOf(policy.failOn ?? golden?.failOn);
   const rules = new Rules(policy);

@@ -30,10 +30,17 @@ function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
 
 const numberIn = ({ value }: Measurement) => value as number;
 
+const isSure = ({ doubt }: Measurement) => !doubt;
+
+/** A run that did less work would make every later one look slow. Some jobs are like that every time, though. */
+function withoutDoubts(past: Measurement[], subject: Measurement): Measurement[] {
+  return isSure(subject) && past.some(isSure) ? keep(past, isSure) : past;
+}
+
 export function factsOf({ subject, past: all, current }: Series, settings: Settings): Facts {
   const usable = (m?: Measurement) =>
     m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(numberIn(m), m);
-  const past = keep(all, usable) as Measurement[];
+  const past = withoutDoubts(keep(all, usable) as Measurement[], subject);
   const pastValues = past.map(numberIn);
   const values = keep(current.map(numberIn), Number.isFinite);
   const baseline = past.length > 0 ? median(pastValues) : null;

@@ -103,11 +103,9 @@ export function judgeGolden({ current, better }: Trial, gold: Measurement, limit
   const held = current.flatMap((measurement) => hold(gold, measurement, limit, better) ?? []);
   const [first] = held;
   if (!first || held.length < current.length) {
-    return {
-      method: "golden",
-      verdict: "failed",
-      reason: "the results lack steps that the golden file counts",
-    };
+    const span = limit.window ?? (gold.steps && [gold.steps[0], gold.steps.at(-1)]);
+    const reason = `the results lack steps that the golden file counts${span ? ` (${span.join(" to ")})` : ""}`;
+    return { method: "golden", verdict: "failed", reason };
   }
   const sides = held.map(({ side }) => side);
   const verdict =

@@ -48,7 +48,7 @@ export function whyNoVerdict({ baseline, series, gated, failedForCause, advice }
     const [before, after] = [baseline.at(-1)?.measurements[0], series[0]?.subject].map(example);
     return (
       `no benchmark in common: the baseline has ${before}, and the results have ${after}. ` +
-      "Check that these are the right files. If a column changes from run to run, pass it to --note; " +
+      "Check that these are the right files, and for a history the right --suite. If a column changes from run to run, pass it to --note; " +
       "if names changed, add a rename rule."
     );
   }

@@ -1,4 +1,4 @@
-// Pairs rows whose names differ only by a parameter that one side lacks, or by the machine's thread count.
+// Pairs rows whose names differ only by a parameter that one side lacks, the machine's thread count, or a shape's kernel.
 
 import { groupBy } from "../model/group.js";
 import type { Measurement } from "../model/run.js";
@@ -7,6 +7,9 @@ import type { Series } from "./series.js";
 
 /** Go's `-4` and `-8`: part of a name, but it comes from the runner and not from the benchmark. */
 const RUNNER_PARAMS = ["procs"];
+export const KERNEL_NAME = /^kernel_?name$/;
+/** With fewer other parameters, the kernel is what the row is about. */
+const LEAST_SHAPE = 2;
 
 function paramNames(measurements: Measurement[]): Set<string> {
   const names = new Set<string>();
@@ -23,6 +26,12 @@ export function keyWithout(dropped: Set<string>, { params, metric }: Measurement
   return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
 }
 
+/** Where each shape has one row, its kernel is only what was chosen for it. */
+function isChosen(kernel: string, measurements: Measurement[]): boolean {
+  const dropped = new Set([kernel]);
+  return new Set(measurements.map((measurement) => keyWithout(dropped, measurement))).size === measurements.length;
+}
+
 export class ParamPairing {
   private currentNames?: Set<string>;
   private readonly paired = new Set<Series>();
@@ -34,7 +43,13 @@ export class ParamPairing {
   /** Pairs what it can of one baseline run's unmatched measurements, and returns the rest. */
   pair(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
     // Go's `-cpu 1,2` makes the thread count a real parameter, so it is given up last.
-    return this.pairWithout(RUNNER_PARAMS, this.pairWithout([], unmatched, whole, at), whole, at);
+    const left = this.pairWithout(RUNNER_PARAMS, this.pairWithout([], unmatched, whole, at), whole, at);
+    const params = Object.keys(left[0]?.params ?? {});
+    const kernel = params.find((param) => KERNEL_NAME.test(param));
+    // With no row in common, these may be the wrong files.
+    if (!kernel || params.length <= LEAST_SHAPE || left.length === whole.length) return left;
+    const subjects = this.current.map(({ subject }) => subject);
+    return isChosen(kernel, whole) && isChosen(kernel, subjects) ? this.pairWithout([kernel], left, whole, at) : left;
   }
 
   private pairWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {

@@ -1,4 +1,4 @@
-import type { Condition, Pattern, Row, Verdict } from "../model/comparison.js";
+import { type Condition, isSlow, type Pattern, type Row, type Verdict } from "../model/comparison.js";
 import { paramOrder } from "../model/names.js";
 import { meets, type Params, possibleConditions, sameCondition } from "./conditions.js";
 import { allowedStrays, bestConditions, totalWeight, type Witness } from "./pattern-search.js";
@@ -20,8 +20,15 @@ interface Benchmarks {
 /** What the regressed benchmarks share and the others lack, if anything tells them apart. */
 export function findPattern(rows: Row[]): Pattern | undefined {
   let seen = 0;
-  if (!rows.some(({ verdict }) => verdict === "regressed" && ++seen === LEAST_REGRESSED)) return undefined;
+  if (!rows.some((row) => isSlow(row) && ++seen === LEAST_REGRESSED)) return undefined;
   const { regressed, suspect, clean } = sortOut(rows);
+  if (regressed.length > 0) return patternAmong({ regressed, suspect, clean });
+  // Until a second run confirms them, suspects are all that there is to look at.
+  const pattern = patternAmong({ regressed: suspect, suspect: [], clean });
+  return pattern && { ...pattern, suspect: true };
+}
+
+function patternAmong({ regressed, suspect, clean }: Benchmarks): Pattern | undefined {
   if (regressed.length < LEAST_REGRESSED) return undefined;
   const found = search(regressed, clean);
   if (!found) return undefined;

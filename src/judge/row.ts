@@ -5,13 +5,12 @@ import type { Golden } from "../model/golden.js";
 import type { Measurement } from "../model/run.js";
 import { formatValue, plural, quoted } from "../model/words.js";
 import { LEAST_HISTORY } from "../stats/forecast.js";
-import { median } from "../stats/quantiles.js";
 import { type Facts, isImpossible } from "./facts.js";
 import { type FixedContext, judgeFixed } from "./fixed.js";
 import { judgeGolden } from "./golden.js";
-import { differences } from "./hardware.js";
 import { judgeLearned, type LearnedContext, type Lesson } from "./learned.js";
 import { judgePaired, type PairedContext } from "./paired.js";
+import { rowOf } from "./row-of.js";
 import { figureOf } from "./series.js";
 import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
 
@@ -56,13 +55,14 @@ function findUngated({ settings, subject, newest, current }: Facts, { golden }: 
 }
 
 /** Some jobs are always ended early, so stopping short counts only next to a baseline that got much further. */
-function findUnfinished({ current, past }: Facts, { nothingMissing }: Context): Finding | undefined {
+function findUnfinished({ current, past }: Facts, { nothingMissing, golden }: Context): Finding | undefined {
   const before = past.at(-1);
   if (!before) return undefined;
   for (const { unfinished, steps } of current) {
     // A log that lacks only its closing line has lost no figure.
     if (!unfinished || (!steps && !before.steps && nothingMissing)) continue;
-    if (!before.unfinished) return { verdict: "failed", reason: `${unfinished}, where the baseline finished` };
+    if (!before.unfinished)
+      return { verdict: "failed", reason: golden ? unfinished : `${unfinished}, where the baseline finished` };
     if (steps && steps.length < (before.steps?.length ?? before.sampleCount ?? 0) / 2) {
       return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
     }
@@ -108,6 +108,15 @@ function excuseSmall(finding: Finding, { settings, subject, newest, values }: Fa
   return { ...finding, verdict: "unchanged", reason, doubtful: false };
 }
 
+/** A figure that may look better than it is can show a slowdown, but not that there is none. */
+function withDoubt(finding: Finding, { current, past }: Facts, { golden }: Context): Finding {
+  const passes =
+    finding.verdict === "unchanged" || (finding.verdict === "improved" && !golden?.failOn.includes("improved"));
+  const doubt = passes ? current.find((measurement) => measurement.doubt)?.doubt : undefined;
+  if (!doubt || past.at(-1)?.doubt) return finding;
+  return { ...finding, verdict: "suspect", reason: `${doubt}, so it may be slower than it looks` };
+}
+
 function judgeAgainstBaseline(facts: Facts, context: Context): Finding | undefined {
   const { baseline, better, values } = facts;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
@@ -127,59 +136,6 @@ function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Findin
     ...finding,
     reason: `${finding.reason} (${plural(warmup, steps ? "warm-up step" : "warm-up sample")} dropped)`,
   };
-}
-
-function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]): boolean {
-  for (const name in after) if (before?.[name] !== after[name]) return true;
-  for (const name in before) if (after?.[name] === undefined) return true;
-  return false;
-}
-
-function rowOf(
-  { subject, newest, better, baseline: usable, values }: Facts,
-  {
-    verdict,
-    reason,
-    interval,
-    noise,
-    detectable,
-    cleared,
-    method = newest?.limit ? "golden" : "fixed",
-    baseline: before,
-    current: after,
-  }: Finding,
-): Row {
-  const { benchmark, metric, unit, params } = subject;
-  const baseline = before ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
-  const current = after ?? (values.length > 0 ? median(values) : null);
-  const change = baseline && current !== null ? current / baseline - 1 : null;
-  const row: Row = {
-    benchmark,
-    metric,
-    unit,
-    better,
-    params,
-    baseline,
-    current,
-    change,
-    method,
-    verdict,
-    reason,
-  };
-  if (noise !== undefined) Object.assign(row, { noise, detectable });
-  if (cleared) row.cleared = true;
-  if (interval) row.interval = interval;
-  if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {
-    row.formerly = { benchmark: newest.benchmark, metric: newest.metric };
-  }
-  if (newest && notesDiffer(newest.notes, subject.notes)) {
-    // A note that only one side keeps has not changed.
-    const changed = differences(newest.notes, subject.notes).filter(
-      (note) => note.baseline !== null && note.current !== null,
-    );
-    if (changed.length > 0) row.changedNotes = changed;
-  }
-  return row;
 }
 
 function findEarly(facts: Facts, context: Context): Finding | undefined {
@@ -207,7 +163,7 @@ export function judgeSeries(facts: Facts, context: Context): Judged {
   const finding: Finding =
     early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(facts));
   const bounded = !early && facts.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
-  const row = rowOf(facts, finding);
+  const row = rowOf(facts, withDoubt(finding, facts, context));
   return {
     row,
     doubtful: Boolean(finding.doubtful),

@@ -7,6 +7,7 @@ import type { Series } from "./series.js";
 
 /** The search costs a pass over every row for each parameter, which a huge table is spared. */
 const MOST_ROWS = 20_000;
+const MOST_RENAMED = 100;
 
 function changedParam(added: Measurement[], removed: Measurement[], matched: Measurement[]): string | undefined {
   const params = new Set(added.slice(0, 100).flatMap((measurement) => Object.keys(measurement.params ?? {})));
@@ -27,6 +28,20 @@ function changedMetric(added: Measurement[], removed: Measurement[]): [string, s
   return successor && [gone.get(successor.benchmark) ?? "", successor.metric];
 }
 
+/** Names that start and end alike, such as "fib 15" and "fibonacci 15". */
+function changedName(added: Measurement[], removed: Measurement[]): [string, string] | undefined {
+  const [fresh, gone] = [added, removed].map((side) => [...new Set(side.map(({ benchmark }) => benchmark))]) as [
+    string[],
+    string[],
+  ];
+  if (fresh.length > MOST_RENAMED || gone.length > MOST_RENAMED) return undefined;
+  // Rows of a sweep come and go, and are not renamed.
+  if ([...added, ...removed].some(({ params }) => params && params.name === undefined)) return undefined;
+  const alike = (a: string, b: string) => a.slice(0, 3) === b.slice(0, 3) && a.slice(-2) === b.slice(-2);
+  const pairs = gone.flatMap((old) => fresh.map((name): [string, string] => [old, name]));
+  return pairs.find(([old, name]) => alike(old, name));
+}
+
 export function explainStrays(series: Series[]): string[] {
   if (series.length > MOST_ROWS) return [];
   const subjects = (holds: (one: Series) => boolean) => series.filter(holds).map(({ subject }) => subject);
@@ -45,7 +60,12 @@ export function explainStrays(series: Series[]): string[] {
     removed,
     subjects(({ current, past }) => current.length > 0 && past.some(Boolean)),
   );
-  if (param === undefined) return [];
+  if (param === undefined) {
+    const names = changedName(added, removed)?.map((name) => quoted(name));
+    return names
+      ? [`${names[0]} is gone and ${names[1]} is new. If it was renamed, a rename rule compares the two.`]
+      : [];
+  }
   return [
     `some removed and added rows differ only in ${quoted(param)}, so they were not compared. If it is no part of their identity, pass --note ${param}.`,
   ];

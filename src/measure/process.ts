@@ -130,5 +130,6 @@ export function tailOf(log: string): string {
     .replace(/\x1b\[[\d;]*[A-Za-z]/g, "")
     .split(/[\r\n]+/)
     .filter((line) => line.trim());
-  return withoutSecrets(lines.slice(-TAIL_LINES).join("\n")).slice(-TAIL_LENGTH);
+  const tail = withoutSecrets(lines.slice(-TAIL_LINES).join("\n"));
+  return tail.length > TAIL_LENGTH ? `…${tail.slice(1 - TAIL_LENGTH)}` : tail;
 }

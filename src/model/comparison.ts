@@ -61,6 +61,8 @@ export interface Pattern {
   regressed: { matching: number; total: number };
   /** Every other benchmark that was judged on both sides. */
   others: { matching: number; total: number };
+  /** No row regressed, so `regressed` counts the suspects. */
+  suspect?: true;
 }
 
 export interface Comparison {

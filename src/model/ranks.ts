@@ -56,5 +56,7 @@ export interface RankReport {
   collectives: KindTimes[];
   steps: StepTimes[];
   kernels?: KernelChange[];
+  /** The median step of the baseline, where it marks its steps. */
+  baselineStep?: number;
   warnings: string[];
 }

@@ -1,5 +1,6 @@
 import type { Golden, Limit } from "./golden.js";
 import type { Shard } from "./shard.js";
+import { quoted } from "./words.js";
 
 export type Direction = "lower" | "higher" | "unknown";
 
@@ -29,6 +30,8 @@ export interface Measurement {
   failure?: string;
   /** Where the run stopped short of its plan. That fails it only if the baseline got further. */
   unfinished?: string;
+  /** Why the figure may look better than it is: most steps were skipped, say. It then cannot pass. */
+  doubt?: string;
   /** Shown, but not gated unless a rule says so. */
   side?: true;
   /** The least absolute change that counts, for figures that live near zero. */
@@ -59,4 +62,12 @@ export function steadySamples({ samples, warmup }: Measurement): number[] | unde
 
 export function isMeasured({ value, failure }: Measurement): boolean {
   return value !== null && !failure;
+}
+
+/** Why these runs, though they have figures, may make a poor baseline. */
+export function flawOf(runs: Run[]): string | undefined {
+  const flawed = runs.flatMap(
+    (run) => run.measurements.find((one) => isMeasured(one) && (one.unfinished ?? one.doubt)) ?? [],
+  );
+  return flawed[0] && `${quoted(flawed[0].benchmark)}: ${flawed[0].unfinished ?? flawed[0].doubt}`;
 }

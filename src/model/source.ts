@@ -20,6 +20,8 @@ export interface SourceSummary {
   format: string;
   measurements: number;
   columns?: ColumnChoice[];
+  /** A golden file that was read as results. */
+  golden?: true;
 }
 
 /** A run, and how it came to be read that way. */

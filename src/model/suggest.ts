@@ -1,5 +1,5 @@
 /** Case and separators are no part of a spelling: `fail-on` is `failOn`. */
-function bare(word: string): string {
+export function bare(word: string): string {
   return word.toLowerCase().replace(/[-_\s]/g, "");
 }
 

@@ -43,7 +43,7 @@ async function rateLines({ replayed, settled, oneRun, secondRun, reruns, fixed }
     ...(await grid(rows, [false, true, true, true, true])),
     "",
     `The gate asked for a second run on ${grouped(reruns)} of ${plural(replayed, "commit")} (${percent(reruns / replayed)}).`,
-    "The next commit's run stands in for it.",
+    "The next commit's run stands in for it. It confirms what one run cannot, so the gate fires more often with it.",
   ];
 }
 

@@ -32,13 +32,13 @@ export function overallOf({ overall: { worse } }: Comparison): string | undefine
 }
 
 /** The sentence in three parts, since the conditions in the middle hold the user's text. */
-export function patternOf({ conditions, regressed, others }: Pattern): [string, string[], string] {
+export function patternOf({ conditions, regressed, others, suspect }: Pattern): [string, string[], string] {
   const rest =
     others.matching === 0
       ? `none of the other ${grouped(others.total)} does`
       : `only ${grouped(others.matching)} of the other ${grouped(others.total)} ${others.matching === 1 ? "does" : "do"}`;
   return [
-    `Of the regressed, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have`,
+    `Of the ${suspect ? "suspects" : "regressed"}, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have`,
     conditions.map(({ param, operator, value }) => `${param}${operator}${value}`),
     `; ${rest}.`,
   ];
@@ -56,7 +56,7 @@ export function blindSpotOf({ rows }: Comparison): string | undefined {
   const blind = learned.filter(({ detectable = 0 }) => detectable > NOTABLE_CHANGE).length;
   if (blind === 0) return undefined;
   const limit = formatWorse(NOTABLE_CHANGE);
-  return `${grouped(blind)} of ${plural(learned.length, "benchmark")} ${blind === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
+  return `${grouped(blind)} of ${plural(learned.length, new Set(learned.map(({ metric }) => metric)).size > 1 ? "row" : "benchmark")} ${blind === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
 }
 
 /** Which steps a training log's figures leave out. A golden file's limit has a rule of its own, which its rows give. */
@@ -99,9 +99,14 @@ function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport)
   const counts = countVerdicts(rows);
   const how = patch
     ? `run \`git apply ${patch}\` from the repository's root`
-    : "run `pacegate accept` with the same files";
+    : "run `pacegate accept` with the same files and flags";
   const stale = (["improved", "added", "removed"] as const).filter((verdict) => counts[verdict] > 0);
-  if (counts.regressed > 0) return [`Fix the slowdown in the branch. If it is meant, update the golden file: ${how}.`];
+  if (counts.regressed > 0) {
+    const kept = counts.removed > 0 ? " That also deletes the removed rows, unless you pass --partial." : "";
+    return [`Fix the slowdown in the branch. If it is meant, update the golden file: ${how}.${kept}`];
+  }
+  // Rows go missing when a run dies, and its other figures are not to be trusted.
+  if (counts.failed > 0) return [];
   if (stale.length === 0) return [];
   const must = stale.some((verdict) => failOn.includes(verdict));
   const update = `${must ? "update" : "you may update"} the golden file for the ${listed(stale)} rows: ${how}.`;
@@ -154,7 +159,7 @@ export function adviceOf(report: ComparisonReport): string[] {
   if (counts.removed > 0) {
     const strict = failOn.includes("removed") ? "" : `: --fail-on ${[...failOn, "removed"].join(",")} fails on that`;
     advice.push(
-      `If the removed rows were left out on purpose, pass --partial. If not, look for a lost shard or a run that died${strict}.`,
+      `If the removed rows were left out on purpose, pass --partial${base ? ", or --shard for one shard" : ""}. If not, look for a lost shard or a run that died${strict}.`,
     );
   }
   return advice;

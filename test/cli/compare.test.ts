@@ -12,6 +12,7 @@ const FILES = {
   "same.csv": table(101),
   "iffy.csv": table(112),
   "slow.csv": table(130),
+  "slow-again.csv": table(130),
   "blank.csv": table(""),
   "gemm.csv": lines("name,us", "gemm,100"),
   "conv.csv": lines("name,us", "conv,50"),
@@ -41,7 +42,7 @@ describe("a verdict", () => {
     ["slow.csv --fail 1.5x", "WARN", 0],
     ["same.csv --fail 0.5%", "FAIL", 1],
     ["slow.csv --rerun same.csv", "PASS", 0],
-    ["slow.csv --rerun slow.csv", "FAIL", 1],
+    ["slow.csv --rerun slow-again.csv", "FAIL", 1],
     ["slow.csv --better higher", "PASS", 0],
   ])("on %s is %s, with exit code %d", (args, outcome, code) => {
     const { status, stdout, stderr } = compare(`main.csv ${args}`).result;

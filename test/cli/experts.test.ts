@@ -112,7 +112,7 @@ describe("the reports", () => {
   test("show where the load moved, whatever the number of tokens", () => {
     const folder = scratch({ ...statistics("a", { "0_1": EVEN }), ...statistics("b", { "0_1": [2, 10, 10, 18] }) });
     const { stdout } = pacegate(["experts", "a", "b", "--out", "r.json", "--out", "r.svg"], folder);
-    expect(stdout).toContain("Most moved in layer 1: 20% of its tokens, chiefly from rank 0 to rank 1");
+    expect(stdout).toContain("Most moved in layer 1: 20% of its tokens, chiefly to rank 1");
     const { moves } = JSON.parse(readFileSync(join(folder, "r.json"), "utf8"));
     expect(moves).toMatchObject([{ imbalanceBefore: 0, imbalanceAfter: close(0.4), fromExpert: 0, toExpert: 3 }]);
     expect(readFileSync(join(folder, "r.svg"), "utf8")).toContain("layer 1, expert 3, rank 1: 0.80x");

@@ -249,7 +249,8 @@ describe("the report", () => {
       ...job([before, before], { folder: "main" }),
       ...job([trace(4, { same: 500, gemm: 100 }), trace(4, { same: 500, gemm: 300 })]),
     };
-    const { kernels } = ranks(files, "--baseline", "main");
+    const { kernels, baselineStep } = ranks(files, "--baseline", "main");
+    expect(baselineStep).toBeCloseTo(999e-6, 9);
     expect(kernels).toMatchObject([
       { name: "gemm", rank: 1 },
       { name: "old", current: 0 },

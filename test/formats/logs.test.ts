@@ -29,7 +29,7 @@ test("events and line numbers are kept far into a noisy log", async () => {
   expect(run.measurements[0]?.unfinished).toBeUndefined();
   expect(run.warnings).toEqual([expect.stringContaining(":6001: this looks like a result")]);
   const crashed = await readContent(lines(...rows, "torch.OutOfMemoryError"));
-  expect(crashed.measurements[0]?.failure).toBe("it ran out of memory");
+  expect(crashed.measurements[0]?.failure).toBe("it ran out of memory (line 6,001)");
 });
 
 test("a second harness is found far into a training log", async () => {

@@ -72,11 +72,12 @@ test.each([
   expect(Boolean(run.measurements[0]?.unfinished)).toBe(unfinished);
 });
 
-test("a crash in the first step is a failure", async () => {
-  const run = await readContent(lines(BEGUN, "torch.OutOfMemoryError: CUDA out of memory."));
-  expect(run.measurements).toMatchObject([
-    { benchmark: "run", metric: "time", value: null, failure: expect.stringContaining("before its first step") },
-  ]);
+test.each([
+  ["torch.OutOfMemoryError: CUDA out of memory.", "it ran out of memory (line 2)"],
+  ["Killed", "training began, and the log stops before its first step"],
+])("a crash in the first step is a failure: %s", async (last, failure) => {
+  const run = await readContent(lines(BEGUN, last));
+  expect(run.measurements).toMatchObject([{ benchmark: "run", metric: "time", value: null, failure }]);
 });
 
 test("the log of a rank that prints no steps adds nothing", async () => {

@@ -11,11 +11,11 @@ export const judge = (gold, results, ...flags) =>
 export const verdicts = (run) => run.json.rows.map(({ verdict }) => verdict).join(" ");
 
 /** The golden file after its patch. `accept` must make the same edit, and the comparison must then pass. */
-export function updated(gold, results, { flags = [], name = "perf/gold", passes = true } = {}) {
+export function updated(gold, results, { flags = [], name = "perf/gold", passes = true, status = 0 } = {}) {
   const [patched, accepted] = [repository({ [name]: gold, results }), scratch({ [name]: gold, results })];
   if (pacegate(["compare", name, "results", "--patch", "p", "--json", ...flags], patched).json.patch)
     git(patched, "apply", "p");
-  expect(pacegate(["accept", name, "results", ...flags], accepted).status).toBe(0);
+  expect(pacegate(["accept", name, "results", ...flags], accepted).status).toBe(status);
   const text = readFileSync(join(patched, name), "utf8");
   expect(readFileSync(join(accepted, name), "utf8")).toBe(text);
   if (passes) expect(pacegate(["compare", name, "results", "--json", ...flags], patched).json.outcome).toBe("pass");

@@ -53,7 +53,7 @@ test.each([
 test("a failed state is failed, and is never accepted", () => {
   const results = RESULTS.replace("2100,valid", "5,failed");
   expect(judge(BASE, results).json.rows[3]).toMatchObject({ verdict: "failed" });
-  expect(updated(BASE, results, { passes: false })).toBe(BASE);
+  expect(updated(BASE, results, { passes: false, status: 2 })).toBe(BASE);
 });
 
 test("a key that is repeated for each metric type gives a row for each", () => {

@@ -41,7 +41,7 @@ test("counts what it skips", async () => {
 test.each([
   [TEXT.slice(0, -40), /data\.js:\d+: .*(cut short|not valid)/],
   [TEXT.replace('  "entries"', '<<<<<<< HEAD\n  "entries"'), /data\.js:4: this is not valid JSON/],
-  ["", /no history of github-action-benchmark/],
+  ["", /it is empty/],
   ["<!doctype html>", /no history of github-action-benchmark/],
   ['{"entries":{"a":1}}', /no history of github-action-benchmark/],
 ])("refuses a damaged file (%#)", async (content, message) => {

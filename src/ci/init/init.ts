@@ -6,6 +6,7 @@ import { loadConfig } from "../../config/load.js";
 import { askGit } from "../../git/git.js";
 import { currentBranch, defaultBranch, inRepository, mainRemote } from "../../git/repository.js";
 import { PacegateError } from "../../model/error.js";
+import { DEFAULT_FOLDER } from "../../stores/folder.js";
 import { configFor } from "./config.js";
 import { harnessesOf } from "./harnesses.js";
 import { Project } from "./project.js";
@@ -15,6 +16,7 @@ import { workflowsFor } from "./workflows.js";
 export const DEFAULT_STORE = "artifacts:pacegate-history";
 export const DEFAULT_ACTION = "pacegate/pacegate@v0";
 const CONFIG = "pacegate.yml";
+const PAGES = "gh-pages";
 
 export interface InitOptions {
   store?: string;
@@ -36,6 +38,12 @@ async function repositoryRoot(): Promise<string> {
   return root;
 }
 
+/** Where github-action-benchmark keeps its history unless told, as `git show` takes it, if it is there. */
+async function actionHistoryIn(remote: string | undefined): Promise<string | undefined> {
+  const path = `${remote ? `${remote}/` : ""}${PAGES}:dev/bench/data.js`;
+  return (await askGit(["rev-parse", "--verify", "--quiet", "--end-of-options", path])) && path;
+}
+
 /** A link counts, even one that leads nowhere. */
 function exists(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
@@ -55,11 +63,18 @@ export async function init(options: InitOptions): Promise<Initialised> {
   const root = await repositoryRoot();
   const configName = [CONFIG, "pacegate.yaml"].find((name) => exists(join(root, name)));
   const config = configName ? await loadConfig(join(root, configName)) : undefined;
-  const { action = DEFAULT_ACTION, runner, store = config?.store ?? DEFAULT_STORE } = options;
+  const remote = await mainRemote();
+  const leaving = await actionHistoryIn(remote);
+  // The default store takes no import.
+  const {
+    action = DEFAULT_ACTION,
+    runner,
+    store = config?.store ?? (leaving ? `git:${PAGES}` : DEFAULT_STORE),
+  } = options;
   const needs = needsOf(store);
   if (needs.local && !runner)
     throw new PacegateError("a folder lasts only on a runner of your own. Name it with --runner.");
-  const branch = (await defaultBranch(await mainRemote())) ?? (await currentBranch()) ?? "main";
+  const branch = (await defaultBranch(remote)) ?? (await currentBranch()) ?? "main";
   const harnesses = harnessesOf(await Project.open(root));
   const toolchain = harnesses.flatMap((harness) => harness.toolchain);
   const prefix = config?.ci?.prefix ?? "/pacegate";
@@ -74,7 +89,11 @@ export async function init(options: InitOptions): Promise<Initialised> {
     config && config.store !== store && `Set "store: ${store}" in ${configName}.`,
     config && runner && `Name the runner in ${configName}, under ci.runners.`,
     harnesses.length === 0 && "Add the steps that install your toolchain to the jobs measure and again, with no cache.",
-    "Try the benchmarks here: pacegate run",
+    leaving &&
+      `Import github-action-benchmark's history, once for each suite: git show ${leaving} | pacegate import - --entry NAME --suite SUITE`,
+    exists(join(root, DEFAULT_FOLDER)) &&
+      `CI cannot see the runs in ${DEFAULT_FOLDER}. \`pacegate history copy\` takes them to a git, S3 or Hub store.`,
+    `Read the commands in ${configName ?? CONFIG}, which may install packages, and try them here: pacegate run`,
     !options.action && `Replace ${DEFAULT_ACTION} in the workflows with your copy of pacegate, as OWNER/REPO@REF.`,
     needs.advice,
     `Commit the files to ${branch}. That push records the first baseline.`,

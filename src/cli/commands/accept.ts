@@ -9,6 +9,7 @@ import type { Comparison } from "../../model/comparison.js";
 import { PacegateError } from "../../model/error.js";
 import type { ReadOptions } from "../../model/options.js";
 import type { Policy } from "../../model/policy.js";
+import { flawOf, type Run } from "../../model/run.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
 import { countsOf } from "../../reports/wording.js";
@@ -28,12 +29,19 @@ interface Job {
   policy: Policy;
 }
 
-function warnOfFailures({ rows }: Comparison): void {
-  const failed = rows
-    .filter((row) => row.verdict === "failed" || (row.verdict === "added" && !hasFigure(row)))
-    .map(({ benchmark }) => quoted(benchmark));
-  if (failed.length > 0)
-    warn([`${plural(failed.length, "row")} failed or gave no figure, and cannot be accepted: ${listed(failed)}.`]);
+function failuresIn({ rows }: Comparison): string | undefined {
+  const failed = rows.filter((row) => row.verdict === "failed" || (row.verdict === "added" && !hasFigure(row)));
+  const names = failed.map(({ benchmark, metric }) => `${quoted(benchmark)} (${metric})`);
+  const cause = `${plural(failed.length, "row")} failed or gave no figure, and cannot be accepted: ${listed(names)}`;
+  return failed[0] && `${cause}. The first: ${failed[0].reason}. Mend the run, and accept its results.`;
+}
+
+/** With nothing else to accept, exit code 0 would say that the file now fits the results. */
+function reportTrouble(comparison: Comparison, runs: Run[], updates: Update[], file: string): void {
+  const [failures, flaw] = [failuresIn(comparison), flawOf(runs)];
+  if (failures && updates.length === 0) throw new PacegateError(failures, { file });
+  if (failures) warn([failures]);
+  if (flaw && updates.length > 0) warn([`${flaw}. Check that this run is fit to be the baseline.`]);
 }
 
 async function create({ file, paths, flags, options, policy }: Job): Promise<string> {
@@ -42,7 +50,7 @@ async function create({ file, paths, flags, options, policy }: Job): Promise<str
   const run = foldRepeats(runs);
   const updates = updatesOf(comparison, run, flags.only);
   warn(warnings);
-  warnOfFailures(comparison);
+  reportTrouble(comparison, runs, updates, file);
   if (updates.length === 0) {
     throw new PacegateError(
       `nothing to accept: ${listed(paths)} has no gated figure${flags.only ? " that --only selects" : ""}. \`pacegate read\` shows its figures.`,
@@ -55,12 +63,12 @@ async function create({ file, paths, flags, options, policy }: Job): Promise<str
 }
 
 async function update({ file, paths, flags, options, policy }: Job): Promise<string> {
-  const sides = await readSides(file, paths, flags.rerun, options, policy);
+  const sides = await readSides(file, paths, flags.rerun, options, policy, "accept");
   const comparison = compare({ ...sides, policy });
   const { updates, after } = editGolden(file, sides, comparison, flags.only);
   warn(sides.warnings);
-  warnOfFailures(comparison);
   if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict, { file });
+  reportTrouble(comparison, sides.current, updates, file);
   if (updates.length === 0)
     return `${file} is left as it is: ${flags.only ? "--only selects no row that moved" : "nothing to accept"}.`;
   replaceFile(file, after);

@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import type { StoredRun } from "../../model/history.js";
+import type { Run } from "../../model/run.js";
 import type { Shard } from "../../model/shard.js";
 import { listed } from "../../model/words.js";
 import { baselineFor, checkReport } from "../check.js";
@@ -9,6 +11,16 @@ import { addReportFlags, conclude, type ReportFlags } from "../verdict.js";
 
 type Flags = ReadFlags & JudgeFlags & ReportFlags & StoreFlags & BaseFlags & { commit?: string; shard?: Shard };
 
+/** The metrics that `--metric` leaves out are not missing. */
+function withMetricsOf(current: Run[], baseline: StoredRun[]): StoredRun[] {
+  const wanted = new Set(current.flatMap(({ measurements }) => measurements.map(({ metric }) => metric)));
+  const kept = baseline.map((run) => ({
+    ...run,
+    measurements: run.measurements.filter(({ metric }) => wanted.has(metric)),
+  }));
+  return kept.at(-1)?.measurements.length ? kept : baseline;
+}
+
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { config, options, policy } = await settingsOf(flags);
 
@@ -18,6 +30,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   });
   const baseline = await baselineFor(await historyOf(flags, config), flags, config);
   if (flags.shard && !baseline.shard) policy.partial = true;
+  if (options.metric?.length) baseline.runs = withMetricsOf(runs, baseline.runs);
   await conclude(checkReport(baseline, runs, policy, listed([...paths, ...(flags.rerun ?? [])], 3)), {
     flags,
     config,

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import { loadConfig } from "../../config/load.js";
+import { type Config, loadConfig } from "../../config/load.js";
 import { type Imported, type ImportedEntry, importHistory } from "../../history/import/import.js";
 import { readActionHistory, type Skipped } from "../../history/import/read.js";
 import { PacegateError } from "../../model/error.js";
 import { DEFAULT_LINE } from "../../model/history.js";
-import { plural, quoted } from "../../model/words.js";
+import { listed, plural, quoted } from "../../model/words.js";
 import { notACommand, visible } from "../../reports/escape.js";
 import { jsonReport } from "../../reports/json.js";
 import { print, warn } from "../output.js";
-import { addStoreFlags, historyOf, type StoreFlags } from "../store.js";
+import { addStoreFlags, historyOf, type StoreFlags, storeSpec } from "../store.js";
 
 interface Flags extends StoreFlags {
   entry?: string;
@@ -45,6 +45,18 @@ function summary({ entries, added, known, skipped }: Imported, location: string)
     .join("");
 }
 
+/** A history counts only for the suite of its name. */
+function unusedSuites({ entries }: Imported, { file, suites = {} }: Config): string[] {
+  const names = Object.keys(suites);
+  return entries
+    .filter(({ suite, runs }) => runs > 0 && names.length > 0 && !names.includes(suite))
+    .map(
+      ({ suite }) =>
+        `${file} has no suite ${quoted(suite)}, so \`run\` and CI will not use its history. ` +
+        `Give one of its suites (${listed(names)}) that name.`,
+    );
+}
+
 async function run(file: string, flags: Flags): Promise<void> {
   const config = await loadConfig(flags.config);
   const history = await readActionHistory(file, { entry: flags.entry });
@@ -55,10 +67,16 @@ async function run(file: string, flags: Flags): Promise<void> {
       file,
     });
   }
+  if ((await storeSpec(flags.store, config)).startsWith("artifacts:")) {
+    throw new PacegateError(
+      "an artifacts: store takes no import. Use a branch, as in `pacegate init --store git:gh-pages`.",
+    );
+  }
   const { store, given } = await historyOf(flags, config, { writing: true });
   // The config's suite is a default, and so no mistake beside several entries.
   const suite = history.entries.size > 1 ? flags.suite : given.suite;
   const imported = await importHistory(store, history, { ...given, suite });
+  imported.warnings.push(...unusedSuites(imported, config));
   warn(imported.warnings);
   await print(flags.json ? jsonReport(imported) : summary(imported, store.location));
 }
@@ -71,7 +89,7 @@ export function define(command: Command): void {
     .option("--config <file>", "use this in place of the nearest pacegate.yml")
     .addHelpText(
       "after",
-      "\nExample:\n  git show origin/gh-pages:dev/bench/data.js | pacegate import - --store git:gh-pages",
+      "\nExample:\n  git show origin/gh-pages:dev/bench/data.js | pacegate import - --store git:gh-pages --entry Benchmark --suite criterion",
     )
     .action(run);
   addStoreFlags(command);

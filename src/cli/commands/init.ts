@@ -38,7 +38,10 @@ async function run(options: InitOptions & { probe?: boolean }): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .option("--store <store>", `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE})`)
+    .option(
+      "--store <store>",
+      `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE}, or git:gh-pages where that holds a data.js)`,
+    )
     .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
     .option("--action <address>", `where the action lives: OWNER/REPO@REF (default: ${DEFAULT_ACTION})`, actionAddress)
     .addOption(

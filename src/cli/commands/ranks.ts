@@ -6,6 +6,7 @@ import type { RankReport } from "../../model/ranks.js";
 import { jsonReport } from "../../reports/json.js";
 import { ranksText } from "../../reports/ranks/terminal.js";
 import type { Content } from "../../reports/registry.js";
+import { median } from "../../stats/quantiles.js";
 import { collect } from "../flags.js";
 import { print, reportFor, save, wantsColour, warn } from "../output.js";
 
@@ -30,6 +31,8 @@ async function run(paths: string[], { baseline, out = [], json, all = false }: F
   if (baseline !== undefined) {
     const { traces } = await findJob([baseline]);
     report.kernels = kernelChanges(traces, job.traces);
+    const { steps } = diagnoseRanks(traces);
+    if (steps.length > 0) report.baselineStep = median(steps.map(({ time }) => time));
     if (traces.length !== job.traces.length) {
       report.warnings.push(`the baseline has another number of traces: ${traces.length} against ${job.traces.length}.`);
     }

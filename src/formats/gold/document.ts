@@ -38,7 +38,8 @@ export function choosePlatform(paths: string[][], { file, machine }: Context): s
   const [chosen, ...others] = exact.length > 0 ? exact : paths.filter(fits);
   if (chosen && others.length === 0) return chosen;
   const cause = chosen ? "it holds several platforms" : `it has no platform ${quoted(machine ?? "")}`;
-  throw new PacegateError(`${cause}. Pass --machine with one of ${listed(names, 50)}.`, { file });
+  const other = chosen ? "" : " To add a platform, copy one in the file, and run `pacegate accept` on it.";
+  throw new PacegateError(`${cause}. Pass --machine with one of ${listed(names, 50)}.${other}`, { file });
 }
 
 /** A gold of nothing or of zero would pass anything, or fail everything. */

@@ -67,6 +67,9 @@ function commonFolder(paths: string[]): string {
 
 /** The files that these files, folders and globs stand for, each once. */
 export async function findFiles(paths: string[]): Promise<InputFile[]> {
+  // A string would be taken a character at a time, and one of them is "/".
+  if (!Array.isArray(paths) || paths.some((path) => typeof path !== "string"))
+    throw new PacegateError('read takes a list of paths, as in read(["results.csv"]).');
   if (paths.length === 0) throw new PacegateError("no file was given. Name a file, a folder, a glob or -.");
   const byPath = new Map<string, InputFile>();
   for (const path of paths) for (const file of await expand(path)) byPath.set(resolve(file.path), file);

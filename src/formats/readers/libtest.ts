@@ -3,13 +3,23 @@ import { parseNumber } from "../input/numbers.js";
 import type { Results } from "../results.js";
 
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
-const A_TEST = ["test ", "running "];
+const CARGO_FAILED = "error: bench failed";
+const A_TEST = ["test ", "running ", CARGO_FAILED];
 const NO_LINE = /^(?!)/g;
+
+/** Below this, one nanosecond is more than the least change that counts. */
+const COARSE_NANOSECONDS = 50;
+
+/** The resolution of a figure, where it matters. */
+export function tickOf(value: number, unit: string): number | undefined {
+  return unit === "ns/iter" && Number.isInteger(value) && value > 0 && value < COARSE_NANOSECONDS ? 1 : undefined;
+}
 
 function start(results: Results): LineReader {
   // The name is printed before the benchmark runs, so its output or its crash may come before the figure.
   let running: string | undefined;
   let announced = false;
+  let cargoFailed = false;
   const failures: { name: string; failure: string }[] = [];
 
   function readFigure(name: string, rest: string, text: string, line: number): void {
@@ -21,7 +31,8 @@ function start(results: Results): LineReader {
       failures.push({ name, failure: "its figure cannot be read" });
       return;
     }
-    results.add({ name, unit, value });
+    // A whole number of nanoseconds flips by one for no reason.
+    results.add({ name, unit, value, minChange: tickOf(value, unit) });
     // The rate is the same measurement again.
     if (rate && rateUnit) results.add({ name, unit: rateUnit, value: parseNumber(rate), side: true });
   }
@@ -34,6 +45,7 @@ function start(results: Results): LineReader {
   return {
     line(text, line) {
       let rest = text.trim();
+      cargoFailed ||= rest.startsWith(CARGO_FAILED);
       announced ||= /^running \d+ tests?$/.test(rest);
       const dots = rest.startsWith("test ") ? rest.lastIndexOf(" ... bench:") + 1 || rest.indexOf(" ...") + 1 : 0;
       if (dots > 0) {
@@ -52,6 +64,9 @@ function start(results: Results): LineReader {
     only: (holds) => (running === undefined && !holds(A_TEST) ? NO_LINE : undefined),
     end() {
       abandon();
+      // It died between two benchmarks, so the later ones never ran.
+      if (cargoFailed && failures.length === 0 && results.measurements.length > 0)
+        failures.push({ name: "cargo bench", failure: "it exited with an error" });
       // Any log may have a line that starts with "test".
       if (announced || results.measurements.length > 0) {
         for (const failure of failures) results.add({ ...failure, unit: "ns" });

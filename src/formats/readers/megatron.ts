@@ -1,6 +1,7 @@
+import { CRASH_HINTS } from "../crashes.js";
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { CRASH_HINTS, numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
+import { numberIn, type StepFigure, StepSeries, TrainingLog } from "../steps.js";
 
 const ELAPSED = "elapsed time per iteration (";
 const BEGUN = "[before the start of training step]";
@@ -99,8 +100,10 @@ function start(results: Results): LineReader {
   return {
     line(text, line) {
       if (HAS_TIME.test(text)) readIteration(text, line);
-      else if (log.stepped) log.watch(text);
-      else readSetup(text);
+      else {
+        if (!log.stepped) readSetup(text);
+        log.watch(text, line);
+      }
       if (block.event) readEvent(text);
     },
     only(holds) {

@@ -48,7 +48,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
   const warmup = asNumber(fields.warmup) ?? 0;
   const minChange = asNumber(fields.minChange);
   const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
-  const unfinished = asText(fields.unfinished);
+  const [unfinished, doubt] = [asText(fields.unfinished), asText(fields.doubt)];
   return {
     benchmark,
     metric: asText(fields.metric)?.trim() ?? metricFor(unit),
@@ -62,6 +62,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(notes && { notes }),
     ...(failure && failure !== "false" && { failure }),
     ...(unfinished && unfinished !== "false" && { unfinished }),
+    ...(doubt && doubt !== "false" && { doubt }),
     ...(fields.side === true && { side: true }),
     ...(limit && { limit: { ...limit, ...(limit.absolute && { absolute: toBase(limit.absolute, unit) }) } }),
     ...(minChange !== null && { minChange: toBase(minChange, unit) }),
@@ -79,6 +80,7 @@ function read(document: unknown, results: Results): void {
   results.suite = asText(suite);
   if (isObject(shard)) results.shard = parseShard(`${asText(shard.index)}/${asText(shard.count)}`);
   if (results.options.side !== "current") results.golden = goldenIn(golden);
+  else results.misplaced = Boolean(golden);
   for (const [written, value] of Object.entries(asObject(environment))) {
     const key = environmentKey(written);
     if (key) results.describe({ [key]: value });

@@ -1,6 +1,7 @@
+import { CRASH_HINTS } from "../crashes.js";
 import type { Format, LineReader } from "../format.js";
 import type { Results } from "../results.js";
-import { CRASH_HINTS, numberIn, type StepFigure, TrainingLog } from "../steps.js";
+import { numberIn, type StepFigure, TrainingLog } from "../steps.js";
 
 const BEGUN = "Training starts at step ";
 // Validation prints the same fields.
@@ -51,8 +52,8 @@ function start(results: Results): LineReader {
     line(text, line) {
       const step = numberIn(text, STEP);
       if (!Number.isNaN(step)) return readStep(step, text, line);
-      if (log.stepped) log.watch(text);
-      else readSetup(text);
+      if (!log.stepped) readSetup(text);
+      log.watch(text, line);
       log.total = numberIn(text, /total steps (\d{1,12}) \(warmup/) || log.total;
       // Other trainers say that they start in the same words.
       if (text.includes(BEGUN)) Object.assign(log, { begun: log.total !== undefined, ended: false });

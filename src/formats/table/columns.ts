@@ -1,6 +1,7 @@
 // Which columns identify a row, which are figures, and which are notes.
 
 import type { ColumnRole } from "../../model/source.js";
+import { bare } from "../../model/suggest.js";
 import { parseUnit } from "../../model/units.js";
 import { listed, quoted } from "../../model/words.js";
 import { folded, namesIn } from "../overrides.js";
@@ -59,7 +60,9 @@ function applyFlags(columns: Column[], results: Results): void {
   const named = (flag: "key" | "metric" | "note") =>
     namesIn(results.options[flag]).flatMap((name) => {
       const byHeader = columns.filter(({ header }) => folded(header) === folded(name));
-      const found = byHeader.length > 0 ? byHeader : columns.filter(({ metric }) => metric === folded(name));
+      const byMetric = columns.filter(({ metric }) => metric === folded(name));
+      const bySpelling = columns.filter(({ header }) => bare(header) === bare(name));
+      const found = [byHeader, byMetric].find(({ length }) => length > 0) ?? bySpelling;
       if (found.length > 0 || (flag === "metric" && columns.some(({ role }) => role === "metric"))) return found;
       const complaint = `--${flag} names ${quoted(name)}, but the columns are ${listed(headersOf(columns), 40)}.`;
       if (flag !== "note") throw results.error(complaint);

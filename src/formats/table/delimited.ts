@@ -57,9 +57,12 @@ export function parseDelimited(text: string, { separator, titleRows }: Layout, f
   if (rows.fault) {
     const { code, line } = rows.fault;
     const cause = code === "MissingQuotes" ? "a quote opens here and never closes" : "a quote stands within a cell";
-    throw new PacegateError(`${cause}. Close the quote, and write a quote within a cell as "".`, { file, line });
+    throw new PacegateError(
+      `${cause}. Close the quote, and write a quote within a cell as "". If files were joined, give them one by one.`,
+      { file, line },
+    );
   }
   const above = Array.from({ length: titleRows }, (_, at) => rows.at(at - titleRows - 1) ?? []);
   const header = (rows.at(-1) ?? []).map((name) => name.trim());
-  return { header, rows, above, separator, lineOf: (row) => rows.lineOf(row) };
+  return { header, rows, above, separator, open: !text.endsWith("\n"), lineOf: (row) => rows.lineOf(row) };
 }

@@ -8,10 +8,11 @@ import { type Column, chooseColumns } from "./columns.js";
 import { decimalMarkOf } from "./decimal.js";
 import { parseHeader } from "./headers.js";
 import { RowReader, type Watcher } from "./rows.js";
-import { dataRows, type Table } from "./table.js";
+import { dataRows, isLikeHeader, JOINED, type Table } from "./table.js";
 
 /** Roles are told from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;
+const LEAST_ALIKE = 10;
 
 /** The header, with the units from a row of them below it. Takes that row off the body. */
 function headerWithUnits(table: Table, body: Body): string[] {
@@ -43,6 +44,15 @@ function isTotal(lastRow: number, table: Table, body: Body, columns: Column[]): 
   });
 }
 
+/** A file without a last line end whose last figure lacks the decimals that all the others have. */
+function endsCut(table: Table, lastRow: number, { index, role, sample }: Column): boolean {
+  if (!table.open || lastRow !== table.rows.length - 1 || role !== "figure") return false;
+  const last = table.rows.at(lastRow)?.[index]?.trim() ?? "";
+  const others = sample.filter((cell) => cell !== last);
+  // Fewer decimals move a figure by next to nothing, but a cut before the point divides it.
+  return /^\d+$/.test(last) && others.length >= LEAST_ALIKE && others.every((cell) => /^\d+[.,]\d+$/.test(cell));
+}
+
 function choiceOf({ header, role, side, metric, unit, better }: Column): ColumnChoice {
   if (role !== "figure") return { header, role };
   return { header, role, metric, unit, better, ...(side && { side }) };
@@ -63,8 +73,15 @@ function upright(table: Table, file: string): Table {
   };
 }
 
+/** The widest header near the top is taken for the table's, which leaves a narrower file's rows above it. */
+function refuseJoined({ above = [], header, lineOf }: Table, results: Results): void {
+  const earlier = above.some((cells, at) => isLikeHeader(cells, header) && above[at + 1]?.some(isNumeric));
+  if (earlier) throw results.error(`this line starts a second table. ${JOINED}`, lineOf(-1));
+}
+
 /** Reads a table of any layout: wide, with a column for each metric, or long, with a row for each. */
 export function measureTable(written: Table, results: Results, watch?: Watcher): void {
+  refuseJoined(written, results);
   const table = upright(written, results.file);
   const body = new Body(table, results.file);
   const header = headerWithUnits(table, body);
@@ -83,5 +100,13 @@ export function measureTable(written: Table, results: Results, watch?: Watcher):
   const reader = new RowReader(table, columns, decimalMarkOf(table, body, figures, results), results);
   if ((last + 1 - body.start) * figures.length > MAX_MEASUREMENTS) reader.refuseTooMany(body);
   for (const row of body) reader.read(row, watch);
+  const [lastColumn, lastFigure] = [columns.at(-1), results.measurements.at(-1)];
+  if (lastColumn && lastFigure?.metric === lastColumn.metric && endsCut(table, last, lastColumn)) {
+    lastFigure.doubt = "the file may be cut within this figure";
+    results.warn(
+      "the last figure has no decimals and no line end, so the file may be cut. If it is whole, end the line.",
+      table.lineOf(last),
+    );
+  }
   results.columns = columns.map(choiceOf);
 }

@@ -1,4 +1,6 @@
 import { PacegateError } from "../../model/error.js";
+import { withoutSecrets } from "../../model/secrets.js";
+import { plural, quoted } from "../../model/words.js";
 
 /** An array, or something that stands in for one that would be too large. */
 export interface Rows extends Iterable<string[]> {
@@ -15,6 +17,8 @@ export interface Table {
   /** What stands above the header: titles, or the earlier tables of a file that holds several. */
   above?: string[][];
   separator: string;
+  /** The last row has no line end. */
+  open?: boolean;
   /** Parameters that all its rows share, such as the heading above it. */
   scope?: Record<string, string>;
   /** The line on which a row starts. Slow, so for messages only; -1 is the header. */
@@ -28,7 +32,7 @@ export function isBlank(cells: string[]): boolean {
 /** A row that holds no data: empty, a comment, a code fence, or the header again where files were joined. */
 function isFiller(cells: string[], header: string[]): boolean {
   const first = cells[0]?.trim() ?? "";
-  if (first === "") return isBlank(cells) || isHeader(cells, header);
+  if (first === "" || first === "-") return cells.every((cell) => /^\s*-?\s*$/.test(cell)) || isHeader(cells, header);
   if (cells.length !== header.length && /^(#|```|\x1a)/.test(first)) return true;
   return first === header[0] && isHeader(cells, header);
 }
@@ -39,7 +43,21 @@ function isRuled(cells: string[]): boolean {
 }
 
 function isHeader(cells: string[], header: string[]): boolean {
-  return header.every((name, at) => name === (cells[at]?.trim() ?? ""));
+  return header.every((name, at) => name === (cells[at]?.trim() ?? "")) && isBlank(cells.slice(header.length));
+}
+
+export const JOINED = "It holds another header: give the files one by one, not joined.";
+
+export function isLikeHeader(cells: string[], header: string[]): boolean {
+  return 2 * header.filter((name) => name !== "" && cells.some((cell) => cell.trim() === name)).length >= header.length;
+}
+
+function misfitAdvice(cells: string[], header: string[], separator: string): string {
+  if (isLikeHeader(cells, header)) return JOINED;
+  if (cells.length === 1 && /\S \S/.test(cells[0] ?? ""))
+    return `It says ${quoted(withoutSecrets(cells[0] ?? ""))}. Check that the benchmark ran to its end.`;
+  if (cells.length < header.length) return "Check that the file was written to its end.";
+  return `Put quotes around a cell that holds ${JSON.stringify(separator)}${separator === "|" ? ", or in Markdown write \\|" : ""}.`;
 }
 
 /** Tells whether a row holds data. One with the wrong number of cells is refused: its figures have moved. */
@@ -50,11 +68,7 @@ export function dataCheck({ header, rows, lineOf, separator }: Table, file: stri
     const cells = rows.at(row) ?? [];
     if (isFiller(cells, header) || (separator === "|" && isRuled(cells))) return false;
     if (cells.length >= least && (cells.length <= header.length || isBlank(cells.slice(header.length)))) return true;
-    const advice =
-      cells.length < least
-        ? "Check that the file was written to its end."
-        : `Put quotes around a cell that holds ${JSON.stringify(separator)}${separator === "|" ? ", or in Markdown write \\|" : ""}.`;
-    const message = `this row has ${cells.length} cells, and the header has ${header.length}. ${advice}`;
+    const message = `this row has ${plural(cells.length, "cell")}, and the header has ${header.length}. ${misfitAdvice(cells, header, separator)}`;
     throw new PacegateError(message, { file, line: lineOf(row) });
   };
 }

@@ -82,7 +82,7 @@ export async function readJob(paths: string[]): Promise<Job> {
     const [twin, size] = [files.get(trace.rank), job.traces[0]?.worldSize];
     if (twin)
       throw new PacegateError(
-        `this is rank ${trace.rank}, and so is ${twin}. Give one trace for each rank of one job.`,
+        `this is rank ${trace.rank}, and so is ${twin}. Give one trace for each rank of one job; \`pacegate ranks\` takes an earlier job as --baseline.`,
         { file },
       );
     if (size && trace.worldSize && size !== trace.worldSize) {

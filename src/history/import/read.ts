@@ -22,6 +22,7 @@ import { TOOLS } from "./tools.js";
 
 const ASSIGNMENT = /^(\s*)window\.BENCHMARK_DATA[ \t]*=/;
 const PULL_REQUEST = /\/pull\/\d+\/commits\//;
+const FROM_BRANCH = "git show origin/gh-pages:dev/bench/data.js | pacegate import -";
 const MOST_WARNINGS = 20;
 
 export type ImportedRun = Run & { commit: string; date: string };
@@ -47,6 +48,8 @@ export interface ActionHistoryOptions {
 }
 
 function entriesIn(text: string, file: string): JsonObject {
+  if (text.trim() === "")
+    throw new PacegateError("it is empty. If git was to give it, run `git fetch origin gh-pages` first.", { file });
   const json = text.replace(ASSIGNMENT, "$1").trimEnd().replace(/;$/, "");
   const documents = /^\s*\{/.test(json) ? parseJson(json, file) : [];
   const { entries } = asObject(documents[0]?.value);
@@ -84,7 +87,7 @@ function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Se
   for (const [name] of used.filter(([, { keepsMean }]) => keepsMean)) {
     warnings.add(
       `${label}: the action kept the mean of ${name}'s samples, and pacegate takes their median, ` +
-        "so a skewed benchmark shows a step where the imported runs end.",
+        "so a skewed benchmark looks faster, and can hide a slowdown. Record two runs of the default branch before you gate.",
     );
   }
   const unusable = (cause: string) => {
@@ -135,7 +138,10 @@ export function parseActionHistory(text: string, file: string, { entry }: Action
 /** `file` may be gzip, or "-" for standard input. */
 export async function readActionHistory(file: string, options: ActionHistoryOptions = {}): Promise<ActionHistory> {
   if (file !== "-" && (!existsSync(file) || statSync(file).isDirectory())) {
-    throw new PacegateError("there is no such file. Pass the action's data.js, or its external JSON file.", { file });
+    throw new PacegateError(
+      `there is no such file. Pass the action's data.js or its external JSON file, or from its branch: ${FROM_BRANCH}`,
+      { file },
+    );
   }
   return withSource(file, async (source) => parseActionHistory(await source.text(), source.name, options));
 }

@@ -4,6 +4,7 @@ import { asNumber } from "../../formats/input/json.js";
 import { benchmarkDotNet } from "../../formats/readers/benchmarkdotnet.js";
 import { addRows, isComplexity, type Row, withStatistics } from "../../formats/readers/google-benchmark-rows.js";
 import { julia } from "../../formats/readers/julia.js";
+import { tickOf } from "../../formats/readers/libtest.js";
 import type { Results } from "../../formats/results.js";
 import { parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
@@ -24,6 +25,10 @@ function distinct(benches: Bench[], part: string, results: Results): Bench[] {
 
 const plain: Read = (benches, results) => {
   for (const { name, unit, value } of benches) results.add({ name, unit, value });
+};
+
+const cargo: Read = (benches, results) => {
+  for (const { name, unit, value } of benches) results.add({ name, unit, value, minChange: tickOf(value, unit) });
 };
 
 /** The stored rate is the inverse of the mean time. */
@@ -86,7 +91,7 @@ function custom(better: "lower" | "higher"): Read {
 }
 
 export const TOOLS = new Map<string, Tool>([
-  ["cargo", { start: () => plain }],
+  ["cargo", { start: () => cargo }],
   ["go", goTool],
   ["benchmarkjs", { start: () => plain }],
   ["benchmarkluau", { start: () => luau }],

@@ -103,7 +103,12 @@ export function fitted(text: string, width: number, style?: TextStyle): string {
 /** Lines no wider than `width`, broken after spaces and separators where it can be. */
 export function wrappedText(text: string, width: number, style?: TextStyle): string[] {
   const lines = [""];
-  const words = text.split(/(?<=[ ,/_-])/).flatMap((word) => (textWidth(word, style) > width ? [...word] : word));
+  const cutAt = (place: RegExp) => (word: string) =>
+    textWidth(word.trimEnd(), style) > width ? word.split(place) : word;
+  const words = text
+    .split(/(?<= )/)
+    .flatMap(cutAt(/(?<=[,/_-])/))
+    .flatMap(cutAt(/(?:)/u));
   for (const word of words) {
     const last = lines.at(-1) ?? "";
     if (last !== "" && textWidth((last + word).trimEnd(), style) > width) lines.push(word);

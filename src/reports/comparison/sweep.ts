@@ -115,9 +115,10 @@ export function sweepOf(rows: Row[]): Sweep | undefined {
       : [],
   );
   const moved = (points: Point[]) => points.filter(({ row }) => hasMoved(row)).length;
+  const isTime = ([first]: Point[]) => Number(first?.row.unit === "s");
   const [points = []] = groupsOf(usable, ({ row }) => `${row.better} ${row.metric}`)
     .filter(({ length }) => length >= FEWEST_ROWS)
-    .sort((a, b) => moved(b) - moved(a) || b.length - a.length);
+    .sort((a, b) => moved(b) - moved(a) || isTime(b) - isTime(a) || b.length - a.length);
   const [x, y] = (points.some(({ shift }) => shift !== 0) && choose(points)) || [];
   if (!x || !points[0]) return undefined;
   const parameters = y ? [x, y] : [x];

@@ -53,7 +53,7 @@ function idleLines({ layers }: ExpertLoad): string[] {
 }
 
 function hottestLines({ hottestRanks, hottestExperts, ranks }: ExpertLoad): string[] {
-  const ofRanks = hottestRanks.slice(0, 3).map(({ rank, ratio }) => `${rank} (${multiple(ratio)})`);
+  const ofRanks = hottestRanks.slice(0, 3).map(({ rank, ratio }) => `rank ${rank} (${multiple(ratio)})`);
   const ofExperts = hottestExperts.slice(0, 3).map((e) => `#${e.expert} in layer ${e.layer} (${multiple(e.ratio)})`);
   return [
     ranks
@@ -80,8 +80,8 @@ function moveLines(report: ExpertReport): string[] {
   const { baseline, moves = [], by, ranks } = report;
   const most = moves[indexOfMost(moves.map(({ moved }) => moved))];
   if (!baseline || !most) return [];
-  const { layer, moved, fromRank, toRank, fromExpert, toExpert } = most;
-  const way = toRank === null ? `expert ${fromExpert} to expert ${toExpert}` : `rank ${fromRank} to rank ${toRank}`;
+  const { layer, moved, toRank, toExpert } = most;
+  const way = toRank === null ? `expert ${toExpert}` : `rank ${toRank}`;
   const unlike = baseline.by !== by || (by === "rank" && baseline.ranks !== ranks);
   const switched = switchLines(baseline, report);
   return [
@@ -90,7 +90,7 @@ function moveLines(report: ExpertReport): string[] {
     ...switched,
     toExpert === null
       ? `No load moved${switched.length > 0 ? " within the other layers" : ""}.`
-      : `Most moved in layer ${layer}: ${percent(moved)} of its tokens, chiefly from ${way}`,
+      : `Most moved in layer ${layer}: ${percent(moved)} of its tokens, chiefly to ${way}`,
   ];
 }
 

@@ -2,6 +2,7 @@
 
 import type { RankReport, RankTimes, Split } from "../../model/ranks.js";
 import { formatChange, formatNumber, formatValue, grouped, plural } from "../../model/words.js";
+import { median } from "../../stats/quantiles.js";
 import type { Tone } from "../charts/svg.js";
 
 const MOST_RANKS = 32;
@@ -34,10 +35,15 @@ export function headlineOf({ straggler, conclusive }: RankReport): string {
   return `Rank ${straggler} is the straggler${conclusive ? "" : " among the traced ranks"}`;
 }
 
-export function scopeOf({ ranks, steps, device }: RankReport, shown = ranks.length): string {
+export function scopeOf({ ranks, steps, device, baselineStep }: RankReport, shown = ranks.length): string {
   const traced = steps.length > 0 ? plural(steps.length, "step") : "no marked steps";
   const some = shown < ranks.length ? ` The ${shown} that wait least and most are shown; --all shows every one.` : "";
-  return `${plural(ranks.length, "rank")} on the ${device.toUpperCase()}, ${traced}. Times cover the whole trace.${some}`;
+  const step = median(steps.map((one) => one.time));
+  const change =
+    baselineStep && step
+      ? ` A step went from ${time(baselineStep)} to ${time(step)} (${formatChange(step / baselineStep - 1)}).`
+      : "";
+  return `${plural(ranks.length, "rank")} on the ${device.toUpperCase()}, ${traced}.${change} Times cover the whole trace.${some}`;
 }
 
 /** Of a large job, the ranks that wait least and most. */

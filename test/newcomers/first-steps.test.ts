@@ -1,11 +1,11 @@
 // What a new user meets first, and should not have to puzzle over.
 
 import { expect, test } from "vitest";
-import { pacegate } from "./support/cli.js";
-import { project, results } from "./support/project.js";
-import { lines } from "./support/results.js";
-import { scratch } from "./support/scratch.js";
-import { megatronLog } from "./support/training.js";
+import { pacegate } from "../support/cli.js";
+import { project, results } from "../support/project.js";
+import { lines } from "../support/results.js";
+import { scratch } from "../support/scratch.js";
+import { megatronLog } from "../support/training.js";
 
 const compare = (files: Record<string, string>, ...flags: string[]) =>
   pacegate(["compare", ...Object.keys(files), ...flags], scratch(files));
