@@ -2,13 +2,23 @@ import { dataCheck, type Table } from "./table.js";
 
 /** The rows that hold data, each found only when it is asked for. */
 export class Body implements Iterable<number> {
-  private readonly holdsData: (row: number) => boolean;
+  private readonly check: (row: number) => boolean;
   start = 0;
   end: number;
 
   constructor(table: Table, file: string) {
-    this.holdsData = dataCheck(table, file);
+    this.check = dataCheck(table, file);
     this.end = table.rows.length;
+  }
+
+  private holdsData(row: number): boolean {
+    try {
+      return this.check(row);
+    } catch (error) {
+      // Rows are asked for out of order, and the first bad one is the one to report.
+      for (let at = 0; at < row; at++) this.check(at);
+      throw error;
+    }
   }
 
   /** The first from this row on. */
