@@ -105,7 +105,13 @@ async function golden(random) {
   const moved = measurements
     .filter((_, at) => at === 0 || random.below(4) > 0)
     .map((one) => ({ ...one, value: one.value * 2, samples: one.samples?.map((sample) => sample * 2) }));
-  const sides = { ...options, baseline: [before], current: [{ measurements: moved }], sources: before.sources };
+  const sides = {
+    ...options,
+    baseline: [before],
+    current: [{ measurements: moved }],
+    sources: before.sources,
+    warnings: [],
+  };
   const comparison = await judged(before, sides.current[0], random);
   if (comparison.noVerdict) return;
   const edit = editGolden(file, sides, comparison);

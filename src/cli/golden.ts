@@ -38,12 +38,7 @@ export function editGolden(file: string, sides: Sides, comparison: Comparison, o
     throw new PacegateError(message, { file });
   }
   const updates = updatesOf(comparison, foldRepeats(sides.current), only);
-  const held = sides.baseline[0].measurements;
-  if (updates.length > 0 && updates.length === held.length && updates.every(({ row }) => row.verdict === "removed")) {
-    const cause = "the results hold none of its figures, so it would be left with none";
-    throw new PacegateError(`${cause}. Check that these are the right results, and --machine.`, { file });
-  }
-  sides.warnings.push(...shortenings(held, updates));
+  sides.warnings.push(...shortenings(sides.baseline[0].measurements, updates));
   const edit = (text: string) => (updates.length > 0 ? editor(text, updates, { file, machine: sides.machine }) : text);
   return { updates, ...edited(file, edit) };
 }

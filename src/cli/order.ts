@@ -39,10 +39,13 @@ export function checkOrder(
 /** `compare main/*.csv new/*.csv` gives one baseline file, and takes the rest of main for results. */
 export function checkOneBaseline(baseline: string, current: string[]): void {
   const folder = dirname(baseline);
-  const twin = current.find((path) => basename(path) === basename(baseline) && dirname(path) !== folder);
-  if (!twin || dirname(current[0] ?? "") !== folder || !statSync(baseline, { throwIfNoEntry: false })?.isFile()) return;
+  const twinOf = (file: string) =>
+    current.find((path) => basename(path) === basename(file) && dirname(path) !== folder);
+  const [twin, next = ""] = [twinOf(baseline), current[0]];
+  if (!twin || dirname(next) !== folder || !twinOf(next) || !statSync(baseline, { throwIfNoEntry: false })?.isFile())
+    return;
   throw new PacegateError(
-    `only ${baseline} would be the baseline, and ${current[0]} would be judged. Give a baseline of several files ` +
+    `only ${baseline} would be the baseline, and ${next} would be judged. Give a baseline of several files ` +
       `as a folder or a quoted glob: pacegate compare ${folder} ${dirname(twin)}`,
   );
 }

@@ -6,8 +6,9 @@ import { grouped, quoted } from "../model/words.js";
 export const CRASH_HINTS = ["emory", "Error", "error:", "Watchdog"];
 
 const OUT_OF_MEMORY = /OutOfMemoryError|CUDA out of memory|HIP out of memory/;
-const FATAL = /\b(?:CUDA|HIP) error: .*|Watchdog caught collective operation timeout|ChildFailedError/;
-/** Python also prints exceptions that a job survives, and some on its way out. */
+const FATAL =
+  /\b(?:CUDA|HIP) error: .*|Watchdog caught collective operation timeout|found NaN in local|ChildFailedError/;
+/** No crash in itself: Python also prints exceptions that a job survives, and some when it is told to stop. */
 const EXCEPTION = /(?:^|[\s.])(\w{0,60}Error: \S.*)/;
 
 export class Crashes {
@@ -18,10 +19,10 @@ export class Crashes {
   watch(text: string, line: number, ended: boolean): void {
     if (OUT_OF_MEMORY.test(text)) this.memory ??= `it ran out of memory (line ${grouped(line)})`;
     if (ended) return;
-    const crashed = (said?: string) => said && `a rank crashed (line ${grouped(line)}: ${quoted(said.trim(), 120)})`;
-    this.exception ??= crashed(EXCEPTION.exec(text)?.[1]);
+    const placed = (said?: string) => said && `line ${grouped(line)}: ${quoted(said.trim(), 120)}`;
+    this.exception ??= placed(EXCEPTION.exec(text)?.[1]);
     // The first exception is the cause, and torchrun's own comes after it.
-    if (FATAL.test(text)) this.fatal ??= this.exception ?? crashed(FATAL.exec(text)?.[0]);
+    if (FATAL.test(text)) this.fatal ??= `a rank crashed (${this.exception ?? placed(FATAL.exec(text)?.[0])})`;
   }
 
   /** A job that goes on to another step has recovered. */
@@ -31,7 +32,12 @@ export class Crashes {
     this.exception = undefined;
   }
 
-  failure(stoppedShort: boolean): string | undefined {
-    return this.memory ?? this.fatal ?? (stoppedShort ? this.exception : undefined);
+  get failure(): string | undefined {
+    return this.memory ?? this.fatal;
+  }
+
+  /** For a run that stops short: the likely cause, in brackets. */
+  get hint(): string {
+    return this.exception ? ` (${this.exception})` : "";
   }
 }

@@ -87,15 +87,17 @@ export class Mishaps {
     { count: number; lines: number; step: number; line?: number }
   >();
 
-  note(kind: keyof typeof MISHAPS, count: number, step: number, line?: number): void {
+  /** `nanLoss`: the line itself shows one, which goes for all the steps since the line before. */
+  note(kind: keyof typeof MISHAPS, count: number, step: number, line?: number, nanLoss = false): void {
     if (!(count > 0)) return;
     const first = this.found.get(kind) ?? { count: 0, lines: 0, step, line };
-    this.found.set(kind, { ...first, count: first.count + count, lines: first.lines + 1 });
+    this.found.set(kind, { ...first, count: first.count + count, lines: first.lines + Number(nanLoss) });
   }
 
-  /** Where they are most of the logged lines, even the median is of such a step. */
+  /** Where they are most of the steps, even the median is of such a step. */
   doubt(steps: number[]): string | undefined {
-    const [kind] = [...this.found].find(([, { lines }]) => 2 * lines > steps.length) ?? [];
+    const span = (steps.at(-1) ?? 0) - (steps[0] ?? 0) + ((steps.at(-1) ?? 0) - (steps.at(-2) ?? 0));
+    const [kind] = [...this.found].find(([, { count, lines }]) => 2 * count > span || 2 * lines > steps.length) ?? [];
     return kind && `most of its steps ${kind === "nan" ? "have a NaN or infinite loss" : "were skipped"}`;
   }
 
@@ -163,13 +165,18 @@ export class TrainingLog {
   finish(): void {
     const { results, series, restart } = this;
     const [gated] = this.figures;
-    const unfinished = this.unfinished();
+    const { crashes } = this;
+    const unfinished = this.unfinished()?.concat(crashes.hint);
     if (gated && this.begun && !this.ended && !this.stepped) {
-      const failure = this.crashes.failure(true) ?? "training began, and the log stops before its first step";
+      const failure = crashes.failure ?? `training began, and the log stops before its first step${crashes.hint}`;
       results.add({ ...gated, failure });
     }
-    const [failure, doubt] = [this.crashes.failure(unfinished !== undefined), this.mishaps.doubt(series.steps)];
-    series.addTo(results, { unfinished, failure, doubt, notes: this.notes });
+    series.addTo(results, {
+      unfinished,
+      failure: crashes.failure,
+      doubt: this.mishaps.doubt(series.steps),
+      notes: this.notes,
+    });
     if (restart) {
       const message = `the steps start again at ${grouped(restart.step)}. From that step on, only the later lines count.`;
       results.warn(message, restart.line);

@@ -52,12 +52,15 @@ function scrubbedOne(measurement: Measurement): Measurement {
   };
 }
 
+function folded(measurements: Measurement[]): Measurement[] {
+  return foldRepeats(measurements.map((one) => ({ measurements: [one] }))).measurements;
+}
+
 /** Results are scrubbed alike before they are stored and before they are checked, so that their names match. */
 export function scrubbed(measurements: Measurement[]): Measurement[] {
   const all = measurements.map(scrubbedOne);
-  if (all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark)) return all;
   // Names that differed only in a secret are now repeats of one.
-  return foldRepeats(all.map((one) => ({ measurements: [one] }))).measurements;
+  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : folded(all);
 }
 
 function thinned(measurement: Measurement): Measurement {
@@ -124,6 +127,9 @@ function unpack(bytes: Uint8Array): Buffer {
   }
 }
 
+/** Lists of names that hold each measurement once. Runs share such a list, so it is checked once. */
+const withoutTwins = new WeakSet<unknown[]>();
+
 /** Throws `NewerVersion`, or an error that names the damage. */
 export function decodeRun(bytes: Uint8Array): StoredRun {
   const unpacked = unpack(bytes);
@@ -135,5 +141,9 @@ export function decodeRun(bytes: Uint8Array): StoredRun {
   const body = unpacked.subarray(opening.length, -1);
   if (sha256(body) !== checksum) throw new PacegateError("its checksum does not match");
   const run = parseStored(body);
-  return { ...run, measurements: measurementsIn(run.measurements) };
+  const [measurements, { benchmark: names = [] }] = [measurementsIn(run.measurements), run.measurements];
+  if (withoutTwins.has(names)) return { ...run, measurements };
+  const distinct = folded(measurements);
+  if (distinct.length === names.length) withoutTwins.add(names);
+  return { ...run, measurements: distinct };
 }

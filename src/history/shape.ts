@@ -4,7 +4,6 @@ import { isObject } from "../formats/input/json.js";
 import { MAX_NAME_LENGTH } from "../model/bounds.js";
 import { PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
-import { type Identity, IdentityMap } from "../model/names.js";
 
 /** A list for each field, with null where a measurement lacks it: like next to like compresses best. */
 export type Columns = Record<string, unknown[]>;
@@ -45,16 +44,6 @@ function isColumns(columns: unknown): boolean {
   return REQUIRED.every((field) => field in columns) && Object.entries(columns).every(fits);
 }
 
-function hasTwins({ benchmark = [], metric = [] }: Columns): boolean {
-  const seen = new IdentityMap<true>();
-  return benchmark.some((name, at) => {
-    const identity = { benchmark: name, metric: metric[at] } as Identity;
-    if (seen.get(identity)) return true;
-    seen.set(identity, true);
-    return false;
-  });
-}
-
 function parseWhole(text: string): Stored {
   let run: unknown;
   try {
@@ -68,7 +57,6 @@ function parseWhole(text: string): Stored {
     (run.environment === undefined || isTexts(run.environment)) &&
     isColumns(run.measurements);
   if (!whole) throw new PacegateError("a field of it is missing, or of the wrong type");
-  if (hasTwins((run as Stored).measurements)) throw new PacegateError("it holds a measurement twice");
   return run as Stored;
 }
 

@@ -32,8 +32,15 @@ function isChosen(kernel: string, measurements: Measurement[]): boolean {
   return new Set(measurements.map((measurement) => keyWithout(dropped, measurement))).size === measurements.length;
 }
 
+/** `gemm_64` may stand in for `gemm_128`, but not `softmax` for `relu`. A shape that crashed has no kernel. */
+function areKin(a: string | undefined, b: string | undefined): boolean {
+  const family = (kernel: string) => /[a-z]+/i.exec(kernel.replace(/^void /, ""))?.[0];
+  return a === undefined || b === undefined || family(a) === family(b);
+}
+
 export class ParamPairing {
   private currentNames?: Set<string>;
+  private kernelIsChosen?: boolean;
   private readonly paired = new Set<Series>();
   private readonly ambiguous = new Set<Series>();
   private readonly differing = new Set<string>();
@@ -48,8 +55,8 @@ export class ParamPairing {
     const kernel = params.find((param) => KERNEL_NAME.test(param));
     // With no row in common, these may be the wrong files.
     if (!kernel || params.length <= LEAST_SHAPE || left.length === whole.length) return left;
-    const subjects = this.current.map(({ subject }) => subject);
-    return isChosen(kernel, whole) && isChosen(kernel, subjects) ? this.pairWithout([kernel], left, whole, at) : left;
+    this.kernelIsChosen ??= [whole, this.current.map(({ subject }) => subject)].every((side) => isChosen(kernel, side));
+    return this.kernelIsChosen ? this.pairWithout([kernel], left, whole, at) : left;
   }
 
   private pairWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
@@ -69,6 +76,12 @@ export class ParamPairing {
       if (!series || !measurement) continue;
       const differing = [...dropped].filter((name) => measurement.params?.[name] !== series.subject.params?.[name]);
       if (differing.length === 0) continue;
+      if (
+        loose.some(
+          (name) => KERNEL_NAME.test(name) && !areKin(measurement.params?.[name], series.subject.params?.[name]),
+        )
+      )
+        continue;
       for (const name of differing) this.differing.add(name);
       if (rivals.length > 0 || others.length > 0) {
         this.ambiguous.add(series);

@@ -22,14 +22,14 @@ const compare = (main: string, branch: string, ...flags: string[]) =>
 const verdicts = ({ json }) => [...new Set(json.rows.map(({ verdict }) => verdict))].sort();
 
 describe("a column kernelName", () => {
-  const main = table("kernelName,us", (dim, token) => `wide,${timeOf(dim, token)}`);
+  const main = table("kernelName,us", (dim, token) => `gemm_128,${timeOf(dim, token)}`);
   const withRow = (cells: string) => main.replace(/^512,8,.*/m, `512,8,${cells}`);
 
   test("does not hide a shape that got slower on another kernel", () => {
-    const { status, json } = compare(main, withRow("narrow,999"), "--json");
+    const { status, json } = compare(main, withRow("gemm_32,999"), "--json");
     expect(status).toBe(1);
     expect(json.rows.filter(({ verdict }) => verdict !== "unchanged")).toMatchObject([
-      { verdict: "regressed", changedNotes: [{ name: "kernelname", baseline: "wide", current: "narrow" }] },
+      { verdict: "regressed", changedNotes: [{ name: "kernelname", baseline: "gemm_128", current: "gemm_32" }] },
     ]);
   });
 
@@ -38,8 +38,12 @@ describe("a column kernelName", () => {
   });
 
   test("tells apart the candidates for one shape", () => {
-    const run = compare(`${main}512,8,old,5.5\n`, `${main}512,8,new,999.5\n`, "--json");
+    const run = compare(`${main}512,8,gemm_a,5.5\n`, `${main}512,8,gemm_b,999.5\n`, "--json");
     expect(verdicts(run)).toEqual(["added", "removed", "unchanged"]);
+  });
+
+  test("tells apart kernels that do different things", () => {
+    expect(verdicts(compare(main, withRow("softmax,999"), "--json"))).toEqual(["added", "removed", "unchanged"]);
   });
 
   test("is named by a flag in any spelling", () => {
@@ -76,7 +80,10 @@ test("a file that is cut within its last figure does not pass, and one that only
   const cut = compare(timed(), timed().slice(0, -"20.57\n".length), "--json");
   expect(cut.json.rows.at(-1)).toMatchObject({ verdict: "suspect", current: 4e-6 });
   expect(cut.stderr).toContain("branch.csv:33: the last figure has no decimals");
-  expect(compare(timed(), timed().trimEnd())).toMatchObject({ status: 0, stderr: "" });
+  const shortest = timed()
+    .replace("37.57", "37.5")
+    .replace(/\.57\n$/, "");
+  for (const whole of [timed().trimEnd(), shortest]) expect(compare(timed(), whole).stderr).toBe("");
 });
 
 test.each([
@@ -92,6 +99,10 @@ test.each([
     const { status, stderr } = compare(timed(), joined + rest);
     expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   }
+});
+
+test("settings above the header are no second table, though they share its words", () => {
+  expect(compare(timed(), `dim,token,gpus\n256,1,8\n\n${timed()}`).status).toBe(0);
 });
 
 test("a row of dashes is no benchmark", () => {
@@ -110,4 +121,16 @@ test("`check --metric` does not miss the other metrics", () => {
   commit();
   const run = call("check", file, "--metric", "us", "--json");
   expect([verdicts(run), run.json.rows.length]).toEqual([["unchanged"], SHAPES.length]);
+});
+
+test("`check --metric` misses a metric that it names", () => {
+  const { call, commit } = project();
+  const folder = scratch({
+    "a.csv": "name,metric,value\na,time,1\na,memory,1\n",
+    "b.csv": "name,metric,value\na,time,1\n",
+  });
+  commit();
+  call("record", join(folder, "a.csv"));
+  commit();
+  expect(verdicts(call("check", join(folder, "b.csv"), "--metric", "time,memory", "--json"))).toContain("removed");
 });

@@ -50,7 +50,7 @@ describe("a crash", () => {
     [WHOLE, "[rank1]: RuntimeError: CUDA error: an illegal memory access", '(line 21: "RuntimeError: CUDA error: an'],
     [CUT, "[Rank 1] Watchdog caught collective operation timeout: WorkNCCL", '(line 13: "Watchdog caught'],
     [CUT, "RuntimeError: found NaN\nChildFailedError: ", '(line 13: "RuntimeError: found NaN")'],
-    [CUT, "ValueError: bad batch", '(line 13: "ValueError: bad batch")'],
+    [CUT, "RuntimeError: found NaN in local forward loss", '(line 13: "RuntimeError: found NaN'],
   ])("fails, though the baseline got no further, and is quoted: case %#", (log, last, said) => {
     expect(timeRow(log, `${log}${last}\n`)).toMatchObject({ verdict: "failed", reason: expect.stringContaining(said) });
   });
@@ -61,6 +61,12 @@ describe("a crash", () => {
     `${WHOLE}[after training is done]\nRuntimeError: CUDA error: driver shutting down\n`,
   ])("is not an exception that the job survived: case %#", (log) => {
     expect(timeRow(WHOLE, log).verdict).toBe("unchanged");
+  });
+
+  test("is not any exception of a job that is always stopped, though that is quoted where the baseline finished", () => {
+    const stopped = `${CUT}BrokenPipeError: Broken pipe\n`;
+    expect(timeRow(CUT, stopped).verdict).toBe("unchanged");
+    expect(timeRow(WHOLE, stopped).reason).toContain('12 of 20 (line 13: "BrokenPipeError: Broken pipe")');
   });
 
   test("before training is quoted", () => {
@@ -102,6 +108,18 @@ describe("steps with a NaN loss", () => {
       verdict: "unchanged",
     });
   });
+});
+
+test.each([
+  [1, "unchanged"],
+  [600, "suspect"],
+])("%i skipped steps in each thousand are %s", (skipped, verdict) => {
+  const log = (rest?: string) => lines(...steps(100).map((ms, at) => iteration(1000 * (at + 1), 20_000, ms, rest)));
+  expect(timeRow(log(), log(`number of skipped iterations: ${skipped} |`)).verdict).toBe(verdict);
+});
+
+test("a log that was copied from a web page reads the same", () => {
+  expect(timeRow(WHOLE, WHOLE.replaceAll(" ", "\u00a0")).verdict).toBe("unchanged");
 });
 
 describe("accept", () => {

@@ -94,6 +94,11 @@ describe("a stored run whose checksum fits", () => {
     );
   });
 
+  test("that holds a measurement twice has it as repeats", () => {
+    const twice = Object.fromEntries(Object.entries(columns).map(([field, column]) => [field, [...column, ...column]]));
+    expect(decodeRun(signed(body({ ...twice, value: [1, 3] }))).measurements).toMatchObject([{ value: 2 }]);
+  });
+
   test.each([
     "{,}",
     "null",
@@ -106,7 +111,6 @@ describe("a stored run whose checksum fits", () => {
     body({ ...columns, notes: null }),
     body({ ...columns, samples: [["x"]] }),
     body(columns).replace("[1]", "[1e999]"),
-    body(Object.fromEntries(Object.entries(columns).map(([field, column]) => [field, [...column, ...column]]))),
   ])("is damaged if its shape is wrong: case %#", (text) => {
     expect(() => decodeRun(signed(text))).toThrow(PacegateError);
   });

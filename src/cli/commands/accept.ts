@@ -69,6 +69,11 @@ async function update({ file, paths, flags, options, policy }: Job): Promise<str
   warn(sides.warnings);
   if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict, { file });
   reportTrouble(comparison, sides.current, updates, file);
+  const removals = updates.filter(({ row }) => row.verdict === "removed").length;
+  if (removals > 0 && removals === updates.length && removals === sides.baseline[0]?.measurements.length) {
+    const cause = "the results hold none of its figures, so it would be left with none";
+    throw new PacegateError(`${cause}. Check that these are the right results, and --machine.`, { file });
+  }
   if (updates.length === 0)
     return `${file} is left as it is: ${flags.only ? "--only selects no row that moved" : "nothing to accept"}.`;
   replaceFile(file, after);

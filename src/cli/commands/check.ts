@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { folded, namesIn } from "../../formats/overrides.js";
 import type { StoredRun } from "../../model/history.js";
-import type { Run } from "../../model/run.js";
+import type { Measurement, Run } from "../../model/run.js";
 import type { Shard } from "../../model/shard.js";
 import { listed } from "../../model/words.js";
 import { baselineFor, checkReport } from "../check.js";
@@ -12,11 +13,12 @@ import { addReportFlags, conclude, type ReportFlags } from "../verdict.js";
 type Flags = ReadFlags & JudgeFlags & ReportFlags & StoreFlags & BaseFlags & { commit?: string; shard?: Shard };
 
 /** The metrics that `--metric` leaves out are not missing. */
-function withMetricsOf(current: Run[], baseline: StoredRun[]): StoredRun[] {
+function withMetricsOf(current: Run[], named: string[], baseline: StoredRun[]): StoredRun[] {
   const wanted = new Set(current.flatMap(({ measurements }) => measurements.map(({ metric }) => metric)));
+  const isWanted = ({ metric }: Measurement) => wanted.has(metric) || named.includes(folded(metric));
   const kept = baseline.map((run) => ({
     ...run,
-    measurements: run.measurements.filter(({ metric }) => wanted.has(metric)),
+    measurements: run.measurements.filter(isWanted),
   }));
   return kept.at(-1)?.measurements.length ? kept : baseline;
 }
@@ -30,7 +32,8 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   });
   const baseline = await baselineFor(await historyOf(flags, config), flags, config);
   if (flags.shard && !baseline.shard) policy.partial = true;
-  if (options.metric?.length) baseline.runs = withMetricsOf(runs, baseline.runs);
+  const named = namesIn(options.metric).map(folded);
+  if (named.length > 0) baseline.runs = withMetricsOf(runs, named, baseline.runs);
   await conclude(checkReport(baseline, runs, policy, listed([...paths, ...(flags.rerun ?? [])], 3)), {
     flags,
     config,

@@ -60,7 +60,8 @@ async function* utf8Chunks(source: Source): AsyncGenerator<Buffer> {
 /** The text in blocks of whole lines, without escape codes. A `\r` that is left is a redraw within a line. */
 export async function* blocksOf(source: Source): AsyncGenerator<string> {
   const clean = (bytes: Buffer) => {
-    const text = withoutEscapes(decodeBytes(bytes));
+    // A log that was copied from a web page has no-break spaces.
+    const text = withoutEscapes(decodeBytes(bytes)).replaceAll("\u00a0", " ");
     if (!text.includes("\r")) return text;
     if (!text.includes("\n")) return text.replaceAll("\r", "\n");
     return text.includes("\r\n") ? text.replace(/\r\r?\n/g, "\n") : text;

@@ -76,7 +76,8 @@ function start(results: Results): LineReader {
     const tokens = block.tokens ? numberIn(text, TOKENS) : Number.NaN;
     if (!log.step(step, [ms, numberIn(text, FLOPS), samples, tokens], line)) return;
     log.mishaps.note("skipped", numberIn(text, SKIPPED), step, line);
-    log.mishaps.note("nan", numberIn(text, NAN) || Number(block.nan && NAN_LOSS.test(text)), step, line);
+    const nanLoss = block.nan && NAN_LOSS.test(text);
+    log.mishaps.note("nan", numberIn(text, NAN) || Number(nanLoss), step, line, nanLoss);
   }
 
   function readSetup(text: string): void {

@@ -37,7 +37,7 @@ function start(results: Results): LineReader {
   function readStep(step: number, text: string, line: number): void {
     const values = [TOKENS, FLOPS, MFU, MEMORY].map((pattern) => numberIn(text, pattern));
     if (Number.isNaN(values[0])) results.unreadable(text, line);
-    else if (log.step(step, values, line)) log.mishaps.note("nan", Number(NAN_LOSS.test(text)), step, line);
+    else if (log.step(step, values, line)) log.mishaps.note("nan", Number(NAN_LOSS.test(text)), step, line, true);
   }
 
   function readSetup(text: string): void {

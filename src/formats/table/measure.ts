@@ -8,11 +8,11 @@ import { type Column, chooseColumns } from "./columns.js";
 import { decimalMarkOf } from "./decimal.js";
 import { parseHeader } from "./headers.js";
 import { RowReader, type Watcher } from "./rows.js";
-import { dataRows, isLikeHeader, JOINED, type Table } from "./table.js";
+import { dataRows, JOINED, type Table } from "./table.js";
 
 /** Roles are told from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;
-const LEAST_ALIKE = 10;
+const LEAST_ALIKE = 30;
 
 /** The header, with the units from a row of them below it. Takes that row off the body. */
 function headerWithUnits(table: Table, body: Body): string[] {
@@ -49,8 +49,9 @@ function endsCut(table: Table, lastRow: number, { index, role, sample }: Column)
   if (!table.open || lastRow !== table.rows.length - 1 || role !== "figure") return false;
   const last = table.rows.at(lastRow)?.[index]?.trim() ?? "";
   const others = sample.filter((cell) => cell !== last);
+  const [decimals = 0, ...uneven] = new Set(others.map((cell) => /^\d+[.,](\d+)$/.exec(cell)?.[1]?.length ?? 0));
   // Fewer decimals move a figure by next to nothing, but a cut before the point divides it.
-  return /^\d+$/.test(last) && others.length >= LEAST_ALIKE && others.every((cell) => /^\d+[.,]\d+$/.test(cell));
+  return /^\d+$/.test(last) && others.length >= LEAST_ALIKE && decimals > 1 && uneven.length === 0;
 }
 
 function choiceOf({ header, role, side, metric, unit, better }: Column): ColumnChoice {
@@ -75,7 +76,12 @@ function upright(table: Table, file: string): Table {
 
 /** The widest header near the top is taken for the table's, which leaves a narrower file's rows above it. */
 function refuseJoined({ above = [], header, lineOf }: Table, results: Results): void {
-  const earlier = above.some((cells, at) => isLikeHeader(cells, header) && above[at + 1]?.some(isNumeric));
+  const earlier = above.some(
+    (cells, at) =>
+      cells.length > 1 &&
+      cells.every((cell) => header.includes(cell.trim())) &&
+      [1, 2].every((below) => above[at + below]?.length === cells.length && above[at + below]?.some(isNumeric)),
+  );
   if (earlier) throw results.error(`this line starts a second table. ${JOINED}`, lineOf(-1));
 }
 

@@ -32,7 +32,8 @@ export function isBlank(cells: string[]): boolean {
 /** A row that holds no data: empty, a comment, a code fence, or the header again where files were joined. */
 function isFiller(cells: string[], header: string[]): boolean {
   const first = cells[0]?.trim() ?? "";
-  if (first === "" || first === "-") return cells.every((cell) => /^\s*-?\s*$/.test(cell)) || isHeader(cells, header);
+  if (first === "" || (first === "-" && header.length > 2))
+    return cells.every((cell) => /^\s*-?\s*$/.test(cell)) || isHeader(cells, header);
   if (cells.length !== header.length && /^(#|```|\x1a)/.test(first)) return true;
   return first === header[0] && isHeader(cells, header);
 }
@@ -48,7 +49,7 @@ function isHeader(cells: string[], header: string[]): boolean {
 
 export const JOINED = "It holds another header: give the files one by one, not joined.";
 
-export function isLikeHeader(cells: string[], header: string[]): boolean {
+function isLikeHeader(cells: string[], header: string[]): boolean {
   return 2 * header.filter((name) => name !== "" && cells.some((cell) => cell.trim() === name)).length >= header.length;
 }
 
