@@ -53,7 +53,9 @@ function readDocuments(documents: JsonDocument[], { formats, newResults }: Attem
 }
 
 async function readTable(head: string, { source, formats, newResults }: Attempt): Promise<Reading[]> {
-  const layout = formats.some(({ table }) => table) ? findLayout(head) : undefined;
+  if (!formats.some(({ table }) => table)) return [];
+  // A header is known by the rows below it, which in a very wide table lie further in.
+  const layout = findLayout(countLines(head) < 3 ? decodeText(await source.head(MOST_PREAMBLE_BYTES)) : head);
   if (!layout) return [];
   const table = parseDelimited(await source.text(), layout, source.name);
   const format = formats.find((candidate) => candidate.table?.recognises(table));

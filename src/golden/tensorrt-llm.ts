@@ -51,7 +51,7 @@ function newRow(
 
 export const editTensorrtLlm: Editor = (text, updates, { file, machine }) => {
   const plain = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
-  const layout = findLayout(plain.slice(0, 65_536));
+  const layout = findLayout(plain.slice(0, 2 ** 20));
   if (!layout) throw new PacegateError("its header cannot be found. Save it as plain CSV.", { file });
   const table = parseDelimited(plain, layout, file);
   const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(({ 0: end, index }) => index + end.length)];

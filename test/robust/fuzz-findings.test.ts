@@ -195,3 +195,9 @@ test("names that differ only in a secret are stored and checked as repeats of on
   const { json } = pacegate(["check", join(folder, "new.csv"), "--store", store, "--base", "HEAD~", "--json"], dir);
   expect(json.rows).toMatchObject([{ benchmark: "get ***", verdict: "regressed" }]);
 });
+
+test("a table is found though its first row is 100 kB long", () => {
+  const header = "network_name,perf_case_name,threshold,absolute_threshold,metric_type,perf_metric";
+  const folder = scratch({ "base_perf.csv": `${header}\n${"n".repeat(100_000)},a,0.1,0,INFERENCE_TIME,5\n` });
+  expect(pacegate(["read", "base_perf.csv", "--json"], folder).json.measurements).toMatchObject([{ value: 0.005 }]);
+});
