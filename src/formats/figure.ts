@@ -52,7 +52,8 @@ interface Settled {
 }
 
 export function measurementOf(figure: Figure, { name, metric, unit, golden }: Settled): Measurement {
-  const params = textsOf({ ...figure.params, name });
+  // A spread that more fields follow is several times slower, and there may be a million figures.
+  const params = textsOf(Object.assign({}, figure.params, { name }));
   const value = toBase(figure.value ?? Number.NaN, unit);
   const measurement: Measurement = {
     benchmark: nameOf(params) || "run",

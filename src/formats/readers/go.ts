@@ -119,8 +119,9 @@ class GoLog implements LineReader {
     this.failures.survived();
     this.open = true;
     const timed = figures.some(({ metric }) => metric === "time");
-    for (const figure of figures) {
-      this.results.add({ ...figure, name, params: { pkg: this.pkg }, side: timed && figure.metric === "bandwidth" });
+    for (const { metric, unit, value, minChange } of figures) {
+      const side = timed && metric === "bandwidth";
+      this.results.add({ name, params: { pkg: this.pkg }, metric, unit, value, minChange, side });
     }
   }
 
