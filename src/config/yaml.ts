@@ -90,9 +90,14 @@ function repeatedKeys(document: Document, lineAt: LineAt): Problem[] {
 /** To YAML, `*gemm` refers to an anchor. Where there is no such anchor, it is a pattern. */
 function unquotedPatterns(document: Document, source: string, lineAt: LineAt): Problem[] {
   const problems: Problem[] = [];
+  // Not `alias.resolve`, which walks the whole document for each.
+  const anchors = new Set<string | undefined>();
   visit(document, {
+    Value(_role, { anchor }) {
+      anchors.add(anchor);
+    },
     Alias(_role, alias, parents) {
-      if (alias.resolve(document)) return;
+      if (anchors.has(alias.source)) return;
       const start = startOf(alias) ?? 0;
       const inBrackets = parents.some((node) => (isMap(node) || isSeq(node)) && node.flow);
       const [pattern = ""] = source.slice(start).split(inBrackets ? /[,\]}\n]| #/ : /\n| #/, 1);
@@ -139,10 +144,11 @@ export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
   keepSpelling(document, textKeys);
 
   const problems = unquotedPatterns(document, source, lineAt);
+  const explained = new Set(problems.map(({ line }) => line));
   // After one slip the parser misreads the rest, so only its first complaint is worth showing.
   const slip = [...document.errors, ...document.warnings]
     .map((error) => ({ error, line: lineAt(error.pos[0]) }))
-    .find(({ line }) => !problems.some((problem) => problem.line === line));
+    .find(({ line }) => !explained.has(line));
   if (slip) problems.push({ line: slip.line, message: syntaxMessage(slip.error, lines[slip.line - 1] ?? "") });
   else problems.push(...repeatedKeys(document, lineAt));
   if (problems.length > 0) return { value: undefined, problems, lineOf };

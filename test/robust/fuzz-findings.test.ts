@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { findCommands } from "../../src/ci/commands/find.js";
 import { decodeRun } from "../../src/history/codec.js";
 import { parseActionHistory } from "../../src/history/import/read.js";
 import { PacegateError } from "../../src/model/error.js";
@@ -200,4 +201,20 @@ test("a table is found though its first row is 100 kB long", () => {
   const header = "network_name,perf_case_name,threshold,absolute_threshold,metric_type,perf_metric";
   const folder = scratch({ "base_perf.csv": `${header}\n${"n".repeat(100_000)},a,0.1,0,INFERENCE_TIME,5\n` });
   expect(pacegate(["read", "base_perf.csv", "--json"], folder).json.measurements).toMatchObject([{ value: 0.005 }]);
+});
+
+test("a comment's code fence may be as long as the comment", () => {
+  const fence = "~".repeat(40_000);
+  expect(findCommands(`${fence}\n/pacegate cancel\n~~~\n/pacegate run\n${fence}\n/pacegate help`, "/pacegate")).toEqual(
+    ["help"],
+  );
+});
+
+test("a config of 25,000 unquoted patterns is refused", () => {
+  const config = `rules:\n${"  - benchmark: *gemm\n".repeat(25_000)}`;
+  const { status, stderr } = pacegate(
+    ["read", "a.csv"],
+    scratch({ "a.csv": "name,ms\na,1\n", "pacegate.yml": config }),
+  );
+  expect([status, stderr]).toEqual([2, expect.stringContaining("24,980 more problems")]);
 });

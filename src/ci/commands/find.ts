@@ -8,7 +8,7 @@ const HTML_BLOCK = /<!--|<(pre|code|blockquote)[\s>]/gi;
 /** If this line opens code, a quote or hidden text and leaves it open, the line that will end it. */
 function endOf(line: string): RegExp | undefined {
   const fence = FENCE.exec(line)?.[1];
-  if (fence) return new RegExp(`^ {0,3}${fence}${fence[0]}*\\s*$`);
+  if (fence) return new RegExp(`^ {0,3}${fence[0]}{${fence.length},}\\s*$`);
   // Markdown goes on quoting until a blank line, with or without more `>`.
   if (/^ {0,3}>/.test(line)) return /^\s*$/;
   const prose = line.replace(/`[^`]*`/g, "");
