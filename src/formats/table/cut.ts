@@ -5,8 +5,8 @@ import { countLines } from "../input/lines.js";
 import type { Rows } from "./table.js";
 
 const PIECE_ROWS = 32;
-/** Enough that a small table is cut only once. */
-const KEPT_PIECES = 8;
+/** A table of up to this many rows is cut only once. Of a larger one, kept cells would burden the collector. */
+const MOST_KEPT_ROWS = 2000;
 
 /** A quote opens a cell only at its very start, so padding before one has to go. */
 export function unpadded(text: string, separator: string): string {
@@ -46,7 +46,8 @@ export class DelimitedRows implements Rows {
   /** Where each piece starts in the text, and on which line. */
   private readonly starts: number[] = [];
   private readonly lines: number[] = [];
-  private readonly kept = new Map<number, string[][]>();
+  private readonly kept: (string[][] | undefined)[];
+  private latest = 0;
 
   constructor(
     private readonly text: string,
@@ -57,6 +58,7 @@ export class DelimitedRows implements Rows {
     if (text.includes('"')) this.indexQuoted();
     else this.indexLines();
     this.length = Math.max(0, this.length - above);
+    this.kept = this.starts.map(() => undefined);
   }
 
   private addRow(start: number, line: number): void {
@@ -98,13 +100,13 @@ export class DelimitedRows implements Rows {
     if (row >= this.length) return undefined;
     const place = row + this.above;
     const piece = Math.floor(place / PIECE_ROWS);
-    return (this.kept.get(piece) ?? this.cut(piece))[place % PIECE_ROWS] ?? [""];
+    return (this.kept[piece] ?? this.cut(piece))[place % PIECE_ROWS] ?? [""];
   }
 
   private cut(piece: number): string[][] {
     const rows = cellsOf(this.text.slice(this.starts[piece], this.starts[piece + 1]), this.separator);
-    if (this.kept.size === KEPT_PIECES) this.kept.clear();
-    this.kept.set(piece, rows);
+    if (this.length > MOST_KEPT_ROWS) this.kept[this.latest] = undefined;
+    [this.latest, this.kept[piece]] = [piece, rows];
     return rows;
   }
 
