@@ -3,9 +3,7 @@
 import { MAX_MEASUREMENTS } from "../model/bounds.js";
 import { PacegateError } from "../model/error.js";
 import { grouped } from "../model/words.js";
-
-/** A power of two, and twice the limit, so that the table is never more than half full. */
-const SLOTS = 2 ** 21;
+import { Hash, HashSet } from "./hashes.js";
 
 export function tooManyMeasurements(file?: string): PacegateError {
   const limit = grouped(MAX_MEASUREMENTS);
@@ -14,28 +12,16 @@ export function tooManyMeasurements(file?: string): PacegateError {
 
 /** Keeps only hashes, so it may count too few but never too many. `Results` has the last word. */
 export class Census {
-  private readonly marks = new Int32Array(SLOTS);
+  private readonly seen = new HashSet(MAX_MEASUREMENTS + 1);
   private count = 0;
 
   constructor(private readonly file: string) {}
 
-  /** Takes the parts of an identity. Throws at the first one past the limit. */
-  add(parts: string[]): void {
-    let [slot, mark] = [0x811c9dc5 | 0, 0];
-    for (const part of parts) {
-      for (let at = 0; at <= part.length; at++) {
-        const code = at < part.length ? part.charCodeAt(at) : -1;
-        slot = Math.imul(slot ^ code, 0x01000193);
-        mark = Math.imul(mark + code, 0x9e3779b1) ^ (mark >>> 15);
-      }
-    }
-    mark ||= 1;
-    for (slot = (slot ^ (slot >>> 16)) & (SLOTS - 1); this.marks[slot] !== mark; slot = (slot + 1) % SLOTS) {
-      if (this.marks[slot] !== 0) continue;
-      this.marks[slot] = mark;
-      if (++this.count > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
-      return;
-    }
+  /** Throws at the first measurement past the limit. */
+  add(benchmark: Hash, metric: string): void {
+    const identity = Hash.of(`${metric}\n`);
+    identity.append(benchmark);
+    if (this.seen.add(identity) && ++this.count > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
   }
 }
 
@@ -43,5 +29,8 @@ export class Census {
 export function refuseTooMany<Entry>(entries: Entry[], file: string, identityOf: (entry: Entry) => string[]): void {
   if (entries.length <= MAX_MEASUREMENTS) return;
   const census = new Census(file);
-  for (const entry of entries) census.add(identityOf(entry));
+  for (const entry of entries) {
+    const [benchmark = "", metric = ""] = identityOf(entry);
+    census.add(Hash.of(benchmark), metric);
+  }
 }

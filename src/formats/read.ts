@@ -10,6 +10,7 @@ import { listed, plural, quoted, unknownDirection } from "../model/words.js";
 import { Census, tooManyMeasurements } from "./census.js";
 import { readSource } from "./detect.js";
 import type { Format } from "./format.js";
+import { Hash } from "./hashes.js";
 import { findFiles, type InputFile } from "./input/files.js";
 import { withSource } from "./input/source.js";
 import type { Reading } from "./logs.js";
@@ -73,7 +74,7 @@ function sizeCheck(name: string): (measurements: Measurement[]) => void {
     total += measurements.length;
     if (total <= MAX_MEASUREMENTS) return;
     census ??= new Census(name);
-    for (const { benchmark, metric } of uncounted.splice(0).flat()) census.add([benchmark, metric]);
+    for (const { benchmark, metric } of uncounted.splice(0).flat()) census.add(Hash.of(benchmark), metric);
   };
 }
 

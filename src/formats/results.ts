@@ -41,6 +41,7 @@ export class Results {
   misplaced?: boolean;
   columns?: ColumnChoice[];
   private readonly index = new IdentityMap<Measurement>();
+  private indexed = 0;
   private readonly warnings: string[] = [];
   private unshownWarnings = 0;
 
@@ -79,17 +80,26 @@ export class Results {
     const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
     const name = figure.name ?? this.options.name ?? this.label;
     const measurement = measurementOf(figure, { name, metric, unit, golden: this.golden !== undefined });
-    const earlier = figure.highest ? this.index.get(measurement) : undefined;
+    const earlier = figure.highest ? this.find(measurement) : undefined;
     if (!earlier) this.put(measurement);
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });
   }
 
+  /** The index is brought up to date only when it is asked, which for most tables is never. */
+  private find(identity: Measurement): Measurement | undefined {
+    for (; this.indexed < this.measurements.length; this.indexed++) {
+      const measurement = this.measurements[this.indexed] as Measurement;
+      this.index.set(measurement, measurement);
+    }
+    return this.index.get(identity);
+  }
+
   /** Adds a measurement that is in base units already. Returns the earlier one if this is a further sample of it. */
-  put(measurement: Measurement): Measurement | undefined {
+  put(measurement: Measurement, knownToBeNew = false): Measurement | undefined {
     if (overflows(measurement)) {
       throw this.error(`${quoted(measurement.benchmark)} has a number too large to hold. Check it and its unit.`);
     }
-    const earlier = this.index.get(measurement);
+    const earlier = knownToBeNew ? undefined : this.find(measurement);
     if (earlier) {
       this.merge(earlier, measurement);
       return earlier;
@@ -99,7 +109,6 @@ export class Results {
       throw this.error(`the name ${quoted(tooLong, 40)} is over ${grouped(MAX_NAME_LENGTH)} characters. Shorten it.`);
     }
     if (this.measurements.push(measurement) > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
-    this.index.set(measurement, measurement);
     return undefined;
   }
 

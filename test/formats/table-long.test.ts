@@ -48,3 +48,12 @@ test.each([
     await expect(readText(`${text}${bad}y,1\n`)).rejects.toThrow(`t.csv:${text.split("\n").length}: ${cause}`);
   }),
 );
+
+test("rows are samples of one benchmark whenever their names are the same, however their cells spell them", async () => {
+  const rows = ["a,1,1", "a,1.0,3", "a size=1,,5", ",,7", "run,,9"];
+  const { measurements } = await readText(`name,size,seconds\n${rows.join("\n")}\n`);
+  expect(measurements.map(({ benchmark, samples }) => [benchmark, samples])).toEqual([
+    ["a size=1", [1, 3, 5]],
+    ["run", [7, 9]],
+  ]);
+});

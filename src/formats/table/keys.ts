@@ -1,6 +1,7 @@
 // A row's parameters, and the name that they make.
 
 import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
+import { Hash } from "../hashes.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { cleanText, keyText } from "./cells.js";
 import type { Column } from "./columns.js";
@@ -13,7 +14,7 @@ const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
 interface Key {
   index: number;
   param: string;
-  memo: Memo<{ value: string; part: string }>;
+  memo: Memo<{ value: string; part: string; hash: Hash }>;
   /** In the latest row. */
   value: string;
 }
@@ -26,7 +27,8 @@ export interface Named {
 function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
   const memo = new Memo((cell) => {
     const value = VERBATIM.test(param) ? cleanText(cell) : keyText(cell, marks);
-    return { value, part: param === "name" ? value : namePart(param, value) };
+    const part = param === "name" ? value : namePart(param, value);
+    return { value, part, hash: Hash.of(value && `${part} `) };
   });
   return { index, param, memo, value: "" };
 }
@@ -56,8 +58,12 @@ export class KeyReader {
     this.latest = Object.fromEntries(this.keys.map(({ param }) => [param, ""]));
   }
 
-  valuesIn(cells: string[]): string[] {
-    return this.keys.map(({ index, memo }) => memo.of(cells[index] ?? "").value);
+  /** Rows of one name have one hash. */
+  hashOf(cells: string[]): Hash {
+    const hash = new Hash();
+    for (const { index, memo } of this.keys) hash.append(memo.of(cells[index] ?? "").hash);
+    // Without keys, a row takes a name that another may have spelt out.
+    return hash.low === 0 && hash.high === 0 ? Hash.of(`${this.name ?? "run"} `) : hash;
   }
 
   identify(cells: string[]): Named {

@@ -6,6 +6,7 @@ import type { ColumnRole } from "../../model/source.js";
 import { metricFor, parseUnit, type Unit } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
 import { Census } from "../census.js";
+import { HashSet } from "../hashes.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
@@ -40,6 +41,8 @@ export class RowReader {
   private readonly long: boolean;
   private readonly headers = new Memo(parseHeader);
   private readonly statistics: number[];
+  /** The names so far, where a new name can only give new measurements. */
+  private readonly names?: HashSet;
   private warnedOfNotes = false;
 
   constructor(
@@ -62,6 +65,8 @@ export class RowReader {
     }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
     this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
+    if (!this.long && !table.scope && results.measurements.length === 0)
+      this.names = new HashSet(Math.min(table.rows.length, MAX_MEASUREMENTS));
     const headers = columns.map(({ header }) => folded(header));
     const named = this.describing.metric === undefined ? [] : namesIn(results.options.metric).map(folded);
     this.wantedMetrics = named.filter((name) => !headers.includes(name));
@@ -70,6 +75,7 @@ export class RowReader {
   read(row: number, watch?: Watcher): void {
     const cells = this.table.rows.at(row) ?? [];
     const { benchmark, params } = this.keys.identify(cells);
+    const isNew = this.names?.add(this.keys.hashOf(cells));
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;
     for (const { index, memo } of this.statuses) rowFailure ??= memo.of(cells[index] ?? "");
@@ -97,7 +103,7 @@ export class RowReader {
       if (column.side || spread || kind.side) measurement.side = true;
       const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;
-      const earlier = this.results.put(measurement);
+      const earlier = this.results.put(measurement, isNew);
       watch?.(earlier, measurement);
       if (earlier && notes) this.checkRepeat(earlier, notes, row);
     }
@@ -111,10 +117,10 @@ export class RowReader {
     let left = 2 * MAX_MEASUREMENTS;
     for (const row of rows) {
       const cells = this.table.rows.at(row) ?? [];
-      const keys = this.keys.valuesIn(cells);
+      const name = this.keys.hashOf(cells);
       for (const { column, kind: ofColumn } of figures) {
         const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
-        if (kind) census.add([...keys, kind.metric]);
+        if (kind) census.add(name, kind.metric);
       }
       left -= this.figures.length;
       if (left <= 0) return;
