@@ -11,9 +11,11 @@ export class Memo<T> {
   }
 
   of(cell: string): T {
-    if (cell === this.lastCell) return this.lastValue;
-    const known = this.seen.get(cell);
+    const same = cell === this.lastCell;
+    // Even an equal one: asked about again, the very same string is told at a glance.
     this.lastCell = cell;
+    if (same) return this.lastValue;
+    const known = this.seen.get(cell);
     this.lastValue = known ?? this.convert(cell);
     if (known === undefined && this.seen.size < MOST_REMEMBERED) this.seen.set(cell, this.lastValue);
     return this.lastValue;
