@@ -112,7 +112,7 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   );
   const results = { commit, suite, machine, shard, environment, measurements: columnsOf(sorted) };
   const body = JSON.stringify({ date, ...results });
-  const bytes = gzipSync(`{"version":${VERSION},"sha256":"${sha256(body)}","run":${body}}`, { level: 9 });
+  const bytes = gzipSync(`{"version":${VERSION},"sha256":"${sha256(body)}","run":${body}}`);
   return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
 }
 
