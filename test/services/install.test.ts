@@ -37,9 +37,11 @@ const PROJECT = {
   "branch.csv": "name,us\nparse,150\nprint,700\n",
 };
 
-/** Under `npm run`, these variables would point npm and Node back at the checkout. */
+/** Under `npm run`, these variables would point npm and Node back at the checkout. A registry may need the machine's certificates. */
 const env = Object.fromEntries(
-  Object.entries(ENV).filter(([name]) => !/^(npm_(package_|lifecycle_|config_local_prefix)|NODE_PATH$)/.test(name)),
+  Object.entries({ ...ENV, NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS }).filter(
+    ([name]) => !/^(npm_(package_|lifecycle_|config_local_prefix)|NODE_PATH$)/.test(name),
+  ),
 );
 
 function run(cwd: string, program: string, ...args: string[]) {
