@@ -2,7 +2,7 @@ import { MAX_MEASUREMENTS, MAX_NAME_LENGTH } from "../model/bounds.js";
 import type { EnvironmentKey } from "../model/environment.js";
 import { located, PacegateError } from "../model/error.js";
 import type { Golden } from "../model/golden.js";
-import { IdentityMap } from "../model/names.js";
+import { LazyIndex } from "../model/names.js";
 import type { ReadOptions } from "../model/options.js";
 import { type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
@@ -40,8 +40,7 @@ export class Results {
   /** It can only be a golden file, and was given as results. */
   misplaced?: boolean;
   columns?: ColumnChoice[];
-  private readonly index = new IdentityMap<Measurement>();
-  private indexed = 0;
+  private readonly index = new LazyIndex(this.measurements, (measurement) => measurement);
   private readonly warnings: string[] = [];
   private unshownWarnings = 0;
 
@@ -80,18 +79,9 @@ export class Results {
     const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
     const name = figure.name ?? this.options.name ?? this.label;
     const measurement = measurementOf(figure, { name, metric, unit, golden: this.golden !== undefined });
-    const earlier = figure.highest ? this.find(measurement) : undefined;
+    const earlier = figure.highest ? this.index.find(measurement) : undefined;
     if (!earlier) this.put(measurement);
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });
-  }
-
-  /** The index is brought up to date only when it is asked, which for most tables is never. */
-  private find(identity: Measurement): Measurement | undefined {
-    for (; this.indexed < this.measurements.length; this.indexed++) {
-      const measurement = this.measurements[this.indexed] as Measurement;
-      this.index.set(measurement, measurement);
-    }
-    return this.index.get(identity);
   }
 
   /** Adds a measurement that is in base units already. Returns the earlier one if this is a further sample of it. */
@@ -99,7 +89,7 @@ export class Results {
     if (overflows(measurement)) {
       throw this.error(`${quoted(measurement.benchmark)} has a number too large to hold. Check it and its unit.`);
     }
-    const earlier = knownToBeNew ? undefined : this.find(measurement);
+    const earlier = knownToBeNew ? undefined : this.index.find(measurement);
     if (earlier) {
       this.merge(earlier, measurement);
       return earlier;

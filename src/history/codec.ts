@@ -52,7 +52,7 @@ function scrubbedOne(measurement: Measurement): Measurement {
   };
 }
 
-function folded(measurements: Measurement[]): Measurement[] {
+function foldTwins(measurements: Measurement[]): Measurement[] {
   return foldRepeats(measurements.map((one) => ({ measurements: [one] }))).measurements;
 }
 
@@ -60,7 +60,7 @@ function folded(measurements: Measurement[]): Measurement[] {
 export function scrubbed(measurements: Measurement[]): Measurement[] {
   const all = measurements.map(scrubbedOne);
   // Names that differed only in a secret are now repeats of one.
-  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : folded(all);
+  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : foldTwins(all);
 }
 
 function thinned(measurement: Measurement): Measurement {
@@ -143,7 +143,7 @@ export function decodeRun(bytes: Uint8Array): StoredRun {
   const run = parseStored(body);
   const [measurements, { benchmark: names = [] }] = [measurementsIn(run.measurements), run.measurements];
   if (withoutTwins.has(names)) return { ...run, measurements };
-  const distinct = folded(measurements);
+  const distinct = foldTwins(measurements);
   if (distinct.length === names.length) withoutTwins.add(names);
   return { ...run, measurements: distinct };
 }

@@ -1,6 +1,6 @@
 // Lines up the baseline's measurements with the current ones.
 
-import { type Identity, IdentityMap } from "../model/names.js";
+import { type Identity, LazyIndex } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { ParamPairing } from "./pairing.js";
 import type { Rules } from "./rules.js";
@@ -25,9 +25,7 @@ export function figureOf(measurement: Measurement | undefined): number | undefin
 /** The series, found by name. Runs mostly list their benchmarks in one order, so the same place is tried first. */
 class Lineup {
   readonly all: Series[] = [];
-  private readonly index = new IdentityMap<Series>();
-  private indexed = 0;
-
+  private readonly index = new LazyIndex(this.all, ({ subject }) => subject);
   private readonly blank: Series["past"];
 
   constructor(runs: number) {
@@ -43,11 +41,7 @@ class Lineup {
   find(identity: Identity, place = -1): Series | undefined {
     const there = this.all[place];
     if (there?.subject.benchmark === identity.benchmark && there.subject.metric === identity.metric) return there;
-    for (; this.indexed < this.all.length; this.indexed++) {
-      const series = this.all[this.indexed] as Series;
-      this.index.set(series.subject, series);
-    }
-    return this.index.get(identity);
+    return this.index.find(identity);
   }
 }
 

@@ -66,3 +66,22 @@ export class IdentityMap<T> {
     else this.byMetric.set(metric, new Map([[benchmark, value]]));
   }
 }
+
+/** Finds the items of a list that only grows. It indexes them when it is first asked, which often is never. */
+export class LazyIndex<T> {
+  private readonly index = new IdentityMap<T>();
+  private indexed = 0;
+
+  constructor(
+    private readonly items: readonly T[],
+    private readonly identityOf: (item: T) => Identity,
+  ) {}
+
+  find(identity: Identity): T | undefined {
+    for (; this.indexed < this.items.length; this.indexed++) {
+      const item = this.items[this.indexed] as T;
+      this.index.set(this.identityOf(item), item);
+    }
+    return this.index.get(identity);
+  }
+}
