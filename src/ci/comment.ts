@@ -3,8 +3,8 @@
 import { type Forge, TooLong } from "../forges/forge.js";
 import type { GoldenChange } from "../golden/changes.js";
 import { grouped } from "../model/words.js";
+import { markdownReport } from "../reports/comparison/markdown.js";
 import { markdownCode, markdownText } from "../reports/escape.js";
-import { markdownReport } from "../reports/markdown.js";
 import { describeOverride } from "./gate.js";
 import type { Override } from "./types.js";
 import type { SuiteVerdict } from "./verdict.js";

@@ -93,8 +93,8 @@ export async function writeDashboard(flags: DashboardFlags): Promise<void> {
   const history = await readHistory(flags);
   checkStore(history, path !== undefined);
   const dashboard = { ...(await dashboardOf(history, flags.base)), links };
-  const { dashboardPage } = await import("../reports/dashboard/page.js");
-  const page = dashboardPage(dashboard);
+  const { dashboardHtml } = await import("../reports/dashboard/html.js");
+  const page = dashboardHtml(dashboard);
   const drawn = plural(dashboard.suites.flatMap(({ series }) => series).length, "series", "series");
   for (const file of out) {
     save(file, page);

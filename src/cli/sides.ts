@@ -8,7 +8,7 @@ import type { ReadOptions } from "../model/options.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import type { SourceSummary } from "../model/source.js";
-import { LEAST_HISTORY } from "../stats/forecast.js";
+import { MIN_HISTORY } from "../stats/forecast.js";
 import { readCurrent } from "./inputs.js";
 import { checkOneBaseline, checkOrder } from "./order.js";
 
@@ -32,9 +32,9 @@ async function readBaseline(path: string, options: ReadOptions) {
   const commits = [...groupBy(dated, ({ commit }) => commit).values()];
   const history = commits.length > 1 && shards.every(({ commit }) => commit) ? commits.map(foldRepeats) : undefined;
   if (history) return { ...read, runs: history };
-  if (shards.length >= LEAST_HISTORY) {
+  if (shards.length >= MIN_HISTORY) {
     const runs = mergeShards(dated);
-    if (runs.length >= LEAST_HISTORY) return { ...read, runs };
+    if (runs.length >= MIN_HISTORY) return { ...read, runs };
   }
   const { runs, ...rest } = repeatsOf(read, [path], options);
   return { ...rest, runs: [foldRepeats(runs)] };

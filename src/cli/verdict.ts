@@ -3,11 +3,11 @@
 import { type Command, Option } from "commander";
 import type { Config } from "../config/load.js";
 import { located, PacegateError } from "../model/error.js";
+import { markdownReport } from "../reports/comparison/markdown.js";
+import { terminalReport } from "../reports/comparison/terminal.js";
 import { jsonReport } from "../reports/json.js";
-import { markdownReport } from "../reports/markdown.js";
 import { COMPARISON_REPORTS } from "../reports/registry.js";
 import type { ComparisonReport } from "../reports/report.js";
-import { terminalReport } from "../reports/terminal.js";
 import { collect } from "./flags.js";
 import { print, reportFor, save, wantsColour, warn } from "./output.js";
 

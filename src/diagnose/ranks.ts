@@ -1,18 +1,20 @@
-// Who waits for whom. A collective's transfer is its shortest duration over the ranks; the rest is waiting.
+// Diagnoses a distributed job from its ranks' traces: which rank the others wait for, and which kernels changed.
+// A collective's transfer time is its shortest duration over the ranks. The rest of its duration is waiting.
 
+import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import type { KindTimes, RankReport, RankTimes, Split, StepTimes } from "../model/ranks.js";
+import type { CommunicationTimes, KernelChange, KindTimes, RankReport, RankTimes, StepTimes } from "../model/ranks.js";
 import { formatValue, grouped, listed, percent, plural } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
-import { type Matching, matchCollectives } from "./matching.js";
+import { type Matching, matchCollectives } from "./collectives.js";
 import type { Collective, Trace } from "./trace.js";
 
 /** Waiting under this share of the time is no fault of any rank, and no change worth a verdict. */
 export const NEGLIGIBLE_WAITING = 0.05;
 /** A rank's waiting is not known once this share of its communication is unmatched. */
-const MOST_UNMATCHED = 0.25;
+const MAX_UNMATCHED = 0.25;
 
-function splitOf(collectives: Collective[], { transfers }: Matching, ranks = 1): Split {
+function splitOf(collectives: Collective[], { transfers }: Matching, ranks = 1): CommunicationTimes {
   const split = { communication: 0, waiting: 0, transfer: 0, unmatched: 0 };
   for (const collective of collectives) {
     const { duration } = collective;
@@ -41,7 +43,7 @@ function stragglerOf(ranks: RankTimes[], missing: number): Pick<RankReport, "str
     .sort((a, b) => a.waiting - b.waiting);
   if (!least) return unknown("The traces hold no collectives.");
   if (others.length === 0) return unknown("It takes the collectives of two ranks to tell waiting from transfer.");
-  if ([least, ...others].some(({ unmatched, communication }) => unmatched > MOST_UNMATCHED * communication)) {
+  if ([least, ...others].some(({ unmatched, communication }) => unmatched > MAX_UNMATCHED * communication)) {
     return unknown("Too many collectives do not line up to tell who waits.");
   }
   const usual = median([least, ...others].map(({ waiting }) => waiting));
@@ -138,4 +140,32 @@ export function diagnoseRanks(traces: Trace[]): RankReport {
     steps: stepsOf(traces, matching),
     warnings: [...missingRanks(traces, size), ...otherSteps, ...unnamedGroups(traces), ...matching.warnings],
   };
+}
+
+/** The kernels whose time changed, the largest change first. Times are for a step, so the traces may differ in length. */
+export function kernelChanges(baseline: Trace[], current: Trace[]): KernelChange[] {
+  const both = [...baseline, ...current];
+  if (new Set(both.map(({ device }) => device)).size > 1) {
+    throw new PacegateError(
+      "some traces hold GPU kernels and some only CPU operators. Profile both jobs with the same activities.",
+    );
+  }
+  if (new Set(both.map(({ steps }) => steps.size > 0)).size > 1) {
+    throw new PacegateError("some traces mark their steps and some do not. Profile both jobs with the same schedule.");
+  }
+  const ranksOf = (traces: Trace[]) => traces.map(({ rank }) => rank).join();
+  const sameRanks = current.length > 1 && ranksOf(baseline) === ranksOf(current);
+  const mean = (times: number[]) => times.reduce((sum, time) => sum + time, 0) / times.length;
+
+  const changeOf = (name: string): KernelChange => {
+    const timeIn = ({ kernels, steps }: Trace) => (kernels.get(name) ?? 0) / (steps.size || 1);
+    const [before, after] = [baseline.map(timeIn), current.map(timeIn)];
+    const moves = after.map((time, at) => Math.abs(time - (before[at] ?? 0)));
+    const rank = sameRanks ? current[moves.indexOf(Math.max(...moves))]?.rank : undefined;
+    return { name, baseline: mean(before), current: mean(after), difference: mean(after) - mean(before), rank };
+  };
+  return [...new Set(both.flatMap(({ kernels }) => [...kernels.keys()]))]
+    .map(changeOf)
+    .filter(({ difference }) => Math.abs(difference) > 1e-12)
+    .sort((a, b) => Math.abs(b.difference) - Math.abs(a.difference));
 }

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import type { Node } from "jsonc-parser";
 import { replaceFile } from "../disk/whole-file.js";
-import type { Reach } from "../model/calibration.js";
+import type { Detectability } from "../model/calibration.js";
 import { PacegateError } from "../model/error.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
@@ -30,7 +30,7 @@ function limitSplice(text: string, entry: Node, limit: number): Splice {
     : replacing(entry, withFields(text, entry, { limit: `"${Math.round(limit * 100)}%"` }));
 }
 
-function withLimits(text: string, file: string, benchmarks: Reach[]) {
+function withLimits(text: string, file: string, benchmarks: Detectability[]) {
   const limits = new IdentityMap<number | undefined>();
   for (const reach of benchmarks) limits.set(reach, reach.limit);
   const splices: Splice[] = [];
@@ -49,7 +49,7 @@ function withLimits(text: string, file: string, benchmarks: Reach[]) {
   return { text: limited, limits: splices.length, unmeasured };
 }
 
-function fileOfLevels(benchmarks: Reach[], newest: Run): string {
+function fileOfLevels(benchmarks: Detectability[], newest: Run): string {
   const measured = new IdentityMap<Run["measurements"][number]>();
   for (const measurement of newest.measurements) measured.set(measurement, measurement);
   const updates = benchmarks.map(({ benchmark, metric, unit, better, params, level }) => {
@@ -64,7 +64,7 @@ function fileOfLevels(benchmarks: Reach[], newest: Run): string {
 }
 
 /** A file that does not exist is written from the benchmarks' levels. In one that does, only limits change. */
-export function writeLimits(file: string, benchmarks: Reach[], newest: Run): WrittenLimits {
+export function writeLimits(file: string, benchmarks: Detectability[], newest: Run): WrittenLimits {
   const written: WrittenLimits = { file, created: !existsSync(file), limits: 0, unmeasured: [] };
   const change = (before: string) => {
     const { text, ...counts } = withLimits(before, file, benchmarks);

@@ -6,7 +6,7 @@ import { changesOf } from "../judge/steps.js";
 import { matches } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import type { Change, Timeline, Waiver } from "../model/timeline.js";
-import { LEAST_DRIFT } from "../stats/drift.js";
+import { MIN_DRIFT } from "../stats/drift.js";
 
 /** Noise may place a step this many runs from its cause. */
 const MARGIN = 2;
@@ -27,7 +27,7 @@ function covers(change: Change, from: number, to: number, waived: number): boole
   if (waived <= Math.max(0, from - margin) || waived > to + margin) return false;
   if (change.kind === "step") return true;
   // Creep that goes on after its waiver is news again.
-  return (Math.abs(change.change ?? 1) * (to - waived)) / (to - from) < LEAST_DRIFT;
+  return (Math.abs(change.change ?? 1) * (to - waived)) / (to - from) < MIN_DRIFT;
 }
 
 export async function changesWithWaivers(timeline: Timeline, waivers: Waiver[], policy?: Policy): Promise<Change[]> {

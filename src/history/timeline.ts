@@ -1,4 +1,4 @@
-import { tracksOf } from "../judge/tracks.js";
+import { tracksOf } from "../judge/steps.js";
 import type { Policy } from "../model/policy.js";
 import type { Timeline } from "../model/timeline.js";
 import type { LineHistory } from "./lines.js";

@@ -3,14 +3,14 @@ import { PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { listed, quoted, unknownDirection } from "../model/words.js";
-import { differences } from "./hardware.js";
+import { differences } from "./environment.js";
+import { matchSeries } from "./matching/match.js";
+import { explainUnmatched } from "./matching/unmatched.js";
+import { checkPaired } from "./methods/paired.js";
 import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
-import { checkPaired } from "./pairs.js";
-import { findPattern } from "./pattern.js";
-import { judgeAll, judgePairs } from "./rows.js";
+import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
-import { matchSeries } from "./series.js";
-import { explainStrays } from "./strays.js";
+import { judgePairs, judgeUnpaired } from "./suite.js";
 
 export const NO_BASELINE = "there is no baseline yet, so nothing was compared.";
 
@@ -47,14 +47,14 @@ export function compare(input: CompareInput): Comparison {
   if (paired) checkPaired(baseline, current, policy);
   // Every baseline run of a pairing is of one commit, so what any of them holds can be removed.
   const series = matchSeries(baseline, current, rules, warnings, { keepRetired: paired });
-  const { tally, unlike, suite } = (paired ? judgePairs : judgeAll)(series, input, rules);
+  const { tally, unlike, suite } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
   const { rows, gated, verdicts, undirected, doubtful, young } = tally;
   const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
   if (directionAdvice) warnings.push(directionAdvice);
-  if (!policy.partial) warnings.push(...explainStrays(series));
+  if (!policy.partial) warnings.push(...explainUnmatched(series));
   if (unlike) warnings.push(`the two sides did not run alike: ${unlike}. A slowdown is at worst suspect.`);
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");

@@ -1,6 +1,6 @@
 import { type Comparison, VERDICTS } from "../model/comparison.js";
 import { overallWorse } from "./outcome.js";
-import { findPattern } from "./pattern.js";
+import { findPattern } from "./pattern/find.js";
 
 const OUTCOMES = ["fail", "warn", "pass"] as const;
 

@@ -1,18 +1,20 @@
-// The verdict on one series. The first step that applies decides.
+// Gives one series its verdict and builds its row. The checks run in order, and the first that applies decides.
 
-import type { Row } from "../model/comparison.js";
+import type { Difference, Row } from "../model/comparison.js";
 import type { Golden } from "../model/golden.js";
 import type { Measurement } from "../model/run.js";
 import { formatValue, plural, quoted } from "../model/words.js";
-import { LEAST_HISTORY } from "../stats/forecast.js";
-import { type Facts, isImpossible } from "./facts.js";
-import { type FixedContext, judgeFixed } from "./fixed.js";
-import { judgeGolden } from "./golden.js";
-import { judgeLearned, type LearnedContext, type Lesson } from "./learned.js";
-import { judgePaired, type PairedContext } from "./paired.js";
-import { rowOf } from "./row-of.js";
-import { figureOf } from "./series.js";
-import { exceeds, type Finding, reachedByMost, type Trial } from "./trial.js";
+import { MIN_HISTORY } from "../stats/forecast.js";
+import { median } from "../stats/quantiles.js";
+import { differences } from "./environment.js";
+import { KERNEL_NAME } from "./matching/unmatched.js";
+import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
+import { type FixedContext, judgeFixed } from "./methods/fixed.js";
+import { judgeGolden } from "./methods/golden.js";
+import { judgeLearned, type LearnedContext } from "./methods/learned.js";
+import type { NoiseModel } from "./methods/noise-model.js";
+import { judgePaired, type PairedContext } from "./methods/paired.js";
+import { type ComparableSeries, figureOf, isImpossible, type PreparedSeries } from "./series.js";
 
 export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
 
@@ -20,7 +22,7 @@ export interface Context extends FixedContext, LearnedContext {
   golden?: Golden;
   /** The results hold every series of the baseline. */
   nothingMissing?: boolean;
-  lessons?: Map<Facts, Lesson>;
+  noiseModels?: Map<PreparedSeries, NoiseModel>;
   paired?: PairedContext;
 }
 
@@ -32,7 +34,7 @@ export interface Judged {
   gated: boolean;
 }
 
-function findFailure({ current, values, subject, newest, baseline }: Facts): Finding | undefined {
+function findFailure({ current, values, subject, newest, baseline }: PreparedSeries): Finding | undefined {
   const failure = current.find((measurement) => measurement.failure)?.failure;
   if (failure) return { verdict: "failed", reason: failure };
   if (values.length < current.length && (baseline !== null || figureOf(newest))) {
@@ -44,7 +46,7 @@ function findFailure({ current, values, subject, newest, baseline }: Facts): Fin
   return undefined;
 }
 
-function findUngated({ settings, subject, newest, current }: Facts, { golden }: Context): Finding | undefined {
+function findUngated({ settings, subject, newest, current }: PreparedSeries, { golden }: Context): Finding | undefined {
   if (settings.gate === false) return { verdict: "ungated", reason: "a rule leaves it ungated" };
   if (golden?.lists === "some" && !newest) return { verdict: "ungated", reason: "the golden file does not hold it" };
   if (golden?.lists === "everything" && (!newest || current.length === 0)) return undefined;
@@ -55,7 +57,7 @@ function findUngated({ settings, subject, newest, current }: Facts, { golden }: 
 }
 
 /** Some jobs are always ended early, so stopping short counts only next to a baseline that got much further. */
-function findUnfinished({ current, past }: Facts, { nothingMissing, golden }: Context): Finding | undefined {
+function findUnfinished({ current, past }: PreparedSeries, { nothingMissing, golden }: Context): Finding | undefined {
   const before = past.at(-1);
   if (!before) return undefined;
   for (const { unfinished, steps } of current) {
@@ -70,18 +72,22 @@ function findUnfinished({ current, past }: Facts, { nothingMissing, golden }: Co
   return undefined;
 }
 
-function findOutOfBounds({ settings: { floor, ceiling }, values, subject: { unit } }: Facts): Finding | undefined {
-  if (ceiling !== undefined && exceeds(reachedByMost(values), ceiling)) {
+function findOutOfBounds({
+  settings: { floor, ceiling },
+  values,
+  subject: { unit },
+}: PreparedSeries): Finding | undefined {
+  if (ceiling !== undefined && exceeds(reachedByMajority(values), ceiling)) {
     return { verdict: "regressed", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
   }
-  if (floor !== undefined && exceeds(reachedByMost(values.map((value) => -value)), -floor)) {
+  if (floor !== undefined && exceeds(reachedByMajority(values.map((value) => -value)), -floor)) {
     return { verdict: "regressed", reason: `below its floor of ${formatValue(floor, unit)}` };
   }
   return undefined;
 }
 
 /** For a series that lacks a figure on one side. */
-function findUnmatched({ current, values, subject, newest }: Facts): Finding {
+function findUnmatched({ current, values, subject, newest }: PreparedSeries): Finding {
   if (current.length === 0) return { verdict: "removed", reason: "in the baseline, but not in these results" };
   if (!newest)
     return { verdict: "added", reason: `not in the baseline${values.length > 0 ? "" : ", and it has no figure"}` };
@@ -100,16 +106,20 @@ function findUnmatched({ current, values, subject, newest }: Facts): Finding {
 }
 
 /** A change that is large only next to a tiny baseline does not count. */
-function excuseSmall(finding: Finding, { settings, subject, newest, values }: Facts, baseline: number): Finding {
+function excuseSmall(
+  finding: Finding,
+  { settings, subject, newest, values }: PreparedSeries,
+  baseline: number,
+): Finding {
   const least = settings.minChange ?? newest?.minChange ?? subject.minChange;
   if (least === undefined || finding.verdict === "unchanged") return finding;
-  if (exceeds(reachedByMost(values.map((value) => Math.abs(value - baseline))), least)) return finding;
+  if (exceeds(reachedByMajority(values.map((value) => Math.abs(value - baseline))), least)) return finding;
   const reason = `within the least change that counts, ${formatValue(least, subject.unit)}`;
   return { ...finding, verdict: "unchanged", reason, doubtful: false };
 }
 
 /** A figure that may look better than it is can show a slowdown, but not that there is none. */
-function withDoubt(finding: Finding, { current, past }: Facts, { golden }: Context): Finding {
+function withDoubt(finding: Finding, { current, past }: PreparedSeries, { golden }: Context): Finding {
   const passes =
     finding.verdict === "unchanged" || (finding.verdict === "improved" && !golden?.failOn.includes("improved"));
   const doubt = passes ? current.find((measurement) => measurement.doubt)?.doubt : undefined;
@@ -117,17 +127,20 @@ function withDoubt(finding: Finding, { current, past }: Facts, { golden }: Conte
   return { ...finding, verdict: "suspect", reason: `${doubt}, so it may be slower than it looks` };
 }
 
-function judgeAgainstBaseline(facts: Facts, context: Context): Finding | undefined {
-  const { baseline, better, values } = facts;
+function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding | undefined {
+  const { baseline, better, values } = series;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
-  const gold = facts.past.at(-1);
-  if (context.paired && !gold?.limit) return judgePaired(facts, context.paired);
-  const lesson = context.lessons?.get(facts);
-  if (lesson) return excuseSmall(judgeLearned(facts as Trial, lesson, context), facts, lesson.baseline);
+  const gold = series.past.at(-1);
+  if (context.paired && !gold?.limit) return judgePaired(series, context.paired);
+  const model = context.noiseModels?.get(series);
+  if (model) return excuseSmall(judgeLearned(series as ComparableSeries, model, context), series, model.baseline);
   if (!gold?.limit)
-    return mentionWarmup(excuseSmall(judgeFixed(facts as Trial, baseline, context), facts, baseline), facts.subject);
-  const finding = judgeGolden(facts as Trial, gold, gold.limit);
-  return finding.verdict === "failed" ? finding : excuseSmall(finding, facts, baseline);
+    return mentionWarmup(
+      excuseSmall(judgeFixed(series as ComparableSeries, baseline, context), series, baseline),
+      series.subject,
+    );
+  const finding = judgeGolden(series as ComparableSeries, gold, gold.limit);
+  return finding.verdict === "failed" ? finding : excuseSmall(finding, series, baseline);
 }
 
 function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Finding {
@@ -138,36 +151,94 @@ function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Findin
   };
 }
 
-function findEarly(facts: Facts, context: Context): Finding | undefined {
-  return findFailure(facts) ?? findUngated(facts, context) ?? findUnfinished(facts, context);
+function findEarly(series: PreparedSeries, context: Context): Finding | undefined {
+  return findFailure(series) ?? findUngated(series, context) ?? findUnfinished(series, context);
 }
 
 /** It will be held against its past, and no golden limit decides. */
-export function isOnTrial(facts: Facts, context: Context): boolean {
-  const { past, values, better } = facts;
+export function isComparable(series: PreparedSeries, context: Context): boolean {
+  const { past, values, better } = series;
   return (
-    past.length > 0 && values.length > 0 && better !== "unknown" && !past.at(-1)?.limit && !findEarly(facts, context)
+    past.length > 0 && values.length > 0 && better !== "unknown" && !past.at(-1)?.limit && !findEarly(series, context)
   );
 }
 
-/** It is on trial, and its past is long enough to learn from. */
-export function canLearn(facts: Facts, context: Context): boolean {
-  return facts.past.length >= LEAST_HISTORY && isOnTrial(facts, context);
+/** It is on series, and its past is long enough to learn from. */
+export function canLearn(series: PreparedSeries, context: Context): boolean {
+  return series.past.length >= MIN_HISTORY && isComparable(series, context);
 }
 
-export function judgeSeries(facts: Facts, context: Context): Judged {
-  const { settings } = facts;
-  const early = findEarly(facts, context);
-  const held = early ? undefined : (findOutOfBounds(facts) ?? judgeAgainstBaseline(facts, context));
-  const matched = facts.baseline !== null && facts.values.length > 0;
+export function judgeSeries(series: PreparedSeries, context: Context): Judged {
+  const { settings } = series;
+  const early = findEarly(series, context);
+  const held = early ? undefined : (findOutOfBounds(series) ?? judgeAgainstBaseline(series, context));
+  const matched = series.baseline !== null && series.values.length > 0;
   const finding: Finding =
-    early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(facts));
-  const bounded = !early && facts.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
-  const row = rowOf(facts, withDoubt(finding, facts, context));
+    early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(series));
+  const bounded = !early && series.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
+  const row = rowOf(series, withDoubt(finding, series, context));
   return {
     row,
     doubtful: Boolean(finding.doubtful),
     young: Boolean(finding.young),
     gated: held !== undefined || bounded,
   };
+}
+
+function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]): boolean {
+  for (const name in after) if (before?.[name] !== after[name]) return true;
+  for (const name in before) if (after?.[name] === undefined) return true;
+  return false;
+}
+
+/** The notes that differ, and the kernel of a row that was paired across it. One that only one side has has not changed. */
+function changesBetween(before: Measurement, after: Measurement): Difference[] | undefined {
+  const paired = before.benchmark !== after.benchmark;
+  if (!paired && !notesDiffer(before.notes, after.notes)) return undefined;
+  const kernels = differences(before.params, after.params).filter(({ name }) => KERNEL_NAME.test(name));
+  return [...kernels, ...differences(before.notes, after.notes)].filter(
+    ({ baseline, current }) => baseline !== null && current !== null,
+  );
+}
+
+export function rowOf(
+  { subject, newest, better, baseline: usable, values }: PreparedSeries,
+  {
+    verdict,
+    reason,
+    interval,
+    noise,
+    detectable,
+    cleared,
+    method = newest?.limit ? "golden" : "fixed",
+    baseline: before,
+    current: after,
+  }: Finding,
+): Row {
+  const { benchmark, metric, unit, params } = subject;
+  const baseline = before ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
+  const current = after ?? (values.length > 0 ? median(values) : null);
+  const change = baseline && current !== null ? current / baseline - 1 : null;
+  const row: Row = {
+    benchmark,
+    metric,
+    unit,
+    better,
+    params,
+    baseline,
+    current,
+    change,
+    method,
+    verdict,
+    reason,
+  };
+  if (noise !== undefined) Object.assign(row, { noise, detectable });
+  if (cleared) row.cleared = true;
+  if (interval) row.interval = interval;
+  if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {
+    row.formerly = { benchmark: newest.benchmark, metric: newest.metric };
+  }
+  const changed = newest && changesBetween(newest, subject);
+  if (changed?.length) row.changedNotes = changed;
+  return row;
 }

@@ -1,9 +1,8 @@
-// Lines up the baseline's measurements with the current ones.
+// A series is one benchmark's metric across the baseline and the current runs. It is the unit that gets a verdict.
 
-import { type Identity, LazyIndex } from "../model/names.js";
-import type { Measurement, Run } from "../model/run.js";
-import { ParamPairing } from "./pairing.js";
-import type { Rules } from "./rules.js";
+import type { Direction, Measurement } from "../model/run.js";
+import { median } from "../stats/quantiles.js";
+import type { Settings } from "./rules.js";
 
 /** One benchmark's metric through time. */
 export interface Series {
@@ -22,75 +21,63 @@ export function figureOf(measurement: Measurement | undefined): number | undefin
     : undefined;
 }
 
-/** The series, found by name. Runs mostly list their benchmarks in one order, so the same place is tried first. */
-class Lineup {
-  readonly all: Series[] = [];
-  private readonly index = new LazyIndex(this.all, ({ subject }) => subject);
-  private readonly blank: Series["past"];
-
-  constructor(runs: number) {
-    this.blank = Array.from({ length: runs }, () => undefined);
-  }
-
-  add(subject: Measurement, current: Measurement[]): Series {
-    const series: Series = { subject, past: this.blank.slice(), current };
-    this.all.push(series);
-    return series;
-  }
-
-  find(identity: Identity, place = -1): Series | undefined {
-    const there = this.all[place];
-    if (there?.subject.benchmark === identity.benchmark && there.subject.metric === identity.metric) return there;
-    return this.index.find(identity);
-  }
+/** A series reduced to its usable values, with the settings that apply to it. Every method judges one of these. */
+export interface PreparedSeries {
+  subject: Measurement;
+  settings: Settings;
+  better: Direction;
+  /** The newest baseline measurement, usable or not. */
+  newest?: Measurement;
+  /** The median of `pastValues`, or null if there are none. */
+  baseline: number | null;
+  /** One entry for each baseline run, oldest first, with gaps and unusable measurements left in. */
+  pastByRun: Series["past"];
+  /** The usable baseline measurements and their values, oldest first. */
+  past: Measurement[];
+  pastValues: number[];
+  /** The current measurements, one for each repeat, and those of their values that are finite. */
+  current: Measurement[];
+  values: number[];
 }
 
-/** The series that a rule renames a measurement to. Over a long history, it may have been renamed more than once. */
-function successorOf(measurement: Measurement, rules: Rules, lineup: Lineup): Series | undefined {
-  let former = measurement;
-  for (const _ of rules.renames) {
-    const name = rules.renamed(former);
-    const series = name && lineup.find(name);
-    if (!name || series) return series;
-    former = { ...former, ...name };
-  }
-  return undefined;
+/** A prepared series that has values on both sides and a known direction. */
+export interface ComparableSeries extends PreparedSeries {
+  better: Exclude<Direction, "unknown">;
 }
 
-/** Every current series, and then those that only the newest baseline run holds, or with `keepRetired` any. */
-export function matchSeries(
-  baseline: Run[],
-  current: Run[],
-  rules: Rules,
-  warnings: string[],
-  { keepRetired = false } = {},
-): Series[] {
-  const lineup = new Lineup(baseline.length);
-  for (const [repeat, { measurements }] of current.entries()) {
-    measurements.forEach((measurement, place) => {
-      const series = repeat > 0 ? lineup.find(measurement, place) : undefined;
-      if (series) series.current.push(measurement);
-      else lineup.add(measurement, [measurement]);
-    });
-  }
+/** No time is zero or less, unless it is one that lives near zero, such as waiting. */
+export function isImpossible(value: number, { unit, metric, minChange, limit }: Measurement): boolean {
+  return (
+    value <= 0 &&
+    minChange === undefined &&
+    !limit &&
+    (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)))
+  );
+}
 
-  const pairing = new ParamPairing(lineup.all.slice());
-  // Newest first, so that a removed series is there to collect its past.
-  for (const [at, { measurements }] of [...baseline.entries()].reverse()) {
-    const claim = (series: Series | undefined, measurement: Measurement) => {
-      if (series) series.past[at] = measurement;
-      return series !== undefined;
-    };
-    const unmatched = measurements
-      .filter((measurement, place) => !claim(lineup.find(measurement, place), measurement))
-      .filter((measurement) => {
-        const series = successorOf(measurement, rules, lineup);
-        return series?.past[at] || !claim(series, measurement);
-      });
-    const left = pairing.pair(unmatched, measurements, at);
-    if (keepRetired || at === baseline.length - 1)
-      for (const measurement of left) claim(lineup.add(measurement, []), measurement);
-  }
-  warnings.push(...pairing.warnings());
-  return lineup.all;
+/** `filter` reserves room for 17 entries, which adds up over a million series of one. */
+function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
+  return items.every(holds) ? items : items.filter(holds);
+}
+
+const numberIn = ({ value }: Measurement) => value as number;
+
+const isSure = ({ doubt }: Measurement) => !doubt;
+
+/** A run that did less work would make every later one look slow. Some jobs are like that every time, though. */
+function withoutDoubts(past: Measurement[], subject: Measurement): Measurement[] {
+  return isSure(subject) && past.some(isSure) ? keep(past, isSure) : past;
+}
+
+export function prepareSeries({ subject, past: all, current }: Series, settings: Settings): PreparedSeries {
+  const usable = (m?: Measurement) =>
+    m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(numberIn(m), m);
+  const past = withoutDoubts(keep(all, usable) as Measurement[], subject);
+  const pastValues = past.map(numberIn);
+  const values = keep(current.map(numberIn), Number.isFinite);
+  const baseline = past.length > 0 ? median(pastValues) : null;
+  const newest = all.findLast(Boolean);
+  const word = newest?.unit === subject.unit ? newest.better : "unknown";
+  const better = settings.better ?? (word === "unknown" ? subject.better : word);
+  return { subject, settings, better, newest, baseline, pastByRun: all, past, pastValues, current, values };
 }

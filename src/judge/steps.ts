@@ -1,13 +1,31 @@
-// Lasting changes along a line of history: steps, and drift.
+// Turns a history into one track for each series, and finds each track's lasting changes: steps and drift.
 
 import { worseBy } from "../model/comparison.js";
 import type { Policy } from "../model/policy.js";
+import type { Run } from "../model/run.js";
 import type { Change, Step, Timeline, Track } from "../model/timeline.js";
 import { changePoints, logScale, surroundings } from "../stats/change-points.js";
 import { driftsIn } from "../stats/drift.js";
 import { median } from "../stats/quantiles.js";
+import { matchSeries } from "./matching/match.js";
+import { exceeds } from "./methods/finding.js";
 import { Rules, type Settings } from "./rules.js";
-import { exceeds } from "./trial.js";
+import { figureOf } from "./series.js";
+
+/** Every series of a history under its newest name, matched as the judge matches them. */
+export function tracksOf(runs: Run[], policy: Policy = {}): Track[] {
+  const rules = new Rules(policy);
+  return matchSeries(runs.slice(0, -1), runs.slice(-1), rules, [], { keepRetired: true }).flatMap(
+    ({ subject, past, current }) => {
+      const { ignore, gate = !subject.side, better = subject.better } = rules.settingsFor(subject);
+      const { benchmark, metric, unit, params, minChange } = subject;
+      const values = [...past, current[0]].map((m) => (m?.unit === unit ? (figureOf(m) ?? null) : null));
+      return ignore
+        ? []
+        : { benchmark, metric, unit, better, params, minChange, ...(!gate && { side: true as const }), values };
+    },
+  );
+}
 
 /** A track's steps and its drifts, each oldest first. */
 export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], Step[]> {

@@ -3,19 +3,19 @@ import type { Identity } from "./names.js";
 import type { Measurement } from "./run.js";
 
 /** A benchmark that cannot show this slowdown is too noisy to rely on. */
-export const WORTH_SEEING = 0.15;
+export const NOTABLE_SLOWDOWN = 0.15;
 
 /** What came of an alarm: a lasting step, none, or too few runs since to know. */
-export type Sequel = "step" | "false" | "recent";
+export type AlarmOutcome = "step" | "false" | "recent";
 
 /** On how many of the replayed commits a rule fired. */
-export type Tally = Record<Sequel | "fired", number>;
+export type AlarmCounts = Record<AlarmOutcome | "fired", number>;
 
 /** A commit on which the gate would have fired. */
 export interface Alarm {
   commit: string;
   date?: string;
-  sequel: Sequel;
+  sequel: AlarmOutcome;
   /** The suite as a whole was slower. */
   overall: boolean;
   /** Those that stepped come first, then the worst. */
@@ -23,7 +23,7 @@ export interface Alarm {
 }
 
 /** What a gated benchmark can show today. All but `level` need a past long enough to learn from. */
-export interface Reach extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
+export interface Detectability extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
   /** Its usual value. */
   level: number;
   /** The usual change from run to run: 0.03 is 3%. */
@@ -41,17 +41,17 @@ export interface Replay {
   replayed: number;
   /** Those of the replayed that are old enough to tell a false alarm from a step. */
   settled: number;
-  oneRun: Tally;
+  oneRun: AlarmCounts;
   /** With the next commit's run as the second run, where the gate asked for one. */
-  secondRun: Tally;
+  secondRun: AlarmCounts;
   /** How often it asked. */
   reruns: number;
   /** Fixed limits against the run before. */
-  fixed: (Tally & { limit: number })[];
+  fixed: (AlarmCounts & { limit: number })[];
   /** With a second run, oldest first. */
   alarms: Alarm[];
   /** The noisiest first. */
-  benchmarks: Reach[];
+  benchmarks: Detectability[];
 }
 
 export interface Advice {

@@ -1,6 +1,6 @@
 // The ranks of one job, from their profiler traces. Times are in seconds.
 
-export interface Split {
+export interface CommunicationTimes {
   /** The collectives' durations, summed: transfer, waiting and unmatched. */
   communication: number;
   waiting: number;
@@ -18,18 +18,18 @@ export interface Activity {
   idle: number;
 }
 
-export interface RankTimes extends Split, Activity {
+export interface RankTimes extends CommunicationTimes, Activity {
   rank: number;
 }
 
 /** The count and the times are means over the ranks. */
-export interface KindTimes extends Split {
+export interface KindTimes extends CommunicationTimes {
   kind: string;
   count: number;
 }
 
 /** `time` is the slowest rank's; the others are means over the ranks. */
-export interface StepTimes extends Split {
+export interface StepTimes extends CommunicationTimes {
   step: number;
   time: number;
 }

@@ -4,7 +4,7 @@ import type { Measurement } from "./run.js";
 export type Gap = "missing" | "failed" | "in another unit";
 
 /** One benchmark's metric across several files. */
-export interface LinedUp extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
+export interface SideBySideRow extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
   /** One for each file. */
   figures: (number | Gap)[];
 }
@@ -12,5 +12,5 @@ export interface LinedUp extends Pick<Measurement, "benchmark" | "metric" | "uni
 export interface SideBySide {
   /** As the user named them. */
   files: string[];
-  rows: LinedUp[];
+  rows: SideBySideRow[];
 }

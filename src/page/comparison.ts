@@ -1,16 +1,18 @@
-// The comparison's table. Only the first rows that match are in the document, which keeps it quick.
+// The table of the comparison's HTML report. Rows are added to the document a batch at a time, which keeps it quick.
 
-import { grouped, plural } from "../model/words.js";
-import { type Shown, toneOf } from "../reports/comparison/shown.js";
+import { grouped, percent, plural } from "../model/words.js";
+import { historyChart, spreadChart } from "../reports/charts/row-details.js";
+import { svgOf } from "../reports/charts/svg.js";
+import { type DisplayRow, figuresOf, remarksOf, toneOf } from "../reports/comparison/display-row.js";
+import { changeCell, intervalCell, valueCell } from "../reports/comparison/wording.js";
 import { visible } from "../reports/escape.js";
-import { changeCell, valueCell } from "../reports/wording.js";
-import { detailsOf } from "./comparison-details.js";
 import { byId, element, pageData } from "./dom.js";
 
 const BATCH = 100;
+const CHART_WIDTH = 440;
 
 interface Entry {
-  row: Shown;
+  row: DisplayRow;
   /** The report lists the most important row first. */
   rank: number;
   searched: string;
@@ -30,7 +32,7 @@ const COLUMNS: Column[] = [
   { header: "Change", kind: "number", key: ({ row }) => row.change },
 ];
 
-const entries = pageData<Shown[]>().map((row, rank): Entry => {
+const entries = pageData<DisplayRow[]>().map((row, rank): Entry => {
   const notes = row.changedNotes?.flatMap(({ baseline, current }) => [baseline, current]) ?? [];
   return { row, rank, searched: [row.benchmark, row.metric, ...notes].join(" ").toLowerCase() };
 });
@@ -40,7 +42,26 @@ const collator = new Intl.Collator("en", { numeric: true });
 let matching = entries;
 let listed = 0;
 
-function toggle(line: HTMLElement, button: HTMLElement, row: Shown): void {
+function detailsOf(row: DisplayRow, width: number): HTMLElement[] {
+  const facts = [
+    `${row.metric}: ${figuresOf(row)}`,
+    row.better !== "unknown" && `${row.better} is better`,
+    row.noise !== undefined && `usual noise ±${percent(row.noise)}`,
+    row.interval && `95% interval ${intervalCell(row)}`,
+  ];
+  const drawn = [historyChart, spreadChart].flatMap((chartOf) => chartOf(row, Math.min(width, CHART_WIDTH)) ?? []);
+  const charts = element("div", { class: "charts" });
+  // The charts escape every text that they are given.
+  charts.innerHTML = drawn.map((chart) => svgOf(chart)).join("");
+  return [
+    ...remarksOf(row).map((remark) => element("p", {}, visible(remark))),
+    element("p", { class: "muted" }, visible(facts.filter(Boolean).join("; "))),
+    ...(row.name === row.benchmark ? [] : [element("p", { class: "muted" }, visible(row.benchmark))]),
+    charts,
+  ];
+}
+
+function toggle(line: HTMLElement, button: HTMLElement, row: DisplayRow): void {
   const open = button.ariaExpanded !== "true";
   button.ariaExpanded = String(open);
   if (!open) {

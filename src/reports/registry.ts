@@ -1,7 +1,7 @@
+import { markdownReport } from "./comparison/markdown.js";
+import { terminalReport } from "./comparison/terminal.js";
 import { jsonReport } from "./json.js";
-import { markdownReport } from "./markdown.js";
 import type { ComparisonReport } from "./report.js";
-import { terminalReport } from "./terminal.js";
 
 /** A whole file, or its pieces in turn. */
 export type Content = string | Uint8Array | Iterable<string>;
@@ -11,8 +11,8 @@ export const COMPARISON_REPORTS: Record<string, (report: ComparisonReport) => Co
   ".md": markdownReport,
   ".json": ({ comparison }) => jsonReport(comparison),
   ".txt": (report) => terminalReport(report),
-  ".xml": async ({ comparison }) => (await import("./junit.js")).junitReport(comparison),
+  ".xml": async ({ comparison }) => (await import("./comparison/junit.js")).junitReport(comparison),
   ".html": async (report) => (await import("./comparison/html.js")).comparisonHtml(report),
-  ".svg": async (report) => (await import("./comparison/svg.js")).comparisonSvg(report),
-  ".pdf": async (report) => (await import("./comparison/pdf.js")).comparisonPdf(report),
+  ".svg": async (report) => (await import("./comparison/print.js")).comparisonSvg(report),
+  ".pdf": async (report) => (await import("./comparison/print.js")).comparisonPdf(report),
 };

@@ -1,6 +1,11 @@
 import type { Comparison } from "../model/comparison.js";
 import type { Run } from "../model/run.js";
-import type { PdfOptions } from "./paper.js";
+
+export interface PdfOptions {
+  /** A font file for the characters that DejaVu Sans lacks. */
+  font?: string;
+  warn?: (warning: string) => void;
+}
 
 /** What every report of a comparison is made from. */
 export interface ComparisonReport {

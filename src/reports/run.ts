@@ -3,13 +3,13 @@
 import type { Measurement } from "../model/run.js";
 import type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "../model/source.js";
 import { grouped, plural } from "../model/words.js";
+import { valueCell } from "./comparison/wording.js";
 import { notACommand, visible } from "./escape.js";
-import { grid, wrapped } from "./grid.js";
 import { namingOf } from "./naming.js";
-import { valueCell } from "./wording.js";
+import { grid, wrapped } from "./terminal-text.js";
 
-const MOST_ROWS = 40;
-const MOST_SOURCES = 20;
+const MAX_ROWS = 40;
+const MAX_SOURCES = 20;
 const ROLE_TITLES: Record<ColumnRole, string> = {
   key: "identity",
   figure: "figures",
@@ -56,13 +56,13 @@ export async function runReport(
 ): Promise<string> {
   // What must be seen comes first when the list is cut.
   const rank = ({ failure, side }: Measurement) => (failure ? 0 : side ? 2 : 1);
-  const cut = !all && measurements.length > MOST_ROWS;
-  const shown = cut ? measurements.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROWS) : measurements;
+  const cut = !all && measurements.length > MAX_ROWS;
+  const shown = cut ? measurements.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS) : measurements;
   const naming = namingOf(measurements, shown);
   const header = [...naming.headers, "metric", "value", "better", ""];
   const rows = shown.map((m) => [...naming.cells(m), m.metric, valueCell(m.value, m.unit), m.better, remarkOn(m)]);
   const facts = Object.entries({ ...environment, ...(commit && { commit }) });
-  const listedSources = all ? sources : sources.slice(0, MOST_SOURCES);
+  const listedSources = all ? sources : sources.slice(0, MAX_SOURCES);
   const lines = [
     listedSources.flatMap(sourceLines),
     sources.length > listedSources.length ? [`and ${plural(sources.length - listedSources.length, "more file")}`] : [],

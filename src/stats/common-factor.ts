@@ -1,9 +1,9 @@
 // A slow runner moves many series at once. This estimates, for each series, the part that it shares with its peers.
 
-import { middleOf, select } from "./quantiles.js";
+import { medianInPlace, select } from "./quantiles.js";
 
 /** Half the suite, within these bounds. More peers added nothing on real histories. */
-const [LEAST_PEERS, MOST_PEERS] = [3, 9];
+const [MIN_PEERS, MAX_PEERS] = [3, 9];
 /** Peers are sought among this many neighbours, which keeps a large suite linear. Neighbours tend to share a runner. */
 const NEIGHBOURS = 96;
 /** Errors are capped at this many times their mean size, so that one shared spike does not make two series peers. */
@@ -47,7 +47,7 @@ function correlator(directions: Float64Array[]): (index: number, peer: number) =
 }
 
 function peersOf(index: number, directions: Float64Array[], correlationOf: ReturnType<typeof correlator>): number[] {
-  const count = Math.max(LEAST_PEERS, Math.min(MOST_PEERS, directions.length >> 1));
+  const count = Math.max(MIN_PEERS, Math.min(MAX_PEERS, directions.length >> 1));
   const from = Math.max(0, Math.min(index - NEIGHBOURS / 2, directions.length - NEIGHBOURS - 1));
   const best: { peer: number; correlation: number }[] = [];
   for (let peer = from; peer < Math.min(directions.length, from + NEIGHBOURS + 1); peer++) {
@@ -71,7 +71,7 @@ function medianByRun(peers: Float64Array[]): Float64Array {
       const value = (peers[peer] as Float64Array)[at] as number;
       if (!Number.isNaN(value)) buffer[count++] = value;
     }
-    medians[at] = count * 2 > peers.length ? middleOf(buffer, count) : Number.NaN;
+    medians[at] = count * 2 > peers.length ? medianInPlace(buffer, count) : Number.NaN;
   }
   return medians;
 }
@@ -128,7 +128,7 @@ export function stepSlope(y: Float64Array, x: Float64Array, length: number): num
 
 /** Each series less what it shares with its peers. Undefined for one that shares nothing. */
 export function withoutCommonFactor(members: Member[]): (Float64Array | undefined)[] {
-  if (members.length <= LEAST_PEERS) return [];
+  if (members.length <= MIN_PEERS) return [];
   const directions = members.map(({ errors }) => direction(errors));
   const offsets = members.map(centred);
   const correlationOf = correlator(directions);

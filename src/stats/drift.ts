@@ -3,18 +3,18 @@
 import { mean } from "./quantiles.js";
 
 /** Runners wander by a few percent of their own accord. */
-export const LEAST_DRIFT = 0.05;
+export const MIN_DRIFT = 0.05;
 /** Anything quicker is a step or two. */
 const SHORTEST_RAMP = 10;
 /** The least rise, in standard errors. */
-const LEAST_EVIDENCE = 7;
+const MIN_EVIDENCE = 7;
 /** In twice the log likelihood: by how much a ramp must beat one step, and what each further step costs. */
 const MARGIN = 10;
 const STEP_COST = 12;
 /** True stairs also leave a ramp's residuals correlated, so that raises those two only so far. */
-const MOST_INFLATION = 2;
+const MAX_INFLATION = 2;
 /** These two bound the search. */
-const MOST_STAIRS = 40;
+const MAX_STAIRS = 40;
 const GRID = 12;
 
 /** `start` is the last value at the old level, and `end` the first at the new. */
@@ -136,7 +136,7 @@ function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; sta
   const slack = (ramp.end - ramp.start) / 2;
   if (stairs.some((at) => at < ramp.start - slack || at > ramp.end + slack)) return undefined;
   if (ramp.end - ramp.start < SHORTEST_RAMP) return undefined;
-  if (Math.abs(ramp.after - ramp.before) < Math.log1p(LEAST_DRIFT)) return undefined;
+  if (Math.abs(ramp.after - ramp.before) < Math.log1p(MIN_DRIFT)) return undefined;
   const rival =
     stairs.length > 1
       ? bounds.slice(1).reduce((sum, bound, index) => sum + fitter.levelError(bounds[index] ?? 0, bound), 0)
@@ -145,10 +145,10 @@ function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; sta
   const lead = (other: number) => (to - from) * Math.log(Math.max(other, 1e-9) / Math.max(error, 1e-9));
   const inflation = redundancy(residualsOf(fitter.values, from, to, ramp));
   // Noise that wanders lets every further step fit some of it.
-  const gain = lead(rival) + STEP_COST * Math.min(inflation, MOST_INFLATION) * Math.max(0, stairs.length - 1);
+  const gain = lead(rival) + STEP_COST * Math.min(inflation, MAX_INFLATION) * Math.max(0, stairs.length - 1);
   const explained = (to - from) * (fitter.levelError(from, to) / Math.max(error, 1e-9) - 1);
-  if (gain < MARGIN * Math.min(inflation, MOST_INFLATION)) return undefined;
-  if (explained / inflation < LEAST_EVIDENCE ** 2) return undefined;
+  if (gain < MARGIN * Math.min(inflation, MAX_INFLATION)) return undefined;
+  if (explained / inflation < MIN_EVIDENCE ** 2) return undefined;
   return { ...ramp, gain, stairs };
 }
 
@@ -158,7 +158,7 @@ export function driftsIn(values: readonly number[], points: number[]): { ramps: 
   const bounds = [0, ...points, values.length];
   const found = bounds.flatMap((_, first) =>
     bounds
-      .slice(first + 1, first + 2 + MOST_STAIRS)
+      .slice(first + 1, first + 2 + MAX_STAIRS)
       .flatMap((_, more) => rampOver(fitter, bounds.slice(first, first + more + 2)) ?? []),
   );
   const kept: typeof found = [];

@@ -3,7 +3,7 @@
 import { select } from "./quantiles.js";
 
 /** The fewest past values that noise is learned from. */
-export const LEAST_HISTORY = 10;
+export const MIN_HISTORY = 10;
 /** Of the usual noise, in runs. A short memory follows a runner's moods. */
 export const HALF_LIFE = 10;
 /** The level is the median of this many values at most: enough to be steady, few enough to follow creep. */
@@ -17,7 +17,7 @@ const STEP_CAP = 0.9;
 const LASTING_RUNS = 5;
 
 /** An exact series moves in at most this share of its runs. */
-const MOST_MOVES = 0.3;
+const MAX_MOVES = 0.3;
 
 export interface Forecast {
   /** Where the next value is expected. */
@@ -121,9 +121,9 @@ export function isExact(series: Float64Array): boolean {
   let [last, count] = [Number.NaN, 0];
   for (const value of series) {
     if (Number.isNaN(value)) continue;
-    if (value !== last && (levels.has(value) || levels.size > series.length * MOST_MOVES)) return false;
+    if (value !== last && (levels.has(value) || levels.size > series.length * MAX_MOVES)) return false;
     levels.add(value);
     [last, count] = [value, count + 1];
   }
-  return levels.size - 1 <= count * MOST_MOVES;
+  return levels.size - 1 <= count * MAX_MOVES;
 }

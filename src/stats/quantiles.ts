@@ -1,4 +1,4 @@
-// Each of these gives NaN for no values.
+// Quantiles, means and other summaries of a list of numbers. Unless noted, an empty list gives NaN.
 
 /** A sorted copy. A typed array sorts by value, and several times faster than with a comparator. */
 export function ascending(values: ArrayLike<number>): Float64Array {
@@ -30,7 +30,7 @@ export function mean(values: readonly number[]): number {
 }
 
 /** The median of the first few values of a buffer, which it reorders. It allocates nothing, for inner loops. */
-export function middleOf(buffer: Float64Array, count: number): number {
+export function medianInPlace(buffer: Float64Array, count: number): number {
   for (let next = 1; next < count; next++) {
     const value = buffer[next] as number;
     let at = next;
@@ -60,4 +60,17 @@ export function select(values: Float64Array, rank: number): number {
     else break;
   }
   return values[rank] ?? Number.NaN;
+}
+
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+export const average = (values: number[]) => sum(values) / Math.max(1, values.length);
+
+export function argMax(values: number[]): number {
+  return values.reduce((most, value, at) => (value > (values[most] ?? value) ? at : most), 0);
+}
+
+/** Each load over the mean load. */
+export function relativeToMean(loads: number[]): number[] {
+  const mean = average(loads);
+  return loads.map((load) => (mean > 0 ? load / mean : 0));
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Intervals } from "../../src/diagnose/intervals.js";
+import { Intervals } from "../../src/diagnose/trace.js";
 import { TraceScanner } from "../../src/formats/trace/scanner.js";
 import { compare, read } from "../../src/index.js";
 import { pacegate } from "../support/cli.js";

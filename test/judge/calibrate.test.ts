@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { calibrate } from "../../src/judge/calibrate.js";
-import { wilsonInterval } from "../../src/stats/proportion.js";
+import { calibrate } from "../../src/judge/calibration/calibrate.js";
+import { wilsonInterval } from "../../src/stats/intervals.js";
 import { commitAt, noisyRuns } from "../support/replay.js";
 
 const slowFirst =

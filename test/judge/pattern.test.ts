@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findPattern } from "../../src/judge/pattern.js";
+import { findPattern } from "../../src/judge/pattern/find.js";
 import type { Row, Verdict } from "../../src/model/comparison.js";
 import { nameOf } from "../../src/model/names.js";
 import { random, rate, times } from "../support/random.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { compare, type Measurement, type Run } from "../../src/index.js";
-import { comparisonSvg } from "../../src/reports/comparison/svg.js";
+import { comparisonSvg } from "../../src/reports/comparison/print.js";
 import { viewOf } from "../../src/reports/comparison/view.js";
 import { pacegate, ROOT } from "../support/cli.js";
 import { times } from "../support/random.js";

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bandOf } from "../../src/reports/dashboard/band.js";
-import { type Dashboard, packed, unpacked } from "../../src/reports/dashboard/data.js";
+import { bandOf, type Dashboard, packed, unpacked } from "../../src/reports/dashboard/data.js";
 import { pacegate } from "../support/cli.js";
 import { figuresOf, hashOf, historyFile, imported, RUNS, STEP } from "../support/dashboard.js";
 import { git, repository } from "../support/git.js";

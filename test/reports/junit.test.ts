@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { compare } from "../../src/index.js";
-import { junitReport } from "../../src/reports/junit.js";
+import { junitReport } from "../../src/reports/comparison/junit.js";
 import { pacegate } from "../support/cli.js";
 import { timings } from "../support/results.js";
 import { scratch } from "../support/scratch.js";

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { markdownReport } from "../../src/reports/comparison/markdown.js";
+import { terminalReport } from "../../src/reports/comparison/terminal.js";
 import { jsonReport } from "../../src/reports/json.js";
-import { markdownReport } from "../../src/reports/markdown.js";
-import { terminalReport } from "../../src/reports/terminal.js";
 import { times } from "../support/random.js";
 import { measurement, run, shape, timings } from "../support/results.js";
 import { reportOf } from "./support.js";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import type { Run } from "../../src/index.js";
 import { nameOf } from "../../src/model/names.js";
+import { markdownReport } from "../../src/reports/comparison/markdown.js";
+import { terminalReport } from "../../src/reports/comparison/terminal.js";
 import { jsonReport } from "../../src/reports/json.js";
-import { markdownReport } from "../../src/reports/markdown.js";
 import { runReport } from "../../src/reports/run.js";
-import { terminalReport } from "../../src/reports/terminal.js";
 import { times } from "../support/random.js";
 import { measurement } from "../support/results.js";
 import { reportOf } from "./support.js";

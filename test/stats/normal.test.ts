@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { normalTail, Z_95 } from "../../src/stats/normal.js";
+import { normalTail, Z_95 } from "../../src/stats/mann-whitney.js";
 
 // scipy.stats.norm.sf(z)
 test.each([

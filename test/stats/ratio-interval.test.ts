@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { changeInterval } from "../../src/stats/intervals.js";
 import { mannWhitney } from "../../src/stats/mann-whitney.js";
-import { changeInterval } from "../../src/stats/ratio-interval.js";
 import { random, rate, times } from "../support/random.js";
 import { NOISES, stepped } from "./samples.js";
 

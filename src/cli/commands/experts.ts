@@ -1,13 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { expertLoad, type LoadOptions } from "../../diagnose/expert-load.js";
-import { expertMoves } from "../../diagnose/expert-moves.js";
+import { expertLoad, expertMoves, type LoadOptions } from "../../diagnose/experts.js";
 import type { IterationRange } from "../../formats/experts/iterations.js";
 import { readExpertCounts } from "../../formats/experts/open.js";
 import { PacegateError } from "../../model/error.js";
 import type { ExpertLoad } from "../../model/experts.js";
 import { plural } from "../../model/words.js";
-import { expertsSvg } from "../../reports/experts/chart.js";
 import { expertsHtml } from "../../reports/experts/html.js";
+import { expertsSvg } from "../../reports/experts/svg.js";
 import { expertsTerminal } from "../../reports/experts/terminal.js";
 import type { ExpertReport } from "../../reports/experts/view.js";
 import { jsonReport } from "../../reports/json.js";

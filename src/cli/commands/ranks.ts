@@ -1,10 +1,9 @@
 import type { Command } from "commander";
-import { kernelChanges } from "../../diagnose/kernels.js";
-import { diagnoseRanks } from "../../diagnose/ranks.js";
+import { diagnoseRanks, kernelChanges } from "../../diagnose/ranks.js";
 import { findJob } from "../../formats/trace/job.js";
 import type { RankReport } from "../../model/ranks.js";
 import { jsonReport } from "../../reports/json.js";
-import { ranksText } from "../../reports/ranks/terminal.js";
+import { ranksTerminal } from "../../reports/ranks/terminal.js";
 import type { Content } from "../../reports/registry.js";
 import { median } from "../../stats/quantiles.js";
 import { collect } from "../flags.js";
@@ -18,8 +17,8 @@ interface Flags {
 }
 
 const REPORTS: Record<string, (report: RankReport, all: boolean) => Promise<Content>> = {
-  ".html": async (report, all) => (await import("../../reports/ranks/page.js")).ranksPage(report, all),
-  ".svg": async (report, all) => (await import("../../reports/ranks/chart.js")).ranksSvg(report, all),
+  ".html": async (report, all) => (await import("../../reports/ranks/html.js")).ranksHtml(report, all),
+  ".svg": async (report, all) => (await import("../../reports/ranks/svg.js")).ranksSvg(report, all),
   ".json": async (report) => jsonReport(report),
 };
 
@@ -39,7 +38,7 @@ async function run(paths: string[], { baseline, out = [], json, all = false }: F
   }
   warn(report.warnings);
   for (const { path, draw } of outputs) save(path, await draw(report, all));
-  await print(json ? jsonReport(report) : await ranksText(report, { all, colour: wantsColour() }));
+  await print(json ? jsonReport(report) : await ranksTerminal(report, { all, colour: wantsColour() }));
 }
 
 export function define(command: Command): void {

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { read } from "../../formats/read.js";
 import { FORMATS } from "../../formats/registry.js";
-import { wrapped } from "../../reports/grid.js";
 import { jsonReport } from "../../reports/json.js";
 import { runReport } from "../../reports/run.js";
+import { wrapped } from "../../reports/terminal-text.js";
 import { addReadFlags, type ReadFlags, settingsOf } from "../flags.js";
 import { print, warn } from "../output.js";
 

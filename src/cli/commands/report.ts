@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { readRepeats } from "../../formats/read.js";
 import { foldRepeats } from "../../formats/repeats.js";
-import { lineUp } from "../../judge/side-by-side.js";
+import { lineUp } from "../../judge/matching/side-by-side.js";
 import { PacegateError } from "../../model/error.js";
 import type { Run } from "../../model/run.js";
 import { listed } from "../../model/words.js";

@@ -6,11 +6,10 @@ import { PacegateError } from "../../model/error.js";
 import type { Change } from "../../model/timeline.js";
 import { isAlarm } from "../../model/timeline.js";
 import { plural } from "../../model/words.js";
-import { changeLines } from "../../reports/changes.js";
 import { visible } from "../../reports/escape.js";
-import { runLines } from "../../reports/history.js";
+import { changeLines, runLines } from "../../reports/history/terminal.js";
 import { jsonReport } from "../../reports/json.js";
-import { FEWEST_VALUES } from "../../stats/change-points.js";
+import { MIN_SERIES_LENGTH } from "../../stats/change-points.js";
 import { print, warn } from "../output.js";
 import { addBaseFlag, addHistoryFlags, type HistoryFlags, moment, printLines, readHistory } from "./shared.js";
 
@@ -26,8 +25,8 @@ async function findChanges({ store, lines, config }: Awaited<ReturnType<typeof r
   const found: Change[][] = [];
   for (const line of lines)
     found.push(await changesWithWaivers(timelineOf(line, config.policy), waivers, config.policy));
-  if (gating && lines.every(({ runs }) => runs.length < FEWEST_VALUES)) {
-    notes.push(`a step cannot show until ${FEWEST_VALUES} commits have runs.`);
+  if (gating && lines.every(({ runs }) => runs.length < MIN_SERIES_LENGTH)) {
+    notes.push(`a step cannot show until ${MIN_SERIES_LENGTH} commits have runs.`);
   }
   return { found: found.flat().sort((a, b) => Date.parse(a.date) - Date.parse(b.date)), waivers, notes };
 }

@@ -8,7 +8,7 @@ import { copyWaivers } from "../../history/waivers.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import { grouped, plural } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
-import { runLines } from "../../reports/history.js";
+import { runLines } from "../../reports/history/terminal.js";
 import { whole } from "../flags.js";
 import { warn } from "../output.js";
 import { historyOf, storeAt } from "../store.js";

@@ -1,5 +1,5 @@
 import { basename, dirname, posix, relative } from "node:path";
-import { expertLoad } from "../../diagnose/expert-load.js";
+import { expertLoad } from "../../diagnose/experts.js";
 import { PacegateError } from "../../model/error.js";
 import type { ExpertCounts, ExpertLoad } from "../../model/experts.js";
 import { plural } from "../../model/words.js";

@@ -1,6 +1,6 @@
 // Keeps the little that is needed of each event. Times are in microseconds, whatever `displayTimeUnit` says.
 
-import { Intervals } from "../../diagnose/intervals.js";
+import { Intervals } from "../../diagnose/trace.js";
 import { asNumber, asObject, asText, type JsonObject } from "../input/json.js";
 
 export interface Range {

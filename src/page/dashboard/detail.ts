@@ -3,10 +3,18 @@
 import { grouped, plural } from "../../model/words.js";
 import { element } from "../dom.js";
 import { Explorer } from "./explorer.js";
-import { captionOf, curvesOf, dayAt, type Entry, lifeOf, rangeLink, type Sighting, sightingsOf } from "./history.js";
+import {
+  captionOf,
+  curvesOf,
+  dayAt,
+  type Entry,
+  measuredRange,
+  movesOf,
+  rangeLink,
+  type SeriesMove,
+} from "./history.js";
 import { machineKey, moveRow, paged } from "./lists.js";
-import { go, type Screen } from "./view.js";
-import { rangeOf, zoomTo } from "./zoom.js";
+import { go, rangeOf, type Screen, zoomTo } from "./view.js";
 
 const HELP =
   "The shaded band is the usual noise around the level of the runs before. Drag across the chart to zoom. " +
@@ -18,20 +26,20 @@ function button(text: string, act: () => void, name = text): HTMLButtonElement {
   return made;
 }
 
-function changeRow(sighting: Sighting): HTMLElement {
+function changeRow(sighting: SeriesMove): HTMLElement {
   const { entry, move } = sighting;
   const place = move.kind === "step" && !move.exact ? "near " : "in ";
   return moveRow(sighting, place, rangeLink(entry.suite, move), ` · ${dayAt(entry.suite, move.to)}`);
 }
 
 function changeList(entry: Entry): Node[] {
-  const sightings = sightingsOf(entry).sort((a, b) => b.move.to - a.move.to);
+  const sightings = movesOf(entry).sort((a, b) => b.move.to - a.move.to);
   if (sightings.length === 0) return [element("p", { class: "muted" }, "No step or drift is found in this series.")];
   return paged(element("ul"), sightings, changeRow, 20, "More changes");
 }
 
 export function detail(entry: Entry): Screen {
-  const [oldest, newest] = lifeOf(entry);
+  const [oldest, newest] = measuredRange(entry);
   const [explorer, curves] = [new Explorer(entry), curvesOf(entry)];
   const switches = curves.map(({ machine }) => ({ machine, box: element("input", { type: "checkbox" }) }));
   const labels = switches.map(({ machine, box }) => element("label", {}, box, machineKey(machine)));

@@ -5,14 +5,14 @@ import { shape, svgOf } from "../../reports/charts/svg.js";
 import { type Plot, timelineChart, toneOfCurve } from "../../reports/charts/timeline.js";
 import type { Move } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
-import { commitLink, type curvesOf, dashboard, dayAt, type Entry, lifeOf, rangeUrl } from "./history.js";
+import { commitLink, type curvesOf, dashboard, dayAt, type Entry, measuredRange, rangeUrl } from "./history.js";
 import { machineKey } from "./lists.js";
-import { type Range, scaled, shifted, within, zoomTo } from "./zoom.js";
+import { type Range, scaled, shifted, within, zoomTo } from "./view.js";
 
 type Curves = ReturnType<typeof curvesOf>;
 
 /** In pixels. Less is a click. */
-const LEAST_DRAG = 10;
+const MIN_DRAG = 10;
 
 export class Explorer {
   readonly chart = element("div", { class: "chart", tabindex: "0", role: "application", "aria-describedby": "keys" });
@@ -86,7 +86,7 @@ export class Explorer {
     const { anchor } = this;
     this.anchor = undefined;
     this.pick(this.cursor);
-    if (anchor === undefined || x === undefined || Math.abs(x - anchor) < LEAST_DRAG) return;
+    if (anchor === undefined || x === undefined || Math.abs(x - anchor) < MIN_DRAG) return;
     zoomTo(this.entry, [this.placeAt(Math.min(x, anchor)), this.placeAt(Math.max(x, anchor))]);
   }
 
@@ -110,7 +110,7 @@ export class Explorer {
 
   /** The view follows a cursor that leaves it. */
   private walkTo(wanted: number): void {
-    this.cursor = within(wanted, lifeOf(this.entry));
+    this.cursor = within(wanted, measuredRange(this.entry));
     const beyond = this.cursor - within(this.cursor, this.range);
     if (beyond === 0) this.pick(this.cursor);
     else zoomTo(this.entry, shifted(this.range, beyond), { small: true });

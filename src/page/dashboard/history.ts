@@ -2,9 +2,15 @@
 
 import { shortCommit } from "../../model/history.js";
 import type { Curve } from "../../reports/charts/timeline.js";
-import { bandOf } from "../../reports/dashboard/band.js";
-import { type Dashboard, type Move, type Series, type Suite, unpacked } from "../../reports/dashboard/data.js";
-import { isUndone } from "../../reports/dashboard/moves.js";
+import {
+  bandOf,
+  type Dashboard,
+  isUndone,
+  type Move,
+  type Series,
+  type Suite,
+  unpacked,
+} from "../../reports/dashboard/data.js";
 import { element, pageData } from "../dom.js";
 
 export interface Entry extends Series {
@@ -14,7 +20,7 @@ export interface Entry extends Series {
   text: string;
 }
 
-export interface Sighting {
+export interface SeriesMove {
   entry: Entry;
   machine: string;
   move: Move;
@@ -34,14 +40,14 @@ export const entries: Entry[] = dashboard.suites.flatMap((suite) =>
   }),
 );
 
-export function sightingsOf(entry: Entry): Sighting[] {
+export function movesOf(entry: Entry): SeriesMove[] {
   return entry.traces.flatMap(({ machine, moves }) =>
     moves.map((move) => ({ entry, machine, move, undone: isUndone(move, moves.at(-1)) })),
   );
 }
 
 /** The first and last commit at which a series has a figure. */
-export function lifeOf({ traces }: Entry): [number, number] {
+export function measuredRange({ traces }: Entry): [number, number] {
   const ends = traces.map(({ start, figures }) => start + figures.split(",").length - 1);
   return [Math.min(...traces.map(({ start }) => start)), Math.max(...ends)];
 }

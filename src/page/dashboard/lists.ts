@@ -3,9 +3,9 @@
 import { formatValue, grouped } from "../../model/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { swatch } from "../../reports/charts/timeline.js";
-import { moveText, toneOf } from "../../reports/dashboard/moves.js";
+import { moveText, toneOf } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
-import { dashboard, type Sighting } from "./history.js";
+import { dashboard, type SeriesMove } from "./history.js";
 
 /** The first few items, and a button for more. Only those that are asked for are made. */
 export function paged<T>(list: HTMLElement, items: T[], make: (item: T) => Node, first: number, more: string) {
@@ -32,7 +32,10 @@ export function machineKey(machine: string): HTMLElement {
   return element("span", { class: "machine" }, line, machine);
 }
 
-export function moveRow({ entry: { unit }, machine, move, undone }: Sighting, ...name: (Node | string)[]): HTMLElement {
+export function moveRow(
+  { entry: { unit }, machine, move, undone }: SeriesMove,
+  ...name: (Node | string)[]
+): HTMLElement {
   const { kind, before, now, waived, from, to } = move;
   const notes = [
     dashboard.machines.length > 1 && `on ${machine}`,

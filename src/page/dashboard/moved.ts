@@ -3,22 +3,22 @@
 import { groupBy } from "../../model/group.js";
 import { isAlarm } from "../../model/timeline.js";
 import { grouped, listed, plural } from "../../model/words.js";
-import { byWeight } from "../../reports/dashboard/moves.js";
+import { bySeverity } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
-import { dashboard, dayAt, type Entry, rangeLink, type Sighting, sightingsOf } from "./history.js";
+import { dashboard, dayAt, type Entry, movesOf, rangeLink, type SeriesMove } from "./history.js";
 import { moveRow, paged } from "./lists.js";
 import { linkTo } from "./view.js";
 
 const LATELY = 30;
 const [FIRST_GROUPS, FIRST_ROWS] = [3, 4];
 
-const ageOf = ({ entry, move }: Sighting) => entry.suite.commits.length - 1 - move.to;
-export const isRecent = (sighting: Sighting): boolean => ageOf(sighting) < LATELY;
+const ageOf = ({ entry, move }: SeriesMove) => entry.suite.commits.length - 1 - move.to;
+export const isRecent = (sighting: SeriesMove): boolean => ageOf(sighting) < LATELY;
 
 export function headline(entries: Entry[]): HTMLElement {
   const longest = Math.max(...dashboard.suites.map(({ commits }) => commits.length));
   if (longest < 10) return element("h1", {}, "Too few runs to tell what moved");
-  const recent = entries.flatMap(sightingsOf).filter(isRecent);
+  const recent = entries.flatMap(movesOf).filter(isRecent);
   const moves = recent.map(({ move }) => move);
   const undone = recent.filter((each) => each.undone && isAlarm(each.move)).length;
   const [worse, better] = [moves.filter(isAlarm).length, moves.filter(({ verdict }) => verdict === "improved").length];
@@ -34,13 +34,13 @@ export function headline(entries: Entry[]): HTMLElement {
   return element("h1", worse > 0 ? { class: "worse" } : {}, `${said} in the last ${Math.min(LATELY, longest)} commits`);
 }
 
-function row(sighting: Sighting): HTMLElement {
+function row(sighting: SeriesMove): HTMLElement {
   const { key, benchmark, metric } = sighting.entry;
   return moveRow(sighting, element("a", { href: linkTo({ series: key }) }, benchmark), ` ${metric}`);
 }
 
-function group(sightings: Sighting[]): HTMLElement {
-  const { entry, move } = sightings[0] as Sighting;
+function group(sightings: SeriesMove[]): HTMLElement {
+  const { entry, move } = sightings[0] as SeriesMove;
   const notes = [dayAt(entry.suite, move.to), ...(dashboard.suites.length > 1 ? [entry.suite.name] : [])];
   const unsure = move.kind === "step" && !sightings.some((each) => each.move.exact);
   const heading = element(
@@ -59,17 +59,17 @@ function group(sightings: Sighting[]): HTMLElement {
 }
 
 /** By commit range, newest first. */
-function groupsOf(sightings: Sighting[]): Sighting[][] {
-  const rangeOf = ({ entry: { suite }, move }: Sighting) => [move.kind, move.from, move.to, suite.name].join();
-  const age = ([first]: Sighting[]) => (first ? ageOf(first) : 0);
-  const sorted = sightings.toSorted((a, b) => byWeight(a.move, b.move));
+function groupsOf(sightings: SeriesMove[]): SeriesMove[][] {
+  const rangeOf = ({ entry: { suite }, move }: SeriesMove) => [move.kind, move.from, move.to, suite.name].join();
+  const age = ([first]: SeriesMove[]) => (first ? ageOf(first) : 0);
+  const sorted = sightings.toSorted((a, b) => bySeverity(a.move, b.move));
   return [...groupBy(sorted, rangeOf).values()].sort((a, b) => age(a) - age(b));
 }
 
 /** Recent regressions that still stand come first. */
 export function movedList(entries: Entry[]): Node[] {
-  const sightings = entries.flatMap(sightingsOf);
-  const pressing = (some: Sighting[]) => Number(some.some(({ move, undone }) => isAlarm(move) && !undone));
+  const sightings = entries.flatMap(movesOf);
+  const pressing = (some: SeriesMove[]) => Number(some.some(({ move, undone }) => isAlarm(move) && !undone));
   const recent = groupsOf(sightings.filter(isRecent)).sort((a, b) => pressing(b) - pressing(a));
   const earlier = groupsOf(sightings.filter((sighting) => !isRecent(sighting)));
   const lists = [

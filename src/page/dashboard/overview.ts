@@ -5,7 +5,7 @@ import { plural } from "../../model/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { timelineChart } from "../../reports/charts/timeline.js";
 import { element } from "../dom.js";
-import { captionOf, curvesOf, dashboard, type Entry, entries, lifeOf, sightingsOf } from "./history.js";
+import { captionOf, curvesOf, dashboard, type Entry, entries, measuredRange, movesOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";
 import { headline, isRecent, movedList } from "./moved.js";
 import { go, linkTo, type Screen } from "./view.js";
@@ -25,7 +25,7 @@ const watcher = new IntersectionObserver(
       watcher.unobserve(target);
       const { benchmark: title, unit, suite } = entry;
       const frame = { width: target.clientWidth, height: CHART_HEIGHT, commits: suite.commits };
-      const [first, last] = lifeOf(entry);
+      const [first, last] = measuredRange(entry);
       const range: [number, number] = [Math.max(first, last + 1 - CARD_COMMITS), last];
       target.innerHTML = svgOf(timelineChart({ ...frame, title, unit, range, curves: curvesOf(entry) }));
     }
@@ -43,9 +43,9 @@ function card(entry: Entry): HTMLElement {
 
 /** Standing regressions, other changes, the steady, and last those that are no longer measured. */
 function rankOf(entry: Entry): number {
-  const recent = sightingsOf(entry).filter(isRecent);
+  const recent = movesOf(entry).filter(isRecent);
   if (recent.length > 0) return recent.some(({ move, undone }) => isAlarm(move) && !undone) ? 0 : 1;
-  return entry.suite.commits.length - lifeOf(entry)[1] > CARD_COMMITS ? 3 : 2;
+  return entry.suite.commits.length - measuredRange(entry)[1] > CARD_COMMITS ? 3 : 2;
 }
 
 const ranked = entries

@@ -1,4 +1,7 @@
-// A view, and its link. It holds names and hashes, not places, so a link outlives new runs.
+// What the dashboard shows, kept in the URL's hash, and the ways to change it.
+// The hash holds names and commit hashes instead of indexes, so a link stays valid when runs are added.
+
+import { type Entry, hashAt, measuredRange } from "./history.js";
 
 export interface View {
   /** The overview's search. */
@@ -39,3 +42,34 @@ export function go(change: View, { small = false } = {}): void {
   history[small ? "replaceState" : "pushState"](null, "", link);
   dispatchEvent(new Event("hashchange"));
 }
+
+export type Range = [first: number, last: number];
+
+const MIN_SPAN = 4;
+
+export const within = (value: number, [low, high]: Range): number => Math.max(low, Math.min(high, value));
+
+/** A commit that is no longer in the history leaves that end open. */
+export function rangeOf(entry: Entry, { from, to }: View): Range {
+  const life = measuredRange(entry);
+  const placeOf = (hash?: string) =>
+    hash ? entry.suite.commits.findIndex(({ commit }) => commit.startsWith(hash)) : -1;
+  const [first, last] = [within(placeOf(from), life), placeOf(to)];
+  return [first, last > first ? within(last, life) : life[1]];
+}
+
+/** The range keeps its length at either end of the series. Without one, all of it is in view. */
+export function zoomTo(entry: Entry, range?: Range, options?: { small: boolean }): void {
+  const [oldest, newest] = measuredRange(entry);
+  const [start, end] = range ?? [oldest, newest];
+  const span = Math.min(newest - oldest, Math.max(MIN_SPAN, Math.round(end - start)));
+  const first = within(Math.round((start + end - span) / 2), [oldest, newest - span]);
+  const [from, to] = span < newest - oldest ? [first, first + span].map((at) => hashAt(entry.suite, at)) : [];
+  go({ from, to }, options);
+}
+
+export function scaled([first, last]: Range, factor: number, around: number): Range {
+  return [around - (around - first) * factor, around + (last - around) * factor];
+}
+
+export const shifted = ([first, last]: Range, by: number): Range => [first + by, last + by];

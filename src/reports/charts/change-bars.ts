@@ -1,15 +1,14 @@
 // A diverging bar for each change, over its noise band or under its interval.
 
 import { formatChange, percent } from "../../model/words.js";
-import { figuresOf, remarksOf, type Shown, toneOf } from "../comparison/shown.js";
-import { intervalCell } from "../wording.js";
+import { type DisplayRow, figuresOf, remarksOf, toneOf } from "../comparison/display-row.js";
+import { intervalCell } from "../comparison/wording.js";
 import { type Axis, percentAxis } from "./axis.js";
-import { type Chart, fitted, label, placed, shape, textWidth, tooltip } from "./svg.js";
-import { linesOf } from "./text.js";
+import { type Chart, fitted, label, linesOf, placed, shape, textWidth, tooltip } from "./svg.js";
 
 const SMALL = { size: 10, tone: "muted" } as const;
 const [LINE, BAR_ROW, AXIS] = [14, 22, 22];
-const MOST_LINES = 4;
+const MAX_LINES = 4;
 
 export interface BarOptions {
   width: number;
@@ -18,7 +17,7 @@ export interface BarOptions {
   /** Each row's reason and changed notes, under its bar. */
   remarks?: boolean;
   /** The rows that set the scale and the columns, so that several charts can share them. */
-  among?: Shown[];
+  among?: DisplayRow[];
 }
 
 /** On a narrow chart, a name stands above its bar. */
@@ -34,7 +33,7 @@ interface Layout {
 }
 
 interface Line {
-  row: Shown;
+  row: DisplayRow;
   name: string[];
   remarks: string[];
   /** The middle of the bar. */
@@ -43,13 +42,13 @@ interface Line {
 }
 
 /** What tells two names apart may be anywhere in them, so only an absurd one is cut. */
-const MOST_NAME_LINES = 12;
+const MAX_NAME_LINES = 12;
 
-const changeText = ({ change }: Shown) => (change === null ? "" : formatChange(change));
-const widest = (rows: Shown[], widthOf: (row: Shown) => number) =>
+const changeText = ({ change }: DisplayRow) => (change === null ? "" : formatChange(change));
+const widest = (rows: DisplayRow[], widthOf: (row: DisplayRow) => number) =>
   rows.reduce((most, row) => Math.max(most, widthOf(row)), 0);
 
-function layoutOf(rows: Shown[], width: number): Layout {
+function layoutOf(rows: DisplayRow[], width: number): Layout {
   const narrow = width < 560;
   const barred = rows.some(({ change }) => change !== null);
   const nameWidth = narrow
@@ -61,10 +60,10 @@ function layoutOf(rows: Shown[], width: number): Layout {
   return { width, narrow, barred, nameWidth, left, figures, plot: width - left - verdict - figures };
 }
 
-function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
-  const name = linesOf(row.name, nameWidth, undefined, MOST_NAME_LINES);
+function lineOf(row: DisplayRow, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
+  const name = linesOf(row.name, nameWidth, undefined, MAX_NAME_LINES);
   const said = withRemarks || row.verdict === "failed" ? remarksOf(row).filter(Boolean).slice(0, 5) : [];
-  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL, MOST_LINES));
+  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL, MAX_LINES));
   const names = name.length * LINE;
   const main = narrow ? names + BAR_ROW + 4 : Math.max(BAR_ROW, names + 8);
   return {
@@ -76,7 +75,7 @@ function lineOf(row: Shown, { width, narrow, nameWidth }: Layout, withRemarks = 
   };
 }
 
-function barOf(row: Shown, y: number, { at }: Axis): string {
+function barOf(row: DisplayRow, y: number, { at }: Axis): string {
   const span = (from: number, to: number, height: number) => {
     const width = Math.max(1, Math.abs(at(to) - at(from)));
     return { x: Math.min(at(from), at(to)), y: y - height / 2, width, height };
@@ -92,7 +91,7 @@ function barOf(row: Shown, y: number, { at }: Axis): string {
   return band + bar + shape("path", { d, fill: "none", stroke: "ink" });
 }
 
-function hintOf(row: Shown): string {
+function hintOf(row: DisplayRow): string {
   const noise = row.noise === undefined ? [] : [`usual noise ±${percent(row.noise)}`];
   const interval = row.interval ? [`95% interval ${intervalCell(row)}`] : [];
   return tooltip([`${row.name}: ${figuresOf(row)}`, ...noise, ...interval, row.reason].join("; "));
@@ -135,7 +134,7 @@ function pagesOf(lines: Line[], most: number): Line[][] {
   return pages;
 }
 
-export function changeBars(rows: Shown[], options: BarOptions): Chart[] {
+export function changeBars(rows: DisplayRow[], options: BarOptions): Chart[] {
   const { width, height = Number.POSITIVE_INFINITY, remarks, among = rows } = options;
   const layout = layoutOf(among, width);
   const values = among.flatMap(({ change, noise = 0, interval = [] }) => [change ?? 0, -noise, noise, ...interval]);
@@ -152,7 +151,7 @@ export function changeBars(rows: Shown[], options: BarOptions): Chart[] {
   });
 }
 
-export function barLegend(rows: Shown[]): string {
+export function barLegend(rows: DisplayRow[]): string {
   if (rows.every(({ change }) => change === null)) return "";
   const metrics = new Set(rows.map(({ metric }) => metric));
   const directions = new Set(rows.map(({ better }) => better));

@@ -1,4 +1,5 @@
-// What every chart is drawn with. One SVG serves a page, a file and a PDF, so it uses plain shapes and attributes only.
+// The shapes and text that every chart is drawn with.
+// The same SVG goes into a page, a file and a PDF, so it uses only plain shapes and attributes.
 
 import { markupText, visible } from "../escape.js";
 
@@ -153,4 +154,24 @@ export function svgFile(chart: Chart, margin = 20): string {
   const body = shape("rect", { width, height, fill: "paper" }) + placed(margin, margin, chart);
   const dark = Object.entries(TONES).map(([tone, pair]) => `.f-${tone}{fill:${pair[1]}}.s-${tone}{stroke:${pair[1]}}`);
   return `${svgOf({ ...chart, width, height, body }, `@media (prefers-color-scheme:dark){${dark.join("")}}`)}\n`;
+}
+
+/** Text that takes more than `most` lines is cut short. */
+export function linesOf(text: string, width: number, style: TextStyle | undefined, most: number): string[] {
+  const lines = wrappedText(text, width, style);
+  if (lines.length <= most) return lines;
+  return [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
+}
+
+/** Each text starts on a line of its own. */
+export function textChart(
+  texts: string[],
+  width: number,
+  style: TextStyle & { size: number },
+  mostLines = Number.POSITIVE_INFINITY,
+): Chart {
+  const lines = texts.flatMap((text) => linesOf(text, width, style, mostLines));
+  const step = Math.round(style.size * 1.4);
+  const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, style)).join("");
+  return { width, height: lines.length * step, title: texts.join(" "), body };
 }

@@ -33,7 +33,7 @@ export interface Sweep {
 const SMALL = { size: 10, tone: "muted" } as const;
 const CELL = { height: 26, leastWidth: 42, mostWidth: 110 };
 /** Changes below this stay pale, even if they are the largest. */
-const LEAST_FULL_COLOUR = 0.2;
+const MIN_FULL_COLOUR = 0.2;
 
 const nameOf = ({ name }: Side) => (name === "name" ? "benchmark" : name);
 const valueAt = ({ values }: Side, at: number) => values[at] || "none";
@@ -103,7 +103,7 @@ function heatMap(sweep: Sweep, y: Side, width: number): Chart {
   const height = rows.values.length > 16 ? 20 : CELL.height;
   const top = 36;
   const strength = (change: number) => Math.abs(Math.log1p(change));
-  const full = Math.max(LEAST_FULL_COLOUR, ...sweep.cells.map(({ change }) => strength(change)));
+  const full = Math.max(MIN_FULL_COLOUR, ...sweep.cells.map(({ change }) => strength(change)));
   const cells = sweep.cells.map((cell) => {
     const [column, row] = turned ? [cell.y, cell.x] : [cell.x, cell.y];
     const box = { x: left + column * step + 1, y: top + row * height + 1, width: step - 2, height: height - 2, rx: 3 };

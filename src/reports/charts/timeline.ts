@@ -1,9 +1,7 @@
 // A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
 
 import { isAlarm } from "../../model/timeline.js";
-import type { Band } from "../dashboard/band.js";
-import type { Move } from "../dashboard/data.js";
-import { byWeight, moveText, toneOf } from "../dashboard/moves.js";
+import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
 import { valueAxis } from "./axis.js";
 import { type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
 
@@ -88,7 +86,7 @@ function signOf(move: Move, x: number): string {
 function moveShapes({ curves, range: [first, last], linkOf }: TimelineOptions, plot: Plot): string {
   const moves = curves.flatMap((curve) => curve.moves).filter(({ from, to }) => to > first && from < last);
   const taken: [number, number][] = [];
-  const drawn = moves.sort(byWeight).map((move) => {
+  const drawn = moves.sort(bySeverity).map((move) => {
     const [start, end] = [plot.x(Math.max(first, move.from)), plot.x(Math.min(last, move.to))];
     const [middle, tone] = [(start + end) / 2, toneOf(move)];
     const text = `${move.kind === "drift" ? "drift " : ""}${moveText(move)}`;

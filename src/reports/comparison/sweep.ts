@@ -2,17 +2,17 @@
 
 import type { Row } from "../../model/comparison.js";
 import { paramOf } from "../../model/names.js";
-import { sum } from "../../stats/loads.js";
+import { sum } from "../../stats/quantiles.js";
 import type { Sweep, SweepCell } from "../charts/sweep.js";
-import { hasMoved } from "./shown.js";
+import { hasMoved } from "./display-row.js";
 
-const FEWEST_ROWS = 4;
+const MIN_ROWS = 4;
 /** The most values that a heat map's long and short sides can label. */
 const [LONG_SIDE, SHORT_SIDE] = [32, 12];
 /** The most points on a line. More cannot be told apart, and each is looked for among all. */
-const MOST_POINTS = 2000;
+const MAX_POINTS = 2000;
 /** A second parameter must explain this much more, and fill this share of the map. */
-const [LEAST_GAIN, LEAST_FILLED] = [0.05, 0.4];
+const [MIN_GAIN, MIN_FILLED] = [0.05, 0.4];
 
 interface Point {
   row: Row;
@@ -82,14 +82,14 @@ function choose(points: Point[]): Parameter[] | undefined {
       if (long.values.length > LONG_SIDE || short.values.length > SHORT_SIDE) return [];
       const pair = scored([long, short]);
       const filled = pair.cells / (long.values.length * short.values.length);
-      return pair.cells > long.values.length && filled >= LEAST_FILLED ? pair : [];
+      return pair.cells > long.values.length && filled >= MIN_FILLED ? pair : [];
     }),
   );
   const [pair] = best(pairs);
   const single = singles.find(
-    ({ parameters: [only], cells }) => cells > 2 && cells <= MOST_POINTS && only?.values.every(isNumber),
+    ({ parameters: [only], cells }) => cells > 2 && cells <= MAX_POINTS && only?.values.every(isNumber),
   );
-  return (pair && (!single || pair.score > single.score + LEAST_GAIN) ? pair : single)?.parameters;
+  return (pair && (!single || pair.score > single.score + MIN_GAIN) ? pair : single)?.parameters;
 }
 
 function cellOf(points: Point[], parameters: Parameter[]): SweepCell {
@@ -117,7 +117,7 @@ export function sweepOf(rows: Row[]): Sweep | undefined {
   const moved = (points: Point[]) => points.filter(({ row }) => hasMoved(row)).length;
   const isTime = ([first]: Point[]) => Number(first?.row.unit === "s");
   const [points = []] = groupsOf(usable, ({ row }) => `${row.better} ${row.metric}`)
-    .filter(({ length }) => length >= FEWEST_ROWS)
+    .filter(({ length }) => length >= MIN_ROWS)
     .sort((a, b) => moved(b) - moved(a) || isTime(b) - isTime(a) || b.length - a.length);
   const [x, y] = (points.some(({ shift }) => shift !== 0) && choose(points)) || [];
   if (!x || !points[0]) return undefined;

@@ -1,26 +1,28 @@
-// What the page, the picture and the PDF of a comparison all show.
+// The text and figures that the HTML, SVG and PDF reports of a comparison share.
 
-import { type Comparison, VERDICTS } from "../../model/comparison.js";
+import { type Comparison, type Row, VERDICTS } from "../../model/comparison.js";
+import { IdentityMap } from "../../model/names.js";
+import { type Measurement, type Run, steadySamples } from "../../model/run.js";
 import { formatChange, grouped } from "../../model/words.js";
+import { ascending, quantile } from "../../stats/quantiles.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
-import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/evidence.js";
-import { type Chart, label, placed, stacked, type Tone } from "../charts/svg.js";
+import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/row-details.js";
+import { type Chart, label, linesOf, placed, stacked, type Tone } from "../charts/svg.js";
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
-import { linesOf } from "../charts/text.js";
+import { configurationNames } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "../wording.js";
-import { namesOf, shownRows } from "./evidence.js";
-import { hasMoved, type Shown } from "./shown.js";
+import { byImportance, type DisplayRow, hasMoved, type Spread } from "./display-row.js";
 import { sweepOf } from "./sweep.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
 
 const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   fail: { word: "Fail", tone: "worse" },
   warn: { word: "Warn", tone: "doubt" },
   pass: { word: "Pass", tone: "better" },
 };
-export const MOST_BARS = 14;
-const MOST_CAPTION_LINES = 4;
-const [FEWEST_BARS, EACH_VERDICT, MOST_PANELS] = [8, 2, 4];
+export const MAX_BARS = 14;
+const MAX_CAPTION_LINES = 4;
+const [MIN_BARS, EACH_VERDICT, MAX_PANELS] = [8, 2, 4];
 
 export interface Figure {
   heading: string;
@@ -40,24 +42,24 @@ export interface View {
   advice: string[];
   /** What the rows' names leave out. */
   shared?: string;
-  rows: Shown[];
+  rows: DisplayRow[];
   /** The bars come first. */
   figures: Figure[];
 }
 
 /** Every verdict that moved gets a few bars, then the worst rows do; the largest other changes fill a short chart. */
-function leadingRows(rows: Shown[]): Shown[] {
+function leadingRows(rows: DisplayRow[]): DisplayRow[] {
   const moved = rows.filter(hasMoved);
   const firsts = VERDICTS.flatMap((verdict) => moved.filter((row) => row.verdict === verdict).slice(0, EACH_VERDICT));
   const barred = moved.filter(({ change, verdict }) => change !== null || verdict === "failed");
   const measured = firsts.filter(({ verdict }) => verdict !== "added");
-  const wanted = [...measured, ...barred, ...firsts, ...moved.slice(0, FEWEST_BARS)];
-  const chosen = new Set([...new Set(wanted)].slice(0, MOST_BARS));
+  const wanted = [...measured, ...barred, ...firsts, ...moved.slice(0, MIN_BARS)];
+  const chosen = new Set([...new Set(wanted)].slice(0, MAX_BARS));
   const quiet = rows.filter((row) => !hasMoved(row) && (row.change || moved.length === 0));
-  return [...moved.filter((row) => chosen.has(row)), ...quiet.slice(0, Math.max(0, FEWEST_BARS - chosen.size))];
+  return [...moved.filter((row) => chosen.has(row)), ...quiet.slice(0, Math.max(0, MIN_BARS - chosen.size))];
 }
 
-function barFigure(rows: Shown[], leading: Shown[], common: string[]): Figure {
+function barFigure(rows: DisplayRow[], leading: DisplayRow[], common: string[]): Figure {
   const [moved, drawn] = [rows.filter(hasMoved).length, leading.filter(hasMoved).length];
   const cut = moved > drawn ? `: ${drawn} of ${grouped(moved)} rows` : "";
   return {
@@ -68,7 +70,11 @@ function barFigure(rows: Shown[], leading: Shown[], common: string[]): Figure {
 }
 
 /** Small charts under their rows' names, two abreast where there is room. */
-function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | undefined, width: number): Chart {
+function panels(
+  rows: DisplayRow[],
+  chartOf: (row: DisplayRow, width: number) => Chart | undefined,
+  width: number,
+): Chart {
   const abreast = width < 560 ? 1 : 2;
   const inner = (width - 32 * (abreast - 1)) / abreast;
   const drawn = rows.map((row) => {
@@ -76,7 +82,7 @@ function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | u
       `${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`,
       inner,
       undefined,
-      MOST_CAPTION_LINES,
+      MAX_CAPTION_LINES,
     );
     const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
     const chart = chartOf(row, inner);
@@ -94,7 +100,7 @@ function panels(rows: Shown[], chartOf: (row: Shown, width: number) => Chart | u
   return stacked(lines, 14);
 }
 
-function figuresOf(rows: Shown[], shared: string[]): Figure[] {
+function figuresOf(rows: DisplayRow[], shared: string[]): Figure[] {
   if (rows.length === 0) return [];
   const chosen = leadingRows(rows);
   const names = namesOf(chosen);
@@ -109,7 +115,7 @@ function figuresOf(rows: Shown[], shared: string[]): Figure[] {
     ["history", "Recent runs", HISTORY_LEGEND, historyChart],
     ["spread", "Spread of the samples", SPREAD_LEGEND, spreadChart],
   ] as const) {
-    const having = leading.filter((row) => row[field]).slice(0, MOST_PANELS);
+    const having = leading.filter((row) => row[field]).slice(0, MAX_PANELS);
     if (having.length > 0) figures.push({ heading, legend, draw: (width) => panels(having, chartOf, width) });
   }
   return figures;
@@ -139,4 +145,65 @@ export function viewOf(report: ComparisonReport): View {
     rows,
     figures: figuresOf(rows, names.shared),
   };
+}
+
+const RECENT_RUNS = 30;
+
+/** More digits would only make the page larger. */
+const rounded = (value: number) => Number(value.toPrecision(6));
+
+function finderOf({ measurements }: Run): (row: Row) => Measurement | undefined {
+  const index = new IdentityMap<Measurement>();
+  for (const measurement of measurements) index.set(measurement, measurement);
+  return (row) => {
+    const found = index.get(row) ?? (row.formerly && index.get(row.formerly));
+    return found?.unit === row.unit && !found.failure ? found : undefined;
+  };
+}
+
+function spreadOf(measurements: (Measurement | undefined)[]): Spread | undefined {
+  let count = 0;
+  const samples = measurements.flatMap((measurement) => {
+    const steady = (measurement && steadySamples(measurement)) ?? [];
+    count += measurement?.sampleCount ?? steady.length;
+    return steady;
+  });
+  if (samples.length < 2) return undefined;
+  const sorted = ascending(samples);
+  const at = (share: number) => rounded(quantile(sorted, share));
+  return { count, marks: [at(0), at(0.25), at(0.5), at(0.75), at(1)] };
+}
+
+/** Names for some of the rows, and what the names leave out. */
+export function namesOf(rows: Row[]): { shared: string[]; of(row: Row): string } {
+  const { shared, names } = configurationNames(rows);
+  const oneMetric = rows.every(({ metric }) => metric === rows[0]?.metric);
+  const oneEach = names.size === rows.length;
+  const of = ({ benchmark, metric }: Row) => {
+    const name = names.get(benchmark) ?? benchmark;
+    return oneMetric || (oneEach && name.includes(metric)) ? name : `${name} · ${metric}`;
+  };
+  return { shared, of };
+}
+
+/** Every row, the most important first. */
+export function shownRows(
+  { comparison, baseline, current }: ComparisonReport,
+  name: (row: Row) => string,
+): DisplayRow[] {
+  const [past, present] = [baseline.slice(-RECENT_RUNS).map(finderOf), current.map(finderOf)];
+  return comparison.rows.toSorted(byImportance).map((row) => {
+    const before = past.map((find) => find(row));
+    const history = before.map((found) => (found && found.value !== null ? rounded(found.value) : null));
+    const spread = {
+      baseline: spreadOf([before.findLast(Boolean)]),
+      current: spreadOf(present.map((find) => find(row))),
+    };
+    return {
+      ...row,
+      name: name(row),
+      spread: spread.baseline || spread.current ? spread : undefined,
+      history: history.filter((value) => value !== null).length > 1 ? history : undefined,
+    };
+  });
 }

@@ -1,6 +1,8 @@
-// What the dashboard's page is given. Its script imports this too.
+// The data that the dashboard embeds, and what its browser script derives from it.
 
-import type { Change, Track } from "../../model/timeline.js";
+import { type Change, isAlarm, type Track } from "../../model/timeline.js";
+import { formatChange } from "../../model/words.js";
+import { forecast, HALF_LIFE, isExact, MIN_HISTORY, recentRms } from "../../stats/forecast.js";
 
 /** A step or a drift. `from` and `to` are places in its suite's commits. */
 export interface Move extends Pick<Change, "kind" | "verdict" | "change" | "before" | "now" | "exact"> {
@@ -74,4 +76,54 @@ export function unpacked({ start, exponent, figures }: Packed, length: number): 
     if (figure !== "") values[start + at] = Number(figure) * 10 ** exponent;
   });
   return values;
+}
+
+/** Regressions first, and then by size. */
+export function bySeverity(a: Move, b: Move): number {
+  const weight = ({ change }: Move) => Math.abs(Math.log(Math.abs(1 + (change ?? 1e9)) || 1e-9));
+  return Number(isAlarm(b)) - Number(isAlarm(a)) || weight(b) - weight(a);
+}
+
+/** Whether its series' newest change has taken back at least three quarters of a regression. */
+export function isUndone({ verdict, before, now }: Move, newest: Move | undefined): boolean {
+  return verdict === "regressed" && ((newest?.now ?? now) - before) / (now - before) <= 0.25;
+}
+
+export function toneOf(move: Move): "worse" | "better" | "muted" {
+  return isAlarm(move) ? "worse" : move.verdict === "improved" ? "better" : "muted";
+}
+
+const sizeOf = ({ change }: Move): string => (change === null ? "left zero," : formatChange(change));
+
+/** Such as "+12.0% worse", so that colour is never the only sign. */
+export function moveText(move: Move): string {
+  const verdict = { regressed: "worse", improved: "better", ungated: "not gated" }[move.verdict];
+  return `${sizeOf(move)} ${verdict}${move.waived ? ", waived" : ""}`;
+}
+
+export interface Band {
+  level: number;
+  low: number;
+  high: number;
+  /** As a fraction. */
+  noise: number;
+}
+
+/** One for each value that has enough runs before it, of which the last `window` count. NaN is a gap. */
+export function bandOf(values: Float64Array, window: number): (Band | undefined)[] {
+  const known = values.filter(Number.isFinite);
+  const relative = known.every((value) => value > 0);
+  const size = known.reduce((sum, value) => sum + Math.abs(value), 0) / known.length || 1;
+  const scaled = known.map((value) => (relative ? Math.log(value) : value / size));
+  const restore = (value: number) => (relative ? Math.exp(value) : value * size);
+  let seen = 0;
+  return Array.from(values, (value) => {
+    if (Number.isNaN(value)) return undefined;
+    const past = scaled.subarray(Math.max(0, seen - window), seen++);
+    if (past.length < MIN_HISTORY) return undefined;
+    const { level, last, errors } = forecast(past);
+    const [centre, spread] = isExact(past) ? [last, 0] : [level, recentRms(errors, HALF_LIFE)];
+    const [low, high] = [restore(centre - spread), restore(centre + spread)];
+    return { level: restore(centre), low, high, noise: Math.expm1(spread) };
+  });
 }

@@ -1,7 +1,7 @@
 import { svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
 import { htmlPage } from "../html.js";
-import { heatChart, WIDE } from "./chart.js";
+import { heatChart, WIDE } from "./svg.js";
 import { type ExpertReport, type Part, viewOf } from "./view.js";
 
 const NARROW = 358;

@@ -1,12 +1,11 @@
 import type { Tone } from "../charts/svg.js";
 import { notACommand, visible } from "../escape.js";
-import { grid } from "../grid.js";
-import { type Paint, painter } from "../terminal.js";
-import { type HeatMap, type Level, levelOf, ticksOf } from "./heat.js";
+import { grid, type Paint, painter } from "../terminal-text.js";
+import { type HeatMap, type Level, levelOf, ticksOf } from "./heat-map.js";
 import { type ExpertReport, viewOf } from "./view.js";
 
 /** With the layer's number, a row then fits 80 columns. */
-const MOST_COLUMNS = 72;
+const MAX_COLUMNS = 72;
 const MARGIN = 6;
 const COLOURS: Partial<Record<Tone, Parameters<Paint>[0]>> = { worse: "red", better: "blue" };
 
@@ -26,8 +25,8 @@ function cellsOf(map: HeatMap, values: number[], share: number): Level[] {
 
 function heatLines(map: HeatMap, paint: Paint): string[] {
   const { experts, ranks } = map;
-  const share = 2 ** Math.max(0, Math.ceil(Math.log2(experts / MOST_COLUMNS)));
-  const width = Math.max(1, Math.min(4, Math.floor(MOST_COLUMNS / experts)));
+  const share = 2 ** Math.max(0, Math.ceil(Math.log2(experts / MAX_COLUMNS)));
+  const width = Math.max(1, Math.min(4, Math.floor(MAX_COLUMNS / experts)));
   const ticks = ticksOf(map, ((String(experts).length + 2) * share) / width);
   const axis = (name: string, numberOf: (expert: number) => number) =>
     ticks.reduce(

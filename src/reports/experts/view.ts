@@ -2,8 +2,8 @@
 
 import type { ExpertLoad, LayerLoad, LayerMove, Spread } from "../../model/experts.js";
 import { formatNumber, listed, percent, plural } from "../../model/words.js";
-import { indexOfMost } from "../../stats/loads.js";
-import { type HeatMap, loadMap, moveMap } from "./heat.js";
+import { argMax } from "../../stats/quantiles.js";
+import { type HeatMap, loadMap, moveMap } from "./heat-map.js";
 
 /** The current run; with two paths, also the baseline and the moves between them. */
 export interface ExpertReport extends ExpertLoad {
@@ -35,7 +35,7 @@ function describe({ path, layers, experts, ranks, iterations: { first, last, cou
 
 function headlineOf({ by, overall, layers, baseline }: ExpertReport): string {
   const busy = layers.filter(({ idle }) => !idle);
-  const worst = busy[indexOfMost(busy.map(({ imbalance }) => imbalance))];
+  const worst = busy[argMax(busy.map(({ imbalance }) => imbalance))];
   const from = baseline ? `${ratio(baseline.overall.imbalance)} → ` : "";
   const all = `Imbalance by ${by} ${from}${ratio(overall.imbalance)}`;
   if (!worst?.imbalance) return `${all}: the load is even`;
@@ -78,7 +78,7 @@ function switchLines(baseline: ExpertLoad, current: ExpertLoad): string[] {
 
 function moveLines(report: ExpertReport): string[] {
   const { baseline, moves = [], by, ranks } = report;
-  const most = moves[indexOfMost(moves.map(({ moved }) => moved))];
+  const most = moves[argMax(moves.map(({ moved }) => moved))];
   if (!baseline || !most) return [];
   const { layer, moved, toRank, toExpert } = most;
   const way = toRank === null ? `expert ${toExpert}` : `rank ${toRank}`;

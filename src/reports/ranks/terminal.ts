@@ -1,6 +1,5 @@
 import type { RankReport, RankTimes } from "../../model/ranks.js";
-import { grid, wrapped } from "../grid.js";
-import { painter } from "../terminal.js";
+import { grid, painter, wrapped } from "../terminal-text.js";
 import {
   headlineOf,
   kernelTable,
@@ -13,7 +12,7 @@ import {
   type Table,
   time,
   totalOf,
-} from "./content.js";
+} from "./view.js";
 
 const BAR_COLUMNS = 40;
 const LONGEST_NAME = 48;
@@ -58,7 +57,7 @@ async function tableLines({ title, header, rows }: Table, all: boolean): Promise
     : [title];
 }
 
-export async function ranksText(report: RankReport, { all = false, colour = false } = {}): Promise<string> {
+export async function ranksTerminal(report: RankReport, { all = false, colour = false } = {}): Promise<string> {
   const paint = painter(colour);
   const ranks = shownRanks(report, all);
   const sections = await Promise.all([

@@ -2,9 +2,8 @@
 
 import { scaleFor } from "../../model/words.js";
 import { AXIS_HEIGHT, type BarGroup, GroupedBars, legendChart } from "../charts/grouped-bars.js";
-import { type Chart, stacked } from "../charts/svg.js";
-import { textChart } from "../charts/text.js";
-import { PDF_GAP, PDF_HEIGHT } from "../paper.js";
+import { type Chart, stacked, textChart } from "../charts/svg.js";
+import { PDF_GAP, PDF_HEIGHT } from "../pdf.js";
 import type { Outline, Section } from "./outline.js";
 
 const SPACING = 6;

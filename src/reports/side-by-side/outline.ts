@@ -1,15 +1,15 @@
 // What a side-by-side report says: a section for each metric, split where one scale would not do.
 
 import { groupBy } from "../../model/group.js";
-import type { LinedUp, SideBySide } from "../../model/side-by-side.js";
+import type { SideBySide, SideBySideRow } from "../../model/side-by-side.js";
 import { formatChange, grouped, plural } from "../../model/words.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
-import { configurationNames, fileNames } from "./names.js";
+import { configurationNames, fileNames } from "../naming.js";
 
 /** On one scale, the longest bar of a group is at least this share of the longest of all. */
-const LEAST_SHARE = 1 / 12;
+const MIN_SHARE = 1 / 12;
 /** Some hundreds of pages. A million bars would take more memory than Node has. */
-const MOST_BARS = 20_000;
+const MAX_BARS = 20_000;
 const DIRECTIONS = { lower: "lower is better", higher: "higher is better", unknown: "not known which way is better" };
 
 export interface Section {
@@ -34,7 +34,7 @@ function byScale(groups: BarGroup[]): BarGroup[][] {
     Math.max(0, ...figures.map((figure) => (typeof figure === "number" ? Math.abs(figure) : 0)));
   const tops: number[] = [];
   for (const size of groups.map(sizeOf).sort((a, b) => b - a)) {
-    if (size > 0 && size < (tops.at(-1) ?? Number.POSITIVE_INFINITY) * LEAST_SHARE) tops.push(size);
+    if (size > 0 && size < (tops.at(-1) ?? Number.POSITIVE_INFINITY) * MIN_SHARE) tops.push(size);
   }
   const topOf = (size: number) => (size > 0 ? tops.findLast((top) => top >= size) : tops[0]) ?? 0;
   const scales = groupBy(groups, (group) => topOf(sizeOf(group)));
@@ -42,7 +42,7 @@ function byScale(groups: BarGroup[]): BarGroup[][] {
 }
 
 /** The geometric mean of the ratios, in which a large configuration counts no more than a small one. */
-function againstFirst(rows: LinedUp[], files: string[], at: number): string[] {
+function againstFirst(rows: SideBySideRow[], files: string[], at: number): string[] {
   const logs = rows.flatMap(({ figures: { 0: first, [at]: own } }) =>
     typeof first === "number" && typeof own === "number" && first > 0 && own > 0 ? Math.log(own / first) : [],
   );
@@ -52,7 +52,7 @@ function againstFirst(rows: LinedUp[], files: string[], at: number): string[] {
 }
 
 export function outlineOf({ files: paths, rows: all }: SideBySide): Outline {
-  const rows = all.slice(0, Math.ceil(MOST_BARS / paths.length));
+  const rows = all.slice(0, Math.ceil(MAX_BARS / paths.length));
   const files = fileNames(paths);
   const { names, shared } = configurationNames(rows);
   const metrics = groupBy(rows, ({ metric, unit, better }) => JSON.stringify([metric, unit, better]));

@@ -1,0 +1,110 @@
+// Whether a replayed gate is fit to block merges.
+
+import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/calibration.js";
+import { groupBy } from "../../model/group.js";
+import type { Policy } from "../../model/policy.js";
+import { grouped, listed, percent, plural, quoted } from "../../model/words.js";
+import { MIN_HISTORY } from "../../stats/forecast.js";
+import { wilsonInterval } from "../../stats/intervals.js";
+
+/** Until this many runs follow an alarm, a step may yet show. */
+export const SETTLING_RUNS = 5;
+/** One merge in twenty stopped for nothing is about what a team puts up with. */
+const MAX_FALSE = 0.05;
+/** And the history must rule out one in ten. */
+const WORST_FALSE = 0.1;
+/** The fewest commits that can, by having no false alarm. */
+const MIN_SETTLED = 25;
+/** With more of its benchmarks blind than this, a green gate says little. */
+const MAX_BLIND = 0.5;
+
+interface Point {
+  holds: boolean;
+  reason: string;
+  actions?: string[];
+}
+
+function tooShort({ runs, replayed }: Replay): Point {
+  const wanted = MIN_SETTLED + SETTLING_RUNS;
+  const more = MIN_HISTORY + wanted - runs;
+  if (more <= 0) {
+    const reason = `Too few runs: ${plural(replayed, "commit")} replayed, and a false-alarm rate takes ${wanted}.`;
+    return { holds: false, reason, actions: ["Raise --last."] };
+  }
+  return {
+    holds: false,
+    reason: `Too few runs: the history has ${grouped(runs)}, and a false-alarm rate takes ${runs + more}.`,
+    actions: [`Record ${plural(more, "more commit")}, or import a history, with --fail-on none until then.`],
+  };
+}
+
+/** The benchmarks behind more than one false alarm, the most frequent first. */
+function offenders({ alarms }: Replay): string[] {
+  const names = alarms
+    .filter(({ sequel }) => sequel === "false")
+    .flatMap(({ benchmarks }) => [...new Set(benchmarks.map(({ benchmark }) => benchmark))]);
+  return [...groupBy(names, (name) => name)]
+    .filter(([, times]) => times.length > 1)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([name, times]) => `${quoted(name)} (${times.length} times)`);
+}
+
+function quietness(replay: Replay, { rate, interval }: NonNullable<Advice["falseAlarms"]>, policy: Policy): Point {
+  const [low, high] = interval;
+  const seen = `False alarms: ${grouped(replay.secondRun.false)} in ${plural(replay.settled, "commit")}, or ${percent(rate)} (90% interval: ${percent(low)} to ${percent(high)})`;
+  if (rate <= MAX_FALSE && high <= WORST_FALSE) return { holds: true, reason: `${seen}.` };
+  if (rate <= MAX_FALSE) {
+    const reason = `${seen}. That does not rule out ${percent(WORST_FALSE)}.`;
+    return { holds: false, reason, actions: ["Record more commits, and calibrate again."] };
+  }
+  const names = offenders(replay);
+  const actions = [
+    ...(policy.method === "fixed" ? ["Leave out --method fixed, so that noise is learned."] : []),
+    ...(policy.method !== "fixed" && policy.sensitivity !== "low" ? ["Calibrate again with --sensitivity low."] : []),
+    names.length > 0
+      ? `Give a wider limit, or \`gate: false\`, in a rule to ${listed(names, 3)}.`
+      : "Look at the runners of the false alarms: no one benchmark is behind them.",
+  ];
+  return { holds: false, reason: `${seen}. That is more than ${percent(MAX_FALSE)}.`, actions };
+}
+
+function sight({ benchmarks, runs }: Replay, { method }: Policy): Point[] {
+  if (benchmarks.length === 0) {
+    const actions = ["Gate a benchmark with `better` or `gate: true` in a rule."];
+    return [{ holds: false, reason: "No benchmark is gated, so the gate cannot fire.", actions }];
+  }
+  const learned = benchmarks.flatMap(({ detectable }) => detectable ?? []);
+  if (method === "fixed" || runs < MIN_HISTORY) return [];
+  if (learned.length === 0) {
+    const reason = "No benchmark has learned noise yet, so only the wide limit applies.";
+    return [{ holds: false, reason, actions: ["Record more commits. A rule's `rename` keeps a benchmark's past."] }];
+  }
+  const blind = learned.filter((detectable) => detectable > NOTABLE_SLOWDOWN).length;
+  const slowdown = `a ${percent(NOTABLE_SLOWDOWN)} slowdown`;
+  if (blind === 0) return [{ holds: true, reason: `Every benchmark with learned noise can show ${slowdown}.` }];
+  const holds = blind <= MAX_BLIND * learned.length;
+  const share = `${grouped(blind)} of ${plural(learned.length, "benchmark")} (${percent(blind / learned.length)})`;
+  return [
+    {
+      holds,
+      reason: `${share} cannot show ${slowdown}, so green says little${holds ? " about those" : ""}.`,
+      actions: ["Steady the noisiest benchmarks with longer runs or a quieter machine."],
+    },
+  ];
+}
+
+export function adviceOn(replay: Replay, policy: Policy = {}): Advice {
+  const { settled, secondRun } = replay;
+  const falseAlarms =
+    settled > 0 ? { rate: secondRun.false / settled, interval: wilsonInterval(secondRun.false, settled) } : null;
+  const quiet = falseAlarms && settled >= MIN_SETTLED ? quietness(replay, falseAlarms, policy) : tooShort(replay);
+  const points = [quiet, ...sight(replay, policy)];
+  const safe = points.every(({ holds }) => holds);
+  const actions = points.flatMap((point) => point.actions ?? []);
+  if (safe) {
+    actions.unshift("Let `pacegate check` block merges, and give it a second run (--rerun) when it asks.");
+  } else if (quiet.holds && replay.benchmarks.length > 0) {
+    actions.push("The gate is quiet enough to block today, if large slowdowns are all that it has to stop.");
+  }
+  return { safe, falseAlarms, reasons: points.map(({ reason }) => reason), actions };
+}

@@ -1,0 +1,60 @@
+// What a whole history says, afterwards, about each of its runs.
+
+import { worseBy } from "../../model/comparison.js";
+import { type Identity, IdentityMap } from "../../model/names.js";
+import type { Track } from "../../model/timeline.js";
+import { median } from "../../stats/quantiles.js";
+import { exceeds } from "../methods/finding.js";
+import { stepsOf } from "../steps.js";
+
+/** Noise blurs where a step begins, so one this near an alarm explains it. */
+const NEAR = 2;
+/** A level is the median of this many of its newest values. */
+const LEVEL_RUNS = 10;
+
+const figuresIn = (values: Track["values"]) => values.filter((value) => value !== null);
+
+export class GroundTruth {
+  private readonly gated: Track[];
+  private readonly known = new IdentityMap<{ track: Track; steps: ReturnType<typeof stepsOf> }>();
+
+  constructor(tracks: Track[]) {
+    this.gated = tracks.filter(({ side, better }) => !side && better !== "unknown");
+    for (const track of this.gated) this.known.set(track, { track, steps: stepsOf(track) });
+  }
+
+  /** Whether a lasting step for the worse begins at about this run. */
+  stepped(name: Identity, run: number): boolean {
+    const { track, steps = [] } = this.known.get(name) ?? {};
+    const sign = track?.better === "higher" ? -1 : 1;
+    return steps.some(({ at, change }) => Math.abs(at - run) <= NEAR && sign * (change ?? 1) > 0);
+  }
+
+  /** The same for the suite as a whole: half of its benchmarks, or more. */
+  suiteStepped(run: number): boolean {
+    const measured = this.gated.filter(({ values }) => values[run] !== null);
+    return measured.length > 0 && 2 * measured.filter((track) => this.stepped(track, run)).length >= measured.length;
+  }
+
+  /** The benchmarks that are more than `limit` worse than in the run before. */
+  past(limit: number, run: number): Track[] {
+    return this.gated.filter(({ values, better }) => {
+      const [before, now] = [values[run - 1], values[run]];
+      return typeof before === "number" && typeof now === "number" && exceeds(worseBy(before, now, better), limit);
+    });
+  }
+
+  /** A benchmark's level today, and the furthest that a run since `from` strayed from its own level for the worse. */
+  spreadOf(name: Identity, from: number): { level: number; worst: number } | undefined {
+    const { track, steps = [] } = this.known.get(name) ?? {};
+    if (!track) return undefined;
+    const starts = [from, ...steps.map(({ at }) => at).filter((at) => at > from)];
+    const stretches = starts.map((start, next) => figuresIn(track.values.slice(start, starts[next + 1])));
+    const strays = stretches.flatMap((values) => {
+      const level = median(values);
+      return values.map((value) => worseBy(level, value, track.better));
+    });
+    const level = median(stretches.at(-1)?.slice(-LEVEL_RUNS) ?? []);
+    return Number.isNaN(level) ? undefined : { level, worst: Math.max(0, ...strays.filter(Number.isFinite)) };
+  }
+}

@@ -1,0 +1,181 @@
+// Measurements whose names match nothing on the other side. They are matched by their parameters where that is
+// unambiguous. The rest could hide a slowdown, so a warning names the likely cause.
+
+import { groupBy } from "../../model/group.js";
+import type { Measurement } from "../../model/run.js";
+import { listed, plural, quoted } from "../../model/words.js";
+import type { Series } from "../series.js";
+
+/** Go's `-4` and `-8`: part of a name, but it comes from the runner and not from the benchmark. */
+const RUNNER_PARAMS = ["procs"];
+export const KERNEL_NAME = /^kernel_?name$/;
+/** With fewer other parameters, the kernel is what the row is about. */
+const MIN_SHAPE = 2;
+
+function paramNames(measurements: Measurement[]): Set<string> {
+  const names = new Set<string>();
+  for (const { params } of measurements) for (const name in params) names.add(name);
+  return names;
+}
+
+export function keyWithout(dropped: Set<string>, { params, metric }: Measurement): string | undefined {
+  if (!params) return undefined;
+  const names = Object.keys(params);
+  const common = names.filter((name) => !dropped.has(name)).sort();
+  // With nothing in common, only a file that has no name of its own is the same benchmark.
+  if (common.length === 0 && names.some((name) => name !== "name")) return undefined;
+  return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
+}
+
+/** Where each shape has one row, its kernel is only what was chosen for it. */
+function isChosen(kernel: string, measurements: Measurement[]): boolean {
+  const dropped = new Set([kernel]);
+  return new Set(measurements.map((measurement) => keyWithout(dropped, measurement))).size === measurements.length;
+}
+
+/** `gemm_64` may stand in for `gemm_128`, but not `softmax` for `relu`. A shape that crashed has no kernel. */
+function areKin(a: string | undefined, b: string | undefined): boolean {
+  const family = (kernel: string) => /[a-z]+/i.exec(kernel.replace(/^void /, ""))?.[0];
+  return a === undefined || b === undefined || family(a) === family(b);
+}
+
+export class ParamMatcher {
+  private currentNames?: Set<string>;
+  private kernelIsChosen?: boolean;
+  private readonly paired = new Set<Series>();
+  private readonly ambiguous = new Set<Series>();
+  private readonly differing = new Set<string>();
+
+  constructor(private readonly current: Series[]) {}
+
+  /** Pairs what it can of one baseline run's unmatched measurements, and returns the rest. */
+  pair(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+    // Go's `-cpu 1,2` makes the thread count a real parameter, so it is given up last.
+    const left = this.pairWithout(RUNNER_PARAMS, this.pairWithout([], unmatched, whole, at), whole, at);
+    const params = Object.keys(left[0]?.params ?? {});
+    const kernel = params.find((param) => KERNEL_NAME.test(param));
+    // With no row in common, these may be the wrong files.
+    if (!kernel || params.length <= MIN_SHAPE || left.length === whole.length) return left;
+    this.kernelIsChosen ??= [whole, this.current.map(({ subject }) => subject)].every((side) => isChosen(kernel, side));
+    return this.kernelIsChosen ? this.pairWithout([kernel], left, whole, at) : left;
+  }
+
+  private pairWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+    const open = unmatched.some(({ params }) => params) ? this.current.filter(({ past }) => !past[at]) : [];
+    if (open.length === 0) return unmatched;
+    this.currentNames ??= paramNames(this.current.map(({ subject }) => subject));
+    const [before, after] = [paramNames(whole), this.currentNames];
+    const dropped = new Set(
+      [...before, ...after].filter((name) => before.has(name) !== after.has(name) || loose.includes(name)),
+    );
+    if (dropped.size === 0) return unmatched;
+
+    const candidates = groupBy(open, ({ subject }) => keyWithout(dropped, subject));
+    const taken = new Set<Measurement>();
+    for (const [key, [measurement, ...rivals]] of groupBy(unmatched, (m) => keyWithout(dropped, m))) {
+      const [series, ...others] = candidates.get(key) ?? [];
+      if (!series || !measurement) continue;
+      const differing = [...dropped].filter((name) => measurement.params?.[name] !== series.subject.params?.[name]);
+      if (differing.length === 0) continue;
+      if (
+        loose.some(
+          (name) => KERNEL_NAME.test(name) && !areKin(measurement.params?.[name], series.subject.params?.[name]),
+        )
+      )
+        continue;
+      for (const name of differing) this.differing.add(name);
+      if (rivals.length > 0 || others.length > 0) {
+        this.ambiguous.add(series);
+        continue;
+      }
+      series.past[at] = measurement;
+      taken.add(measurement);
+      this.paired.add(series);
+    }
+    return unmatched.filter((measurement) => !taken.has(measurement));
+  }
+
+  warnings(): string[] {
+    const names = listed([...this.differing].map((name) => quoted(name)));
+    const unsettled = [...this.ambiguous].filter(({ past }) => !past.some(Boolean));
+    const warnings: string[] = [];
+    if (this.paired.size > 0) {
+      warnings.push(
+        `the two sides differ in ${names}; matched ${plural(this.paired.size, "row")} on the other parameters.`,
+      );
+    }
+    if (unsettled[0]) {
+      warnings.push(
+        `the two sides differ in ${names}, and without that several rows fit ${quoted(unsettled[0].subject.benchmark)}, ` +
+          "so they are left unmatched. Give both sides the same columns, or add a rename rule.",
+      );
+    }
+    return warnings;
+  }
+}
+
+/** The search costs a pass over every row for each parameter, which a huge table is spared. */
+const MAX_ROWS = 20_000;
+const MAX_RENAMED = 100;
+
+function changedParam(added: Measurement[], removed: Measurement[], matched: Measurement[]): string | undefined {
+  const params = new Set(added.slice(0, 100).flatMap((measurement) => Object.keys(measurement.params ?? {})));
+  return [...params].findLast((param) => {
+    const keysOf = (rows: Measurement[]) => rows.map((row) => keyWithout(new Set([param]), row));
+    const gone = new Set(keysOf(removed));
+    if (param === "name" || !keysOf(added).some((key) => key !== undefined && gone.has(key))) return false;
+    // A parameter that tells rows apart is a real part of their names.
+    return [added, removed].every(
+      (side) => new Set(keysOf([...side, ...matched])).size === side.length + matched.length,
+    );
+  });
+}
+
+function changedMetric(added: Measurement[], removed: Measurement[]): [string, string] | undefined {
+  const gone = new Map(removed.map(({ benchmark, metric }) => [benchmark, metric]));
+  const successor = added.find(({ benchmark }) => gone.has(benchmark));
+  return successor && [gone.get(successor.benchmark) ?? "", successor.metric];
+}
+
+/** Names that start and end alike, such as "fib 15" and "fibonacci 15". */
+function changedName(added: Measurement[], removed: Measurement[]): [string, string] | undefined {
+  const [fresh, gone] = [added, removed].map((side) => [...new Set(side.map(({ benchmark }) => benchmark))]) as [
+    string[],
+    string[],
+  ];
+  if (fresh.length > MAX_RENAMED || gone.length > MAX_RENAMED) return undefined;
+  // Rows of a sweep come and go, and are not renamed.
+  if ([...added, ...removed].some(({ params }) => params && params.name === undefined)) return undefined;
+  const alike = (a: string, b: string) => a.slice(0, 3) === b.slice(0, 3) && a.slice(-2) === b.slice(-2);
+  const pairs = gone.flatMap((old) => fresh.map((name): [string, string] => [old, name]));
+  return pairs.find(([old, name]) => alike(old, name));
+}
+
+export function explainUnmatched(series: Series[]): string[] {
+  if (series.length > MAX_ROWS) return [];
+  const subjects = (holds: (one: Series) => boolean) => series.filter(holds).map(({ subject }) => subject);
+  const removed = subjects(({ current, subject }) => current.length === 0 && !subject.side);
+  const added = removed.length > 0 ? subjects(({ past, subject }) => !past.some(Boolean) && !subject.side) : [];
+  if (added.length === 0) return [];
+
+  const metrics = changedMetric(added, removed)?.map((metric) => quoted(metric));
+  if (metrics) {
+    return [
+      `the metric ${metrics[0]} is gone and ${metrics[1]} is new, so they were not compared. If they are the same, add a rename rule.`,
+    ];
+  }
+  const param = changedParam(
+    added,
+    removed,
+    subjects(({ current, past }) => current.length > 0 && past.some(Boolean)),
+  );
+  if (param === undefined) {
+    const names = changedName(added, removed)?.map((name) => quoted(name));
+    return names
+      ? [`${names[0]} is gone and ${names[1]} is new. If it was renamed, a rename rule compares the two.`]
+      : [];
+  }
+  return [
+    `some removed and added rows differ only in ${quoted(param)}, so they were not compared. If it is no part of their identity, pass --note ${param}.`,
+  ];
+}

@@ -1,0 +1,150 @@
+// Judges paired runs from one machine, where baseline[i] goes with current[i].
+// The test is sequential: its error rates hold even if it is applied again after every new pair.
+
+import { PacegateError } from "../../model/error.js";
+import type { Policy } from "../../model/policy.js";
+import type { Run } from "../../model/run.js";
+import { formatWorse, plural } from "../../model/words.js";
+import { sequenceRadius, trimmedMean } from "../../stats/intervals.js";
+import { mean, median } from "../../stats/quantiles.js";
+import type { PreparedSeries } from "../series.js";
+import { exceeds, type Finding } from "./finding.js";
+import { minRelativeChange } from "./learned.js";
+
+/**
+ * The chance of ever calling a change where there is none, over all series. Half of it is on the side that fails, but
+ * trimming noise that has only a few levels can nearly triple that, and the whole must stay under 2%.
+ */
+const SUITE_RISK = 0.01;
+/** The chance that one series' interval ever misses. A missed slowdown does not grow likelier with the suite's size. */
+const ROW_RISK = 0.05;
+/** A slowdown this large must be ruled out before a series is unchanged. */
+const MARGIN = 0.05;
+/** With a coarse timer one pair in four is a tick slower, and a streak of those looks like a change with no noise. */
+const STREAK = { odds: 4, risk: 0.002, least: 5 };
+
+export interface PairedContext {
+  pairs: Pair[];
+  /** How many series could fail the gate, here and in the comparisons that share its outcome. */
+  family: number;
+}
+
+/** How much worse the current side is: 0.1 is 10%. */
+interface Evidence {
+  worse: number;
+  /** The worse end of the interval. */
+  atWorst: number;
+  /** The interval excludes zero. */
+  sure: boolean;
+}
+
+function leastPairs(family: number): number {
+  return Math.max(STREAK.least, Math.ceil(Math.log(family / STREAK.risk) / Math.log(STREAK.odds)));
+}
+
+/** Log ratios, or for a series that reaches zero, differences in multiples of its size. */
+function scaleOf(pairs: Pair[], baseline: number) {
+  if (pairs.every(([before, after]) => before > 0 && after > 0)) {
+    const shifts = pairs.map(([before, after]) => Math.log(after / before));
+    return { shifts, size: baseline, relative: Math.expm1 };
+  }
+  const sizeOf = (side: 0 | 1) => mean(pairs.map((pair) => Math.abs(pair[side])));
+  const size = Math.abs(baseline) || sizeOf(0) || sizeOf(1) || 1;
+  return { shifts: pairs.map(([before, after]) => (after - before) / size), size, relative: (shift: number) => shift };
+}
+
+/** The 95% interval, stretched to zero until the evidence is enough for one series among so many. */
+function estimate(shifts: number[], family: number) {
+  const trimmed = trimmedMean(shifts);
+  const shift = trimmed.mean;
+  const radius = shifts.length < leastPairs(family) ? Number.POSITIVE_INFINITY : sequenceRadius(trimmed, ROW_RISK);
+  const sure = Math.abs(shift) > Math.max(radius, sequenceRadius(trimmed, SUITE_RISK / family));
+  const [low, high] = [shift - radius, shift + radius];
+  return sure ? { shift, sure, low, high } : { shift, sure, low: Math.min(low, 0), high: Math.max(high, 0) };
+}
+
+function call({ worse, atWorst, sure }: Evidence, least: number, fail: number, pairs: string): Finding {
+  const margin = Math.max(MARGIN, least);
+  if (sure && exceeds(worse, least)) {
+    if (exceeds(worse, fail)) return { verdict: "regressed", reason: `worse beyond the noise of ${pairs}` };
+    const reason = `worse beyond the noise of ${pairs}, but within the fail limit of ${formatWorse(fail)}`;
+    return { verdict: "suspect", reason, doubtful: exceeds(atWorst, fail) };
+  }
+  if (sure && exceeds(-worse, Math.min(least, 0.5))) {
+    return { verdict: "improved", reason: `better beyond the noise of ${pairs}` };
+  }
+  if (exceeds(atWorst, margin)) {
+    const reason = `after ${pairs}, a slowdown of ${formatWorse(margin)} is neither shown nor ruled out`;
+    return { verdict: "suspect", reason, doubtful: true };
+  }
+  // Stopping here would call a large gain no change.
+  if (exceeds(-worse, margin)) {
+    return { verdict: "suspect", reason: `it looks better, but ${pairs} cannot tell that from noise`, doubtful: true };
+  }
+  return { verdict: "unchanged", reason: `${pairs} rule out a slowdown of more than ${formatWorse(margin)}` };
+}
+
+export function judgePaired(series: PreparedSeries, { pairs, family }: PairedContext): Finding {
+  const { settings, subject, newest, better } = series;
+  const method = "paired";
+  if (pairs.length === 0) {
+    return { method, verdict: "suspect", reason: "no pair holds it on both sides", doubtful: true };
+  }
+  const baseline = median(pairs.map(([before]) => before));
+  const { shifts, size, relative } = scaleOf(pairs, baseline);
+  const { shift, sure, low, high } = estimate(shifts, family);
+  const figures = { method, baseline, current: baseline + size * relative(shift) } as const;
+  const counted = plural(pairs.length, "pair");
+  if (!Number.isFinite(high)) {
+    const reason = `too few to tell: ${counted}, where it takes at least ${leastPairs(family)}`;
+    return { ...figures, verdict: "suspect", reason, doubtful: true };
+  }
+
+  const sign = better === "higher" ? -1 : 1;
+  const worse = relative(sign * shift);
+  const evidence = { worse, atWorst: relative(Math.max(sign * low, sign * high)), sure };
+  const absolute = (settings.minChange ?? newest?.minChange ?? subject.minChange ?? 0) / size;
+  // An amount is a share of the baseline, while a rate's "worse" is a share of the current figure.
+  const asWorse = shift === 0 ? absolute : absolute * Math.abs(worse / relative(shift));
+  const finding = call(evidence, Math.max(minRelativeChange(settings), asWorse), settings.fail ?? 0, counted);
+  if (baseline === 0) return { ...finding, ...figures };
+  const [from, to] = [(relative(low) * size) / baseline, (relative(high) * size) / baseline];
+  return { ...finding, ...figures, interval: [Math.min(from, to), Math.max(from, to)] };
+}
+
+export type Pair = [baseline: number, current: number];
+
+export function checkPaired(baseline: Run[], current: Run[], { learning, shares = 1 }: Policy): void {
+  if (learning) {
+    throw new PacegateError(
+      "a stored history holds no pairs, so the paired method cannot judge it. Use `pacegate run --against REF`, or --method auto.",
+    );
+  }
+  if (baseline.length !== current.length) {
+    throw new PacegateError(
+      `the paired method needs as many runs on each side, but the baseline has ${plural(baseline.length, "run")} and ` +
+        `the results have ${current.length}. Give one result file for each side of each pair, in the same order.`,
+    );
+  }
+  if (!Number.isFinite(shares) || shares < 1) {
+    throw new PacegateError(`shares is ${shares}, but it counts comparisons, so it must be 1 or more.`);
+  }
+}
+
+/** Only the pairs that hold a usable figure on both sides count. */
+export function pairFinder(current: Run[]): (series: PreparedSeries) => Pair[] {
+  const held = current.map(({ measurements }) => new Set(measurements));
+  return (series) => {
+    const pairs: Pair[] = [];
+    // `series.past` and `series.current` have no gaps, so each needs its own cursor.
+    let [nextBefore, nextAfter] = [0, 0];
+    held.forEach((run, at) => {
+      const [past, repeat] = [series.pastByRun[at], series.current[nextAfter]];
+      const before = past && past === series.past[nextBefore] ? series.pastValues[nextBefore++] : undefined;
+      if (!repeat || !run.has(repeat)) return;
+      nextAfter++;
+      if (before !== undefined && Number.isFinite(repeat.value)) pairs.push([before, repeat.value as number]);
+    });
+    return pairs;
+  };
+}

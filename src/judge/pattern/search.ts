@@ -1,0 +1,187 @@
+// A beam search for the few conditions on parameters that include the regressed benchmarks and exclude the clean ones.
+
+import type { Condition } from "../../model/comparison.js";
+import { paramOrder } from "../../model/names.js";
+
+const MAX_CONDITIONS = 3;
+/** How many of the best combinations of each length are tried with one more condition. */
+const BEAM = 12;
+/** Leaving out a regressed benchmark is as bad as taking in this many clean ones. */
+const EXCEPTION_COST = 4;
+
+/** A benchmark that stands for `weight` of its kind, where there are too many to search them all. */
+export interface WeightedBenchmark {
+  params: Params;
+  weight: number;
+}
+
+interface Candidate {
+  conditions: Condition[];
+  /** The benchmarks that meet the conditions, by index. */
+  regressed: number[];
+  clean: number[];
+  cost: number;
+}
+
+/** One regressed benchmark in ten may lie outside a pattern, and one from six on. */
+export function allowedExceptions(regressed: number): number {
+  return regressed < 6 ? 0 : Math.ceil(regressed / 10);
+}
+
+export function totalWeight(benchmarks: readonly WeightedBenchmark[]): number {
+  return benchmarks.reduce((total, { weight }) => total + weight, 0);
+}
+
+/** Empty when no condition helps. */
+export function bestConditions(
+  regressed: readonly WeightedBenchmark[],
+  clean: readonly WeightedBenchmark[],
+): Condition[] {
+  const strays = allowedExceptions(regressed.length);
+  const total = totalWeight(regressed);
+  const options = sharedConditions(
+    regressed.map(({ params }) => params),
+    strays,
+  )
+    .map((condition) => ({ condition, inRegressed: mask(regressed, condition), inClean: mask(clean, condition) }))
+    .filter(({ inClean }) => inClean.includes(0));
+
+  function* narrowings(from: Candidate): Generator<Candidate> {
+    for (const { condition, inRegressed, inClean } of options) {
+      const kept = from.regressed.filter((i) => inRegressed[i]);
+      if (regressed.length - kept.length > strays) continue;
+      const left = from.clean.filter((i) => inClean[i]);
+      if (left.length === from.clean.length) continue;
+      const cost = weightAt(clean, left) + EXCEPTION_COST * (total - weightAt(regressed, kept));
+      yield { conditions: [...from.conditions, condition], regressed: kept, clean: left, cost };
+    }
+  }
+
+  let best: Candidate = {
+    conditions: [],
+    regressed: [...regressed.keys()],
+    clean: [...clean.keys()],
+    cost: totalWeight(clean),
+  };
+  let beam = [best];
+  for (let length = 1; length <= MAX_CONDITIONS; length++) {
+    beam = cheapest(beam.flatMap((candidate) => [...narrowings(candidate)]));
+    if (beam[0] && beam[0].cost < best.cost) best = beam[0];
+  }
+  return withoutRedundant(best.conditions, clean);
+}
+
+function mask(benchmarks: readonly WeightedBenchmark[], condition: Condition): Uint8Array {
+  const test = meets([condition]);
+  return new Uint8Array(benchmarks.map(({ params }) => Number(test(params))));
+}
+
+function weightAt(benchmarks: readonly WeightedBenchmark[], indexes: number[]): number {
+  return indexes.reduce((total, i) => total + (benchmarks[i]?.weight ?? 0), 0);
+}
+
+/** Of those that take in the same benchmarks only the first stays, or they would crowd out the rest. */
+function cheapest(candidates: Candidate[]): Candidate[] {
+  const kept: Candidate[] = [];
+  for (const candidate of candidates.sort((a, b) => a.cost - b.cost || bounds(a) - bounds(b))) {
+    const same = ({ cost, clean }: Candidate) =>
+      cost === candidate.cost && clean.every((index, i) => index === candidate.clean[i]);
+    if (!kept.some(same)) kept.push(candidate);
+    if (kept.length === BEAM) break;
+  }
+  return kept;
+}
+
+function bounds({ conditions }: Candidate): number {
+  return conditions.filter(({ operator }) => operator !== "=").length;
+}
+
+/** A later condition can do all the work of an earlier one. */
+function withoutRedundant(conditions: Condition[], clean: readonly WeightedBenchmark[]): Condition[] {
+  const takenIn = (some: Condition[]) => {
+    const test = meets(some);
+    return clean.filter(({ params }) => test(params)).length;
+  };
+  const shorter = conditions.map((_, i) => conditions.toSpliced(i, 1));
+  const asGood = shorter.find((fewer) => takenIn(fewer) === takenIn(conditions));
+  return asGood ? withoutRedundant(asGood, clean) : conditions;
+}
+
+export type Params = Readonly<Record<string, string>>;
+
+/** Keeps the search short where a parameter has thousands of values. */
+const MAX_BOUNDS = 6;
+
+export function meets(conditions: readonly Condition[]): (params: Params) => boolean {
+  const tests = conditions.map(testFor);
+  return (params) => tests.every((test) => test(params));
+}
+
+export function sameCondition(a: Condition, b: Condition): boolean {
+  return a.param === b.param && a.operator === b.operator && a.value === b.value;
+}
+
+function testFor({ param, operator, value }: Condition): (params: Params) => boolean {
+  if (operator === "=") return (params) => params[param] === value;
+  const bound = Number(value);
+  return operator === ">=" ? (params) => numeric(params[param]) >= bound : (params) => numeric(params[param]) <= bound;
+}
+
+/** NaN, which meets no bound, for text and for nothing. */
+function numeric(value: string | undefined): number {
+  return value ? Number(value) : Number.NaN;
+}
+
+/** The conditions that all but `strays` of the benchmarks meet. Equalities come first, as the plainer to read. */
+export function sharedConditions(benchmarks: readonly Params[], strays: number): Condition[] {
+  const needed = benchmarks.length - strays;
+  const equalities: Condition[] = [];
+  const bounds: Condition[] = [];
+  for (const [param, counts] of [...valueCounts(benchmarks)].sort(([a], [b]) => paramOrder(a, b))) {
+    for (const [value, count] of counts) if (count >= needed) equalities.push({ param, operator: "=", value });
+    const rising = [...counts].filter(([value]) => Number.isFinite(numeric(value))).sort(([a], [b]) => +a - +b);
+    for (const value of cuts(rising, needed)) bounds.push({ param, operator: ">=", value });
+    for (const value of cuts(rising.toReversed(), needed)) bounds.push({ param, operator: "<=", value });
+  }
+  return [...equalities, ...bounds];
+}
+
+/** The values from which on at least `needed` benchmarks remain. */
+function cuts(counts: [string, number][], needed: number): string[] {
+  let remaining = counts.reduce((total, [, count]) => total + count, 0);
+  const values: string[] = [];
+  for (const [value, count] of counts) {
+    if (remaining < needed) break;
+    values.push(value);
+    remaining -= count;
+  }
+  if (values.length <= MAX_BOUNDS) return values;
+  const step = (values.length - 1) / (MAX_BOUNDS - 1);
+  return Array.from({ length: MAX_BOUNDS }, (_, i) => values[Math.round(i * step)] ?? "");
+}
+
+/** How many different ways one condition can split these benchmarks. */
+export function possibleConditions(benchmarks: readonly Params[]): number {
+  let possible = 0;
+  for (const counts of valueCounts(benchmarks).values()) {
+    for (const [value, count] of counts) {
+      // With two values, a bound says the same as an equality.
+      if (count < benchmarks.length) possible += counts.size > 2 && Number.isFinite(numeric(value)) ? 3 : 1;
+    }
+  }
+  return possible;
+}
+
+/** How often each parameter has each value. */
+function valueCounts(benchmarks: readonly Params[]): Map<string, Map<string, number>> {
+  const byParam = new Map<string, Map<string, number>>();
+  for (const params of benchmarks) {
+    for (const param in params) {
+      const value = params[param] ?? "";
+      const counts = byParam.get(param);
+      if (counts) counts.set(value, (counts.get(value) ?? 0) + 1);
+      else byParam.set(param, new Map([[value, 1]]));
+    }
+  }
+  return byParam;
+}

@@ -1,0 +1,92 @@
+// Judges every series, and the suite as a whole.
+
+import type { Row, Verdict } from "../model/comparison.js";
+import type { Policy } from "../model/policy.js";
+import type { Run } from "../model/run.js";
+import { MIN_HISTORY } from "../stats/forecast.js";
+import { hardwareMismatch } from "./environment.js";
+import { judgeSuite, suiteLimits } from "./methods/learned.js";
+import { fitNoiseModels } from "./methods/noise-model.js";
+import { pairFinder } from "./methods/paired.js";
+import { type Context, canLearn, isComparable, type Judged, judgeSeries, UNKNOWN_DIRECTION } from "./row.js";
+import type { Rules } from "./rules.js";
+import { type PreparedSeries, prepareSeries, type Series } from "./series.js";
+
+interface SuiteInput {
+  baseline: Run[];
+  current: Run[];
+  policy?: Policy;
+}
+
+/** Prepares each series, except those that a rule ignores and those that a partial run left out. */
+function* seriesToJudge(series: Series[], rules: Rules, partial = false): Generator<PreparedSeries> {
+  for (const one of series) {
+    const settings = rules.settingsFor(one.subject, one.past.at(-1));
+    if (!settings.ignore && !(partial && one.current.length === 0)) yield prepareSeries(one, settings);
+  }
+}
+
+/** What the rows add up to. */
+class Tally {
+  readonly rows: Row[] = [];
+  readonly gated: Row[] = [];
+  readonly verdicts = new Set<Verdict>();
+  readonly undirected = new Set<string>();
+  readonly doubtful = new Set<string>();
+  young = 0;
+
+  add({ row, gated, doubtful, young }: Judged): void {
+    this.rows.push(row);
+    this.verdicts.add(row.verdict);
+    if (gated) this.gated.push(row);
+    if (row.reason === UNKNOWN_DIRECTION) this.undirected.add(row.metric);
+    if (doubtful) this.doubtful.add(row.benchmark);
+    if (young) this.young++;
+  }
+}
+
+/** A suite too small to have a median of its own moves only if all of its rows do. */
+function verdictOfFew(rows: Row[]): ReturnType<typeof judgeSuite> | undefined {
+  const [first] = rows.filter(({ method }) => method === "learned");
+  return first && { verdict: rows.every(({ verdict }) => verdict === first.verdict) ? first.verdict : "unchanged" };
+}
+
+export function judgeUnpaired(series: Series[], { baseline, current, policy = {} }: SuiteInput, rules: Rules) {
+  const long = baseline.length >= MIN_HISTORY;
+  const context: Context = {
+    golden: baseline.at(-1)?.golden,
+    learning: policy.method !== "fixed" && (policy.learning || long),
+    unlike: baseline.length > 0 ? hardwareMismatch(baseline.at(-1)?.environment, current[0]?.environment) : undefined,
+    nothingMissing: series.every((one) => one.current.length > 0),
+    sensitivity: policy.sensitivity,
+  };
+  const tally = new Tally();
+  if (!long || !context.learning) {
+    // One at a time, since there may be a million.
+    for (const one of seriesToJudge(series, rules, policy.partial)) tally.add(judgeSeries(one, context));
+    return { tally, unlike: context.unlike };
+  }
+  const candidates = [...seriesToJudge(series, rules, policy.partial)];
+  const learners = candidates.filter((one) => canLearn(one, context));
+  const { noiseModels, suite, unseen } = fitNoiseModels(learners, baseline, current);
+  const taught = { ...context, noiseModels, unseen };
+  for (const one of candidates) tally.add(judgeSeries(one, taught));
+  const limits = suiteLimits(learners);
+  const unlike = tally.gated.some(({ method }) => method === "fixed") ? context.unlike : unseen;
+  return { tally, unlike, suite: suite ? judgeSuite(suite, limits, taught) : verdictOfFew(tally.gated) };
+}
+
+/** Both sides of a pair ran on one machine, so neither a history's noise nor the hardware has a say. */
+export function judgePairs(
+  series: Series[],
+  { baseline, current, policy = {} }: SuiteInput,
+  rules: Rules,
+): ReturnType<typeof judgeUnpaired> {
+  const context: Context = { golden: baseline.at(-1)?.golden };
+  const candidates = [...seriesToJudge(series, rules, policy.partial)];
+  const family = candidates.filter((one) => isComparable(one, context)).length * (policy.shares ?? 1);
+  const pairsOf = pairFinder(current);
+  const tally = new Tally();
+  for (const one of candidates) tally.add(judgeSeries(one, { ...context, paired: { pairs: pairsOf(one), family } }));
+  return { tally, unlike: undefined };
+}

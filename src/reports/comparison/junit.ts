@@ -1,0 +1,55 @@
+// JUnit XML, which Jenkins, GitLab and most other CI systems show.
+
+import type { Comparison, Row, Verdict } from "../../model/comparison.js";
+import { markupText } from "../escape.js";
+import { changeCell, overallOf, valueCell } from "./wording.js";
+
+interface TestCase {
+  group: string;
+  name: string;
+  state: "passed" | "failure" | "error" | "skipped";
+  message: string;
+}
+
+const NOT_JUDGED: Verdict[] = ["failed", "added", "removed", "ungated"];
+const GROUP = "pacegate";
+
+function caseOf(row: Row, failOn: Verdict[]): TestCase {
+  const { suite, benchmark, metric, verdict, reason, baseline, current, unit } = row;
+  const change = row.change === null ? "" : ` (${changeCell(row)})`;
+  return {
+    group: suite === undefined ? GROUP : `${GROUP}.${suite}`,
+    name: `${benchmark} (${metric})`,
+    state: failOn.includes(verdict) ? "failure" : NOT_JUDGED.includes(verdict) ? "skipped" : "passed",
+    message: `${verdict}: ${valueCell(baseline, unit)} to ${valueCell(current, unit)}${change}; ${reason}`,
+  };
+}
+
+/** What decides the gate and is no row's doing, so that the file is red whenever the gate is. */
+function casesOfTheWhole(comparison: Comparison): TestCase[] {
+  const { noVerdict, overall, failOn } = comparison;
+  const whole = { group: GROUP, name: "the suite as a whole" };
+  if (noVerdict) return [{ ...whole, state: "error", message: noVerdict }];
+  if (overall.verdict === "ungated" || overall.verdict === "unchanged") return [];
+  const message = `${overall.verdict}: ${overall.reason ?? overallOf(comparison) ?? ""}`;
+  return [{ ...whole, state: failOn.includes(overall.verdict) ? "failure" : "passed", message }];
+}
+
+function elementOf({ group, name, state, message }: TestCase): string {
+  const text = markupText(message);
+  const inner =
+    state === "passed"
+      ? `<system-out>${text}</system-out>`
+      : `<${state} message="${text}">${state === "skipped" ? "" : text}</${state}>`;
+  return `    <testcase classname="${markupText(group)}" name="${markupText(name)}" time="0">${inner}</testcase>\n`;
+}
+
+export function* junitReport(comparison: Comparison): Generator<string> {
+  const cases = [...casesOfTheWhole(comparison), ...comparison.rows.map((row) => caseOf(row, comparison.failOn))];
+  const count = (wanted: TestCase["state"]) => cases.filter(({ state }) => state === wanted).length;
+  const totals = `name="${GROUP}" tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites ${totals}>\n`;
+  yield `  <testsuite ${totals} skipped="${count("skipped")}" time="0">\n`;
+  for (const testCase of cases) yield elementOf(testCase);
+  yield "  </testsuite>\n</testsuites>\n";
+}

@@ -1,0 +1,91 @@
+import type { Comparison, Difference } from "../../model/comparison.js";
+import { grouped, listed, plural } from "../../model/words.js";
+import { markdownCode, markdownText } from "../escape.js";
+import type { ComparisonReport } from "../report.js";
+import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
+
+const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
+
+const code = (text: string) => markdownCode(text);
+
+/** Advice marks its commands with backticks. */
+function withCommands(advice: string): string {
+  return advice
+    .split("`")
+    .map((part, at) => (at % 2 === 1 ? code(part) : markdownText(part)))
+    .join("");
+}
+
+function noteCell(notes: Difference[]): string {
+  const span = (text: string | null) => markdownCode(text ?? "none", true);
+  return notes
+    .map(({ name, baseline, current }) => `${markdownText(name)}: ${span(baseline)} → ${span(current)}`)
+    .join("<br>");
+}
+
+function tableOf({ columns, rows }: Section): string {
+  const withNotes = rows.some(({ notes }) => notes.length > 0);
+  const line = (cells: string[], last: string) => `| ${(withNotes ? [...cells, last] : cells).join(" | ")} |`;
+  const cellAt = (text: string, at: number) =>
+    columns[at]?.kind === "name" ? markdownCode(text, true) : markdownText(text);
+  return [
+    line(
+      columns.map(({ header }) => markdownText(header)),
+      "changed notes",
+    ),
+    line(
+      columns.map(({ kind }) => (kind === "number" ? "--:" : "---")),
+      "---",
+    ),
+    ...rows.map(({ cells, notes }) => line(cells.map(cellAt), noteCell(notes))),
+  ].join("\n");
+}
+
+function sectionBlocks(section: Section): string[] {
+  const { folded, title, reason, omitted } = section;
+  const body = [tableOf(section), ...(omitted > 0 ? [`And ${grouped(omitted)} more.`] : [])];
+  if (!folded) return [`**${title}**${reason ? `: ${markdownText(reason)}` : ""}`, ...body];
+  return [
+    `<details><summary>${title}</summary>`,
+    ...(reason ? [`Each is ${markdownText(reason)}.`] : []),
+    ...body,
+    "</details>",
+  ];
+}
+
+function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
+  const { outcome, pattern, environment = [] } = comparison;
+  const overall = overallOf(comparison);
+  const blocks = [
+    `### ${MARKS[outcome]}: ${withCommands(headlineOf(comparison))}`,
+    `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,
+    ...[explanationOf(comparison) ?? []].flat().map(withCommands),
+    ...environment.map(
+      ({ name, baseline, current }) => `The ${code(name)} was ${code(baseline ?? "")} and is ${code(current ?? "")}.`,
+    ),
+  ];
+  if (pattern) {
+    const [start, conditions, end] = patternOf(pattern);
+    blocks.push(`**${start} ${conditions.map(code).join(" and ")}${end}**`);
+  }
+  return blocks;
+}
+
+export function markdownReport(report: ComparisonReport): string {
+  const { shared, sections } = sectionsOf(report);
+  const quiet = unlistedNotes(report);
+  const blocks = [
+    ...openingBlocks(report),
+    ...sections.flatMap(sectionBlocks),
+    ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
+    ...(quiet
+      ? [`Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names.map(code))}).`]
+      : []),
+    ...report.comparison.warnings
+      .filter((warning) => warning !== report.comparison.base?.absent)
+      .map((warning) => `> Warning: ${markdownText(warning)}`),
+    ...[warmupOf(report) ?? [], adviceOf(report)].flat().map(withCommands),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}

@@ -1,0 +1,99 @@
+// A comparison as an SVG picture or a PDF. Both are stacks of the same blocks.
+
+import { VERDICTS } from "../../model/comparison.js";
+import { capitalised, grouped, plural } from "../../model/words.js";
+import { barLegend, changeBars } from "../charts/change-bars.js";
+import { type Chart, placed, shape, stacked, svgFile, type TextStyle, textChart } from "../charts/svg.js";
+import { PDF_HEIGHT, PDF_WIDTH, pdfOf } from "../pdf.js";
+import type { ComparisonReport } from "../report.js";
+import { type DisplayRow, hasMoved } from "./display-row.js";
+import { type Figure, MAX_BARS, type View, viewOf } from "./view.js";
+
+const MAX_LINES = 8;
+
+function paragraph(text: string, style: TextStyle = {}, width = PDF_WIDTH): Chart {
+  return textChart([text], width, { size: 12, ...style }, MAX_LINES);
+}
+
+export function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {
+  const inner = PDF_WIDTH - 16;
+  const words = stacked(
+    [
+      paragraph(`${word}: ${headline}`, { size: 19, bold: true, tone }, inner),
+      ...context.slice(0, 6).map((line) => paragraph(line, { tone: "muted" }, inner)),
+      ...(pattern ? [paragraph(pattern, { bold: true }, inner)] : []),
+    ],
+    4,
+  );
+  const stripe = shape("rect", { width: 4, height: words.height, fill: tone });
+  return { ...words, width: PDF_WIDTH, body: stripe + placed(16, 0, words) };
+}
+
+export function captionOf(heading: string, legend: string): Chart {
+  return stacked([paragraph(heading, { size: 14, bold: true }), paragraph(legend, { size: 11, tone: "muted" })], 2);
+}
+
+export function figureBlock({ heading, legend, draw }: Figure): Chart {
+  return stacked([captionOf(heading, legend), draw(PDF_WIDTH)], 8);
+}
+
+export function closingBlocks({ shared, warnings, advice }: View): Chart[] {
+  return [
+    ...(shared ? [paragraph(shared, { size: 11, tone: "muted" })] : []),
+    ...warnings.map((warning) => paragraph(warning, { tone: "doubt" })),
+    ...advice.map((line) => paragraph(line.replaceAll("`", ""))),
+  ];
+}
+
+const MAX_WARNINGS = 3;
+
+/** One picture: the verdict, the bars, and the figure that best explains them. */
+export function comparisonSvg(report: ComparisonReport): string {
+  const view = viewOf(report);
+  const more = view.warnings.length - MAX_WARNINGS;
+  const warnings = [
+    ...view.warnings.slice(0, MAX_WARNINGS),
+    ...(more > 0 ? [`And ${plural(more, "more warning")}.`] : []),
+  ];
+  const closing = stacked(closingBlocks({ ...view, warnings }), 6);
+  return svgFile(stacked([verdictBlock(view), ...view.figures.slice(0, 2).map(figureBlock), closing], 20));
+}
+
+/** Two blocks fill a page, so that a list can start halfway down one. */
+const BLOCK_HEIGHT = PDF_HEIGHT / 2 - 8;
+/** Of one verdict, which is some fifty pages. A million rows would take an hour, and more memory than Node has. */
+const MAX_LISTED = 2000;
+
+/** The rows of one verdict, out of `total`. A reason that they share is said once. */
+function listing(rows: DisplayRow[], total: number, among: DisplayRow[]): Chart[] {
+  if (!rows[0]) return [];
+  const { verdict, reason } = rows[0];
+  const same = rows.every((row) => row.reason === reason);
+  const cut = total > rows.length ? `: the first ${grouped(rows.length)}; --out report.json holds all` : "";
+  const heading = `${capitalised(verdict)} (${grouped(total)})${cut}`;
+  const barred = rows.some(({ change }) => change !== null);
+  const legend = barLegend(rows);
+  const caption = captionOf(heading, same ? `Why: ${reason}. ${legend}` : legend);
+  const listed = same ? rows.map((row) => ({ ...row, reason: "" })) : rows;
+  const charts = changeBars(listed, {
+    width: PDF_WIDTH,
+    height: BLOCK_HEIGHT,
+    remarks: true,
+    among: barred ? among : rows,
+  });
+  return charts.map((chart, at) => (at === 0 ? stacked([caption, chart], 8) : chart));
+}
+
+export function comparisonPdf(report: ComparisonReport): Promise<Uint8Array> {
+  const view = viewOf(report);
+  const rows = report.all ? view.rows : view.rows.filter(hasMoved);
+  const groups = VERDICTS.map((verdict) => rows.filter((row) => row.verdict === verdict));
+  const drawn = groups.flatMap((group) => group.slice(0, MAX_LISTED));
+  const lists = groups.flatMap((group) => listing(group.slice(0, MAX_LISTED), group.length, drawn));
+  const figures = view.figures.map(figureBlock);
+  // A short list says all that the summary's bars would.
+  const short = rows.length > 0 && rows.length <= MAX_BARS;
+  const charts = short ? [...lists, ...figures.slice(1)] : [...figures, ...lists];
+  const title = `${report.labels.current} against ${report.labels.baseline}`;
+  return pdfOf([verdictBlock(view), ...closingBlocks(view), ...charts], { title, ...report.pdf });
+}

@@ -1,0 +1,109 @@
+import type { Comparison, Difference, Verdict } from "../../model/comparison.js";
+import { grouped, listed, plural } from "../../model/words.js";
+import { notACommand, visible } from "../escape.js";
+import type { ComparisonReport } from "../report.js";
+import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
+import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
+import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
+
+const LONG_NAME = 100;
+const STYLES: Partial<Record<Verdict | Comparison["outcome"], Style>> = {
+  fail: ["bold", "red"],
+  failed: ["bold", "red"],
+  regressed: ["bold", "red"],
+  warn: ["bold", "yellow"],
+  suspect: ["bold", "yellow"],
+  removed: ["bold", "yellow"],
+  pass: ["bold", "green"],
+  improved: ["bold", "green"],
+};
+
+/** Long values go one above the other, where the eye finds the difference. */
+function noteLines({ name, baseline, current }: Difference): string[] {
+  const [label, before, after] = [`      ${visible(name)}: `, visible(baseline ?? "none"), visible(current ?? "none")];
+  const lines =
+    before.length + after.length < 70
+      ? [`${label}${before} → ${after}`]
+      : [label + before, `${"→ ".padStart(label.length)}${after}`];
+  return lines.map(notACommand);
+}
+
+/** A name that is wider than a screen goes last, where it does not push the figures out of sight. */
+function withLongNameLast(section: Section): Section {
+  if (section.rows.every(({ cells }) => (cells[0]?.length ?? 0) <= LONG_NAME)) return section;
+  const rotated = <T>(items: T[]) => [...items.slice(1), ...items.slice(0, 1)];
+  const rows = section.rows.map(({ cells, notes }) => ({ cells: rotated(cells), notes }));
+  return { ...section, columns: rotated(section.columns), rows };
+}
+
+async function sectionLines(
+  { verdict, title, reason, columns, rows, omitted }: Section,
+  paint: Paint,
+): Promise<string[]> {
+  const right = columns.map(
+    ({ kind }, at) => kind === "number" || rows.every(({ cells }) => /^[\d.]*$/.test(cells[at] ?? "")),
+  );
+  const [header = "", ...lines] = await grid(
+    [columns.map((column) => column.header), ...rows.map(({ cells }) => cells)],
+    right,
+  );
+  return [
+    "",
+    paint(STYLES[verdict] ?? "bold", title) + (reason ? `: ${visible(reason)}` : ""),
+    paint("dim", header),
+    ...lines.flatMap((line, at) => [
+      line,
+      ...(rows[at]?.notes ?? []).flatMap(noteLines).map((note) => paint("dim", note)),
+    ]),
+    ...(omitted > 0 ? [`  and ${grouped(omitted)} more; --all lists every row`] : []),
+  ];
+}
+
+function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): string[] {
+  const { outcome, pattern, environment = [] } = comparison;
+  const overall = overallOf(comparison);
+  const lines = [
+    `${paint(STYLES[outcome] ?? "bold", outcome.toUpperCase())}  ${visible(headlineOf(comparison))}`,
+    notACommand(visible(`${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}`)),
+    ...[explanationOf(comparison) ?? []].flat().map(visible),
+    ...environment.map(({ name, baseline, current }) => visible(`The ${name} was ${baseline} and is ${current}.`)),
+  ];
+  if (pattern) {
+    const [start, conditions, end] = patternOf(pattern);
+    lines.push("", paint("bold", visible(`${start} ${conditions.join(" and ")}${end}`)));
+  }
+  return lines;
+}
+
+/** Side figures can outnumber the benchmarks, and their count alone looks like lost results. */
+function ungatedLines({ comparison: { rows }, all }: ComparisonReport): string[] {
+  const metrics = new Set<string>();
+  if (!all) for (const { verdict, metric } of rows) if (verdict === "ungated") metrics.add(metric);
+  return metrics.size > 0 ? [visible(`The ungated rows are of ${listed([...metrics])}; --all says why.`)] : [];
+}
+
+/** The warnings are left out: on a terminal they go to standard error. */
+export async function terminalReport(report: ComparisonReport, colour = false): Promise<string> {
+  const paint = painter(colour);
+  const { shared, sections } = sectionsOf(report);
+  const quiet = unlistedNotes(report);
+  const closing = [
+    ...(shared.length > 0 ? wrapped(["Every row has", ...shared]) : []),
+    ...(quiet
+      ? [
+          visible(
+            `Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names)}); --all shows them.`,
+          ),
+        ]
+      : []),
+    ...ungatedLines(report),
+    ...[warmupOf(report) ?? []].flat(),
+  ];
+  const advice = adviceOf(report).map(visible);
+  const lines = [
+    openingLines(report, paint),
+    ...(await Promise.all(sections.map((section) => sectionLines(withLongNameLast(section), paint)))),
+    ...[closing, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
+  ];
+  return `${lines.flat().join("\n")}\n`;
+}

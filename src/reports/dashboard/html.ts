@@ -1,0 +1,13 @@
+import style from "inline:dashboard.css";
+import script from "inline:dashboard.ts";
+import { listed } from "../../model/words.js";
+import { markupText } from "../escape.js";
+import { htmlPage } from "../html.js";
+import type { Dashboard } from "./data.js";
+
+export function dashboardHtml(data: Dashboard): string {
+  const names = markupText(listed([...new Set(data.failing)], 10));
+  const failing = names && `<p class="worse" role="alert"><strong>Failed in the newest run:</strong> ${names}</p>`;
+  const body = `${failing}<div id="view"></div><noscript>This dashboard needs JavaScript.</noscript>`;
+  return htmlPage({ title: "Benchmark history", body, style, script, data });
+}

@@ -1,0 +1,66 @@
+// A layer-by-expert heat map, before it is drawn. The scale is fixed, so that an even load looks even.
+
+import type { ExpertLoad, LayerMove } from "../../model/experts.js";
+import { relativeToMean } from "../../stats/quantiles.js";
+import type { Tone } from "../charts/svg.js";
+
+export interface Level {
+  /** The least value that has this level. */
+  from: number;
+  label: string;
+  /** Tells the level in a terminal, with or without colour. */
+  glyph: string;
+  tone: Tone;
+  opacity?: number;
+  /** Where several experts share a cell, the level with the most weight shows. 0 is the ordinary one. */
+  weight: number;
+}
+
+export interface HeatMap {
+  title: string;
+  experts: number;
+  ranks: number | null;
+  /** In rising order. */
+  levels: [Level, ...Level[]];
+  rows: { layer: number; values: number[] }[];
+}
+
+const LOAD: HeatMap["levels"] = [
+  { from: 0, label: "idle", glyph: "0", tone: "better", weight: 2 },
+  { from: Number.MIN_VALUE, label: "under 0.5x", glyph: "-", tone: "better", opacity: 0.3, weight: 1 },
+  { from: 0.5, label: "near the mean", glyph: "·", tone: "panel", weight: 0 },
+  { from: 1.5, label: "from 1.5x", glyph: "░", tone: "worse", opacity: 0.3, weight: 3 },
+  { from: 2, label: "from 2x", glyph: "▒", tone: "worse", opacity: 0.6, weight: 4 },
+  { from: 4, label: "from 4x", glyph: "█", tone: "worse", weight: 5 },
+];
+
+const CHANGE: HeatMap["levels"] = [
+  { from: -Infinity, label: "lost over 1x", glyph: "=", tone: "better", weight: 3 },
+  { from: -1, label: "lost over 0.25x", glyph: "-", tone: "better", opacity: 0.3, weight: 1 },
+  { from: -0.25, label: "much the same", glyph: "·", tone: "panel", weight: 0 },
+  { from: 0.25, label: "gained from 0.25x", glyph: "+", tone: "worse", opacity: 0.3, weight: 2 },
+  { from: 1, label: "gained from 1x", glyph: "█", tone: "worse", weight: 4 },
+];
+
+export function levelOf({ levels }: HeatMap, value: number): Level {
+  return levels.findLast(({ from }) => value >= from) ?? levels[0];
+}
+
+export function loadMap({ experts, ranks, layers }: ExpertLoad): HeatMap {
+  const rows = layers.flatMap(({ layer, idle, expertLoad }) =>
+    idle ? [] : { layer, values: relativeToMean(expertLoad) },
+  );
+  return { title: "Each expert's load, over its layer's mean", experts, ranks, levels: LOAD, rows };
+}
+
+export function moveMap({ experts, ranks }: ExpertLoad, moves: LayerMove[]): HeatMap {
+  const rows = moves.map(({ layer, change }) => ({ layer, values: change }));
+  return { title: "Where the load moved, in multiples of the layer's mean", experts, ranks, levels: CHANGE, rows };
+}
+
+/** The experts to number along the top, at least `apart` experts apart: the first of a rank, where ranks are known. */
+export function ticksOf({ experts, ranks }: HeatMap, apart: number): number[] {
+  let step = ranks && ranks > 1 ? experts / ranks : 1;
+  while (step < apart) step *= 2;
+  return Array.from({ length: Math.ceil(experts / step) }, (_, at) => at * step);
+}

@@ -1,0 +1,130 @@
+// A calibration on a terminal.
+
+import type {
+  Advice,
+  Alarm,
+  AlarmCounts,
+  AlarmOutcome,
+  Detectability,
+  LineCalibration,
+  Replay,
+} from "../../model/calibration.js";
+import { describeLine, shortCommit } from "../../model/history.js";
+import { formatChange, formatValue, formatWorse, grouped, percent, plural } from "../../model/words.js";
+import { notACommand, visible } from "../escape.js";
+import { grid, wrapped } from "../terminal-text.js";
+
+const MAX_ROWS = 10;
+const SIZES = [0.05, 0.1, 0.15, 0.25, 0.5];
+const ALARM_TITLES: [AlarmOutcome, string][] = [
+  ["step", "Alarms followed by a lasting step"],
+  ["false", "False alarms: no lasting step followed"],
+  ["recent", "Alarms too recent to know"],
+];
+
+const prose = (text: string) => wrapped(text.split(" "));
+
+async function table(header: string[], rows: string[][], right: boolean[], all: boolean): Promise<string[]> {
+  const shown = all ? rows : rows.slice(0, MAX_ROWS);
+  const more = rows.length - shown.length;
+  const lines = await grid([header, ...shown], right);
+  return more > 0 ? [...lines, `  and ${grouped(more)} more; --all lists every one`] : lines;
+}
+
+async function rateLines({ replayed, settled, oneRun, secondRun, reruns, fixed }: Replay): Promise<string[]> {
+  if (replayed === 0) return [];
+  const share = (count: number, of: number) => (of > 0 ? `${grouped(count)} (${percent(count / of)})` : "");
+  const row = (rule: string, { fired, step, recent, false: needless }: AlarmCounts) => [
+    rule,
+    share(fired, replayed),
+    grouped(step),
+    grouped(recent),
+    share(needless, settled),
+  ];
+  const rows = [
+    ["rule", "fired", "lasting step", "too recent", "false alarms"],
+    row("pacegate, with a second run", secondRun),
+    row("pacegate, one run only", oneRun),
+    ...fixed.map((tally) => row(`fixed ${percent(tally.limit)} against the run before`, tally)),
+  ];
+  return [
+    ...(await grid(rows, [false, true, true, true, true])),
+    "",
+    `The gate asked for a second run on ${grouped(reruns)} of ${plural(replayed, "commit")} (${percent(reruns / replayed)}).`,
+    "The next commit's run stands in for it. It confirms what one run cannot, so the gate fires more often with it.",
+  ];
+}
+
+function alarmRows({ commit, date = "", overall, benchmarks }: Alarm, all: boolean): string[][] {
+  const named = benchmarks.map(({ benchmark, metric, change }) => [
+    change === null ? "" : formatChange(change),
+    `${benchmark} (${metric})`,
+  ]);
+  const found = overall ? [...named, ["", "the suite as a whole"]] : named;
+  const more = all || found.length === 1 ? "" : ` and ${grouped(found.length - 1)} more`;
+  return (all ? found : found.slice(0, 1)).map(([change = "", name]) => [
+    shortCommit(commit),
+    date.slice(0, 10),
+    change,
+    name + more,
+  ]);
+}
+
+async function alarmLines(alarms: Alarm[], title: string, all: boolean): Promise<string[]> {
+  if (alarms.length === 0) return [];
+  const rows = alarms.toReversed().flatMap((alarm) => alarmRows(alarm, all));
+  return [title, ...(await table(["commit", "date", "change", "benchmark"], rows, [false, false, true], all))];
+}
+
+async function detectabilityLines(benchmarks: Detectability[], all: boolean): Promise<string[]> {
+  const sizes = benchmarks.flatMap(({ detectable }) => detectable ?? []);
+  if (sizes.length === 0) return [];
+  const counts = SIZES.map((size) => grouped(sizes.filter((detectable) => detectable <= size).length));
+  const rows = benchmarks.flatMap(({ benchmark, metric, unit, level, noise = 0, detectable }) =>
+    detectable === undefined
+      ? []
+      : [[benchmark, metric, formatValue(level, unit), formatWorse(noise), formatWorse(detectable)]],
+  );
+  const discounted = benchmarks.some(({ noise = 0, detectable = noise }) => detectable < noise);
+  const young = benchmarks.length - sizes.length;
+  const header = ["benchmark", "metric", "level", "noise", "can show"];
+  return [
+    `What ${plural(sizes.length, "benchmark")} can show`,
+    ...(await grid(
+      [
+        ["a slowdown of", ...SIZES.map(percent)],
+        ["benchmarks", ...counts],
+      ],
+      [false, ...SIZES.map(() => true)],
+    )),
+    ...(young > 0 ? [`  No noise is learned yet for ${grouped(young)} more.`] : []),
+    "",
+    "The smallest slowdown that each can show, the noisiest first",
+    ...(await table(header, rows, [false, false, true, true, true], all)),
+    ...(discounted ? ["  A benchmark can show less than its noise where the whole suite shares that noise."] : []),
+  ];
+}
+
+function adviceLines({ safe, reasons, actions }: Advice): string[] {
+  const items = (texts: string[]) => texts.flatMap((text) => prose(`- ${text}`));
+  return [safe ? "Safe to block." : "Not ready to block yet.", ...items(reasons), "What to do:", ...items(actions)];
+}
+
+export async function calibrationLines(line: LineCalibration, all = false): Promise<string[]> {
+  const { runs, replayed, alarms, benchmarks, advice } = line;
+  const scope = replayed > 0 ? `the newest ${grouped(replayed)} replayed` : "too few to replay";
+  const sections = await Promise.all([
+    [notACommand(visible(`${describeLine(line)}: ${plural(runs, "commit")}, ${scope}`))],
+    rateLines(line),
+    ...ALARM_TITLES.map(([wanted, title]) =>
+      alarmLines(
+        alarms.filter(({ sequel }) => sequel === wanted),
+        title,
+        all,
+      ),
+    ),
+    detectabilityLines(benchmarks, all),
+    adviceLines(advice),
+  ]);
+  return sections.filter((lines) => lines.length > 0).flatMap((lines, at) => (at > 0 ? ["", ...lines] : lines));
+}

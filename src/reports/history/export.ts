@@ -1,0 +1,35 @@
+// A history as flat records, one for each commit's measurement.
+
+import type { StoredRun } from "../../model/history.js";
+import type { Measurement } from "../../model/run.js";
+import { inertJson } from "../escape.js";
+
+const COLUMNS = ["commit", "date", "suite", "machine", "benchmark", "metric", "value", "unit", "better", "failure"];
+
+/** A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe comes first. */
+function csvCell(value: unknown): string {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(value) ? `'${value}` : value;
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function recordOf({ commit, date, suite, machine }: StoredRun, measurement: Measurement): Record<string, unknown> {
+  return { commit, date, suite, machine, ...measurement };
+}
+
+function* csv(runs: StoredRun[]): Generator<string> {
+  yield `${COLUMNS.join(",")}\n`;
+  for (const run of runs) {
+    const records = run.measurements.map((measurement) => recordOf(run, measurement));
+    yield records.map((record) => `${COLUMNS.map((column) => csvCell(record[column])).join(",")}\n`).join("");
+  }
+}
+
+function* jsonLines(runs: StoredRun[]): Generator<string> {
+  for (const run of runs) {
+    const { environment } = run;
+    yield run.measurements.map((m) => `${inertJson({ ...recordOf(run, m), environment })}\n`).join("");
+  }
+}
+
+export const EXPORTS: Record<string, (runs: StoredRun[]) => Iterable<string>> = { ".csv": csv, ".jsonl": jsonLines };

@@ -1,0 +1,54 @@
+// Aligned columns, wrapped lines and colour, for every report on a terminal.
+
+import { styleText } from "node:util";
+import { notACommand, visible } from "./escape.js";
+
+/** One long name must not push every other row's figures off the screen. */
+const WIDEST_COLUMN = 100;
+
+export type Width = (text: string) => number;
+
+/** string-width takes longer to load than a small comparison takes to run, so it is kept for text that needs it. */
+export async function widthFor(rows: string[][]): Promise<Width> {
+  const narrow = rows.every((cells) => cells.every((cell) => /^[ -~µ±×→…]*$/.test(cell)));
+  if (narrow) return (text) => text.length;
+  const { default: stringWidth } = await import("string-width");
+  // It is slow on long text, which is wider than any column anyway.
+  return (text) => (text.length > 10 * WIDEST_COLUMN ? text.length : stringWidth(text));
+}
+
+/** One line for each row, indented. Columns whose `right` is true are aligned right. */
+export async function grid(rows: string[][], right: boolean[] = []): Promise<string[]> {
+  const shown = rows.map((cells) => cells.map((cell, at) => (at === 0 ? notACommand(visible(cell)) : visible(cell))));
+  const width = await widthFor(shown);
+  const widths = (shown[0] ?? []).map((_, at) =>
+    shown.reduce((widest, cells) => Math.max(widest, Math.min(width(cells[at] ?? ""), WIDEST_COLUMN)), 0),
+  );
+  return shown.map((cells) => {
+    const padded = cells.map((cell, at) => {
+      const padding = " ".repeat(Math.max(0, (widths[at] ?? 0) - width(cell)));
+      return right[at] ? padding + cell : cell + padding;
+    });
+    return notACommand(`  ${padded.join("  ")}`.trimEnd());
+  });
+}
+
+/** Fills lines of up to 100 columns with whole words. Further lines are indented. */
+export function wrapped(words: string[]): string[] {
+  const lines: string[] = [];
+  for (const word of words.map(visible)) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length < 100) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(notACommand(last === undefined ? word : `  ${word}`));
+  }
+  return lines;
+}
+
+export type Style = Parameters<typeof styleText>[0];
+export type Paint = (style: Style, text: string) => string;
+
+/** The caller knows where the text goes, so `styleText` is told not to look at standard output. */
+export function painter(colour: boolean): Paint {
+  const style = styleText as (style: Style, text: string, options: { validateStream: boolean }) => string;
+  return colour ? (how, text) => style(how, text, { validateStream: false }) : (_, text) => text;
+}
