@@ -10,23 +10,23 @@ interface Call {
   collective: Collective;
 }
 
-/** The calls of one kind in one group, or from one rank to another. */
-interface Lane {
+/** Calls that match each other in order: one kind of collective in one group, or sends from one rank to another. */
+interface Channel {
   kind: string;
-  /** Those that take part, if the trace says. */
+  /** The ranks that take part, if the trace names them. */
   ranks?: number[];
   calls: Call[];
 }
 
 export interface Matching {
-  /** The shortest duration among the ranks, for each collective that lines up. */
+  /** The transfer time of each matched collective, which is its shortest duration among the ranks. */
   transfers: Map<Collective, number>;
   warnings: string[];
 }
 
 const isPointToPoint = ({ kind }: Collective) => kind === "send" || kind === "recv";
 
-/** The sender and the receiver. A group of two needs to name neither. */
+/** Returns the sending and the receiving rank, if known. In a group of two, the peer is implied. */
 function endsOf({ rank, collective }: Call, world: number[]): number[] | undefined {
   const members = collective.group?.ranks ?? world;
   const peer = collective.peer ?? (members.length === 2 ? members.find((other) => other !== rank) : undefined);
@@ -34,14 +34,13 @@ function endsOf({ rank, collective }: Call, world: number[]): number[] | undefin
   return collective.kind === "send" ? [rank, peer] : [peer, rank];
 }
 
-function lanesOf(traces: Trace[]): { lanes: Lane[]; peerless: number } {
+function channelsOf(traces: Trace[]): { channels: Channel[]; peerless: number } {
   const traced = traces.map(({ rank }) => rank);
   const world = traces[0]?.worldSize === 2 ? [0, 1] : (traces[0]?.worldSize ?? 0) > 2 ? [] : traced;
-  const lanes = new Map<string, Lane>();
+  const channels = new Map<string, Channel>();
   let peerless = 0;
-  for (const call of traces.flatMap(({ rank, collectives }) =>
-    collectives.map((collective) => ({ rank, collective })),
-  )) {
+  const calls = traces.flatMap(({ rank, collectives }) => collectives.map((collective) => ({ rank, collective })));
+  for (const call of calls) {
     const { kind, group } = call.collective;
     const ends = isPointToPoint(call.collective) ? endsOf(call, world) : null;
     if (ends === undefined) {
@@ -49,14 +48,14 @@ function lanesOf(traces: Trace[]): { lanes: Lane[]; peerless: number } {
       continue;
     }
     const key = `${group?.id} ${ends ?? kind}`;
-    if (lanes.get(key)?.calls.push(call)) continue;
-    lanes.set(key, {
+    if (channels.get(key)?.calls.push(call)) continue;
+    channels.set(key, {
       kind: ends ? "send and recv" : kind,
       ranks: ends ?? (group ? group.ranks : traced),
       calls: [call],
     });
   }
-  return { lanes: [...lanes.values()], peerless };
+  return { channels: [...channels.values()], peerless };
 }
 
 const byRank = (calls: Call[]) => [...groupBy(calls, ({ rank }) => rank).values()];
@@ -66,12 +65,12 @@ function linesUp(calls: Call[], size: number): boolean {
   return ranks.length === size && ranks.every(({ length }) => length * size === calls.length);
 }
 
-/** Sets of calls, within each of which the ranks' first calls belong together, and their second, and so on. */
-function batchesOf({ calls }: Lane, size: number, sameSteps: boolean): Call[][] {
-  // A send and its recv have different numbers where a rank has several peers.
+/** Splits a channel into batches. Within a batch, every rank's nth call is the same collective. */
+function batchesOf({ calls }: Channel, size: number, sameSteps: boolean): Call[][] {
+  // Sequence numbers cannot match a send with its recv: they differ when a rank has several peers.
   const numbered = calls.every(({ collective }) => collective.sequence !== undefined && !isPointToPoint(collective));
   if (!numbered && sameSteps && linesUp(calls, size)) return [calls];
-  // Step by step, one lost call spoils only its own step.
+  // Batching by sequence number or by step keeps one lost call from misaligning all the later ones.
   return [...groupBy(calls, ({ collective }) => (numbered ? collective.sequence : (collective.step ?? -1))).values()];
 }
 
@@ -84,7 +83,7 @@ function pair(batch: Call[], transfers: Matching["transfers"]): void {
   }
 }
 
-function mismatch({ kind, calls }: Lane, members: number[], left: number): string {
+function mismatch({ kind, calls }: Channel, members: number[], left: number): string {
   const own = groupBy(calls, ({ rank }) => rank);
   const counts = [...groupBy(members, (rank) => own.get(rank)?.length ?? 0)].map(
     ([count, ranks]) => `${count} on rank${ranks.length > 1 ? "s" : ""} ${listed(ranks.map(String))}`,
@@ -93,20 +92,20 @@ function mismatch({ kind, calls }: Lane, members: number[], left: number): strin
 }
 
 export function matchCollectives(traces: Trace[], sameSteps: boolean): Matching {
-  const { lanes, peerless } = lanesOf(traces);
+  const { channels, peerless } = channelsOf(traces);
   const traced = new Set(traces.map(({ rank }) => rank));
   const transfers: Matching["transfers"] = new Map();
   const mismatches: string[] = [];
-  for (const lane of lanes) {
-    const members = [...new Set([...(lane.ranks ?? []), ...lane.calls.map(({ rank }) => rank)])].filter((rank) =>
+  for (const channel of channels) {
+    const members = [...new Set([...(channel.ranks ?? []), ...channel.calls.map(({ rank }) => rank)])].filter((rank) =>
       traced.has(rank),
     );
     let left = 0;
-    for (const batch of batchesOf(lane, members.length, sameSteps)) {
+    for (const batch of batchesOf(channel, members.length, sameSteps)) {
       if (linesUp(batch, members.length)) pair(batch, transfers);
       else left += batch.length;
     }
-    if (left > 0) mismatches.push(mismatch(lane, members, left));
+    if (left > 0) mismatches.push(mismatch(channel, members, left));
   }
   const warnings: string[] = [];
   if (mismatches.length > 0) {

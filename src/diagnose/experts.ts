@@ -3,21 +3,24 @@
 import { PacegateError } from "../model/error.js";
 import type { ExpertCounts, ExpertLoad, LayerLoad, LayerMove, Spread } from "../model/experts.js";
 import { listed, plural } from "../model/words.js";
-import { argMax, average, relativeToMean, sum } from "../stats/quantiles.js";
+import { argMax, relativeToMean, sum } from "../stats/quantiles.js";
 
 const MAX_HOTTEST = 5;
-/** The mean load, with room for rounding. */
+/** A load counts as above the mean only past this ratio, which allows for rounding error. */
 const MEAN_RATIO = 1 + 1e-9;
 
 export interface LoadOptions {
-  /** By rank, unless the ranks are not known or there is only one. */
+  /** The default is "rank", or "expert" if the number of ranks is unknown or one. */
   by?: "rank" | "expert";
-  /** In place of the run's own. */
+  /** Overrides the number of ranks that the files give. */
   ranks?: number;
 }
 
-/** A rank holds a block of consecutive experts. */
-export function byRank(loads: number[], ranks: number): number[] {
+/** The mean, or 0 for an idle layer, which has no values. */
+const average = (values: number[]) => sum(values) / Math.max(1, values.length);
+
+/** Sums the experts' loads by rank. Each rank holds an equal block of consecutive experts. */
+function byRank(loads: number[], ranks: number): number[] {
   const size = loads.length / ranks;
   return Array.from({ length: ranks }, (_, rank) => sum(loads.slice(rank * size, (rank + 1) * size)));
 }
@@ -60,7 +63,7 @@ function layerLoad(layer: number, rows: number[][], { by, ranks, experts }: Layo
 
 type Layout = Pick<ExpertLoad, "by" | "ranks" | "experts">;
 
-function undivided({ path, experts }: ExpertCounts, ranks: number, counted: boolean): PacegateError {
+function indivisibleError({ path, experts }: ExpertCounts, ranks: number, counted: boolean): PacegateError {
   const divisors = Array.from({ length: experts }, (_, at) => at + 1).filter((count) => experts % count === 0);
   const near = [divisors.findLast((count) => count < ranks), divisors.find((count) => count > ranks)];
   const fitting = listed(near.flatMap((count) => count?.toString() ?? []));
@@ -76,7 +79,7 @@ function layoutOf(counts: ExpertCounts, options: LoadOptions): Layout {
   const ranks = options.ranks ?? counts.ranks;
   const by = options.by ?? (options.ranks || (ranks ?? 1) > 1 ? "rank" : "expert");
   if (ranks && experts % ranks === 0) return { by, ranks, experts };
-  if (ranks && (by === "rank" || options.ranks)) throw undivided(counts, ranks, !options.ranks);
+  if (ranks && (by === "rank" || options.ranks)) throw indivisibleError(counts, ranks, !options.ranks);
   if (by === "expert") return { by, ranks: null, experts };
   throw new PacegateError("it does not say how many ranks there were. Give --ranks.", { file: path });
 }
@@ -93,7 +96,7 @@ function busyIterations({ counts, iterations }: ExpertCounts): number[] {
   return iterations.filter((_, at) => counts.subarray(at * size, (at + 1) * size).some(Boolean));
 }
 
-/** As TensorRT-LLM's report: the spread of each layer in each iteration, averaged over iterations and then layers. */
+/** Like TensorRT-LLM's report, takes each layer's spread in each iteration, then averages iterations and layers. */
 export function expertLoad(counts: ExpertCounts, options: LoadOptions = {}): ExpertLoad {
   const layout = layoutOf(counts, options);
   const iterations = busyIterations(counts);
@@ -118,15 +121,15 @@ export function expertLoad(counts: ExpertCounts, options: LoadOptions = {}): Exp
   };
 }
 
-/** Less than this is rounding. */
+/** A smaller gain is rounding error. */
 const MIN_GAIN = 1e-9;
 
-function gainer(changes: number[]): number | null {
+function largestGain(changes: number[]): number | null {
   const most = argMax(changes);
   return (changes[most] ?? 0) > MIN_GAIN ? most : null;
 }
 
-const loser = (changes: number[]) => gainer(changes.map((change) => -change));
+const largestLoss = (changes: number[]) => largestGain(changes.map((change) => -change));
 
 function moveOf(before: LayerLoad, after: LayerLoad, ranks: number | null): LayerMove {
   const was = relativeToMean(before.expertLoad);
@@ -137,15 +140,15 @@ function moveOf(before: LayerLoad, after: LayerLoad, ranks: number | null): Laye
     imbalanceBefore: before.imbalance,
     imbalanceAfter: after.imbalance,
     moved: change.reduce((gained, each) => gained + Math.max(0, each), 0) / change.length,
-    fromRank: loser(rankChange),
-    toRank: gainer(rankChange),
-    fromExpert: loser(change),
-    toExpert: gainer(change),
+    fromRank: largestLoss(rankChange),
+    toRank: largestGain(rankChange),
+    fromExpert: largestLoss(change),
+    toExpert: largestGain(change),
     change,
   };
 }
 
-/** One for each layer that has tokens in both runs. */
+/** How the load moved in each layer that has tokens in both runs. Shares are compared, so token totals may differ. */
 export function expertMoves(baseline: ExpertLoad, current: ExpertLoad): LayerMove[] {
   const unlike = (fault: string) => new PacegateError(`${baseline.path} ${fault}. Compare two runs of one model.`);
   if (baseline.experts !== current.experts) {

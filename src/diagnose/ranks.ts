@@ -5,13 +5,13 @@ import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { CommunicationTimes, KernelChange, KindTimes, RankReport, RankTimes, StepTimes } from "../model/ranks.js";
 import { formatValue, grouped, listed, percent, plural } from "../model/words.js";
-import { median } from "../stats/quantiles.js";
+import { mean, median } from "../stats/quantiles.js";
 import { type Matching, matchCollectives } from "./collectives.js";
 import type { Collective, Trace } from "./trace.js";
 
-/** Waiting under this share of the time is no fault of any rank, and no change worth a verdict. */
+/** Waiting for less than this share of the traced time is too little to name a straggler or to count as a change. */
 export const NEGLIGIBLE_WAITING = 0.05;
-/** A rank's waiting is not known once this share of its communication is unmatched. */
+/** If more than this share of a rank's communication is unmatched, its waiting time is treated as unknown. */
 const MAX_UNMATCHED = 0.25;
 
 function splitOf(collectives: Collective[], { transfers }: Matching, ranks = 1): CommunicationTimes {
@@ -31,7 +31,7 @@ function splitOf(collectives: Collective[], { transfers }: Matching, ranks = 1):
 
 function stragglerOf(ranks: RankTimes[], missing: number): Pick<RankReport, "straggler" | "conclusive" | "reason"> {
   const unknown = (reason: string) => ({ straggler: null, conclusive: false, reason });
-  // A late rank delays all the others alike, so without its trace they look even.
+  // A late rank delays all the others equally, so if its trace is missing the rest look balanced.
   const caveat =
     missing > 0 ? ` With ${plural(missing, "rank")} missing, they may all wait for one that has no trace.` : "";
   const none = (reason: string) =>
@@ -48,7 +48,7 @@ function stragglerOf(ranks: RankTimes[], missing: number): Pick<RankReport, "str
   }
   const usual = median([least, ...others].map(({ waiting }) => waiting));
   const [own, theirs] = [least.waiting, usual].map((time) => formatValue(time, "s"));
-  // Without the rank itself, which of two ranks would halve the median.
+  // This median excludes the rank that waits least. With only two ranks, including it would halve the difference.
   const lost = median(others.map(({ waiting }) => waiting)) - least.waiting;
   if (least.waiting >= usual / 2 && usual > 0) {
     return none(`No rank waits less than half as long as the median rank: the least is ${own}, the median ${theirs}.`);
@@ -75,7 +75,7 @@ function kindsOf(traces: Trace[], matching: Matching): KindTimes[] {
     .sort((a, b) => b.communication - a.communication);
 }
 
-/** The steps that every rank traced. */
+/** Returns the times of the steps that every rank traced. */
 function stepsOf(traces: Trace[], matching: Matching): StepTimes[] {
   const calls = groupBy(
     traces.flatMap(({ collectives }) => collectives),
@@ -115,12 +115,12 @@ function unnamedGroups(traces: Trace[]): string[] {
   ];
 }
 
-/** `traces` holds one for each rank, in order. */
+/** `traces` holds one trace for each rank, in order of rank. */
 export function diagnoseRanks(traces: Trace[]): RankReport {
   const sameSteps = new Set(traces.map(({ steps }) => [...steps.keys()].join())).size === 1;
   const size = traces.reduce((most, { rank, worldSize = 0 }) => Math.max(most, rank + 1, worldSize), 0);
   const missing = Math.max(0, size - traces.length);
-  // A rank that is matched only with itself would seem never to wait.
+  // A lone trace is not matched: its whole durations would count as transfer, as if it never waited.
   const matching: Matching =
     traces.length > 1 ? matchCollectives(traces, sameSteps) : { transfers: new Map(), warnings: [] };
   const ranks = traces.map(({ rank, collectives, activity }) => ({
@@ -142,7 +142,7 @@ export function diagnoseRanks(traces: Trace[]): RankReport {
   };
 }
 
-/** The kernels whose time changed, the largest change first. Times are for a step, so the traces may differ in length. */
+/** The kernels whose time changed, largest change first. Times are per step, so the traces may differ in length. */
 export function kernelChanges(baseline: Trace[], current: Trace[]): KernelChange[] {
   const both = [...baseline, ...current];
   if (new Set(both.map(({ device }) => device)).size > 1) {
@@ -155,7 +155,6 @@ export function kernelChanges(baseline: Trace[], current: Trace[]): KernelChange
   }
   const ranksOf = (traces: Trace[]) => traces.map(({ rank }) => rank).join();
   const sameRanks = current.length > 1 && ranksOf(baseline) === ranksOf(current);
-  const mean = (times: number[]) => times.reduce((sum, time) => sum + time, 0) / times.length;
 
   const changeOf = (name: string): KernelChange => {
     const timeIn = ({ kernels, steps }: Trace) => (kernels.get(name) ?? 0) / (steps.size || 1);

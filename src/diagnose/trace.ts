@@ -3,13 +3,13 @@
 import type { Activity } from "../model/ranks.js";
 
 export interface Group {
-  /** The same on each of its ranks. */
+  /** Identifies the process group. Every rank in the group has the same id. */
   id: string;
   ranks?: number[];
 }
 
 export interface Collective {
-  /** "all_reduce", "send", "barrier". */
+  /** For example "all_reduce", "send" or "barrier". */
   kind: string;
   duration: number;
   /** The step that issued it. */
@@ -23,19 +23,19 @@ export interface Collective {
 export interface Trace {
   rank: number;
   worldSize?: number;
-  /** Whether the job has process groups of only some of its ranks. */
+  /** Whether any process group of the job holds only some of its ranks. */
   subgroups: boolean;
   device: "gpu" | "cpu";
   activity: Activity;
-  /** In order of start. */
+  /** Sorted by start time. */
   collectives: Collective[];
   /** Each step's duration, by its number. */
   steps: Map<number, number>;
-  /** The time in each kernel, or on a CPU in each operator, apart from collectives. */
+  /** The total time of each GPU kernel or CPU operator, excluding collectives. */
   kernels: Map<string, number>;
 }
 
-/** A union of intervals, in any order. Overlapping ones are merged as it fills, so millions take little memory. */
+/** A union of time intervals, added in any order. Overlaps are merged as it grows, so millions take little memory. */
 export class Intervals {
   private starts = new Float64Array(1024);
   private ends = new Float64Array(1024);
@@ -47,7 +47,7 @@ export class Intervals {
     this.ends[this.count++] = end;
   }
 
-  /** The time that at least one of them covers. */
+  /** The total time that at least one interval covers. */
   covered(): number {
     this.merge();
     let total = 0;
@@ -61,7 +61,7 @@ export class Intervals {
     return (this.ends[this.count - 1] ?? 0) - (this.starts[0] ?? 0);
   }
 
-  /** A union does not depend on which end belongs to which start, so each is sorted by itself. */
+  /** The union does not depend on which end belongs to which start, so starts and ends are sorted separately. */
   private merge(): void {
     const starts = this.starts.subarray(0, this.count).sort();
     const ends = this.ends.subarray(0, this.count).sort();

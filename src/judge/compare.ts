@@ -28,7 +28,7 @@ function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   return failOn;
 }
 
-/** The types say so too, but not to a caller in JavaScript. */
+/** Checks at run time what the types require, for callers in plain JavaScript. */
 function checkRuns(name: string, runs: Run[]): void {
   if (Array.isArray(runs) && runs.every((run) => Array.isArray(run?.measurements))) return;
   throw new PacegateError(`${name} must be a list of runs, as in ${name}: [await read(["results.csv"])].`);
@@ -45,10 +45,11 @@ export function compare(input: CompareInput): Comparison {
   const warnings: string[] = [];
   const paired = policy.method === "paired";
   if (paired) checkPaired(baseline, current, policy);
-  // Every baseline run of a pairing is of one commit, so what any of them holds can be removed.
+  // Paired baseline runs are all of one commit, so a benchmark that any of them holds counts as removed if it is
+  // absent.
   const series = matchSeries(baseline, current, rules, warnings, { keepRetired: paired });
   const { tally, unlike, suite } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
-  const { rows, gated, verdicts, undirected, doubtful, young } = tally;
+  const { rows, gated, verdicts, undirected, doubtful, stillLearning } = tally;
   const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
@@ -65,20 +66,18 @@ export function compare(input: CompareInput): Comparison {
     );
   }
   if (baseline.length === 0) warnings.push(NO_BASELINE);
-  // A rule for a benchmark that was not run is no mistake.
+  // A partial run with no baseline lacks some benchmarks, so a rule that matches nothing is not reported.
   if (!policy.partial || baseline.length > 0) warnings.push(...rules.warnings());
 
   const failedForCause = verdicts.has("failed") && failOn.includes("failed");
   const advice =
     directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
-  // Against a golden file, a row that only one side has is a finding in itself.
-  const strays = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
-  const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length + strays, failedForCause, advice });
+  // Against a golden file, added and removed rows are results too, so they count towards having a verdict.
+  const oneSided = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
+  const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length + oneSided, failedForCause, advice });
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);
-  const environment = differences(baseline.at(-1)?.environment, current[0]?.environment).filter(
-    (entry) => entry.baseline !== null && entry.current !== null,
-  );
+  const environment = differences(baseline.at(-1)?.environment, current[0]?.environment);
   return {
     outcome: outcome === "pass" && baseline.length === 0 ? "warn" : outcome,
     rerun: suiteInDoubt || doubtful.size > 0,
@@ -87,7 +86,7 @@ export function compare(input: CompareInput): Comparison {
     warnings,
     ...(noVerdict && { noVerdict }),
     ...(doubtful.size > 0 && !suiteInDoubt && { runAgain: [...doubtful] }),
-    ...(young > 0 && { learning: young }),
+    ...(stillLearning > 0 && { learning: stillLearning }),
     ...(pattern && { pattern }),
     ...(environment.length > 0 && { environment }),
     rows,

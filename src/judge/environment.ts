@@ -8,7 +8,7 @@ type Environment = Run["environment"];
 
 const isOn = (value: string | undefined) => value !== undefined && !/^(|0|false|no|off)$/i.test(value);
 
-/** What makes two runs unfit to compare as equals, if anything does: their hardware, or a switch that distorts timing. */
+/** Describes a difference in hardware, or in a switch that distorts timing. Returns undefined if there is none. */
 export function hardwareMismatch(baseline: Environment = {}, current: Environment = {}): string | undefined {
   const onBoth = (key: string) => Boolean(baseline[key] && current[key]);
   const hardware = onBoth("gpu") ? ["gpu", "gpu_count"] : ["cpu"];
@@ -18,13 +18,14 @@ export function hardwareMismatch(baseline: Environment = {}, current: Environmen
   return key && `${key} was ${baseline[key] ?? "unset"} and is ${current[key] ?? "unset"}`;
 }
 
-/** The entries that differ, by name in any letter case. */
+/** The entries that both sides have, with different values. Names match in any letter case. */
 export function differences(baseline: Record<string, string> = {}, current: Record<string, string> = {}): Difference[] {
+  const before = new Map(Object.entries(baseline).map(([name, value]) => [name.toLowerCase(), value]));
   const byName = new Map<string, Difference>();
-  for (const [name, value] of Object.entries(current))
-    byName.set(name.toLowerCase(), { name, baseline: null, current: value });
-  for (const [name, value] of Object.entries(baseline)) {
-    byName.set(name.toLowerCase(), { name, current: null, ...byName.get(name.toLowerCase()), baseline: value });
+  for (const [name, value] of Object.entries(current)) {
+    byName.set(name.toLowerCase(), { name, current: value, baseline: before.get(name.toLowerCase()) ?? null });
   }
-  return [...byName.values()].filter((entry) => entry.baseline !== entry.current);
+  return [...byName.values()].filter(
+    (one) => one.baseline !== null && one.current !== null && one.baseline !== one.current,
+  );
 }

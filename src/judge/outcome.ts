@@ -1,4 +1,4 @@
-// From the rows to the whole: does the gate pass, and is there a verdict at all?
+// Derives the overall result from the rows: whether the gate passes, and whether a verdict is possible at all.
 
 import { type Comparison, type Row, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
@@ -12,7 +12,7 @@ export function outcomeOf(verdicts: Set<Verdict>, failOn: Verdict[]): Comparison
   return WARNS.some((verdict) => verdicts.has(verdict)) ? "warn" : "pass";
 }
 
-/** The geometric mean of how much worse the rows are. A figure of zero has no ratio, and is left out. */
+/** The geometric mean of how much worse the rows are. A value of zero or less has no ratio, and is left out. */
 export function overallWorse(gated: Row[]): number | null {
   let [sum, count] = [0, 0];
   for (const { baseline, current, better } of gated) {
@@ -27,18 +27,18 @@ function example(measurement: Measurement | undefined): string {
   return measurement ? `${quoted(measurement.benchmark, 300)} (${measurement.metric})` : "nothing";
 }
 
-export interface Tally {
+interface VerdictBasis {
   baseline: Run[];
   series: Series[];
   gated: number;
-  /** Some row failed, and that fails the gate. */
+  /** A row has the verdict `failed`, and the policy fails the gate on that. */
   failedForCause: boolean;
-  /** What the user could do to gate more. */
+  /** What the user could do to get rows gated. */
   advice?: string;
 }
 
-/** Why green would not mean measured, if it would not. */
-export function whyNoVerdict({ baseline, series, gated, failedForCause, advice }: Tally): string | undefined {
+/** Returns why no verdict is possible, or undefined. */
+export function whyNoVerdict({ baseline, series, gated, failedForCause, advice }: VerdictBasis): string | undefined {
   if (failedForCause) return undefined;
   if (!series.some(({ current }) => current.some((measurement) => figureOf(measurement) !== undefined))) {
     return "nothing was measured: the results hold no usable figure. Check that the benchmark ran to its end.";

@@ -16,7 +16,7 @@ import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
 import { type ComparableSeries, figureOf, isImpossible, type PreparedSeries } from "./series.js";
 
-export const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
+const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
 
 export interface Context extends FixedContext, LearnedContext {
   golden?: Golden;
@@ -29,9 +29,11 @@ export interface Context extends FixedContext, LearnedContext {
 export interface Judged {
   row: Row;
   doubtful: boolean;
-  young: boolean;
-  /** It was held against a baseline, or a floor or ceiling. */
+  stillLearning: boolean;
+  /** The row was compared with a baseline, a floor or a ceiling. */
   gated: boolean;
+  /** Both sides have a value, but it is not known whether higher or lower is better. */
+  undirected: boolean;
 }
 
 function findFailure({ current, values, subject, newest, baseline }: PreparedSeries): Finding | undefined {
@@ -50,18 +52,18 @@ function findUngated({ settings, subject, newest, current }: PreparedSeries, { g
   if (settings.gate === false) return { verdict: "ungated", reason: "a rule leaves it ungated" };
   if (golden?.lists === "some" && !newest) return { verdict: "ungated", reason: "the golden file does not hold it" };
   if (golden?.lists === "everything" && (!newest || current.length === 0)) return undefined;
-  // A golden file gates what it holds, whatever the harness thinks of the figure.
+  // For a figure that a golden file holds, only the file says whether it is a side figure.
   const side = golden && newest ? newest.side : subject.side || newest?.side;
   if (settings.gate || !side) return undefined;
   return { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
 }
 
-/** Some jobs are always ended early, so stopping short counts only next to a baseline that got much further. */
+/** Fails a run that stopped early, but only if the baseline got much further: some jobs are always ended early. */
 function findUnfinished({ current, past }: PreparedSeries, { nothingMissing, golden }: Context): Finding | undefined {
   const before = past.at(-1);
   if (!before) return undefined;
   for (const { unfinished, steps } of current) {
-    // A log that lacks only its closing line has lost no figure.
+    // A log that has every figure and lacks only its closing line is not a failure.
     if (!unfinished || (!steps && !before.steps && nothingMissing)) continue;
     if (!before.unfinished)
       return { verdict: "failed", reason: golden ? unfinished : `${unfinished}, where the baseline finished` };
@@ -86,7 +88,7 @@ function findOutOfBounds({
   return undefined;
 }
 
-/** For a series that lacks a figure on one side. */
+/** The verdict for a series that lacks a usable value on one side or both. */
 function findUnmatched({ current, values, subject, newest }: PreparedSeries): Finding {
   if (current.length === 0) return { verdict: "removed", reason: "in the baseline, but not in these results" };
   if (!newest)
@@ -105,8 +107,8 @@ function findUnmatched({ current, values, subject, newest }: PreparedSeries): Fi
   return { verdict: "added", reason: "the baseline has no usable figure for it" };
 }
 
-/** A change that is large only next to a tiny baseline does not count. */
-function excuseSmall(
+/** Makes the row unchanged if the absolute change is within `minChange`, however large the relative change is. */
+function ignoreSmallChange(
   finding: Finding,
   { settings, subject, newest, values }: PreparedSeries,
   baseline: number,
@@ -118,8 +120,8 @@ function excuseSmall(
   return { ...finding, verdict: "unchanged", reason, doubtful: false };
 }
 
-/** A figure that may look better than it is can show a slowdown, but not that there is none. */
-function withDoubt(finding: Finding, { current, past }: PreparedSeries, { golden }: Context): Finding {
+/** A value that may look better than it is (`Measurement.doubt`) cannot pass, so a passing verdict becomes suspect. */
+function applyDoubt(finding: Finding, { current, past }: PreparedSeries, { golden }: Context): Finding {
   const passes =
     finding.verdict === "unchanged" || (finding.verdict === "improved" && !golden?.failOn.includes("improved"));
   const doubt = passes ? current.find((measurement) => measurement.doubt)?.doubt : undefined;
@@ -130,17 +132,17 @@ function withDoubt(finding: Finding, { current, past }: PreparedSeries, { golden
 function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding | undefined {
   const { baseline, better, values } = series;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
-  const gold = series.past.at(-1);
-  if (context.paired && !gold?.limit) return judgePaired(series, context.paired);
+  const expected = series.past.at(-1);
+  if (context.paired && !expected?.limit) return judgePaired(series, context.paired);
   const model = context.noiseModels?.get(series);
-  if (model) return excuseSmall(judgeLearned(series as ComparableSeries, model, context), series, model.baseline);
-  if (!gold?.limit)
+  if (model) return ignoreSmallChange(judgeLearned(series as ComparableSeries, model, context), series, model.baseline);
+  if (!expected?.limit)
     return mentionWarmup(
-      excuseSmall(judgeFixed(series as ComparableSeries, baseline, context), series, baseline),
+      ignoreSmallChange(judgeFixed(series as ComparableSeries, baseline, context), series, baseline),
       series.subject,
     );
-  const finding = judgeGolden(series as ComparableSeries, gold, gold.limit);
-  return finding.verdict === "failed" ? finding : excuseSmall(finding, series, baseline);
+  const finding = judgeGolden(series as ComparableSeries, expected, expected.limit);
+  return finding.verdict === "failed" ? finding : ignoreSmallChange(finding, series, baseline);
 }
 
 function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Finding {
@@ -151,37 +153,42 @@ function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Findin
   };
 }
 
-function findEarly(series: PreparedSeries, context: Context): Finding | undefined {
+function findBeforeComparing(series: PreparedSeries, context: Context): Finding | undefined {
   return findFailure(series) ?? findUngated(series, context) ?? findUnfinished(series, context);
 }
 
-/** It will be held against its past, and no golden limit decides. */
+/** Whether the series will be compared with its baseline by a method other than a golden file's limit. */
 export function isComparable(series: PreparedSeries, context: Context): boolean {
   const { past, values, better } = series;
   return (
-    past.length > 0 && values.length > 0 && better !== "unknown" && !past.at(-1)?.limit && !findEarly(series, context)
+    past.length > 0 &&
+    values.length > 0 &&
+    better !== "unknown" &&
+    !past.at(-1)?.limit &&
+    !findBeforeComparing(series, context)
   );
 }
 
-/** It is on series, and its past is long enough to learn from. */
+/** Whether the series is comparable and has enough past values to learn noise from. */
 export function canLearn(series: PreparedSeries, context: Context): boolean {
   return series.past.length >= MIN_HISTORY && isComparable(series, context);
 }
 
 export function judgeSeries(series: PreparedSeries, context: Context): Judged {
   const { settings } = series;
-  const early = findEarly(series, context);
-  const held = early ? undefined : (findOutOfBounds(series) ?? judgeAgainstBaseline(series, context));
+  const early = findBeforeComparing(series, context);
+  const compared = early ? undefined : (findOutOfBounds(series) ?? judgeAgainstBaseline(series, context));
   const matched = series.baseline !== null && series.values.length > 0;
   const finding: Finding =
-    early ?? held ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(series));
+    early ?? compared ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(series));
   const bounded = !early && series.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
-  const row = rowOf(series, withDoubt(finding, series, context));
+  const row = rowOf(series, applyDoubt(finding, series, context));
   return {
     row,
     doubtful: Boolean(finding.doubtful),
-    young: Boolean(finding.young),
-    gated: held !== undefined || bounded,
+    stillLearning: Boolean(finding.stillLearning),
+    gated: compared !== undefined || bounded,
+    undirected: matched && !early && !compared,
   };
 }
 
@@ -191,19 +198,19 @@ function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]):
   return false;
 }
 
-/** The notes that differ, and the kernel of a row that was paired across it. One that only one side has has not changed. */
+/**
+ * Returns the changed notes, and the kernel's name if the rows were matched despite it. A note present on only one side
+ * is not reported as changed.
+ */
 function changesBetween(before: Measurement, after: Measurement): Difference[] | undefined {
   const paired = before.benchmark !== after.benchmark;
   if (!paired && !notesDiffer(before.notes, after.notes)) return undefined;
   const kernels = differences(before.params, after.params).filter(({ name }) => KERNEL_NAME.test(name));
-  return [...kernels, ...differences(before.notes, after.notes)].filter(
-    ({ baseline, current }) => baseline !== null && current !== null,
-  );
+  return [...kernels, ...differences(before.notes, after.notes)];
 }
 
-export function rowOf(
-  { subject, newest, better, baseline: usable, values }: PreparedSeries,
-  {
+function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSeries, finding: Finding): Row {
+  const {
     verdict,
     reason,
     interval,
@@ -211,27 +218,12 @@ export function rowOf(
     detectable,
     cleared,
     method = newest?.limit ? "golden" : "fixed",
-    baseline: before,
-    current: after,
-  }: Finding,
-): Row {
+  } = finding;
   const { benchmark, metric, unit, params } = subject;
-  const baseline = before ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
-  const current = after ?? (values.length > 0 ? median(values) : null);
+  const baseline = finding.baseline ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
+  const current = finding.current ?? (values.length > 0 ? median(values) : null);
   const change = baseline && current !== null ? current / baseline - 1 : null;
-  const row: Row = {
-    benchmark,
-    metric,
-    unit,
-    better,
-    params,
-    baseline,
-    current,
-    change,
-    method,
-    verdict,
-    reason,
-  };
+  const row: Row = { benchmark, metric, unit, better, params, baseline, current, change, method, verdict, reason };
   if (noise !== undefined) Object.assign(row, { noise, detectable });
   if (cleared) row.cleared = true;
   if (interval) row.interval = interval;

@@ -1,4 +1,4 @@
-// What the policy and its rules say about one measurement.
+// Resolves the policy and its rules into the settings for one measurement.
 
 import { PacegateError } from "../model/error.js";
 import { type Identity, matches, paramOf, wildcards } from "../model/names.js";
@@ -11,13 +11,13 @@ const DEFAULT_WARN = 0.1;
 const DEFAULT_FAIL = 0.15;
 
 export interface Settings extends Pick<Rule, "warn" | "fail" | "better" | "gate" | "ignore"> {
-  /** These three are in the measurement's unit. */
+  /** `minChange`, `floor` and `ceiling` are in the measurement's unit. */
   minChange?: number;
   floor?: number;
   ceiling?: number;
 }
 
-/** The limits in force. One that the user set moves the other out of its way. */
+/** Returns the warn and fail limits with defaults filled in, adjusted so that warn never exceeds fail. */
 export function limitsOf({ warn, fail }: Settings, defaultFail = DEFAULT_FAIL): { warn: number; fail: number } {
   if (fail === undefined) return { warn: warn ?? DEFAULT_WARN, fail: Math.max(defaultFail, warn ?? 0) };
   return { warn: Math.min(warn ?? DEFAULT_WARN, fail), fail };
@@ -34,7 +34,7 @@ function selects(rule: Rule, { benchmark, metric, params }: Measurement): boolea
   );
 }
 
-/** Undefined for an amount in another unit: `minChange: 5 us` says nothing of a size. */
+/** Returns the amount in `unit`, or undefined if it is in another: `minChange: 5 us` does not apply to a size. */
 function amountIn(amount: Amount | undefined, unit: string): number | undefined {
   if (amount === undefined) return undefined;
   const parsed = parseAmount(amount);
@@ -80,21 +80,21 @@ export class Rules {
     this.defaults = { warn, fail };
   }
 
-  /** `former` is the baseline's measurement, whose name a rule may still use. */
+  /** `former` is the baseline's measurement. A rule that matches its name applies too. */
   settingsFor(measurement: Measurement, former?: Measurement): Settings {
     let settings = this.defaults;
     for (const rule of this.rules) {
       if (!selects(rule, measurement) && !(former && selects(rule, former))) continue;
       const own = settingsIn(rule, measurement.unit);
       if (Object.keys(own).length > 0) this.used.add(rule);
-      // A rule's warn limit outranks a lower fail limit that it inherits.
+      // If a rule's warn limit is above the inherited fail limit, the fail limit rises to match.
       const fail = (own.warn ?? 0) > (settings.fail ?? Number.POSITIVE_INFINITY) ? own.warn : settings.fail;
       settings = { ...settings, fail, ...own };
     }
     return settings;
   }
 
-  /** Today's name for a measurement of the baseline, if a rule gives one. */
+  /** Returns the new name of a baseline measurement, if a rule renames it. */
   renamed(measurement: Measurement): Identity | undefined {
     const rule = this.renames.findLast((candidate) => selects(candidate, measurement));
     if (!rule) return undefined;

@@ -4,17 +4,16 @@ import type { Direction, Measurement } from "../model/run.js";
 import { median } from "../stats/quantiles.js";
 import type { Settings } from "./rules.js";
 
-/** One benchmark's metric through time. */
 export interface Series {
-  /** The measurement that names it: a current one, if there is any. */
+  /** The measurement that gives the series its name and unit: a current one, if there is any. */
   subject: Measurement;
-  /** One place for each baseline run, oldest first. */
+  /** One entry for each baseline run, oldest first. It is undefined where that run lacks the series. */
   past: (Measurement | undefined)[];
-  /** One for each repeat that holds it. */
+  /** One measurement for each repeat that holds the series. */
   current: Measurement[];
 }
 
-/** The value, if it is a measurement's worth. */
+/** Returns the value, or undefined if the measurement is missing, failed or not finite. */
 export function figureOf(measurement: Measurement | undefined): number | undefined {
   return measurement && !measurement.failure && Number.isFinite(measurement.value)
     ? (measurement.value ?? undefined)
@@ -45,7 +44,7 @@ export interface ComparableSeries extends PreparedSeries {
   better: Exclude<Direction, "unknown">;
 }
 
-/** No time is zero or less, unless it is one that lives near zero, such as waiting. */
+/** A time of zero or less is invalid, unless it has a `minChange` (as waiting time does) or a golden limit. */
 export function isImpossible(value: number, { unit, metric, minChange, limit }: Measurement): boolean {
   return (
     value <= 0 &&
@@ -55,29 +54,32 @@ export function isImpossible(value: number, { unit, metric, minChange, limit }: 
   );
 }
 
-/** `filter` reserves room for 17 entries, which adds up over a million series of one. */
+/** Like `filter`, but reuses the array if all pass. `filter` allocates 17 slots, which adds up over a million rows. */
 function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
   return items.every(holds) ? items : items.filter(holds);
 }
 
-const numberIn = ({ value }: Measurement) => value as number;
+const valueIn = ({ value }: Measurement) => value as number;
 
-const isSure = ({ doubt }: Measurement) => !doubt;
+const isUndoubted = ({ doubt }: Measurement) => !doubt;
 
-/** A run that did less work would make every later one look slow. Some jobs are like that every time, though. */
-function withoutDoubts(past: Measurement[], subject: Measurement): Measurement[] {
-  return isSure(subject) && past.some(isSure) ? keep(past, isSure) : past;
+/**
+ * Drops past values that may look better than they are, since they would make later runs look slow. They are kept if
+ * the current value or every past one has a doubt too, as happens for some jobs on every run.
+ */
+function withoutDoubted(past: Measurement[], subject: Measurement): Measurement[] {
+  return isUndoubted(subject) && past.some(isUndoubted) ? keep(past, isUndoubted) : past;
 }
 
 export function prepareSeries({ subject, past: all, current }: Series, settings: Settings): PreparedSeries {
   const usable = (m?: Measurement) =>
-    m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(numberIn(m), m);
-  const past = withoutDoubts(keep(all, usable) as Measurement[], subject);
-  const pastValues = past.map(numberIn);
-  const values = keep(current.map(numberIn), Number.isFinite);
+    m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(valueIn(m), m);
+  const past = withoutDoubted(keep(all, usable) as Measurement[], subject);
+  const pastValues = past.map(valueIn);
+  const values = keep(current.map(valueIn), Number.isFinite);
   const baseline = past.length > 0 ? median(pastValues) : null;
   const newest = all.findLast(Boolean);
-  const word = newest?.unit === subject.unit ? newest.better : "unknown";
-  const better = settings.better ?? (word === "unknown" ? subject.better : word);
+  const baselineDirection = newest?.unit === subject.unit ? newest.better : "unknown";
+  const better = settings.better ?? (baselineDirection === "unknown" ? subject.better : baselineDirection);
   return { subject, settings, better, newest, baseline, pastByRun: all, past, pastValues, current, values };
 }

@@ -12,7 +12,7 @@ import { exceeds } from "./methods/finding.js";
 import { Rules, type Settings } from "./rules.js";
 import { figureOf } from "./series.js";
 
-/** Every series of a history under its newest name, matched as the judge matches them. */
+/** A track for every series of a history, under its newest name. Names are matched as `compare` matches them. */
 export function tracksOf(runs: Run[], policy: Policy = {}): Track[] {
   const rules = new Rules(policy);
   return matchSeries(runs.slice(0, -1), runs.slice(-1), rules, [], { keepRetired: true }).flatMap(
@@ -43,7 +43,8 @@ export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], S
       const [start, end] = surroundings(points, points.indexOf(at), values.length);
       const [before, now] = [median(values.slice(start, at)), median(values.slice(at, end))];
       const near = (level: number) => (value: number) => Math.abs(value - level) < Math.abs(now - before) / 4;
-      // Two new values can carry the last split, which then lies a run early. The third will settle it.
+      // Two changed values at the end can produce a split one run too early. Skip it until a third value confirms the
+      // step.
       if (at === values.length - 3 && near(before)(values[at] ?? now)) return [];
       const exact = values.slice(at - 3, at).every(near(before)) && values.slice(at, at + 3).every(near(now));
       return { ...shift(at - 1, at, before, now), exact };
@@ -56,7 +57,7 @@ export function stepsOf(track: Pick<Track, "values">): Step[] {
   return shiftsOf(track).step;
 }
 
-/** Undefined for a change that the user's settings call too small to mention. */
+/** Returns the verdict on a step or drift, or undefined if it is below the user's limits and so not worth listing. */
 function verdictOn({ before, now }: Step, track: Track, settings: Settings): Change["verdict"] | undefined {
   const { fail = 0, warn = 0, minChange = track.minChange ?? 0, gate = !track.side, better = track.better } = settings;
   const worse = worseBy(before, now, better);

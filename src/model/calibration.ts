@@ -5,10 +5,10 @@ import type { Measurement } from "./run.js";
 /** A benchmark that cannot show this slowdown is too noisy to rely on. */
 export const NOTABLE_SLOWDOWN = 0.15;
 
-/** What came of an alarm: a lasting step, none, or too few runs since to know. */
+/** What followed an alarm: a lasting step, no step (a false alarm), or too few runs to know yet. */
 export type AlarmOutcome = "step" | "false" | "recent";
 
-/** On how many of the replayed commits a rule fired. */
+/** On how many of the replayed commits a rule fired, in all and by outcome. */
 export type AlarmCounts = Record<AlarmOutcome | "fired", number>;
 
 /** A commit on which the gate would have fired. */
@@ -18,11 +18,11 @@ export interface Alarm {
   sequel: AlarmOutcome;
   /** The suite as a whole was slower. */
   overall: boolean;
-  /** Those that stepped come first, then the worst. */
+  /** The benchmarks that fired. Those with a lasting step come first, and then the largest changes. */
   benchmarks: (Identity & { change: number | null; stepped: boolean })[];
 }
 
-/** What a gated benchmark can show today. All but `level` need a past long enough to learn from. */
+/** How small a slowdown a gated benchmark can show today. `noise`, `detectable` and `limit` need learned noise. */
 export interface Detectability extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
   /** Its usual value. */
   level: number;
@@ -30,32 +30,32 @@ export interface Detectability extends Pick<Measurement, "benchmark" | "metric" 
   noise?: number;
   /** The smallest slowdown that the gate would flag. */
   detectable?: number;
-  /** A fixed limit that its noise stays within, for a golden file. */
+  /** A suggested limit for a golden file, wide enough for the benchmark's noise. */
   limit?: number;
 }
 
 export interface Replay {
-  /** The commits in the history. */
+  /** The number of commits in the history. */
   runs: number;
-  /** Those of them that were judged. */
+  /** How many of them were judged. */
   replayed: number;
-  /** Those of the replayed that are old enough to tell a false alarm from a step. */
+  /** How many of the judged commits are old enough to tell a false alarm from a step. */
   settled: number;
   oneRun: AlarmCounts;
-  /** With the next commit's run as the second run, where the gate asked for one. */
+  /** The alarms when the next commit's run serves as the second run, wherever the gate asked for one. */
   secondRun: AlarmCounts;
-  /** How often it asked. */
+  /** How often the gate asked for a second run. */
   reruns: number;
-  /** Fixed limits against the run before. */
+  /** For comparison, the alarms that fixed limits against the previous run would have raised. */
   fixed: (AlarmCounts & { limit: number })[];
-  /** With a second run, oldest first. */
+  /** The alarms counted in `secondRun`, oldest first. */
   alarms: Alarm[];
   /** The noisiest first. */
   benchmarks: Detectability[];
 }
 
 export interface Advice {
-  /** The gate can block merges. */
+  /** The gate is reliable enough to block merges. */
   safe: boolean;
   /** The share of settled commits with a false alarm, given a second run, and its 90% interval. */
   falseAlarms: { rate: number; interval: [number, number] } | null;

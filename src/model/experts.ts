@@ -1,15 +1,15 @@
-// The load on a mixture of experts: as counted, as summed up, and as it moved between two runs.
+// The load on a mixture of experts: the raw counts, their summary, and how the load moved between two runs.
 
 /** How often each expert was chosen, summed over the ranks that the tokens came from. */
 export interface ExpertCounts {
-  /** Where they were read, for messages. */
+  /** The file or folder that they were read from, for messages. */
   path: string;
   experts: number;
-  /** The ranks of the run, where the files tell. */
+  /** The number of ranks in the run, if the files give it. */
   ranks?: number;
   iterations: number[];
   layers: number[];
-  /** By iteration, then layer, then expert. */
+  /** A flat array, indexed by iteration, then layer, then expert. */
   counts: Float64Array;
 }
 
@@ -25,11 +25,11 @@ export interface LayerLoad extends Spread {
   layer: number;
   /** It had no tokens in any iteration. */
   idle: boolean;
-  /** With the largest load summed over iterations. Null if the layer is idle, or the ranks are not known. */
+  /** The rank with the largest load summed over iterations. Null if the layer is idle, or the ranks are not known. */
   hottestRank: number | null;
   hottestExpert: number | null;
   idleExperts: number[];
-  /** Tokens an iteration. */
+  /** The mean number of tokens per iteration, for each rank and for each expert. */
   rankLoad: number[];
   expertLoad: number[];
 }
@@ -39,11 +39,13 @@ export interface ExpertLoad {
   by: "rank" | "expert";
   ranks: number | null;
   experts: number;
-  /** `count` leaves out those with no tokens. */
+  /** `count` leaves out the iterations with no tokens. */
   iterations: { first: number; last: number; count: number };
   /** The average of the layers that are not idle. */
   overall: Spread;
-  /** Only those above the mean. `ratio` is the load over the mean load: of all layers for a rank, of its own layer for an expert. */
+  /**
+   * Only those above the mean. `ratio` is load over mean load: of all layers for a rank, of its layer for an expert.
+   */
   hottestRanks: { rank: number; ratio: number }[];
   hottestExperts: { layer: number; expert: number; ratio: number }[];
   layers: LayerLoad[];
@@ -53,13 +55,13 @@ export interface LayerMove {
   layer: number;
   imbalanceBefore: number;
   imbalanceAfter: number;
-  /** The share of the layer's tokens that other experts get now. */
+  /** The share of the layer's tokens that now goes to different experts. */
   moved: number;
-  /** Those that lost most and gained most. Null if nothing moved, or the ranks are not known. */
+  /** The rank and the expert that lost most and gained most. Null if nothing moved, or for ranks that are not known. */
   fromRank: number | null;
   toRank: number | null;
   fromExpert: number | null;
   toExpert: number | null;
-  /** For each expert, in multiples of the mean load. */
+  /** The change in each expert's load, in multiples of the mean load. */
   change: number[];
 }

@@ -1,19 +1,19 @@
 // The ranks of one job, from their profiler traces. Times are in seconds.
 
 export interface CommunicationTimes {
-  /** The collectives' durations, summed: transfer, waiting and unmatched. */
+  /** The total duration of the collectives, which is `transfer` + `waiting` + `unmatched`. */
   communication: number;
   waiting: number;
   transfer: number;
-  /** In collectives that do not line up across the ranks, and so cannot be split. */
+  /** The time in collectives that could not be matched across the ranks, and so not split into transfer and waiting. */
   unmatched: number;
 }
 
-/** A rank's traced time, which is the sum of the other three. */
+/** How a rank spent its traced time: `span` is `compute` + `exposed` + `idle`. */
 export interface Activity {
   span: number;
   compute: number;
-  /** Communication that no compute hides. */
+  /** Communication that does not overlap with compute. */
   exposed: number;
   idle: number;
 }
@@ -22,7 +22,7 @@ export interface RankTimes extends CommunicationTimes, Activity {
   rank: number;
 }
 
-/** The count and the times are means over the ranks. */
+/** One kind of collective. The count and the times are means over the ranks. */
 export interface KindTimes extends CommunicationTimes {
   kind: string;
   count: number;
@@ -34,7 +34,7 @@ export interface StepTimes extends CommunicationTimes {
   time: number;
 }
 
-/** Times for one step of one rank. */
+/** How one kernel's time changed. Times are per step and per rank. */
 export interface KernelChange {
   name: string;
   baseline: number;
@@ -56,7 +56,7 @@ export interface RankReport {
   collectives: KindTimes[];
   steps: StepTimes[];
   kernels?: KernelChange[];
-  /** The median step of the baseline, where it marks its steps. */
+  /** The baseline's median step time, if its traces mark their steps. */
   baselineStep?: number;
   warnings: string[];
 }

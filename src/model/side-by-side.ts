@@ -1,6 +1,6 @@
 import type { Measurement } from "./run.js";
 
-/** Why a file has no bar. */
+/** Why a file has no value for a row. */
 export type Gap = "missing" | "failed" | "in another unit";
 
 /** One benchmark's metric across several files. */
@@ -10,7 +10,7 @@ export interface SideBySideRow extends Pick<Measurement, "benchmark" | "metric" 
 }
 
 export interface SideBySide {
-  /** As the user named them. */
+  /** The paths as the user gave them. */
   files: string[];
   rows: SideBySideRow[];
 }

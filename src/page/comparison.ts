@@ -13,7 +13,7 @@ const CHART_WIDTH = 440;
 
 interface Entry {
   row: DisplayRow;
-  /** The report lists the most important row first. */
+  /** The row's position in the report, which lists the most important row first. */
   rank: number;
   searched: string;
 }
@@ -21,12 +21,14 @@ interface Entry {
 interface Column {
   header: string;
   kind: string;
+  /** The rows start out sorted by this column. */
+  sorted?: true;
   key(entry: Entry): string | number | null;
 }
 
 const COLUMNS: Column[] = [
   { header: "Benchmark", kind: "", key: ({ row }) => row.name },
-  { header: "Verdict", kind: "", key: ({ rank }) => rank },
+  { header: "Verdict", kind: "", sorted: true, key: ({ rank }) => rank },
   { header: "Baseline", kind: "number figure", key: ({ row }) => row.baseline },
   { header: "Current", kind: "number figure", key: ({ row }) => row.current },
   { header: "Change", kind: "number", key: ({ row }) => row.change },
@@ -51,7 +53,7 @@ function detailsOf(row: DisplayRow, width: number): HTMLElement[] {
   ];
   const drawn = [historyChart, spreadChart].flatMap((chartOf) => chartOf(row, Math.min(width, CHART_WIDTH)) ?? []);
   const charts = element("div", { class: "charts" });
-  // The charts escape every text that they are given.
+  // Safe as HTML, because the charts escape all their text.
   charts.innerHTML = drawn.map((chart) => svgOf(chart)).join("");
   return [
     ...remarksOf(row).map((remark) => element("p", {}, visible(remark))),
@@ -115,7 +117,7 @@ function sort({ key, kind }: Column, header: HTMLElement): void {
   const sign = order === "ascending" ? 1 : -1;
   entries.sort((one, other) => {
     const [a, b] = [key(one), key(other)];
-    // A missing figure comes last either way.
+    // A missing value sorts last in both directions.
     if (a === null || b === null) return Number(a === null) - Number(b === null);
     return sign * (typeof a === "number" && typeof b === "number" ? a - b : collator.compare(String(a), String(b)));
   });
@@ -125,7 +127,7 @@ function sort({ key, kind }: Column, header: HTMLElement): void {
 const headers = COLUMNS.map((column) => {
   const button = element("button", { type: "button" }, column.header);
   const header = element("th", { class: column.kind, scope: "col" }, button);
-  if (column.header === "Verdict") header.ariaSort = "ascending";
+  if (column.sorted) header.ariaSort = "ascending";
   button.addEventListener("click", () => sort(column, header));
   return header;
 });

@@ -1,4 +1,4 @@
-// The history's dashboard. The address's hash says what is shown, so every view has a link.
+// The entry point of the history dashboard. The URL's hash says what is shown, so every view has a link.
 
 import { detail } from "./dashboard/detail.js";
 import { type Entry, entries } from "./dashboard/history.js";
@@ -6,7 +6,7 @@ import { overview } from "./dashboard/overview.js";
 import { currentView, type Screen, type View } from "./dashboard/view.js";
 import { byId } from "./dom.js";
 
-/** The overview is kept, so that going back finds it as it was left. */
+/** The overview is built once and kept, so that going back restores it as the reader left it. */
 let home: Screen | undefined;
 let left: { scroll: number; focus: Element | null } | undefined;
 let shown: { key?: string; screen: Screen } | undefined;

@@ -1,4 +1,4 @@
-/** What the report embedded for its script. */
+/** Returns the JSON data that the report embedded in the page. */
 export function pageData<T>(): T {
   return JSON.parse(byId("data").textContent ?? "null") as T;
 }
@@ -9,7 +9,7 @@ export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return found as T;
 }
 
-/** Children that are strings stay text. */
+/** Creates an element. Children that are strings become text nodes, and are never parsed as HTML. */
 export function element<Name extends keyof HTMLElementTagNameMap>(
   name: Name,
   attributes: Record<string, string> = {},

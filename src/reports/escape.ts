@@ -1,4 +1,4 @@
-// Names come from files that anyone may write. These keep them text wherever they are shown.
+// Benchmark names come from untrusted files. These functions keep such text from acting as markup or commands.
 
 /** Control codes, line and paragraph separators, and the marks that reorder text. */
 const INVISIBLE = /[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
@@ -6,14 +6,14 @@ const NAMED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
 const codePoint = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** One line, with control codes spelt out. CI runners obey `##[…]` and `##vso[…]` anywhere in a line. */
+/** The text as one line with control codes spelt out. It also escapes `##[` and `##vso[`, which CI runners obey. */
 export function visible(text: string): string {
   return text
     .replace(INVISIBLE, (character) => NAMED[character] ?? codePoint(character))
     .replace(/##(?=\w{0,12}\[)/g, "#\\#");
 }
 
-/** GitHub's runner takes a line that starts with `::` for a command. */
+/** Escapes a leading `::`, which GitHub's runner would treat as a workflow command. */
 export function notACommand(line: string): string {
   return line.trimStart().startsWith("::") ? line.replace("::", "\\::") : line;
 }
@@ -26,7 +26,7 @@ export function inertJson(value: unknown): string {
   );
 }
 
-/** Markdown prose. A word joiner after `@`, `#` and `:` stops mentions, references and emoji, which a backslash does not. */
+/** Escapes Markdown prose. A backslash does not stop mentions, references or emoji, so they get a word joiner. */
 export function markdownText(text: string): string {
   return visible(text)
     .replace(/[\\`*_[\]|~$]/g, "\\$&")
@@ -34,18 +34,18 @@ export function markdownText(text: string): string {
     .replace(/[@#](?=\w)|:(?=[\w:/+-])|\bwww(?=\.)/g, "$&\u2060");
 }
 
-/** A Markdown code span, within which nothing is markup. In a table, `|` would still end the cell. */
+/** Wraps text in a Markdown code span. In a table it also escapes `|`, which would otherwise end the cell. */
 export function markdownCode(text: string, inTable = false): string {
   if (text === "") return "";
   const shown = visible(text);
-  // No spelling of a backslash before a pipe is safe in a code span in every renderer.
+  // Renderers disagree about a backslash before a pipe in a code span, so such text is escaped as prose.
   if (inTable && shown.includes("\\|")) return markdownText(text);
   const longestRun = (shown.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
   const [fence, padding] = ["`".repeat(longestRun + 1), longestRun > 0 ? " " : ""];
   return fence + padding + (inTable ? shown.replaceAll("|", "\\|") : shown) + padding + fence;
 }
 
-/** Text or an attribute's value, in HTML or SVG. XML refuses lone surrogates and the last two code points. */
+/** Escapes text or an attribute for HTML and SVG. Lone surrogates, U+FFFE and U+FFFF are replaced, as XML requires. */
 export function markupText(text: string): string {
   return text
     .replace(INVISIBLE, (character) => NAMED[character] ?? codePoint(character))

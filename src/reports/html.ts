@@ -1,13 +1,13 @@
-// The shell of every HTML report: one file, whose policy lets it fetch nothing and run no script but its own.
+// The frame and shared parts of every HTML report. Its security policy blocks all fetches, and any script but its own.
 
 import baseStyle from "inline:base.css";
 import { createHash } from "node:crypto";
-import { themeStyle } from "./charts/svg.js";
+import { type Chart, svgOf, themeStyle } from "./charts/svg.js";
 import { inertJson, markupText } from "./escape.js";
 
 export interface Page {
   title: string;
-  /** Markup. */
+  /** HTML that is already escaped. */
   body: string;
   style?: string;
   script?: string;
@@ -30,4 +30,17 @@ export function htmlPage({ title, body, style = "", script, data }: Page): strin
     script ? `<script>${script}</script>` : "",
     "</body>\n</html>\n",
   ].join("\n");
+}
+
+/** A chart drawn once for each screen width, since text in a scaled-down chart is unreadable. CSS shows one of them. */
+export function responsiveChart(widths: Record<string, number>, draw: (width: number) => Chart): string[] {
+  return Object.entries(widths).map(([screen, width]) => `<div class="${screen}">${svgOf(draw(width))}</div>`);
+}
+
+/** A table that scrolls sideways. The first `nameColumns` columns hold names, and the rest numbers. */
+export function htmlTable(header: string[], rows: string[][], nameColumns: number): string {
+  const row = (cells: string[], tag: string) =>
+    `<tr>${cells.map((cell, at) => `<${tag}${at < nameColumns ? "" : ' class="number"'}>${markupText(cell)}</${tag}>`).join("")}</tr>`;
+  const body = rows.map((cells) => row(cells, "td")).join("");
+  return `<div class="scroll" tabindex="0"><table><thead>${row(header, "th")}</thead><tbody>${body}</tbody></table></div>`;
 }

@@ -1,11 +1,11 @@
 import { inertJson } from "./escape.js";
 
 const VERSION = 1;
-const ENTRIES_A_PIECE = 1000;
+const ENTRIES_PER_CHUNK = 1000;
 
 /**
- * One JSON document, with a line for each entry of a list.
- * It comes in pieces, because a million rows are longer than the longest string.
+ * Writes one JSON document, with one line for each entry of a list. It is yielded in chunks, because a million rows
+ * exceed the longest string that JavaScript allows.
  */
 export function* jsonReport(document: object): Generator<string> {
   yield `{\n  "version": ${VERSION}`;
@@ -16,11 +16,9 @@ export function* jsonReport(document: object): Generator<string> {
       yield inertJson(value);
       continue;
     }
-    for (let at = 0; at < value.length; at += ENTRIES_A_PIECE) {
-      yield `${at === 0 ? "[" : ","}\n    ${value
-        .slice(at, at + ENTRIES_A_PIECE)
-        .map(inertJson)
-        .join(",\n    ")}`;
+    for (let at = 0; at < value.length; at += ENTRIES_PER_CHUNK) {
+      const entries = value.slice(at, at + ENTRIES_PER_CHUNK).map(inertJson);
+      yield `${at === 0 ? "[" : ","}\n    ${entries.join(",\n    ")}`;
     }
     yield "\n  ]";
   }

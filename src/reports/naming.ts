@@ -17,9 +17,11 @@ export interface Naming {
   /** The headers of the columns that name a row. */
   headers: string[];
   cells(row: Named): string[];
-  /** The same in one piece. */
+  /** The row's short name as one string. */
   label(row: Named): string;
 }
+
+const spelled = (param: string, value: string) => (param === "name" ? value : namePart(param, value));
 
 function sharedParams(rows: Named[]): Map<string, string> {
   let shared = Object.entries(rows[0]?.params ?? {});
@@ -31,11 +33,9 @@ function sharedParams(rows: Named[]): Map<string, string> {
   return new Map(shared.sort(([a], [b]) => paramOrder(a, b)));
 }
 
-/** Parameters may stand for a name only if they spell all of it. */
+/** Whether the parameters account for the whole name. Only then can they be shown in its place. */
 function spelledByParams({ benchmark, params }: Named): boolean {
-  const parts = Object.entries(params ?? {}).map(([param, value]) =>
-    param === "name" ? value : namePart(param, value),
-  );
+  const parts = Object.entries(params ?? {}).map(([param, value]) => spelled(param, value));
   return parts.every((part) => benchmark.includes(part)) && parts.join(" ").length === benchmark.length;
 }
 
@@ -57,17 +57,14 @@ export function namingOf(all: Named[], shown: Named[] = all): Naming {
   if (shown.length === 0 || !shown.every(spelledByParams)) return WHOLE_NAMES;
   const shared = sharedParams(all);
   const params = new Set(shown.flatMap((row) => Object.keys(row.params ?? {})));
-  // A lone benchmark shares everything with itself, and still needs a name.
-  if ([...params].every((param) => shared.has(param))) {
-    if (!shared.delete("name")) return WHOLE_NAMES;
-  }
+  // With one benchmark every parameter is shared, so its `name`, or else its whole name, is shown anyway.
+  if ([...params].every((param) => shared.has(param)) && !shared.delete("name")) return WHOLE_NAMES;
   const varying = [...params].filter((param) => !shared.has(param)).sort(paramOrder);
-  const part = (param: string, value: string) => (param === "name" ? value : namePart(param, value));
   const label = (row: Named) =>
     varying
       .flatMap((param) => {
         const value = paramOf(row.params, param);
-        return value === undefined ? [] : part(param, value);
+        return value === undefined ? [] : spelled(param, value);
       })
       .join(" ") || row.benchmark;
   const said = [...shared].map(([param, value]) => namePart(param, value));
@@ -84,12 +81,12 @@ export function namingOf(all: Named[], shown: Named[] = all): Naming {
   };
 }
 
-/** A name up to this long reads better whole. */
+/** Names are not trimmed if none is longer than this. */
 const SHORT = 40;
 
 const distinct = (names: string[]) => new Set(names).size;
 
-/** How many leading parts all have in common. Each keeps at least one. */
+/** Counts the leading parts that all names have in common, leaving each name at least one part. */
 function sharedParts(names: string[][]): number {
   const [first = []] = names;
   let count = 0;
@@ -98,7 +95,7 @@ function sharedParts(names: string[][]): number {
   return count;
 }
 
-/** Base names if they differ, else the paths below the folder that all share. */
+/** Short names for files: their base names if those differ, and otherwise their paths below the common folder. */
 export function fileNames(paths: string[]): string[] {
   const parts = paths.map((path) => (path === "-" ? ["standard input"] : path.split(/(?<=[/\\])(?=[^/\\])/)));
   const bases = parts.map((path) => path.at(-1) ?? "");
@@ -110,19 +107,19 @@ export function fileNames(paths: string[]): string[] {
 
 const bare = (part: string) => part.replace(/([ /[-]|::)$/, "");
 
-/** The closing bracket may have gone with a shared word. */
+/** Restores a closing bracket that was removed together with a shared word. */
 const closed = (name: string) => (name.lastIndexOf("[") > name.lastIndexOf("]") ? `${name}]` : name);
 
-/** Words that every name has, anywhere. A bare number means nothing without its place, so it stays. */
+/** The words that occur in every name. Bare numbers are excluded, since their meaning depends on their position. */
 function sharedWords(names: string[][]): Set<string> {
   const words = (names[0] ?? []).map(bare).filter((word) => /\p{L}/u.test(word));
   return new Set(words.filter((word) => names.every((parts) => parts.some((part) => bare(part) === word))));
 }
 
-/** Long names without what all share, as far as they stay apart. */
+/** Removes the words or the prefix that long names share, provided that the names stay distinct. */
 function trimmed(names: string[]): { names: string[]; shared: string[] } {
   if (names.length < 2 || names.every((name) => name.length <= SHORT)) return { names, shared: [] };
-  // A hyphen before a digit may be a minus.
+  // A hyphen before a digit may be a minus sign, so the name is not split there.
   const parts = names.map((name) => name.split(/(?<=[ /[]|::)|(?<=-)(?=\D)/));
   const words = sharedWords(parts);
   const short = parts.map((name) => closed(bare(name.filter((part) => !words.has(bare(part))).join(""))));
@@ -132,7 +129,7 @@ function trimmed(names: string[]): { names: string[]; shared: string[] } {
   return { names: names.map((name) => name.slice(prefix.length)), shared: prefix ? [`${prefix}…`] : [] };
 }
 
-/** Each benchmark's short name, and what the short names leave out. */
+/** Returns a distinct short name for each benchmark, and the shared parts that the short names omit. */
 export function configurationNames(rows: Pick<SideBySideRow, "benchmark" | "params">[]): {
   names: Map<string, string>;
   shared: string[];

@@ -5,13 +5,13 @@ import { createRequire } from "node:module";
 import { buffer } from "node:stream/consumers";
 import { PacegateError } from "../model/error.js";
 import { plural } from "../model/words.js";
-import { type Chart, fitted, label, placed, stacked, svgOf } from "./charts/svg.js";
+import { CAPTION, type Chart, fitted, label, paginate, placed, stacked, svgOf } from "./charts/svg.js";
 import type { PdfOptions } from "./report.js";
 
-/** The room on a page, in a chart's pixels. */
+/** The usable width and height of a page, in chart pixels. */
 export const PDF_WIDTH = 760;
 export const PDF_HEIGHT = 1080;
-/** Between two blocks. */
+/** The vertical gap between two blocks. */
 export const PDF_GAP = 16;
 
 const A4 = { width: 595.28, height: 841.89 };
@@ -19,7 +19,7 @@ const MARGIN = 40;
 /** The whole sheet, in a chart's pixels. */
 const SHEET = { width: PDF_WIDTH + 2 * MARGIN, height: ((PDF_WIDTH + 2 * MARGIN) * A4.height) / A4.width };
 
-/** A block that is too large for a page is scaled down, and not cut. */
+/** Scales down a block that is too large for a page. */
 function shrunk(block: Chart): Chart {
   const scale = Math.min(PDF_WIDTH / block.width, PDF_HEIGHT / block.height);
   if (scale >= 1) return block;
@@ -27,22 +27,8 @@ function shrunk(block: Chart): Chart {
   return { ...block, width: block.width * scale, height: block.height * scale, body };
 }
 
-function pagesOf(blocks: Chart[]): Chart[][] {
-  let [page, used]: [Chart[], number] = [[], 0];
-  const pages = [page];
-  for (const block of blocks) {
-    if (page.length > 0 && used + block.height > PDF_HEIGHT) {
-      [page, used] = [[], 0];
-      pages.push(page);
-    }
-    page.push(block);
-    used += block.height + PDF_GAP;
-  }
-  return pages;
-}
-
 function sheetOf(blocks: Chart[], title: string, number: string): string {
-  const [y, style] = [SHEET.height - 34, { size: 10, tone: "muted" }] as const;
+  const [y, style] = [SHEET.height - 34, CAPTION] as const;
   const footer =
     label(MARGIN, y, fitted(title, PDF_WIDTH - 140, style), style) +
     label(MARGIN + PDF_WIDTH, y, number, { ...style, anchor: "end" });
@@ -58,7 +44,7 @@ export async function pdfOf(
   const info = { Title: title, Creator: "pacegate" };
   const document = new Document({ autoFirstPage: false, displayTitle: true, lang: "en", info });
   const fonts = fontsFor(document, font);
-  const pages = pagesOf(blocks.map(shrunk));
+  const pages = paginate(blocks.map(shrunk), PDF_HEIGHT, PDF_GAP);
   for (const [index, page] of pages.entries()) {
     document.addPage({ size: "A4", margin: 0 });
     const sheet = fonts.applied(sheetOf(page, title, `Page ${index + 1} of ${pages.length}`));
@@ -76,7 +62,10 @@ interface Glyphs {
 
 const FALLBACK = "fallback";
 
-/** A collection (.ttc) counts its offsets from the file's start, so with its first directory there it is one font. */
+/**
+ * Turns a font collection (.ttc) into its first font. Table offsets count from the start of the file, so it is enough
+ * to copy the first font's directory there.
+ */
 function firstFont(file: Buffer): Buffer {
   if (file.toString("latin1", 0, 4) !== "ttcf") return file;
   const start = file.readUInt32BE(12);
@@ -96,7 +85,7 @@ function register(document: PDFKit.PDFDocument, name: string, path: string): (ch
   return (character) => glyphs.hasGlyphForCodePoint(character.codePointAt(0) ?? 0);
 }
 
-export function fontsFor(document: PDFKit.PDFDocument, fallback?: string) {
+function fontsFor(document: PDFKit.PDFDocument, fallback?: string) {
   const { resolve } = createRequire(import.meta.url);
   const inRegular = register(document, "regular", resolve("dejavu-fonts-ttf/ttf/DejaVuSans.ttf"));
   const inBold = register(document, "bold", resolve("dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf"));

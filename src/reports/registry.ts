@@ -3,7 +3,7 @@ import { terminalReport } from "./comparison/terminal.js";
 import { jsonReport } from "./json.js";
 import type { ComparisonReport } from "./report.js";
 
-/** A whole file, or its pieces in turn. */
+/** A file's content, either whole or as a sequence of chunks. */
 export type Content = string | Uint8Array | Iterable<string>;
 
 /** The reports of a comparison, by the extension that `--out` picks them with. */

@@ -7,7 +7,7 @@ export interface PdfOptions {
   warn?: (warning: string) => void;
 }
 
-/** What every report of a comparison is made from. */
+/** The input of every report of a comparison. */
 export interface ComparisonReport {
   comparison: Comparison;
   baseline: Run[];

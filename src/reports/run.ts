@@ -2,11 +2,11 @@
 
 import type { Measurement } from "../model/run.js";
 import type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "../model/source.js";
-import { grouped, plural } from "../model/words.js";
+import { plural } from "../model/words.js";
 import { valueCell } from "./comparison/wording.js";
 import { notACommand, visible } from "./escape.js";
 import { namingOf } from "./naming.js";
-import { grid, wrapped } from "./terminal-text.js";
+import { grid, omittedLines, wrapped } from "./terminal-text.js";
 
 const MAX_ROWS = 40;
 const MAX_SOURCES = 20;
@@ -54,13 +54,14 @@ export async function runReport(
   { measurements, sources, environment = {}, commit }: ReadResult,
   all = false,
 ): Promise<string> {
-  // What must be seen comes first when the list is cut.
+  // If the list is cut short, failures are listed first and side figures last.
   const rank = ({ failure, side }: Measurement) => (failure ? 0 : side ? 2 : 1);
   const cut = !all && measurements.length > MAX_ROWS;
   const shown = cut ? measurements.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS) : measurements;
   const naming = namingOf(measurements, shown);
   const header = [...naming.headers, "metric", "value", "better", ""];
   const rows = shown.map((m) => [...naming.cells(m), m.metric, valueCell(m.value, m.unit), m.better, remarkOn(m)]);
+  const right = header.map((_, at) => at === header.length - 3);
   const facts = Object.entries({ ...environment, ...(commit && { commit }) });
   const listedSources = all ? sources : sources.slice(0, MAX_SOURCES);
   const lines = [
@@ -68,11 +69,8 @@ export async function runReport(
     sources.length > listedSources.length ? [`and ${plural(sources.length - listedSources.length, "more file")}`] : [],
     facts.map(([key, value]) => visible(`  ${key}: ${value}`)),
     [""],
-    await grid(
-      [header, ...rows],
-      header.map((_, at) => at === header.length - 3),
-    ),
-    cut ? [`  and ${grouped(measurements.length - shown.length)} more; --all lists every one`] : [],
+    await grid([header, ...rows], right),
+    omittedLines(measurements.length - shown.length),
     naming.shared.length > 0 ? ["", ...wrapped(["Every row has", ...naming.shared])] : [],
   ];
   return `${lines.flat().join("\n")}\n`;

@@ -1,19 +1,20 @@
 // Aligned columns, wrapped lines and colour, for every report on a terminal.
 
 import { styleText } from "node:util";
+import { grouped } from "../model/words.js";
 import { notACommand, visible } from "./escape.js";
 
 /** One long name must not push every other row's figures off the screen. */
 const WIDEST_COLUMN = 100;
 
-export type Width = (text: string) => number;
+type Width = (text: string) => number;
 
-/** string-width takes longer to load than a small comparison takes to run, so it is kept for text that needs it. */
-export async function widthFor(rows: string[][]): Promise<Width> {
+/** string-width takes longer to load than a small comparison takes to run, so it is loaded only when needed. */
+async function widthFor(rows: string[][]): Promise<Width> {
   const narrow = rows.every((cells) => cells.every((cell) => /^[ -~µ±×→…]*$/.test(cell)));
   if (narrow) return (text) => text.length;
   const { default: stringWidth } = await import("string-width");
-  // It is slow on long text, which is wider than any column anyway.
+  // string-width is slow on long text, which is wider than any column anyway.
   return (text) => (text.length > 10 * WIDEST_COLUMN ? text.length : stringWidth(text));
 }
 
@@ -33,6 +34,11 @@ export async function grid(rows: string[][], right: boolean[] = []): Promise<str
   });
 }
 
+/** The line that ends a table which was cut short, or no line if nothing was left out. */
+export function omittedLines(count: number, word = "more", indent = "  "): string[] {
+  return count > 0 ? [`${indent}and ${grouped(count)} ${word}; --all lists every one`] : [];
+}
+
 /** Fills lines of up to 100 columns with whole words. Further lines are indented. */
 export function wrapped(words: string[]): string[] {
   const lines: string[] = [];
@@ -47,7 +53,7 @@ export function wrapped(words: string[]): string[] {
 export type Style = Parameters<typeof styleText>[0];
 export type Paint = (style: Style, text: string) => string;
 
-/** The caller knows where the text goes, so `styleText` is told not to look at standard output. */
+/** Colours text if `colour` is set. The caller decides that, so `styleText` must not check standard output. */
 export function painter(colour: boolean): Paint {
   const style = styleText as (style: Style, text: string, options: { validateStream: boolean }) => string;
   return colour ? (how, text) => style(how, text, { validateStream: false }) : (_, text) => text;

@@ -1,28 +1,28 @@
-// Lasting changes of level in a series of logarithms. Candidates are proposed freely, and the weakest are taken away
-// until each of the rest stands out between its neighbours. The cut-offs are empirical, not p-values.
+// Finds lasting changes of level in a series of logarithms. Candidates are proposed generously, and the weakest are
+// removed until each remaining one is significant between its neighbours. The cut-offs are empirical, not p-values.
 
 import { median, quantile } from "./quantiles.js";
-import { part, type Segment, scoresOf, wholeSegment } from "./segments.js";
+import { type Segment, scoresOf, subsegment, wholeSegment } from "./segments.js";
 
-/** Two slow runs in a row are common on shared runners. */
+/** A level must last this many runs, because two slow runs in a row are common on shared runners. */
 const SHORTEST_LEVEL = 3;
-/** The log odds that make a candidate, and that keep it. */
+/** The log odds that a split needs to become a candidate, and to be kept in the end. */
 const MIN_PROPOSAL = 3;
 const MIN_EVIDENCE = 9;
-/** A longer stretch is split whatever its odds, since a regression and its revert hide each other in it. */
+/** A longer segment is split whatever its odds, since a regression and its revert can cancel out within it. */
 const LONGEST_UNSPLIT = 60;
-/** The most values on each side that judge a step. Further off, noise and level are another time's. */
-const REACH = 100;
-/** A few values have little to say in ranks. A step of this many standard errors stands without them. */
-const PLAIN_STEP = 10;
-/** A short level that is over is most often a runner's bad day, so it takes more. */
-const PLAIN_PAST_STEP = 50;
-/** The fewest values that give such a standard error. */
+/** The most values on each side that a step is judged by. Values further away may have a different noise and level. */
+const MAX_CONTEXT = 100;
+/** Ranks have little power on few values, so a step of this many standard errors is accepted without them. */
+const OBVIOUS_STEP = 10;
+/** A step that is not the newest needs this many instead, since a brief shift that reverts is usually a slow runner. */
+const OBVIOUS_PAST_STEP = 50;
+/** The fewest values from which a standard error is estimated, and so the shortest series that is searched. */
 export const MIN_SERIES_LENGTH = 10;
-/** 2%, less a little for rounding. Twice the noise is added, up to as much again. */
+/** The smallest step: 2%, less a little for rounding. Twice the noise is added to it, up to a total of about 4%. */
 const MIN_STEP = Math.log(1.0199);
-/** What nearness to a level counts for beside the ranks, in placing a step. */
-const NEARNESS = 0.4;
+/** In placing a step, the weight of how well the values fit their levels, relative to the rank score. */
+const LEVEL_FIT_WEIGHT = 0.4;
 
 type Values = readonly number[];
 
@@ -40,7 +40,7 @@ function levelsAround({ values, start, end, order }: Segment, split: number) {
   return { before, after, noise: distances / (end - start) + 1e-12, deviation: Math.sqrt(squares / (end - start)) };
 }
 
-/** Where the score is highest, among the places that leave a level on each side. */
+/** Returns the position of the highest score, among those that leave `SHORTEST_LEVEL` values on each side. */
 function peakOf(scores: Values): number {
   let peak = SHORTEST_LEVEL;
   for (let at = peak; at <= scores.length - SHORTEST_LEVEL; at++)
@@ -48,54 +48,54 @@ function peakOf(scores: Values): number {
   return peak;
 }
 
-/** Binary segmentation. */
-function candidatesIn(stretch: Segment): number[] {
-  const { values, start, end, order } = stretch;
+/** Proposes change points by binary segmentation. */
+function candidatesIn(segment: Segment): number[] {
+  const { values, start, end, order } = segment;
   if (end - start < 2 * SHORTEST_LEVEL) return [];
   if ((values[order.at(-1) ?? 0] ?? 0) - (values[order[0] ?? 0] ?? 0) < MIN_STEP) return [];
-  const scores = scoresOf(stretch);
+  const scores = scoresOf(segment);
   const peak = peakOf(scores);
   const likely = (scores[peak] ?? 0) >= MIN_PROPOSAL;
   if (!likely && end - start <= LONGEST_UNSPLIT) return [];
   const split = likely ? start + peak : (start + end) >> 1;
-  return [...candidatesIn(part(stretch, start, split)), split, ...candidatesIn(part(stretch, split, end))];
+  return [...candidatesIn(subsegment(segment, start, split)), split, ...candidatesIn(subsegment(segment, split, end))];
 }
 
-/** Log odds. A step that is too small to matter has less than any other, and a plain one has enough. */
-function evidence(stretch: Segment, split: number): number {
-  const { start, end } = stretch;
-  const { before, after, noise, deviation } = levelsAround(stretch, split);
+/** The log odds of a step at `split`. One too small to matter scores lowest, and an obvious one scores infinity. */
+function evidence(segment: Segment, split: number): number {
+  const { start, end } = segment;
+  const { before, after, noise, deviation } = levelsAround(segment, split);
   const step = Math.abs(after - before);
   if (step < MIN_STEP + Math.min(MIN_STEP, 2 * noise)) return step - 100;
   const error = deviation * Math.sqrt(1 / (split - start) + 1 / (end - split));
-  const plain = end === stretch.values.length ? PLAIN_STEP : PLAIN_PAST_STEP;
-  if (end - start >= MIN_SERIES_LENGTH && step > plain * error) return Infinity;
-  return scoresOf(stretch)[split - start] ?? 0;
+  const obvious = end === segment.values.length ? OBVIOUS_STEP : OBVIOUS_PAST_STEP;
+  if (end - start >= MIN_SERIES_LENGTH && step > obvious * error) return Infinity;
+  return scoresOf(segment)[split - start] ?? 0;
 }
 
-/** The best place for a step, by ranks and by which level each value is nearer. A spike counts as any other value. */
-function bestSplit(stretch: Segment, split: number): number {
-  const { before, after, noise } = levelsAround(stretch, split);
-  const scores = [...scoresOf(stretch)];
+/** Places a step by the rank scores and by which level each value is nearer. A spike gets no extra weight. */
+function bestSplit(segment: Segment, split: number): number {
+  const { before, after, noise } = levelsAround(segment, split);
+  const scores = [...scoresOf(segment)];
   let nearer = 0;
   for (let at = 1; at < scores.length; at++) {
-    const value = stretch.values[stretch.start + at - 1] ?? 0;
+    const value = segment.values[segment.start + at - 1] ?? 0;
     nearer += Math.abs(value - after) - Math.abs(value - before);
-    scores[at] = (scores[at] ?? 0) + (NEARNESS * nearer) / noise;
+    scores[at] = (scores[at] ?? 0) + (LEVEL_FIT_WEIGHT * nearer) / noise;
   }
-  return stretch.start + peakOf(scores);
+  return segment.start + peakOf(scores);
 }
 
-/** The stretch that judges a point: as far as its neighbours, within reach. */
+/** The range that a change point is judged on: up to its neighbours, and at most `MAX_CONTEXT` values each side. */
 export function surroundings(points: Values, index: number, length: number): [start: number, end: number] {
   const at = points[index] ?? 0;
-  return [Math.max(points[index - 1] ?? 0, at - REACH), Math.min(points[index + 1] ?? length, at + REACH)];
+  return [Math.max(points[index - 1] ?? 0, at - MAX_CONTEXT), Math.min(points[index + 1] ?? length, at + MAX_CONTEXT)];
 }
 
 function withoutWeak(whole: Segment, candidates: Values): number[] {
   const points = [...candidates];
   const scoreOf = (index: number) =>
-    evidence(part(whole, ...surroundings(points, index, whole.end)), points[index] ?? 0);
+    evidence(subsegment(whole, ...surroundings(points, index, whole.end)), points[index] ?? 0);
   const scores = points.map((_, index) => scoreOf(index));
   for (;;) {
     const least = Math.min(...scores);
@@ -110,24 +110,24 @@ function withoutWeak(whole: Segment, candidates: Values): number[] {
 function refined(whole: Segment, rough: Values): number[] {
   const points = [...rough];
   points.forEach((at, index) => {
-    points[index] = bestSplit(part(whole, ...surroundings(points, index, whole.end)), at);
+    points[index] = bestSplit(subsegment(whole, ...surroundings(points, index, whole.end)), at);
   });
   return points;
 }
 
-/** The index of the first value at each new level. A ramp comes out as a staircase: `driftsIn` tells them apart. */
+/** The index of the first value at each new level. A ramp comes out as several steps, which `driftsIn` recognises. */
 export function changePoints(values: Values): number[] {
   if (values.length < MIN_SERIES_LENGTH) return [];
   const whole = wholeSegment(values);
   const candidates = candidatesIn(whole);
-  // The newest runs matter most, and are too few to propose themselves.
+  // A step in the newest runs matters most, but has too few values to be proposed, so it is always a candidate.
   const newest = values.length - SHORTEST_LEVEL;
   if (newest - (candidates.at(-1) ?? 0) >= SHORTEST_LEVEL) candidates.push(newest);
   const rough = withoutWeak(whole, refined(whole, candidates));
   return withoutWeak(whole, refined(whole, rough));
 }
 
-/** Logarithms, or where there are zeros or negatives, a curve that is like them away from zero. With its inverse. */
+/** The logarithms and their inverse. With zero or negative values it uses asinh, which is similar away from zero. */
 export function logScale(values: Values): { logs: number[]; restore(log: number): number } {
   if (values.every((value) => value > 0)) return { logs: values.map(Math.log), restore: Math.exp };
   const nearZero = (median(values.filter(Boolean).map(Math.abs)) || 1) / 20;

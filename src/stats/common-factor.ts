@@ -1,23 +1,24 @@
-// A slow runner moves many series at once. This estimates, for each series, the part that it shares with its peers.
+// A slow runner moves many series at once. This estimates the movement that each series shares with its peers, the
+// series most correlated with it, so that it can be removed.
 
 import { medianInPlace, select } from "./quantiles.js";
 
-/** Half the suite, within these bounds. More peers added nothing on real histories. */
+/** A series has half the suite as peers, within these bounds. More peers did not help on real histories. */
 const [MIN_PEERS, MAX_PEERS] = [3, 9];
-/** Peers are sought among this many neighbours, which keeps a large suite linear. Neighbours tend to share a runner. */
+/** Peers are sought among this many adjacent series, which keeps the cost linear. Those tend to share a runner. */
 const NEIGHBOURS = 96;
 /** Errors are capped at this many times their mean size, so that one shared spike does not make two series peers. */
 const ERROR_CAP = 2.5;
 
-export interface Member {
+interface Member {
   /** The past values and then the new ones, with NaN for a gap. */
   values: Float64Array;
-  /** One for each past value. */
+  /** The forecast error of each past value. */
   errors: Float64Array;
 }
 
-/** A unit vector, so that a dot product is a correlation. */
-function direction(errors: Float64Array): Float64Array {
+/** Caps the errors and scales them to unit length, so that the dot product of two such vectors is their correlation. */
+function unitVector(errors: Float64Array): Float64Array {
   let sum = 0;
   for (let at = 0; at < errors.length; at++) sum += Math.abs(errors[at] as number) || 0;
   const cap = (ERROR_CAP * sum) / errors.length;
@@ -34,7 +35,7 @@ function dot(a: Float64Array, b: Float64Array): number {
   return sum;
 }
 
-/** Asked in order of `index`, so that a pair's correlation is kept from its first member for its second. */
+/** Correlates two series. Call it in order of `index`, because it caches each pair for the later of the two. */
 function correlator(directions: Float64Array[]): (index: number, peer: number) => number {
   const reach = NEIGHBOURS / 2;
   const known = new Float64Array(directions.length * reach);
@@ -76,7 +77,7 @@ function medianByRun(peers: Float64Array[]): Float64Array {
   return medians;
 }
 
-/** Less the median of its past. */
+/** Returns the values minus the median of the past ones. */
 function centred({ values, errors }: Member): Float64Array {
   const result = new Float64Array(values.length);
   let count = 0;
@@ -86,11 +87,11 @@ function centred({ values, errors }: Member): Float64Array {
   return result;
 }
 
-/** Used again, since allocating them costs more than filling them. */
+/** Reused between calls, since allocating them costs more than filling them. */
 let [ratios, weights] = [new Float64Array(128), new Float64Array(128)];
 
-/** The slope through zero of y's steps on x's, by least absolute deviations: a weighted median of their ratios. */
-export function stepSlope(y: Float64Array, x: Float64Array, length: number): number {
+/** Regresses y's differences on x's through zero, by least absolute deviations: a weighted median of their ratios. */
+function stepSlope(y: Float64Array, x: Float64Array, length: number): number {
   if (ratios.length < length) [ratios, weights] = [new Float64Array(length), new Float64Array(length)];
   let count = 0;
   let left = 0;
@@ -102,7 +103,7 @@ export function stepSlope(y: Float64Array, x: Float64Array, length: number): num
     weights[count++] = Math.abs(run);
     left += Math.abs(run) / 2;
   }
-  // Halving is several times quicker than sorting.
+  // Finds the weighted median by partitioning, which is several times quicker than sorting.
   while (count > 0) {
     const pivot = ratios[count >> 1] as number;
     let below = 0;
@@ -126,10 +127,10 @@ export function stepSlope(y: Float64Array, x: Float64Array, length: number): num
   return 0;
 }
 
-/** Each series less what it shares with its peers. Undefined for one that shares nothing. */
+/** Returns each series minus the movement that it shares with its peers, or undefined for a series that shares none. */
 export function withoutCommonFactor(members: Member[]): (Float64Array | undefined)[] {
   if (members.length <= MIN_PEERS) return [];
-  const directions = members.map(({ errors }) => direction(errors));
+  const directions = members.map(({ errors }) => unitVector(errors));
   const offsets = members.map(centred);
   const correlationOf = correlator(directions);
   return members.map(({ values, errors }, index) => {

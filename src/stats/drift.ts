@@ -1,24 +1,26 @@
-// Slow creep in a series of logarithms: stretches that a ramp between two levels explains better than steps do.
+// Finds slow drift in a series of logarithms: segments that a ramp between two levels fits better than steps do.
 
 import { mean } from "./quantiles.js";
 
-/** Runners wander by a few percent of their own accord. */
+/** The smallest drift that counts. Runners vary by a few percent with no change to the code. */
 export const MIN_DRIFT = 0.05;
-/** Anything quicker is a step or two. */
+/** A change over fewer runs is treated as one or two steps. */
 const SHORTEST_RAMP = 10;
-/** The least rise, in standard errors. */
+/** The smallest rise of a ramp, in standard errors. */
 const MIN_EVIDENCE = 7;
-/** In twice the log likelihood: by how much a ramp must beat one step, and what each further step costs. */
+/**
+ * How much better than one step a ramp must fit, and the penalty for each further step, in twice the log likelihood.
+ */
 const MARGIN = 10;
 const STEP_COST = 12;
-/** True stairs also leave a ramp's residuals correlated, so that raises those two only so far. */
+/** Autocorrelation scales up `MARGIN` and `STEP_COST`, but only this far, since real steps cause it too. */
 const MAX_INFLATION = 2;
-/** These two bound the search. */
+/** Limits on the search: the most change points in one ramp, and the grid points for each end on the first pass. */
 const MAX_STAIRS = 40;
 const GRID = 12;
 
-/** `start` is the last value at the old level, and `end` the first at the new. */
-export interface Ramp {
+/** `start` is the index of the last value at the old level, and `end` of the first at the new. */
+interface Ramp {
   start: number;
   end: number;
   before: number;
@@ -30,14 +32,14 @@ interface Fit extends Ramp {
   error: number;
 }
 
-/** Without a sort, which would take longer than all the fitting. */
+/** Avoids a sort, which would take longer than all the fitting. */
 function medianOfFive(a = 0, b = a, c = a, d = a, e = a): number {
   const low = Math.max(Math.min(a, b), Math.min(c, d));
   const high = Math.min(Math.max(a, b), Math.max(c, d));
   return Math.max(Math.min(low, high), Math.min(Math.max(low, high), e));
 }
 
-/** Holds each value to within a few usual distances of the median of five, which keeps steps and ramps as they are. */
+/** Clips each value to within three mean deviations of the running median of five. Steps and ramps are left intact. */
 function withoutSpikes(values: readonly number[]): number[] {
   const centres = values.map((_, at) => {
     const start = Math.max(0, Math.min(at - 2, values.length - 5));
@@ -47,23 +49,23 @@ function withoutSpikes(values: readonly number[]): number[] {
   return centres.map((centre, at) => Math.max(centre - most, Math.min(centre + most, values[at] ?? 0)));
 }
 
-/** The sum of any stretch, in constant time. */
-function summing(values: number[]): (from: number, to: number) => number {
+/** Returns a function that sums any range of the values in constant time. */
+function prefixSums(values: number[]): (from: number, to: number) => number {
   const sums = new Float64Array(values.length + 1);
   for (let at = 0; at < values.length; at++) sums[at + 1] = (sums[at] ?? 0) + (values[at] ?? 0);
   return (from, to) => (sums[to] ?? 0) - (sums[from] ?? 0);
 }
 
-/** Least squares on the values from `from` up to `to`. */
+/** Least-squares fits of a level, a step or a ramp to the values in the range [from, to). */
 class Fitter {
   private readonly sum;
   private readonly squares;
   private readonly moments;
 
   constructor(readonly values: number[]) {
-    this.sum = summing(values);
-    this.squares = summing(values.map((value) => value * value));
-    this.moments = summing(values.map((value, at) => value * at));
+    this.sum = prefixSums(values);
+    this.squares = prefixSums(values.map((value) => value * value));
+    this.moments = prefixSums(values.map((value, at) => value * at));
   }
 
   levelError(from: number, to: number): number {
@@ -109,8 +111,8 @@ class Fitter {
   }
 }
 
-/** How many values tell as much as one independent value would, from their lag-one autocorrelation. */
-function redundancy(residuals: number[]): number {
+/** How many of these residuals are worth one independent value, from their lag-one autocorrelation. */
+function varianceInflation(residuals: number[]): number {
   let [lagged, squares] = [0, 0];
   residuals.forEach((residual, at) => {
     lagged += residual * (residuals[at - 1] ?? 0);
@@ -125,7 +127,7 @@ function residualsOf(values: number[], from: number, to: number, { start, end, b
   return values.slice(from, to).map((value, at) => value - before - (after - before) * share(from + at));
 }
 
-/** The ramp over the levels between some bounds, if it explains them better than their steps do, and by how much. */
+/** Fits one ramp across the levels between `bounds`. Returns it with its gain if it fits better than their steps. */
 function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; stairs: number[] }) | undefined {
   const [from = 0, to = 0, stairs] = [bounds[0], bounds.at(-1), bounds.slice(1, -1)];
   if (to - from <= SHORTEST_RAMP) return undefined;
@@ -141,10 +143,10 @@ function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; sta
     stairs.length > 1
       ? bounds.slice(1).reduce((sum, bound, index) => sum + fitter.levelError(bounds[index] ?? 0, bound), 0)
       : fitter.stepError(from, to);
-  // Rounding leaves a perfect fit a little either side of zero.
+  // Errors are floored, because rounding leaves a perfect fit slightly above or below zero.
   const lead = (other: number) => (to - from) * Math.log(Math.max(other, 1e-9) / Math.max(error, 1e-9));
-  const inflation = redundancy(residualsOf(fitter.values, from, to, ramp));
-  // Noise that wanders lets every further step fit some of it.
+  const inflation = varianceInflation(residualsOf(fitter.values, from, to, ramp));
+  // Each further step can fit some of the autocorrelated noise, so such noise raises the penalty for a step.
   const gain = lead(rival) + STEP_COST * Math.min(inflation, MAX_INFLATION) * Math.max(0, stairs.length - 1);
   const explained = (to - from) * (fitter.levelError(from, to) / Math.max(error, 1e-9) - 1);
   if (gain < MARGIN * Math.min(inflation, MAX_INFLATION)) return undefined;
@@ -152,7 +154,7 @@ function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; sta
   return { ...ramp, gain, stairs };
 }
 
-/** The ramps in a series, and those of its change points that are no part of one. */
+/** Returns the ramps in a series, and the change points that are not part of a ramp. */
 export function driftsIn(values: readonly number[], points: number[]): { ramps: Ramp[]; steps: number[] } {
   const fitter = new Fitter(withoutSpikes(values.map((value) => value - (values[0] ?? 0))));
   const bounds = [0, ...points, values.length];

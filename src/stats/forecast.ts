@@ -1,33 +1,33 @@
-// Follows a series' level through its shifts, and measures how far each next value fell from it.
+// Tracks a series' level through its shifts, and records the one-step forecast error of each value.
 
 import { select } from "./quantiles.js";
 
 /** The fewest past values that noise is learned from. */
 export const MIN_HISTORY = 10;
-/** Of the usual noise, in runs. A short memory follows a runner's moods. */
+/** The half-life, in runs, of an error's weight in the usual noise. It is short, since a runner's noise varies. */
 export const HALF_LIFE = 10;
-/** The level is the median of this many values at most: enough to be steady, few enough to follow creep. */
+/** The level is the median of at most this many values: enough to be steady, and few enough to follow drift. */
 const LEVEL_RUNS = 10;
-/** Two values in a row that lie this many mean steps to one side start a new level. */
+/** Two values in a row on one side of the level, by over this many mean run-to-run differences, start a new level. */
 const SHIFT_STEPS = 2.5;
-/** Steps are capped at this quantile, so that a few spikes do not hide a shift. */
+/** Run-to-run differences are capped at this quantile, so that a few spikes do not hide a shift. */
 const STEP_CAP = 0.9;
 
-/** A new level that holds for this many runs was a real change, and its two errors are not noise. */
+/** A new level that lasts this many runs was a real change, so the two errors that began it are discounted. */
 const LASTING_RUNS = 5;
 
-/** An exact series moves in at most this share of its runs. */
+/** A series counts as exact only if its value changes in at most this share of its runs. */
 const MAX_MOVES = 0.3;
 
 export interface Forecast {
   /** Where the next value is expected. */
   level: number;
   last: number;
-  /** For each value, how far it lay above the level before it. NaN for a gap, and for the first. */
+  /** Each value minus the level before it. It is NaN for a gap and for the first value. */
   errors: Float64Array;
 }
 
-/** Allocating a typed array costs more than filling it, so this one is used again. */
+/** Reused between calls, since allocating a typed array costs more than filling it. */
 let scratch = new Float64Array(128);
 
 function meanStep(series: Float64Array): number {
@@ -44,8 +44,8 @@ function meanStep(series: Float64Array): number {
   return sum / count;
 }
 
-/** The newest few values, kept in order of size. */
-class Recent {
+/** The median of the newest `LEVEL_RUNS` values, which are kept sorted. */
+class RollingMedian {
   private readonly arrivals = new Float64Array(LEVEL_RUNS);
   private readonly sorted = new Float64Array(LEVEL_RUNS);
   count = 0;
@@ -53,7 +53,7 @@ class Recent {
   add(value: number): void {
     const { arrivals, sorted } = this;
     const size = Math.min(this.count + 1, LEVEL_RUNS);
-    // The newcomer takes the oldest's place, and slides to its own.
+    // The new value replaces the oldest, and then moves to its sorted position.
     let at = 0;
     if (this.count < LEVEL_RUNS) at = this.count;
     else while (sorted[at] !== arrivals[this.count % LEVEL_RUNS]) at++;
@@ -69,7 +69,7 @@ class Recent {
   }
 }
 
-const recent = new Recent();
+const recent = new RollingMedian();
 
 /** `series` is oldest first, with NaN for a gap. */
 export function forecast(series: Float64Array): Forecast {
@@ -101,7 +101,7 @@ export function forecast(series: Float64Array): Forecast {
   return { level, last: series[previous] ?? Number.NaN, errors };
 }
 
-/** The root mean square of errors, whose weights halve every `halfLife` runs. The tails are the noise, so it is not robust. */
+/** The root mean square of the errors, with weights that halve every `halfLife` runs. Outliers count in full. */
 export function recentRms(errors: Float64Array, halfLife: number): number {
   const decay = 0.5 ** (1 / halfLife);
   let squares = 0;
@@ -115,7 +115,10 @@ export function recentRms(errors: Float64Array, halfLife: number): number {
   return weights > 0 ? Math.sqrt(squares / weights) : 0;
 }
 
-/** Sizes and instruction counts move only when the code does. A coarse timer also repeats itself, but it flickers. */
+/**
+ * Whether a series changes only when the code does, as sizes and instruction counts do: it changes seldom, and never
+ * returns to an earlier value. A coarse timer repeats its values too, but alternates between them.
+ */
 export function isExact(series: Float64Array): boolean {
   const levels = new Set<number>();
   let [last, count] = [Number.NaN, 0];

@@ -57,21 +57,21 @@ function splitRatios(
 /** The normal quantile that leaves 5% in each tail. */
 const Z_90 = 1.6449;
 
-/** Wilson's 90% interval of a proportion. Unlike the textbook one, it is not empty when nothing was seen. */
+/** Wilson's 90% interval of a proportion. Unlike the normal approximation, it has a width even with no hits. */
 export function wilsonInterval(hits: number, trials: number): [number, number] {
   const centre = hits + Z_90 ** 2 / 2;
-  const reach = Z_90 * Math.sqrt((hits * (trials - hits)) / trials + Z_90 ** 2 / 4);
+  const radius = Z_90 * Math.sqrt((hits * (trials - hits)) / trials + Z_90 ** 2 / 4);
   const share = (count: number) => Math.min(1, Math.max(0, count / (trials + Z_90 ** 2)));
-  return [hits === 0 ? 0 : share(centre - reach), share(centre + reach)];
+  return [hits === 0 ? 0 : share(centre - radius), share(centre + radius)];
 }
 
-/** The mixture's precision. It is tightest for effects of about one to two standard deviations. */
+/** The precision of the mixture prior. The interval is tightest for effects of about one to two standard deviations. */
 const PRECISION = 0.7;
 const TRIM = 0.2;
-/** So few values have none to spare. */
+/** `TRIM` applies only to the number of values beyond this, so that a small sample is not trimmed. */
 const UNTRIMMED = 5;
 
-export interface TrimmedMean {
+interface TrimmedMean {
   mean: number;
   /** The root of the winsorised sum of squares over `kept`, as in Tukey and McLaughlin's trimmed t. */
   spread: number;

@@ -1,7 +1,7 @@
 // The Mann-Whitney test, and the distribution of its U for samples of n and m values from one population.
 // Throughout, `ties` is the size of each group of equal values in the pooled sample, in ascending order of value.
 
-import { ascending } from "./quantiles.js";
+import { ascending, sum } from "./quantiles.js";
 
 /**
  * The two-sided Mann-Whitney test. `u` counts the pairs in which the value from `a` is the larger, and a tie as a half.
@@ -46,11 +46,11 @@ function greatest(values: readonly number[]): number {
   return values.reduce((found, value) => Math.max(found, value), -Infinity);
 }
 
-/** Counting takes time in the square of n * m. Past 20 against 20, the normal curve is close. */
+/** Exact counting takes time proportional to (n * m)². Past 20 against 20, the normal approximation is close enough. */
 const MAX_EXACT_PAIRS = 400;
 
 /** The two-sided p-value of `u`: twice the smaller tail. */
-export function pValue(u: number, n: number, m: number, ties: readonly number[]): number {
+function pValue(u: number, n: number, m: number, ties: readonly number[]): number {
   // U of the other sample is n * m - u, and gives the same answer with less counting.
   if (n > m) return pValue(n * m - u, m, n, ties);
   if (!isExact(n, m)) {
@@ -70,13 +70,13 @@ export function criticalU(n: number, m: number): number {
   let tail = 0;
   const firstPast = untiedChances(n, m).findIndex((chance) => {
     tail += chance;
-    // A tail of exactly 1 in 40 is inside, however it was rounded.
+    // A tail of exactly 2.5% is significant, whichever way it was rounded.
     return tail > 0.025 + 1e-12;
   });
   return firstPast / 2 - 1;
 }
 
-/** The rank of a single value is uniform, and never comes near a normal curve. */
+/** Whether U is counted exactly. It always is for a single value, whose rank is uniform and never close to normal. */
 function isExact(n: number, m: number): boolean {
   return n === 1 || n * m <= MAX_EXACT_PAIRS;
 }
@@ -113,15 +113,15 @@ function waysForOne(m: number, ties: readonly number[]): Float64Array {
   return ways;
 }
 
-/** Deals the pooled values to the two samples a group at a time, lowest first, and counts the ways to each 2U. */
+/** Counts the ways to reach each 2U, by dealing the pooled values to the two samples one tie group at a time. */
 function waysForMany(n: number, m: number, ties: readonly number[]): Float64Array {
   const width = 2 * n * m + 1;
-  // One line for each number of values that the first sample holds so far.
+  // One row of the table for each number of values that the first sample holds so far.
   const ways = new Float64Array((n + 1) * width);
   ways[0] = 1;
   let seen = 0;
   for (const size of ties) {
-    // Downwards, so that a line is read before this group adds to it.
+    // Goes through the rows downwards, so that each is read before this group adds to it.
     for (let held = Math.min(seen, n - 1); held >= Math.max(0, seen - m); held--) {
       const lower = seen - held;
       let choices = 1;
@@ -140,18 +140,14 @@ function waysForMany(n: number, m: number, ties: readonly number[]): Float64Arra
   return ways.subarray(n * width);
 }
 
-function sum(values: Float64Array): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 /** 95% of a standard normal distribution lies within this distance of zero. */
 export const Z_95 = 1.959963984540054;
 
-/** Enough for both expansions below to settle, on their own side of `SERIES_END`. */
+/** Enough terms for both expansions below to converge, each on its own side of `SERIES_END`. */
 const TERMS = 60;
 const SERIES_END = 3;
 
-/** The chance that a standard normal value exceeds `z`, to 12 significant digits even far out. */
+/** The chance that a standard normal value exceeds `z`, to 12 significant digits even far into the tail. */
 export function normalTail(z: number): number {
   if (z < 0) return 1 - normalTail(-z);
   const density = Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI);
@@ -169,7 +165,7 @@ function centralSeries(z: number): number {
   return sum;
 }
 
-/** Laplace's continued fraction, z + 1/(z + 2/(z + ...)). Out here, subtracting from a half would lose the digits. */
+/** Laplace's continued fraction, z + 1/(z + 2/(z + ...)). For large z, the series would lose precision. */
 function tailFraction(z: number): number {
   let fraction = z;
   for (let i = TERMS; i > 0; i--) fraction = z + i / fraction;

@@ -1,4 +1,4 @@
-// Quantiles, means and other summaries of a list of numbers. Unless noted, an empty list gives NaN.
+// Quantiles, means and other summaries of a list of numbers. The quantiles and the mean of an empty list are NaN.
 
 /** A sorted copy. A typed array sorts by value, and several times faster than with a comparator. */
 export function ascending(values: ArrayLike<number>): Float64Array {
@@ -16,20 +16,22 @@ export function quantile(sorted: ArrayLike<number>, q: number): number {
 
 export function median(values: ArrayLike<number>): number {
   if (values.length === 1) return values[0] ?? Number.NaN;
-  // The middle of two does not depend on their order.
+  // The median of two values does not depend on their order, so they are not sorted.
   if (values.length < 16) return quantile(values.length === 2 ? values : ascending(values), 0.5);
   const copy = new Float64Array(values);
   const above = select(copy, copy.length >> 1);
   return quantile([copy.length % 2 === 1 ? above : select(copy, (copy.length >> 1) - 1), above], 0.5);
 }
 
-export function mean(values: readonly number[]): number {
-  let sum = 0;
-  for (const value of values) sum += value;
-  return sum / values.length;
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
 }
 
-/** The median of the first few values of a buffer, which it reorders. It allocates nothing, for inner loops. */
+export const mean = (values: readonly number[]): number => sum(values) / values.length;
+
+/** The median of the first `count` values of a buffer, which it reorders. It allocates nothing, for inner loops. */
 export function medianInPlace(buffer: Float64Array, count: number): number {
   for (let next = 1; next < count; next++) {
     const value = buffer[next] as number;
@@ -40,7 +42,7 @@ export function medianInPlace(buffer: Float64Array, count: number): number {
   return count === 0 ? Number.NaN : ((buffer[(count - 1) >> 1] as number) + (buffer[count >> 1] as number)) / 2;
 }
 
-/** The value of that rank, from 0, in linear time. It reorders the values. */
+/** Quickselect: returns the value of this rank, counted from 0, in linear time. It reorders the values. */
 export function select(values: Float64Array, rank: number): number {
   let [low, high] = [0, values.length - 1];
   while (low < high) {
@@ -62,15 +64,13 @@ export function select(values: Float64Array, rank: number): number {
   return values[rank] ?? Number.NaN;
 }
 
-export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-export const average = (values: number[]) => sum(values) / Math.max(1, values.length);
-
+/** The index of the first greatest value, or 0 for an empty list. */
 export function argMax(values: number[]): number {
   return values.reduce((most, value, at) => (value > (values[most] ?? value) ? at : most), 0);
 }
 
-/** Each load over the mean load. */
+/** Divides each load by the mean load. If the mean is zero, so is every ratio. */
 export function relativeToMean(loads: number[]): number[] {
-  const mean = average(loads);
-  return loads.map((load) => (mean > 0 ? load / mean : 0));
+  const average = mean(loads);
+  return loads.map((load) => (average > 0 ? load / average : 0));
 }

@@ -1,11 +1,12 @@
-// Segments of a series, and rank-based scores of splitting a segment in two at each position.
+// Segments of a series, and rank-based scores for splitting a segment in two at each position. The series is sorted
+// only once, and segments are cached, because a search returns to the same ones often.
 
 export interface Segment {
   /** The whole series. */
   values: readonly number[];
   start: number;
   end: number;
-  /** The places from `start` up to `end`, by ascending value. */
+  /** The indexes in [start, end), sorted by ascending value. */
   order: readonly number[];
   scores?: readonly number[];
   known: Map<number, Segment>;
@@ -16,11 +17,12 @@ export function wholeSegment(values: readonly number[]): Segment {
   return { values, start: 0, end: values.length, order, scores: undefined, known: new Map() };
 }
 
-export function part({ values, order: outer, known }: Segment, start: number, end: number): Segment {
+export function subsegment({ values, order: outer, known }: Segment, start: number, end: number): Segment {
   const key = start * values.length + end;
   const found = known.get(key);
   if (found) return found;
-  // Several times faster than `filter`: each place is written, and only one within the part is not written over.
+  // A branch-free `filter`, several times faster: every index is written, and the next overwrites it unless it is in
+  // range.
   const size = end - start;
   const order: number[] = new Array(size);
   for (let next = 0, kept = 0; kept < size && next < outer.length; next++) {
@@ -28,25 +30,25 @@ export function part({ values, order: outer, known }: Segment, start: number, en
     order[kept] = at;
     kept += Number((at - start) >>> 0 < size);
   }
-  const stretch = { values, start, end, order, scores: undefined, known };
-  known.set(key, stretch);
-  return stretch;
+  const segment = { values, start, end, order, scores: undefined, known };
+  known.set(key, segment);
+  return segment;
 }
 
 /** The log odds of a split before each of its values. */
-export function scoresOf(stretch: Segment): readonly number[] {
-  stretch.scores ??= splitScores(stretch.values, stretch.order, stretch.start);
-  return stretch.scores;
+export function scoresOf(segment: Segment): readonly number[] {
+  segment.scores ??= splitScores(segment.values, segment.order, segment.start);
+  return segment.scores;
 }
 
-/** The ranks are halved five times. */
+/** The leaves of the Pólya tree, which halves the range of ranks five times. */
 const BINS = 32;
 
-// A new array costs more than the sums on a short stretch do, so these are used again.
+// Reused between calls, since allocating an array costs more than scoring a short segment.
 const counts = new Int32Array(2 * BINS);
-let room = roomFor(512);
+let buffers = buffersFor(512);
 
-function roomFor(size: number) {
+function buffersFor(size: number) {
   return {
     ranks: new Float64Array(size),
     heads: new Float64Array(size + 1),
@@ -56,7 +58,7 @@ function roomFor(size: number) {
   };
 }
 
-/** Ranks between 0 and 1 of the values from `start`, given their places in ascending order. Ties share a rank. */
+/** Fills `ranks` with each value's rank between 0 and 1, given the indexes sorted by value. Ties share a rank. */
 function rank(values: readonly number[], order: readonly number[], start: number, ranks: Float64Array): void {
   for (let low = 0, high = 1; low < order.length; low = high++) {
     const value = values[order[low] as number];
@@ -74,7 +76,7 @@ const counted = (node: number): number => ++(counts[node] as number);
  * once. A value's chance is a product of count / (parent's count + 1) down the tree, here regrouped by node.
  */
 function fillLikelihoods(likelihoods: Float64Array, count: number, backwards: boolean): void {
-  const { ranks, logs, shares } = room;
+  const { ranks, logs, shares } = buffers;
   counts.fill(0);
   let sum = 0;
   for (let at = 0; at < count; at++) {
@@ -87,18 +89,19 @@ function fillLikelihoods(likelihoods: Float64Array, count: number, backwards: bo
 }
 
 /**
- * The log odds of a split before each value: the mean of Mann-Whitney's z²/2, which sees a shift in wide noise, and a
- * Bayes factor on the ranks' histogram, which sees a shift of two narrow levels that interleave with the old two.
+ * Returns the log odds of a split before each value, as the mean of two scores. Mann-Whitney's z²/2 detects a shift in
+ * wide noise. A Bayes factor on the ranks' histogram detects a shift of a bimodal series whose old and new modes
+ * interleave.
  */
-export function splitScores(values: readonly number[], order: readonly number[], start: number): number[] {
+function splitScores(values: readonly number[], order: readonly number[], start: number): number[] {
   const count = order.length;
-  if (room.ranks.length < count) room = roomFor(2 * count);
-  const { ranks, heads, tails } = room;
+  if (buffers.ranks.length < count) buffers = buffersFor(2 * count);
+  const { ranks, heads, tails } = buffers;
   rank(values, order, start, ranks);
   fillLikelihoods(heads, count, false);
   fillLikelihoods(tails, count, true);
   const scores: number[] = new Array(count);
-  // Negative zero makes it an array of floats from the start.
+  // Storing negative zero makes V8 use an array of doubles from the start.
   scores[0] = -0;
   let lead = 0;
   for (let at = 1; at < count; at++) {

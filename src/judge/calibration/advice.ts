@@ -1,4 +1,4 @@
-// Whether a replayed gate is fit to block merges.
+// Decides from a replayed history whether the gate is reliable enough to block merges, and says what to do next.
 
 import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/calibration.js";
 import { groupBy } from "../../model/group.js";
@@ -7,24 +7,24 @@ import { grouped, listed, percent, plural, quoted } from "../../model/words.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { wilsonInterval } from "../../stats/intervals.js";
 
-/** Until this many runs follow an alarm, a step may yet show. */
+/** An alarm is called false only once this many later runs have shown no lasting step. */
 export const SETTLING_RUNS = 5;
-/** One merge in twenty stopped for nothing is about what a team puts up with. */
-const MAX_FALSE = 0.05;
-/** And the history must rule out one in ten. */
-const WORST_FALSE = 0.1;
-/** The fewest commits that can, by having no false alarm. */
+/** The highest acceptable false-alarm rate: teams tolerate about one needlessly blocked merge in twenty. */
+const MAX_FALSE_ALARM_RATE = 0.05;
+/** The upper end of the rate's 90% interval must not exceed this. */
+const MAX_FALSE_ALARM_BOUND = 0.1;
+/** The fewest commits for which zero false alarms put the interval's upper end under that bound. */
 const MIN_SETTLED = 25;
-/** With more of its benchmarks blind than this, a green gate says little. */
-const MAX_BLIND = 0.5;
+/** If more than this share of the benchmarks is too noisy to show a notable slowdown, a pass means little. */
+const MAX_NOISY_SHARE = 0.5;
 
-interface Point {
+interface Criterion {
   holds: boolean;
   reason: string;
   actions?: string[];
 }
 
-function tooShort({ runs, replayed }: Replay): Point {
+function tooShort({ runs, replayed }: Replay): Criterion {
   const wanted = MIN_SETTLED + SETTLING_RUNS;
   const more = MIN_HISTORY + wanted - runs;
   if (more <= 0) {
@@ -38,7 +38,7 @@ function tooShort({ runs, replayed }: Replay): Point {
   };
 }
 
-/** The benchmarks behind more than one false alarm, the most frequent first. */
+/** Names the benchmarks that caused more than one false alarm, the most frequent first. */
 function offenders({ alarms }: Replay): string[] {
   const names = alarms
     .filter(({ sequel }) => sequel === "false")
@@ -49,12 +49,16 @@ function offenders({ alarms }: Replay): string[] {
     .map(([name, times]) => `${quoted(name)} (${times.length} times)`);
 }
 
-function quietness(replay: Replay, { rate, interval }: NonNullable<Advice["falseAlarms"]>, policy: Policy): Point {
+function falseAlarmCriterion(
+  replay: Replay,
+  { rate, interval }: NonNullable<Advice["falseAlarms"]>,
+  policy: Policy,
+): Criterion {
   const [low, high] = interval;
   const seen = `False alarms: ${grouped(replay.secondRun.false)} in ${plural(replay.settled, "commit")}, or ${percent(rate)} (90% interval: ${percent(low)} to ${percent(high)})`;
-  if (rate <= MAX_FALSE && high <= WORST_FALSE) return { holds: true, reason: `${seen}.` };
-  if (rate <= MAX_FALSE) {
-    const reason = `${seen}. That does not rule out ${percent(WORST_FALSE)}.`;
+  if (rate <= MAX_FALSE_ALARM_RATE && high <= MAX_FALSE_ALARM_BOUND) return { holds: true, reason: `${seen}.` };
+  if (rate <= MAX_FALSE_ALARM_RATE) {
+    const reason = `${seen}. That does not rule out ${percent(MAX_FALSE_ALARM_BOUND)}.`;
     return { holds: false, reason, actions: ["Record more commits, and calibrate again."] };
   }
   const names = offenders(replay);
@@ -65,10 +69,10 @@ function quietness(replay: Replay, { rate, interval }: NonNullable<Advice["false
       ? `Give a wider limit, or \`gate: false\`, in a rule to ${listed(names, 3)}.`
       : "Look at the runners of the false alarms: no one benchmark is behind them.",
   ];
-  return { holds: false, reason: `${seen}. That is more than ${percent(MAX_FALSE)}.`, actions };
+  return { holds: false, reason: `${seen}. That is more than ${percent(MAX_FALSE_ALARM_RATE)}.`, actions };
 }
 
-function sight({ benchmarks, runs }: Replay, { method }: Policy): Point[] {
+function detectionCriteria({ benchmarks, runs }: Replay, { method }: Policy): Criterion[] {
   if (benchmarks.length === 0) {
     const actions = ["Gate a benchmark with `better` or `gate: true` in a rule."];
     return [{ holds: false, reason: "No benchmark is gated, so the gate cannot fire.", actions }];
@@ -79,11 +83,11 @@ function sight({ benchmarks, runs }: Replay, { method }: Policy): Point[] {
     const reason = "No benchmark has learned noise yet, so only the wide limit applies.";
     return [{ holds: false, reason, actions: ["Record more commits. A rule's `rename` keeps a benchmark's past."] }];
   }
-  const blind = learned.filter((detectable) => detectable > NOTABLE_SLOWDOWN).length;
+  const noisy = learned.filter((detectable) => detectable > NOTABLE_SLOWDOWN).length;
   const slowdown = `a ${percent(NOTABLE_SLOWDOWN)} slowdown`;
-  if (blind === 0) return [{ holds: true, reason: `Every benchmark with learned noise can show ${slowdown}.` }];
-  const holds = blind <= MAX_BLIND * learned.length;
-  const share = `${grouped(blind)} of ${plural(learned.length, "benchmark")} (${percent(blind / learned.length)})`;
+  if (noisy === 0) return [{ holds: true, reason: `Every benchmark with learned noise can show ${slowdown}.` }];
+  const holds = noisy <= MAX_NOISY_SHARE * learned.length;
+  const share = `${grouped(noisy)} of ${plural(learned.length, "benchmark")} (${percent(noisy / learned.length)})`;
   return [
     {
       holds,
@@ -97,14 +101,15 @@ export function adviceOn(replay: Replay, policy: Policy = {}): Advice {
   const { settled, secondRun } = replay;
   const falseAlarms =
     settled > 0 ? { rate: secondRun.false / settled, interval: wilsonInterval(secondRun.false, settled) } : null;
-  const quiet = falseAlarms && settled >= MIN_SETTLED ? quietness(replay, falseAlarms, policy) : tooShort(replay);
-  const points = [quiet, ...sight(replay, policy)];
-  const safe = points.every(({ holds }) => holds);
-  const actions = points.flatMap((point) => point.actions ?? []);
+  const quiet =
+    falseAlarms && settled >= MIN_SETTLED ? falseAlarmCriterion(replay, falseAlarms, policy) : tooShort(replay);
+  const criteria = [quiet, ...detectionCriteria(replay, policy)];
+  const safe = criteria.every(({ holds }) => holds);
+  const actions = criteria.flatMap((criterion) => criterion.actions ?? []);
   if (safe) {
     actions.unshift("Let `pacegate check` block merges, and give it a second run (--rerun) when it asks.");
   } else if (quiet.holds && replay.benchmarks.length > 0) {
     actions.push("The gate is quiet enough to block today, if large slowdowns are all that it has to stop.");
   }
-  return { safe, falseAlarms, reasons: points.map(({ reason }) => reason), actions };
+  return { safe, falseAlarms, reasons: criteria.map(({ reason }) => reason), actions };
 }

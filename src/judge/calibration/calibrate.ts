@@ -11,15 +11,15 @@ import { tracksOf } from "../steps.js";
 import { adviceOn, SETTLING_RUNS } from "./advice.js";
 import { GroundTruth } from "./ground-truth.js";
 
-/** As many runs as `check` reads. */
+/** How many earlier runs each commit is judged against. It equals the default window of `check`. */
 const WINDOW = 100;
 const FIXED_LIMITS = [0.05, 0.1, 0.15];
-/** A golden file gets no second run, so its limit has to clear the worst run seen, with room for a worse one. */
+/** A golden file gets no second run, so the suggested limit is this multiple of the worst deviation seen. */
 const HEADROOM = 1.25;
 export const DEFAULT_LAST = 200;
 
-export interface CalibrateInput {
-  /** One for each commit, oldest first. */
+interface CalibrateInput {
+  /** One run for each commit, oldest first. */
   runs: Run[];
   policy?: Policy;
   /** Only this many of the newest commits are judged. */
@@ -27,22 +27,22 @@ export interface CalibrateInput {
   onProgress?: (done: number, total: number) => void;
 }
 
-interface Stage {
+interface ReplayContext {
   runs: Run[];
   policy: Policy;
   truth: GroundTruth;
 }
 
-function judgeAt({ runs, policy }: Stage, at: number, current: Run[]): Comparison {
+function judgeAt({ runs, policy }: ReplayContext, at: number, current: Run[]): Comparison {
   return compare({ baseline: runs.slice(Math.max(0, at - WINDOW), at), current, policy });
 }
 
-function alarmOutcome({ runs }: Stage, at: number, stepped: boolean): AlarmOutcome {
+function alarmOutcome({ runs }: ReplayContext, at: number, stepped: boolean): AlarmOutcome {
   return stepped ? "step" : at < runs.length - SETTLING_RUNS ? "false" : "recent";
 }
 
-/** A slowdown counts even under `failOn: none`, which is where a gate stands before it is calibrated. */
-function alarmIn(stage: Stage, at: number, { rows, overall, failOn }: Comparison): Alarm | undefined {
+/** The alarm that a comparison raises, if any. It counts even under `failOn: none`, as is usual before calibration. */
+function alarmIn(context: ReplayContext, at: number, { rows, overall, failOn }: Comparison): Alarm | undefined {
   const fires = (verdict: Verdict) => verdict === "regressed" || (verdict === "suspect" && failOn.includes(verdict));
   const benchmarks = rows
     .filter(({ verdict }) => fires(verdict))
@@ -50,43 +50,51 @@ function alarmIn(stage: Stage, at: number, { rows, overall, failOn }: Comparison
       benchmark: row.benchmark,
       metric: row.metric,
       change: row.change,
-      stepped: stage.truth.stepped(row, at),
+      stepped: context.truth.stepped(row, at),
     }))
     .sort((a, b) => Number(b.stepped) - Number(a.stepped) || Math.abs(b.change ?? 0) - Math.abs(a.change ?? 0));
   const whole = fires(overall.verdict);
   if (benchmarks.length === 0 && !whole) return undefined;
-  const stepped = benchmarks[0]?.stepped || (whole && stage.truth.suiteStepped(at));
-  const { commit = "", date } = stage.runs[at] ?? {};
-  return { commit, date, sequel: alarmOutcome(stage, at, stepped), overall: whole, benchmarks };
+  const stepped = benchmarks[0]?.stepped || (whole && context.truth.suiteStepped(at));
+  const { commit = "", date } = context.runs[at] ?? {};
+  return { commit, date, sequel: alarmOutcome(context, at, stepped), overall: whole, benchmarks };
 }
 
-function replayAt(stage: Stage, at: number): { alone?: Alarm; asked: boolean; alarm?: Alarm; noVerdict?: string } {
-  const first = judgeAt(stage, at, stage.runs.slice(at, at + 1));
-  const second = first.rerun ? judgeAt(stage, at, stage.runs.slice(at, at + 2)) : first;
+function replayAt(
+  context: ReplayContext,
+  at: number,
+): { alone?: Alarm; asked: boolean; alarm?: Alarm; noVerdict?: string } {
+  const first = judgeAt(context, at, context.runs.slice(at, at + 1));
+  const second = first.rerun ? judgeAt(context, at, context.runs.slice(at, at + 2)) : first;
   return {
-    alone: alarmIn(stage, at, first),
+    alone: alarmIn(context, at, first),
     asked: first.rerun,
-    alarm: alarmIn(stage, at, second),
+    alarm: alarmIn(context, at, second),
     noVerdict: first.noVerdict,
   };
 }
 
-function fixedAt(stage: Stage, at: number, limit: number): AlarmOutcome | undefined {
-  const slower = stage.truth.past(limit, at);
-  const stepped = slower.some((track) => stage.truth.stepped(track, at));
-  return slower.length > 0 ? alarmOutcome(stage, at, stepped) : undefined;
+function fixedAt(context: ReplayContext, at: number, limit: number): AlarmOutcome | undefined {
+  const slower = context.truth.slowerThan(limit, at);
+  const stepped = slower.some((track) => context.truth.stepped(track, at));
+  return slower.length > 0 ? alarmOutcome(context, at, stepped) : undefined;
 }
 
-function tally(sequels: (AlarmOutcome | undefined)[]): AlarmCounts {
-  const count = (wanted: AlarmOutcome) => sequels.filter((sequel) => sequel === wanted).length;
-  return { fired: sequels.filter(Boolean).length, step: count("step"), false: count("false"), recent: count("recent") };
+function tally(outcomes: (AlarmOutcome | undefined)[]): AlarmCounts {
+  const count = (wanted: AlarmOutcome) => outcomes.filter((outcome) => outcome === wanted).length;
+  return {
+    fired: outcomes.filter(Boolean).length,
+    step: count("step"),
+    false: count("false"),
+    recent: count("recent"),
+  };
 }
 
-/** Asks the judge about a next commit that measures as the newest did. */
-function detectabilityOf(stage: Stage): Detectability[] {
-  const { runs, truth } = stage;
+/** Finds the smallest slowdown that each benchmark can show, by judging the newest run again as the next commit. */
+function detectabilityOf(context: ReplayContext): Detectability[] {
+  const { runs, truth } = context;
   if (runs.length === 0) return [];
-  return judgeAt(stage, runs.length, runs.slice(-1))
+  return judgeAt(context, runs.length, runs.slice(-1))
     .rows.flatMap(({ benchmark, metric, unit, better, params, verdict, noise, detectable }) => {
       const spread = truth.spreadOf({ benchmark, metric }, Math.max(0, runs.length - WINDOW));
       if (!spread || verdict === "ungated") return [];
@@ -96,17 +104,17 @@ function detectabilityOf(stage: Stage): Detectability[] {
     .sort((a, b) => (b.detectable ?? -1) - (a.detectable ?? -1));
 }
 
-/** Pure and synchronous. Judging starts at the first commit that has a past to learn from. */
+/** Pure and synchronous. The replay starts at the first commit that has enough earlier runs to learn noise from. */
 export function calibrate({ runs: all, policy, last = DEFAULT_LAST, onProgress }: CalibrateInput): Calibration {
   const runs = all.slice(-(last + WINDOW));
   const truth = new GroundTruth(tracksOf(runs, policy));
-  const stage = { runs, policy: { ...policy, learning: true }, truth };
+  const context = { runs, policy: { ...policy, learning: true }, truth };
   const places = [...runs.keys()].slice(MIN_HISTORY).slice(-last);
   const judged = places.map((at, done) => {
     onProgress?.(done, places.length);
-    return replayAt(stage, at);
+    return replayAt(context, at);
   });
-  // A gate that judged nothing is not a quiet one.
+  // If no commit got a verdict, the lack of alarms must not be reported as a reliable gate.
   if (judged.length > 0 && judged.every(({ noVerdict }) => noVerdict)) {
     throw new PacegateError(`no commit can be judged: ${judged.at(-1)?.noVerdict}`);
   }
@@ -117,9 +125,9 @@ export function calibrate({ runs: all, policy, last = DEFAULT_LAST, onProgress }
     oneRun: tally(judged.map(({ alone }) => alone?.sequel)),
     secondRun: tally(judged.map(({ alarm }) => alarm?.sequel)),
     reruns: judged.filter(({ asked }) => asked).length,
-    fixed: FIXED_LIMITS.map((limit) => ({ limit, ...tally(places.map((at) => fixedAt(stage, at, limit))) })),
+    fixed: FIXED_LIMITS.map((limit) => ({ limit, ...tally(places.map((at) => fixedAt(context, at, limit))) })),
     alarms: judged.flatMap(({ alarm }) => alarm ?? []),
-    benchmarks: detectabilityOf(stage),
+    benchmarks: detectabilityOf(context),
   };
   return { ...replay, advice: adviceOn(replay, policy) };
 }

@@ -6,8 +6,8 @@ import type { Rules } from "../rules.js";
 import type { Series } from "../series.js";
 import { ParamMatcher } from "./unmatched.js";
 
-/** The series, found by name. Runs mostly list their benchmarks in one order, so the same place is tried first. */
-class Lineup {
+/** Finds a series by name. Runs usually list their benchmarks in one order, so the same position is tried first. */
+class SeriesIndex {
   readonly all: Series[] = [];
   private readonly index = new LazyIndex(this.all, ({ subject }) => subject);
   private readonly blank: Series["past"];
@@ -29,19 +29,22 @@ class Lineup {
   }
 }
 
-/** The series that a rule renames a measurement to. Over a long history, it may have been renamed more than once. */
-function successorOf(measurement: Measurement, rules: Rules, lineup: Lineup): Series | undefined {
+/** Finds the series that a measurement was renamed to, following several rename rules in turn if need be. */
+function successorOf(measurement: Measurement, rules: Rules, known: SeriesIndex): Series | undefined {
   let former = measurement;
   for (const _ of rules.renames) {
     const name = rules.renamed(former);
-    const series = name && lineup.find(name);
+    const series = name && known.find(name);
     if (!name || series) return series;
     former = { ...former, ...name };
   }
   return undefined;
 }
 
-/** Every current series, and then those that only the newest baseline run holds, or with `keepRetired` any. */
+/**
+ * Returns the series of the current runs, followed by the removed ones: those that the newest baseline run holds and
+ * the current runs lack. With `keepRetired`, those of every baseline run are included.
+ */
 export function matchSeries(
   baseline: Run[],
   current: Run[],
@@ -49,32 +52,32 @@ export function matchSeries(
   warnings: string[],
   { keepRetired = false } = {},
 ): Series[] {
-  const lineup = new Lineup(baseline.length);
+  const known = new SeriesIndex(baseline.length);
   for (const [repeat, { measurements }] of current.entries()) {
     measurements.forEach((measurement, place) => {
-      const series = repeat > 0 ? lineup.find(measurement, place) : undefined;
+      const series = repeat > 0 ? known.find(measurement, place) : undefined;
       if (series) series.current.push(measurement);
-      else lineup.add(measurement, [measurement]);
+      else known.add(measurement, [measurement]);
     });
   }
 
-  const pairing = new ParamMatcher(lineup.all.slice());
-  // Newest first, so that a removed series is there to collect its past.
+  const matcher = new ParamMatcher(known.all.slice());
+  // The newest run goes first, so a removed series is created before the older runs add their values to it.
   for (const [at, { measurements }] of [...baseline.entries()].reverse()) {
     const claim = (series: Series | undefined, measurement: Measurement) => {
       if (series) series.past[at] = measurement;
       return series !== undefined;
     };
     const unmatched = measurements
-      .filter((measurement, place) => !claim(lineup.find(measurement, place), measurement))
+      .filter((measurement, place) => !claim(known.find(measurement, place), measurement))
       .filter((measurement) => {
-        const series = successorOf(measurement, rules, lineup);
+        const series = successorOf(measurement, rules, known);
         return series?.past[at] || !claim(series, measurement);
       });
-    const left = pairing.pair(unmatched, measurements, at);
+    const left = matcher.match(unmatched, measurements, at);
     if (keepRetired || at === baseline.length - 1)
-      for (const measurement of left) claim(lineup.add(measurement, []), measurement);
+      for (const measurement of left) claim(known.add(measurement, []), measurement);
   }
-  warnings.push(...pairing.warnings());
-  return lineup.all;
+  warnings.push(...matcher.warnings());
+  return known.all;
 }

@@ -8,13 +8,16 @@ import { Rules } from "../rules.js";
 import { figureOf } from "../series.js";
 import { matchSeries } from "./match.js";
 
-/** TensorRT-LLM's report joins on `test_name`, which leaves out the CI stage. It spells the metric around the configuration. */
+/**
+ * Returns the name that TensorRT-LLM's report joins on: `test_name`, which omits the CI stage. That name is written as
+ * `test_perf_metric_METRIC[CONFIGURATION]`, and only the configuration is kept.
+ */
 function testName({ notes, metric }: Measurement): string | undefined {
   const [name, wrapper] = [notes?.metric_type && notes.test_name, `test_perf_metric_${metric}[`];
   return name?.startsWith(wrapper) && name.endsWith("]") ? name.slice(wrapper.length, -1) : name || undefined;
 }
 
-/** A test that one file holds from two stages keeps its whole names. */
+/** Renames measurements to their test names. If a file holds one test from two stages, both keep their full names. */
 function underTestNames(run: Run): Run {
   const keyOf = (measurement: Measurement) => `${measurement.metric}\n${testName(measurement)}`;
   const alike = groupBy(run.measurements, keyOf);
@@ -32,7 +35,7 @@ function figureIn(unit: string, measurement: Measurement | undefined): number | 
   return measurement?.unit === unit ? figure : "in another unit";
 }
 
-/** Rows match as in a comparison with the last run. A row that the runs give in several units comes once for each. */
+/** Matches rows as `compare` would, with the last run as current. A row in several units appears once for each. */
 export function lineUp(given: Run[], policy: Policy = {}): { rows: SideBySideRow[]; warnings: string[] } {
   const [runs, rules, warnings] = [given.map(underTestNames), new Rules(policy), [] as string[]];
   const series = matchSeries(runs.slice(0, -1), runs.slice(-1), rules, warnings, { keepRetired: true });

@@ -6,11 +6,11 @@ import type { Measurement } from "../../model/run.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import type { Series } from "../series.js";
 
-/** Go's `-4` and `-8`: part of a name, but it comes from the runner and not from the benchmark. */
+/** Parameters that are part of a name but describe the runner, such as the thread count in Go's `-4` and `-8`. */
 const RUNNER_PARAMS = ["procs"];
 export const KERNEL_NAME = /^kernel_?name$/;
-/** With fewer other parameters, the kernel is what the row is about. */
-const MIN_SHAPE = 2;
+/** A kernel's name may be ignored only if at least this many other parameters describe the row's shape. */
+const MIN_SHAPE_PARAMS = 2;
 
 function paramNames(measurements: Measurement[]): Set<string> {
   const names = new Set<string>();
@@ -18,49 +18,52 @@ function paramNames(measurements: Measurement[]): Set<string> {
   return names;
 }
 
-export function keyWithout(dropped: Set<string>, { params, metric }: Measurement): string | undefined {
+function keyWithout(dropped: Set<string>, { params, metric }: Measurement): string | undefined {
   if (!params) return undefined;
   const names = Object.keys(params);
   const common = names.filter((name) => !dropped.has(name)).sort();
-  // With nothing in common, only a file that has no name of its own is the same benchmark.
+  // With no parameter left, rows match only if their sole parameter is `name`, which a nameless file takes from its
+  // path.
   if (common.length === 0 && names.some((name) => name !== "name")) return undefined;
   return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
 }
 
-/** Where each shape has one row, its kernel is only what was chosen for it. */
-function isChosen(kernel: string, measurements: Measurement[]): boolean {
+/** Whether every shape has one row. If so, the kernel is a choice made for the shape, not part of its identity. */
+function isUniquePerShape(kernel: string, measurements: Measurement[]): boolean {
   const dropped = new Set([kernel]);
   return new Set(measurements.map((measurement) => keyWithout(dropped, measurement))).size === measurements.length;
 }
 
-/** `gemm_64` may stand in for `gemm_128`, but not `softmax` for `relu`. A shape that crashed has no kernel. */
-function areKin(a: string | undefined, b: string | undefined): boolean {
+/** `gemm_64` may match `gemm_128`, but `softmax` may not match `relu`. A crashed shape has no kernel, so any fits. */
+function sameKernelFamily(a: string | undefined, b: string | undefined): boolean {
   const family = (kernel: string) => /[a-z]+/i.exec(kernel.replace(/^void /, ""))?.[0];
   return a === undefined || b === undefined || family(a) === family(b);
 }
 
 export class ParamMatcher {
   private currentNames?: Set<string>;
-  private kernelIsChosen?: boolean;
+  private kernelFollowsShape?: boolean;
   private readonly paired = new Set<Series>();
   private readonly ambiguous = new Set<Series>();
   private readonly differing = new Set<string>();
 
   constructor(private readonly current: Series[]) {}
 
-  /** Pairs what it can of one baseline run's unmatched measurements, and returns the rest. */
-  pair(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
-    // Go's `-cpu 1,2` makes the thread count a real parameter, so it is given up last.
-    const left = this.pairWithout(RUNNER_PARAMS, this.pairWithout([], unmatched, whole, at), whole, at);
+  /** Matches one baseline run's unmatched measurements by their parameters, and returns those still unmatched. */
+  match(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+    // Go's `-cpu 1,2` makes the thread count a real parameter, so it is ignored only after matching with it has failed.
+    const left = this.matchWithout(RUNNER_PARAMS, this.matchWithout([], unmatched, whole, at), whole, at);
     const params = Object.keys(left[0]?.params ?? {});
     const kernel = params.find((param) => KERNEL_NAME.test(param));
-    // With no row in common, these may be the wrong files.
-    if (!kernel || params.length <= MIN_SHAPE || left.length === whole.length) return left;
-    this.kernelIsChosen ??= [whole, this.current.map(({ subject }) => subject)].every((side) => isChosen(kernel, side));
-    return this.kernelIsChosen ? this.pairWithout([kernel], left, whole, at) : left;
+    // Kernel names are not ignored if no row has matched at all, since these may be the wrong files.
+    if (!kernel || params.length <= MIN_SHAPE_PARAMS || left.length === whole.length) return left;
+    this.kernelFollowsShape ??= [whole, this.current.map(({ subject }) => subject)].every((side) =>
+      isUniquePerShape(kernel, side),
+    );
+    return this.kernelFollowsShape ? this.matchWithout([kernel], left, whole, at) : left;
   }
 
-  private pairWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+  private matchWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
     const open = unmatched.some(({ params }) => params) ? this.current.filter(({ past }) => !past[at]) : [];
     if (open.length === 0) return unmatched;
     this.currentNames ??= paramNames(this.current.map(({ subject }) => subject));
@@ -79,7 +82,8 @@ export class ParamMatcher {
       if (differing.length === 0) continue;
       if (
         loose.some(
-          (name) => KERNEL_NAME.test(name) && !areKin(measurement.params?.[name], series.subject.params?.[name]),
+          (name) =>
+            KERNEL_NAME.test(name) && !sameKernelFamily(measurement.params?.[name], series.subject.params?.[name]),
         )
       )
         continue;
@@ -114,7 +118,7 @@ export class ParamMatcher {
   }
 }
 
-/** The search costs a pass over every row for each parameter, which a huge table is spared. */
+/** Looking for a cause takes a pass over all rows for each parameter, so larger tables get no explanation. */
 const MAX_ROWS = 20_000;
 const MAX_RENAMED = 100;
 
@@ -124,7 +128,7 @@ function changedParam(added: Measurement[], removed: Measurement[], matched: Mea
     const keysOf = (rows: Measurement[]) => rows.map((row) => keyWithout(new Set([param]), row));
     const gone = new Set(keysOf(removed));
     if (param === "name" || !keysOf(added).some((key) => key !== undefined && gone.has(key))) return false;
-    // A parameter that tells rows apart is a real part of their names.
+    // If rows would collide without this parameter, it is a real part of their identity.
     return [added, removed].every(
       (side) => new Set(keysOf([...side, ...matched])).size === side.length + matched.length,
     );
@@ -137,14 +141,14 @@ function changedMetric(added: Measurement[], removed: Measurement[]): [string, s
   return successor && [gone.get(successor.benchmark) ?? "", successor.metric];
 }
 
-/** Names that start and end alike, such as "fib 15" and "fibonacci 15". */
+/** Finds a removed and an added name that start and end alike, such as "fib 15" and "fibonacci 15". */
 function changedName(added: Measurement[], removed: Measurement[]): [string, string] | undefined {
   const [fresh, gone] = [added, removed].map((side) => [...new Set(side.map(({ benchmark }) => benchmark))]) as [
     string[],
     string[],
   ];
   if (fresh.length > MAX_RENAMED || gone.length > MAX_RENAMED) return undefined;
-  // Rows of a sweep come and go, and are not renamed.
+  // In a parameter sweep, rows are routinely added and removed, so similar names do not suggest a rename.
   if ([...added, ...removed].some(({ params }) => params && params.name === undefined)) return undefined;
   const alike = (a: string, b: string) => a.slice(0, 3) === b.slice(0, 3) && a.slice(-2) === b.slice(-2);
   const pairs = gone.flatMap((old) => fresh.map((name): [string, string] => [old, name]));

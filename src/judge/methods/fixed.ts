@@ -1,4 +1,4 @@
-// Judging by fixed limits, for series with too short a past to learn from.
+// Judges by fixed limits. It is used on request, and for series with too few past runs to learn noise from.
 
 import { worseBy } from "../../model/comparison.js";
 import { type Measurement, steadySamples } from "../../model/run.js";
@@ -9,43 +9,43 @@ import { limitsOf } from "../rules.js";
 import type { ComparableSeries } from "../series.js";
 import { exceeds, type Finding, reachedByMajority } from "./finding.js";
 
-/** While a history is short, 15% would fire on nearly half of all clean runs, so the fail limit is twice the time. */
+/** The fail limit while a history is short: twice the time. 15% would fire on nearly half of all clean runs. */
 const LEARNING_FAIL = 1;
 const SIGNIFICANCE = 0.05;
-/** However wide the warn limit, half the time is an improvement. */
-const WIDEST_IMPROVEMENT = 0.5;
+/** A gain beyond this counts as an improvement, however wide the warn limit is. */
+const MAX_IMPROVEMENT_LIMIT = 0.5;
 
 export interface FixedContext {
-  /** How the two machines differ, if they are not equals. */
+  /** How the two machines differ, if the difference affects timing. */
   unlike?: string;
-  /** The baseline is a history, which will be long enough to learn from one day. */
+  /** The baseline is a history that is still too short to learn noise from, so the wide fail limit applies. */
   learning?: boolean;
 }
 
-/** Undefined unless every measurement has samples. */
+/** Returns the samples of all the measurements, or undefined if any has none or there are fewer than two. */
 function pooledSamples(measurements: Measurement[]): number[] | undefined {
   if (!measurements.every(({ samples }) => samples)) return undefined;
   const pooled = measurements.flatMap((measurement) => steadySamples(measurement) ?? []);
   return pooled.length > 1 ? pooled : undefined;
 }
 
-/** Why the samples cannot tell the two sides apart, if they cannot. Samples that do not overlap never excuse. */
-function tooClose(before: number[] | undefined, after: number[] | undefined): string | undefined {
+/** Returns a reason if the samples overlap too much to tell. If their ranges do not overlap, the change stands. */
+function overlapReason(before: number[] | undefined, after: number[] | undefined): string | undefined {
   if (!before || !after || !overlap(before, after)) return undefined;
   const { p } = mannWhitney(before, after);
   if (p < SIGNIFICANCE) return undefined;
   return `the samples overlap too much to tell (p = ${p.toFixed(2)}, ${before.length} against ${after.length})`;
 }
 
-let latest = { warn: Number.NaN, reason: "" };
+let cached = { warn: Number.NaN, reason: "" };
 
-/** One string for all unchanged rows, of which there may be a million. */
+/** The reason for an unchanged row. It is cached, so that a million rows share one string. */
 function within(warn: number): string {
-  if (warn !== latest.warn) latest = { warn, reason: `within ${formatWorse(warn)} of the baseline` };
-  return latest.reason;
+  if (warn !== cached.warn) cached = { warn, reason: `within ${formatWorse(warn)} of the baseline` };
+  return cached.reason;
 }
 
-function findWorse(
+function judgeSlowdown(
   series: ComparableSeries,
   worse: number,
   overlapping: string | undefined,
@@ -76,13 +76,13 @@ export function judgeFixed(series: ComparableSeries, baseline: number, context: 
   const [before, after] = [pooledSamples(series.past), pooledSamples(series.current)];
   const changes = series.values.map((value) => worseBy(baseline, value, series.better));
   const [worse, gain] = [reachedByMajority(changes), reachedByMajority(changes.map((change) => -change))];
-  const leastGain = Math.min(warn, WIDEST_IMPROVEMENT);
+  const leastGain = Math.min(warn, MAX_IMPROVEMENT_LIMIT);
 
   let finding: Finding = { verdict: "unchanged", reason: within(warn) };
-  if (exceeds(worse, warn)) finding = findWorse(series, worse, tooClose(before, after), context);
+  if (exceeds(worse, warn)) finding = judgeSlowdown(series, worse, overlapReason(before, after), context);
   else if (exceeds(gain, leastGain)) {
     const reason = `more than ${formatWorse(leastGain)} better than the baseline`;
-    const overlapping = tooClose(before, after);
+    const overlapping = overlapReason(before, after);
     if (overlapping) finding.reason = `${reason}, but ${overlapping}`;
     else finding = { verdict: "improved", reason: context.unlike ? `${reason}, though ${context.unlike}` : reason };
   } else if (changes.length > 1) {
@@ -91,6 +91,6 @@ export function judgeFixed(series: ComparableSeries, baseline: number, context: 
   }
   const interval = before && after && changeInterval(before, after);
   if (interval) finding.interval = interval;
-  if (context.learning && series.settings.fail === undefined) finding.young = true;
+  if (context.learning && series.settings.fail === undefined) finding.stillLearning = true;
   return finding;
 }

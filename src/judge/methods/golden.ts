@@ -1,4 +1,4 @@
-// Judging by a golden file's own limit, exactly as the tool that it came from reads it.
+// Judges by a golden file's own limit, with the same rule as the tool that the file came from.
 
 import { worseBy } from "../../model/comparison.js";
 import type { Limit } from "../../model/golden.js";
@@ -8,9 +8,9 @@ import { ascending, mean, median, quantile } from "../../stats/quantiles.js";
 import type { ComparableSeries } from "../series.js";
 import { type Finding, reachedByMajority } from "./finding.js";
 
-/** Where a window holds no step, this many steps from its start stand in. */
+/** If no step lies inside the limit's window, this many steps after the window's start are used instead. */
 const FALLBACK_STEPS = 4;
-/** Step by step, one step in a hundred may miss. */
+/** When each step is checked, 1% of the steps may be outside the limit, but never more than this many. */
 const MAX_MISSES = 50;
 
 function trimmedMedian(values: number[]): number {
@@ -34,49 +34,50 @@ function counted(samples: number[], steps: number[] | undefined, { skip = 0, win
   return within.length > 0 ? within : fromStart.slice(0, FALLBACK_STEPS);
 }
 
-/** Undefined if no sample counts. */
+/** Returns the statistic that the limit applies to, or undefined if there is no sample to take it from. */
 function statisticOf({ value, samples, steps }: Measurement, limit: Limit): number | undefined {
   if (!samples || !limit.statistic || limit.statistic === "each-step") return value ?? undefined;
   const values = counted(samples, steps, limit);
   return values.length > 0 ? SUMMARIES[limit.statistic](values) : undefined;
 }
 
-/** 1 past the limit for the worse, -1 for the better, and 0 within it. */
+/** Returns 1 if `current` is worse than the limit allows, -1 if it is better than the limit allows, and otherwise 0. */
 function sideOf(baseline: number, current: number, limit: Limit, better: ComparableSeries["better"]): number {
   const worse = worseBy(baseline, current, better);
   const allowance = worse > 0 ? limit.worse : limit.better;
   if (allowance === undefined) return 0;
   const ratioScale = better === "lower" ? baseline : current;
   const scale = limit.scale === "current" ? current : limit.scale === "ratio" ? ratioScale : baseline;
-  // Converting units and writing a figure down both disturb the last digits.
+  // Allows for the rounding error of unit conversion and of writing a number as text.
   const slack = 1e-11 * Math.max(Math.abs(baseline), Math.abs(current));
   return Math.abs(current - baseline) > (limit.absolute ?? 0) + allowance * Math.abs(scale) + slack
     ? Math.sign(worse)
     : 0;
 }
 
-interface Held {
+interface LimitCheck {
   side: number;
   baseline: number;
   current: number;
   detail?: string;
 }
 
-function holdEachStep(
-  gold: Measurement,
+function checkEachStep(
+  expected: Measurement,
   now: Measurement,
   limit: Limit,
   better: ComparableSeries["better"],
-): Held | undefined {
+): LimitCheck | undefined {
   const measured = new Map(now.steps?.map((step, at) => [step, now.samples?.[at]]));
-  const pairs = (gold.steps ?? []).flatMap((step, at) => {
-    const [baseline, current] = [gold.samples?.[at], measured.get(step)];
+  const pairs = (expected.steps ?? []).flatMap((step, at) => {
+    const [baseline, current] = [expected.samples?.[at], measured.get(step)];
     return baseline === undefined || current === undefined
       ? []
       : { baseline, current, side: sideOf(baseline, current, limit, better) };
   });
-  // A log reports memory once or twice, as a side figure. Actual values must have every step.
-  if (pairs.length === 0 || (!now.side && (now.steps?.at(-1) ?? 0) < (gold.steps?.at(-1) ?? 0))) return undefined;
+  // The results must reach the golden file's last step. Side figures are exempt: a log reports memory only once or
+  // twice.
+  if (pairs.length === 0 || (!now.side && (now.steps?.at(-1) ?? 0) < (expected.steps?.at(-1) ?? 0))) return undefined;
   const misses = pairs.filter(({ side }) => side !== 0);
   const allowed = pairs.length === 1 ? 0 : Math.min(Math.max(1, Math.floor(pairs.length / 100)), MAX_MISSES);
   const side = misses.length > allowed ? (misses.some((miss) => miss.side > 0) ? 1 : -1) : 0;
@@ -85,18 +86,24 @@ function holdEachStep(
   return { side, baseline, current, detail: `${grouped(misses.length)} of ${plural(pairs.length, "step")} missed` };
 }
 
-function hold(gold: Measurement, now: Measurement, limit: Limit, better: ComparableSeries["better"]): Held | undefined {
-  if (limit.statistic === "each-step" && gold.steps && now.steps) return holdEachStep(gold, now, limit, better);
-  const lastCounted = Math.min(limit.window?.[1] ?? 0, gold.steps?.at(-1) ?? 0);
+function checkLimit(
+  expected: Measurement,
+  now: Measurement,
+  limit: Limit,
+  better: ComparableSeries["better"],
+): LimitCheck | undefined {
+  if (limit.statistic === "each-step" && expected.steps && now.steps)
+    return checkEachStep(expected, now, limit, better);
+  const lastCounted = Math.min(limit.window?.[1] ?? 0, expected.steps?.at(-1) ?? 0);
   if (now.steps && (now.steps.at(-1) ?? 0) < lastCounted) return undefined;
-  const [baseline, current] = [statisticOf(gold, limit), statisticOf(now, limit)];
+  const [baseline, current] = [statisticOf(expected, limit), statisticOf(now, limit)];
   if (baseline === undefined || current === undefined) return undefined;
   const over = limit.window
     ? ` of steps ${limit.window.join(" to ")}`
     : limit.skip
       ? ` after ${limit.skip} of warm-up`
       : "";
-  const detail = limit.statistic && gold.samples && `${limit.statistic.replace("-", " ")}${over}`;
+  const detail = limit.statistic && expected.samples && `${limit.statistic.replace("-", " ")}${over}`;
   return { side: sideOf(baseline, current, limit, better), baseline, current, detail };
 }
 
@@ -105,15 +112,15 @@ function describe(allowance: number, { absolute, scale }: Limit, unit: string): 
   return `the golden file's limit of ${relative}${absolute ? ` plus ${formatValue(absolute, unit)}` : ""}`;
 }
 
-export function judgeGolden({ current, better }: ComparableSeries, gold: Measurement, limit: Limit): Finding {
-  const held = current.flatMap((measurement) => hold(gold, measurement, limit, better) ?? []);
-  const [first] = held;
-  if (!first || held.length < current.length) {
-    const span = limit.window ?? (gold.steps && [gold.steps[0], gold.steps.at(-1)]);
+export function judgeGolden({ current, better }: ComparableSeries, expected: Measurement, limit: Limit): Finding {
+  const checks = current.flatMap((measurement) => checkLimit(expected, measurement, limit, better) ?? []);
+  const [first] = checks;
+  if (!first || checks.length < current.length) {
+    const span = limit.window ?? (expected.steps && [expected.steps[0], expected.steps.at(-1)]);
     const reason = `the results lack steps that the golden file counts${span ? ` (${span.join(" to ")})` : ""}`;
     return { method: "golden", verdict: "failed", reason };
   }
-  const sides = held.map(({ side }) => side);
+  const sides = checks.map(({ side }) => side);
   const verdict =
     reachedByMajority(sides) > 0
       ? "regressed"
@@ -125,8 +132,8 @@ export function judgeGolden({ current, better }: ComparableSeries, gold: Measure
   return {
     method: "golden",
     verdict,
-    reason: `${how} ${describe(allowance, limit, gold.unit)}${first.detail ? ` (${first.detail})` : ""}`,
+    reason: `${how} ${describe(allowance, limit, expected.unit)}${first.detail ? ` (${first.detail})` : ""}`,
     baseline: first.baseline,
-    current: median(held.map((one) => one.current)),
+    current: median(checks.map((one) => one.current)),
   };
 }

@@ -1,34 +1,34 @@
-// How unusual a new value is, by its series' own past. Values are logarithms, signed so that larger is worse.
-// The constants are empirical, not p-values: docs/noise.md says how they were chosen.
+// Scores how unusual a new value is, given its series' past. Values are logarithms, signed so that larger is worse. The
+// constants are empirical, not p-values: docs/noise.md says how they were chosen.
 
 import { withoutCommonFactor } from "../../stats/common-factor.js";
 import { type Forecast, forecast, HALF_LIFE, isExact, recentRms } from "../../stats/forecast.js";
 import { median } from "../../stats/quantiles.js";
 
-/** How one of the two scores weighs a past. */
-interface Scale {
+/** How a score estimates the noise from past forecast errors. There are two scores, usual and strict. */
+interface Weighting {
   halfLife: number;
-  /** Added to the noise in quadrature: a quiet series has simply not shown its tail yet. */
+  /** A minimum added to the noise in quadrature, because a quiet series may not have shown its rare spikes yet. */
   floor: number;
-  /** More series give more chances of a false alarm, so the noise grows with this power of their number. */
+  /** The noise is scaled by the suite's size to this power, since more series give more chances of a false alarm. */
   sizeExponent: number;
-  /** The suite's median is one series, however many it is made of. */
+  /** Multiplies the score of the suite's median, which is one series and so is not scaled by the suite's size. */
   suiteWeight: number;
 }
 
-/** For a result that a second run can confirm. */
-const USUAL: Scale = { halfLife: HALF_LIFE, floor: 0.01, sizeExponent: 0.2, suiteWeight: 1 };
-/** For one run that must stand alone, which has to beat old spikes too. */
-const STRICT: Scale = { halfLife: 50, floor: 0.02, sizeExponent: 0.3, suiteWeight: 1.5 };
-/** The floor is at most this many times the noise, so that a series that hardly varies is not taken for a noisy one. */
+/** The usual score is for a result that a second run can confirm. */
+const USUAL: Weighting = { halfLife: HALF_LIFE, floor: 0.01, sizeExponent: 0.2, suiteWeight: 1 };
+/** The strict score is for a verdict from one run. Its longer memory means that a value must exceed old spikes too. */
+const STRICT: Weighting = { halfLife: 50, floor: 0.02, sizeExponent: 0.3, suiteWeight: 1.5 };
+/** The floor is capped at this multiple of the noise, so that an almost constant series is not treated as noisy. */
 const FLOOR_CAP = 3;
-/** The suite size at which the noise is taken as it is, and the least that counts. */
+/** The noise is unscaled at the typical suite size. A suite below the smallest size is treated as having that size. */
 const [TYPICAL_SUITE, SMALLEST_SUITE] = [20, 5];
-/** The median of fewer series is one of them, or a mixture that nobody measured. */
+/** With fewer series, the median is just one series or the mean of two, so the suite gets no score. */
 const MIN_SUITE = 3;
-/** If the newest run was slow, main may have shifted. The bar moves this far towards it. */
-const NEWEST_SHARE = 0.75;
-/** What the peers share may be a real slowdown of them all, so the raw change still counts, at a discount. */
+/** Main may have shifted in its newest run, so changes are measured from this far between the level and that run. */
+const NEWEST_WEIGHT = 0.75;
+/** A change shared by correlated series may be a real slowdown of all, so the unadjusted score keeps this weight. */
 const RAW_WEIGHT = 0.7;
 
 export interface Score {
@@ -43,9 +43,9 @@ export interface Noise {
   last: number;
   /** The usual distance of one run from the level. */
   spread: number;
-  /** How far past the level a value must lie for a usual score of `score`. */
-  reach(score: number): number;
-  /** For each new run. Undefined where it does not hold the series. */
+  /** How far above the level a value must lie to get this usual score. */
+  distanceFor(score: number): number;
+  /** One score for each new run, or undefined where that run lacks the series. */
   scores: (Score | undefined)[];
 }
 
@@ -54,38 +54,42 @@ export interface SuiteNoise extends Noise {
   moves: number[];
 }
 
-/** A past, and how far a value lies from it. */
+/** Scores new values against one forecast, in units of its noise. */
 class Scorer {
-  readonly bar: number;
+  /** A slowdown is measured from `high`, and an improvement from `low`. */
+  private readonly high: number;
   private readonly low: number;
   readonly spread: number;
   readonly usual: number;
   readonly strict: number;
 
   constructor({ level, last, errors }: Forecast, size: number | "suite") {
-    const unit = ({ floor, sizeExponent, suiteWeight }: Scale, rms: number) =>
+    const unit = ({ floor, sizeExponent, suiteWeight }: Weighting, rms: number) =>
       Math.hypot(rms, Math.min(floor, FLOOR_CAP * rms), Number.EPSILON) *
       (size === "suite" ? 1 / suiteWeight : (Math.max(size, SMALLEST_SUITE) / TYPICAL_SUITE) ** sizeExponent);
 
-    this.bar = level + NEWEST_SHARE * Math.max(0, last - level);
-    this.low = level + NEWEST_SHARE * Math.min(0, last - level);
+    this.high = level + NEWEST_WEIGHT * Math.max(0, last - level);
+    this.low = level + NEWEST_WEIGHT * Math.min(0, last - level);
     this.spread = recentRms(errors, USUAL.halfLife);
     this.usual = unit(USUAL, this.spread);
     this.strict = unit(STRICT, recentRms(errors, STRICT.halfLife));
   }
 
-  score(value: number, mostWorse = Number.POSITIVE_INFINITY, mostBetter = mostWorse): Score {
-    const worse = Math.min(value - this.bar, mostWorse);
+  score(value: number, worseCap = Number.POSITIVE_INFINITY, betterCap = worseCap): Score {
+    const worse = Math.min(value - this.high, worseCap);
     return {
       usual: worse / this.usual,
       strict: worse / this.strict,
-      gain: Math.min(this.low - value, mostBetter) / this.usual,
+      gain: Math.min(this.low - value, betterCap) / this.usual,
     };
   }
 
-  /** Adjusted for its peers, a change counts for no more than it is raw: others' gains are not this one's loss. */
-  scoreBeside(raw: Scorer, rawValue: number, value: number): Score {
-    const [own, whole] = [this.score(value, rawValue - raw.bar, raw.low - rawValue), raw.score(rawValue)];
+  /**
+   * Scores a value from which the factor shared with correlated series was removed. The change is capped at the raw
+   * change, so that an improvement in the other series does not look like a slowdown in this one.
+   */
+  scoreAdjusted(raw: Scorer, rawValue: number, value: number): Score {
+    const [own, whole] = [this.score(value, rawValue - raw.high, raw.low - rawValue), raw.score(rawValue)];
     const best = (key: keyof Score) => Math.max(own[key], RAW_WEIGHT * whole[key]);
     return { usual: best("usual"), strict: best("strict"), gain: best("gain") };
   }
@@ -106,18 +110,18 @@ function noiseOf(
 ): Noise {
   const runs = past.errors.length;
   const raw = new Scorer(past, size);
-  const calm = adjusted && raw.spread > 0 ? forecast(adjusted.subarray(0, runs)) : undefined;
-  const own = calm && new Scorer(calm, size);
+  const adjustedPast = adjusted && raw.spread > 0 ? forecast(adjusted.subarray(0, runs)) : undefined;
+  const own = adjustedPast && new Scorer(adjustedPast, size);
   const scores = Array.from(values.subarray(runs), (value, repeat) => {
     const residual = adjusted?.[runs + repeat] ?? Number.NaN;
     if (Number.isNaN(value)) return undefined;
-    return own && !Number.isNaN(residual) ? own.scoreBeside(raw, value, residual) : raw.score(value);
+    return own && !Number.isNaN(residual) ? own.scoreAdjusted(raw, value, residual) : raw.score(value);
   });
   const unit = own ? Math.min(own.usual, raw.usual / RAW_WEIGHT) : raw.usual;
-  return { level: past.level, last: past.last, spread: raw.spread, reach: (score) => score * unit, scores };
+  return { level: past.level, last: past.last, spread: raw.spread, distanceFor: (score) => score * unit, scores };
 }
 
-/** The median, in each run, of how far the series lay from their levels. */
+/** Scores the suite as one series: in each run, the median deviation of its members from their levels. */
 function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: number): SuiteNoise | undefined {
   const [first] = members;
   if (!first || members.length < MIN_SUITE) return undefined;
@@ -127,7 +131,7 @@ function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: numb
       const move = at < runs ? (past.errors[at] as number) : (values[at] as number) - past.level;
       if (!Number.isNaN(move)) known.push(move);
     }
-    // A second run of a few suspects says nothing of the suite.
+    // A new run that holds at most half of the series, such as a rerun of the suspects, gives no suite median.
     return at >= runs && known.length * 2 <= members.length ? Number.NaN : median(known);
   });
   const last = median(members.map(({ past }) => past.last - past.level));
@@ -135,7 +139,7 @@ function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: numb
   return { ...noise, moves: [...moves.subarray(runs)] };
 }
 
-/** Each series holds `runs` past values and then the new ones, with NaN for a gap. Those that are logarithms are `relative`. */
+/** Each series holds `runs` past values and then the new ones, with NaN for a gap. `relative` marks logarithms. */
 export function learnNoise(
   series: { values: Float64Array; relative: boolean }[],
   runs: number,
@@ -144,7 +148,8 @@ export function learnNoise(
     const past = pastOf(values, runs);
     return { values, relative, past, errors: past.errors };
   });
-  // What never varies says nothing of the runner, and would make the suite's median stand still.
+  // Constant series carry no information about the runner and would pin the suite's median at zero, so they are left
+  // out.
   const ratios = members.filter(({ relative }) => relative);
   const noisy = ratios.filter(({ errors }) => errors.some(Boolean));
   const residuals = withoutCommonFactor(noisy);

@@ -12,20 +12,23 @@ import { exceeds, type Finding } from "./finding.js";
 import { minRelativeChange } from "./learned.js";
 
 /**
- * The chance of ever calling a change where there is none, over all series. Half of it is on the side that fails, but
- * trimming noise that has only a few levels can nearly triple that, and the whole must stay under 2%.
+ * The chance of ever reporting a false change in any series. Half of it falls on the failing side. Trimming can nearly
+ * triple that for noise with few distinct values, and the false-alarm rate must still stay under 2%.
  */
 const SUITE_RISK = 0.01;
-/** The chance that one series' interval ever misses. A missed slowdown does not grow likelier with the suite's size. */
+/** The chance that one series' interval ever excludes its true change. It needs no correction for the suite's size. */
 const ROW_RISK = 0.05;
 /** A slowdown this large must be ruled out before a series is unchanged. */
 const MARGIN = 0.05;
-/** With a coarse timer one pair in four is a tick slower, and a streak of those looks like a change with no noise. */
+/**
+ * Sets the fewest pairs. With a coarse timer one pair in `odds` is a tick slower, and a streak of those looks like a
+ * noiseless change, so there must be enough pairs to make such a streak less likely than `risk`.
+ */
 const STREAK = { odds: 4, risk: 0.002, least: 5 };
 
 export interface PairedContext {
   pairs: Pair[];
-  /** How many series could fail the gate, here and in the comparisons that share its outcome. */
+  /** How many series share the risk: all that could fail the gate, in this comparison and those judged with it. */
   family: number;
 }
 
@@ -35,14 +38,14 @@ interface Evidence {
   /** The worse end of the interval. */
   atWorst: number;
   /** The interval excludes zero. */
-  sure: boolean;
+  significant: boolean;
 }
 
-function leastPairs(family: number): number {
+function minPairs(family: number): number {
   return Math.max(STREAK.least, Math.ceil(Math.log(family / STREAK.risk) / Math.log(STREAK.odds)));
 }
 
-/** Log ratios, or for a series that reaches zero, differences in multiples of its size. */
+/** Each pair's change as a log ratio or, if the series reaches zero, as a difference over the series' magnitude. */
 function scaleOf(pairs: Pair[], baseline: number) {
   if (pairs.every(([before, after]) => before > 0 && after > 0)) {
     const shifts = pairs.map(([before, after]) => Math.log(after / before));
@@ -53,31 +56,33 @@ function scaleOf(pairs: Pair[], baseline: number) {
   return { shifts: pairs.map(([before, after]) => (after - before) / size), size, relative: (shift: number) => shift };
 }
 
-/** The 95% interval, stretched to zero until the evidence is enough for one series among so many. */
+/** The 95% interval of the change, widened to include zero unless it is significant among `family` tests. */
 function estimate(shifts: number[], family: number) {
   const trimmed = trimmedMean(shifts);
   const shift = trimmed.mean;
-  const radius = shifts.length < leastPairs(family) ? Number.POSITIVE_INFINITY : sequenceRadius(trimmed, ROW_RISK);
-  const sure = Math.abs(shift) > Math.max(radius, sequenceRadius(trimmed, SUITE_RISK / family));
+  const radius = shifts.length < minPairs(family) ? Number.POSITIVE_INFINITY : sequenceRadius(trimmed, ROW_RISK);
+  const significant = Math.abs(shift) > Math.max(radius, sequenceRadius(trimmed, SUITE_RISK / family));
   const [low, high] = [shift - radius, shift + radius];
-  return sure ? { shift, sure, low, high } : { shift, sure, low: Math.min(low, 0), high: Math.max(high, 0) };
+  return significant
+    ? { shift, significant, low, high }
+    : { shift, significant, low: Math.min(low, 0), high: Math.max(high, 0) };
 }
 
-function call({ worse, atWorst, sure }: Evidence, least: number, fail: number, pairs: string): Finding {
+function decide({ worse, atWorst, significant }: Evidence, least: number, fail: number, pairs: string): Finding {
   const margin = Math.max(MARGIN, least);
-  if (sure && exceeds(worse, least)) {
+  if (significant && exceeds(worse, least)) {
     if (exceeds(worse, fail)) return { verdict: "regressed", reason: `worse beyond the noise of ${pairs}` };
     const reason = `worse beyond the noise of ${pairs}, but within the fail limit of ${formatWorse(fail)}`;
     return { verdict: "suspect", reason, doubtful: exceeds(atWorst, fail) };
   }
-  if (sure && exceeds(-worse, Math.min(least, 0.5))) {
+  if (significant && exceeds(-worse, Math.min(least, 0.5))) {
     return { verdict: "improved", reason: `better beyond the noise of ${pairs}` };
   }
   if (exceeds(atWorst, margin)) {
     const reason = `after ${pairs}, a slowdown of ${formatWorse(margin)} is neither shown nor ruled out`;
     return { verdict: "suspect", reason, doubtful: true };
   }
-  // Stopping here would call a large gain no change.
+  // A large gain that is not yet significant asks for more pairs, so that it is not reported as unchanged.
   if (exceeds(-worse, margin)) {
     return { verdict: "suspect", reason: `it looks better, but ${pairs} cannot tell that from noise`, doubtful: true };
   }
@@ -92,27 +97,27 @@ export function judgePaired(series: PreparedSeries, { pairs, family }: PairedCon
   }
   const baseline = median(pairs.map(([before]) => before));
   const { shifts, size, relative } = scaleOf(pairs, baseline);
-  const { shift, sure, low, high } = estimate(shifts, family);
+  const { shift, significant, low, high } = estimate(shifts, family);
   const figures = { method, baseline, current: baseline + size * relative(shift) } as const;
   const counted = plural(pairs.length, "pair");
   if (!Number.isFinite(high)) {
-    const reason = `too few to tell: ${counted}, where it takes at least ${leastPairs(family)}`;
+    const reason = `too few to tell: ${counted}, where it takes at least ${minPairs(family)}`;
     return { ...figures, verdict: "suspect", reason, doubtful: true };
   }
 
   const sign = better === "higher" ? -1 : 1;
   const worse = relative(sign * shift);
-  const evidence = { worse, atWorst: relative(Math.max(sign * low, sign * high)), sure };
+  const evidence = { worse, atWorst: relative(Math.max(sign * low, sign * high)), significant };
   const absolute = (settings.minChange ?? newest?.minChange ?? subject.minChange ?? 0) / size;
-  // An amount is a share of the baseline, while a rate's "worse" is a share of the current figure.
+  // Converts to the scale of `worse`, which for a rate is a share of the current value and not of the baseline.
   const asWorse = shift === 0 ? absolute : absolute * Math.abs(worse / relative(shift));
-  const finding = call(evidence, Math.max(minRelativeChange(settings), asWorse), settings.fail ?? 0, counted);
+  const finding = decide(evidence, Math.max(minRelativeChange(settings), asWorse), settings.fail ?? 0, counted);
   if (baseline === 0) return { ...finding, ...figures };
   const [from, to] = [(relative(low) * size) / baseline, (relative(high) * size) / baseline];
   return { ...finding, ...figures, interval: [Math.min(from, to), Math.max(from, to)] };
 }
 
-export type Pair = [baseline: number, current: number];
+type Pair = [baseline: number, current: number];
 
 export function checkPaired(baseline: Run[], current: Run[], { learning, shares = 1 }: Policy): void {
   if (learning) {
@@ -131,7 +136,7 @@ export function checkPaired(baseline: Run[], current: Run[], { learning, shares 
   }
 }
 
-/** Only the pairs that hold a usable figure on both sides count. */
+/** Returns a function that lists a series' pairs. A pair counts only if both sides have a usable value. */
 export function pairFinder(current: Run[]): (series: PreparedSeries) => Pair[] {
   const held = current.map(({ measurements }) => new Set(measurements));
   return (series) => {

@@ -14,26 +14,26 @@ import {
 } from "./search.js";
 
 const MIN_REGRESSED = 3;
-/** The most often that regressions scattered at random may give a pattern. */
+/** A pattern is reported only if randomly scattered regressions would produce one with at most this probability. */
 const MAX_CHANCE = 0.01;
-/** The search looks at no more than this many benchmarks of a kind. The counts always cover them all. */
+/** The search samples at most this many regressed and this many clean benchmarks. The reported counts cover all. */
 const MAX_SAMPLE = 2000;
 const NO_PARAMS: Params = {};
 
-/** One row for each benchmark that was judged on both sides: its worst. */
+/** The benchmarks that were judged on both sides, each represented by its worst row. */
 interface Benchmarks {
   regressed: Row[];
   suspect: Row[];
   clean: Row[];
 }
 
-/** What the regressed benchmarks share and the others lack, if anything tells them apart. */
+/** Returns the conditions on parameters that separate the regressed benchmarks from the rest, if there are any. */
 export function findPattern(rows: Row[]): Pattern | undefined {
   let seen = 0;
   if (!rows.some((row) => isSlow(row) && ++seen === MIN_REGRESSED)) return undefined;
-  const { regressed, suspect, clean } = sortOut(rows);
+  const { regressed, suspect, clean } = byVerdict(rows);
   if (regressed.length > 0) return patternAmong({ regressed, suspect, clean });
-  // Until a second run confirms them, suspects are all that there is to look at.
+  // With no regressed rows yet, look for a pattern among the suspects.
   const pattern = patternAmong({ regressed: suspect, suspect: [], clean });
   return pattern && { ...pattern, suspect: true };
 }
@@ -59,20 +59,20 @@ function patternAmong({ regressed, suspect, clean }: Benchmarks): Pattern | unde
   return { conditions: conditions.sort(readingOrder), regressed: { matching: hits, total: regressed.length }, others };
 }
 
-/** Suspects take no part: they are often the same slowdown, a little smaller. */
+/** Suspects are left out of the search, since they are often a smaller case of the same slowdown. */
 function search(regressed: Row[], clean: Row[]): { conditions: Condition[]; cleanMatching: number } | undefined {
   const wanted = sample(regressed);
   const unwanted = sample(clean);
   const first = bestConditions(wanted, unwanted);
   const test = meets(first);
-  // Most comparisons end here, without a pass over every benchmark.
+  // Estimating from the sample rejects most candidates without a pass over every benchmark.
   const estimate = totalWeight(unwanted.filter(({ params }) => test(params)));
   if (first.length === 0 || estimate > 4 * regressed.length) return undefined;
 
   const inside = matching(clean, first);
   if (unwanted.length === clean.length || inside.length === 0)
     return { conditions: first, cleanMatching: inside.length };
-  // A sample of a large table misses the close neighbours of a small pattern, so search again with them.
+  // A sample of a large table misses the clean rows close to a small pattern, so search again with those included.
   const conditions = bestConditions(wanted, [...unwanted.filter(({ params }) => !test(params)), ...sample(inside)]);
   const narrower = first.every((old) => conditions.some((condition) => sameCondition(old, condition)));
   return { conditions, cleanMatching: matching(narrower ? inside : clean, conditions).length };
@@ -83,7 +83,7 @@ function matching(rows: Row[], conditions: Condition[]): Row[] {
   return rows.filter(({ params }) => test(params ?? NO_PARAMS));
 }
 
-/** One from each equal stretch. Its place moves by the golden ratio, or it would keep step with a sweep's loops. */
+/** Picks one row from each equal slice. The offset varies by the golden ratio, to avoid aliasing with a sweep. */
 function sample(rows: Row[]): WeightedBenchmark[] {
   const count = Math.min(rows.length, MAX_SAMPLE);
   const weight = rows.length / count;
@@ -93,7 +93,7 @@ function sample(rows: Row[]): WeightedBenchmark[] {
   }));
 }
 
-function sortOut(rows: Row[]): Benchmarks {
+function byVerdict(rows: Row[]): Benchmarks {
   const benchmarks: Benchmarks = { regressed: [], suspect: [], clean: [] };
   for (const row of worstOfNeighbours(rows) ?? worstByName(rows)) {
     if (row.verdict === "regressed" || row.verdict === "suspect") benchmarks[row.verdict].push(row);
@@ -103,8 +103,8 @@ function sortOut(rows: Row[]): Benchmarks {
 }
 
 /**
- * Spares a map of a million names where the rows of each benchmark stand together. A metric is unique within a
- * benchmark, so if every stretch of one name holds the same metric, no name comes twice. Undefined otherwise.
+ * Returns each benchmark's worst row without building a map of names, or undefined if its rows may not be adjacent. A
+ * metric is unique within a benchmark, so if every group of adjacent rows holds the first metric, no name occurs twice.
  */
 function worstOfNeighbours(rows: Row[]): Row[] | undefined {
   const metric = rows[0]?.metric;
@@ -133,13 +133,16 @@ function worseOf(a: Row, b: Row): Row {
   return severity(b.verdict) > severity(a.verdict) ? b : a;
 }
 
-/** Zero for a row that was not judged on both sides. */
+/** Ranks verdicts from best to worst. A row that was not judged on both sides gets zero. */
 function severity(verdict: Verdict): number {
   if (verdict === "unchanged" || verdict === "improved") return 1;
   return verdict === "regressed" ? 3 : verdict === "suspect" ? 2 : 0;
 }
 
-/** A bound on the chance that at least `hits` of `drawn` random benchmarks, out of `total`, are among `inside` of them. */
+/**
+ * The log of an upper bound on the chance that, of `drawn` benchmarks picked at random from `total`, at least `hits`
+ * fall among a given `inside` of them.
+ */
 function logChanceOfHits(hits: number, drawn: number, inside: number, total: number): number {
   return logChoose(drawn, hits) + logChoose(inside, hits) - logChoose(total, hits);
 }

@@ -4,12 +4,12 @@ import type { Condition } from "../../model/comparison.js";
 import { paramOrder } from "../../model/names.js";
 
 const MAX_CONDITIONS = 3;
-/** How many of the best combinations of each length are tried with one more condition. */
+/** The beam's width: how many of the best combinations of each length are extended by one more condition. */
 const BEAM = 12;
-/** Leaving out a regressed benchmark is as bad as taking in this many clean ones. */
+/** Excluding one regressed benchmark costs as much as including this many clean ones. */
 const EXCEPTION_COST = 4;
 
-/** A benchmark that stands for `weight` of its kind, where there are too many to search them all. */
+/** A sampled benchmark, which represents `weight` benchmarks of the whole table. */
 export interface WeightedBenchmark {
   params: Params;
   weight: number;
@@ -23,7 +23,7 @@ interface Candidate {
   cost: number;
 }
 
-/** One regressed benchmark in ten may lie outside a pattern, and one from six on. */
+/** How many regressed benchmarks may lie outside a pattern: none if there are under six, else 10% rounded up. */
 export function allowedExceptions(regressed: number): number {
   return regressed < 6 ? 0 : Math.ceil(regressed / 10);
 }
@@ -32,16 +32,16 @@ export function totalWeight(benchmarks: readonly WeightedBenchmark[]): number {
   return benchmarks.reduce((total, { weight }) => total + weight, 0);
 }
 
-/** Empty when no condition helps. */
+/** Returns the best set of conditions, or an empty list if no condition helps. */
 export function bestConditions(
   regressed: readonly WeightedBenchmark[],
   clean: readonly WeightedBenchmark[],
 ): Condition[] {
-  const strays = allowedExceptions(regressed.length);
+  const exceptions = allowedExceptions(regressed.length);
   const total = totalWeight(regressed);
   const options = sharedConditions(
     regressed.map(({ params }) => params),
-    strays,
+    exceptions,
   )
     .map((condition) => ({ condition, inRegressed: mask(regressed, condition), inClean: mask(clean, condition) }))
     .filter(({ inClean }) => inClean.includes(0));
@@ -49,7 +49,7 @@ export function bestConditions(
   function* narrowings(from: Candidate): Generator<Candidate> {
     for (const { condition, inRegressed, inClean } of options) {
       const kept = from.regressed.filter((i) => inRegressed[i]);
-      if (regressed.length - kept.length > strays) continue;
+      if (regressed.length - kept.length > exceptions) continue;
       const left = from.clean.filter((i) => inClean[i]);
       if (left.length === from.clean.length) continue;
       const cost = weightAt(clean, left) + EXCEPTION_COST * (total - weightAt(regressed, kept));
@@ -80,7 +80,7 @@ function weightAt(benchmarks: readonly WeightedBenchmark[], indexes: number[]): 
   return indexes.reduce((total, i) => total + (benchmarks[i]?.weight ?? 0), 0);
 }
 
-/** Of those that take in the same benchmarks only the first stays, or they would crowd out the rest. */
+/** Keeps the lowest-cost candidates. Those that match the same benchmarks count once, or they would fill the beam. */
 function cheapest(candidates: Candidate[]): Candidate[] {
   const kept: Candidate[] = [];
   for (const candidate of candidates.sort((a, b) => a.cost - b.cost || bounds(a) - bounds(b))) {
@@ -96,20 +96,20 @@ function bounds({ conditions }: Candidate): number {
   return conditions.filter(({ operator }) => operator !== "=").length;
 }
 
-/** A later condition can do all the work of an earlier one. */
+/** Drops any condition that the others make unnecessary. */
 function withoutRedundant(conditions: Condition[], clean: readonly WeightedBenchmark[]): Condition[] {
-  const takenIn = (some: Condition[]) => {
+  const countMatching = (some: Condition[]) => {
     const test = meets(some);
     return clean.filter(({ params }) => test(params)).length;
   };
   const shorter = conditions.map((_, i) => conditions.toSpliced(i, 1));
-  const asGood = shorter.find((fewer) => takenIn(fewer) === takenIn(conditions));
+  const asGood = shorter.find((fewer) => countMatching(fewer) === countMatching(conditions));
   return asGood ? withoutRedundant(asGood, clean) : conditions;
 }
 
 export type Params = Readonly<Record<string, string>>;
 
-/** Keeps the search short where a parameter has thousands of values. */
+/** The most bounds tried in each direction, which keeps the search short if a parameter has thousands of values. */
 const MAX_BOUNDS = 6;
 
 export function meets(conditions: readonly Condition[]): (params: Params) => boolean {
@@ -127,27 +127,27 @@ function testFor({ param, operator, value }: Condition): (params: Params) => boo
   return operator === ">=" ? (params) => numeric(params[param]) >= bound : (params) => numeric(params[param]) <= bound;
 }
 
-/** NaN, which meets no bound, for text and for nothing. */
+/** Text and missing values give NaN, which satisfies no bound. */
 function numeric(value: string | undefined): number {
   return value ? Number(value) : Number.NaN;
 }
 
-/** The conditions that all but `strays` of the benchmarks meet. Equalities come first, as the plainer to read. */
-export function sharedConditions(benchmarks: readonly Params[], strays: number): Condition[] {
-  const needed = benchmarks.length - strays;
+/** The conditions that all but `exceptions` of the benchmarks meet. Equalities come first, being easier to read. */
+function sharedConditions(benchmarks: readonly Params[], exceptions: number): Condition[] {
+  const needed = benchmarks.length - exceptions;
   const equalities: Condition[] = [];
   const bounds: Condition[] = [];
   for (const [param, counts] of [...valueCounts(benchmarks)].sort(([a], [b]) => paramOrder(a, b))) {
     for (const [value, count] of counts) if (count >= needed) equalities.push({ param, operator: "=", value });
     const rising = [...counts].filter(([value]) => Number.isFinite(numeric(value))).sort(([a], [b]) => +a - +b);
-    for (const value of cuts(rising, needed)) bounds.push({ param, operator: ">=", value });
-    for (const value of cuts(rising.toReversed(), needed)) bounds.push({ param, operator: "<=", value });
+    for (const value of boundValues(rising, needed)) bounds.push({ param, operator: ">=", value });
+    for (const value of boundValues(rising.toReversed(), needed)) bounds.push({ param, operator: "<=", value });
   }
   return [...equalities, ...bounds];
 }
 
-/** The values from which on at least `needed` benchmarks remain. */
-function cuts(counts: [string, number][], needed: number): string[] {
+/** The values that, used as a bound, keep at least `needed` benchmarks. `counts` starts at the loosest bound. */
+function boundValues(counts: [string, number][], needed: number): string[] {
   let remaining = counts.reduce((total, [, count]) => total + count, 0);
   const values: string[] = [];
   for (const [value, count] of counts) {
@@ -165,7 +165,8 @@ export function possibleConditions(benchmarks: readonly Params[]): number {
   let possible = 0;
   for (const counts of valueCounts(benchmarks).values()) {
     for (const [value, count] of counts) {
-      // With two values, a bound says the same as an equality.
+      // A number gives three conditions (=, >= and <=). If the parameter has only two values, the bounds repeat the
+      // equality.
       if (count < benchmarks.length) possible += counts.size > 2 && Number.isFinite(numeric(value)) ? 3 : 1;
     }
   }

@@ -1,4 +1,4 @@
-// One series: its chart, the controls, and its changes.
+// The screen for one series: its chart, the chart's controls, and its list of changes.
 
 import { grouped, plural } from "../../model/words.js";
 import { element } from "../dom.js";
@@ -14,7 +14,7 @@ import {
   type SeriesMove,
 } from "./history.js";
 import { machineKey, moveRow, paged } from "./lists.js";
-import { go, rangeOf, type Screen, zoomTo } from "./view.js";
+import { navigate, rangeOf, type Screen, zoomTo } from "./view.js";
 
 const HELP =
   "The shaded band is the usual noise around the level of the runs before. Drag across the chart to zoom. " +
@@ -26,16 +26,16 @@ function button(text: string, act: () => void, name = text): HTMLButtonElement {
   return made;
 }
 
-function changeRow(sighting: SeriesMove): HTMLElement {
-  const { entry, move } = sighting;
+function changeRow(change: SeriesMove): HTMLElement {
+  const { entry, move } = change;
   const place = move.kind === "step" && !move.exact ? "near " : "in ";
-  return moveRow(sighting, place, rangeLink(entry.suite, move), ` · ${dayAt(entry.suite, move.to)}`);
+  return moveRow(change, place, rangeLink(entry.suite, move), ` · ${dayAt(entry.suite, move.to)}`);
 }
 
 function changeList(entry: Entry): Node[] {
-  const sightings = movesOf(entry).sort((a, b) => b.move.to - a.move.to);
-  if (sightings.length === 0) return [element("p", { class: "muted" }, "No step or drift is found in this series.")];
-  return paged(element("ul"), sightings, changeRow, 20, "More changes");
+  const changes = movesOf(entry).sort((a, b) => b.move.to - a.move.to);
+  if (changes.length === 0) return [element("p", { class: "muted" }, "No step or drift is found in this series.")];
+  return paged(element("ul"), changes, changeRow, 20, "More changes");
 }
 
 export function detail(entry: Entry): Screen {
@@ -45,7 +45,7 @@ export function detail(entry: Entry): Screen {
   const labels = switches.map(({ machine, box }) => element("label", {}, box, machineKey(machine)));
   const legend = element("div", { class: "legend" }, ...(labels.length > 1 ? labels : []));
   legend.addEventListener("change", () =>
-    go({ hide: switches.flatMap(({ machine, box }) => (box.checked ? [] : machine)) }),
+    navigate({ hide: switches.flatMap(({ machine, box }) => (box.checked ? [] : machine)) }),
   );
   const extent = element("span", { class: "muted extent" });
   const controls = element(

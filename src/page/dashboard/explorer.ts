@@ -1,4 +1,4 @@
-// A series' large chart. The pointer and the keyboard pick a commit, and zoom.
+// The interactive chart of one series. The pointer and the keyboard select a commit and zoom.
 
 import { formatValue, percent } from "../../model/words.js";
 import { shape, svgOf } from "../../reports/charts/svg.js";
@@ -7,11 +7,11 @@ import type { Move } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
 import { commitLink, type curvesOf, dashboard, dayAt, type Entry, measuredRange, rangeUrl } from "./history.js";
 import { machineKey } from "./lists.js";
-import { type Range, scaled, shifted, within, zoomTo } from "./view.js";
+import { clamp, type Range, scaled, shifted, zoomTo } from "./view.js";
 
 type Curves = ReturnType<typeof curvesOf>;
 
-/** In pixels. Less is a click. */
+/** A drag of fewer pixels than this counts as a click. */
 const MIN_DRAG = 10;
 
 export class Explorer {
@@ -22,7 +22,7 @@ export class Explorer {
   private range: Range = [0, 0];
   private plot?: Plot;
   private cursor: number;
-  /** Where a drag began, in the plot area. */
+  /** The x position in the plot area at which the current drag began. */
   private anchor?: number;
 
   constructor(private readonly entry: Entry) {
@@ -44,7 +44,7 @@ export class Explorer {
     [this.curves, this.range, this.plot] = [curves, range, drawn.plot];
     this.chart.innerHTML = svgOf(drawn);
     this.chart.querySelector("g")?.append(this.overlay);
-    this.pick(within(this.cursor, range));
+    this.pick(clamp(this.cursor, range));
   }
 
   zoom(factor: number): void {
@@ -58,13 +58,13 @@ export class Explorer {
 
   private xOf({ clientX }: PointerEvent): number {
     const { left = 0, width = 0 } = this.plot ?? {};
-    return within(clientX - this.chart.getBoundingClientRect().left - left, [0, width]);
+    return clamp(clientX - this.chart.getBoundingClientRect().left - left, [0, width]);
   }
 
   private placeAt(x: number): number {
     const [first, last] = this.range;
     const [start = 0, end = 0] = this.range.map((at) => this.plot?.x(at));
-    return within(Math.round(first + ((x - start) / (end - start || 1)) * (last - first)), this.range);
+    return clamp(Math.round(first + ((x - start) / (end - start || 1)) * (last - first)), this.range);
   }
 
   private grab(event: PointerEvent): void {
@@ -108,10 +108,10 @@ export class Explorer {
     action();
   }
 
-  /** The view follows a cursor that leaves it. */
+  /** Moves the cursor, and pans the chart if the cursor leaves the visible range. */
   private walkTo(wanted: number): void {
-    this.cursor = within(wanted, measuredRange(this.entry));
-    const beyond = this.cursor - within(this.cursor, this.range);
+    this.cursor = clamp(wanted, measuredRange(this.entry));
+    const beyond = this.cursor - clamp(this.cursor, this.range);
     if (beyond === 0) this.pick(this.cursor);
     else zoomTo(this.entry, shifted(this.range, beyond), { small: true });
   }

@@ -1,4 +1,4 @@
-// The embedded history, as the page looks things up in it.
+// Look-ups and links into the history that the page embeds.
 
 import { shortCommit } from "../../model/history.js";
 import type { Curve } from "../../reports/charts/timeline.js";
@@ -16,7 +16,7 @@ import { element, pageData } from "../dom.js";
 export interface Entry extends Series {
   suite: Suite;
   key: string;
-  /** What a search looks in. */
+  /** The lower-case text that the search box matches against. */
   text: string;
 }
 
@@ -29,7 +29,7 @@ export interface SeriesMove {
 
 export const dashboard = pageData<Dashboard>();
 
-/** A bar sets the parts of a key apart, so one within a part is escaped. */
+/** Joins the parts with `|`, escaping any `|` or backslash inside a part. */
 const keyOf = (parts: string[]) => parts.map((part) => part.replace(/[|\\]/g, "\\$&")).join("|");
 
 export const entries: Entry[] = dashboard.suites.flatMap((suite) =>
@@ -46,7 +46,7 @@ export function movesOf(entry: Entry): SeriesMove[] {
   );
 }
 
-/** The first and last commit at which a series has a figure. */
+/** The indexes of the first and last commit at which a series has a value. */
 export function measuredRange({ traces }: Entry): [number, number] {
   const ends = traces.map(({ start, figures }) => start + figures.split(",").length - 1);
   return [Math.min(...traces.map(({ start }) => start)), Math.max(...ends)];
@@ -66,7 +66,7 @@ export function curvesOf({ suite, traces }: Entry): (Curve & { machine: string }
   });
 }
 
-/** What is measured. A unit that is too long for an axis' ticks is named here. */
+/** Describes what is measured. It names the unit if that is too long for the axis labels. */
 export function captionOf({ suite, metric, unit, better }: Entry): string {
   const parts = [
     dashboard.suites.length > 1 && suite.name,

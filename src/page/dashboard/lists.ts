@@ -1,4 +1,4 @@
-// Pieces that the overview and a series' own page share.
+// List components shared by the overview and the screen for one series.
 
 import { formatValue, grouped } from "../../model/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
@@ -7,7 +7,7 @@ import { moveText, toneOf } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
 import { dashboard, type SeriesMove } from "./history.js";
 
-/** The first few items, and a button for more. Only those that are asked for are made. */
+/** Shows the first few items and a button for more. Items are built only when they are shown. */
 export function paged<T>(list: HTMLElement, items: T[], make: (item: T) => Node, first: number, more: string) {
   const button = element("button", { type: "button", class: "more" });
   const add = (count: number) => {

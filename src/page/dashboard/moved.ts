@@ -1,4 +1,4 @@
-// What moved lately: the answer in a line, and the changes by commit.
+// The overview's summary of recent changes: a headline, and the changes grouped by commit range.
 
 import { groupBy } from "../../model/group.js";
 import { isAlarm } from "../../model/timeline.js";
@@ -9,11 +9,11 @@ import { dashboard, dayAt, type Entry, movesOf, rangeLink, type SeriesMove } fro
 import { moveRow, paged } from "./lists.js";
 import { linkTo } from "./view.js";
 
-const LATELY = 30;
+const RECENT_COMMITS = 30;
 const [FIRST_GROUPS, FIRST_ROWS] = [3, 4];
 
 const ageOf = ({ entry, move }: SeriesMove) => entry.suite.commits.length - 1 - move.to;
-export const isRecent = (sighting: SeriesMove): boolean => ageOf(sighting) < LATELY;
+export const isRecent = (change: SeriesMove): boolean => ageOf(change) < RECENT_COMMITS;
 
 export function headline(entries: Entry[]): HTMLElement {
   const longest = Math.max(...dashboard.suites.map(({ commits }) => commits.length));
@@ -31,18 +31,22 @@ export function headline(entries: Entry[]): HTMLElement {
     better > 0 && plural(better, "improvement"),
   ];
   const said = moves.length > 0 ? listed(parts.flatMap((part) => part || [])) : "Nothing moved";
-  return element("h1", worse > 0 ? { class: "worse" } : {}, `${said} in the last ${Math.min(LATELY, longest)} commits`);
+  return element(
+    "h1",
+    worse > 0 ? { class: "worse" } : {},
+    `${said} in the last ${Math.min(RECENT_COMMITS, longest)} commits`,
+  );
 }
 
-function row(sighting: SeriesMove): HTMLElement {
-  const { key, benchmark, metric } = sighting.entry;
-  return moveRow(sighting, element("a", { href: linkTo({ series: key }) }, benchmark), ` ${metric}`);
+function row(change: SeriesMove): HTMLElement {
+  const { key, benchmark, metric } = change.entry;
+  return moveRow(change, element("a", { href: linkTo({ series: key }) }, benchmark), ` ${metric}`);
 }
 
-function group(sightings: SeriesMove[]): HTMLElement {
-  const { entry, move } = sightings[0] as SeriesMove;
+function group(changes: SeriesMove[]): HTMLElement {
+  const { entry, move } = changes[0] as SeriesMove;
   const notes = [dayAt(entry.suite, move.to), ...(dashboard.suites.length > 1 ? [entry.suite.name] : [])];
-  const unsure = move.kind === "step" && !sightings.some((each) => each.move.exact);
+  const unsure = move.kind === "step" && !changes.some((each) => each.move.exact);
   const heading = element(
     "h3",
     {},
@@ -54,27 +58,27 @@ function group(sightings: SeriesMove[]): HTMLElement {
     "section",
     { class: "group" },
     heading,
-    ...paged(element("ul"), sightings, row, FIRST_ROWS, "More changes"),
+    ...paged(element("ul"), changes, row, FIRST_ROWS, "More changes"),
   );
 }
 
-/** By commit range, newest first. */
-function groupsOf(sightings: SeriesMove[]): SeriesMove[][] {
+/** Groups changes by commit range, newest first. */
+function groupsOf(changes: SeriesMove[]): SeriesMove[][] {
   const rangeOf = ({ entry: { suite }, move }: SeriesMove) => [move.kind, move.from, move.to, suite.name].join();
   const age = ([first]: SeriesMove[]) => (first ? ageOf(first) : 0);
-  const sorted = sightings.toSorted((a, b) => bySeverity(a.move, b.move));
+  const sorted = changes.toSorted((a, b) => bySeverity(a.move, b.move));
   return [...groupBy(sorted, rangeOf).values()].sort((a, b) => age(a) - age(b));
 }
 
-/** Recent regressions that still stand come first. */
+/** Lists the changes. Recent regressions that have not been undone come first. */
 export function movedList(entries: Entry[]): Node[] {
-  const sightings = entries.flatMap(movesOf);
-  const pressing = (some: SeriesMove[]) => Number(some.some(({ move, undone }) => isAlarm(move) && !undone));
-  const recent = groupsOf(sightings.filter(isRecent)).sort((a, b) => pressing(b) - pressing(a));
-  const earlier = groupsOf(sightings.filter((sighting) => !isRecent(sighting)));
+  const changes = entries.flatMap(movesOf);
+  const hasOpenRegression = (some: SeriesMove[]) => Number(some.some(({ move, undone }) => isAlarm(move) && !undone));
+  const recent = groupsOf(changes.filter(isRecent)).sort((a, b) => hasOpenRegression(b) - hasOpenRegression(a));
+  const earlier = groupsOf(changes.filter((change) => !isRecent(change)));
   const lists = [
     ...paged(element("div"), recent, group, FIRST_GROUPS, "More commits"),
     ...paged(element("div"), earlier, group, 0, "Earlier commits"),
   ];
-  return sightings.length > 0 ? [element("h2", {}, "What moved"), element("div", { class: "moved" }, ...lists)] : [];
+  return changes.length > 0 ? [element("h2", {}, "What moved"), element("div", { class: "moved" }, ...lists)] : [];
 }

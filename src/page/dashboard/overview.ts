@@ -1,4 +1,4 @@
-// The first screen: what moved, and a small chart of each series that the search leaves.
+// The first screen: recent changes, and a small chart of each series that matches the search.
 
 import { isAlarm } from "../../model/timeline.js";
 import { plural } from "../../model/words.js";
@@ -8,7 +8,7 @@ import { element } from "../dom.js";
 import { captionOf, curvesOf, dashboard, type Entry, entries, measuredRange, movesOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";
 import { headline, isRecent, movedList } from "./moved.js";
-import { go, linkTo, type Screen } from "./view.js";
+import { linkTo, navigate, type Screen } from "./view.js";
 
 const FIRST_CARDS = 60;
 const CARD_COMMITS = 60;
@@ -16,10 +16,10 @@ const CHART_HEIGHT = 170;
 
 const waiting = new WeakMap<Element, Entry>();
 
-/** A chart is drawn as it nears the screen. */
+/** Draws each chart only when it is about to scroll into view. */
 const watcher = new IntersectionObserver(
-  (sights) => {
-    for (const { target, isIntersecting } of sights) {
+  (observed) => {
+    for (const { target, isIntersecting } of observed) {
       const entry = waiting.get(target);
       if (!entry || !isIntersecting) continue;
       watcher.unobserve(target);
@@ -41,7 +41,7 @@ function card(entry: Entry): HTMLElement {
   return element("a", { class: "card", href: linkTo({ series: entry.key }) }, ...names, chart);
 }
 
-/** Standing regressions, other changes, the steady, and last those that are no longer measured. */
+/** The sort order: open regressions, other recent changes, steady series, and series that are no longer measured. */
 function rankOf(entry: Entry): number {
   const recent = movesOf(entry).filter(isRecent);
   if (recent.length > 0) return recent.some(({ move, undone }) => isAlarm(move) && !undone) ? 0 : 1;
@@ -81,7 +81,7 @@ function extent(): string {
 
 export function overview(): Screen {
   const search = element("input", { type: "search", "aria-label": "Search", placeholder: "Search the series" });
-  search.addEventListener("input", () => go({ q: search.value, series: undefined }, { small: true }));
+  search.addEventListener("input", () => navigate({ q: search.value, series: undefined }, { small: true }));
   const [status, list] = [element("p", { role: "status", class: "muted" }), element("div")];
   const top = [headline(entries), element("p", { class: "muted" }, extent())];
   let drawn: string | undefined;

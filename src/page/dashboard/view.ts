@@ -4,9 +4,9 @@
 import { type Entry, hashAt, measuredRange } from "./history.js";
 
 export interface View {
-  /** The overview's search. */
+  /** The text in the overview's search box. */
   q?: string;
-  /** An entry's key. */
+  /** The key of the series that is open. */
   series?: string;
   /** The first and last commit in view. */
   from?: string;
@@ -35,8 +35,8 @@ export function linkTo(view: View): string {
   return `#${params}`;
 }
 
-/** A small move, such as one more letter of a search, is no stop for the back button. */
-export function go(change: View, { small = false } = {}): void {
+/** Changes the view. A `small` change, such as one more letter of a search, adds no entry to the browser's history. */
+export function navigate(change: View, { small = false } = {}): void {
   const link = linkTo({ ...currentView(), ...change });
   if (link === linkTo(currentView())) return;
   history[small ? "replaceState" : "pushState"](null, "", link);
@@ -47,25 +47,25 @@ export type Range = [first: number, last: number];
 
 const MIN_SPAN = 4;
 
-export const within = (value: number, [low, high]: Range): number => Math.max(low, Math.min(high, value));
+export const clamp = (value: number, [low, high]: Range): number => Math.max(low, Math.min(high, value));
 
-/** A commit that is no longer in the history leaves that end open. */
+/** The commits in view. If a linked commit is no longer in the history, the range extends to that end. */
 export function rangeOf(entry: Entry, { from, to }: View): Range {
-  const life = measuredRange(entry);
+  const measured = measuredRange(entry);
   const placeOf = (hash?: string) =>
     hash ? entry.suite.commits.findIndex(({ commit }) => commit.startsWith(hash)) : -1;
-  const [first, last] = [within(placeOf(from), life), placeOf(to)];
-  return [first, last > first ? within(last, life) : life[1]];
+  const [first, last] = [clamp(placeOf(from), measured), placeOf(to)];
+  return [first, last > first ? clamp(last, measured) : measured[1]];
 }
 
-/** The range keeps its length at either end of the series. Without one, all of it is in view. */
+/** Shows `range`, or else the whole series. A range that passes an end is shifted back, keeping its length. */
 export function zoomTo(entry: Entry, range?: Range, options?: { small: boolean }): void {
   const [oldest, newest] = measuredRange(entry);
   const [start, end] = range ?? [oldest, newest];
   const span = Math.min(newest - oldest, Math.max(MIN_SPAN, Math.round(end - start)));
-  const first = within(Math.round((start + end - span) / 2), [oldest, newest - span]);
+  const first = clamp(Math.round((start + end - span) / 2), [oldest, newest - span]);
   const [from, to] = span < newest - oldest ? [first, first + span].map((at) => hashAt(entry.suite, at)) : [];
-  go({ from, to }, options);
+  navigate({ from, to }, options);
 }
 
 export function scaled([first, last]: Range, factor: number, around: number): Range {

@@ -2,26 +2,26 @@
 
 import { scaleLinear } from "d3-scale";
 import { formatNumber, scaleFor } from "../../model/words.js";
-import { label, shape, textWidth } from "./svg.js";
+import { CAPTION, label, shape, textWidth } from "./svg.js";
 
-export interface AxisOptions {
-  /** The axis covers these. */
+interface AxisOptions {
+  /** The values that the axis must cover. */
   values: Iterable<number>;
   /** The size of the plot area. */
   width: number;
   height: number;
-  /** Up the left side, and not along the bottom. */
+  /** Draws the axis up the left side instead of along the bottom. */
   vertical?: boolean;
-  /** Only a chart without bars may leave zero out. */
+  /** Whether the axis includes zero. The default is true, and only a chart without bars may turn it off. */
   zero?: boolean;
 }
 
 export interface Axis {
-  /** Where a value lies: x, or y on a vertical axis. Values beyond the ends lie at the ends. */
+  /** Maps a value to its x position, or y on a vertical axis. Values outside the domain are clamped. */
   at(value: number): number;
   domain: [number, number];
   ticks: number[];
-  /** The grid lines and the labels, which lie outside the plot area. Draw it first. */
+  /** The SVG of the grid lines and labels. The labels lie outside the plot area. Draw it before the data. */
   body: string;
   /** The room that the labels take: below the plot area, or to its left on a vertical axis. */
   margin: number;
@@ -29,31 +29,30 @@ export interface Axis {
   overhang: number;
 }
 
-const TICK = { size: 10, tone: "muted" } as const;
-/** Beyond these, the arithmetic of ticks overflows. */
-const [LEAST, MOST] = [1e-300, 1e300];
+/** Outside these magnitudes, computing the ticks overflows. */
+const [SMALLEST, LARGEST] = [1e-300, 1e300];
 
 function extentOf(values: Iterable<number>, zero: boolean, leastSpan: number): [number, number] {
   let [low, high] = zero ? [0, 0] : [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (const value of values) {
     if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
   }
-  if (low > high || Math.max(-low, high) < LEAST) return [0, leastSpan];
-  [low, high] = [Math.min(Math.max(low, -MOST), MOST), Math.max(Math.min(high, MOST), -MOST)];
-  // Labels have four digits, which must tell the ticks apart.
+  if (low > high || Math.max(-low, high) < SMALLEST) return [0, leastSpan];
+  [low, high] = [Math.min(Math.max(low, -LARGEST), LARGEST), Math.max(Math.min(high, LARGEST), -LARGEST)];
+  // Labels have four digits, so a narrow extent is widened until its ticks get different labels.
   const lacking = Math.max(0, Math.abs(high) * 0.01 - (high - low)) / 2;
   return [low - lacking, high + lacking];
 }
 
 function axisOf(extent: [number, number], options: AxisOptions, format: (tick: number) => string): Axis {
   const { width, height, vertical } = options;
-  // Two ticks around zero would round both ends far outwards.
+  // For an extent that spans zero, two ticks would round both ends far outwards.
   const fewest = extent[0] < 0 && extent[1] > 0 ? 4 : 2;
   const count = Math.max(fewest, Math.floor(vertical ? height / 40 : width / 80));
   const range = vertical ? [height, 0] : [0, width];
   const at = scaleLinear(extent, range).nice(count).clamp(true);
   const ticks = at.ticks(count);
-  const widest = Math.max(0, ...ticks.map((tick) => textWidth(format(tick), TICK)));
+  const widest = Math.max(0, ...ticks.map((tick) => textWidth(format(tick), CAPTION)));
   const step = Math.abs(at(ticks[1] ?? 0) - at(ticks[0] ?? 0));
   const every = Math.ceil((vertical ? 14 : widest + 8) / (step || 1));
   const origin = Math.max(0, ticks.indexOf(0));
@@ -63,15 +62,15 @@ function axisOf(extent: [number, number], options: AxisOptions, format: (tick: n
     const line = shape("line", { ...ends, stroke: tick === 0 ? "neutral" : "grid" });
     if ((index - origin) % every !== 0) return line;
     return vertical
-      ? line + label(-6, place, format(tick), { ...TICK, anchor: "end" })
-      : line + label(place, height + 11, format(tick), { ...TICK, anchor: "middle" });
+      ? line + label(-6, place, format(tick), { ...CAPTION, anchor: "end" })
+      : line + label(place, height + 11, format(tick), { ...CAPTION, anchor: "middle" });
   });
   const [low = 0, high = 1] = at.domain();
   const room = vertical ? { margin: Math.ceil(widest) + 8, overhang: 6 } : { margin: 20, overhang: widest / 2 };
   return { at, domain: [low, high], ticks, body: drawn.join(""), ...room };
 }
 
-/** `unit` is the values' base unit. A short unit is on each tick; the result's `unit` is for a title to name. */
+/** `options.unit` is the values' base unit. Short units are printed on the ticks; the returned one is for a title. */
 export function valueAxis(options: AxisOptions & { unit: string }): Axis & { unit: string } {
   const extent = extentOf(options.values, options.zero ?? true, 1);
   const { scale, unit } = scaleFor(Math.max(-extent[0], extent[1]), options.unit);
@@ -80,7 +79,7 @@ export function valueAxis(options: AxisOptions & { unit: string }): Axis & { uni
   return { ...axisOf(extent, options, format), unit };
 }
 
-/** For changes: 0.1 is "+10%". */
+/** An axis of relative changes, on which 0.1 is labelled "+10%". */
 export function percentAxis(options: AxisOptions): Axis {
   const extent = extentOf(options.values, options.zero ?? true, 0.01);
   const format = (tick: number) => `${tick > 0 ? "+" : tick < 0 ? "-" : ""}${formatNumber(Math.abs(tick) * 100)}%`;

@@ -1,30 +1,29 @@
-// A diverging bar for each change, over its noise band or under its interval.
+// A diverging bar chart of changes, with each row's noise band or confidence interval.
 
 import { formatChange, percent } from "../../model/words.js";
 import { type DisplayRow, figuresOf, remarksOf, toneOf } from "../comparison/display-row.js";
 import { intervalCell } from "../comparison/wording.js";
 import { type Axis, percentAxis } from "./axis.js";
-import { type Chart, fitted, label, linesOf, placed, shape, textWidth, tooltip } from "./svg.js";
+import { CAPTION, type Chart, fitted, label, linesOf, paginate, placed, shape, textWidth, tooltip } from "./svg.js";
 
-const SMALL = { size: 10, tone: "muted" } as const;
 const [LINE, BAR_ROW, AXIS] = [14, 22, 22];
 const MAX_LINES = 4;
 
-export interface BarOptions {
+interface BarOptions {
   width: number;
-  /** Rows that do not fit go on in another chart, on the same scale. */
+  /** The greatest height of a chart. Rows that do not fit continue in another chart with the same scale. */
   height?: number;
-  /** Each row's reason and changed notes, under its bar. */
+  /** Prints each row's reason and changed notes under its bar. */
   remarks?: boolean;
   /** The rows that set the scale and the columns, so that several charts can share them. */
   among?: DisplayRow[];
 }
 
-/** On a narrow chart, a name stands above its bar. */
+/** The columns of a chart. On a narrow chart, each name goes above its bar instead of beside it. */
 interface Layout {
   width: number;
   narrow: boolean;
-  /** Whether any row has a change to draw. If none has, the names get the room. */
+  /** Whether any row has a change to draw. If none has, the names get a wider column. */
   barred: boolean;
   nameWidth: number;
   left: number;
@@ -41,7 +40,7 @@ interface Line {
   height: number;
 }
 
-/** What tells two names apart may be anywhere in them, so only an absurd one is cut. */
+/** Two names may differ anywhere, so only an extremely long name is truncated. */
 const MAX_NAME_LINES = 12;
 
 const changeText = ({ change }: DisplayRow) => (change === null ? "" : formatChange(change));
@@ -54,7 +53,7 @@ function layoutOf(rows: DisplayRow[], width: number): Layout {
   const nameWidth = narrow
     ? width
     : Math.min(width * (barred ? 0.36 : 0.6), widest(rows, ({ name }) => textWidth(name)) + 1);
-  const figures = narrow ? 0 : Math.min(width * 0.24, widest(rows, (row) => textWidth(figuresOf(row), SMALL)) + 8);
+  const figures = narrow ? 0 : Math.min(width * 0.24, widest(rows, (row) => textWidth(figuresOf(row), CAPTION)) + 8);
   const left = narrow ? 18 : nameWidth + 18;
   const verdict = widest(rows, (row) => textWidth(changeText(row), { bold: true })) + 80;
   return { width, narrow, barred, nameWidth, left, figures, plot: width - left - verdict - figures };
@@ -63,7 +62,7 @@ function layoutOf(rows: DisplayRow[], width: number): Layout {
 function lineOf(row: DisplayRow, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
   const name = linesOf(row.name, nameWidth, undefined, MAX_NAME_LINES);
   const said = withRemarks || row.verdict === "failed" ? remarksOf(row).filter(Boolean).slice(0, 5) : [];
-  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, SMALL, MAX_LINES));
+  const remarks = said.flatMap((remark) => linesOf(remark, width - 12, CAPTION, MAX_LINES));
   const names = name.length * LINE;
   const main = narrow ? names + BAR_ROW + 4 : Math.max(BAR_ROW, names + 8);
   return {
@@ -101,7 +100,7 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const { width, narrow, left, plot, figures } = layout;
   const nameTop = narrow ? 10 : middle - ((name.length - 1) * LINE) / 2;
   const remarksTop = height - remarks.length * LINE + 1;
-  // The grid stops short of the text that runs the whole width.
+  // Grid lines are drawn only beside the bar, so that they do not cross full-width text.
   const [y1, y2] = narrow ? [middle - 10, middle + 10] : [0, 2 * middle];
   const rules = axis.ticks
     .map(axis.at)
@@ -114,24 +113,10 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
     layout.barred ? placed(left, 0, { body: rules.join("") + barOf(row, middle, axis) }) : "",
     label(Math.max(left + plot, right - 68), middle, changeText(row), { anchor: "end", bold: true, tone }),
     label(right - 62, middle, row.verdict, { size: 10, tone }),
-    narrow ? "" : label(width, middle, fitted(figuresOf(row), figures, SMALL), { ...SMALL, anchor: "end" }),
-    ...remarks.map((line, at) => label(12, remarksTop + at * LINE, line, SMALL)),
+    narrow ? "" : label(width, middle, fitted(figuresOf(row), figures, CAPTION), { ...CAPTION, anchor: "end" }),
+    ...remarks.map((line, at) => label(12, remarksTop + at * LINE, line, CAPTION)),
   ];
   return shape("g", {}, parts.join(""));
-}
-
-function pagesOf(lines: Line[], most: number): Line[][] {
-  const pages: Line[][] = [];
-  let used = Number.POSITIVE_INFINITY;
-  for (const line of lines) {
-    if (pages.length === 0 || used + line.height > most) {
-      pages.push([]);
-      used = 0;
-    }
-    pages.at(-1)?.push(line);
-    used += line.height;
-  }
-  return pages;
 }
 
 export function changeBars(rows: DisplayRow[], options: BarOptions): Chart[] {
@@ -140,7 +125,7 @@ export function changeBars(rows: DisplayRow[], options: BarOptions): Chart[] {
   const values = among.flatMap(({ change, noise = 0, interval = [] }) => [change ?? 0, -noise, noise, ...interval]);
   const axis = percentAxis({ values, width: layout.plot, height: 0 });
   const lines = rows.map((row) => lineOf(row, layout, remarks));
-  return pagesOf(lines, height - AXIS).map((page) => {
+  return paginate(lines, height - AXIS).map((page) => {
     let [top, body] = [0, ""];
     for (const line of page) {
       body += placed(0, top, { body: drawLine(line, layout, axis) });

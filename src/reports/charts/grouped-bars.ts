@@ -1,4 +1,5 @@
-// A group of bars for each configuration, and in it a bar for each file. Every bar is named, so colour is only a help.
+// A group of bars for each configuration, with one bar for each file. Every bar is labelled, so colour is not
+// essential.
 
 import type { Gap } from "../../model/side-by-side.js";
 import { formatChange, formatValue } from "../../model/words.js";
@@ -28,13 +29,13 @@ const SMALL = { size: 10 };
 /** The height of the axis's labels. */
 export const AXIS_HEIGHT = 26;
 
-/** The palette has six colours. The next six files get them pale, with an outline. */
+/** The palette has six colours. The next six files reuse them in a pale shade with an outline. */
 function paintOf(file: number): Attributes {
   const fill = SERIES_TONES[file % SERIES_TONES.length];
   return Math.floor(file / SERIES_TONES.length) % 2 === 0 ? { fill } : { fill, stroke: fill, "fill-opacity": 0.25 };
 }
 
-/** What stands before each bar: the file's name, or where those are long a letter that the legend explains. */
+/** The label before each bar: the file's name or, if the names are long, a letter that the legend explains. */
 function tagsOf(files: string[], width: number): string[] {
   if (files.every((file) => textWidth(file, SMALL) <= width * 0.22)) return files;
   return files.map((_, at) => (files.length <= 26 ? String.fromCharCode(65 + at) : `#${at + 1}`));
@@ -61,10 +62,10 @@ function changeText({ figures }: BarGroup, file: number): string {
     : "";
 }
 
-/** Draws any of `all` on the one scale that suits them all. */
+/** Draws any subset of the groups in `all`, always on the one scale that fits them all. */
 export class GroupedBars {
   private readonly tags: string[];
-  /** The least and the most of all figures, and zero. */
+  /** The lowest and highest value, extended to include zero. */
   readonly extent: [number, number];
   private readonly left: number;
   private readonly plotWidth: number;
@@ -102,7 +103,7 @@ export class GroupedBars {
     return { width: this.width, height: height + AXIS_HEIGHT, title, body };
   }
 
-  /** Kept, because wrapping long names is most of the work. */
+  /** Cached, because wrapping long names takes most of the drawing time. */
   private linesOf(name: string): string[] {
     const lines = this.wrapped.get(name) ?? wrappedText(name, this.width);
     this.wrapped.set(name, lines);
@@ -116,7 +117,7 @@ export class GroupedBars {
 
   private group(group: BarGroup, axis: Axis): string {
     const lines = this.linesOf(group.name);
-    // Paper behind the name keeps the grid from running through it.
+    // A background behind the name keeps the grid lines from running through it.
     const paper = shape("rect", { y: -1, width: this.width, height: lines.length * LINE + 1, fill: "paper" });
     const name = lines.map((line, at) => label(0, (at + 0.5) * LINE, line));
     const bars = this.files.map((_, file) => this.bar(group, file, (lines.length + file + 0.5) * LINE, axis));

@@ -3,9 +3,8 @@
 import { formatValue, plural } from "../../model/words.js";
 import { type DisplayRow, type Spread, toneOf } from "../comparison/display-row.js";
 import { type Axis, valueAxis } from "./axis.js";
-import { type Chart, label, placed, shape, type Tone, tooltip } from "./svg.js";
+import { CAPTION, type Chart, label, placed, shape, type Tone, tooltip } from "./svg.js";
 
-const SMALL = { size: 10, tone: "muted" } as const;
 const BOX_ROW = 24;
 
 export const SPREAD_LEGEND =
@@ -36,7 +35,7 @@ export function spreadChart(row: DisplayRow, width: number): Chart | undefined {
   const boxes = sides.map((one, at) => {
     const y = (at + 0.5) * BOX_ROW;
     const tone = one.side === "current" ? toneOf(row) : "neutral";
-    return label(-left, y, one.side, SMALL) + boxOf(one, unit, y, axis, tone);
+    return label(-left, y, one.side, CAPTION) + boxOf(one, unit, y, axis, tone);
   });
   const body = placed(left, 0, { body: axis.body + boxes.join("") });
   return { width, height: height + axis.margin, title: `The samples of ${row.name}`, body };
@@ -66,8 +65,8 @@ export function historyChart(row: DisplayRow, width: number): Chart | undefined 
     ...runs.map(({ value, ...at }) =>
       shape("circle", { ...at, r: 2, fill: "muted" }, tooltip(formatValue(value, unit))),
     ),
-    label(0, plot.height + 13, `${plural(history.length, "run")} back`, SMALL),
-    label(inner, plot.height + 13, "this run", { ...SMALL, anchor: "end" }),
+    label(0, plot.height + 13, `${plural(history.length, "run")} back`, CAPTION),
+    label(inner, plot.height + 13, "this run", { ...CAPTION, anchor: "end" }),
   );
   if (current !== null) {
     const point = { cx: across(history.length), cy: axis.at(current), r: 4.5 };

@@ -6,13 +6,13 @@ import { markupText, visible } from "../escape.js";
 export interface Chart {
   width: number;
   height: number;
-  /** What it shows, for a reader who cannot see it. */
+  /** The text alternative, for screen readers. */
   title: string;
   body: string;
 }
 
-/** Light and dark. Worse and better are vermilion and blue, which colour-blind readers can tell apart. */
-export const TONES = {
+/** Each tone's light and dark colour. Worse is vermilion and better is blue, which suits colour-blind readers. */
+const TONES = {
   paper: ["#ffffff", "#0f1216"],
   panel: ["#f4f6f8", "#1a1f26"],
   ink: ["#1b1f24", "#e8ebef"],
@@ -34,12 +34,12 @@ export const TONES = {
 export type Tone = keyof typeof TONES;
 export const SERIES_TONES: Tone[] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 
-export const FONT = "DejaVu Sans, Verdana, sans-serif";
-export const FONT_SIZE = 11;
+const FONT = "DejaVu Sans, Verdana, sans-serif";
+const FONT_SIZE = 11;
 
 export type Attributes = Record<string, string | number | undefined> & { fill?: Tone | "none"; stroke?: Tone };
 
-/** `content` is markup. A tone is written as its light colour, and as a class that the dark theme overrides. */
+/** Writes an SVG element around the markup in `content`. A tone becomes a light colour and a dark-theme class. */
 export function shape(name: string, { fill, stroke, ...rest }: Attributes, content = ""): string {
   const classes = [rest.class, fill && fill !== "none" && `f-${fill}`, stroke && `s-${stroke}`].filter(Boolean);
   const all: Record<string, string | number | undefined> = {
@@ -55,7 +55,7 @@ export function shape(name: string, { fill, stroke, ...rest }: Attributes, conte
   return `<${name}${written.join("")}${content ? `>${content}</${name}>` : "/>"}`;
 }
 
-/** The content of a shape that shows this text on hover. */
+/** Markup to put inside a shape, so that it shows this text on hover. */
 export function tooltip(text: string): string {
   return `<title>${markupText(text)}</title>`;
 }
@@ -66,6 +66,8 @@ export interface TextStyle {
   tone?: Tone;
   bold?: boolean;
 }
+
+export const CAPTION = { size: 10, tone: "muted" } as const;
 
 /** One line of text, centred on `y`. */
 export function label(x: number, y: number, text: string, style: TextStyle = {}): string {
@@ -83,14 +85,14 @@ function emsOf(character: string): number {
 
 const ASCII_EMS = Array.from({ length: 128 }, (_, code) => emsOf(String.fromCharCode(code)));
 
-/** An estimate for DejaVu Sans, which is as wide as any font that stands in for it. */
+/** Estimates the width in DejaVu Sans, which is at least as wide as the fallback fonts. */
 export function textWidth(text: string, { size = FONT_SIZE, bold }: TextStyle = {}): number {
   let ems = 0;
   for (const character of visible(text)) ems += ASCII_EMS[character.charCodeAt(0)] ?? emsOf(character);
   return ems * size * (bold ? 1.13 : 1);
 }
 
-/** The text, with its middle left out if it is too wide: names mostly differ at their ends. */
+/** Shortens text to fit `width` by cutting out its middle, since names usually differ at their ends. */
 export function fitted(text: string, width: number, style?: TextStyle): string {
   if (textWidth(text, style) <= width) return text;
   const characters = [...text];
@@ -101,7 +103,7 @@ export function fitted(text: string, width: number, style?: TextStyle): string {
   return "…";
 }
 
-/** Lines no wider than `width`, broken after spaces and separators where it can be. */
+/** Wraps text to `width`, breaking after spaces and separators where possible. */
 export function wrappedText(text: string, width: number, style?: TextStyle): string[] {
   const lines = [""];
   const cutAt = (place: RegExp) => (word: string) =>
@@ -122,7 +124,7 @@ export function placed(x: number, y: number, { body }: Pick<Chart, "body">): str
   return `<g transform="translate(${x.toFixed(2)} ${y.toFixed(2)})">${body}</g>`;
 }
 
-/** One above the other. */
+/** Stacks charts vertically into one. */
 export function stacked(charts: Chart[], gap = 16): Chart {
   let [top, body] = [0, ""];
   for (const chart of charts) {
@@ -133,7 +135,22 @@ export function stacked(charts: Chart[], gap = 16): Chart {
   return { width, height: Math.max(0, top - gap), title: charts[0]?.title ?? "", body };
 }
 
-/** `style` is a style sheet for a file of its own. */
+/** Splits items into pages no taller than `height`, with `gap` between items. A taller item gets a page to itself. */
+export function paginate<T extends { height: number }>(items: T[], height: number, gap = 0): T[][] {
+  const pages: T[][] = [];
+  let used = 0;
+  for (const item of items) {
+    if (pages.length === 0 || used + item.height > height) {
+      pages.push([]);
+      used = 0;
+    }
+    pages.at(-1)?.push(item);
+    used += item.height + gap;
+  }
+  return pages;
+}
+
+/** Wraps a chart in an `<svg>` element. `style` is an embedded style sheet, which only a standalone file needs. */
 export function svgOf({ width, height, title, body }: Chart, style = ""): string {
   const size = { width, height, viewBox: `0 0 ${width} ${height}` };
   const frame = { xmlns: "http://www.w3.org/2000/svg", ...size, "font-family": FONT, role: "img", "aria-label": title };
@@ -148,7 +165,7 @@ export function themeStyle(): string {
   return `${variables(0)}@media screen and (prefers-color-scheme:dark){${variables(1)}}${classes.join("")}`;
 }
 
-/** A file of its own, on paper. Only the dark theme is CSS, since many viewers know no CSS variables. */
+/** A standalone SVG file with a background. It uses literal colours, since many viewers lack CSS variables. */
 export function svgFile(chart: Chart, margin = 20): string {
   const [width, height] = [chart.width + 2 * margin, chart.height + 2 * margin];
   const body = shape("rect", { width, height, fill: "paper" }) + placed(margin, margin, chart);
@@ -156,14 +173,14 @@ export function svgFile(chart: Chart, margin = 20): string {
   return `${svgOf({ ...chart, width, height, body }, `@media (prefers-color-scheme:dark){${dark.join("")}}`)}\n`;
 }
 
-/** Text that takes more than `most` lines is cut short. */
+/** Wraps text, and truncates it to `most` lines. */
 export function linesOf(text: string, width: number, style: TextStyle | undefined, most: number): string[] {
   const lines = wrappedText(text, width, style);
   if (lines.length <= most) return lines;
   return [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
 }
 
-/** Each text starts on a line of its own. */
+/** A block of wrapped text, in which each of `texts` starts a new line. */
 export function textChart(
   texts: string[],
   width: number,

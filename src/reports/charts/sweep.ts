@@ -1,13 +1,13 @@
-// The change along one parameter, or as a heat map over two.
+// Charts of a parameter sweep: the change as a line along one parameter, or as a heat map over two.
 
 import type { Direction } from "../../model/run.js";
 import { formatChange, grouped, plural } from "../../model/words.js";
 import { percentAxis } from "./axis.js";
-import { type Chart, fitted, label, placed, shape, type Tone, textWidth, tooltip } from "./svg.js";
+import { CAPTION, type Chart, fitted, label, placed, shape, type Tone, textWidth, tooltip } from "./svg.js";
 
 interface Side {
   name: string;
-  /** In order. */
+  /** The parameter's values, in axis order. */
   values: string[];
 }
 
@@ -15,7 +15,7 @@ interface Side {
 export interface SweepCell {
   x: number;
   y: number;
-  /** Their geometric mean. */
+  /** The geometric mean of the rows' changes. */
   change: number;
   range: [number, number];
   rows: number;
@@ -30,14 +30,13 @@ export interface Sweep {
   cells: SweepCell[];
 }
 
-const SMALL = { size: 10, tone: "muted" } as const;
 const CELL = { height: 26, leastWidth: 42, mostWidth: 110 };
-/** Changes below this stay pale, even if they are the largest. */
+/** The smallest change that gets the full colour, so that small changes stay pale even if they are the largest. */
 const MIN_FULL_COLOUR = 0.2;
 
 const nameOf = ({ name }: Side) => (name === "name" ? "benchmark" : name);
 const valueAt = ({ values }: Side, at: number) => values[at] || "none";
-const widest = (texts: string[]) => texts.reduce((most, text) => Math.max(most, textWidth(text || "none", SMALL)), 0);
+const widest = (texts: string[]) => texts.reduce((most, text) => Math.max(most, textWidth(text || "none", CAPTION)), 0);
 
 export function sweepTitle({ metric, x, y }: Sweep): string {
   return `Change in ${metric} by ${nameOf(x)}${y ? ` and ${nameOf(y)}` : ""}`;
@@ -65,7 +64,7 @@ function lineChart(sweep: Sweep, width: number): Chart {
   const room = widest(x.values) + 8;
   const ticks = x.values.map((value, at) => {
     const clear = at % Math.ceil(room / step) === 0 && across(at) + room / 2 - 4 <= width - left;
-    return clear ? label(across(at), plot.height + 13, value, { ...SMALL, anchor: "middle" }) : "";
+    return clear ? label(across(at), plot.height + 13, value, { ...CAPTION, anchor: "middle" }) : "";
   });
   const points = cells.map((cell) => `${across(cell.x).toFixed(1)},${axis.at(cell.change).toFixed(1)}`).join(" ");
   const marks = cells.map((cell) => {
@@ -90,7 +89,7 @@ function cellText(change: number, width: number): string {
   if (whole === 0) return "0%";
   const sign = change < 0 ? "-" : "+";
   const spellings = [`${sign}${grouped(whole)}%`, ...(change > 1 ? [`${Math.round(1 + change)}x`] : [])];
-  return spellings.find((text) => textWidth(text, SMALL) <= width) ?? sign;
+  return spellings.find((text) => textWidth(text, CAPTION) <= width) ?? sign;
 }
 
 function heatMap(sweep: Sweep, y: Side, width: number): Chart {
@@ -117,15 +116,15 @@ function heatMap(sweep: Sweep, y: Side, width: number): Chart {
     ];
     return shape("g", {}, drawn.join(""));
   });
-  const named = (side: Side, at: number, room: number) => fitted(valueAt(side, at), room, SMALL);
+  const named = (side: Side, at: number, room: number) => fitted(valueAt(side, at), room, CAPTION);
   const labels = [
     label(left + (step * columns.values.length) / 2, 7, fitted(nameOf(columns), width - left), { anchor: "middle" }),
     label(left - 8, 26, fitted(nameOf(rows), left - 7), { anchor: "end" }),
     ...columns.values.map((_, at) =>
-      label(left + (at + 0.5) * step, 26, named(columns, at, step - 2), { ...SMALL, anchor: "middle" }),
+      label(left + (at + 0.5) * step, 26, named(columns, at, step - 2), { ...CAPTION, anchor: "middle" }),
     ),
     ...rows.values.map((_, at) =>
-      label(left - 8, top + (at + 0.5) * height, named(rows, at, left - 7), { ...SMALL, anchor: "end" }),
+      label(left - 8, top + (at + 0.5) * height, named(rows, at, left - 7), { ...CAPTION, anchor: "end" }),
     ),
   ];
   const body = [...labels, ...cells].join("");

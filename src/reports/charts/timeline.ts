@@ -3,10 +3,10 @@
 import { isAlarm } from "../../model/timeline.js";
 import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
 import { valueAxis } from "./axis.js";
-import { type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
+import { CAPTION, type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
 
 export interface Curve {
-  /** Picks the colour and the dashes. */
+  /** The machine's index, which selects the colour and the dash pattern. */
   style: number;
   /** One for each commit. NaN is a gap. */
   values: Float64Array;
@@ -14,7 +14,7 @@ export interface Curve {
   moves: Move[];
 }
 
-export interface TimelineOptions {
+interface TimelineOptions {
   title: string;
   unit: string;
   commits: { date: string }[];
@@ -31,15 +31,14 @@ export interface Plot {
   top: number;
   width: number;
   height: number;
-  /** Within the plot area. */
+  /** `x` and `y` map a commit's index and a value to positions in the plot area. */
   x(place: number): number;
   y(value: number): number;
 }
 
 const [TOP, BOTTOM, RIGHT, INSET] = [26, 22, 2, 5];
 const DASHES = [undefined, "6 3", "2 2", "9 2 2 2", "12 4"];
-const SMALL = { size: 10, tone: "muted" } as const;
-const DATE_WIDTH = textWidth("0000-00-00", SMALL);
+const DATE_WIDTH = textWidth("0000-00-00", CAPTION);
 
 export const toneOfCurve = (style: number): Tone => SERIES_TONES[style % SERIES_TONES.length] ?? "first";
 
@@ -47,7 +46,7 @@ function strokeOf(style: number) {
   return { fill: "none", stroke: toneOfCurve(style), "stroke-dasharray": DASHES[style % DASHES.length] } as const;
 }
 
-/** A machine's line, for a legend. */
+/** A short sample of a machine's line, for a legend. */
 export function swatch(style: number): Chart {
   const body = shape("path", { d: "M0 6H28", "stroke-width": 2, ...strokeOf(style) });
   return { width: 28, height: 12, title: "line", body };
@@ -63,7 +62,7 @@ function bandShape({ style, band }: Curve, places: number[], plot: Plot): string
   return upper && shape("polygon", { points: `${upper} ${lower}`, fill: toneOfCurve(style), opacity: 0.2 });
 }
 
-/** Where there is room, each run is a dot, which also shows the commits that have none. */
+/** Draws a machine's line. If there is room each run gets a dot, which also reveals commits with no run. */
 function lineShape({ style, values }: Curve, places: number[], plot: Plot): string {
   const held = places.filter((at) => Number.isFinite(values[at]));
   const roomy = plot.width / places.length >= 8 || held.length < 4;
@@ -76,13 +75,13 @@ function lineShape({ style, values }: Curve, places: number[], plot: Plot): stri
   );
 }
 
-/** A regression's sign is filled, and points the way that the figure went. */
+/** A triangle that points the way the value moved. It is filled for a regression. */
 function signOf(move: Move, x: number): string {
   const d = move.now > move.before ? `M${x} -9l4 7h-8z` : `M${x} -2l4 -7h-8z`;
   return shape("path", { d, fill: isAlarm(move) ? "worse" : "paper", stroke: toneOf(move) });
 }
 
-/** Regressions, and then the largest, have first claim on the room for a label. */
+/** Marks the steps and drifts. Where labels would overlap, regressions win, and then larger changes. */
 function moveShapes({ curves, range: [first, last], linkOf }: TimelineOptions, plot: Plot): string {
   const moves = curves.flatMap((curve) => curve.moves).filter(({ from, to }) => to > first && from < last);
   const taken: [number, number][] = [];
@@ -96,18 +95,18 @@ function moveShapes({ curves, range: [first, last], linkOf }: TimelineOptions, p
     const free = taken.every(([from, to]) => centre + half + 4 < from || centre - half - 4 > to);
     if (free) taken.push([centre - half, centre + half]);
     const [height, href] = [plot.height, linkOf?.(move)];
-    // A drift that goes on out of view is open on that side.
+    // If a drift continues out of view, its bracket is left open on that side.
     const [opening, closing] = [move.from < first ? -5 : height, move.to > last ? -5 : height];
     const d = move.kind === "step" ? `M${middle} 0V${height}` : `M${start} ${opening}V-5H${end}V${closing}`;
     const line = shape("path", { d, fill: "none", stroke: tone, "stroke-dasharray": "2 3" });
     const sign = tooltip(text) + signOf(move, middle) + (free ? label(centre, -18, text, style) : "");
-    // The list of changes has the same links, for the keyboard.
+    // The link is out of the tab order, because the list of changes has the same links.
     return shape("g", { class: "move" }, line + (href ? shape("a", { href, tabindex: -1 }, sign) : sign));
   });
   return drawn.reverse().join("");
 }
 
-/** The figures in view, and their bands within reason: one is very wide just after a large step. */
+/** The values that the axis must cover. Noise bands are clipped, since they are very wide just after a large step. */
 function extentOf(curves: Curve[], places: number[]): number[] {
   const figures = curves.flatMap(({ values }) => places.map((at) => values[at] ?? Number.NaN)).filter(Number.isFinite);
   const low = figures.reduce((a, b) => Math.min(a, b), Infinity);
@@ -125,7 +124,7 @@ function dateLabels({ commits, range: [first, last] }: TimelineOptions, plot: Pl
   );
   const drawn = ticks.map((at) => {
     const x = Math.max(DATE_WIDTH / 2, Math.min(plot.width - DATE_WIDTH / 2, plot.x(at)));
-    const date = label(x, plot.height + 14, commits[at]?.date.slice(0, 10) ?? "", { ...SMALL, anchor: "middle" });
+    const date = label(x, plot.height + 14, commits[at]?.date.slice(0, 10) ?? "", { ...CAPTION, anchor: "middle" });
     return shape("path", { d: `M${plot.x(at)} ${plot.height}v4`, stroke: "neutral" }) + date;
   });
   return drawn.join("");

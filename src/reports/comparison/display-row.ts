@@ -1,4 +1,4 @@
-// A row as the charts and the page's script get it: plain data, with what the runs add to the verdict.
+// A row prepared for the charts and the browser script: plain data that adds the row's samples and recent values.
 
 import { type Row, VERDICTS, type Verdict } from "../../model/comparison.js";
 import type { Tone } from "../charts/svg.js";
@@ -6,12 +6,12 @@ import { distanceOf, valueCell } from "./wording.js";
 
 export interface Spread {
   count: number;
-  /** The least sample, the three quartiles and the greatest. */
+  /** The minimum, the three quartiles and the maximum. */
   marks: [number, number, number, number, number];
 }
 
 export interface DisplayRow extends Row {
-  /** Shortened to what tells it from the others. */
+  /** The benchmark's name, shortened to the part that differs from the other rows'. */
   name: string;
   spread?: { baseline?: Spread; current?: Spread };
   /** The figures of the baseline's recent runs, oldest first. Null where a run lacks it. */
@@ -34,7 +34,7 @@ export function hasMoved({ verdict }: Row): boolean {
 }
 
 export function byImportance(a: Row, b: Row): number {
-  // Gated rows come before side figures, however far those moved.
+  // Ungated rows come after all gated ones, however far they moved.
   const rank = ({ verdict }: Row) => (verdict === "ungated" ? VERDICTS.length : VERDICTS.indexOf(verdict));
   return rank(a) - rank(b) || distanceOf(b) - distanceOf(a);
 }
@@ -44,7 +44,7 @@ export function figuresOf({ baseline, current, unit }: Row): string {
   return `${figure(baseline)} → ${figure(current)}`;
 }
 
-/** The reason, then what else differs. */
+/** The row's reason, followed by its changed notes and its former name. */
 export function remarksOf({ reason, changedNotes = [], formerly }: Row): string[] {
   return [
     reason,

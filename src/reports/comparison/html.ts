@@ -2,13 +2,11 @@ import style from "inline:comparison.css";
 import script from "inline:comparison.ts";
 import { countVerdicts, VERDICTS } from "../../model/comparison.js";
 import { grouped } from "../../model/words.js";
-import { svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
-import { htmlPage } from "../html.js";
+import { htmlPage, responsiveChart } from "../html.js";
 import type { ComparisonReport } from "../report.js";
 import { type Figure, type View, viewOf } from "./view.js";
 
-/** Each chart is drawn for three screens, since one that shrinks to fit a phone cannot be read. */
 const WIDTHS = { wide: 940, medium: 680, narrow: 350 };
 
 const paragraph = (text: string | undefined, kind: string) =>
@@ -37,7 +35,7 @@ function warningList({ warnings }: View): string {
 }
 
 function figure({ heading, legend, draw }: Figure): string {
-  const charts = Object.entries(WIDTHS).map(([screen, width]) => `<div class="${screen}">${svgOf(draw(width))}</div>`);
+  const charts = responsiveChart(WIDTHS, draw);
   return `<section><h2>${markupText(heading)}</h2>${paragraph(legend, "muted")}${charts.join("")}</section>`;
 }
 

@@ -25,7 +25,7 @@ function caseOf(row: Row, failOn: Verdict[]): TestCase {
   };
 }
 
-/** What decides the gate and is no row's doing, so that the file is red whenever the gate is. */
+/** A test case for a result that belongs to no row, so that the file shows a failure whenever the gate fails. */
 function casesOfTheWhole(comparison: Comparison): TestCase[] {
   const { noVerdict, overall, failOn } = comparison;
   const whole = { group: GROUP, name: "the suite as a whole" };

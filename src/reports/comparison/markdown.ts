@@ -9,7 +9,7 @@ const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "
 
 const code = (text: string) => markdownCode(text);
 
-/** Advice marks its commands with backticks. */
+/** Escapes advice for Markdown, keeping the commands that it puts in backticks as code. */
 function withCommands(advice: string): string {
   return advice
     .split("`")

@@ -15,7 +15,7 @@ function paragraph(text: string, style: TextStyle = {}, width = PDF_WIDTH): Char
   return textChart([text], width, { size: 12, ...style }, MAX_LINES);
 }
 
-export function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {
+function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {
   const inner = PDF_WIDTH - 16;
   const words = stacked(
     [
@@ -29,15 +29,15 @@ export function verdictBlock({ word, tone, headline, context, pattern }: View): 
   return { ...words, width: PDF_WIDTH, body: stripe + placed(16, 0, words) };
 }
 
-export function captionOf(heading: string, legend: string): Chart {
+function captionOf(heading: string, legend: string): Chart {
   return stacked([paragraph(heading, { size: 14, bold: true }), paragraph(legend, { size: 11, tone: "muted" })], 2);
 }
 
-export function figureBlock({ heading, legend, draw }: Figure): Chart {
+function figureBlock({ heading, legend, draw }: Figure): Chart {
   return stacked([captionOf(heading, legend), draw(PDF_WIDTH)], 8);
 }
 
-export function closingBlocks({ shared, warnings, advice }: View): Chart[] {
+function closingBlocks({ shared, warnings, advice }: View): Chart[] {
   return [
     ...(shared ? [paragraph(shared, { size: 11, tone: "muted" })] : []),
     ...warnings.map((warning) => paragraph(warning, { tone: "doubt" })),
@@ -47,7 +47,7 @@ export function closingBlocks({ shared, warnings, advice }: View): Chart[] {
 
 const MAX_WARNINGS = 3;
 
-/** One picture: the verdict, the bars, and the figure that best explains them. */
+/** One picture with the verdict, the bar chart, and the first of the other figures. */
 export function comparisonSvg(report: ComparisonReport): string {
   const view = viewOf(report);
   const more = view.warnings.length - MAX_WARNINGS;
@@ -59,12 +59,12 @@ export function comparisonSvg(report: ComparisonReport): string {
   return svgFile(stacked([verdictBlock(view), ...view.figures.slice(0, 2).map(figureBlock), closing], 20));
 }
 
-/** Two blocks fill a page, so that a list can start halfway down one. */
+/** Lists are cut into half-page blocks, so that one can start halfway down a page. */
 const BLOCK_HEIGHT = PDF_HEIGHT / 2 - 8;
-/** Of one verdict, which is some fifty pages. A million rows would take an hour, and more memory than Node has. */
+/** The most rows listed for one verdict, about fifty pages. A million would take an hour and exhaust Node's memory. */
 const MAX_LISTED = 2000;
 
-/** The rows of one verdict, out of `total`. A reason that they share is said once. */
+/** Lists the rows of one verdict, of which there are `total`. If all have the same reason, it is printed once. */
 function listing(rows: DisplayRow[], total: number, among: DisplayRow[]): Chart[] {
   if (!rows[0]) return [];
   const { verdict, reason } = rows[0];
@@ -91,7 +91,7 @@ export function comparisonPdf(report: ComparisonReport): Promise<Uint8Array> {
   const drawn = groups.flatMap((group) => group.slice(0, MAX_LISTED));
   const lists = groups.flatMap((group) => listing(group.slice(0, MAX_LISTED), group.length, drawn));
   const figures = view.figures.map(figureBlock);
-  // A short list says all that the summary's bars would.
+  // A short list shows the same bars as the summary chart, so it replaces that chart.
   const short = rows.length > 0 && rows.length <= MAX_BARS;
   const charts = short ? [...lists, ...figures.slice(1)] : [...figures, ...lists];
   const title = `${report.labels.current} against ${report.labels.baseline}`;

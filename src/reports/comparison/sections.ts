@@ -18,21 +18,21 @@ const MAX_ROWS: Record<Verdict, number> = {
   unchanged: 0,
 };
 
-/** These need no action. */
+/** Sections with these verdicts need no action, so they start collapsed. */
 const FOLDED: Verdict[] = ["added", "ungated", "unchanged"];
 const EXCUSED_TITLE = "Changes that do not count";
 
-export interface Column {
+interface Column {
   header: string;
-  /** A name is the user's text; a number is aligned right; prose is ours, with the user's text in it. */
+  /** "name" is the user's text, "number" is aligned right, and "prose" is our text, which may quote the user's. */
   kind: "name" | "number" | "prose";
 }
 
 export interface Section {
   verdict: Verdict;
-  /** "Regressed (11)" */
+  /** For example "Regressed (11)". */
   title: string;
-  /** Where a report can fold a section, this one starts so. */
+  /** The section starts collapsed, in formats that support that. */
   folded: boolean;
   /** The reason, if every listed row has the same one. */
   reason?: string;
@@ -42,21 +42,21 @@ export interface Section {
   omitted: number;
 }
 
-export interface Sections {
-  /** What every row has, said once. */
+interface Sections {
+  /** The `param=value` pairs that every row has. They are printed once, and left out of the tables. */
   shared: string[];
   sections: Section[];
 }
 
-interface Filled extends Column {
+interface ColumnWithCells extends Column {
   cell(row: Row): string;
 }
 
-function columnsFor(rows: Row[], naming: Naming, severalMetrics: boolean, oneReason: boolean): Filled[] {
+function columnsFor(rows: Row[], naming: Naming, severalMetrics: boolean, oneReason: boolean): ColumnWithCells[] {
   const names = naming.headers.map(
-    (header, at): Filled => ({ header, kind: "name", cell: (row) => naming.cells(row)[at] ?? "" }),
+    (header, at): ColumnWithCells => ({ header, kind: "name", cell: (row) => naming.cells(row)[at] ?? "" }),
   );
-  const figures: Filled[] = [
+  const figures: ColumnWithCells[] = [
     { header: "suite", kind: "name", cell: (row) => row.suite ?? "" },
     { header: "metric", kind: "name", cell: (row) => (severalMetrics ? row.metric : "") },
     { header: "baseline", kind: "number", cell: (row) => valueCell(row.baseline, row.unit) },
@@ -65,7 +65,7 @@ function columnsFor(rows: Row[], naming: Naming, severalMetrics: boolean, oneRea
     { header: "95% interval", kind: "number", cell: intervalCell },
     { header: "why", kind: "prose", cell: (row) => (oneReason ? "" : row.reason) },
   ];
-  const filled = ({ cell }: Filled) => rows.some((row) => !["", "-"].includes(cell(row)));
+  const filled = ({ cell }: ColumnWithCells) => rows.some((row) => !["", "-"].includes(cell(row)));
   return [...names.filter(({ cell }) => rows.some((row) => cell(row) !== "")), ...figures.filter(filled)];
 }
 
@@ -76,40 +76,31 @@ function worstFirst(rows: Row[]): Row[] {
     .map(({ row }) => row);
 }
 
-export function sectionsOf({
-  comparison: { rows },
-  all,
-  most: room = Number.POSITIVE_INFINITY,
-}: ComparisonReport): Sections {
-  const groups = VERDICTS.flatMap((verdict) => {
-    const most = Math.min(room, all ? Number.POSITIVE_INFINITY : MAX_ROWS[verdict]);
+export function sectionsOf({ comparison: { rows }, all, most: room = Infinity }: ComparisonReport): Sections {
+  const groupOf = (verdict: Verdict, name: string, found: Row[], most: number, folded: boolean) =>
+    found.length > 0 ? [{ verdict, name, folded, total: found.length, shown: worstFirst(found).slice(0, most) }] : [];
+  const byVerdict = VERDICTS.flatMap((verdict) => {
+    const most = Math.min(room, all ? Infinity : MAX_ROWS[verdict]);
     const found = most > 0 ? rows.filter((row) => row.verdict === verdict) : [];
-    const name = capitalised(verdict);
-    return found.length > 0 ? { verdict, name, total: found.length, shown: worstFirst(found).slice(0, most) } : [];
+    return groupOf(verdict, capitalised(verdict), found, most, FOLDED.includes(verdict));
   });
-  const large = all || room === 0 ? [] : worstFirst(rows.filter(isExcusedChange));
-  if (large.length > 0) {
-    groups.push({
-      verdict: "unchanged",
-      name: EXCUSED_TITLE,
-      total: large.length,
-      shown: large.slice(0, Math.min(room, MAX_ROWS.improved)),
-    });
-  }
-  const naming = namingOf(
-    rows,
-    groups.flatMap(({ shown }) => shown),
-  );
+  const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);
+  const groups = [
+    ...byVerdict,
+    ...groupOf("unchanged", EXCUSED_TITLE, excused, Math.min(room, MAX_ROWS.improved), false),
+  ];
+  const listed = groups.flatMap(({ shown }) => shown);
+  const naming = namingOf(rows, listed);
   const metric = rows[0]?.metric;
   const severalMetrics = rows.some((row) => row.metric !== metric);
 
-  const sections = groups.map(({ verdict, name, total, shown }): Section => {
+  const sections = groups.map(({ verdict, name, folded, total, shown }): Section => {
     const reason = shown.every((row) => row.reason === shown[0]?.reason) ? shown[0]?.reason : undefined;
     const columns = columnsFor(shown, naming, severalMetrics || metric !== "time", reason !== undefined);
     return {
       verdict,
       title: `${name} (${grouped(total)})`,
-      folded: FOLDED.includes(verdict) && name !== EXCUSED_TITLE,
+      folded,
       reason,
       columns,
       rows: shown.map((row) => ({ cells: columns.map(({ cell }) => cell(row)), notes: row.changedNotes ?? [] })),
@@ -119,7 +110,7 @@ export function sectionsOf({
   return { shared: naming.shared, sections };
 }
 
-/** A note that changed on a row that is not listed would otherwise go unseen. */
+/** Counts the unchanged rows whose notes changed, and names the notes. No table lists these rows. */
 export function unlistedNotes({
   comparison: { rows },
   all,

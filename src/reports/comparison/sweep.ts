@@ -1,17 +1,18 @@
 // Finds the one or two parameters that explain most of the change.
 
 import type { Row } from "../../model/comparison.js";
+import { groupBy } from "../../model/group.js";
 import { paramOf } from "../../model/names.js";
-import { sum } from "../../stats/quantiles.js";
+import { mean, sum } from "../../stats/quantiles.js";
 import type { Sweep, SweepCell } from "../charts/sweep.js";
 import { hasMoved } from "./display-row.js";
 
 const MIN_ROWS = 4;
 /** The most values that a heat map's long and short sides can label. */
 const [LONG_SIDE, SHORT_SIDE] = [32, 12];
-/** The most points on a line. More cannot be told apart, and each is looked for among all. */
+/** The most points on a line. More could not be told apart, and placing them takes quadratic time. */
 const MAX_POINTS = 2000;
-/** A second parameter must explain this much more, and fill this share of the map. */
+/** A second parameter is used only if it adds this much to R², and this share of the heat map's cells has data. */
 const [MIN_GAIN, MIN_FILLED] = [0.05, 0.4];
 
 interface Point {
@@ -25,26 +26,19 @@ interface Parameter {
   values: string[];
 }
 
-const meanShift = (points: Point[]) => sum(points.map(({ shift }) => shift)) / points.length;
+const meanShift = (points: Point[]) => mean(points.map(({ shift }) => shift));
 const isNumber = (value: string) => value !== "" && Number.isFinite(Number(value));
 const settingOf = ({ row }: Point, name: string) => paramOf(row.params, name) ?? "";
 
-function groupsOf(points: Point[], keyOf: (point: Point) => string): Point[][] {
-  const groups = new Map<string, Point[]>();
-  for (const point of points) {
-    const key = keyOf(point);
-    if (!groups.get(key)?.push(point)) groups.set(key, [point]);
-  }
-  return [...groups.values()];
-}
+const groupsOf = (points: Point[], keyOf: (point: Point) => string) => [...groupBy(points, keyOf).values()];
 
 function cellsOf(points: Point[], parameters: Parameter[]): Point[][] {
   return groupsOf(points, (point) => parameters.map(({ name }) => settingOf(point, name)).join("\0"));
 }
 
 function scatterOf(points: Point[]): number {
-  const mean = meanShift(points);
-  return sum(points.map(({ shift }) => (shift - mean) ** 2));
+  const centre = meanShift(points);
+  return sum(points.map(({ shift }) => (shift - centre) ** 2));
 }
 
 /** Adjusted R², so that a parameter does not win by having many values. */
@@ -62,7 +56,7 @@ function parametersOf(points: Point[]): Parameter[] {
     const lacking = points.filter((point) => settingOf(point, name) === "").length;
     if (values.length < 2 || lacking > points.length / 2) return [];
     const numeric = values.every(isNumber);
-    // Text that no two rows share is a name, and nothing that was swept.
+    // Text that is unique to each row, or has very many values, is a name and not a swept parameter.
     if (!numeric && (values.length === points.length || values.length > LONG_SIDE)) return [];
     return { name, values: values.sort(numeric ? (a, b) => Number(a) - Number(b) : compare) };
   });
@@ -107,7 +101,7 @@ function cellOf(points: Point[], parameters: Parameter[]): SweepCell {
   };
 }
 
-/** Of the metric that moved in most rows, if its benchmarks are a sweep. */
+/** Returns the sweep of the metric that moved in the most rows, or undefined if its benchmarks do not form a sweep. */
 export function sweepOf(rows: Row[]): Sweep | undefined {
   const usable = rows.flatMap((row) =>
     row.params && row.verdict !== "ungated" && row.change !== null && row.change > -1

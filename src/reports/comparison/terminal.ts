@@ -18,7 +18,7 @@ const STYLES: Partial<Record<Verdict | Comparison["outcome"], Style>> = {
   improved: ["bold", "green"],
 };
 
-/** Long values go one above the other, where the eye finds the difference. */
+/** Prints a changed note. Long values go one above the other, which makes the difference easier to see. */
 function noteLines({ name, baseline, current }: Difference): string[] {
   const [label, before, after] = [`      ${visible(name)}: `, visible(baseline ?? "none"), visible(current ?? "none")];
   const lines =
@@ -28,7 +28,7 @@ function noteLines({ name, baseline, current }: Difference): string[] {
   return lines.map(notACommand);
 }
 
-/** A name that is wider than a screen goes last, where it does not push the figures out of sight. */
+/** If a name is wider than the screen, its column moves to the end so that the numbers stay visible. */
 function withLongNameLast(section: Section): Section {
   if (section.rows.every(({ cells }) => (cells[0]?.length ?? 0) <= LONG_NAME)) return section;
   const rotated = <T>(items: T[]) => [...items.slice(1), ...items.slice(0, 1)];
@@ -75,7 +75,7 @@ function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): s
   return lines;
 }
 
-/** Side figures can outnumber the benchmarks, and their count alone looks like lost results. */
+/** Names the ungated metrics. Side figures can outnumber the benchmarks, and a bare count looks like lost results. */
 function ungatedLines({ comparison: { rows }, all }: ComparisonReport): string[] {
   const metrics = new Set<string>();
   if (!all) for (const { verdict, metric } of rows) if (verdict === "ungated") metrics.add(metric);

@@ -40,14 +40,17 @@ export interface View {
   warnings: string[];
   /** Commands are in backticks. */
   advice: string[];
-  /** What the rows' names leave out. */
+  /** A sentence with the parts that every row's name shares, which the shortened names omit. */
   shared?: string;
   rows: DisplayRow[];
-  /** The bars come first. */
+  /** The bar chart is always the first. */
   figures: Figure[];
 }
 
-/** Every verdict that moved gets a few bars, then the worst rows do; the largest other changes fill a short chart. */
+/**
+ * Picks the rows of the bar chart: a few of each verdict that moved, then the worst rows. If that leaves the chart
+ * short, the largest of the other changes fill it.
+ */
 function leadingRows(rows: DisplayRow[]): DisplayRow[] {
   const moved = rows.filter(hasMoved);
   const firsts = VERDICTS.flatMap((verdict) => moved.filter((row) => row.verdict === verdict).slice(0, EACH_VERDICT));
@@ -69,14 +72,14 @@ function barFigure(rows: DisplayRow[], leading: DisplayRow[], common: string[]):
   };
 }
 
-/** Small charts under their rows' names, two abreast where there is room. */
+/** Small charts under their rows' names, in two columns if there is room. */
 function panels(
   rows: DisplayRow[],
   chartOf: (row: DisplayRow, width: number) => Chart | undefined,
   width: number,
 ): Chart {
-  const abreast = width < 560 ? 1 : 2;
-  const inner = (width - 32 * (abreast - 1)) / abreast;
+  const columns = width < 560 ? 1 : 2;
+  const inner = (width - 32 * (columns - 1)) / columns;
   const drawn = rows.map((row) => {
     const lines = linesOf(
       `${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`,
@@ -92,8 +95,8 @@ function panels(
     );
   });
   const lines = drawn.flatMap((first, at) => {
-    if (at % abreast !== 0) return [];
-    const line = drawn.slice(at, at + abreast);
+    if (at % columns !== 0) return [];
+    const line = drawn.slice(at, at + columns);
     const body = line.map((chart, column) => placed(column * (inner + 32), 0, chart)).join("");
     return { width, height: Math.max(...line.map(({ height }) => height)), title: first.title, body };
   });
@@ -125,7 +128,7 @@ export function viewOf(report: ComparisonReport): View {
   const { comparison, labels } = report;
   const { pattern, environment = [], warnings, base } = comparison;
   const names = namesOf(comparison.rows);
-  const rows = shownRows(report, names.of);
+  const rows = displayRows(report, names.of);
   const overall = overallOf(comparison);
   const [start, conditions, end] = pattern ? patternOf(pattern) : [];
   return {
@@ -149,7 +152,7 @@ export function viewOf(report: ComparisonReport): View {
 
 const RECENT_RUNS = 30;
 
-/** More digits would only make the page larger. */
+/** Rounds to six digits, to keep the page small. */
 const rounded = (value: number) => Number(value.toPrecision(6));
 
 function finderOf({ measurements }: Run): (row: Row) => Measurement | undefined {
@@ -174,8 +177,8 @@ function spreadOf(measurements: (Measurement | undefined)[]): Spread | undefined
   return { count, marks: [at(0), at(0.25), at(0.5), at(0.75), at(1)] };
 }
 
-/** Names for some of the rows, and what the names leave out. */
-export function namesOf(rows: Row[]): { shared: string[]; of(row: Row): string } {
+/** Returns a function that gives each of these rows a short name, and the shared parts that the names omit. */
+function namesOf(rows: Row[]): { shared: string[]; of(row: Row): string } {
   const { shared, names } = configurationNames(rows);
   const oneMetric = rows.every(({ metric }) => metric === rows[0]?.metric);
   const oneEach = names.size === rows.length;
@@ -186,11 +189,8 @@ export function namesOf(rows: Row[]): { shared: string[]; of(row: Row): string }
   return { shared, of };
 }
 
-/** Every row, the most important first. */
-export function shownRows(
-  { comparison, baseline, current }: ComparisonReport,
-  name: (row: Row) => string,
-): DisplayRow[] {
+/** Joins every row with its samples and recent values, and sorts the most important first. */
+function displayRows({ comparison, baseline, current }: ComparisonReport, name: (row: Row) => string): DisplayRow[] {
   const [past, present] = [baseline.slice(-RECENT_RUNS).map(finderOf), current.map(finderOf)];
   return comparison.rows.toSorted(byImportance).map((row) => {
     const before = past.map((find) => find(row));

@@ -1,13 +1,13 @@
 // The sentences that every report of a comparison shares.
 
+import { NOTABLE_SLOWDOWN } from "../../model/calibration.js";
 import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worseBy } from "../../model/comparison.js";
 import { capitalised, formatChange, formatValue, formatWorse, grouped, listed, plural } from "../../model/words.js";
 import type { ComparisonReport } from "../report.js";
 
-const NOTABLE_CHANGE = 0.15;
 const MAX_NAMED = 5;
 
-/** "11 regressed, 2 suspect, 51 unchanged" */
+/** For example "11 regressed, 2 suspect, 51 unchanged". */
 export function countsOf({ rows }: Pick<Comparison, "rows">): string {
   const counts = countVerdicts(rows);
   return VERDICTS.filter((verdict) => counts[verdict] > 0)
@@ -15,13 +15,13 @@ export function countsOf({ rows }: Pick<Comparison, "rows">): string {
     .join(", ");
 }
 
-/** What follows the outcome. With no baseline, the counts would read like a result. */
+/** The text after the outcome. A missing baseline is stated first, so that the counts are not mistaken for a result. */
 export function headlineOf(comparison: Comparison): string {
   if (comparison.base?.absent) return `no baseline, so nothing was compared; ${countsOf(comparison)}`;
   const { verdict } = comparison.overall;
-  const news =
+  const onlySuite =
     (verdict === "regressed" || verdict === "suspect") && !comparison.rows.some((row) => row.verdict === verdict);
-  const suite = news ? `the suite as a whole ${verdict === "suspect" ? "is " : ""}${verdict}; ` : "";
+  const suite = onlySuite ? `the suite as a whole ${verdict === "suspect" ? "is " : ""}${verdict}; ` : "";
   return suite + countsOf(comparison);
 }
 
@@ -31,7 +31,7 @@ export function overallOf({ overall: { worse } }: Comparison): string | undefine
   return `${formatWorse(Math.abs(worse))} ${worse > 0 ? "worse" : "better"} overall`;
 }
 
-/** The sentence in three parts, since the conditions in the middle hold the user's text. */
+/** The pattern's sentence in three parts, so that each report can escape the conditions, which are the user's text. */
 export function patternOf({ conditions, regressed, others, suspect }: Pattern): [string, string[], string] {
   const rest =
     others.matching === 0
@@ -50,16 +50,16 @@ export function explanationOf({ base, overall: { verdict, reason } }: Comparison
   return reason && verdict !== "unchanged" ? `As a whole, ${reason}.` : undefined;
 }
 
-/** Green must not be mistaken for safe. */
-export function tooNoisyNote({ rows }: Comparison): string | undefined {
+/** Says how many benchmarks are too noisy to show a notable slowdown, so that a pass is not trusted too far. */
+function tooNoisyNote({ rows }: Comparison): string | undefined {
   const learned = rows.filter(({ detectable }) => detectable !== undefined);
-  const blind = learned.filter(({ detectable = 0 }) => detectable > NOTABLE_CHANGE).length;
-  if (blind === 0) return undefined;
-  const limit = formatWorse(NOTABLE_CHANGE);
-  return `${grouped(blind)} of ${plural(learned.length, new Set(learned.map(({ metric }) => metric)).size > 1 ? "row" : "benchmark")} ${blind === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
+  const noisy = learned.filter(({ detectable = 0 }) => detectable > NOTABLE_SLOWDOWN).length;
+  if (noisy === 0) return undefined;
+  const limit = formatWorse(NOTABLE_SLOWDOWN);
+  return `${grouped(noisy)} of ${plural(learned.length, new Set(learned.map(({ metric }) => metric)).size > 1 ? "row" : "benchmark")} ${noisy === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
 }
 
-/** Which steps a training log's figures leave out. A golden file's limit has a rule of its own, which its rows give. */
+/** Says how many warm-up steps a training log's figures omit. Rows with a golden limit state their own rule. */
 export function warmupOf({ baseline, current }: ComparisonReport): string | undefined {
   if (baseline.at(-1)?.measurements.some(({ limit }) => limit)) return undefined;
   const dropped = new Set<number>();
@@ -70,9 +70,9 @@ export function warmupOf({ baseline, current }: ComparisonReport): string | unde
   return `Each figure is a median over the steps, with ${dropped.size > 1 ? "up to " : ""}${most} dropped; --warmup sets how many.`;
 }
 
-/** A change that would fail a fixed limit, and that noise or a second run excuses. */
+/** Whether the row is unchanged only thanks to learned noise or a second run, though it moved far or was slow once. */
 export function isExcusedChange(row: Row): boolean {
-  return row.verdict === "unchanged" && row.method === "learned" && (row.cleared || distanceOf(row) > NOTABLE_CHANGE);
+  return row.verdict === "unchanged" && row.method === "learned" && (row.cleared || distanceOf(row) > NOTABLE_SLOWDOWN);
 }
 
 export function valueCell(value: number | null, unit: string): string {
@@ -94,7 +94,7 @@ export function distanceOf({ baseline, current, better }: Row): number {
     : Math.min(Math.abs(worseBy(baseline, current, better)), Number.MAX_VALUE);
 }
 
-/** Whether to fix the branch or to update the file, and how. */
+/** Advises whether to fix the branch or to update the golden file, and how. */
 function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport): string[] {
   const counts = countVerdicts(rows);
   const how = patch
@@ -105,9 +105,8 @@ function goldenAdvice({ comparison: { rows, failOn, patch } }: ComparisonReport)
     const kept = counts.removed > 0 ? " That also deletes the removed rows, unless you pass --partial." : "";
     return [`Fix the slowdown in the branch. If it is meant, update the golden file: ${how}.${kept}`];
   }
-  // Rows go missing when a run dies, and its other figures are not to be trusted.
-  if (counts.failed > 0) return [];
-  if (stale.length === 0) return [];
+  // A failed run loses rows and its other figures are unreliable, so updating the golden file is not suggested.
+  if (counts.failed > 0 || stale.length === 0) return [];
   const must = stale.some((verdict) => failOn.includes(verdict));
   const update = `${must ? "update" : "you may update"} the golden file for the ${listed(stale)} rows: ${how}.`;
   if (counts.removed === 0) return [`Nothing got slower; ${update}`];
@@ -149,8 +148,8 @@ export function adviceOf(report: ComparisonReport): string[] {
       "If you blame the runner, run the suite again on another and add --rerun FILE: both must then be slow.",
     );
   }
-  const blindSpot = tooNoisyNote(report.comparison);
-  if (blindSpot) advice.push(blindSpot);
+  const tooNoisy = tooNoisyNote(report.comparison);
+  if (tooNoisy) advice.push(tooNoisy);
   if (learning) {
     advice.push(
       `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,

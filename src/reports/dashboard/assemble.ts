@@ -1,4 +1,4 @@
-// Lays the lines of a history over one another: a suite's machines share one axis of commits.
+// Builds the dashboard's data from a history's timelines. All machines of a suite share one axis of commits.
 
 import { groupBy } from "../../model/group.js";
 import type { Change, Timeline, Track } from "../../model/timeline.js";
@@ -43,7 +43,7 @@ function suiteOf(name: string, lines: JudgedTimeline[], order: string[]): Suite 
   return { name, commits, series: [...series.values()].sort(byName) };
 }
 
-/** `order` holds every line's commits, oldest first. */
+/** `order` holds the commits of all the timelines, oldest first. */
 export function suitesOf(lines: JudgedTimeline[], order: string[]): Suite[] {
   return [...groupBy(lines, ({ suite }) => suite)].map(([name, own]) => suiteOf(name, own, order));
 }

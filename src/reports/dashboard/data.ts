@@ -4,24 +4,24 @@ import { type Change, isAlarm, type Track } from "../../model/timeline.js";
 import { formatChange } from "../../model/words.js";
 import { forecast, HALF_LIFE, isExact, MIN_HISTORY, recentRms } from "../../stats/forecast.js";
 
-/** A step or a drift. `from` and `to` are places in its suite's commits. */
+/** A step or a drift. `from` and `to` are indexes into its suite's commits. */
 export interface Move extends Pick<Change, "kind" | "verdict" | "change" | "before" | "now" | "exact"> {
   from: number;
   to: number;
   waived?: { reason: string; by?: string };
 }
 
-/** Figures as text, which is short, and is parsed only when it is drawn. */
-export interface Packed {
-  /** The place of the first figure. */
+/** Values as comma-separated text, which is compact and is parsed only when the series is drawn. */
+interface Packed {
+  /** The index of the commit that has the first value. */
   start: number;
-  /** Every figure is to be multiplied by ten to this power. */
+  /** Each stored number must be multiplied by ten to this power. */
   exponent: number;
   figures: string;
 }
 
 /** A series on one machine. */
-export interface Trace extends Packed {
+interface Trace extends Packed {
   machine: string;
   moves: Move[];
 }
@@ -32,12 +32,12 @@ export interface Series extends Pick<Track, "benchmark" | "metric" | "unit" | "b
 
 export interface Suite {
   name: string;
-  /** Of all its machines, oldest first. */
+  /** The commits measured on any of the suite's machines, oldest first. */
   commits: { commit: string; date: string }[];
   series: Series[];
 }
 
-/** The start of an http(s) address. A hash completes the first, and `OLD...NEW` the second. */
+/** URL prefixes. Append a commit hash to `commit`, and `OLD...NEW` to `range`. */
 export interface CommitLinks {
   commit: string;
   range: string;
@@ -48,15 +48,15 @@ export interface Dashboard {
   machines: string[];
   /** How many runs the judge learns noise from. */
   window: number;
-  /** The benchmarks that failed in their line's newest run, which a chart cannot show. */
+  /** The benchmarks that failed in the newest run of their suite and machine. A chart cannot show a failure. */
   failing: string[];
   links?: CommitLinks;
 }
 
-/** One more than is ever shown. */
+/** The significant digits that are stored: one more than the page displays. */
 const DIGITS = 5;
 
-/** Whole numbers, such as counts and sizes, are kept exactly while that takes no more than a few digits more. */
+/** Packs values as text. Whole numbers, such as counts and sizes, stay exact if that costs only a few more digits. */
 export function packed(values: (number | null)[]): Packed {
   const known = values.filter((value): value is number => Number.isFinite(value));
   const least = known.reduce((low, value) => (value === 0 ? low : Math.min(low, Math.abs(value))), Infinity);
@@ -69,7 +69,7 @@ export function packed(values: (number | null)[]): Packed {
   return { start, exponent, figures: figures.join() };
 }
 
-/** NaN for a gap. */
+/** Unpacks to one value for each commit, with NaN for a gap. */
 export function unpacked({ start, exponent, figures }: Packed, length: number): Float64Array {
   const values = new Float64Array(length).fill(Number.NaN);
   figures.split(",").forEach((figure, at) => {
@@ -84,7 +84,7 @@ export function bySeverity(a: Move, b: Move): number {
   return Number(isAlarm(b)) - Number(isAlarm(a)) || weight(b) - weight(a);
 }
 
-/** Whether its series' newest change has taken back at least three quarters of a regression. */
+/** Whether the series' newest change has reversed at least three quarters of this regression. */
 export function isUndone({ verdict, before, now }: Move, newest: Move | undefined): boolean {
   return verdict === "regressed" && ((newest?.now ?? now) - before) / (now - before) <= 0.25;
 }
@@ -95,7 +95,7 @@ export function toneOf(move: Move): "worse" | "better" | "muted" {
 
 const sizeOf = ({ change }: Move): string => (change === null ? "left zero," : formatChange(change));
 
-/** Such as "+12.0% worse", so that colour is never the only sign. */
+/** For example "+12.0% worse". The word is there so that the meaning does not depend on colour. */
 export function moveText(move: Move): string {
   const verdict = { regressed: "worse", improved: "better", ungated: "not gated" }[move.verdict];
   return `${sizeOf(move)} ${verdict}${move.waived ? ", waived" : ""}`;
@@ -105,11 +105,14 @@ export interface Band {
   level: number;
   low: number;
   high: number;
-  /** As a fraction. */
+  /** The usual noise as a fraction: 0.03 is 3%. */
   noise: number;
 }
 
-/** One for each value that has enough runs before it, of which the last `window` count. NaN is a gap. */
+/**
+ * Returns the level and noise that the judge would have expected at each value, learned from up to `window` earlier
+ * values. An entry is undefined for a gap (NaN), and where too few runs come before it.
+ */
 export function bandOf(values: Float64Array, window: number): (Band | undefined)[] {
   const known = values.filter(Number.isFinite);
   const relative = known.every((value) => value > 0);

@@ -1,4 +1,4 @@
-// A layer-by-expert heat map, before it is drawn. The scale is fixed, so that an even load looks even.
+// The data of a layer-by-expert heat map. The colour scale is fixed, so that an even load looks even.
 
 import type { ExpertLoad, LayerMove } from "../../model/experts.js";
 import { relativeToMean } from "../../stats/quantiles.js";
@@ -8,11 +8,11 @@ export interface Level {
   /** The least value that has this level. */
   from: number;
   label: string;
-  /** Tells the level in a terminal, with or without colour. */
+  /** The character that shows this level on a terminal, which may have no colour. */
   glyph: string;
   tone: Tone;
   opacity?: number;
-  /** Where several experts share a cell, the level with the most weight shows. 0 is the ordinary one. */
+  /** If several experts share a cell, the level with the highest weight is shown. The ordinary level has weight 0. */
   weight: number;
 }
 
@@ -58,7 +58,7 @@ export function moveMap({ experts, ranks }: ExpertLoad, moves: LayerMove[]): Hea
   return { title: "Where the load moved, in multiples of the layer's mean", experts, ranks, levels: CHANGE, rows };
 }
 
-/** The experts to number along the top, at least `apart` experts apart: the first of a rank, where ranks are known. */
+/** The experts to number along the top, at least `apart` apart. If ranks are known, each is the first of a rank. */
 export function ticksOf({ experts, ranks }: HeatMap, apart: number): number[] {
   let step = ranks && ranks > 1 ? experts / ranks : 1;
   while (step < apart) step *= 2;

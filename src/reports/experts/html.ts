@@ -1,12 +1,9 @@
-import { svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
-import { htmlPage } from "../html.js";
+import { htmlPage, htmlTable, responsiveChart } from "../html.js";
 import { heatChart, WIDE } from "./svg.js";
 import { type ExpertReport, type Part, viewOf } from "./view.js";
 
-const NARROW = 358;
-
-// Each map is drawn twice, so that a phone shows all of it with text that can be read.
+const WIDTHS = { wide: WIDE, narrow: 358 };
 const STYLE = [
   "svg{display:block;max-width:100%;height:auto}.narrow{display:none}",
   "@media (max-width:760px){.wide{display:none}.narrow{display:block}.narrow svg{width:100%}}",
@@ -14,15 +11,8 @@ const STYLE = [
 ].join("");
 
 function partOf({ map, table: [header = [], ...rows] }: Part): string {
-  const row = (tag: string, cells: string[]) =>
-    `<tr>${cells.map((cell) => `<${tag} class="number">${markupText(cell)}</${tag}>`).join("")}</tr>`;
-  const body = rows.map((cells) => row("td", cells)).join("");
-  return [
-    `<h2>${markupText(map.title)}</h2>`,
-    `<div class="wide">${svgOf(heatChart(map, WIDE))}</div>`,
-    `<div class="narrow">${svgOf(heatChart(map, NARROW))}</div>`,
-    `<div class="scroll" tabindex="0"><table><thead>${row("th", header)}</thead><tbody>${body}</tbody></table></div>`,
-  ].join("\n");
+  const charts = responsiveChart(WIDTHS, (width) => heatChart(map, width));
+  return [`<h2>${markupText(map.title)}</h2>`, ...charts, htmlTable(header, rows, 0)].join("\n");
 }
 
 export function expertsHtml(report: ExpertReport): string {

@@ -24,7 +24,7 @@ function cells(map: HeatMap, top: number, width: number, height: number): string
   return map.rows.flatMap(({ layer, values }, row) =>
     values.map((value, expert) => {
       const { tone, opacity, weight } = levelOf(map, value);
-      // The ordinary level is the background, which keeps a large model's file small.
+      // Cells at the ordinary level are left as background, which keeps a large model's file small.
       if (weight === 0) return "";
       const box = { x: LEFT + expert * width, y: top + row * height, width, height, fill: tone, opacity };
       return shape("rect", box, tooltip(`layer ${layer}, expert ${expert}${rankOf(expert)}: ${value.toFixed(2)}x`));

@@ -4,7 +4,7 @@ import { grid, type Paint, painter } from "../terminal-text.js";
 import { type HeatMap, type Level, levelOf, ticksOf } from "./heat-map.js";
 import { type ExpertReport, viewOf } from "./view.js";
 
-/** With the layer's number, a row then fits 80 columns. */
+/** The most cells in a row, so that it fits 80 columns together with the layer's number. */
 const MAX_COLUMNS = 72;
 const MARGIN = 6;
 const COLOURS: Partial<Record<Tone, Parameters<Paint>[0]>> = { worse: "red", better: "blue" };
@@ -13,7 +13,7 @@ function painted(text: string, { tone }: Level, paint: Paint): string {
   return paint(COLOURS[tone] ?? "dim", text);
 }
 
-/** A cell shows the most notable of its experts, since their mean would hide one that is hot. */
+/** A cell shows the most extreme level among its experts, since their mean would hide one overloaded expert. */
 function cellsOf(map: HeatMap, values: number[], share: number): Level[] {
   return Array.from({ length: Math.ceil(values.length / share) }, (_, cell) =>
     values

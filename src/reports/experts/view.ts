@@ -1,11 +1,11 @@
-// What the reports of expert load say, in words and tables that each of them lays out in its own way.
+// The text and tables that the terminal, HTML and SVG reports of expert load share.
 
 import type { ExpertLoad, LayerLoad, LayerMove, Spread } from "../../model/experts.js";
 import { formatNumber, listed, percent, plural } from "../../model/words.js";
 import { argMax } from "../../stats/quantiles.js";
 import { type HeatMap, loadMap, moveMap } from "./heat-map.js";
 
-/** The current run; with two paths, also the baseline and the moves between them. */
+/** The load of the current run. When two runs are compared, it also has the baseline's load and how it moved. */
 export interface ExpertReport extends ExpertLoad {
   baseline?: ExpertLoad;
   moves?: LayerMove[];
@@ -17,7 +17,7 @@ export interface Part {
   table: string[][];
 }
 
-export interface View {
+interface View {
   headline: string;
   lines: string[];
   parts: Part[];
@@ -94,44 +94,49 @@ function moveLines(report: ExpertReport): string[] {
   ];
 }
 
-/** Without ranks, their columns would be empty. */
-function withRanks(table: string[][], { ranks }: ExpertLoad): string[][] {
-  return ranks ? table : table.map((cells) => cells.filter((_, at) => !table[0]?.[at]?.endsWith("rank")));
-}
+/** The cells of the columns about ranks, which a run with no known ranks leaves out. */
+const ifRanks = ({ ranks }: ExpertLoad, ...cells: string[]) => (ranks ? cells : []);
 
-function loadTable({ layers, overall }: ExpertLoad): string[][] {
+function loadTable(load: ExpertLoad): string[][] {
   const figures = ({ mean, std, imbalance }: Spread) => [formatNumber(mean), formatNumber(std), ratio(imbalance)];
-  const cellsOf = (layer: LayerLoad) =>
-    layer.idle
-      ? ["idle", "", "", "", "", ""]
-      : [...figures(layer), ...[layer.hottestRank, layer.hottestExpert, layer.idleExperts.length].map(numbered)];
+  const blank = [...ifRanks(load, ""), "", ""];
+  const cellsOf = ({ idle, hottestRank, hottestExpert, idleExperts, ...spread }: LayerLoad) =>
+    idle
+      ? ["idle", "", "", ...blank]
+      : [
+          ...figures(spread),
+          ...ifRanks(load, numbered(hottestRank)),
+          numbered(hottestExpert),
+          numbered(idleExperts.length),
+        ];
   return [
-    ["layer", "mean", "std", "imbalance", "hottest rank", "hottest expert", "idle experts"],
-    ...layers.map((layer) => [String(layer.layer), ...cellsOf(layer)]),
-    ["all", ...figures(overall), "", "", ""],
+    ["layer", "mean", "std", "imbalance", ...ifRanks(load, "hottest rank"), "hottest expert", "idle experts"],
+    ...load.layers.map((layer) => [String(layer.layer), ...cellsOf(layer)]),
+    ["all", ...figures(load.overall), ...blank],
   ];
 }
 
-function moveTable(moves: LayerMove[]): string[][] {
+function moveTable(load: ExpertLoad, moves: LayerMove[]): string[][] {
   return [
-    ["layer", "baseline", "imbalance", "moved", "from rank", "to rank", "from expert", "to expert"],
+    ["layer", "baseline", "imbalance", "moved", ...ifRanks(load, "from rank", "to rank"), "from expert", "to expert"],
     ...moves.map((move) => [
       String(move.layer),
       ratio(move.imbalanceBefore),
       ratio(move.imbalanceAfter),
       `${(move.moved * 100).toFixed(1)}%`,
-      ...[move.fromRank, move.toRank, move.fromExpert, move.toExpert].map(numbered),
+      ...ifRanks(load, numbered(move.fromRank), numbered(move.toRank)),
+      ...[move.fromExpert, move.toExpert].map(numbered),
     ]),
   ];
 }
 
-/** Where the load moved comes first, if there is a baseline. */
+/** If there is a baseline, the map of where the load moved comes before the map of the load itself. */
 export function viewOf(report: ExpertReport): View {
   const { moves } = report;
-  const load = { map: loadMap(report), table: withRanks(loadTable(report), report) };
+  const load = { map: loadMap(report), table: loadTable(report) };
   return {
     headline: headlineOf(report),
     lines: [describe(report), ...moveLines(report), ...hottestLines(report), ...idleLines(report)],
-    parts: moves ? [{ map: moveMap(report, moves), table: withRanks(moveTable(moves), report) }, load] : [load],
+    parts: moves ? [{ map: moveMap(report, moves), table: moveTable(report, moves) }, load] : [load],
   };
 }

@@ -1,4 +1,4 @@
-// A calibration on a terminal.
+// The terminal report of `pacegate calibrate`.
 
 import type {
   Advice,
@@ -12,7 +12,7 @@ import type {
 import { describeLine, shortCommit } from "../../model/history.js";
 import { formatChange, formatValue, formatWorse, grouped, percent, plural } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
-import { grid, wrapped } from "../terminal-text.js";
+import { grid, omittedLines, wrapped } from "../terminal-text.js";
 
 const MAX_ROWS = 10;
 const SIZES = [0.05, 0.1, 0.15, 0.25, 0.5];
@@ -26,9 +26,7 @@ const prose = (text: string) => wrapped(text.split(" "));
 
 async function table(header: string[], rows: string[][], right: boolean[], all: boolean): Promise<string[]> {
   const shown = all ? rows : rows.slice(0, MAX_ROWS);
-  const more = rows.length - shown.length;
-  const lines = await grid([header, ...shown], right);
-  return more > 0 ? [...lines, `  and ${grouped(more)} more; --all lists every one`] : lines;
+  return [...(await grid([header, ...shown], right)), ...omittedLines(rows.length - shown.length)];
 }
 
 async function rateLines({ replayed, settled, oneRun, secondRun, reruns, fixed }: Replay): Promise<string[]> {
@@ -85,19 +83,17 @@ async function detectabilityLines(benchmarks: Detectability[], all: boolean): Pr
       ? []
       : [[benchmark, metric, formatValue(level, unit), formatWorse(noise), formatWorse(detectable)]],
   );
+  const bySize = [
+    ["a slowdown of", ...SIZES.map(percent)],
+    ["benchmarks", ...counts],
+  ];
   const discounted = benchmarks.some(({ noise = 0, detectable = noise }) => detectable < noise);
-  const young = benchmarks.length - sizes.length;
+  const unlearned = benchmarks.length - sizes.length;
   const header = ["benchmark", "metric", "level", "noise", "can show"];
   return [
     `What ${plural(sizes.length, "benchmark")} can show`,
-    ...(await grid(
-      [
-        ["a slowdown of", ...SIZES.map(percent)],
-        ["benchmarks", ...counts],
-      ],
-      [false, ...SIZES.map(() => true)],
-    )),
-    ...(young > 0 ? [`  No noise is learned yet for ${grouped(young)} more.`] : []),
+    ...(await grid(bySize, [false, ...SIZES.map(() => true)])),
+    ...(unlearned > 0 ? [`  No noise is learned yet for ${grouped(unlearned)} more.`] : []),
     "",
     "The smallest slowdown that each can show, the noisiest first",
     ...(await table(header, rows, [false, false, true, true, true], all)),
@@ -113,16 +109,11 @@ function adviceLines({ safe, reasons, actions }: Advice): string[] {
 export async function calibrationLines(line: LineCalibration, all = false): Promise<string[]> {
   const { runs, replayed, alarms, benchmarks, advice } = line;
   const scope = replayed > 0 ? `the newest ${grouped(replayed)} replayed` : "too few to replay";
+  const alarmsWith = (outcome: AlarmOutcome) => alarms.filter(({ sequel }) => sequel === outcome);
   const sections = await Promise.all([
     [notACommand(visible(`${describeLine(line)}: ${plural(runs, "commit")}, ${scope}`))],
     rateLines(line),
-    ...ALARM_TITLES.map(([wanted, title]) =>
-      alarmLines(
-        alarms.filter(({ sequel }) => sequel === wanted),
-        title,
-        all,
-      ),
-    ),
+    ...ALARM_TITLES.map(([outcome, title]) => alarmLines(alarmsWith(outcome), title, all)),
     detectabilityLines(benchmarks, all),
     adviceLines(advice),
   ]);

@@ -1,4 +1,4 @@
-// A history as flat records, one for each commit's measurement.
+// Exports a history as CSV or JSON Lines, with one record for each measurement of each run.
 
 import type { StoredRun } from "../../model/history.js";
 import type { Measurement } from "../../model/run.js";
@@ -6,7 +6,7 @@ import { inertJson } from "../escape.js";
 
 const COLUMNS = ["commit", "date", "suite", "machine", "benchmark", "metric", "value", "unit", "better", "failure"];
 
-/** A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe comes first. */
+/** Writes one CSV cell. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 function csvCell(value: unknown): string {
   if (typeof value !== "string") return String(value ?? "");
   const text = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(value) ? `'${value}` : value;

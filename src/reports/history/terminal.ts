@@ -5,24 +5,20 @@ import { describeLine, shortCommit } from "../../model/history.js";
 import { type Change, isAlarm, type RunSummary, type Timeline, type Track } from "../../model/timeline.js";
 import { formatChange, formatValue, grouped, plural, quoted } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
-import { grid } from "../terminal-text.js";
+import { grid, omittedLines } from "../terminal-text.js";
 
 const MAX_ROWS = 20;
 const BARS = "▁▂▃▄▅▆▇█";
 const SPARK_WIDTH = 80;
 
-export const minuteOf = (date: string): string => date.slice(0, 16).replace("T", " ");
+const minuteOf = (date: string): string => date.slice(0, 16).replace("T", " ");
 
 async function newestRows(header: string[], rows: string[][], right: boolean[], all: boolean): Promise<string[]> {
   const shown = (all ? rows : rows.slice(-MAX_ROWS)).toReversed();
-  const more = rows.length - shown.length;
-  return [
-    ...(await grid([header, ...shown], right)),
-    ...(more > 0 ? [`  and ${grouped(more)} older; --all lists every one`] : []),
-  ];
+  return [...(await grid([header, ...shown], right)), ...omittedLines(rows.length - shown.length, "older")];
 }
 
-/** Newest first. */
+/** A table of stored runs, newest first. */
 export function runLines(runs: RunSummary[], all = false): Promise<string[]> {
   const rows = runs.map(({ id, commit, date, suite, machine, measurements, shard, state }) => [
     shortCommit(id),
@@ -34,12 +30,8 @@ export function runLines(runs: RunSummary[], all = false): Promise<string[]> {
     [shard && `shard ${shard}`, state !== "kept" && state].filter(Boolean).join(", "),
   ]);
   const header = ["run", "commit", "date (UTC)", "suite", "machine", "measurements", ""];
-  return newestRows(
-    header,
-    rows,
-    header.map((name) => name === "measurements"),
-    all,
-  );
+  const right = header.map((_, at) => at === header.length - 2);
+  return newestRows(header, rows, right, all);
 }
 
 function sparkline(values: number[]): string {
@@ -69,7 +61,7 @@ export async function trackLines(timeline: Timeline, track: Track, all = false):
 }
 
 const MAX_GROUPS = 10;
-const MAX_CHANGES_A_GROUP = 10;
+const MAX_CHANGES_PER_GROUP = 10;
 
 function headingOf(change: Change): string {
   const { from, commit, date } = change;
@@ -86,28 +78,29 @@ function changeCells({ verdict, benchmark, metric, unit, before, now, change, wa
   ];
 }
 
-const more = (count: number, indent: string) =>
-  count > 0 ? [`${indent}and ${grouped(count)} more; --all lists every one`] : [];
-
 async function groupLines(heading: string, changes: Change[], all: boolean): Promise<string[]> {
   const size = ({ change }: Change) => Math.abs(change ?? Number.MAX_VALUE);
   const sorted = changes.toSorted((a, b) => Number(isAlarm(b)) - Number(isAlarm(a)) || size(b) - size(a));
-  const shown = all ? sorted : sorted.slice(0, MAX_CHANGES_A_GROUP);
+  const shown = all ? sorted : sorted.slice(0, MAX_CHANGES_PER_GROUP);
   const rows = await grid(shown.map(changeCells), [false, false, false, true]);
-  return [`  ${heading}`, ...rows.map((row) => `  ${row}`), ...more(sorted.length - shown.length, "    ")];
+  return [
+    `  ${heading}`,
+    ...rows.map((row) => `  ${row}`),
+    ...omittedLines(sorted.length - shown.length, "more", "    "),
+  ];
 }
 
-/** Changes of one kind by commit range, newest first. Where not all fit, unwaived regressions have the room. */
+/** Lists steps or drifts by commit range, newest first. If not all fit, unwaived regressions take priority. */
 export async function changeLines(noun: string, changes: Change[], all = false): Promise<string[]> {
   if (changes.length === 0) return [];
   const groups = [...groupBy(changes.toReversed(), headingOf)];
-  const pressing = groups.toSorted(([, a], [, b]) => Number(b.some(isAlarm)) - Number(a.some(isAlarm)));
-  const room = new Set(all ? groups : pressing.slice(0, MAX_GROUPS));
-  const lines = groups.filter((group) => room.has(group)).map(([heading, some]) => groupLines(heading, some, all));
+  const regressionsFirst = groups.toSorted(([, a], [, b]) => Number(b.some(isAlarm)) - Number(a.some(isAlarm)));
+  const listed = new Set(all ? groups : regressionsFirst.slice(0, MAX_GROUPS));
+  const lines = groups.filter((group) => listed.has(group)).map(([heading, some]) => groupLines(heading, some, all));
   return [
     plural(changes.length, noun),
     ...(await Promise.all(lines)).flat(),
-    ...more(groups.length - room.size, "  "),
+    ...omittedLines(groups.length - listed.size),
     "",
   ];
 }

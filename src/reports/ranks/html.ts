@@ -1,11 +1,9 @@
 import type { RankReport } from "../../model/ranks.js";
-import { svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
-import { htmlPage } from "../html.js";
+import { htmlPage, htmlTable, responsiveChart } from "../html.js";
 import { panelChart } from "./svg.js";
 import { headlineOf, kernelTable, kindTable, panelsOf, scopeOf, shownRanks, type Table, time } from "./view.js";
 
-// Each chart is drawn twice, since the text of a wide one would shrink past reading on a phone.
 const WIDTHS = { wide: 860, narrow: 358 };
 const STYLE =
   "main{max-width:892px}svg{max-width:100%;height:auto}td:first-child,th:first-child{min-width:9.5em}.narrow{display:none}" +
@@ -16,20 +14,14 @@ const GLOSSARY =
   "Exposed communication is the part that no compute hides.";
 
 function tableMarkup({ title, header, rows }: Table): string {
-  const row = (cells: string[], tag: string) =>
-    `<tr>${cells.map((cell, at) => `<${tag}${at > 0 ? ' class="number"' : ""}>${markupText(cell)}</${tag}>`).join("")}</tr>`;
-  const body = rows.map((cells) => row(cells, "td")).join("");
-  const table = `<div class="scroll" tabindex="0"><table><thead>${row(header, "th")}</thead><tbody>${body}</tbody></table></div>`;
-  return `<h2>${markupText(title)}</h2>${rows.length > 0 ? table : ""}`;
+  return `<h2>${markupText(title)}</h2>${rows.length > 0 ? htmlTable(header, rows, 1) : ""}`;
 }
 
 export function ranksHtml(report: RankReport, all: boolean): string {
   const ranks = shownRanks(report, all);
   const panels = panelsOf(report);
   const charts = panels.map((panel) => {
-    const drawn = Object.entries(WIDTHS).map(
-      ([name, width]) => `<div class="${name}">${svgOf(panelChart(panel, ranks, report.straggler, width))}</div>`,
-    );
+    const drawn = responsiveChart(WIDTHS, (width) => panelChart(panel, ranks, report.straggler, width));
     return `<h2>${panel.title}</h2>${drawn.join("")}`;
   });
   const keys = panels.flatMap(({ parts }) => parts.map(({ key }) => key));

@@ -17,7 +17,7 @@ import {
 const BAR_COLUMNS = 40;
 const LONGEST_NAME = 48;
 
-/** Rounds where each part ends, so that equal totals give equal bars. */
+/** Rounds the end of each part instead of its length, so that equal totals give bars of equal length. */
 function barOf(rank: RankTimes, parts: Part[], longest: number): string {
   const endOf = (at: number) => Math.round((totalOf(rank, parts.slice(0, at + 1)) / (longest || 1)) * BAR_COLUMNS);
   return parts.reduce((bar, { mark }, at) => bar.padEnd(endOf(at), mark), "");
@@ -30,10 +30,8 @@ async function panelLines({ title, parts }: Panel, ranks: RankTimes[], straggler
     `${rank.rank === straggler ? "→ " : ""}${rank.rank}`,
     ...parts.map(({ key }) => time(rank[key])),
   ]);
-  const lines = await grid(
-    [header, ...rows],
-    header.map(() => true),
-  );
+  const right = header.map(() => true);
+  const lines = await grid([header, ...rows], right);
   const bars = [
     parts.map(({ mark, key }) => `${mark} ${key}`).join("  "),
     ...ranks.map((rank) => barOf(rank, parts, longest)),
@@ -42,19 +40,12 @@ async function panelLines({ title, parts }: Panel, ranks: RankTimes[], straggler
 }
 
 async function tableLines({ title, header, rows }: Table, all: boolean): Promise<string[]> {
-  // A kernel's template arguments can fill a screen.
+  // Long names are shortened, since a kernel's template arguments can fill a screen.
   const short = (name: string) =>
     all || name.length <= LONGEST_NAME ? name : `${name.slice(0, 27)}…${name.slice(-20)}`;
   const cells = rows.map(([name = "", ...figures]) => [short(name), ...figures]);
-  return rows.length > 0
-    ? [
-        title,
-        ...(await grid(
-          [header, ...cells],
-          header.map((_, at) => at > 0),
-        )),
-      ]
-    : [title];
+  const right = header.map((_, at) => at > 0);
+  return rows.length > 0 ? [title, ...(await grid([header, ...cells], right))] : [title];
 }
 
 export async function ranksTerminal(report: RankReport, { all = false, colour = false } = {}): Promise<string> {

@@ -1,4 +1,4 @@
-// What the terminal, the page and the picture all show.
+// The text, panels and tables that the terminal, HTML and SVG reports of ranks share.
 
 import type { CommunicationTimes, RankReport, RankTimes } from "../../model/ranks.js";
 import { formatChange, formatNumber, formatValue, grouped, plural } from "../../model/words.js";
@@ -11,7 +11,7 @@ const MAX_KERNELS = 10;
 export interface Part {
   key: keyof RankTimes;
   tone: Tone;
-  /** For the terminal, where there may be no colour. */
+  /** The character that draws this part on a terminal, which may have no colour. */
   mark: string;
 }
 
@@ -46,7 +46,7 @@ export function scopeOf({ ranks, steps, device, baselineStep }: RankReport, show
   return `${plural(ranks.length, "rank")} on the ${device.toUpperCase()}, ${traced}.${change} Times cover the whole trace.${some}`;
 }
 
-/** Of a large job, the ranks that wait least and most. */
+/** The ranks to show: all of them or, for a large job, those that wait least and most. */
 export function shownRanks({ ranks }: RankReport, all: boolean): RankTimes[] {
   if (all || ranks.length <= MAX_RANKS) return ranks;
   const sorted = [...ranks].sort((a, b) => a.waiting - b.waiting);

@@ -35,7 +35,7 @@ function headOf(section: Section, scale: number, continued: boolean, { extent, f
   );
 }
 
-/** Where the groups that fit into `room` end. */
+/** Returns the index just past the last group, from `from` on, that fits into a height of `room`. */
 function fitting(groups: BarGroup[], from: number, room: number, bars: GroupedBars): number {
   let [end, used] = [from, 0];
   for (let group = groups[end]; group; group = groups[++end]) {
@@ -45,7 +45,7 @@ function fitting(groups: BarGroup[], from: number, room: number, bars: GroupedBa
   return end;
 }
 
-/** `used` is how much of the first page is taken. Without it there are no pages to fill, and blocks are only kept short. */
+/** `used` is the height already taken on the first page. Without it, blocks are limited in height but not paged. */
 export function chartBlocks(sections: Section[], files: string[], width: number, used?: number): Chart[] {
   const blocks: Chart[] = [];
   let top = used === undefined ? 0 : used + PDF_GAP;
@@ -55,7 +55,7 @@ export function chartBlocks(sections: Section[], files: string[], width: number,
       for (let from = 0; from < groups.length; ) {
         const head = headOf(section, scale, from > 0, bars);
         const room = PDF_HEIGHT - head.height - 2 * SPACING - AXIS_HEIGHT;
-        // A chart starts a new page sooner than leave one group behind.
+        // If fewer than two groups fit on this page, the chart starts on the next.
         const here = fitting(groups, from, room - top, bars);
         const fits = here >= Math.min(from + 2, groups.length);
         const end = fits ? here : Math.max(from + 1, fitting(groups, from, room, bars));

@@ -1,4 +1,5 @@
-// The page holds each chart at two widths, so that a phone shows its text unshrunk, and needs no script.
+// The side-by-side report as HTML. It needs no script, and holds each chart at two widths so that a phone need not
+// shrink it.
 
 import style from "inline:side-by-side.css";
 import { formatValue } from "../../model/words.js";

@@ -1,4 +1,4 @@
-// What a side-by-side report says: a section for each metric, split where one scale would not do.
+// The content of a side-by-side report: a section for each metric, with several scales if the values differ widely.
 
 import { groupBy } from "../../model/group.js";
 import type { SideBySide, SideBySideRow } from "../../model/side-by-side.js";
@@ -6,9 +6,9 @@ import { formatChange, grouped, plural } from "../../model/words.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
 import { configurationNames, fileNames } from "../naming.js";
 
-/** On one scale, the longest bar of a group is at least this share of the longest of all. */
+/** A group gets another scale if its longest bar is less than this share of the longest bar on the current one. */
 const MIN_SHARE = 1 / 12;
-/** Some hundreds of pages. A million bars would take more memory than Node has. */
+/** The most bars drawn, which fill some hundreds of pages. A million would take more memory than Node has. */
 const MAX_BARS = 20_000;
 const DIRECTIONS = { lower: "lower is better", higher: "higher is better", unknown: "not known which way is better" };
 
@@ -16,7 +16,7 @@ export interface Section {
   metric: string;
   direction: string;
   unit: string;
-  /** How each file stands against the first. */
+  /** A line for each file with its overall change from the first file. */
   summary: string[];
   /** The groups that share an axis, largest first. */
   scales: BarGroup[][];
@@ -41,7 +41,7 @@ function byScale(groups: BarGroup[]): BarGroup[][] {
   return [...scales].sort(([a], [b]) => b - a).map(([, scale]) => scale);
 }
 
-/** The geometric mean of the ratios, in which a large configuration counts no more than a small one. */
+/** A file's change from the first, as the geometric mean of the ratios, so that every configuration counts equally. */
 function againstFirst(rows: SideBySideRow[], files: string[], at: number): string[] {
   const logs = rows.flatMap(({ figures: { 0: first, [at]: own } }) =>
     typeof first === "number" && typeof own === "number" && first > 0 && own > 0 ? Math.log(own / first) : [],
