@@ -1,6 +1,5 @@
 import { type Comparison, VERDICTS, type Verdict } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
-import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { listed, quoted, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
@@ -10,17 +9,11 @@ import { checkPaired } from "./methods/paired.js";
 import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
-import { judgePairs, judgeUnpaired } from "./suite.js";
+import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
+
+export type { CompareInput };
 
 export const NO_BASELINE = "there is no baseline yet, so nothing was compared.";
-
-export interface CompareInput {
-  /** Oldest first. */
-  baseline: Run[];
-  /** One run, or repeats of the same commit. */
-  current: Run[];
-  policy?: Policy;
-}
 
 function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   const unknown = failOn.find((verdict) => !VERDICTS.includes(verdict));
@@ -45,8 +38,7 @@ export function compare(input: CompareInput): Comparison {
   const warnings: string[] = [];
   const paired = policy.method === "paired";
   if (paired) checkPaired(baseline, current, policy);
-  // Paired baseline runs are all of one commit, so a benchmark that any of them holds counts as removed if it is
-  // absent.
+  // Paired baseline runs are all of one commit, so a missing benchmark is removed if any of them holds it.
   const series = matchSeries(baseline, current, rules, warnings, { keepRetired: paired });
   const { tally, unlike, suite } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
   const { rows, gated, verdicts, undirected, doubtful, stillLearning } = tally;

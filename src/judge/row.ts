@@ -14,9 +14,9 @@ import { judgeGolden } from "./methods/golden.js";
 import { judgeLearned, type LearnedContext } from "./methods/learned.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
-import { type ComparableSeries, figureOf, isImpossible, type PreparedSeries } from "./series.js";
+import { figureOf, isImpossible, type PreparedSeries } from "./series.js";
 
-const UNKNOWN_DIRECTION = "it is not known whether higher or lower is better";
+const UNKNOWN_DIRECTION: Finding = { verdict: "ungated", reason: "it is not known whether higher or lower is better" };
 
 export interface Context extends FixedContext, LearnedContext {
   golden?: Golden;
@@ -74,11 +74,8 @@ function findUnfinished({ current, past }: PreparedSeries, { nothingMissing, gol
   return undefined;
 }
 
-function findOutOfBounds({
-  settings: { floor, ceiling },
-  values,
-  subject: { unit },
-}: PreparedSeries): Finding | undefined {
+function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries): Finding | undefined {
+  const { floor, ceiling } = settings;
   if (ceiling !== undefined && exceeds(reachedByMajority(values), ceiling)) {
     return { verdict: "regressed", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
   }
@@ -108,15 +105,11 @@ function findUnmatched({ current, values, subject, newest }: PreparedSeries): Fi
 }
 
 /** Makes the row unchanged if the absolute change is within `minChange`, however large the relative change is. */
-function ignoreSmallChange(
-  finding: Finding,
-  { settings, subject, newest, values }: PreparedSeries,
-  baseline: number,
-): Finding {
-  const least = settings.minChange ?? newest?.minChange ?? subject.minChange;
-  if (least === undefined || finding.verdict === "unchanged") return finding;
-  if (exceeds(reachedByMajority(values.map((value) => Math.abs(value - baseline))), least)) return finding;
-  const reason = `within the least change that counts, ${formatValue(least, subject.unit)}`;
+function ignoreSmallChange(finding: Finding, series: PreparedSeries, baseline: number): Finding {
+  const { minChange, subject, values } = series;
+  if (minChange === undefined || finding.verdict === "unchanged") return finding;
+  if (exceeds(reachedByMajority(values.map((value) => Math.abs(value - baseline))), minChange)) return finding;
+  const reason = `within the least change that counts, ${formatValue(minChange, subject.unit)}`;
   return { ...finding, verdict: "unchanged", reason, doubtful: false };
 }
 
@@ -135,13 +128,12 @@ function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding
   const expected = series.past.at(-1);
   if (context.paired && !expected?.limit) return judgePaired(series, context.paired);
   const model = context.noiseModels?.get(series);
-  if (model) return ignoreSmallChange(judgeLearned(series as ComparableSeries, model, context), series, model.baseline);
-  if (!expected?.limit)
-    return mentionWarmup(
-      ignoreSmallChange(judgeFixed(series as ComparableSeries, baseline, context), series, baseline),
-      series.subject,
-    );
-  const finding = judgeGolden(series as ComparableSeries, expected, expected.limit);
+  if (model) return ignoreSmallChange(judgeLearned(series, model, context), series, model.baseline);
+  if (!expected?.limit) {
+    const finding = ignoreSmallChange(judgeFixed(series, baseline, context), series, baseline);
+    return mentionWarmup(finding, series.subject);
+  }
+  const finding = judgeGolden(series, expected, expected.limit);
   return finding.verdict === "failed" ? finding : ignoreSmallChange(finding, series, baseline);
 }
 
@@ -160,13 +152,8 @@ function findBeforeComparing(series: PreparedSeries, context: Context): Finding 
 /** Whether the series will be compared with its baseline by a method other than a golden file's limit. */
 export function isComparable(series: PreparedSeries, context: Context): boolean {
   const { past, values, better } = series;
-  return (
-    past.length > 0 &&
-    values.length > 0 &&
-    better !== "unknown" &&
-    !past.at(-1)?.limit &&
-    !findBeforeComparing(series, context)
-  );
+  const hasBothSides = past.length > 0 && values.length > 0;
+  return hasBothSides && better !== "unknown" && !past.at(-1)?.limit && !findBeforeComparing(series, context);
 }
 
 /** Whether the series is comparable and has enough past values to learn noise from. */
@@ -179,8 +166,7 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
   const early = findBeforeComparing(series, context);
   const compared = early ? undefined : (findOutOfBounds(series) ?? judgeAgainstBaseline(series, context));
   const matched = series.baseline !== null && series.values.length > 0;
-  const finding: Finding =
-    early ?? compared ?? (matched ? { verdict: "ungated", reason: UNKNOWN_DIRECTION } : findUnmatched(series));
+  const finding: Finding = early ?? compared ?? (matched ? UNKNOWN_DIRECTION : findUnmatched(series));
   const bounded = !early && series.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
   const row = rowOf(series, applyDoubt(finding, series, context));
   return {
@@ -188,13 +174,13 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
     doubtful: Boolean(finding.doubtful),
     stillLearning: Boolean(finding.stillLearning),
     gated: compared !== undefined || bounded,
-    undirected: matched && !early && !compared,
+    undirected: finding === UNKNOWN_DIRECTION,
   };
 }
 
+/** A quick test that spares most rows the work of `differences`. */
 function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]): boolean {
   for (const name in after) if (before?.[name] !== after[name]) return true;
-  for (const name in before) if (after?.[name] === undefined) return true;
   return false;
 }
 
@@ -210,15 +196,8 @@ function changesBetween(before: Measurement, after: Measurement): Difference[] |
 }
 
 function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSeries, finding: Finding): Row {
-  const {
-    verdict,
-    reason,
-    interval,
-    noise,
-    detectable,
-    cleared,
-    method = newest?.limit ? "golden" : "fixed",
-  } = finding;
+  const { verdict, reason, interval, noise, detectable, cleared } = finding;
+  const method = finding.method ?? (newest?.limit ? "golden" : "fixed");
   const { benchmark, metric, unit, params } = subject;
   const baseline = finding.baseline ?? usable ?? (newest?.unit === unit ? figureOf(newest) : undefined) ?? null;
   const current = finding.current ?? (values.length > 0 ? median(values) : null);

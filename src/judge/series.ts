@@ -25,6 +25,8 @@ export interface PreparedSeries {
   subject: Measurement;
   settings: Settings;
   better: Direction;
+  /** The smallest absolute change that counts: from a rule, else the baseline, else the results. */
+  minChange?: number;
   /** The newest baseline measurement, usable or not. */
   newest?: Measurement;
   /** The median of `pastValues`, or null if there are none. */
@@ -37,11 +39,6 @@ export interface PreparedSeries {
   /** The current measurements, one for each repeat, and those of their values that are finite. */
   current: Measurement[];
   values: number[];
-}
-
-/** A prepared series that has values on both sides and a known direction. */
-export interface ComparableSeries extends PreparedSeries {
-  better: Exclude<Direction, "unknown">;
 }
 
 /** A time of zero or less is invalid, unless it has a `minChange` (as waiting time does) or a golden limit. */
@@ -81,5 +78,6 @@ export function prepareSeries({ subject, past: all, current }: Series, settings:
   const newest = all.findLast(Boolean);
   const baselineDirection = newest?.unit === subject.unit ? newest.better : "unknown";
   const better = settings.better ?? (baselineDirection === "unknown" ? subject.better : baselineDirection);
-  return { subject, settings, better, newest, baseline, pastByRun: all, past, pastValues, current, values };
+  const minChange = settings.minChange ?? newest?.minChange ?? subject.minChange;
+  return { subject, settings, better, minChange, newest, baseline, pastByRun: all, past, pastValues, current, values };
 }

@@ -43,8 +43,7 @@ export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], S
       const [start, end] = surroundings(points, points.indexOf(at), values.length);
       const [before, now] = [median(values.slice(start, at)), median(values.slice(at, end))];
       const near = (level: number) => (value: number) => Math.abs(value - level) < Math.abs(now - before) / 4;
-      // Two changed values at the end can produce a split one run too early. Skip it until a third value confirms the
-      // step.
+      // Two changed values at the end can produce a split one run too early, so wait for a third.
       if (at === values.length - 3 && near(before)(values[at] ?? now)) return [];
       const exact = values.slice(at - 3, at).every(near(before)) && values.slice(at, at + 3).every(near(now));
       return { ...shift(at - 1, at, before, now), exact };

@@ -12,8 +12,10 @@ import { type Context, canLearn, isComparable, type Judged, judgeSeries } from "
 import type { Rules } from "./rules.js";
 import { type PreparedSeries, prepareSeries, type Series } from "./series.js";
 
-interface SuiteInput {
+export interface CompareInput {
+  /** Oldest first. */
   baseline: Run[];
+  /** One run, or repeats of the same commit. */
   current: Run[];
   policy?: Policy;
 }
@@ -51,7 +53,7 @@ function smallSuiteVerdict(rows: Row[]): ReturnType<typeof judgeSuite> | undefin
   return first && { verdict: rows.every(({ verdict }) => verdict === first.verdict) ? first.verdict : "unchanged" };
 }
 
-export function judgeUnpaired(series: Series[], { baseline, current, policy = {} }: SuiteInput, rules: Rules) {
+export function judgeUnpaired(series: Series[], { baseline, current, policy = {} }: CompareInput, rules: Rules) {
   const enoughRuns = baseline.length >= MIN_HISTORY;
   const context: Context = {
     golden: baseline.at(-1)?.golden,
@@ -79,7 +81,7 @@ export function judgeUnpaired(series: Series[], { baseline, current, policy = {}
 /** Judges paired runs. Both sides ran on one machine, so learned noise and hardware differences do not apply. */
 export function judgePairs(
   series: Series[],
-  { baseline, current, policy = {} }: SuiteInput,
+  { baseline, current, policy = {} }: CompareInput,
   rules: Rules,
 ): ReturnType<typeof judgeUnpaired> {
   const context: Context = { golden: baseline.at(-1)?.golden };

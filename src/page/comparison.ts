@@ -1,10 +1,10 @@
 // The table of the comparison's HTML report. Rows are added to the document a batch at a time, which keeps it quick.
 
-import { grouped, percent, plural } from "../model/words.js";
+import { grouped, plural } from "../model/words.js";
 import { historyChart, spreadChart } from "../reports/charts/row-details.js";
 import { svgOf } from "../reports/charts/svg.js";
-import { type DisplayRow, figuresOf, remarksOf, toneOf } from "../reports/comparison/display-row.js";
-import { changeCell, intervalCell, valueCell } from "../reports/comparison/wording.js";
+import { type DisplayRow, figuresOf, remarksOf, toneOf, uncertaintyOf } from "../reports/comparison/display-row.js";
+import { changeCell, valueCell } from "../reports/comparison/wording.js";
 import { visible } from "../reports/escape.js";
 import { byId, element, pageData } from "./dom.js";
 
@@ -48,8 +48,7 @@ function detailsOf(row: DisplayRow, width: number): HTMLElement[] {
   const facts = [
     `${row.metric}: ${figuresOf(row)}`,
     row.better !== "unknown" && `${row.better} is better`,
-    row.noise !== undefined && `usual noise ±${percent(row.noise)}`,
-    row.interval && `95% interval ${intervalCell(row)}`,
+    ...uncertaintyOf(row),
   ];
   const drawn = [historyChart, spreadChart].flatMap((chartOf) => chartOf(row, Math.min(width, CHART_WIDTH)) ?? []);
   const charts = element("div", { class: "charts" });

@@ -1,7 +1,7 @@
 // The Mann-Whitney test, and the distribution of its U for samples of n and m values from one population.
 // Throughout, `ties` is the size of each group of equal values in the pooled sample, in ascending order of value.
 
-import { ascending, sum } from "./quantiles.js";
+import { ascending, maxOf, minOf, sum } from "./quantiles.js";
 
 /**
  * The two-sided Mann-Whitney test. `u` counts the pairs in which the value from `a` is the larger, and a tie as a half.
@@ -17,7 +17,7 @@ export function mannWhitney(a: readonly number[], b: readonly number[]): { u: nu
 
 /** Whether the ranges of two samples touch or cross. */
 export function overlap(a: readonly number[], b: readonly number[]): boolean {
-  return least(a) <= greatest(b) && least(b) <= greatest(a);
+  return minOf(a) <= maxOf(b) && minOf(b) <= maxOf(a);
 }
 
 /** Walks two sorted samples together, one group of equal values at a time. */
@@ -36,14 +36,6 @@ function rank(a: Float64Array, b: Float64Array): { u: number; ties: number[] } {
     ties.push(i - belowInA + j - belowInB);
   }
   return { u, ties };
-}
-
-function least(values: readonly number[]): number {
-  return values.reduce((found, value) => Math.min(found, value), Infinity);
-}
-
-function greatest(values: readonly number[]): number {
-  return values.reduce((found, value) => Math.max(found, value), -Infinity);
 }
 
 /** Exact counting takes time proportional to (n * m)². Past 20 against 20, the normal approximation is close enough. */

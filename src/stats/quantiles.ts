@@ -64,6 +64,10 @@ export function select(values: Float64Array, rank: number): number {
   return values[rank] ?? Number.NaN;
 }
 
+/** Unlike `Math.min(...values)` and `Math.max(...values)`, these take a list of any length. */
+export const minOf = (values: readonly number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity);
+export const maxOf = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
+
 /** The index of the first greatest value, or 0 for an empty list. */
 export function argMax(values: number[]): number {
   return values.reduce((most, value, at) => (value > (values[most] ?? value) ? at : most), 0);

@@ -21,8 +21,7 @@ export function subsegment({ values, order: outer, known }: Segment, start: numb
   const key = start * values.length + end;
   const found = known.get(key);
   if (found) return found;
-  // A branch-free `filter`, several times faster: every index is written, and the next overwrites it unless it is in
-  // range.
+  // A branch-free `filter`, several times faster: every index is written, then overwritten unless it is in range.
   const size = end - start;
   const order: number[] = new Array(size);
   for (let next = 0, kept = 0; kept < size && next < outer.length; next++) {

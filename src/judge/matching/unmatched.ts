@@ -22,8 +22,7 @@ function keyWithout(dropped: Set<string>, { params, metric }: Measurement): stri
   if (!params) return undefined;
   const names = Object.keys(params);
   const common = names.filter((name) => !dropped.has(name)).sort();
-  // With no parameter left, rows match only if their sole parameter is `name`, which a nameless file takes from its
-  // path.
+  // With no parameter left, rows match only if they have just `name`, which a nameless file takes from its path.
   if (common.length === 0 && names.some((name) => name !== "name")) return undefined;
   return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
 }

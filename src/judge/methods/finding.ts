@@ -3,7 +3,7 @@
 import type { Row } from "../../model/comparison.js";
 
 export interface Finding extends Pick<Row, "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared"> {
-  /** The default is "fixed". */
+  /** The default is "fixed", or "golden" if the baseline has a golden limit. */
   method?: Row["method"];
   /** The two values that were compared, if they are not the medians. */
   baseline?: number;

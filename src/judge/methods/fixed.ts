@@ -6,7 +6,7 @@ import { formatWorse } from "../../model/words.js";
 import { changeInterval } from "../../stats/intervals.js";
 import { mannWhitney, overlap } from "../../stats/mann-whitney.js";
 import { limitsOf } from "../rules.js";
-import type { ComparableSeries } from "../series.js";
+import type { PreparedSeries } from "../series.js";
 import { exceeds, type Finding, reachedByMajority } from "./finding.js";
 
 /** The fail limit while a history is short: twice the time. 15% would fire on nearly half of all clean runs. */
@@ -46,7 +46,7 @@ function within(warn: number): string {
 }
 
 function judgeSlowdown(
-  series: ComparableSeries,
+  series: PreparedSeries,
   worse: number,
   overlapping: string | undefined,
   { unlike, learning }: FixedContext,
@@ -71,7 +71,7 @@ function judgeSlowdown(
   return { verdict: "suspect", reason, doubtful: doubtful && !wide };
 }
 
-export function judgeFixed(series: ComparableSeries, baseline: number, context: FixedContext): Finding {
+export function judgeFixed(series: PreparedSeries, baseline: number, context: FixedContext): Finding {
   const { warn } = limitsOf(series.settings);
   const [before, after] = [pooledSamples(series.past), pooledSamples(series.current)];
   const changes = series.values.map((value) => worseBy(baseline, value, series.better));

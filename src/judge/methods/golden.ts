@@ -2,10 +2,10 @@
 
 import { worseBy } from "../../model/comparison.js";
 import type { Limit } from "../../model/golden.js";
-import type { Measurement } from "../../model/run.js";
+import type { Direction, Measurement } from "../../model/run.js";
 import { formatValue, grouped, percent, plural } from "../../model/words.js";
 import { ascending, mean, median, quantile } from "../../stats/quantiles.js";
-import type { ComparableSeries } from "../series.js";
+import type { PreparedSeries } from "../series.js";
 import { type Finding, reachedByMajority } from "./finding.js";
 
 /** If no step lies inside the limit's window, this many steps after the window's start are used instead. */
@@ -42,7 +42,7 @@ function statisticOf({ value, samples, steps }: Measurement, limit: Limit): numb
 }
 
 /** Returns 1 if `current` is worse than the limit allows, -1 if it is better than the limit allows, and otherwise 0. */
-function sideOf(baseline: number, current: number, limit: Limit, better: ComparableSeries["better"]): number {
+function sideOf(baseline: number, current: number, limit: Limit, better: Direction): number {
   const worse = worseBy(baseline, current, better);
   const allowance = worse > 0 ? limit.worse : limit.better;
   if (allowance === undefined) return 0;
@@ -66,7 +66,7 @@ function checkEachStep(
   expected: Measurement,
   now: Measurement,
   limit: Limit,
-  better: ComparableSeries["better"],
+  better: Direction,
 ): LimitCheck | undefined {
   const measured = new Map(now.steps?.map((step, at) => [step, now.samples?.[at]]));
   const pairs = (expected.steps ?? []).flatMap((step, at) => {
@@ -75,8 +75,7 @@ function checkEachStep(
       ? []
       : { baseline, current, side: sideOf(baseline, current, limit, better) };
   });
-  // The results must reach the golden file's last step. Side figures are exempt: a log reports memory only once or
-  // twice.
+  // The results must reach the golden file's last step, except side figures: a log reports memory only once or twice.
   if (pairs.length === 0 || (!now.side && (now.steps?.at(-1) ?? 0) < (expected.steps?.at(-1) ?? 0))) return undefined;
   const misses = pairs.filter(({ side }) => side !== 0);
   const allowed = pairs.length === 1 ? 0 : Math.min(Math.max(1, Math.floor(pairs.length / 100)), MAX_MISSES);
@@ -86,12 +85,7 @@ function checkEachStep(
   return { side, baseline, current, detail: `${grouped(misses.length)} of ${plural(pairs.length, "step")} missed` };
 }
 
-function checkLimit(
-  expected: Measurement,
-  now: Measurement,
-  limit: Limit,
-  better: ComparableSeries["better"],
-): LimitCheck | undefined {
+function checkLimit(expected: Measurement, now: Measurement, limit: Limit, better: Direction): LimitCheck | undefined {
   if (limit.statistic === "each-step" && expected.steps && now.steps)
     return checkEachStep(expected, now, limit, better);
   const lastCounted = Math.min(limit.window?.[1] ?? 0, expected.steps?.at(-1) ?? 0);
@@ -112,7 +106,7 @@ function describe(allowance: number, { absolute, scale }: Limit, unit: string): 
   return `the golden file's limit of ${relative}${absolute ? ` plus ${formatValue(absolute, unit)}` : ""}`;
 }
 
-export function judgeGolden({ current, better }: ComparableSeries, expected: Measurement, limit: Limit): Finding {
+export function judgeGolden({ current, better }: PreparedSeries, expected: Measurement, limit: Limit): Finding {
   const checks = current.flatMap((measurement) => checkLimit(expected, measurement, limit, better) ?? []);
   const [first] = checks;
   if (!first || checks.length < current.length) {

@@ -5,7 +5,7 @@ import type { Policy } from "../../model/policy.js";
 import { formatWorse, listed, percent } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import type { Settings } from "../rules.js";
-import type { ComparableSeries, PreparedSeries } from "../series.js";
+import type { PreparedSeries } from "../series.js";
 import { exceeds, type Finding, reachedByMajority } from "./finding.js";
 import type { NoiseModel } from "./noise-model.js";
 import type { Score, SuiteNoise } from "./noise-scores.js";
@@ -101,7 +101,7 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
 }
 
 export function judgeLearned(
-  series: ComparableSeries,
+  series: PreparedSeries,
   { noise, baseline, newest }: NoiseModel,
   context: LearnedContext,
 ): Finding {

@@ -16,17 +16,7 @@ export interface NoiseModel {
   newest: number;
 }
 
-interface Scaled {
-  series: PreparedSeries;
-  values: Float64Array;
-  newest: number;
-  /** The values are logarithms. */
-  relative: boolean;
-  scale(value: number): number;
-  unscale(level: number): number;
-}
-
-/** Scales values so that larger is worse: as logarithms or, if the series reaches zero, as multiples of its mean. */
+/** Scales values so that larger is worse: as logarithms or, if the series reaches zero, as multiples of its size. */
 function scaleOf({ pastValues, values, better }: PreparedSeries) {
   const sign = better === "higher" ? -1 : 1;
   if (pastValues.every((value) => value > 0) && values.every((value) => value > 0)) {
@@ -44,12 +34,13 @@ function scaleOf({ pastValues, values, better }: PreparedSeries) {
   };
 }
 
+/** The series' scaled values, with one slot for each baseline run and then each repeat. NaN is a gap. */
 function scaled(
   series: PreparedSeries,
   sameHardware: boolean[],
   repeatOf: (m: Measurement, at: number) => number,
   repeats: number,
-): Scaled {
+) {
   const { relative, scale, unscale } = scaleOf(series);
   const values = new Float64Array(sameHardware.length + repeats).fill(Number.NaN);
   // Finds the run of each usable measurement. `series.past` is `series.pastByRun` without its gaps and failures.
@@ -80,6 +71,7 @@ function repeatFinder(current: Run[]): (measurement: Measurement, at: number) =>
   return (measurement, at) => held.findIndex((run, repeat) => repeat >= at && run.has(measurement));
 }
 
+/** Returns each series' model, the suite's noise, and how this machine differs if the history has none like it. */
 export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], current: Run[]) {
   const sameHardware = baseline.map(({ environment }) => !hardwareMismatch(environment, current[0]?.environment));
   const repeatOf = repeatFinder(current);

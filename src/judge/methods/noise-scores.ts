@@ -148,8 +148,7 @@ export function learnNoise(
     const past = pastOf(values, runs);
     return { values, relative, past, errors: past.errors };
   });
-  // Constant series carry no information about the runner and would pin the suite's median at zero, so they are left
-  // out.
+  // Constant series are left out: they tell nothing about the runner, and would pin the suite's median at zero.
   const ratios = members.filter(({ relative }) => relative);
   const noisy = ratios.filter(({ errors }) => errors.some(Boolean));
   const residuals = withoutCommonFactor(noisy);

@@ -90,7 +90,7 @@ function decide({ worse, atWorst, significant }: Evidence, least: number, fail: 
 }
 
 export function judgePaired(series: PreparedSeries, { pairs, family }: PairedContext): Finding {
-  const { settings, subject, newest, better } = series;
+  const { settings, minChange = 0, better } = series;
   const method = "paired";
   if (pairs.length === 0) {
     return { method, verdict: "suspect", reason: "no pair holds it on both sides", doubtful: true };
@@ -108,7 +108,7 @@ export function judgePaired(series: PreparedSeries, { pairs, family }: PairedCon
   const sign = better === "higher" ? -1 : 1;
   const worse = relative(sign * shift);
   const evidence = { worse, atWorst: relative(Math.max(sign * low, sign * high)), significant };
-  const absolute = (settings.minChange ?? newest?.minChange ?? subject.minChange ?? 0) / size;
+  const absolute = minChange / size;
   // Converts to the scale of `worse`, which for a rate is a share of the current value and not of the baseline.
   const asWorse = shift === 0 ? absolute : absolute * Math.abs(worse / relative(shift));
   const finding = decide(evidence, Math.max(minRelativeChange(settings), asWorse), settings.fail ?? 0, counted);

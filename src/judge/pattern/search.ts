@@ -165,8 +165,7 @@ export function possibleConditions(benchmarks: readonly Params[]): number {
   let possible = 0;
   for (const counts of valueCounts(benchmarks).values()) {
     for (const [value, count] of counts) {
-      // A number gives three conditions (=, >= and <=). If the parameter has only two values, the bounds repeat the
-      // equality.
+      // A number gives three conditions (=, >= and <=), but with only two values the bounds repeat the equality.
       if (count < benchmarks.length) possible += counts.size > 2 && Number.isFinite(numeric(value)) ? 3 : 1;
     }
   }

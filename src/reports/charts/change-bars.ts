@@ -1,10 +1,21 @@
 // A diverging bar chart of changes, with each row's noise band or confidence interval.
 
-import { formatChange, percent } from "../../model/words.js";
-import { type DisplayRow, figuresOf, remarksOf, toneOf } from "../comparison/display-row.js";
-import { intervalCell } from "../comparison/wording.js";
+import { formatChange } from "../../model/words.js";
+import { type DisplayRow, figuresOf, remarksOf, toneOf, uncertaintyOf } from "../comparison/display-row.js";
 import { type Axis, percentAxis } from "./axis.js";
-import { CAPTION, type Chart, fitted, label, linesOf, paginate, placed, shape, textWidth, tooltip } from "./svg.js";
+import {
+  CAPTION,
+  type Chart,
+  fitted,
+  label,
+  linesOf,
+  paginate,
+  placed,
+  shape,
+  stacked,
+  textWidth,
+  tooltip,
+} from "./svg.js";
 
 const [LINE, BAR_ROW, AXIS] = [14, 22, 22];
 const MAX_LINES = 4;
@@ -90,12 +101,6 @@ function barOf(row: DisplayRow, y: number, { at }: Axis): string {
   return band + bar + shape("path", { d, fill: "none", stroke: "ink" });
 }
 
-function hintOf(row: DisplayRow): string {
-  const noise = row.noise === undefined ? [] : [`usual noise ±${percent(row.noise)}`];
-  const interval = row.interval ? [`95% interval ${intervalCell(row)}`] : [];
-  return tooltip([`${row.name}: ${figuresOf(row)}`, ...noise, ...interval, row.reason].join("; "));
-}
-
 function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, axis: Axis): string {
   const { width, narrow, left, plot, figures } = layout;
   const nameTop = narrow ? 10 : middle - ((name.length - 1) * LINE) / 2;
@@ -108,7 +113,7 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const tone = toneOf(row, "muted");
   const right = width - figures;
   const parts = [
-    hintOf(row),
+    tooltip([`${row.name}: ${figuresOf(row)}`, ...uncertaintyOf(row), row.reason].join("; ")),
     ...name.map((line, at) => label(0, nameTop + at * LINE, line)),
     layout.barred ? placed(left, 0, { body: rules.join("") + barOf(row, middle, axis) }) : "",
     label(Math.max(left + plot, right - 68), middle, changeText(row), { anchor: "end", bold: true, tone }),
@@ -126,13 +131,11 @@ export function changeBars(rows: DisplayRow[], options: BarOptions): Chart[] {
   const axis = percentAxis({ values, width: layout.plot, height: 0 });
   const lines = rows.map((row) => lineOf(row, layout, remarks));
   return paginate(lines, height - AXIS).map((page) => {
-    let [top, body] = [0, ""];
-    for (const line of page) {
-      body += placed(0, top, { body: drawLine(line, layout, axis) });
-      top += line.height;
-    }
-    const scale = layout.barred ? placed(layout.left, top, axis) : "";
-    return { width, height: top + AXIS, title: "The change of each row from the baseline", body: body + scale };
+    const title = "The change of each row from the baseline";
+    const drawn = page.map((line) => ({ width, height: line.height, title, body: drawLine(line, layout, axis) }));
+    const bars = stacked(drawn, 0);
+    const scale = layout.barred ? placed(layout.left, bars.height, axis) : "";
+    return { ...bars, height: bars.height + AXIS, body: bars.body + scale };
   });
 }
 

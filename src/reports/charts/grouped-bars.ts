@@ -1,8 +1,8 @@
-// A group of bars for each configuration, with one bar for each file. Every bar is labelled, so colour is not
-// essential.
+// A group of bars for each configuration, with one bar for each file. Labels make the colours optional.
 
 import type { Gap } from "../../model/side-by-side.js";
 import { formatChange, formatValue } from "../../model/words.js";
+import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Axis, valueAxis } from "./axis.js";
 import {
   type Attributes,
@@ -79,7 +79,7 @@ export class GroupedBars {
   ) {
     this.tags = tagsOf(files, width);
     const values = all.flatMap(({ figures }) => figures.filter((figure) => typeof figure === "number"));
-    this.extent = [values.reduce((a, b) => Math.min(a, b), 0), values.reduce((a, b) => Math.max(a, b), 0)];
+    this.extent = [Math.min(0, minOf(values)), Math.max(0, maxOf(values))];
     this.left = Math.max(...this.tags.map((tag) => textWidth(tag, SMALL))) + 8;
     const texts = all.flatMap((group) =>
       files.map((_, at) => `${this.figureText(group, at)} ${changeText(group, at)}`),

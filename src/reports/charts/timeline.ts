@@ -1,6 +1,7 @@
 // A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
 
 import { isAlarm } from "../../model/timeline.js";
+import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
 import { valueAxis } from "./axis.js";
 import { CAPTION, type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
@@ -109,8 +110,7 @@ function moveShapes({ curves, range: [first, last], linkOf }: TimelineOptions, p
 /** The values that the axis must cover. Noise bands are clipped, since they are very wide just after a large step. */
 function extentOf(curves: Curve[], places: number[]): number[] {
   const figures = curves.flatMap(({ values }) => places.map((at) => values[at] ?? Number.NaN)).filter(Number.isFinite);
-  const low = figures.reduce((a, b) => Math.min(a, b), Infinity);
-  const high = figures.reduce((a, b) => Math.max(a, b), -Infinity);
+  const [low, high] = [minOf(figures), maxOf(figures)];
   const [floor, ceiling] = [Math.max(low - (high - low) / 10, low < 0 ? -Infinity : 0), high + (high - low) / 10];
   const edges = curves.flatMap(({ band }) => places.flatMap((at) => [band[at]?.low ?? low, band[at]?.high ?? high]));
   return [low, high, ...edges.map((edge) => Math.max(floor, Math.min(ceiling, edge)))];

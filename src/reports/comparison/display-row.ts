@@ -1,8 +1,9 @@
 // A row prepared for the charts and the browser script: plain data that adds the row's samples and recent values.
 
 import { type Row, VERDICTS, type Verdict } from "../../model/comparison.js";
+import { percent } from "../../model/words.js";
 import type { Tone } from "../charts/svg.js";
-import { distanceOf, valueCell } from "./wording.js";
+import { distanceOf, intervalCell, valueCell } from "./wording.js";
 
 export interface Spread {
   count: number;
@@ -51,4 +52,10 @@ export function remarksOf({ reason, changedNotes = [], formerly }: Row): string[
     ...changedNotes.map(({ name, baseline, current }) => `${name}: ${baseline ?? "none"} → ${current ?? "none"}`),
     ...(formerly ? [`formerly ${formerly.benchmark}, ${formerly.metric}`] : []),
   ];
+}
+
+/** The row's usual noise and its interval, where it has them. */
+export function uncertaintyOf(row: Row): string[] {
+  const noise = row.noise === undefined ? [] : [`usual noise ±${percent(row.noise)}`];
+  return row.interval ? [...noise, `95% interval ${intervalCell(row)}`] : noise;
 }

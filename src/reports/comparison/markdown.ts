@@ -1,5 +1,5 @@
 import type { Comparison, Difference } from "../../model/comparison.js";
-import { grouped, listed, plural } from "../../model/words.js";
+import { grouped } from "../../model/words.js";
 import { markdownCode, markdownText } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
@@ -74,14 +74,12 @@ function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
 
 export function markdownReport(report: ComparisonReport): string {
   const { shared, sections } = sectionsOf(report);
-  const quiet = unlistedNotes(report);
+  const notes = unlistedNotes(report, code);
   const blocks = [
     ...openingBlocks(report),
     ...sections.flatMap(sectionBlocks),
     ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
-    ...(quiet
-      ? [`Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names.map(code))}).`]
-      : []),
+    ...(notes ? [`${notes}.`] : []),
     ...report.comparison.warnings
       .filter((warning) => warning !== report.comparison.base?.absent)
       .map((warning) => `> Warning: ${markdownText(warning)}`),

@@ -1,7 +1,7 @@
 // A comparison's rows as tables of plain text, one for each verdict. The terminal and Markdown both draw these.
 
 import { type Difference, type Row, VERDICTS, type Verdict } from "../../model/comparison.js";
-import { capitalised, grouped } from "../../model/words.js";
+import { capitalised, grouped, listed, plural } from "../../model/words.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { changeCell, distanceOf, intervalCell, isExcusedChange, valueCell } from "./wording.js";
@@ -89,8 +89,8 @@ export function sectionsOf({ comparison: { rows }, all, most: room = Infinity }:
     ...byVerdict,
     ...groupOf("unchanged", EXCUSED_TITLE, excused, Math.min(room, MAX_ROWS.improved), false),
   ];
-  const listed = groups.flatMap(({ shown }) => shown);
-  const naming = namingOf(rows, listed);
+  const listedRows = groups.flatMap(({ shown }) => shown);
+  const naming = namingOf(rows, listedRows);
   const metric = rows[0]?.metric;
   const severalMetrics = rows.some((row) => row.metric !== metric);
 
@@ -110,12 +110,10 @@ export function sectionsOf({ comparison: { rows }, all, most: room = Infinity }:
   return { shared: naming.shared, sections };
 }
 
-/** Counts the unchanged rows whose notes changed, and names the notes. No table lists these rows. */
-export function unlistedNotes({
-  comparison: { rows },
-  all,
-}: ComparisonReport): { names: string[]; rows: number } | undefined {
-  const quiet = all ? [] : rows.filter((row) => row.changedNotes && row.verdict === "unchanged");
-  const names = new Set(quiet.flatMap((row) => row.changedNotes?.map(({ name }) => name) ?? []));
-  return quiet.length > 0 ? { names: [...names].sort(), rows: quiet.length } : undefined;
+/** Mentions the notes that changed in unchanged rows, which no table lists. `format` writes a note's name. */
+export function unlistedNotes({ comparison, all }: ComparisonReport, format = (name: string) => name) {
+  const rows = all ? [] : comparison.rows.filter((row) => row.changedNotes && row.verdict === "unchanged");
+  if (rows.length === 0) return undefined;
+  const names = new Set(rows.flatMap((row) => row.changedNotes?.map(({ name }) => name) ?? []));
+  return `Notes changed in ${plural(rows.length, "unchanged row")} too (${listed([...names].sort().map(format))})`;
 }

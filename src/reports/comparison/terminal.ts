@@ -1,5 +1,5 @@
 import type { Comparison, Difference, Verdict } from "../../model/comparison.js";
-import { grouped, listed, plural } from "../../model/words.js";
+import { grouped, listed } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
@@ -86,16 +86,10 @@ function ungatedLines({ comparison: { rows }, all }: ComparisonReport): string[]
 export async function terminalReport(report: ComparisonReport, colour = false): Promise<string> {
   const paint = painter(colour);
   const { shared, sections } = sectionsOf(report);
-  const quiet = unlistedNotes(report);
+  const notes = unlistedNotes(report);
   const closing = [
     ...(shared.length > 0 ? wrapped(["Every row has", ...shared]) : []),
-    ...(quiet
-      ? [
-          visible(
-            `Notes changed in ${plural(quiet.rows, "unchanged row")} too (${listed(quiet.names)}); --all shows them.`,
-          ),
-        ]
-      : []),
+    ...(notes ? [visible(`${notes}; --all shows them.`)] : []),
     ...ungatedLines(report),
     ...[warmupOf(report) ?? []].flat(),
   ];

@@ -81,12 +81,8 @@ function panels(
   const columns = width < 560 ? 1 : 2;
   const inner = (width - 32 * (columns - 1)) / columns;
   const drawn = rows.map((row) => {
-    const lines = linesOf(
-      `${row.name}${row.change === null ? "" : `: ${formatChange(row.change)}`}`,
-      inner,
-      undefined,
-      MAX_CAPTION_LINES,
-    );
+    const caption = row.change === null ? row.name : `${row.name}: ${formatChange(row.change)}`;
+    const lines = linesOf(caption, inner, undefined, MAX_CAPTION_LINES);
     const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
     const chart = chartOf(row, inner);
     return stacked(

@@ -1,5 +1,4 @@
-// The side-by-side report as HTML. It needs no script, and holds each chart at two widths so that a phone need not
-// shrink it.
+// The side-by-side report as HTML, with no script. Each chart is drawn at two widths, so a phone need not shrink it.
 
 import style from "inline:side-by-side.css";
 import { formatValue } from "../../model/words.js";
