@@ -147,6 +147,25 @@ function isAllTable(head: string): boolean {
   return new Set(lines.map((line) => line.split(layout.separator).length)).size === 1;
 }
 
+/** The first format that takes this file as one text. Only a user's own format does. */
+function textFormatOf(head: string, file: string, formats: Format[]): Format | undefined {
+  return formats.find(({ text }) => text?.recognises(head, file));
+}
+
+/** Whether one of the user's own formats takes this file. */
+export async function isCustom(source: Source, formats: Format[]): Promise<boolean> {
+  return textFormatOf(decodeText(await source.head()), source.name, formats) !== undefined;
+}
+
+async function readAnyShape(head: string, attempt: Attempt): Promise<Reading[]> {
+  const { source, formats, newResults } = attempt;
+  const format = textFormatOf(head, source.name, formats);
+  if (!format) return startsAsJson(head) ? readJson(attempt) : readText(head, attempt);
+  const results = newResults();
+  await format.text?.read(await source.text(), results);
+  return [{ format, results }];
+}
+
 export async function readSource(source: Source, formats: Format[], newResults: () => Results): Promise<Reading[]> {
   const attempt = { source, formats, newResults };
   const head = decodeText(await source.head());
@@ -154,7 +173,7 @@ export async function readSource(source: Source, formats: Format[], newResults: 
     throw new NoResults("the file is empty. Check that the benchmark ran to its end.", { file: source.name });
   }
   await refuseLargeResultFile(head, source);
-  const readings = startsAsJson(head) ? await readJson(attempt) : await readText(head, attempt);
+  const readings = await readAnyShape(head, attempt);
   const [first] = readings;
   if (!first) throw unknownFile(head, attempt);
   if (

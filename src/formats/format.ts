@@ -1,3 +1,4 @@
+import type { InputOptions } from "../model/options.js";
 import type { Results } from "./results.js";
 import type { Table } from "./table/table.js";
 
@@ -36,10 +37,16 @@ export interface TableReader {
   read(table: Table, results: Results): void;
 }
 
+/** Reads a whole file as one text. It is asked before every other kind of reader. */
+export interface TextReader {
+  recognises(head: string, file: string): boolean;
+  read(text: string, results: Results): Promise<void>;
+}
+
 /** Reads results that are spread over several files. It is asked before the files are read one by one. */
 export interface FolderReader {
   /** The paths that belong to this format, whether or not it needs to open them. */
-  claim(paths: string[]): string[] | Promise<string[]>;
+  claim(paths: string[], input: InputOptions): string[] | Promise<string[]>;
   /** `labels` has each path as it lies below the folder that was given. */
   read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void>;
 }
@@ -53,6 +60,7 @@ export interface Format {
   title: string;
   /** For the manual: the figures that are gated. */
   gated: string;
+  text?: TextReader;
   json?: JsonReader;
   log?: LogReader;
   table?: TableReader;

@@ -2,13 +2,13 @@ import { dirname } from "node:path";
 import { MAX_MEASUREMENTS } from "../model/bounds.js";
 import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
-import type { ReadOptions } from "../model/options.js";
+import type { InputOptions, ReadOptions } from "../model/options.js";
 import type { Measurement, Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import type { ReadResult, SourceSummary } from "../model/source.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
 import { Census, tooManyMeasurements } from "./census.js";
-import { readSource } from "./detect.js";
+import { isCustom, readSource } from "./detect.js";
 import type { Format } from "./format.js";
 import { Hash } from "./hashes.js";
 import { findFiles, type InputFile } from "./input/files.js";
@@ -26,18 +26,31 @@ export interface Shards {
   warnings: string[];
 }
 
+/** The user's own formats come first, even before those that span files. */
+async function withoutCustom(paths: string[], formats: Format[], input: InputOptions): Promise<string[]> {
+  if (!formats.some(({ text }) => text)) return paths;
+  const others: string[] = [];
+  for (const path of paths) {
+    if (!(await withSource(path, (source) => isCustom(source, formats), input))) others.push(path);
+  }
+  return others;
+}
+
 /** Lets each format that spans files take its own. Returns what they read, and the files that are left. */
 async function readClaimed(files: InputFile[], formats: Format[], overrides: Overrides) {
+  const { options } = overrides;
   const readings: Reading[] = [];
   let left = files;
   for (const format of formats) {
-    const claimed = (await format.folder?.claim(left.map(({ path }) => path))) ?? [];
+    if (!format.folder) continue;
+    const paths = left.map(({ path }) => path);
+    const claimed = await withoutCustom(await format.folder.claim(paths, options), formats, options);
     const [first] = claimed;
     if (first === undefined) continue;
     let folder = dirname(first);
     while (dirname(folder) !== folder && !claimed.every((path) => path.startsWith(folder))) folder = dirname(folder);
     const results = new Results(folder, overrides);
-    await format.folder?.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])));
+    await format.folder.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])));
     readings.push({ format, results });
     const taken = new Set(claimed);
     left = left.filter(({ path }) => !taken.has(path));
@@ -104,12 +117,14 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     read.warnings.push(...warnings);
   };
 
-  const { readings, left } = await readClaimed(await findFiles(paths), formats, overrides);
+  const { readings, left } = await readClaimed(await findFiles(paths, options), formats, overrides);
   readings.forEach(keep);
   for (const { path, label } of left) {
     try {
-      const found = await withSource(path, (source) =>
-        readSource(source, formats, () => new Results(source.name, overrides, label)),
+      const found = await withSource(
+        path,
+        (source) => readSource(source, formats, () => new Results(source.name, overrides, label)),
+        options,
       );
       found.forEach(keep);
     } catch (error) {

@@ -1,7 +1,9 @@
+import type { CustomFormat } from "../model/custom-format.js";
 import { PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/options.js";
 import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
+import { adaptCustomFormat } from "./custom.js";
 import type { Format } from "./format.js";
 import { aiperf } from "./readers/aiperf.js";
 import { benchmarkDotNet } from "./readers/benchmarkdotnet.js";
@@ -104,12 +106,28 @@ export const FORMATS: Format[] = [
   triton,
 ];
 
+const namesOf = ({ name, aliases = [] }: Format) => [name.toLowerCase(), ...aliases];
+
+/** The user's own formats, and then the built-in ones. */
+function withCustom(custom: CustomFormat[]): Format[] {
+  const formats = custom.map(adaptCustomFormat);
+  const taken = new Set(["auto", ...FORMATS.flatMap(namesOf)]);
+  for (const { name } of formats) {
+    if (taken.has(name.toLowerCase())) {
+      throw new PacegateError(`there is already a format called ${quoted(name)}. Give yours another name.`);
+    }
+    taken.add(name.toLowerCase());
+  }
+  return [...formats, ...FORMATS];
+}
+
 /** The formats to try: the one that `--format` names, or all. */
-export function formatsFor({ format: name, extract }: ReadOptions): Format[] {
-  if (name === undefined || name === "auto") return FORMATS.filter((format) => format !== regex || extract?.length);
-  const named = FORMATS.filter((format) => [format.name, ...(format.aliases ?? [])].includes(name.toLowerCase()));
+export function formatsFor({ format: name, extract, formats = [] }: ReadOptions): Format[] {
+  const all = withCustom(formats);
+  if (name === undefined || name === "auto") return all.filter((format) => format !== regex || extract?.length);
+  const named = all.filter((format) => namesOf(format).includes(name.toLowerCase()));
   if (named.length > 0) return named;
-  const names = FORMATS.map((format) => format.name);
+  const names = all.map((format) => format.name);
   const guess = closest(name, names);
   const advice = guess ? `Did you mean ${guess}?` : `The formats are ${names.join(", ")}.`;
   throw new PacegateError(`there is no format ${quoted(name)}. ${advice}`);

@@ -1,3 +1,4 @@
+import type { CustomFormat } from "./custom-format.js";
 import type { ExtractRule } from "./extract.js";
 
 /** Help for reading, where detection needs it. Each is a flag and a config key of the same name. */
@@ -31,4 +32,15 @@ export interface ReadOptions {
   env?: Record<string, string>;
   /** Regular expressions that read any log. This one has no flag. */
   extract?: ExtractRule[];
+  /** The user's own formats, which are tried before the built-in ones. This one has no flag. */
+  formats?: CustomFormat[];
+  /** The folder that relative paths and globs are resolved against. The default is the process's. */
+  cwd?: string;
+  /** What the path `-` reads. The default is the process's standard input. */
+  stdin?: AsyncIterable<Uint8Array>;
+  /** Checked before each file. Once it is aborted, reading rejects with its reason. */
+  signal?: AbortSignal;
 }
+
+/** Where input comes from. Every function that opens the user's paths takes these. */
+export type InputOptions = Pick<ReadOptions, "cwd" | "stdin" | "signal">;

@@ -3,7 +3,9 @@
 
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { PacegateError } from "../../model/error.js";
+import type { InputOptions } from "../../model/options.js";
 import { plural, quoted } from "../../model/words.js";
+import { onDisk } from "../input/files.js";
 import { asArray, asObject, isObject } from "../input/json.js";
 
 /** The format's own limit. */
@@ -43,8 +45,8 @@ export interface Header {
   tensors: Tensor[];
 }
 
-function withFile<T>(file: string, use: (descriptor: number) => T): T {
-  const descriptor = openSync(file, "r");
+function withFile<T>(file: string, input: InputOptions, use: (descriptor: number) => T): T {
+  const descriptor = openSync(onDisk(file, input), "r");
   try {
     return use(descriptor);
   } finally {
@@ -58,8 +60,8 @@ function bytesAt(descriptor: number, position: number, length: number): Buffer {
 }
 
 /** Enough of a file to tell what it holds. */
-export function startOf(file: string): string {
-  return withFile(file, (descriptor) => bytesAt(descriptor, 0, 4096).toString("latin1"));
+export function startOf(file: string, input: InputOptions): string {
+  return withFile(file, input, (descriptor) => bytesAt(descriptor, 0, 4096).toString("latin1"));
 }
 
 const damaged = (fault: string, file: string) => new PacegateError(`${fault}. ${AGAIN}`, { file });
@@ -122,8 +124,8 @@ function tensorsIn(text: string, dataStart: number, file: string): Tensor[] {
 }
 
 /** `like` is another file's header. The files of one run mostly have the same, which is then parsed once. */
-export function readHeader(file: string, like?: Header): Header {
-  return withFile(file, (descriptor) => {
+export function readHeader(file: string, input: InputOptions, like?: Header): Header {
+  return withFile(file, input, (descriptor) => {
     const { size } = fstatSync(descriptor);
     const bytes = headerBytes(descriptor, size, file);
     const [text, dataStart] = [bytes.toString(), 8 + bytes.length];
@@ -147,10 +149,10 @@ function addValues({ type, length }: Tensor, view: DataView, from: number, total
 }
 
 /** Adds each tensor's counts to `totals` from the place given. The file passes through one small window. */
-export function addTensors(file: string, placed: [Tensor, number][], totals: Float64Array): void {
+export function addTensors(file: string, placed: [Tensor, number][], totals: Float64Array, input: InputOptions): void {
   const room = placed.reduce((most, [{ start, end }]) => Math.max(most, end - start), WINDOW_BYTES);
   const view = new DataView(new ArrayBuffer(room));
-  withFile(file, (descriptor) => {
+  withFile(file, input, (descriptor) => {
     let [start, end] = [0, 0];
     for (const [tensor, place] of placed) {
       if (tensor.end > end)

@@ -4,9 +4,11 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PacegateError } from "../../model/error.js";
 import type { ExpertCounts } from "../../model/experts.js";
+import type { InputOptions } from "../../model/options.js";
 import { plural, quoted } from "../../model/words.js";
+import { onDisk } from "../input/files.js";
 import { asNumber, asObject, parseJson } from "../input/json.js";
-import { Source } from "../input/source.js";
+import { withSource } from "../input/source.js";
 import { chosenIterations, type IterationRange } from "./iterations.js";
 import { addTensors, type Header, readHeader, startOf, type Tensor } from "./safetensors.js";
 
@@ -16,24 +18,27 @@ const KEY = /^(0|[1-9]\d{0,14})_(0|[1-9]\d{0,14})$/;
 
 export const isRankFile = (path: string) => RANK_FILE.test(basename(path));
 
-export function startsAsStatistics(path: string): boolean {
-  return (isRankFile(path) ? /"\d+_\d+": ?\{/ : /"num_experts_per_token"/).test(startOf(path));
+export function startsAsStatistics(path: string, input: InputOptions): boolean {
+  return (isRankFile(path) ? /"\d+_\d+": ?\{/ : /"num_experts_per_token"/).test(startOf(path, input));
 }
 
 const ascending = (numbers: number[]) => [...new Set(numbers)].sort((a, b) => a - b);
 
-async function readMeta(folder: string): Promise<{ experts: number; ranks: number }> {
+async function readMeta(folder: string, input: InputOptions): Promise<{ experts: number; ranks: number }> {
   const file = join(folder, META);
-  if (!existsSync(file)) throw new PacegateError("this file is missing. Copy it from rank 0's machine.", { file });
-  const meta = asObject(parseJson(await new Source(file).text(), file)[0]?.value);
+  if (!existsSync(onDisk(file, input)))
+    throw new PacegateError("this file is missing. Copy it from rank 0's machine.", { file });
+  const meta = asObject(parseJson(await withSource(file, (source) => source.text(), input), file)[0]?.value);
   const experts = asNumber(meta.num_experts) ?? 0;
   if (Number.isSafeInteger(experts) && experts > 0) return { experts, ranks: asNumber(meta.world_size) ?? 0 };
   throw new PacegateError("num_experts must be a whole number above 0. Record the run again.", { file });
 }
 
 /** Only `world_size`, which TensorRT-LLM does not write, tells for sure that the last rank is missing. */
-function rankFiles(folder: string, worldSize: number): string[] {
-  const ranks = ascending(readdirSync(folder).flatMap((name) => RANK_FILE.exec(name)?.slice(1).map(Number) ?? []));
+function rankFiles(folder: string, worldSize: number, input: InputOptions): string[] {
+  const ranks = ascending(
+    readdirSync(onDisk(folder, input)).flatMap((name) => RANK_FILE.exec(name)?.slice(1).map(Number) ?? []),
+  );
   const expected = Math.max(worldSize, (ranks.at(-1) ?? 0) + 1);
   const fault = (message: string) => new PacegateError(message, { file: folder });
   if (ranks.length < expected) {
@@ -65,10 +70,10 @@ interface RankFile {
   keyed: { tensor: Tensor; iteration: number; layer: number }[];
 }
 
-function readHeaders(files: string[], experts: number): RankFile[] {
+function readHeaders(files: string[], experts: number, input: InputOptions): RankFile[] {
   let last: { header: Header; keyed: RankFile["keyed"] } | undefined;
   return files.map((file) => {
-    const header = readHeader(file, last?.header);
+    const header = readHeader(file, input, last?.header);
     if (header !== last?.header) {
       last = { header, keyed: header.tensors.map((tensor) => ({ tensor, ...keyOf(tensor, experts, file) })) };
     }
@@ -101,9 +106,13 @@ function valuesOf(ranks: RankFile[], part: "iteration" | "layer"): number[] {
 }
 
 /** Checks every header before it reads any data, so that a fault shows at once. */
-export async function readTrtllmCounts(folder: string, range: IterationRange = {}): Promise<ExpertCounts> {
-  const { experts, ranks: worldSize } = await readMeta(folder);
-  const all = readHeaders(rankFiles(folder, worldSize), experts);
+export async function readTrtllmCounts(
+  folder: string,
+  range: IterationRange,
+  input: InputOptions,
+): Promise<ExpertCounts> {
+  const { experts, ranks: worldSize } = await readMeta(folder, input);
+  const all = readHeaders(rankFiles(folder, worldSize, input), experts, input);
   const recorded = valuesOf(all, "iteration");
   if (recorded.length === 0) {
     const advice = "Check that the run reached the iterations in EXPERT_STATISTIC_ITER_RANGE.";
@@ -123,7 +132,7 @@ export async function readTrtllmCounts(folder: string, range: IterationRange = {
       tensor,
       ((iterationAt.get(iteration) ?? 0) * layers.length + (layerAt.get(layer) ?? 0)) * experts,
     ]);
-    addTensors(file, placed, counts);
+    addTensors(file, placed, counts, input);
   }
   return { path: folder, experts, ranks: ranks.length, iterations, layers, counts };
 }

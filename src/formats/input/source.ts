@@ -4,6 +4,8 @@ import { removeTemporary, temporaryFolder } from "../../disk/temporary.js";
 import { MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_LOG_BYTES } from "../../model/bounds.js";
 import { decodeText } from "../../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../../model/error.js";
+import type { InputOptions } from "../../model/options.js";
+import { onDisk } from "./files.js";
 
 const CHUNK_BYTES = 64 * 1024;
 const PAUSE_BYTES = 256 * CHUNK_BYTES;
@@ -45,11 +47,11 @@ function tooLarge(file: string, limit: number): PacegateError {
   return new PacegateError(`larger than ${size}, the limit for a ${kind}. Split it into shards.`, { file });
 }
 
-function unreadable(error: unknown, file: string): PacegateError {
+function unreadable(error: unknown, file: string, path = file): PacegateError {
   if (error instanceof PacegateError) return error;
   const message = codeOf(error)?.startsWith("Z_")
     ? `the gzip data is damaged or cut short (${messageOf(error)}). Write or download the file again.`
-    : `cannot be read (${messageOf(error)}). Check the path and its permissions.`;
+    : `cannot be read (${messageOf(error).replace(path, () => file)}). Check the path and its permissions.`;
   return new PacegateError(message, { file });
 }
 
@@ -62,14 +64,14 @@ export class Source {
   constructor(
     /** What messages call it. */
     readonly name: string,
-    private readonly path: string = name,
+    private readonly path: string,
   ) {
     try {
       const [first] = plainChunks(path);
       this.gzipped = first?.[0] === 0x1f && first[1] === 0x8b;
       this.size = statSync(path).size;
     } catch (error) {
-      throw unreadable(error, name);
+      throw unreadable(error, name, path);
     }
   }
 
@@ -131,7 +133,7 @@ export class Source {
   }
 }
 
-async function spool(from: AsyncIterable<Buffer>, to: string, name: string): Promise<void> {
+async function spool(from: AsyncIterable<Uint8Array>, to: string, name: string): Promise<void> {
   const descriptor = openSync(to, "w");
   let total = 0;
   try {
@@ -148,12 +150,18 @@ async function spool(from: AsyncIterable<Buffer>, to: string, name: string): Pro
 }
 
 /** Opens a file or "-". A pipe can be read only once, so it goes through a temporary file. */
-export async function withSource<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {
-  if (path !== "-" && statSync(path).isFile()) return use(new Source(path));
+export async function withSource<T>(
+  path: string,
+  use: (source: Source) => Promise<T>,
+  input: InputOptions = {},
+): Promise<T> {
+  input.signal?.throwIfAborted();
+  const file = onDisk(path, input);
+  if (path !== "-" && statSync(file).isFile()) return use(new Source(path, file));
   const name = path === "-" ? "standard input" : path;
   const folder = temporaryFolder("pacegate-");
   try {
-    await spool(path === "-" ? process.stdin : createReadStream(path), join(folder, "input"), name);
+    await spool(path === "-" ? (input.stdin ?? process.stdin) : createReadStream(file), join(folder, "input"), name);
     return await use(new Source(name, join(folder, "input")));
   } finally {
     removeTemporary(folder);

@@ -1,39 +1,43 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { PacegateError } from "../../model/error.js";
+import type { InputOptions } from "../../model/options.js";
 import { listed, quoted } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import type { Format } from "../format.js";
+import { absolute, onDisk } from "../input/files.js";
 import { asNumber, asNumbers, asObject, asText, parseJson } from "../input/json.js";
-import { Source } from "../input/source.js";
+import { withSource } from "../input/source.js";
 import type { Results } from "../results.js";
 
 const NEEDED = ["benchmark.json", "sample.json", "estimates.json"];
 const DATA = [...NEEDED, "tukey.json", "raw.csv"];
 const CHART = /[\\/](?:report|profile)[\\/](?:[^\\/]+[\\/])?[^\\/]+\.(?:html|svg|png|gnuplot|pb)$/;
 
-const baselineOf = (folder: string) => basename(resolve(folder));
+const baselineOf = (folder: string, input: InputOptions) => basename(absolute(folder, input));
 
 /** The folders that hold one run of one benchmark: `new`, `base`, or a saved baseline. */
-function runFolders(paths: string[]): string[] {
+function runFolders(paths: string[], input: InputOptions): string[] {
   const folders = new Set(paths.filter((path) => NEEDED.includes(basename(path))).map((path) => dirname(path)));
   return [...folders].filter((folder) => {
-    const present = NEEDED.filter((file) => existsSync(join(folder, file)));
-    return present.length >= 2 && (present.includes("estimates.json") || baselineOf(folder) === "new");
+    const present = NEEDED.filter((file) => existsSync(onDisk(join(folder, file), input)));
+    return present.length >= 2 && (present.includes("estimates.json") || baselineOf(folder, input) === "new");
   });
 }
 
-function claim(paths: string[]): string[] {
-  const benchmarks = new Set(runFolders(paths).map((folder) => resolve(folder, "..")));
+function claim(paths: string[], input: InputOptions): string[] {
+  const benchmarks = new Set(runFolders(paths, input).map((folder) => dirname(absolute(folder, input))));
   if (benchmarks.size === 0) return [];
-  return paths.filter(
-    (path) => (DATA.includes(basename(path)) && benchmarks.has(resolve(path, "../.."))) || CHART.test(resolve(path)),
-  );
+  return paths.filter((path) => {
+    const whole = absolute(path, input);
+    return (DATA.includes(basename(path)) && benchmarks.has(dirname(dirname(whole)))) || CHART.test(whole);
+  });
 }
 
-async function load(folder: string, file: string): Promise<unknown> {
+async function load(folder: string, file: string, input: InputOptions): Promise<unknown> {
   const path = join(folder, file);
-  return existsSync(path) ? parseJson(await new Source(path).text(), path)[0]?.value : undefined;
+  if (!existsSync(onDisk(path, input))) return undefined;
+  return parseJson(await withSource(path, (source) => source.text(), input), path)[0]?.value;
 }
 
 /** Folder names are sanitised, so the name comes from benchmark.json. */
@@ -73,16 +77,16 @@ function addThroughput(name: string, throughput: unknown, nanoseconds: number, r
 
 /** Returns the benchmark's name. */
 async function readRun(folder: string, results: Results): Promise<string> {
-  const benchmark = await load(folder, "benchmark.json");
+  const benchmark = await load(folder, "benchmark.json", results.options);
   const name = nameIn(benchmark);
   if (name === undefined) {
     const message = "this file is missing, or names no benchmark. Keep criterion's folder whole, or run it again.";
     throw new PacegateError(message, { file: join(folder, "benchmark.json") });
   }
-  const sample = await load(folder, "sample.json");
+  const sample = await load(folder, "sample.json", results.options);
   const samples = samplesIn(sample);
   if (sample !== undefined && !samples) results.warn(`the samples of ${quoted(name)} cannot be read.`);
-  const value = samples ? median(samples) : medianIn(await load(folder, "estimates.json"));
+  const value = samples ? median(samples) : medianIn(await load(folder, "estimates.json", results.options));
   results.add({ name, unit: "ns", value, samples, failure: value === null ? "it has no figure" : undefined });
   if (value) addThroughput(name, asObject(benchmark).throughput, value, results);
   return name;
@@ -90,13 +94,13 @@ async function readRun(folder: string, results: Results): Promise<string> {
 
 /** `new` is the latest run. Another is read only when it is all that was given. */
 function latestOf(folders: string[], results: Results): string[] {
-  const baselines = [...new Set(folders.map(baselineOf))];
+  const baselines = [...new Set(folders.map((folder) => baselineOf(folder, results.options)))];
   if (baselines.length === 1) return folders;
   if (!baselines.includes("new")) {
     const advice = `Choose one with a glob, such as "**/${baselines[0]}/*.json".`;
     throw results.error(`there is no run called new, and several others: ${listed(baselines)}. ${advice}`);
   }
-  const latest = folders.filter((folder) => baselineOf(folder) === "new");
+  const latest = folders.filter((folder) => baselineOf(folder, results.options) === "new");
   const current = new Set(latest.map((folder) => dirname(folder)));
   const stale = [...new Set(folders.map((folder) => dirname(folder)))].filter((folder) => !current.has(folder));
   if (stale.length > 0) results.warn(`there is no run called new in ${listed(stale)}, so nothing is read from there.`);
@@ -105,7 +109,7 @@ function latestOf(folders: string[], results: Results): string[] {
 
 async function read(paths: string[], results: Results): Promise<void> {
   const names = new Set<string>();
-  for (const folder of latestOf(runFolders(paths), results)) {
+  for (const folder of latestOf(runFolders(paths, results.options), results)) {
     const name = await readRun(folder, results);
     if (names.has(name)) results.warn(`${quoted(name)} is in more than one folder. Their samples are pooled.`);
     names.add(name);

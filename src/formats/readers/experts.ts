@@ -2,11 +2,12 @@ import { basename, dirname, posix, relative } from "node:path";
 import { expertLoad } from "../../diagnose/expert-load.js";
 import { PacegateError } from "../../model/error.js";
 import type { ExpertCounts, ExpertLoad } from "../../model/experts.js";
+import type { InputOptions } from "../../model/options.js";
 import { plural } from "../../model/words.js";
 import { sglangCounts } from "../experts/sglang.js";
 import { isRankFile, META, readTrtllmCounts, startsAsStatistics } from "../experts/trtllm.js";
 import type { Format } from "../format.js";
-import { slashed } from "../input/files.js";
+import { absolute, slashed } from "../input/files.js";
 import { has } from "../input/json.js";
 import type { Results } from "../results.js";
 
@@ -41,9 +42,9 @@ function addCounts(counts: ExpertCounts, name: string, results: Results): void {
 }
 
 /** Other tools write a meta_info.json too, and shard weights by rank. Half of a run is still claimed, to be refused. */
-function claim(paths: string[]): string[] {
+function claim(paths: string[], input: InputOptions): string[] {
   const candidates = paths.filter((path) => isRankFile(path) || basename(path) === META);
-  const folders = new Set(candidates.filter(startsAsStatistics).map(dirname));
+  const folders = new Set(candidates.filter((path) => startsAsStatistics(path, input)).map(dirname));
   return candidates.filter((path) => folders.has(dirname(path)));
 }
 
@@ -53,13 +54,14 @@ function nameFor(place: string, base: string): string {
 }
 
 async function read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void> {
-  const base = results.options.name ?? "experts";
+  const { options } = results;
+  const base = options.name ?? "experts";
   const names = new Map(paths.map((path) => [dirname(path), nameFor(posix.dirname(labels.get(path) ?? "."), base)]));
   // Folders that were each given by their own path are told apart by it.
   const clash = new Set(names.values()).size < names.size;
   for (const [folder, name] of names) {
-    const place = slashed(relative(results.file, folder));
-    addCounts(await readTrtllmCounts(folder), clash ? place || base : name, results);
+    const place = slashed(relative(absolute(results.file, options), absolute(folder, options)));
+    addCounts(await readTrtllmCounts(folder, {}, options), clash ? place || base : name, results);
   }
 }
 

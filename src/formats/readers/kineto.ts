@@ -1,3 +1,4 @@
+import type { InputOptions } from "../../model/options.js";
 import type { Format } from "../format.js";
 import type { Results } from "../results.js";
 import { isTrace } from "../trace/sniff.js";
@@ -5,9 +6,9 @@ import { isTrace } from "../trace/sniff.js";
 /** Transfer is steadier than waiting, but a change under this share of a step is lost in it. */
 const NEGLIGIBLE_TRANSFER = 0.01;
 
-async function claim(paths: string[]): Promise<string[]> {
+async function claim(paths: string[], input: InputOptions): Promise<string[]> {
   const traces: string[] = [];
-  for (const path of paths) if (await isTrace(path)) traces.push(path);
+  for (const path of paths) if (await isTrace(path, input)) traces.push(path);
   return traces;
 }
 
@@ -17,7 +18,7 @@ async function read(paths: string[], results: Results): Promise<void> {
     import("../../diagnose/ranks.js"),
     import("../../stats/quantiles.js"),
   ]);
-  const job = await readJob(paths);
+  const job = await readJob(paths, results.options);
   const { ranks, steps, collectives, straggler, missing, warnings } = diagnoseRanks(job.traces);
   for (const warning of [...job.warnings, ...warnings]) results.warn(warning);
   results.describe({ gpu: job.gpu });

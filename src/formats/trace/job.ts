@@ -2,6 +2,7 @@
 
 import type { Trace } from "../../diagnose/trace.js";
 import { PacegateError } from "../../model/error.js";
+import type { InputOptions } from "../../model/options.js";
 import type { Activity } from "../../model/ranks.js";
 import { listed, plural } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
@@ -73,12 +74,12 @@ async function readTrace(source: Source, place: number) {
   return { trace, gpu, ranked: rank !== null };
 }
 
-export async function readJob(paths: string[]): Promise<Job> {
+export async function readJob(paths: string[], input: InputOptions): Promise<Job> {
   const job: Job = { traces: [], warnings: [] };
   const files = new Map<number, string>();
   let unranked = 0;
   for (const [place, file] of paths.entries()) {
-    const { trace, gpu, ranked } = await withSource(file, (source) => readTrace(source, place));
+    const { trace, gpu, ranked } = await withSource(file, (source) => readTrace(source, place), input);
     const [twin, size] = [files.get(trace.rank), job.traces[0]?.worldSize];
     if (twin)
       throw new PacegateError(
@@ -103,10 +104,11 @@ export async function readJob(paths: string[]): Promise<Job> {
 }
 
 /** Reads files, folders and globs. Of the files that were not named one by one, only traces count. */
-export async function findJob(paths: string[]): Promise<Job> {
+export async function findJob(paths: string[], input: InputOptions = {}): Promise<Job> {
   const found: string[] = [];
-  for (const { path } of await findFiles(paths)) if (paths.includes(path) || (await isTrace(path))) found.push(path);
-  if (found.length > 0) return readJob(found);
+  for (const { path } of await findFiles(paths, input))
+    if (paths.includes(path) || (await isTrace(path, input))) found.push(path);
+  if (found.length > 0) return readJob(found, input);
   throw new PacegateError(
     `there is no PyTorch profiler trace in ${listed(paths)}. Write one for each rank with export_chrome_trace.`,
   );

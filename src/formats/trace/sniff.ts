@@ -1,4 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
+import type { InputOptions } from "../../model/options.js";
+import { onDisk } from "../input/files.js";
 
 const KEYS = ['"schemaVersion"', '"traceEvents"', '"deviceProperties"', '"distributedInfo"'];
 const HEAD_BYTES = 8192;
@@ -18,11 +20,11 @@ async function headOf(path: string): Promise<Buffer> {
 }
 
 /** Whether a file starts as a PyTorch profiler trace does. Every input is asked, so this reads one small block. */
-export async function isTrace(path: string): Promise<boolean> {
+export async function isTrace(path: string, input: InputOptions): Promise<boolean> {
   try {
     // What is read from a pipe is gone.
-    if (path === "-" || !statSync(path).isFile()) return false;
-    const head = await headOf(path);
+    if (path === "-" || !statSync(onDisk(path, input)).isFile()) return false;
+    const head = await headOf(onDisk(path, input));
     return /^\s*\{/.test(head.toString("utf8", 0, 64)) && KEYS.filter((key) => head.includes(key)).length >= 2;
   } catch {
     // Whoever reads the file next reports what is wrong with it.
