@@ -12,8 +12,8 @@ import { editGolden } from "../../src/cli/golden.js";
 import { loadConfig } from "../../src/config/load.js";
 import { expertLoad } from "../../src/diagnose/expert-load.js";
 import { diagnoseRanks } from "../../src/diagnose/ranks.js";
-import { readExpertCounts } from "../../src/formats/experts/open.js";
-import { findJob } from "../../src/formats/trace/job.js";
+import { readExpertCounts } from "../../src/formats/experts/counts.js";
+import { findTraces } from "../../src/formats/trace/read.js";
 import { patchOf } from "../../src/golden/patch.js";
 import { decodeRun, encodeRun } from "../../src/history/codec.js";
 import { readActionHistory } from "../../src/history/import/read.js";
@@ -132,7 +132,7 @@ async function experts(random) {
 
 async function traces(random) {
   const path = mutatedCopy(random.pick(fixturesOf("kineto")), random);
-  const report = diagnoseRanks((await findJob([path])).traces);
+  const report = diagnoseRanks((await findTraces([path])).traces);
   checkFinite(report);
   ranksSvg(report, true);
   checked(await read([path]));

@@ -80,14 +80,14 @@ export async function postComment(
   onlyToEdit: boolean,
 ): Promise<void> {
   const marker = `<!-- pacegate ${Buffer.from(key).toString("hex")} -->`;
-  const old = (await forge.notes(pull)).findLast(({ mine, body }) => mine && body.trimEnd().endsWith(marker));
+  const old = (await forge.comments(pull)).findLast(({ mine, body }) => mine && body.trimEnd().endsWith(marker));
   // A slow run of an older commit must not replace a newer one's comment.
   if ((!old && onlyToEdit) || (await forge.headOf(pull)) !== head) return;
-  for (let bytes = forge.noteLimit - marker.length - 2; ; bytes >>= 1) {
+  for (let bytes = forge.commentLimit - marker.length - 2; ; bytes >>= 1) {
     const body = `${textFor(bytes)}\n\n${marker}`;
     try {
-      if (!old) await forge.addNote(pull, body);
-      else if (old.body !== body) await forge.editNote(pull, old.id, body);
+      if (!old) await forge.addComment(pull, body);
+      else if (old.body !== body) await forge.editComment(pull, old.id, body);
       return;
     } catch (error) {
       if (!(error instanceof TooLong) || bytes < 4000) throw error;

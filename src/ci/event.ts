@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import type { Forge } from "../forges/forge.js";
 import { openGitea } from "../forges/gitea.js";
+import type { GitHub } from "../forges/github.js";
 import { openGitHub } from "../forges/github.js";
-import type { GitHub } from "../forges/github-types.js";
 import { openGitLab } from "../forges/gitlab.js";
 import { currentBranch, defaultBranch, mainRemote, resolveCommit } from "../git/repository.js";
 import { messageOf, PacegateError } from "../model/error.js";

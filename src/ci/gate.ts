@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Annotation, CheckContent, GitHub } from "../forges/github-types.js";
+import type { Annotation, CheckContent, GitHub } from "../forges/github.js";
 import { markdownCode, markdownText } from "../reports/escape.js";
 import type { GateState, Override, SuiteState } from "./types.js";
 

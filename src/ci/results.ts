@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
-import type { Artifact } from "../forges/github-types.js";
+import type { Artifact } from "../forges/github.js";
 import { readShards } from "../formats/read.js";
 import { HttpError } from "../http/reply.js";
 import { isZip, unzip } from "../http/zip.js";

@@ -1,14 +1,22 @@
 import { HttpError } from "../http/reply.js";
 
+export interface RepositoryOptions {
+  /** The API's address: GITHUB_API_URL, which for Gitea ends in /api/v1. */
+  api: string;
+  /** `OWNER/NAME` */
+  repository: string;
+  token?: string;
+}
+
 /** A comment on a pull or merge request. */
-export interface Note {
+export interface Comment {
   id: number;
   body: string;
   /** The token's own account wrote it. */
   mine: boolean;
 }
 
-export interface CommitStatus {
+interface CommitStatus {
   context: string;
   state: "success" | "failure" | "pending";
   description: string;
@@ -18,19 +26,19 @@ export interface CommitStatus {
 /** What every forge can do. */
 export interface Forge {
   /** The most bytes that a comment may have. */
-  readonly noteLimit: number;
-  /** The request's head commit at this moment. */
+  readonly commentLimit: number;
+  /** The pull request's current head commit. */
   headOf(pull: number): Promise<string>;
-  /** From every page, oldest first. */
-  notes(pull: number): Promise<Note[]>;
-  /** Never posts twice: after a 5xx or a cut connection, it looks before it tries again. */
-  addNote(pull: number, body: string): Promise<void>;
-  editNote(pull: number, id: number, body: string): Promise<void>;
-  /** For a forge with no check runs. */
+  /** All of its comments, oldest first. */
+  comments(pull: number): Promise<Comment[]>;
+  /** Never posts twice: after a 5xx or a broken connection, it checks whether the comment arrived before it retries. */
+  addComment(pull: number, body: string): Promise<void>;
+  editComment(pull: number, id: number, body: string): Promise<void>;
+  /** Only a forge without check runs has this. */
   setStatus?(commit: string, status: CommitStatus): Promise<void>;
 }
 
-/** The token may not do this, as a fork's may not write. */
+/** The token lacks the permission, as when a fork's token tries to write. */
 export class Forbidden extends HttpError {}
 
 /** The forge refused a text for its size. */

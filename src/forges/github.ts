@@ -1,21 +1,181 @@
 import * as z from "zod";
 import { type ClientOptions, HttpClient } from "../http/client.js";
 import { PacegateError } from "../model/error.js";
-import { checkRuns } from "./github-checks.js";
-import { ARTIFACTS, PULL, RUNS, SHA } from "./github-replies.js";
-import type { GitHub } from "./github-types.js";
-import { issueNotes } from "./issue-notes.js";
-import { Rest } from "./rest.js";
+import type { Forge, RepositoryOptions } from "./forge.js";
+import { issueComments, Rest } from "./rest.js";
 
-export interface GitHubOptions extends Pick<ClientOptions, "token" | "sleep"> {
-  /** GITHUB_API_URL */
-  api: string;
-  /** `OWNER/NAME` */
-  repository: string;
+export interface Annotation {
+  path: string;
+  line: number;
+  level: "notice" | "warning" | "failure";
+  title: string;
+  message: string;
 }
 
+export interface CheckContent {
+  status: "queued" | "in_progress" | "completed";
+  conclusion?: "success" | "neutral" | "skipped" | "failure" | "cancelled";
+  title: string;
+  summary: string;
+  text: string;
+  url?: string;
+  annotations?: Annotation[];
+}
+
+export type Pull = z.infer<typeof PULL>;
+export type WorkflowRun = z.infer<typeof RUNS>[number];
+export type Artifact = z.infer<typeof ARTIFACTS>[number];
+
+/** What pacegate asks of one repository on GitHub. */
+export interface GitHub extends Forge {
+  pull(number: number): Promise<Pull>;
+  /** The open pull requests from `owner:branch`. */
+  pullsFrom(owner: string, branch: string): Promise<Pull[]>;
+  /** The pull requests that introduced this commit. */
+  pullsOf(commit: string): Promise<Pull[]>;
+  /** The pull request's commits, oldest first. */
+  commitsOf(pull: number): Promise<string[]>;
+  /** Whether the user has write access to the repository. */
+  canWrite(user: string): Promise<boolean>;
+  /** A commit's parents, or undefined if there is no such commit. */
+  parentsOf(commit: string): Promise<string[] | undefined>;
+  mergeBase(baseBranch: string, commit: string): Promise<string>;
+  /** Undefined if there is no such file. A file larger than `maxBytes` is an error. */
+  file(path: string, commit: string, maxBytes: number): Promise<Uint8Array | undefined>;
+  /** The newest check run of that name that the Actions app created with the external id "pacegate". */
+  findCheck(commit: string, name: string): Promise<{ id: number; completed: boolean; text: string } | undefined>;
+  /** Updates the check run `id`, or without one creates a check run. A retry never creates a second. */
+  saveCheck(commit: string, name: string, content: CheckContent, id?: number): Promise<void>;
+  /** The workflow runs that are queued, waiting or in progress. */
+  unfinishedRuns(): Promise<WorkflowRun[]>;
+  /** Cancels a workflow run. It is not an error if the run has already ended. */
+  cancel(run: number): Promise<void>;
+  artifactsOf(run: number): Promise<Artifact[]>;
+  /** The artifact's bytes as they are served, mostly a zip. Undefined if it has expired. */
+  download(artifact: number, maxBytes: number): Promise<Uint8Array | undefined>;
+}
+
+// The parts of GitHub's replies that pacegate reads.
+
+const ID = z.object({ id: z.number() });
+
+const SHA = z.object({ sha: z.string() }).transform(({ sha }) => sha);
+
+const PULL = z
+  .object({
+    number: z.number(),
+    state: z.string(),
+    merged_at: z.string().nullable(),
+    labels: z.array(z.object({ name: z.string() })),
+    head: z.object({ sha: z.string(), ref: z.string(), repo: ID.nullable() }),
+    base: z.object({ ref: z.string(), repo: ID }),
+  })
+  .transform(({ number, state, merged_at, labels, head, base }) => ({
+    number,
+    open: state === "open",
+    merged: merged_at !== null,
+    labels: labels.map(({ name }) => name),
+    // `repositoryId` is undefined if the fork was deleted.
+    head: { commit: head.sha, branch: head.ref, repositoryId: head.repo?.id },
+    base: { branch: base.ref, repositoryId: base.repo.id },
+  }));
+
+const RUN = z.object({
+  id: z.number(),
+  path: z.string(),
+  event: z.string(),
+  display_title: z.string(),
+  head_sha: z.string(),
+  status: z.string().nullable(),
+});
+
+const RUNS = z.object({ workflow_runs: z.array(RUN) }).transform((page) =>
+  page.workflow_runs.map((run) => ({
+    id: run.id,
+    /** Such as `.github/workflows/pacegate.yml`. */
+    path: run.path.replace(/@.*/, ""),
+    event: run.event,
+    /** The workflow's `run-name`. */
+    title: run.display_title,
+    head: run.head_sha,
+    completed: run.status === "completed",
+  })),
+);
+
+const ARTIFACT = z.object({ id: z.number(), name: z.string(), size_in_bytes: z.number(), expired: z.boolean() });
+
+const ARTIFACTS = z
+  .object({ artifacts: z.array(ARTIFACT) })
+  .transform((page) => page.artifacts.map(({ size_in_bytes: bytes, ...rest }) => ({ ...rest, bytes })));
+
+const EXTERNAL_ID = "pacegate";
+/** GitHub's limit for one request. */
+const MAX_ANNOTATIONS = 50;
+
+const CHECKS = z
+  .object({
+    check_runs: z.array(
+      z.object({
+        id: z.number(),
+        external_id: z.string().nullable(),
+        status: z.string(),
+        app: z.object({ slug: z.string().optional() }).nullable(),
+        output: z.object({ text: z.string().nullable() }),
+      }),
+    ),
+  })
+  .transform((page) => page.check_runs);
+
+function annotationOf({ path, line, level, title, message }: Annotation) {
+  return {
+    path,
+    start_line: line,
+    end_line: line,
+    annotation_level: level,
+    title: title.slice(0, 255),
+    message: message.slice(0, 16_000),
+  };
+}
+
+function bodyOf(name: string, { status, conclusion, title, summary, text, url, annotations }: CheckContent) {
+  return {
+    name,
+    external_id: EXTERNAL_ID,
+    status,
+    conclusion,
+    details_url: url,
+    output: { title, summary, text, annotations: annotations?.slice(0, MAX_ANNOTATIONS).map(annotationOf) },
+  };
+}
+
+function checkRuns(rest: Rest, repo: string): Pick<GitHub, "findCheck" | "saveCheck"> {
+  async function findCheck(commit: string, name: string) {
+    // "latest" goes by the time of completion, and may hide a newer run that is still pending.
+    const query = new URLSearchParams({ check_name: name, filter: "all" });
+    const checks = await rest.list(`${repo}/commits/${encodeURIComponent(commit)}/check-runs?${query}`, CHECKS);
+    const [newest] = checks
+      .filter((check) => check.external_id === EXTERNAL_ID && check.app?.slug === "github-actions")
+      .sort((a, b) => b.id - a.id);
+    return newest && { id: newest.id, completed: newest.status === "completed", text: newest.output.text ?? "" };
+  }
+
+  return {
+    findCheck,
+    async saveCheck(commit, name, content, id) {
+      const json = bodyOf(name, content);
+      if (id !== undefined) return rest.send(`${repo}/check-runs/${id}`, { method: "PATCH", json });
+      await rest.postOnce(`${repo}/check-runs`, { ...json, head_sha: commit }, async () => {
+        const found = await findCheck(commit, name);
+        return found?.text === content.text && found.completed === (content.status === "completed");
+      });
+    },
+  };
+}
+
+type GitHubOptions = RepositoryOptions & Pick<ClientOptions, "sleep">;
+
 const HEADERS = { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" };
-/** In the order that a run goes through them, so that one which moves on meanwhile is still seen. */
+/** In the order that a run goes through them, so that a run whose status advances between queries is still listed. */
 const UNFINISHED = ["pending", "waiting", "queued", "in_progress"];
 const part = encodeURIComponent;
 
@@ -34,8 +194,8 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
   }
 
   return {
-    noteLimit: 65_536,
-    ...issueNotes(rest, repo, "github-actions[bot]"),
+    commentLimit: 65_536,
+    ...issueComments(rest, repo, "github-actions[bot]"),
     ...checkRuns(rest, repo),
     pull,
     headOf: async (number) => (await pull(number)).head.commit,
@@ -62,9 +222,9 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
       return (await rest.get(path, z.object({ merge_base_commit: SHA }))).merge_base_commit;
     },
 
-    file(path, commit, mostBytes) {
+    file(path, commit, maxBytes) {
       const address = `${repo}/contents/${path.split("/").map(part).join("/")}?ref=${part(commit)}`;
-      return bytes(address, mostBytes, "application/vnd.github.raw+json");
+      return bytes(address, maxBytes, "application/vnd.github.raw+json");
     },
 
     async unfinishedRuns() {
@@ -82,6 +242,6 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
     },
 
     artifactsOf: (run) => rest.list(`${repo}/actions/runs/${run}/artifacts`, ARTIFACTS),
-    download: (artifact, mostBytes) => bytes(`${repo}/actions/artifacts/${artifact}/zip`, mostBytes),
+    download: (artifact, maxBytes) => bytes(`${repo}/actions/artifacts/${artifact}/zip`, maxBytes),
   };
 }

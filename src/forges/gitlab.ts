@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { HttpClient } from "../http/client.js";
-import type { Forge, Note } from "./forge.js";
+import type { Comment, Forge } from "./forge.js";
 import { Rest } from "./rest.js";
 
-export interface GitLabOptions {
+interface GitLabOptions {
   /** CI_API_V4_URL */
   api: string;
-  /** Its number, or its path. */
+  /** The project's number, or its path. */
   project: string;
-  /** With the `api` scope: a job's own token cannot write notes. */
+  /** It needs the `api` scope, since a CI job's own token cannot write comments. */
   token: string;
 }
 
@@ -16,31 +16,32 @@ const USER = z.object({ id: z.number() });
 const MERGE_REQUEST = z.object({ sha: z.string() });
 const NOTES = z.array(z.object({ id: z.number(), body: z.string(), system: z.boolean(), author: USER.nullish() }));
 
-/** GitLab obeys a line that starts with a slash, such as `/merge`, with the token's rights. A word joiner stops it. */
+/** GitLab runs a line such as `/merge` as a quick action, with the token's rights. A word joiner prevents that. */
 const withoutQuickActions = (body: string) => body.replace(/^([ \t]*)\//gm, "$1\u2060/");
 
 export function openGitLab({ api, project, token }: GitLabOptions): Forge {
-  // As a bearer token, which unlike PRIVATE-TOKEN does not follow a redirect to another host.
+  // The token is sent as a bearer token, which unlike PRIVATE-TOKEN is dropped on a redirect to another host.
   const rest = new Rest(new HttpClient({ base: api, token }));
   const pathOf = (pull: number) => `/projects/${encodeURIComponent(project)}/merge_requests/${pull}`;
   let me: number | undefined;
 
-  async function notes(pull: number): Promise<Note[]> {
+  async function comments(pull: number): Promise<Comment[]> {
     me ??= (await rest.get("/user", USER)).id;
     const all = await rest.list(`${pathOf(pull)}/notes?order_by=created_at&sort=asc`, NOTES);
     return all.filter(({ system }) => !system).map(({ id, body, author }) => ({ id, body, mine: author?.id === me }));
   }
 
   return {
-    noteLimit: 990_000,
-    notes,
+    commentLimit: 990_000,
+    comments,
     headOf: async (pull) => (await rest.get(pathOf(pull), MERGE_REQUEST)).sha,
-    addNote(pull, text) {
+    addComment(pull, text) {
       const body = withoutQuickActions(text);
-      const landed = async () => (await notes(pull)).some((note) => note.mine && note.body.trim() === body.trim());
-      return rest.postOnce(`${pathOf(pull)}/notes`, { body }, landed);
+      const tookEffect = async () =>
+        (await comments(pull)).some((note) => note.mine && note.body.trim() === body.trim());
+      return rest.postOnce(`${pathOf(pull)}/notes`, { body }, tookEffect);
     },
-    editNote: (pull, id, text) =>
+    editComment: (pull, id, text) =>
       rest.send(`${pathOf(pull)}/notes/${id}`, { method: "PUT", json: { body: withoutQuickActions(text) } }),
   };
 }

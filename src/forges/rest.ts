@@ -1,10 +1,10 @@
 // What the forges' JSON APIs have in common, on top of the HTTP client.
 
-import type * as z from "zod";
+import * as z from "zod";
 import type { Call, HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown, textOf } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
-import { Forbidden, TooLong } from "./forge.js";
+import { type Comment, Forbidden, type Forge, TooLong } from "./forge.js";
 
 const POST_TRIES = 3;
 const ABOUT_SIZE = /too long|too large|maximum is \d+|only \d+ characters/i;
@@ -15,7 +15,7 @@ export class Rest {
     private readonly wait = sleep,
   ) {}
 
-  /** The client has dealt with rate limits, so a 403 that comes this far is a missing permission. */
+  /** Throws unless the reply is a success. The client handles rate limits, so a 403 here is a missing permission. */
   accepted(reply: Reply): Reply {
     if (reply.ok) return reply;
     const failure = this.http.failure(reply);
@@ -50,17 +50,54 @@ export class Rest {
     this.accepted(await this.http.request(path, call));
   }
 
-  /** A POST that broke may have taken effect, so it is sent again only if `landed` says that it has not. */
-  async postOnce(path: string, json: unknown, landed: () => Promise<boolean>): Promise<void> {
+  /** A POST that failed may still have taken effect, so it is sent again only if `tookEffect` says that it has not. */
+  async postOnce(path: string, json: unknown, tookEffect: () => Promise<boolean>): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.send(path, { method: "POST", json });
       } catch (error) {
         if (!(error instanceof HttpError && error.transient)) throw error;
         await this.wait(backoff(attempt));
-        if (await landed()) return;
+        if (await tookEffect()) return;
         if (attempt === POST_TRIES) throw error;
       }
     }
   }
+}
+
+const USER = z.object({ login: z.string() });
+const COMMENTS = z.array(z.object({ id: z.number(), body: z.string().nullish(), user: USER.nullable() }));
+
+/**
+ * Pull request comments, for which GitHub and Gitea have the same API. `repo` is `/repos/OWNER/NAME`. `bot` is the
+ * author to assume for a CI job's own token, which may not ask for its user.
+ */
+export function issueComments(
+  rest: Rest,
+  repo: string,
+  bot: string,
+): Pick<Forge, "comments" | "addComment" | "editComment"> {
+  let me: string | undefined;
+
+  async function whoAmI(): Promise<string> {
+    const reply = await rest.http.request("/user");
+    return reply.status === 403 || reply.status === 401 ? bot : rest.read(reply, USER).login;
+  }
+
+  async function comments(pull: number): Promise<Comment[]> {
+    const all = await rest.list(`${repo}/issues/${pull}/comments`, COMMENTS);
+    if (all.length > 0) me ??= await whoAmI();
+    return all.map(({ id, body, user }) => ({ id, body: body ?? "", mine: user !== null && user.login === me }));
+  }
+
+  return {
+    comments,
+    async addComment(pull, body) {
+      // Copies are counted, since the same text may already be there as a reply to an earlier command.
+      const copies = async () => (await comments(pull)).filter((n) => n.mine && n.body.trim() === body.trim()).length;
+      const before = await copies();
+      await rest.postOnce(`${repo}/issues/${pull}/comments`, { body }, async () => (await copies()) > before);
+    },
+    editComment: (_pull, id, body) => rest.send(`${repo}/issues/comments/${id}`, { method: "PATCH", json: { body } }),
+  };
 }

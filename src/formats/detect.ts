@@ -1,21 +1,22 @@
-// Finds out what a file is from its content, and reads it.
+// Detects a file's format from its content, and reads it.
 
 import { decodeText } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
-import type { Format } from "./format.js";
+import type { Format, Reading } from "./format.js";
 import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
 import { countLines, withoutEscapes, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
-import { type Reading, readLog } from "./logs.js";
-import { NoResults, type Results } from "./results.js";
+import { readLog } from "./logs.js";
+import type { Overrides } from "./overrides.js";
+import { NoResults, Results } from "./results.js";
 import { findLayout, parseDelimited } from "./table/delimited.js";
 
 /** JSON amid other output is looked for only in files of up to this size. */
-const MOST_EMBEDDED_BYTES = 16 * 2 ** 20;
-/** The settings that a log may begin with, as JSON. */
-const MOST_PREAMBLE_BYTES = 2 ** 20;
+const MAX_EMBEDDED_BYTES = 16 * 2 ** 20;
+/** How much of a file is searched for a JSON preamble, such as a log's settings, or for a wide table's rows. */
+const MAX_PREAMBLE_BYTES = 2 ** 20;
 
 const OTHER_FILES: [RegExp, string][] = [
   [/^PK\x03\x04/, "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV."],
@@ -27,14 +28,17 @@ const OTHER_FILES: [RegExp, string][] = [
 /** How Python, Rust and the shell report a program that died. */
 const CRASH = /\b\w{1,60}Error: \S.*|\bpanicked at .*|Segmentation fault.*/g;
 
+/** A line at which a JSON document may start, among other output. */
+const JSON_LINE = /^(\{ *("|$)|\[ *(\{|$))/m;
+
 /** One file, and the formats that it may be in. */
-interface Attempt {
+interface Detection {
   source: Source;
   formats: Format[];
   newResults: () => Results;
 }
 
-function readDocuments(documents: JsonDocument[], { formats, newResults }: Attempt): Reading[] {
+function readDocuments(documents: JsonDocument[], { formats, newResults }: Detection): Reading[] {
   const readings = new Map<Format, Reading>();
   const unknown: number[] = [];
   for (const { value, line } of documents) {
@@ -52,10 +56,10 @@ function readDocuments(documents: JsonDocument[], { formats, newResults }: Attem
   return [...readings.values()];
 }
 
-async function readTable(head: string, { source, formats, newResults }: Attempt): Promise<Reading[]> {
+async function readTable(head: string, { source, formats, newResults }: Detection): Promise<Reading[]> {
   if (!formats.some(({ table }) => table)) return [];
-  // A header is known by the rows below it, which in a very wide table lie further in.
-  const layout = findLayout(countLines(head) < 3 ? decodeText(await source.head(MOST_PREAMBLE_BYTES)) : head);
+  // A header is recognised by the rows below it, so a very wide table needs more of the file.
+  const layout = findLayout(countLines(head) < 3 ? decodeText(await source.head(MAX_PREAMBLE_BYTES)) : head);
   if (!layout) return [];
   const table = parseDelimited(await source.text(), layout, source.name);
   const format = formats.find((candidate) => candidate.table?.recognises(table));
@@ -66,48 +70,48 @@ async function readTable(head: string, { source, formats, newResults }: Attempt)
 }
 
 /** JSON that a harness printed between other lines, or that was copied with its code fence. */
-async function readEmbeddedJson(attempt: Attempt): Promise<Reading[]> {
-  const bytes = await attempt.source.head(MOST_EMBEDDED_BYTES);
-  if (bytes.length >= MOST_EMBEDDED_BYTES) return [];
+async function readEmbeddedJson(detection: Detection): Promise<Reading[]> {
+  const bytes = await detection.source.head(MAX_EMBEDDED_BYTES);
+  if (bytes.length >= MAX_EMBEDDED_BYTES) return [];
   const text = withoutPrefixes(withoutEscapes(decodeText(bytes)));
-  const start = text.search(/^(\{ *("|$)|\[ *(\{|$))/m);
+  const start = text.search(JSON_LINE);
   if (start < 0) return [];
-  // Whatever cannot be a line of JSON is blanked, which keeps the line numbers.
+  // Lines that cannot be JSON are blanked rather than removed, which keeps the line numbers.
   const json = text
     .slice(start)
     .replace(/^(?! *([{}\]"]|\[ *([[{"]|$))|[ \t]+([-\d[]|true|false|null|NaN|Inf)).+/gm, "");
   try {
-    return readDocuments(parseJson("\n".repeat(countLines(text, start)) + json, attempt.source.name), attempt);
+    return readDocuments(parseJson("\n".repeat(countLines(text, start)) + json, detection.source.name), detection);
   } catch (error) {
     if (error instanceof PacegateError) return [];
     throw error;
   }
 }
 
-async function readText(head: string, attempt: Attempt): Promise<Reading[]> {
-  const logs = await readLog(attempt.source, attempt.formats, attempt.newResults);
+async function readText(head: string, detection: Detection): Promise<Reading[]> {
+  const logs = await readLog(detection.source, detection.formats, detection.newResults);
   if (logs.length > 0) return logs;
-  const embedded = /^(\{ *("|$)|\[ *(\{|$))/m.test(withoutPrefixes(head)) ? await readEmbeddedJson(attempt) : [];
-  return embedded.length > 0 ? embedded : readTable(head, attempt);
+  const embedded = JSON_LINE.test(withoutPrefixes(head)) ? await readEmbeddedJson(detection) : [];
+  return embedded.length > 0 ? embedded : readTable(head, detection);
 }
 
-async function readJson(attempt: Attempt): Promise<Reading[]> {
-  const { source, formats, newResults } = attempt;
+async function readJson(detection: Detection): Promise<Reading[]> {
+  const { source, formats, newResults } = detection;
   let documents: JsonDocument[];
   try {
     documents = parseJson(await source.text(), source.name);
   } catch (error) {
     // A log may begin with its settings as JSON, and JSON may be followed by other output.
     const logs = await readLog(source, formats, newResults);
-    const readings = logs.length > 0 ? logs : await readEmbeddedJson(attempt);
+    const readings = logs.length > 0 ? logs : await readEmbeddedJson(detection);
     if (readings.length === 0) throw error;
     return readings;
   }
-  const readings = readDocuments(documents, attempt);
+  const readings = readDocuments(documents, detection);
   return readings.length > 0 ? readings : readLog(source, formats, newResults);
 }
 
-function unknownFile(head: string, { source, formats }: Attempt): NoResults {
+function unknownFile(head: string, { source, formats }: Detection): NoResults {
   const place = { file: source.name };
   const other = OTHER_FILES.find(([signature]) => signature.test(head));
   if (other) return new NoResults(`this is ${other[1]}`, place);
@@ -130,10 +134,10 @@ function unknownFile(head: string, { source, formats }: Attempt): NoResults {
   );
 }
 
-/** Only a log may be larger than a result file. What starts with a long JSON value or a long table is none. */
+/** Only a log may exceed the size limit of a result file. One long JSON value or one long table is not a log. */
 async function refuseLargeResultFile(head: string, source: Source): Promise<void> {
   if (!(await source.isLarge())) return;
-  const start = decodeText(await source.head(MOST_PREAMBLE_BYTES));
+  const start = decodeText(await source.head(MAX_PREAMBLE_BYTES));
   if (startsAsJson(head) ? !holdsWholeValue(start) : isAllTable(head)) await source.refuseIfLarge();
 }
 
@@ -147,40 +151,31 @@ function isAllTable(head: string): boolean {
   return new Set(lines.map((line) => line.split(layout.separator).length)).size === 1;
 }
 
-/** The first format that takes this file as one text. Only a user's own format does. */
-function textFormatOf(head: string, file: string, formats: Format[]): Format | undefined {
-  return formats.find(({ text }) => text?.recognises(head, file));
-}
-
-/** Whether one of the user's own formats takes this file. */
-export async function isCustom(source: Source, formats: Format[]): Promise<boolean> {
-  return textFormatOf(decodeText(await source.head()), source.name, formats) !== undefined;
-}
-
-async function readAnyShape(head: string, attempt: Attempt): Promise<Reading[]> {
-  const { source, formats, newResults } = attempt;
-  const format = textFormatOf(head, source.name, formats);
-  if (!format) return startsAsJson(head) ? readJson(attempt) : readText(head, attempt);
+async function readAnyShape(head: string, detection: Detection): Promise<Reading[]> {
+  const { source, formats, newResults } = detection;
+  const format = formats.find(({ text }) => text?.recognises(head, source.name));
+  if (!format) return startsAsJson(head) ? readJson(detection) : readText(head, detection);
   const results = newResults();
   await format.text?.read(await source.text(), results);
   return [{ format, results }];
 }
 
-export async function readSource(source: Source, formats: Format[], newResults: () => Results): Promise<Reading[]> {
-  const attempt = { source, formats, newResults };
+/** A golden file that lists all benchmarks may be empty: every result then counts as added. */
+const isEmpty = ({ results: { measurements, golden } }: Reading) =>
+  measurements.length === 0 && (!golden || golden.lists === "some");
+
+/** Detects the formats in one input, and reads it. `label` names the figures that have no name. */
+export async function readSource(source: Source, formats: Format[], overrides: Overrides, label?: string) {
+  const detection = { source, formats, newResults: () => new Results(source.name, overrides, label) };
   const head = decodeText(await source.head());
   if (head.trim() === "" && head.length < 4096) {
     throw new NoResults("the file is empty. Check that the benchmark ran to its end.", { file: source.name });
   }
   await refuseLargeResultFile(head, source);
-  const readings = await readAnyShape(head, attempt);
+  const readings = await readAnyShape(head, detection);
   const [first] = readings;
-  if (!first) throw unknownFile(head, attempt);
-  if (
-    readings.every(
-      ({ results }) => results.measurements.length === 0 && !(results.golden && results.golden.lists !== "some"),
-    )
-  ) {
+  if (!first) throw unknownFile(head, detection);
+  if (readings.every(isEmpty)) {
     const message = `this is ${first.format.name} output with no results in it. Check that the benchmark ran to its end.`;
     throw new NoResults(message, { file: source.name });
   }

@@ -1,4 +1,4 @@
-// A figure as a harness wrote it, and the measurement that it makes.
+// Converts a figure, as a harness wrote it, to a measurement.
 
 import { nameOf } from "../model/names.js";
 import type { Direction, Measurement } from "../model/run.js";
@@ -8,7 +8,7 @@ import { asText } from "./input/json.js";
 
 export interface Figure
   extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "doubt" | "minChange" | "limit"> {
-  /** Left out by a harness that does not name its runs: `--name` or the file's path stands in. */
+  /** Left out if the harness does not name its runs: `--name` or the file's path is then used. */
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
   params?: Record<string, unknown>;
@@ -23,7 +23,7 @@ export interface Figure
   value?: number | null;
   samples?: number[];
   side?: boolean;
-  /** Of its repeats the highest counts, and not the median: one bad run in three must show. */
+  /** Of its repeats the highest is kept rather than the median, so that one bad run in three still shows. */
   highest?: boolean;
 }
 
@@ -36,23 +36,23 @@ export function textsOf(values: Record<string, unknown> = {}): Record<string, st
   return Object.fromEntries(entries);
 }
 
-/** Not `map`, which boxes each number: three times the memory, for the millions of steps of a long log. */
+/** Avoids `map`, which boxes each number and so triples the memory for the millions of steps of a long log. */
 function inBaseUnit(samples: number[], unit: Unit): number[] {
   const converted = samples.slice();
   for (let at = 0; at < converted.length; at++) converted[at] = toBase(converted[at] as number, unit);
   return converted;
 }
 
-/** What the flags and the file settle for a figure. Only a golden file's limits count. */
-interface Settled {
+/** A figure's name, metric and unit once the flags are applied. Its limit is kept only if the file is `golden`. */
+interface Resolved {
   name?: string;
   metric: string;
   unit: Unit;
   golden: boolean;
 }
 
-export function measurementOf(figure: Figure, { name, metric, unit, golden }: Settled): Measurement {
-  // A spread that more fields follow is several times slower, and there may be a million figures.
+export function measurementOf(figure: Figure, { name, metric, unit, golden }: Resolved): Measurement {
+  // Object spread followed by more fields is several times slower, and there may be a million figures.
   const params = textsOf(Object.assign({}, figure.params, { name }));
   const value = toBase(figure.value ?? Number.NaN, unit);
   const measurement: Measurement = {

@@ -9,49 +9,49 @@ export interface JsonReader {
 }
 
 export interface LineReader {
-  /** Each line in turn, without colour codes or the prefixes of CI and cluster logs. */
+  /** Called with each line in turn, without colour codes or the prefixes of CI and cluster logs. */
   line(text: string, line: number): void;
   /**
-   * For speed, asked before each block, with the reader's `hints` that the block holds: a pattern, with the `g` flag,
-   * that every line of it which matters to the reader matches.
+   * An optimisation, called before each block; `holds` tells whether the block contains any of the given `hints`.
+   * Returns a global pattern that every line of interest matches, or undefined to be given all lines.
    */
   only?(holds: (hints: string[]) => boolean): RegExp | undefined;
-  /** For a reader that adds its results only at the end: whether it has some. That spares the last resorts their work. */
+  /** Whether a reader that adds its results only at the end has found some. If so, fallback readers can stop. */
   found?(): boolean;
   end?(): void;
 }
 
-/** Reads a log as a stream. A log may hold several formats; one that adds no result was not there. */
-export interface LogReader {
-  /** Plain text that such a log must hold. The reader starts, from the top, only once one of them is seen. */
+/** Reads a log as a stream. A log may hold several formats; a reader that adds no result is ignored. */
+interface LogReader {
+  /** Plain strings, of which such a log holds at least one. The reader is started only once one is seen. */
   markers: string[];
-  /** Further text that `only` asks about. It is sought together with all markers, which costs next to nothing. */
+  /** Further strings that `only` asks about. They are found in the same pass as the markers. */
   hints?: string[];
-  /** Counts only if no other reader finds results. */
-  lastResort?: true;
+  /** Its results are used only if no other reader finds any. */
+  fallback?: true;
   start(results: Results): LineReader;
 }
 
-export interface TableReader {
+interface TableReader {
   recognises(table: Table): boolean;
   read(table: Table, results: Results): void;
 }
 
 /** Reads a whole file as one text. It is asked before every other kind of reader. */
-export interface TextReader {
+interface TextReader {
   recognises(head: string, file: string): boolean;
   read(text: string, results: Results): Promise<void>;
 }
 
 /** Reads results that are spread over several files. It is asked before the files are read one by one. */
-export interface FolderReader {
+interface FolderReader {
   /** The paths that belong to this format, whether or not it needs to open them. */
   claim(paths: string[], input: InputOptions): string[] | Promise<string[]>;
-  /** `labels` has each path as it lies below the folder that was given. */
+  /** `labels` maps each path to its path relative to the folder that the user gave. */
   read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void>;
 }
 
-/** A harness's output, in each of the shapes that it comes in. */
+/** One harness's output, with a reader for each form that it comes in. */
 export interface Format {
   /** What `--format` takes. */
   name: string;
@@ -65,4 +65,10 @@ export interface Format {
   log?: LogReader;
   table?: TableReader;
   folder?: FolderReader;
+}
+
+/** What one format found in one input. */
+export interface Reading {
+  format: Format;
+  results: Results;
 }

@@ -1,4 +1,4 @@
-import type { Format, LineReader } from "./format.js";
+import type { Format, LineReader, Reading } from "./format.js";
 import { blocksOf, countLines, eachLine } from "./input/lines.js";
 import { MarkerSearch } from "./input/markers.js";
 import type { Source } from "./input/source.js";
@@ -8,11 +8,6 @@ import type { Results } from "./results.js";
 const TOP_BLOCKS = 32;
 const LATEST_BLOCKS = 2;
 
-export interface Reading {
-  format: Format;
-  results: Results;
-}
-
 interface Block {
   text: string;
   firstLine: number;
@@ -20,32 +15,16 @@ interface Block {
   found: Set<string>;
 }
 
-/** The settings at the top of a log and its latest lines, for a reader that starts late. */
-class Backlog {
-  private readonly top: Block[] = [];
-  private readonly latest: Block[] = [];
-
-  keep(block: Block): void {
-    if (this.top.length < TOP_BLOCKS) this.top.push(block);
-    else if (this.latest.push(block) > LATEST_BLOCKS) this.latest.shift();
-  }
-
-  get blocks(): Block[] {
-    return [...this.top, ...this.latest];
-  }
-}
-
-/** The formats whose marker has not shown yet. */
-class Waiting {
+/** The formats whose marker has not been seen yet. */
+class PendingFormats {
   private search?: MarkerSearch;
-
   private readonly hints: string[];
 
   constructor(private formats: Format[]) {
     this.hints = formats.flatMap(({ log }) => log?.hints ?? []);
   }
 
-  /** Removes and returns the formats for which this holds. */
+  /** Removes and returns the formats that satisfy the predicate. */
   take(holds: (format: Format) => unknown): Format[] {
     const taken = this.formats.filter(holds);
     if (taken.length === 0) return taken;
@@ -64,19 +43,19 @@ class Waiting {
   }
 }
 
-interface Started extends Reading {
+interface ActiveReader extends Reading {
   reader: LineReader;
 }
 
-const isLastResort = ({ log }: Format) => Boolean(log?.lastResort);
+const isFallback = ({ log }: Format) => Boolean(log?.fallback);
 
-function hasResults({ format, reader, results }: Started): boolean {
-  return !isLastResort(format) && (results.measurements.length > 0 || Boolean(reader.found?.()));
+function hasResults({ format, reader, results }: ActiveReader): boolean {
+  return !isFallback(format) && (results.measurements.length > 0 || Boolean(reader.found?.()));
 }
 
-function feed({ text, firstLine, found }: Block, readers: LineReader[]): void {
+function feed({ text, firstLine, found }: Block, readers: ActiveReader[]): void {
   const ofEveryLine: LineReader[] = [];
-  for (const reader of readers) {
+  for (const { reader } of readers) {
     const only = reader.only?.((hints) => hints.some((hint) => found.has(hint)));
     if (only) eachLine(text, firstLine, (content, line) => reader.line(content, line), only);
     else ofEveryLine.push(reader);
@@ -87,37 +66,36 @@ function feed({ text, firstLine, found }: Block, readers: LineReader[]): void {
   });
 }
 
-/** Streams a log once, past every format whose marker shows in it. */
+/** Streams a log once, and feeds it to the reader of every format whose marker appears in it. */
 export async function readLog(source: Source, formats: Format[], newResults: () => Results): Promise<Reading[]> {
-  const waiting = new Waiting(formats.filter((format) => format.log));
-  const backlog = new Backlog();
-  let started: Started[] = [];
+  const pending = new PendingFormats(formats.filter((format) => format.log));
+  // A reader that starts late is given these first: the settings at the top of the log, and its latest lines.
+  const backlog: Block[] = [];
+  let active: ActiveReader[] = [];
   let firstLine = 1;
 
   for await (const text of blocksOf(source)) {
-    const block = { text, firstLine, found: waiting.foundIn(text) };
-    for (const format of waiting.markedIn(block)) {
+    const block = { text, firstLine, found: pending.foundIn(text) };
+    for (const format of pending.markedIn(block)) {
       const results = newResults();
       const reader = format.log?.start(results);
       if (!reader) continue;
-      for (const earlier of backlog.blocks) feed(earlier, [reader]);
-      started.push({ format, results, reader });
+      const added = { format, results, reader };
+      for (const earlier of backlog) feed(earlier, [added]);
+      active.push(added);
     }
-    feed(
-      block,
-      started.map(({ reader }) => reader),
-    );
-    if (started.some(hasResults)) {
-      waiting.take(isLastResort);
-      started = started.filter(({ format }) => !isLastResort(format));
+    feed(block, active);
+    if (active.some(hasResults)) {
+      pending.take(isFallback);
+      active = active.filter(({ format }) => !isFallback(format));
     }
-    backlog.keep(block);
+    if (backlog.push(block) > TOP_BLOCKS + LATEST_BLOCKS) backlog.splice(TOP_BLOCKS, 1);
     firstLine += countLines(text);
   }
 
-  const found = (lastResort: boolean) =>
-    started.filter(({ format, reader, results }) => {
-      if (isLastResort(format) !== lastResort) return false;
+  const found = (fallback: boolean) =>
+    active.filter(({ format, reader, results }) => {
+      if (isFallback(format) !== fallback) return false;
       reader.end?.();
       return results.measurements.length > 0;
     });

@@ -3,12 +3,12 @@ import type { ReadOptions } from "../model/options.js";
 import type { Direction } from "../model/run.js";
 import { quoted } from "../model/words.js";
 
-/** Names from the user match whatever their case and padding. */
+/** Normalises a name, so that what the user typed matches whatever its case and padding. */
 export function folded(name: string): string {
   return name.normalize("NFKC").trim().toLowerCase();
 }
 
-/** Each entry may list several names: `--key op,token`. A comma within brackets is part of a name. */
+/** Splits a flag's values into names: `--key op,token`. A comma within brackets is part of a name. */
 export function namesIn(option: string | string[] | undefined): string[] {
   return [option ?? []]
     .flat()
@@ -69,7 +69,7 @@ export class Overrides {
     this.better = new PerMetric(options.better, parseDirection);
   }
 
-  /** One for each name that no file had. */
+  /** A warning for each name in `--unit` or `--better` that matched no figure. */
   warnings(): string[] {
     return (["unit", "better"] as const).flatMap((flag) =>
       this[flag].unused().map((name) => `--${flag} names ${quoted(name)}, but no figure is called that.`),

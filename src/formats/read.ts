@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { MAX_MEASUREMENTS } from "../model/bounds.js";
+import { decodeText } from "../model/encoding.js";
 import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { InputOptions, ReadOptions } from "../model/options.js";
@@ -7,36 +8,35 @@ import type { Measurement, Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import type { ReadResult, SourceSummary } from "../model/source.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
-import { Census, tooManyMeasurements } from "./census.js";
-import { isCustom, readSource } from "./detect.js";
-import type { Format } from "./format.js";
-import { Hash } from "./hashes.js";
+import { readSource } from "./detect.js";
+import type { Format, Reading } from "./format.js";
 import { findFiles, type InputFile } from "./input/files.js";
 import { withSource } from "./input/source.js";
-import type { Reading } from "./logs.js";
+import { Hash, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
 import { formatsFor } from "./registry.js";
 import { foldRepeats, mergeShards } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
 
 export interface Shards {
-  /** One for each file. */
+  /** One run for each file. */
   shards: Run[];
   sources: SourceSummary[];
   warnings: string[];
 }
 
-/** The user's own formats come first, even before those that span files. */
+/** Leaves out the files that a user's own format detects, since those formats are tried first. */
 async function withoutCustom(paths: string[], formats: Format[], input: InputOptions): Promise<string[]> {
   if (!formats.some(({ text }) => text)) return paths;
   const others: string[] = [];
   for (const path of paths) {
-    if (!(await withSource(path, (source) => isCustom(source, formats), input))) others.push(path);
+    const head = decodeText(await withSource(path, (source) => source.head(), input));
+    if (!formats.some(({ text }) => text?.recognises(head, path))) others.push(path);
   }
   return others;
 }
 
-/** Lets each format that spans files take its own. Returns what they read, and the files that are left. */
+/** Gives each multi-file format the files that it claims. Returns its results, and the unclaimed files. */
 async function readClaimed(files: InputFile[], formats: Format[], overrides: Overrides) {
   const { options } = overrides;
   const readings: Reading[] = [];
@@ -67,27 +67,27 @@ function givenEnvironment(env: Record<string, string> = {}): Record<string, stri
   return Object.fromEntries(entries);
 }
 
-function noResultsIn(paths: string[], passedOver: NoResults[]): PacegateError {
-  const [first] = passedOver;
-  if (first && passedOver.length === 1) return first;
-  const reasons = passedOver.slice(0, 5).map(({ message }) => `\n  ${message}`);
-  const count = plural(passedOver.length, "file");
+function noResultsIn(paths: string[], skipped: NoResults[]): PacegateError {
+  const [first] = skipped;
+  if (first && skipped.length === 1) return first;
+  const reasons = skipped.slice(0, 5).map(({ message }) => `\n  ${message}`);
+  const count = plural(skipped.length, "file");
   return new PacegateError(
     `${listed(paths)}: no results in ${count}. Check that the benchmark ran.${reasons.join("")}`,
   );
 }
 
-/** Takes each shard as it is read. Files that are too many together would else fill the memory before they are merged. */
+/** Returns a check to call on each shard, so that too large a run is refused before it fills the memory. */
 function sizeCheck(name: string): (measurements: Measurement[]) => void {
   const uncounted: Measurement[][] = [];
-  let census: Census | undefined;
+  let counter: MeasurementCounter | undefined;
   let total = 0;
   return (measurements) => {
     uncounted.push(measurements);
     total += measurements.length;
     if (total <= MAX_MEASUREMENTS) return;
-    census ??= new Census(name);
-    for (const { benchmark, metric } of uncounted.splice(0).flat()) census.add(Hash.of(benchmark), metric);
+    counter ??= new MeasurementCounter(name);
+    for (const { benchmark, metric } of uncounted.splice(0).flat()) counter.add(Hash.of(benchmark), metric);
   };
 }
 
@@ -97,7 +97,7 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   const overrides = new Overrides(options);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
-  const passedOver: NoResults[] = [];
+  const skipped: NoResults[] = [];
   const checkSize = sizeCheck(listed(paths));
 
   const keep = ({ format, results }: Reading) => {
@@ -107,13 +107,8 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     const environment = { ...results.environment, ...given };
     if (measurements.length > 0 || golden)
       read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite });
-    read.sources.push({
-      file,
-      format: format.name,
-      measurements: measurements.length,
-      columns,
-      golden: results.misplaced || undefined,
-    });
+    const summary = { file, format: format.name, measurements: measurements.length, columns };
+    read.sources.push({ ...summary, golden: results.goldenAsResults || undefined });
     read.warnings.push(...warnings);
   };
 
@@ -121,25 +116,18 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   readings.forEach(keep);
   for (const { path, label } of left) {
     try {
-      const found = await withSource(
-        path,
-        (source) => readSource(source, formats, () => new Results(source.name, overrides, label)),
-        options,
-      );
+      const found = await withSource(path, (source) => readSource(source, formats, overrides, label), options);
       found.forEach(keep);
     } catch (error) {
       if (!(error instanceof NoResults)) throw error;
-      passedOver.push(error);
+      skipped.push(error);
     }
   }
 
-  if (read.shards.length === 0) throw noResultsIn(paths, passedOver);
-  if (passedOver.length > 0) {
-    const files = listed(
-      passedOver.map(({ file }) => file ?? ""),
-      20,
-    );
-    read.warnings.push(`passed over ${plural(passedOver.length, "file")} with no results: ${files}.`);
+  if (read.shards.length === 0) throw noResultsIn(paths, skipped);
+  if (skipped.length > 0) {
+    const files = skipped.map(({ file }) => file ?? "");
+    read.warnings.push(`passed over ${plural(skipped.length, "file")} with no results: ${listed(files, 20)}.`);
   }
   read.warnings.push(...overrides.warnings());
   return read;
@@ -151,7 +139,7 @@ export async function readRepeats(paths: string[], options?: ReadOptions): Promi
   return repeatsOf(await readShards(paths, options), paths, options);
 }
 
-/** Merges the shards of one run. There is a further run for each time that they hold the same benchmark again. */
+/** Merges the shards of one run. Shards that hold the same benchmark are repeats, and give separate runs. */
 export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[], options?: ReadOptions): Repeats {
   const missing = options?.partial ? [] : missingShards(shards);
   if (missing.length > 0) {
@@ -172,7 +160,7 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
   return { runs, sources, warnings };
 }
 
-/** Reads files, folders, globs or "-" as one run. The format of each is told from its content. */
+/** Reads files, folders, globs or "-" as one run. The format of each file is detected from its content. */
 export async function read(paths: string[], options?: ReadOptions): Promise<ReadResult> {
   const { runs, sources, warnings } = await readRepeats(paths, options);
   const run = foldRepeats(runs);

@@ -5,51 +5,51 @@ import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
 import { adaptCustomFormat } from "./custom.js";
 import type { Format } from "./format.js";
-import { aiperf } from "./readers/aiperf.js";
-import { benchmarkDotNet } from "./readers/benchmarkdotnet.js";
-import { benchmarkjs } from "./readers/benchmarkjs.js";
-import { bmf } from "./readers/bmf.js";
-import { catch2 } from "./readers/catch2.js";
-import { criterionDir } from "./readers/criterion-dir.js";
-import { criterionText } from "./readers/criterion-text.js";
-import { customJson } from "./readers/custom-json.js";
-import { sglangExperts, trtllmExperts } from "./readers/experts.js";
-import { flagscaleGold } from "./readers/flagscale-gold.js";
-import { flagscaleInference } from "./readers/flagscale-inference.js";
-import { go } from "./readers/go.js";
-import { googleBenchmark } from "./readers/google-benchmark.js";
-import { hfTrainerState } from "./readers/hf-trainer-state.js";
-import { hyperfine } from "./readers/hyperfine.js";
-import { iaiCallgrind } from "./readers/iai-callgrind.js";
-import { jmh } from "./readers/jmh.js";
-import { julia } from "./readers/julia.js";
-import { kineto } from "./readers/kineto.js";
-import { libtest } from "./readers/libtest.js";
-import { llamaBench } from "./readers/llama-bench.js";
-import { luau } from "./readers/luau.js";
-import { markdown } from "./readers/markdown.js";
-import { megatron } from "./readers/megatron.js";
-import { megatronGolden } from "./readers/megatron-golden.js";
-import { megatronPerf } from "./readers/megatron-perf.js";
-import { mlperfLoadgen } from "./readers/mlperf-loadgen.js";
-import { ncclTests } from "./readers/nccl-tests.js";
-import { nvbench } from "./readers/nvbench.js";
-import { pacegate } from "./readers/pacegate.js";
-import { pytestBenchmark } from "./readers/pytest-benchmark.js";
-import { regex } from "./readers/regex.js";
-import { sglang } from "./readers/sglang.js";
-import { table } from "./readers/table.js";
-import { tensorrtLlm, tensorrtLlmResults } from "./readers/tensorrt-llm.js";
-import { torchtitan } from "./readers/torchtitan.js";
-import { triton } from "./readers/triton.js";
-import { trtllmBench } from "./readers/trtllm-bench.js";
-import { vitest } from "./readers/vitest.js";
-import { vllmConsole } from "./readers/vllm-console.js";
-import { vllmLatency } from "./readers/vllm-latency.js";
-import { vllmServe } from "./readers/vllm-serve.js";
-import { vllmThroughput } from "./readers/vllm-throughput.js";
+import { flagscaleGold } from "./golden/flagscale-gold.js";
+import { megatronGolden } from "./golden/megatron-golden.js";
+import { megatronPerf } from "./golden/megatron-perf.js";
+import { pacegate } from "./golden/pacegate.js";
+import { tensorrtLlm, tensorrtLlmResults } from "./golden/tensorrt-llm.js";
+import { bmf } from "./readers/generic/bmf.js";
+import { customJson } from "./readers/generic/custom-json.js";
+import { markdown } from "./readers/generic/markdown.js";
+import { regex } from "./readers/generic/regex.js";
+import { table } from "./readers/generic/table.js";
+import { sglangExperts, trtllmExperts } from "./readers/gpu/experts.js";
+import { kineto } from "./readers/gpu/kineto.js";
+import { ncclTests } from "./readers/gpu/nccl-tests.js";
+import { nvbench } from "./readers/gpu/nvbench.js";
+import { triton } from "./readers/gpu/triton.js";
+import { aiperf } from "./readers/inference/aiperf.js";
+import { flagscaleInference } from "./readers/inference/flagscale-inference.js";
+import { llamaBench } from "./readers/inference/llama-bench.js";
+import { mlperfLoadgen } from "./readers/inference/mlperf-loadgen.js";
+import { sglang } from "./readers/inference/sglang.js";
+import { trtllmBench } from "./readers/inference/trtllm-bench.js";
+import { vllmConsole } from "./readers/inference/vllm-console.js";
+import { vllmLatency } from "./readers/inference/vllm-latency.js";
+import { vllmServe } from "./readers/inference/vllm-serve.js";
+import { vllmThroughput } from "./readers/inference/vllm-throughput.js";
+import { benchmarkDotNet } from "./readers/microbenchmarks/benchmarkdotnet.js";
+import { benchmarkjs } from "./readers/microbenchmarks/benchmarkjs.js";
+import { catch2 } from "./readers/microbenchmarks/catch2.js";
+import { criterionDir } from "./readers/microbenchmarks/criterion-dir.js";
+import { criterionText } from "./readers/microbenchmarks/criterion-text.js";
+import { go } from "./readers/microbenchmarks/go.js";
+import { googleBenchmark } from "./readers/microbenchmarks/google-benchmark.js";
+import { hyperfine } from "./readers/microbenchmarks/hyperfine.js";
+import { iaiCallgrind } from "./readers/microbenchmarks/iai-callgrind.js";
+import { jmh } from "./readers/microbenchmarks/jmh.js";
+import { julia } from "./readers/microbenchmarks/julia.js";
+import { libtest } from "./readers/microbenchmarks/libtest.js";
+import { luau } from "./readers/microbenchmarks/luau.js";
+import { pytestBenchmark } from "./readers/microbenchmarks/pytest-benchmark.js";
+import { vitest } from "./readers/microbenchmarks/vitest.js";
+import { hfTrainerState } from "./readers/training/hf-trainer-state.js";
+import { megatron } from "./readers/training/megatron.js";
+import { torchtitan } from "./readers/training/torchtitan.js";
 
-/** Every format, in the order in which they are tried: those with the loosest shape come last. */
+/** The built-in formats, in the order in which they are tried: the least specific come last. */
 export const FORMATS: Format[] = [
   pacegate,
   regex,
@@ -98,7 +98,7 @@ export const FORMATS: Format[] = [
   flagscaleGold,
   megatronGolden,
   megatronPerf,
-  // Shapes without a marker of their own.
+  // Generic layouts, which no marker identifies.
   markdown,
   customJson,
   bmf,

@@ -2,7 +2,7 @@ import { IdentityMap } from "../model/names.js";
 import { type Measurement, type Run, steadySamples } from "../model/run.js";
 import { median } from "../stats/quantiles.js";
 
-/** Shards may run on unlike machines. Each value is then named, in an order that does not depend on the shards'. */
+/** If shards ran on different machines, every distinct value is listed, sorted so that their order is irrelevant. */
 function sharedEnvironment(runs: Run[]): Record<string, string> | undefined {
   const values = new Map<string, Set<string>>();
   for (const [key, value] of runs.flatMap((run) => Object.entries(run.environment ?? {}))) {
@@ -25,7 +25,7 @@ function runOf(measurements: Measurement[], parts: Run[]): Run {
   return { measurements, ...Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact)) };
 }
 
-/** Merges shards where their benchmarks differ. What they hold a second time makes a second run, and so on. */
+/** Merges shards into one run. The second occurrence of each benchmark goes into a second run, and so on. */
 export function mergeShards(shards: Run[]): Run[] {
   if (shards.length <= 1) return shards.map((shard) => runOf(shard.measurements, shards));
   const layers: { measurements: Measurement[]; parts: Set<Run> }[] = [];
@@ -61,7 +61,7 @@ function fold(repeats: [Measurement, ...Measurement[]]): Measurement {
   };
 }
 
-/** One run in which repeats count once, by their median. */
+/** Combines repeated runs into one, in which each value is the median of its repeats. */
 export function foldRepeats(runs: Run[]): Run {
   const [only] = runs;
   if (only && runs.length === 1) return only;

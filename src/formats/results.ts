@@ -11,23 +11,23 @@ import type { ColumnChoice } from "../model/source.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
-import { tooManyMeasurements } from "./census.js";
 import { type Figure, measurementOf, textsOf } from "./figure.js";
+import { tooManyMeasurements } from "./measurement-limit.js";
 import { folded, namesIn, type Overrides } from "./overrides.js";
 
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 
-/** A file that holds nothing to judge. Among several it is passed over. */
+/** A file that holds no results. If it is one of several, it is skipped with a warning. */
 export class NoResults extends PacegateError {}
 
-/** An infinite limit would pass anything. */
+/** Whether any of its numbers is infinite. An infinite limit, for one, would let every result pass. */
 function overflows({ value, minChange, limit, steps }: Measurement): boolean {
   const isInfinite = (number?: number | null) => Math.abs(number ?? 0) === Number.POSITIVE_INFINITY;
   if (limit && [limit.worse, limit.better, limit.absolute].some(isInfinite)) return true;
   return isInfinite(value) || isInfinite(minChange) || steps?.some(isInfinite) === true;
 }
 
-/** What a reader finds in one file. It converts units, and makes samples of a figure that is given again. */
+/** Collects what a reader finds in one file. It converts units, and merges repeats of a figure into samples. */
 export class Results {
   readonly measurements: Measurement[] = [];
   readonly environment: Record<string, string> = {};
@@ -37,8 +37,8 @@ export class Results {
   suite?: string;
   shard?: Shard;
   golden?: Golden;
-  /** It can only be a golden file, and was given as results. */
-  misplaced?: boolean;
+  /** The file is marked as golden, but was given as the current results. */
+  goldenAsResults?: boolean;
   columns?: ColumnChoice[];
   private readonly index = new LazyIndex(this.measurements, (measurement) => measurement);
   private readonly warnings: string[] = [];
@@ -56,11 +56,11 @@ export class Results {
   }
 
   warn(message: string, line?: number): void {
-    if (this.warnings.length >= MOST_WARNINGS) this.unshownWarnings++;
+    if (this.warnings.length >= MAX_WARNINGS) this.unshownWarnings++;
     else this.warnings.push(located(withoutSecrets(message), { file: this.file, line }));
   }
 
-  /** For a line that looks like a result and cannot be read. */
+  /** Warns of a line that looks like a result but cannot be read. */
   unreadable(text: string, line?: number): void {
     this.warn(`this looks like a result, but cannot be read: ${quoted(text.trim())}`, line);
   }
@@ -69,7 +69,7 @@ export class Results {
     return new PacegateError(message, { file: this.file, line });
   }
 
-  /** Notes facts about the machine. Only the listed keys exist, so that no secret is copied by accident. */
+  /** Records facts about the machine. Only the listed keys are accepted, so that no secret is copied by accident. */
   describe(facts: Partial<Record<EnvironmentKey, unknown>>): void {
     Object.assign(this.environment, textsOf(facts));
   }
@@ -84,7 +84,7 @@ export class Results {
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });
   }
 
-  /** Adds a measurement that is in base units already. Returns the earlier one if this is a further sample of it. */
+  /** Adds a measurement that is already in base units. If it repeats an earlier one, merges them and returns that. */
   put(measurement: Measurement, knownToBeNew = false): Measurement | undefined {
     if (overflows(measurement)) {
       throw this.error(`${quoted(measurement.benchmark)} has a number too large to hold. Check it and its unit.`);
@@ -129,9 +129,9 @@ export class Results {
     if (into.steps || into.warmup) Object.assign(into, { steps: undefined, warmup: undefined });
   }
 
-  /** Settles each value, and applies the options that hold for every format. */
+  /** Computes each value from its samples, and applies the options that hold for every format. */
   finish(): { measurements: Measurement[]; warnings: string[] } {
-    // A table has chosen its columns already.
+    // For a table, `--metric` was applied when its columns were chosen.
     const measurements = this.columns ? this.measurements : this.chosen();
     const { better } = this.overrides;
     if (this.options.warmup !== undefined) this.setWarmup(measurements, this.options.warmup);
@@ -146,7 +146,7 @@ export class Results {
     return { measurements, warnings: [...this.warnings, ...more] };
   }
 
-  /** The last sample is always kept: it is the warmest that there is. */
+  /** The last sample is always kept, since warm-up affects it least. */
   private setWarmup(measurements: Measurement[], wanted: number): void {
     let short: Measurement | undefined;
     for (const measurement of measurements) {

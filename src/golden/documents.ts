@@ -1,7 +1,7 @@
 // Edits FlagScale's and Megatron's JSON files.
 
 import type { Node } from "jsonc-parser";
-import type { Entry, GoldenDocument } from "../formats/gold/document.js";
+import type { Entry, GoldenDocument } from "../formats/golden/document.js";
 import { parseJson } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
 import { IdentityMap, nameOf } from "../model/names.js";

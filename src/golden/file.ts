@@ -2,9 +2,9 @@
 
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { flagscaleDocument } from "../formats/readers/flagscale-gold.js";
-import { megatronGoldenDocument } from "../formats/readers/megatron-golden.js";
-import { megatronPerfDocument } from "../formats/readers/megatron-perf.js";
+import { flagscaleDocument } from "../formats/golden/flagscale-gold.js";
+import { megatronGoldenDocument } from "../formats/golden/megatron-golden.js";
+import { megatronPerfDocument } from "../formats/golden/megatron-perf.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { checkBytes } from "./bounds.js";

@@ -115,11 +115,11 @@ describe("GitLab", () => {
   test("no line of a note is a quick action, and system notes are not listed", async () => {
     const lab = await fakeGitLab();
     const forge = openGitLab({ api: lab.api, project: "42", token: GITLAB_TOKEN });
-    await forge.addNote(7, "/merge\ntext\r\n/close\n\r/approve");
-    await forge.editNote(7, 1, "a/b\n/merge");
+    await forge.addComment(7, "/merge\ntext\r\n/close\n\r/approve");
+    await forge.editComment(7, 1, "a/b\n/merge");
     lab.add("added 1 commit", undefined, true);
     expect(lab.quickActions).toEqual([]);
-    expect(await forge.notes(7)).toEqual([{ id: 1, body: "a/b\n\u2060/merge", mine: true }]);
+    expect(await forge.comments(7)).toEqual([{ id: 1, body: "a/b\n\u2060/merge", mine: true }]);
   });
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Forbidden, TooLong } from "../../src/forges/forge.js";
+import type { CheckContent } from "../../src/forges/github.js";
 import { openGitHub } from "../../src/forges/github.js";
-import type { CheckContent } from "../../src/forges/github-types.js";
 import { BOT, fakeGitHub, TOKENS } from "../support/fake-github.js";
 import { git, repository } from "../support/git.js";
 
@@ -28,17 +28,17 @@ test.each([
   const { hub, github } = await opened(token);
   for (let index = 0; index < 150; index++) hub.addComment(1, "other[bot]", "hello");
   for (const user of [BOT, "maintainer"]) hub.addComment(1, user, user);
-  const notes = await github.notes(1);
+  const notes = await github.comments(1);
   expect(notes).toHaveLength(152);
   expect(notes.filter(({ mine }) => mine).map(({ body }) => body)).toEqual([author]);
 });
 
 test.each([true, false])("posts once after a 502 (the post took effect: %s)", async (late) => {
   const { hub, github, head } = await opened();
-  await github.addNote(1, "same words");
+  await github.addComment(1, "same words");
   hub.fail({ on: /POST .*comments/, status: 502, late });
   hub.fail({ on: /POST .*check-runs/, status: 502, late });
-  await github.addNote(1, "same words");
+  await github.addComment(1, "same words");
   await github.saveCheck(head, "pacegate", PENDING);
   expect(hub.said(1)).toEqual(["same words", "same words"]);
   expect(hub.checks).toHaveLength(1);
@@ -47,28 +47,28 @@ test.each([true, false])("posts once after a 502 (the post took effect: %s)", as
 test("gives up on a post that keeps failing", async () => {
   const { hub, github } = await opened();
   hub.fail({ on: /POST/, status: 500, times: 99 });
-  await expect(github.addNote(1, "hello")).rejects.toThrow("answered 500");
+  await expect(github.addComment(1, "hello")).rejects.toThrow("answered 500");
 });
 
 test.each([403, 429])("waits out a rate limit given as %i", async (status) => {
   const { hub, github, waits } = await opened();
   hub.fail({ on: /POST/, status, headers: { "retry-after": "7" } });
-  await github.addNote(1, "hello");
+  await github.addComment(1, "hello");
   expect(hub.said(1)).toEqual(["hello"]);
   expect(waits[0]).toBeGreaterThanOrEqual(7000);
 });
 
 test("does not retry what the token may not do", async () => {
   const { hub, github } = await opened(TOKENS.readOnly);
-  await expect(github.addNote(1, "hello")).rejects.toThrow(Forbidden);
+  await expect(github.addComment(1, "hello")).rejects.toThrow(Forbidden);
   expect(hub.calls.filter((call) => call.startsWith("POST"))).toHaveLength(1);
 });
 
 test("tells a comment that is too long from other refusals", async () => {
   const { hub, github } = await opened();
-  await expect(github.addNote(1, "x".repeat(70_000))).rejects.toThrow(TooLong);
+  await expect(github.addComment(1, "x".repeat(70_000))).rejects.toThrow(TooLong);
   hub.fail({ on: /POST/, status: 422 });
-  await expect(github.addNote(1, "x")).rejects.not.toBeInstanceOf(TooLong);
+  await expect(github.addComment(1, "x")).rejects.not.toBeInstanceOf(TooLong);
 });
 
 test("updates its own check run, and takes no other app's for it", async () => {

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { readExpertCounts } from "../../src/formats/experts/open.js";
-import { findJob } from "../../src/formats/trace/job.js";
+import { readExpertCounts } from "../../src/formats/experts/counts.js";
+import { findTraces } from "../../src/formats/trace/read.js";
 import { read } from "../../src/index.js";
 import { statistics } from "../support/experts.js";
 import { figures, lines, refusal } from "../support/results.js";
@@ -61,7 +61,7 @@ describe("cwd", () => {
 
   test("holds for traces and expert statistics", async () => {
     const cwd = scratch({ ...job(lockstep([100, 200])), ...statistics("moe", { "0_0": [1, 2] }) });
-    expect((await findJob(["job"], { cwd })).traces).toHaveLength(2);
+    expect((await findTraces(["job"], { cwd })).traces).toHaveLength(2);
     expect(await readExpertCounts("moe", {}, { cwd })).toMatchObject({ path: "moe", ranks: 2 });
   });
 });

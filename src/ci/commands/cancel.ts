@@ -1,4 +1,4 @@
-import type { WorkflowRun } from "../../forges/github-types.js";
+import type { WorkflowRun } from "../../forges/github.js";
 import { plural } from "../../model/words.js";
 import { type Answer, type Order, short } from "./order.js";
 

@@ -1,6 +1,6 @@
 // Who is obeyed, and for which commit. Every command gets a reply.
 
-import type { GitHub, Pull } from "../../forges/github-types.js";
+import type { GitHub, Pull } from "../../forges/github.js";
 import { markdownCode, markdownText } from "../../reports/escape.js";
 import type { Plan, SuiteState } from "../types.js";
 import { kill } from "./cancel.js";
@@ -70,7 +70,7 @@ export async function obey(setting: Setting): Promise<Plan | undefined> {
   if (!comment) return undefined;
   const { github, prefix, runUrl } = setting;
   const say = (text: string) =>
-    github.addNote(comment.pull, `[Reply](${runUrl}) to ${markdownCode(comment.by)}:\n\n${text}`);
+    github.addComment(comment.pull, `[Reply](${runUrl}) to ${markdownCode(comment.by)}:\n\n${text}`);
   const { reply, plan } = await carryOut(setting, comment).catch(async (error): Promise<Answer> => {
     if (error instanceof Misuse) return { reply: `Nothing was done. ${error.message}\n\n${helpText(prefix)}` };
     if (error instanceof Refusal) return { reply: `Nothing was done. ${error.message}` };
@@ -103,5 +103,5 @@ export async function replyAtEnd(
     buildOnly && "Only the set-ups ran.",
     narrowed && "It leaves the required check alone.",
   );
-  await github.addNote(pull, [opening, "", "| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n"));
+  await github.addComment(pull, [opening, "", "| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n"));
 }

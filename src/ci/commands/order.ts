@@ -1,6 +1,6 @@
 // What every command works with.
 
-import type { GitHub, Pull } from "../../forges/github-types.js";
+import type { GitHub, Pull } from "../../forges/github.js";
 import type { Suite } from "../../model/suite.js";
 import { listed } from "../../model/words.js";
 import { markdownCode } from "../../reports/escape.js";

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { expertLoad, type LoadOptions } from "../../diagnose/expert-load.js";
 import { expertMoves } from "../../diagnose/expert-moves.js";
-import type { IterationRange } from "../../formats/experts/iterations.js";
-import { readExpertCounts } from "../../formats/experts/open.js";
+import type { IterationRange } from "../../formats/experts/counts.js";
+import { readExpertCounts } from "../../formats/experts/counts.js";
 import { PacegateError } from "../../model/error.js";
 import type { ExpertLoad } from "../../model/experts.js";
 import { plural } from "../../model/words.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { kernelChanges } from "../../diagnose/kernels.js";
 import { diagnoseRanks } from "../../diagnose/ranks.js";
-import { findJob } from "../../formats/trace/job.js";
+import { findTraces } from "../../formats/trace/read.js";
 import type { RankReport } from "../../model/ranks.js";
 import { jsonReport } from "../../reports/json.js";
 import { ranksText } from "../../reports/ranks/terminal.js";
@@ -25,11 +25,11 @@ const REPORTS: Record<string, (report: RankReport, all: boolean) => Promise<Cont
 
 async function run(paths: string[], { baseline, out = [], json, all = false }: Flags): Promise<void> {
   const outputs = out.map((path) => ({ path, draw: reportFor(path, REPORTS) }));
-  const job = await findJob(paths);
+  const job = await findTraces(paths);
   const report = diagnoseRanks(job.traces);
   report.warnings.unshift(...job.warnings);
   if (baseline !== undefined) {
-    const { traces } = await findJob([baseline]);
+    const { traces } = await findTraces([baseline]);
     report.kernels = kernelChanges(traces, job.traces);
     const { steps } = diagnoseRanks(traces);
     if (steps.length > 0) report.baselineStep = median(steps.map(({ time }) => time));

@@ -1,17 +1,17 @@
-// Integer tensors in a safetensors file: the header's length in 8 bytes, the header as JSON, then the data.
-// Every size that a file claims is held to the file's own before anything is allocated.
+// Reads integer tensors from a safetensors file: the header's length in 8 bytes, the JSON header, then the data.
+// Every size in the header is checked against the file's size before anything is allocated.
 
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
 import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/options.js";
 import { plural, quoted } from "../../model/words.js";
-import { onDisk } from "../input/files.js";
-import { asArray, asObject, isObject } from "../input/json.js";
+import { bytesAt, withFile } from "../input/files.js";
+import { asArray, asObject, isObject, tryParseJson } from "../input/json.js";
 
-/** The format's own limit. */
-const MOST_HEADER_BYTES = 100e6;
+/** The limit that the safetensors format sets. */
+const MAX_HEADER_BYTES = 100e6;
 const WINDOW_BYTES = 2 ** 20;
-const AGAIN = "Copy the file again, or record the run again.";
+const RETRY_ADVICE = "Copy the file again, or record the run again.";
 
 interface IntegerType {
   bytes: number;
@@ -34,37 +34,18 @@ export interface Tensor {
   name: string;
   type: IntegerType;
   length: number;
-  /** In bytes, from the start of the file. */
+  /** Offsets in bytes, from the start of the file. */
   start: number;
   end: number;
 }
 
 export interface Header {
   text: string;
-  /** In the order of their data. */
+  /** Sorted by their offset in the file. */
   tensors: Tensor[];
 }
 
-function withFile<T>(file: string, input: InputOptions, use: (descriptor: number) => T): T {
-  const descriptor = openSync(onDisk(file, input), "r");
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-function bytesAt(descriptor: number, position: number, length: number): Buffer {
-  const bytes = Buffer.alloc(length);
-  return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
-}
-
-/** Enough of a file to tell what it holds. */
-export function startOf(file: string, input: InputOptions): string {
-  return withFile(file, input, (descriptor) => bytesAt(descriptor, 0, 4096).toString("latin1"));
-}
-
-const damaged = (fault: string, file: string) => new PacegateError(`${fault}. ${AGAIN}`, { file });
+const damaged = (fault: string, file: string) => new PacegateError(`${fault}. ${RETRY_ADVICE}`, { file });
 
 function headerBytes(descriptor: number, size: number, file: string): Buffer {
   if (size < 10) throw damaged(`the file is cut short: it has ${plural(size, "byte")}`, file);
@@ -77,7 +58,7 @@ function headerBytes(descriptor: number, size: number, file: string): Buffer {
   const claim = `the header claims ${plural(length, "byte")}`;
   if (length > size - 8)
     throw damaged(`${claim}, but the file has ${plural(size, "byte")}: it is cut or damaged`, file);
-  if (length > MOST_HEADER_BYTES || !/[}\s]/.test(bytesAt(descriptor, 7 + length, 1).toString("latin1"))) {
+  if (length > MAX_HEADER_BYTES || !/[}\s]/.test(bytesAt(descriptor, 7 + length, 1).toString("latin1"))) {
     throw damaged(`${claim}, but does not end there`, file);
   }
   return bytesAt(descriptor, 8, length);
@@ -103,27 +84,20 @@ function tensorOf(name: string, entry: unknown, dataStart: number, file: string)
   return { name, type, length, start: dataStart + from, end: dataStart + to };
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function tensorsIn(text: string, dataStart: number, file: string): Tensor[] {
-  const header = parsed(text);
+  const header = tryParseJson(text);
   if (!isObject(header)) throw damaged("the header is not JSON, or not of the length that it claims", file);
   const tensors = Object.keys(header)
     .filter((name) => name !== "__metadata__")
     .map((name) => tensorOf(name, header[name], dataStart, file))
     .sort((a, b) => a.start - b.start);
-  const stray = tensors.find(({ start }, at) => start !== (tensors[at - 1]?.end ?? dataStart));
-  if (stray) throw damaged(`the header's offsets overlap or leave a hole at the tensor ${quoted(stray.name)}`, file);
+  const misplaced = tensors.find(({ start }, at) => start !== (tensors[at - 1]?.end ?? dataStart));
+  if (misplaced)
+    throw damaged(`the header's offsets overlap or leave a hole at the tensor ${quoted(misplaced.name)}`, file);
   return tensors;
 }
 
-/** `like` is another file's header. The files of one run mostly have the same, which is then parsed once. */
+/** `like` is another file's header. The files of one run mostly have identical headers, which are parsed only once. */
 export function readHeader(file: string, input: InputOptions, like?: Header): Header {
   return withFile(file, input, (descriptor) => {
     const { size } = fstatSync(descriptor);
@@ -148,15 +122,15 @@ function addValues({ type, length }: Tensor, view: DataView, from: number, total
   return true;
 }
 
-/** Adds each tensor's counts to `totals` from the place given. The file passes through one small window. */
+/** Adds each tensor's counts to `totals`, from the index given with it. The file is read through one small buffer. */
 export function addTensors(file: string, placed: [Tensor, number][], totals: Float64Array, input: InputOptions): void {
-  const room = placed.reduce((most, [{ start, end }]) => Math.max(most, end - start), WINDOW_BYTES);
-  const view = new DataView(new ArrayBuffer(room));
+  const capacity = placed.reduce((most, [{ start, end }]) => Math.max(most, end - start), WINDOW_BYTES);
+  const view = new DataView(new ArrayBuffer(capacity));
   withFile(file, input, (descriptor) => {
     let [start, end] = [0, 0];
     for (const [tensor, place] of placed) {
       if (tensor.end > end)
-        [start, end] = [tensor.start, tensor.start + readSync(descriptor, view, 0, room, tensor.start)];
+        [start, end] = [tensor.start, tensor.start + readSync(descriptor, view, 0, capacity, tensor.start)];
       if (tensor.end > end) throw damaged("the file was cut short while it was read", file);
       if (!addValues(tensor, view, tensor.start - start, totals, place)) {
         const fault = `the tensor ${quoted(tensor.name)} has a negative count. Count in a wider type, such as int64.`;

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/options.js";
@@ -6,11 +6,11 @@ import type { InputOptions } from "../../model/options.js";
 export interface InputFile {
   /** As the user would write it. "-" is standard input. */
   path: string;
-  /** The name for results that have none: the path below the folder given. A single file needs none. */
+  /** The name for results that have none: the path relative to the folder given. Absent for a single file. */
   label?: string;
 }
 
-/** With `/` between folders, as globs, git and names have it on every system. */
+/** Writes a path with `/` between folders, as globs, git and benchmark names do on every system. */
 export const slashed = (path: string) => path.split(sep).join("/");
 
 /** The path to open for one that the user wrote. It is not normalised, since `link/..` depends on the link. */
@@ -21,7 +21,21 @@ export function onDisk(path: string, { cwd }: InputOptions): string {
 /** The absolute, normalised form of a path that the user wrote, for comparing it with others. */
 export const absolute = (path: string, { cwd = "." }: InputOptions) => resolve(cwd, path);
 
-/** Hidden entries and dependencies are no results, and links to folders could loop. */
+export function withFile<T>(path: string, input: InputOptions, use: (descriptor: number) => T): T {
+  const descriptor = openSync(onDisk(path, input), "r");
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function bytesAt(descriptor: number, position: number, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
+}
+
+/** Skips hidden entries, node_modules, and links to folders, which could form a loop. */
 function filesBelow(folder: string, input: InputOptions): string[] {
   return readdirSync(onDisk(folder, input), { withFileTypes: true })
     .filter((entry) => !entry.name.startsWith(".") && entry.name !== "node_modules")
@@ -54,11 +68,8 @@ async function matching(pattern: string, input: InputOptions): Promise<InputFile
     throw new PacegateError("no file matches. Check the pattern, and that the benchmark ran.", { file: pattern });
   }
   const root = dirname(`${pattern.slice(0, pattern.search(/[*?[{]/))}x`);
-  return labelled(
-    paths.map((path) => relative(cwd, path)),
-    root,
-    input,
-  );
+  const written = paths.map((path) => relative(cwd, path));
+  return labelled(written, root, input);
 }
 
 async function expand(path: string, input: InputOptions): Promise<InputFile[]> {
@@ -78,9 +89,9 @@ function commonFolder(paths: string[]): string {
   return folder;
 }
 
-/** The files that these files, folders and globs stand for, each once. */
+/** Expands files, folders and globs to a list of files without duplicates. */
 export async function findFiles(paths: string[], input: InputOptions): Promise<InputFile[]> {
-  // A string would be taken a character at a time, and one of them is "/".
+  // A plain string would be iterated by character, and "/" would then read the whole disk.
   if (!Array.isArray(paths) || paths.some((path) => typeof path !== "string"))
     throw new PacegateError('read takes a list of paths, as in read(["results.csv"]).');
   if (paths.length === 0) throw new PacegateError("no file was given. Name a file, a folder, a glob or -.");
@@ -88,10 +99,8 @@ export async function findFiles(paths: string[], input: InputOptions): Promise<I
   for (const path of paths) for (const file of await expand(path, input)) byPath.set(absolute(file.path, input), file);
   const files = [...byPath.values()];
   if (files.length === 1) return files;
-  // A glob that the shell expanded should name its files as one that we expand.
+  // Files get the same labels whether the shell or pacegate expanded the glob.
   const root = commonFolder(files.filter((file) => file.label === undefined).map((file) => absolute(file.path, input)));
-  return files.map(({ path, label }) => ({
-    path,
-    label: label ?? (slashed(relative(root, absolute(path, input))) || basename(path)),
-  }));
+  const labelOf = (path: string) => slashed(relative(root, absolute(path, input))) || basename(path);
+  return files.map(({ path, label }) => ({ path, label: label ?? labelOf(path) }));
 }

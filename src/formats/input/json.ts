@@ -1,4 +1,4 @@
-// JSON as harnesses write it, and accessors that never throw on a shape that they did not expect.
+// A lenient JSON parser, and accessors that never throw on an unexpected shape.
 
 import { MAX_JSON_DEPTH } from "../../model/bounds.js";
 import { messageOf, PacegateError } from "../../model/error.js";
@@ -28,6 +28,11 @@ export function asObjects(value: unknown): JsonObject[] {
   return asArray(value).map(asObject);
 }
 
+/** The entries of an array, or the value alone: JSON Lines has one entry in each document. */
+export function asEntries(value: unknown): JsonObject[] {
+  return asObjects(Array.isArray(value) ? value : [value]);
+}
+
 /** A finite number, which may be written as a string. Null for anything else. */
 export function asNumber(value: unknown): number | null {
   const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
@@ -49,12 +54,21 @@ export function has<Key extends string>(value: unknown, ...keys: Key[]): value i
   return isObject(value) && keys.every((key) => Object.hasOwn(value, key));
 }
 
-/** A log line such as `[rank0]` or `[2026-01-05]` starts with a bracket too. */
+/** Strict JSON. Undefined for text that is not valid. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Looks past the first bracket, since a log line such as `[rank0]` or `[2026-01-05]` starts with one too. */
 export function startsAsJson(text: string): boolean {
   return /^\s*(\{\s*("|\}|\/[/*]|$)|\[\s*([[{\]]|\/[/*]|$))/.test(text.slice(0, 4096));
 }
 
-// A string may lack its closing quote, so that a cut file is scanned once and not once for every quote.
+// The closing quote is optional, so that a truncated file is scanned once and not once for every quote.
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"?`;
 const COMMENT = new RegExp(String.raw`${STRING}|\/\/.*|\/\*[^]*?(?:\*\/|$)`, "g");
 const NOT_JSON = new RegExp(String.raw`${STRING}|-?\b(?:NaN|nan|Infinity|inf)\b|,(?=\s*[\]}])`, "g");
@@ -71,12 +85,12 @@ function repaired(text: string): string {
     });
 }
 
-/** With zero in place of Python's NaN and Infinity, and every offset as it was. */
+/** Replaces Python's NaN and Infinity by a zero of the same length, so that every offset stays valid. */
 export function withPlainNumbers(text: string): string {
   return text.replace(NOT_JSON, (token) => (/^[",]/.test(token) ? token : "0.".padEnd(token.length, "0")));
 }
 
-/** Where each top-level value ends: appended results make JSON Lines under any name. */
+/** Yields the end of each top-level value. A harness that appends its results writes several to one file. */
 function* documentEnds(text: string): Generator<number> {
   let depth = 0;
   for (const { 0: token, index } of text.matchAll(BRACKET)) {
@@ -88,7 +102,7 @@ function* documentEnds(text: string): Generator<number> {
 
 function syntaxError(error: unknown, text: string, file: string, firstLine: number): PacegateError {
   const message = messageOf(error);
-  // V8 gives a position, or else the ten characters on each side of it, or else means the end.
+  // V8's message gives a position, or quotes ten characters on each side of it. With neither, the text ended early.
   const position = /at position (\d+)/.exec(message)?.[1];
   const [, before, around] = /^Unexpected token .*?, (\.\.\.)?"(.*)"/s.exec(message) ?? [];
   const found = around === undefined ? text.length : text.indexOf(around) + (before ? 10 : 0);
@@ -139,7 +153,7 @@ export function holdsWholeValue(text: string): boolean {
   return end < text.length;
 }
 
-/** Undefined unless this is plain JSON Lines, which needs no search for where each value ends. */
+/** The fast path for strict JSON Lines, where each line is one value. Undefined for any other text. */
 function parseLines(text: string): JsonDocument[] | undefined {
   const documents: JsonDocument[] = [];
   try {
@@ -155,7 +169,7 @@ function parseLines(text: string): JsonDocument[] | undefined {
   return documents;
 }
 
-/** One document, or several in a row. */
+/** Parses one JSON document, or several in a row. */
 export function parseJson(text: string, file: string): JsonDocument[] {
   const deep = tooDeepAt(text);
   if (deep >= 0) {

@@ -1,4 +1,4 @@
-// Logs as they really are: coloured, redrawn, prefixed, and too large to hold.
+// Splits a log into lines. A log may be coloured, redrawn by progress bars, prefixed, and too large for memory.
 
 import { decodeBytes, utf16Of } from "../../model/encoding.js";
 import type { Source } from "./source.js";
@@ -18,7 +18,10 @@ const SURE_PREFIXES = [
 const SURE_PREFIX = new RegExp(`(?:${SURE_PREFIXES.map(({ source }) => source).join("|")}){1,3}`, "y");
 /** `gh run view --log` puts the job and the step before the time. */
 const JOB_AND_STEP = new RegExp(String.raw`[^\t]{1,200}\t[^\t]{1,200}\t\ufeff?(?=${SURE_PREFIXES[0]?.source})`, "y");
-/** srun's `0: `, pdsh's `node-02: `, Compose's `bench-1 | ` and clock times. A benchmark may be called so too, so most lines must have one. */
+/**
+ * srun's `0: `, pdsh's `node-02: `, Compose's `bench-1 | ` and clock times. A benchmark's name may look the same, so
+ * these are removed only if most lines have one.
+ */
 const LIKELY_PREFIX =
   /(?: {0,4}\d{1,6}:|[a-z][\w.-]{0,62}\d[\w.-]{0,62}:|[a-z][\w.-]{0,62}[-_]\d{1,4} {1,32}\||\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?\]?)(?: |$)/iy;
 const SAMPLED_LINES = 50;
@@ -33,11 +36,11 @@ function without(prefix: RegExp, line: string): string {
 }
 
 function withoutSure(line: string): string {
-  // A sure prefix starts with a bracket or a year, and a look at that is cheaper than the search.
+  // These prefixes start with a bracket or a year, and checking for that is cheaper than running the pattern.
   return line[0] === "[" || line[4] === "-" ? without(SURE_PREFIX, line) : line;
 }
 
-/** What takes the prefixes off each line of this block. */
+/** Returns a function that removes the prefixes from a line of this block. */
 function stripperFor(block: string): (line: string) => string {
   const sure = block.includes("\t") ? (line: string) => withoutSure(without(JOB_AND_STEP, line)) : withoutSure;
   const sample = block.split("\n", SAMPLED_LINES).map(sure).filter(Boolean);

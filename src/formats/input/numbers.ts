@@ -1,7 +1,7 @@
 export type DecimalMark = "point" | "comma";
 
 const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
-// Groups of three, or India's groups of two before the last.
+// Digits in groups of three, or the Indian style with groups of two before the last: 1,00,000.
 const GROUPED = {
   point: /^[-+]?[1-9]\d{0,2}(?:(?:[, '’_]\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d*)?$/,
   comma: /^[-+]?[1-9]\d{0,2}(?:[. '’_]\d{3})+(?:,\d*)?$/,
@@ -19,7 +19,7 @@ export function parseNumber(written: string, mark: DecimalMark = "point"): numbe
   return PLAIN.test(text) ? Number(text) : undefined;
 }
 
-/** A blank, NaN, a dash, a spreadsheet's error and the like. */
+/** Whether the text says that there is no value: a blank, NaN, a dash, a spreadsheet's error and the like. */
 export function isNoFigure(text: string): boolean {
   return NO_FIGURE.test(text.trim());
 }

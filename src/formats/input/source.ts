@@ -9,7 +9,7 @@ import { onDisk } from "./files.js";
 
 const CHUNK_BYTES = 64 * 1024;
 const PAUSE_BYTES = 256 * CHUNK_BYTES;
-/** Deflate cannot pack more tightly. */
+/** The highest compression ratio that deflate can reach. */
 const DEFLATE_RATIO = 1032;
 
 function* plainChunks(path: string): Generator<Buffer> {
@@ -30,10 +30,10 @@ async function* unpackedChunks(path: string, file: string): AsyncGenerator<Buffe
   const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
   let total = 0;
-  // Errors reach the reader of the last stream.
+  // The callback can be empty: `pipeline` passes errors on to whoever reads the last stream.
   for await (const chunk of pipeline(createReadStream(path), gunzip, () => {})) {
     total += chunk.length;
-    // Or else a bomb would pass for a log until 8 GiB of it were read.
+    // Without this check, a gzip bomb would be read as a log up to the limit of 8 GiB.
     if (total > MAX_FILE_BYTES && total > MAX_GZIP_RATIO * gunzip.bytesWritten) {
       const cause = `unpacks to more than 256 MiB and ${MAX_GZIP_RATIO} times its size, the limit for gzip data`;
       throw new PacegateError(`${cause}. If it is a real log or trace, unpack it first.`, { file });
@@ -62,7 +62,7 @@ export class Source {
   private large?: Promise<boolean>;
 
   constructor(
-    /** What messages call it. */
+    /** The name to use in messages. */
     readonly name: string,
     private readonly path: string,
   ) {
@@ -82,7 +82,7 @@ export class Source {
       for await (const chunk of this.gzipped ? unpackedChunks(this.path, this.name) : plainChunks(this.path)) {
         total += chunk.length;
         if (total > MAX_LOG_BYTES) throw tooLarge(this.name, MAX_LOG_BYTES);
-        // Plain files are read without a pause, in which no signal would be heard.
+        // Plain files are read synchronously, so yield to the event loop now and then to let signal handlers run.
         if (total % PAUSE_BYTES === 0) await new Promise((resolve) => setImmediate(resolve));
         yield chunk;
       }
@@ -103,7 +103,7 @@ export class Source {
     return Buffer.concat(chunks);
   }
 
-  /** Whether it is past the limit for a result file, and so can only be streamed. Finding out keeps nothing in memory. */
+  /** Whether it exceeds the limit for a result file, and so can only be streamed. The check holds nothing in memory. */
   isLarge(): Promise<boolean> {
     this.large ??= this.measure();
     return this.large;

@@ -1,4 +1,4 @@
-// One cell as a key or as a figure.
+// Parses one cell as a key or as a figure.
 
 import { parseUnit, toBase, type Unit } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
@@ -18,17 +18,17 @@ export function isNumeric(cell: string): boolean {
   return looseNumber(cell) !== undefined;
 }
 
-/** Text without padding, with accents in one form: macOS stores them apart. */
+/** Trims the text, and normalises its accents, which macOS stores as separate characters. */
 export function cleanText(cell: string): string {
   const text = cell.trim();
   return /[^ -~]/.test(text) ? text.replace(/[\0\u200b\ufeff]/g, "").normalize() : text;
 }
 
-/** One spelling for each value of a key: 32.0 is 32, and Excel's TRUE is Python's True. */
+/** Normalises a key's value, so that 32.0 equals 32, and Excel's TRUE equals Python's True. */
 export function keyText(cell: string, marks: DecimalMark[]): string {
   const text = cleanText(cell);
   if (/^(true|false)$/i.test(text)) return text.toLowerCase();
-  // Leading zeros mark a code, and a hash can look like 1234e56.
+  // These are kept as text: a code with leading zeros, and a hash that looks like a number, such as 1234e56.
   if (!/^[-+\d.,\uff10-\uff19]/.test(text) || /^0\d|^\d{2,}e\d/.test(text)) return text;
   const number = marks.map((mark) => parseNumber(text, mark)).find((found) => found !== undefined);
   return number !== undefined && Math.abs(number) <= Number.MAX_SAFE_INTEGER ? String(number) : text;
@@ -43,7 +43,7 @@ export function durationIn(cell: string): number | undefined {
   return whole === undefined ? undefined : Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
 }
 
-export interface FigureCell {
+interface FigureCell {
   value: number | null;
   /** The unit typed beside the number, else the column's. */
   unit: Unit;
@@ -55,12 +55,12 @@ function converted(number: number, unit: Unit): FigureCell {
   return { value: Number.isFinite(value) ? value : null, unit };
 }
 
-/** Undefined for a cell that has digits, but is no number in this column's unit. */
+/** Parses a figure. Undefined for a cell that has digits, but is not a number in this column's unit. */
 export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCell | undefined {
   const plain = parseNumber(cell, mark);
   if (plain !== undefined) return converted(plain, unit);
   if (isNoFigure(cell)) return { value: null, unit };
-  // OOM, error, timeout: the harness's word in place of a figure.
+  // A word in place of a figure, such as OOM, error or timeout, reports a failure.
   if (!/[\d\uff10-\uff19]/.test(cell) || /error|fail|crash|timeout|timed out/i.test(cell)) {
     return { value: null, unit, failure: `the cell says ${quoted(cell.trim())}` };
   }
@@ -73,4 +73,28 @@ export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCel
   const own = written === undefined ? unit : parseUnit(written);
   const fits = own.base === unit.base || (unit.base === "" && isNumeric(cell));
   return number !== undefined && fits ? converted(number, own) : undefined;
+}
+
+const MAX_CACHED = 4096;
+
+/** Caches a conversion by cell text. Most cells repeat an earlier one, so this saves both time and memory. */
+export class Memo<T> {
+  private readonly seen = new Map<string, T>();
+  private lastCell = "";
+  private lastValue: T;
+
+  constructor(private readonly convert: (cell: string) => T) {
+    this.lastValue = convert("");
+  }
+
+  of(cell: string): T {
+    const same = cell === this.lastCell;
+    // Stored even if equal: comparing a string with the very same instance is faster than comparing their contents.
+    this.lastCell = cell;
+    if (same) return this.lastValue;
+    const known = this.seen.get(cell);
+    this.lastValue = known ?? this.convert(cell);
+    if (known === undefined && this.seen.size < MAX_CACHED) this.seen.set(cell, this.lastValue);
+    return this.lastValue;
+  }
 }

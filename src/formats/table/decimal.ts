@@ -3,18 +3,18 @@ import { type DecimalMark, parseNumber, splitUnit } from "../input/numbers.js";
 import type { Results } from "../results.js";
 import type { Table } from "./table.js";
 
-interface Doubt {
+interface AmbiguousNumber {
   cell: string;
   row: number;
 }
 
 /**
- * The table's decimal mark, from the first figure that can be read in only one way.
- * Where none can, 1,200 is a thousand times 1,200: the separator decides if it can, and else the user must.
+ * Detects the table's decimal mark from the first figure that can be read in only one way.
+ * If all are ambiguous, as 1,200 is, the separator decides where it can. Otherwise the user must pass --decimal.
  */
 export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: number[], results: Results): DecimalMark {
   if (results.options.decimal) return results.options.decimal;
-  let doubt: Doubt | undefined;
+  let ambiguous: AmbiguousNumber | undefined;
   let unmarked = false;
   for (const row of rows) {
     for (const column of columns) {
@@ -25,22 +25,27 @@ export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: num
       }
       const { digits } = splitUnit(cell);
       const [point, comma] = [parseNumber(digits, "point"), parseNumber(digits, "comma")];
-      if (point !== undefined && comma !== undefined) doubt ??= { cell: digits, row };
+      if (point !== undefined && comma !== undefined) ambiguous ??= { cell: digits, row };
       else if (point !== undefined) return "point";
       else if (comma !== undefined) return "comma";
     }
   }
-  return doubt ? settle(doubt, unmarked, table, results) : "point";
+  return ambiguous ? resolveAmbiguity(ambiguous, unmarked, table, results) : "point";
 }
 
-function settle({ cell, row }: Doubt, unmarked: boolean, table: Table, results: Results): DecimalMark {
+function resolveAmbiguity(
+  { cell, row }: AmbiguousNumber,
+  unmarked: boolean,
+  table: Table,
+  results: Results,
+): DecimalMark {
   const written: DecimalMark = cell.includes(",") ? "comma" : "point";
-  // Semicolons are how spreadsheets save where the comma is the decimal mark.
+  // Spreadsheets separate cells by semicolons in the locales where the comma is the decimal mark.
   if (written === "point" && table.separator !== ";") return "point";
   const readings = `${quoted(cell)} could be ${parseNumber(cell, "point")} or ${parseNumber(cell, "comma")}`;
   const advice = "Say which with --decimal point or --decimal comma.";
   const line = table.lineOf(row);
-  // Thousands marks leave small figures unmarked, where three fixed decimals mark them all.
+  // If every figure has the mark it is a decimal mark, since a thousands separator would be absent from small ones.
   const guess = table.separator === ";" ? (unmarked ? undefined : written) : "point";
   if (!guess || table.separator === "\t") throw results.error(`${readings}. ${advice}`, line);
   results.warn(`${readings}, and is read as ${parseNumber(cell, guess)}. ${advice}`, line);

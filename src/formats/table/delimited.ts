@@ -1,18 +1,141 @@
-// CSV and its kin: which separator, and where the header is.
+// Parses CSV and its variants: finds the separator and the header, and splits the rows into cells.
 
+import Papa from "papaparse";
 import { PacegateError } from "../../model/error.js";
+import { countLines } from "../input/lines.js";
 import { isNumeric } from "./cells.js";
-import { cellsOf, DelimitedRows, unpadded } from "./cut.js";
 import { parseHeader } from "./headers.js";
-import { isBlank, type Table } from "./table.js";
+import { isBlank, type Rows, type Table } from "./table.js";
 
-/** The comma comes last, since it also stands within numbers. */
+const PIECE_ROWS = 32;
+/** Up to this many rows, all parsed cells are cached. For more, the cache would slow garbage collection. */
+const MAX_KEPT_ROWS = 2000;
+
+/** Removes the padding before a quoted cell, since the parser accepts a quote only at the very start of a cell. */
+function unpadded(text: string, separator: string): string {
+  if (!text.includes(' "')) return text;
+  return text.replace(new RegExp(`(?<=^|[${separator}]) *("[^"]*(?:""[^"]*)*"?)`, "gm"), "$1");
+}
+
+/** The fast path for text without quotes. Papa Parse would call `split`, which takes twice as long. */
+function unquotedCells(text: string, separator: string): string[][] {
+  const rows: string[][] = [];
+  let cut = text.indexOf(separator);
+  for (let start = 0; start <= text.length; ) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    const cells: string[] = [];
+    for (; cut >= 0 && cut < end; cut = text.indexOf(separator, start)) {
+      cells.push(text.slice(start, cut));
+      start = cut + 1;
+    }
+    cells.push(text.slice(start, end));
+    rows.push(cells);
+    start = end + 1;
+  }
+  return rows;
+}
+
+/** The cells of all rows, or of the first `most`. */
+function cellsOf(text: string, separator: string, most?: number): string[][] {
+  if (!text.includes('"')) return unquotedCells(most ? text.split("\n", most).join("\n") : text, separator);
+  return Papa.parse<string[]>(text, { delimiter: separator, newline: "\n", preview: most }).data;
+}
+
+/** Splits the text into cells a few rows at a time, since keeping every cell would take ten times the file's size. */
+class DelimitedRows implements Rows {
+  length = 0;
+  /** The first misplaced quote. Parsing stops there. */
+  fault?: { code: Papa.ParseError["code"]; line: number };
+  /** The offset and the line at which each piece of `PIECE_ROWS` rows starts. */
+  private readonly starts: number[] = [];
+  private readonly lines: number[] = [];
+  private readonly kept: (string[][] | undefined)[];
+  private latest = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly separator: string,
+    /** How many rows precede the data. They get negative indexes. */
+    private readonly above: number,
+  ) {
+    if (text.includes('"')) this.indexQuoted();
+    else this.indexLines();
+    this.length = Math.max(0, this.length - above);
+    this.kept = this.starts.map(() => undefined);
+  }
+
+  private addRow(start: number, line: number): void {
+    if (this.length++ % PIECE_ROWS > 0) return;
+    this.starts.push(start);
+    this.lines.push(line);
+  }
+
+  private indexLines(): void {
+    let start = 0;
+    do {
+      this.addRow(start, this.length + 1);
+      start = this.text.indexOf("\n", start) + 1;
+    } while (start > 0);
+  }
+
+  /** A quoted cell may hold a line end, so only the parser knows where a row ends. */
+  private indexQuoted(): void {
+    let [start, line] = [0, 1];
+    // Papa drops a byte-order mark, and counts from after it.
+    const shift = this.text.startsWith("\ufeff") ? 1 : 0;
+    Papa.parse(this.text, {
+      delimiter: this.separator,
+      newline: "\n",
+      step: ({ errors: [error], meta }, parser) => {
+        this.addRow(start, line);
+        if (error) {
+          this.fault = { code: error.code, line };
+          parser.abort();
+        }
+        line += countLines(this.text.slice(start, meta.cursor + shift));
+        start = meta.cursor + shift;
+      },
+    });
+  }
+
+  /** Fastest when rows are accessed in order. */
+  at(row: number): string[] | undefined {
+    if (row >= this.length) return undefined;
+    const place = row + this.above;
+    const piece = Math.floor(place / PIECE_ROWS);
+    return (this.kept[piece] ?? this.cut(piece))[place % PIECE_ROWS] ?? [""];
+  }
+
+  private cut(piece: number): string[][] {
+    const rows = cellsOf(this.text.slice(this.starts[piece], this.starts[piece + 1]), this.separator);
+    if (this.length > MAX_KEPT_ROWS) this.kept[this.latest] = undefined;
+    [this.latest, this.kept[piece]] = [piece, rows];
+    return rows;
+  }
+
+  /** The line on which a row starts. */
+  lineOf(row: number): number {
+    const place = Math.min(row, this.length) + this.above;
+    const piece = Math.min(Math.floor(place / PIECE_ROWS), this.lines.length - 1);
+    let line = this.lines[piece] ?? 1;
+    for (let at = piece * PIECE_ROWS; at < place; at++)
+      line += 1 + countLines(this.at(at - this.above)?.join("") ?? "");
+    return line;
+  }
+
+  *[Symbol.iterator](): Iterator<string[]> {
+    for (let row = 0; row < this.length; row++) yield this.at(row) ?? [];
+  }
+}
+
+/** The comma comes last, since it also occurs within numbers. */
 const SEPARATORS = ["\t", ";", "|", ","];
 const PREVIEW_ROWS = 60;
 
-export interface Layout {
+interface Layout {
   separator: string;
-  /** How many rows stand above the header. */
+  /** How many rows precede the header. */
   titleRows: number;
 }
 
@@ -33,13 +156,13 @@ function layoutWith(head: string, separator: string): (Layout & { score: number 
     const below = rows.slice(at + 1).filter((row) => !isBlank(row));
     const fitting = below.filter((row) => Math.abs(row.length - cells.length) <= 1);
     const hasData = fitting.some((row) => row.some(isNumeric));
-    // A header that names a figure is one even if what follows is damaged, which deserves its own message.
+    // A row that names a figure is taken as the header even if the rows below are damaged, so that the error says so.
     const named = score % 1 > 0 && (cells.length > 1 ? at < 10 && !/\s\S+\s\S+\s\S+\s/.test(cells.join("")) : hasData);
     return named || (hasData && fitting.length >= Math.min(0.8 * below.length, below.length - 1)) ? score : 0;
   });
   const score = Math.max(0, ...scores);
   if (score === 0) return undefined;
-  // Of two rows alike, the first is a title if an empty row follows it.
+  // Of two rows with the same score, the first is a title if an empty row follows it.
   const untitled = scores.findIndex((found, at) => found === score && !isBlank(rows[at + 1] ?? []));
   return { separator, score, titleRows: untitled >= 0 ? untitled : scores.indexOf(score) };
 }

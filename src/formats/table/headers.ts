@@ -4,13 +4,13 @@ import type { Direction } from "../../model/run.js";
 import { metricFor, parseUnit } from "../../model/units.js";
 
 export interface Header {
-  /** In lower case, without its unit. */
+  /** The header in lower case, without its unit. */
   label: string;
-  /** As written. Empty if there is none. */
+  /** The unit as written, or "" if there is none. */
   unit: string;
   better: Direction;
   metric: string;
-  /** The header names something measured. "maybe" is for a size, which is as often an input. */
+  /** The header names something measured. It is "maybe" for a size, which is an input as often as a result. */
   figure: boolean | "maybe";
   /** It describes another figure's spread or extremes. */
   spread: boolean;
@@ -18,22 +18,22 @@ export interface Header {
   statistic: boolean;
 }
 
-/** Not a pattern: compiling them all would take a twentieth of a small comparison's time. */
+/** Sets rather than patterns: compiling so many patterns would add 5% to the time of a small comparison. */
 const setOf = (words: string) => new Set(words.split(" "));
 
 const TIMES = setOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el");
 const SPACE = setOf("memory mem rss vram heap allocs allocations cycles instructions");
 const RATES = setOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu");
-/** Measured, but in no direction that a header shows. */
+/** Measured quantities whose header does not show which direction is better. */
 const OUTCOMES = setOf(
   "accuracy loss perplexity ppl errors failures misses faults power energy util utilization utilisation",
 );
-/** More of this memory is better, or at least not worse. */
+/** These words mark memory of which more is better, or at least not worse. */
 const SPARE = setOf("free saved available spare");
 const CENTRES = setOf("mean avg average median med total peak usage used");
 const EXTREMES = setOf("min max minimum maximum");
 const SPREADS = setOf("std stddev stdev sd stderr var variance cv mad iqr error errratio");
-/** With one of these, a figure's unit belongs to a setting. */
+/** A header with one of these words is a setting, even if it has a unit: `timeout_ms`. */
 const SETTINGS = setOf("timeout limit budget target slo sla interval window warmup threshold offered configured");
 const SETTING_LABELS = /^(request|arrival|sample|sampling)[ _]rate$/;
 const INPUT_SIZES = /^(|size|length|len|n)$|message|msg|block|buffer|chunk|payload|input|page|batch|tile|data|cache/;
@@ -93,7 +93,7 @@ function splitHeader(text: string): { label: string; unit: string } {
 function metricOf(label: string, unit: string): string {
   const generic = metricFor(parseUnit(unit));
   if (label === "") return generic === "size" && unit.includes("/") ? "memory" : generic;
-  // `ck us` and `ck TFLOPS` are two figures of one thing.
+  // `ck us` and `ck TFLOPS` share a label, so the second gets a suffix: `ck` and `ck.flops`.
   const plain = generic === "time" || generic === "size" || parseUnit(unit).better === "unknown";
   return plain || directionOf(label) !== "unknown" ? label : `${label}.${generic}`;
 }
@@ -106,7 +106,7 @@ export function parseHeader(written: string): Header {
   const better = words.some((word) => SPARE.has(word)) ? "unknown" : ofUnit === "unknown" ? directionOf(label) : ofUnit;
   const statistic = words.length === 1 && /^\D/.test(label) && isStatistic(label);
   const extreme = words.some((word) => EXTREMES.has(word)) && words.every((w) => EXTREMES.has(w) || TIMES.has(w));
-  // A share of the time rises when something else gets faster.
+  // A percentage of the time is a side figure, since it rises when something else gets faster.
   const share = unit === "%" && TIMES.has(words.at(-1) ?? "");
   const spread = extreme || share || words.some((word) => isSpread(word));
 

@@ -1,28 +1,25 @@
-// A row's parameters, and the name that they make.
+// Reads a row's parameters from its key columns, and builds the benchmark's name from them.
 
 import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
-import { Hash } from "../hashes.js";
+import type { Measurement } from "../../model/run.js";
 import type { DecimalMark } from "../input/numbers.js";
-import { cleanText, keyText } from "./cells.js";
+import { Hash } from "../measurement-limit.js";
+import { cleanText, keyText, Memo } from "./cells.js";
 import type { Column } from "./columns.js";
-import { Memo } from "./memo.js";
 import type { Table } from "./table.js";
 
-/** Python 3.10 is not Python 3.1. */
+/** Columns that are never read as numbers: Python 3.10 is not Python 3.1. */
 const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
 
 interface Key {
   index: number;
   param: string;
   memo: Memo<{ value: string; part: string; hash: Hash }>;
-  /** In the latest row. */
+  /** Its value in the latest row. */
   value: string;
 }
 
-export interface Named {
-  benchmark: string;
-  params: Record<string, string>;
-}
+type Named = Required<Pick<Measurement, "benchmark" | "params">>;
 
 function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
   const memo = new Memo((cell) => {
@@ -50,7 +47,7 @@ export class KeyReader {
     private readonly table: Table,
     columns: Column[],
     mark: DecimalMark,
-    /** For a row without keys. */
+    /** The name for a row without keys. */
     private readonly name: string | undefined,
   ) {
     const marks: DecimalMark[] = mark === "point" && table.separator !== ";" ? [mark] : [mark, "comma", "point"];
@@ -58,11 +55,11 @@ export class KeyReader {
     this.latest = Object.fromEntries(this.keys.map(({ param }) => [param, ""]));
   }
 
-  /** Rows of one name have one hash. */
+  /** Rows with the same name have the same hash. */
   hashOf(cells: string[]): Hash {
     const hash = new Hash();
     for (const { index, memo } of this.keys) hash.append(memo.of(cells[index] ?? "").hash);
-    // Without keys, a row takes a name that another may have spelt out.
+    // A row without keys gets the default name, and must hash like a row whose key spells out that name.
     return hash.low === 0 && hash.high === 0 ? Hash.of(`${this.name ?? "run"} `) : hash;
   }
 

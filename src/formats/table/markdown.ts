@@ -4,10 +4,10 @@ import type { LineReader } from "../format.js";
 import { isNumeric } from "./cells.js";
 import type { Table } from "./table.js";
 
-/** A rule under a header has a hyphen beside a pipe, give or take a space and a colon. */
+/** The delimiter row under a header always has a hyphen beside a pipe, perhaps with a space or a colon between. */
 export const RULE_MARKERS = ["-|", "- |", "-:|", "-: |", "|-", "| -", "|:-", "| :-"];
 
-const MOST_STRAYS = 20;
+const MAX_MALFORMED_ROWS = 20;
 const HEADING = /^(#{1,6}) +(\S.{0,300})$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", plusmn: "±" };
 
@@ -18,10 +18,10 @@ export interface Line {
 
 export interface MarkdownTable extends Table {
   rows: string[][];
-  /** The headings that it stands under, by level: the first is `#`. */
+  /** The headings above it, by level: index 0 is `#`. */
   headings: (string | undefined)[];
-  /** Lines further down that look like its rows, and do not fit. */
-  strays: Line[];
+  /** Later lines that look like its rows, but have the wrong number of cells. */
+  malformedRows: Line[];
 }
 
 function unescaped(text: string): string {
@@ -32,7 +32,7 @@ function unescaped(text: string): string {
     );
 }
 
-/** A cell's text without emphasis, links and code marks. `a*b*c` and `__init__` are names, and stay. */
+/** A cell's text without emphasis, links and code marks. Names such as `a*b*c` and `__init__` are left alone. */
 function plain(cell: string): string {
   const text = cell.trim();
   if (!/[*`\\&[_]/.test(text)) return text;
@@ -40,7 +40,7 @@ function plain(cell: string): string {
     .replace(/^_([^_]+)_$/, "$1")
     .replace(/(?<!\S)(\*{1,3})([^\s*][^*]{0,4096})(?<![\s\\])\1(?!\S)/g, "$2")
     .replace(/^\[([^\]]+)\]\([^\s)./#]*[./#][^\s)]*\)$/, "$1");
-  // Between code marks, only a pipe is escaped.
+  // Within a code span, only a pipe is escaped.
   const parts = bare.split(/`{1,3}([^`]+)`{1,3}/);
   return parts
     .map((part, at) => (at % 2 === 1 ? part.replaceAll("\\|", "|") : unescaped(part)))
@@ -59,7 +59,7 @@ function isRule(row: string): boolean {
   return /^[-|: \t]+$/.test(row) && cellsOf(row).every((cell) => /^:?-+:?$/.test(cell.trim()));
 }
 
-/** A piece of a string keeps all of it in memory, which here is a block of the log. */
+/** Copies a substring, which would otherwise keep its whole block of the log in memory. */
 export function detached(text: string): string {
   return Buffer.from(text).toString();
 }
@@ -77,40 +77,41 @@ class OpenTable {
     headings: MarkdownTable["headings"],
   ) {
     const lineOf = (row: number) => this.lines[row] ?? top.line;
-    this.table = { header, rows: [], separator: "|", lineOf, headings, strays: [] };
+    this.table = { header, rows: [], separator: "|", lineOf, headings, malformedRows: [] };
     this.piped = top.text.startsWith("|");
     this.lastLine = top.line + 1;
   }
 
-  /** A row of figures is no header, though a row of dashes follows it. */
+  /** A row with numbers continues this table. It is not a new header, even if a row of dashes follows it. */
   continuesWith({ text, line }: Line): boolean {
     return line <= this.lastLine + 1 && cellsOf(text).map(plain).some(isNumeric);
   }
 
-  /** A harness's other output may come between two rows, so the table goes on wherever a row fits. */
+  /** A harness's other output may come between two rows, so any later line with the right shape is a row too. */
   take({ text, line }: Line, endsFile: boolean): void {
-    const { header, rows, strays } = this.table;
+    const { header, rows, malformedRows } = this.table;
     const cells = cellsOf(detached(text));
     const [adjacent, piped] = [line <= this.lastLine + 1, text.startsWith("|")];
-    // The last cell may have lost digits.
+    // The file ends before the closing pipe, so the last cell may be truncated.
     if (endsFile && this.top.text.endsWith("|") && !text.endsWith("|")) cells.pop();
     const [fits, alike] = [cells.length === header.length, piped === this.piped];
     if (adjacent ? fits || alike : fits && alike) {
       rows.push(cells.map(plain));
       this.lines.push(line);
       this.lastLine = line;
-    } else if (piped && cells.length > 1 && strays.length < MOST_STRAYS) strays.push({ text, line });
+    } else if (piped && cells.length > 1 && malformedRows.length < MAX_MALFORMED_ROWS)
+      malformedRows.push({ text, line });
   }
 }
 
-/** Passes each table with a wanted header to `found`, once it is whole. */
+/** Passes each table whose header is `wanted` to `found`, once the table is complete. */
 export function markdownTables(
   wanted: (header: string[]) => boolean,
   found: (table: MarkdownTable) => void,
 ): Required<Pick<LineReader, "line" | "end">> {
   let headings: MarkdownTable["headings"] = [];
   let open: OpenTable | undefined;
-  // Only the next line tells a row from a header.
+  // A line is held back, since only the next one shows whether it is a row or a header.
   let held: Line | undefined;
   let fenced = false;
 
@@ -125,7 +126,7 @@ export function markdownTables(
   }
 
   function readPiped(row: Line): void {
-    // The rule may be of another width than the header: a table with a slip in it must not vanish.
+    // The delimiter row may have more or fewer cells than the header, so that a typo does not hide the table.
     if (held && isRule(row.text) && cellsOf(held.text).length > 1 && !open?.continuesWith(held)) {
       close();
       const header = cellsOf(detached(held.text)).map(plain);
@@ -142,7 +143,8 @@ export function markdownTables(
     if (text.startsWith("```")) fenced = !fenced;
     const [, level, title] = (!fenced && text.startsWith("#") && HEADING.exec(text.trimEnd())) || [];
     if (level && title) headings = Array.from(level, (_, at) => (at + 1 < level.length ? headings[at] : plain(title)));
-    // `+---` starts a box, such as nvidia-smi's. Without outer pipes, nothing tells a late row from a shell's pipeline.
+    // `+---` starts a box, such as nvidia-smi's. A table without outer pipes ends at any other line, since a later row
+    // would look like a shell pipeline.
     if (level || text.startsWith("+-") || (open && !open.piped)) close();
   }
 

@@ -2,19 +2,18 @@ import { MAX_MEASUREMENTS } from "../../model/bounds.js";
 import type { ColumnChoice } from "../../model/source.js";
 import { parseUnit } from "../../model/units.js";
 import { NoResults, type Results } from "../results.js";
-import { Body } from "./body.js";
 import { isNumeric, looseNumber } from "./cells.js";
 import { type Column, chooseColumns } from "./columns.js";
 import { decimalMarkOf } from "./decimal.js";
 import { parseHeader } from "./headers.js";
-import { RowReader, type Watcher } from "./rows.js";
-import { dataRows, JOINED, type Table } from "./table.js";
+import { type OnMeasurement, RowReader } from "./rows.js";
+import { Body, dataRows, JOINED_FILES_ADVICE, type Table } from "./table.js";
 
-/** Roles are told from about this many rows, spread over the table. */
+/** The columns' roles are guessed from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;
-const LEAST_ALIKE = 30;
+const MIN_ROWS_TO_COMPARE = 30;
 
-/** The header, with the units from a row of them below it. Takes that row off the body. */
+/** If a row of units follows the header, merges the units into the header and removes that row from the body. */
 function headerWithUnits(table: Table, body: Body): string[] {
   const [top, next] = body;
   if (top === undefined || next === undefined) return table.header;
@@ -29,7 +28,7 @@ function headerWithUnits(table: Table, body: Body): string[] {
   });
 }
 
-/** A spreadsheet's sum, which is not a benchmark. One that is really called "total" does not add up. */
+/** Whether the last row is a spreadsheet's sum. A benchmark that is really called "total" does not add up. */
 function isTotal(lastRow: number, table: Table, body: Body, columns: Column[]): boolean {
   const last = table.rows.at(lastRow) ?? [];
   if (!/^(grand )?totals?:?$/i.test(last.find((cell) => cell.trim() !== "")?.trim() ?? "")) return false;
@@ -44,14 +43,14 @@ function isTotal(lastRow: number, table: Table, body: Body, columns: Column[]): 
   });
 }
 
-/** A file without a last line end whose last figure lacks the decimals that all the others have. */
-function endsCut(table: Table, lastRow: number, { index, role, sample }: Column): boolean {
+/** Whether the file seems truncated: it has no final line end, and only its last figure lacks decimals. */
+function endsTruncated(table: Table, lastRow: number, { index, role, sample }: Column): boolean {
   if (!table.open || lastRow !== table.rows.length - 1 || role !== "figure") return false;
   const last = table.rows.at(lastRow)?.[index]?.trim() ?? "";
   const others = sample.filter((cell) => cell !== last);
   const [decimals = 0, ...uneven] = new Set(others.map((cell) => /^\d+[.,](\d+)$/.exec(cell)?.[1]?.length ?? 0));
-  // Fewer decimals move a figure by next to nothing, but a cut before the point divides it.
-  return /^\d+$/.test(last) && others.length >= LEAST_ALIKE && decimals > 1 && uneven.length === 0;
+  // Losing some decimals hardly changes a figure, but losing digits before the point divides it by ten or more.
+  return /^\d+$/.test(last) && others.length >= MIN_ROWS_TO_COMPARE && decimals > 1 && uneven.length === 0;
 }
 
 function choiceOf({ header, role, side, metric, unit, better }: Column): ColumnChoice {
@@ -59,8 +58,8 @@ function choiceOf({ header, role, side, metric, unit, better }: Column): ColumnC
   return { header, role, metric, unit, better, ...(side && { side }) };
 }
 
-/** A table with a row for each metric and a column for each benchmark, turned the usual way. */
-function upright(table: Table, file: string): Table {
+/** Transposes a table that has a row for each metric and a column for each benchmark. */
+function transposeIfNeeded(table: Table, file: string): Table {
   const [corner = "", ...names] = table.header;
   const describes = (name: string) => /^(value|result|score|units?)\b/i.test(name) || parseHeader(name).figure;
   if (!/^metrics?$/i.test(corner) || names.some(describes)) return table;
@@ -74,7 +73,7 @@ function upright(table: Table, file: string): Table {
   };
 }
 
-/** The widest header near the top is taken for the table's, which leaves a narrower file's rows above it. */
+/** Refuses two files that were joined. The wider header was chosen, so the narrower file's rows lie above it. */
 function refuseJoined({ above = [], header, lineOf }: Table, results: Results): void {
   const earlier = above.some(
     (cells, at) =>
@@ -82,13 +81,13 @@ function refuseJoined({ above = [], header, lineOf }: Table, results: Results): 
       cells.every((cell) => header.includes(cell.trim())) &&
       [1, 2].every((below) => above[at + below]?.length === cells.length && above[at + below]?.some(isNumeric)),
   );
-  if (earlier) throw results.error(`this line starts a second table. ${JOINED}`, lineOf(-1));
+  if (earlier) throw results.error(`this line starts a second table. ${JOINED_FILES_ADVICE}`, lineOf(-1));
 }
 
 /** Reads a table of any layout: wide, with a column for each metric, or long, with a row for each. */
-export function measureTable(written: Table, results: Results, watch?: Watcher): void {
+export function measureTable(written: Table, results: Results, watch?: OnMeasurement): void {
   refuseJoined(written, results);
-  const table = upright(written, results.file);
+  const table = transposeIfNeeded(written, results.file);
   const body = new Body(table, results.file);
   const header = headerWithUnits(table, body);
   const [line, last] = [table.lineOf(-1), body.last()];
@@ -107,7 +106,7 @@ export function measureTable(written: Table, results: Results, watch?: Watcher):
   if ((last + 1 - body.start) * figures.length > MAX_MEASUREMENTS) reader.refuseTooMany(body);
   for (const row of body) reader.read(row, watch);
   const [lastColumn, lastFigure] = [columns.at(-1), results.measurements.at(-1)];
-  if (lastColumn && lastFigure?.metric === lastColumn.metric && endsCut(table, last, lastColumn)) {
+  if (lastColumn && lastFigure?.metric === lastColumn.metric && endsTruncated(table, last, lastColumn)) {
     lastFigure.doubt = "the file may be cut within this figure";
     results.warn(
       "the last figure has no decimals and no line end, so the file may be cut. If it is whole, end the line.",

@@ -5,43 +5,46 @@ import type { Direction, Measurement } from "../../model/run.js";
 import type { ColumnRole } from "../../model/source.js";
 import { metricFor, parseUnit, type Unit } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
-import { Census } from "../census.js";
-import { HashSet } from "../hashes.js";
 import type { DecimalMark } from "../input/numbers.js";
+import { HashSet, MeasurementCounter } from "../measurement-limit.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
-import { cleanText, figureIn, isNumeric } from "./cells.js";
+import { cleanText, figureIn, isNumeric, Memo } from "./cells.js";
 import type { Column } from "./columns.js";
 import { parseHeader } from "./headers.js";
 import { KeyReader } from "./keys.js";
-import { Memo } from "./memo.js";
 import { failureIn } from "./status.js";
 import type { Table } from "./table.js";
 
 const SPREAD_ROW = /^(std|stddev|stdev|sd|var|variance|cv|min|max)$/i;
 
 /** A figure's metric, unit and direction. In a long table they come from its row. */
-interface Kind {
+interface MetricInfo {
   metric: string;
   unit: Unit;
   better: Direction;
   side?: boolean;
 }
 
-/** Told of each figure, and of the earlier one if it is a further sample of that. */
-export type Watcher = (earlier: Measurement | undefined, measurement: Measurement) => void;
+/** Called for each figure. `earlier` is the measurement that it was merged into, if it is a repeat. */
+export type OnMeasurement = (earlier: Measurement | undefined, measurement: Measurement) => void;
+
+function directionIn(cell: string): Direction | undefined {
+  if (/^(lower|smaller)/i.test(cell)) return "lower";
+  return /^(higher|bigger)/i.test(cell) ? "higher" : undefined;
+}
 
 export class RowReader {
   private readonly keys;
   private readonly notes;
-  private readonly figures: { column: Column; kind: Kind }[];
+  private readonly figures: { column: Column; info: MetricInfo }[];
   private readonly statuses;
   private readonly describing: Partial<Record<ColumnRole, number>>;
   private readonly wantedMetrics: string[];
   private readonly long: boolean;
   private readonly headers = new Memo(parseHeader);
   private readonly statistics: number[];
-  /** The names so far, where a new name can only give new measurements. */
+  /** The names seen so far. A row with a new name needs no search for repeats. Unset where that does not hold. */
   private readonly names?: HashSet;
   private warnedOfNotes = false;
 
@@ -61,7 +64,7 @@ export class RowReader {
     this.statuses = withRole("status").map(({ index, param }) => ({ index, memo: new Memo(failureIn(param)) }));
     this.figures = withRole("figure").map((column) => ({
       column,
-      kind: { metric: column.metric, unit: parseUnit(column.unit), better: column.better },
+      info: { metric: column.metric, unit: parseUnit(column.unit), better: column.better },
     }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
     this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
@@ -72,7 +75,7 @@ export class RowReader {
     this.wantedMetrics = named.filter((name) => !headers.includes(name));
   }
 
-  read(row: number, watch?: Watcher): void {
+  read(row: number, watch?: OnMeasurement): void {
     const cells = this.table.rows.at(row) ?? [];
     const { benchmark, params } = this.keys.identify(cells);
     const isNew = this.names?.add(this.keys.hashOf(cells));
@@ -81,26 +84,26 @@ export class RowReader {
     for (const { index, memo } of this.statuses) rowFailure ??= memo.of(cells[index] ?? "");
     const spread = this.statistics.some((index) => SPREAD_ROW.test(cleanText(cells[index] ?? "")));
 
-    for (const { column, kind: ofColumn } of this.figures) {
-      const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
-      if (!kind) continue;
+    for (const { column, info: ofColumn } of this.figures) {
+      const info = this.long ? this.metricIn(cells, column, ofColumn) : ofColumn;
+      if (!info) continue;
       const cell = cells[column.index] ?? "";
-      const figure = figureIn(column.respell?.(cell) ?? cell, kind.unit, this.mark);
+      const figure = figureIn(column.respell?.(cell) ?? cell, info.unit, this.mark);
       if (!figure) throw this.notANumber(cell, column, row);
       const { value, unit } = figure;
       // A stage that did not run is written as 0.
       if (column.side && (value === null || (value === 0 && unit.base === "s"))) continue;
-      const better = kind.better === "unknown" && unit !== kind.unit ? unit.better : kind.better;
+      const better = info.better === "unknown" && unit !== info.unit ? unit.better : info.better;
       const measurement: Measurement = {
         benchmark,
-        metric: kind.metric,
+        metric: info.metric,
         unit: unit.base,
         better,
         value,
         params,
         notes,
       };
-      if (column.side || spread || kind.side) measurement.side = true;
+      if (column.side || spread || info.side) measurement.side = true;
       const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;
       const earlier = this.results.put(measurement, isNew);
@@ -109,18 +112,18 @@ export class RowReader {
     }
   }
 
-  /** Counts what the first rows would give. If they do not pass the limit, the table is mostly samples. */
+  /** Throws if the first rows exceed the limit on measurements. If they do not, the table is mostly repeats. */
   refuseTooMany(rows: Iterable<number>): void {
-    const census = new Census(this.results.file);
-    // A side figure may turn out to be no measurement.
+    const counter = new MeasurementCounter(this.results.file);
+    // Side figures are not counted, since an empty one gives no measurement.
     const figures = this.figures.filter(({ column }) => !column.side);
     let left = 2 * MAX_MEASUREMENTS;
     for (const row of rows) {
       const cells = this.table.rows.at(row) ?? [];
       const name = this.keys.hashOf(cells);
-      for (const { column, kind: ofColumn } of figures) {
-        const kind = this.long ? this.kindIn(cells, column, ofColumn) : ofColumn;
-        if (kind) census.add(name, kind.metric);
+      for (const { column, info: ofColumn } of figures) {
+        const info = this.long ? this.metricIn(cells, column, ofColumn) : ofColumn;
+        if (info) counter.add(name, info.metric);
       }
       left -= this.figures.length;
       if (left <= 0) return;
@@ -141,13 +144,10 @@ export class RowReader {
     return notes;
   }
 
-  /** Undefined for a row of a metric that `--metric` leaves out. */
-  private kindIn(cells: string[], column: Column, kind: Kind): Kind | undefined {
-    const [name, unitCell, direction] = [
-      this.cell(cells, "metric"),
-      this.cell(cells, "unit"),
-      this.cell(cells, "direction"),
-    ];
+  /** The metric of a row in a long table. Undefined if `--metric` leaves it out. */
+  private metricIn(cells: string[], column: Column, info: MetricInfo): MetricInfo | undefined {
+    const name = this.cell(cells, "metric");
+    const unitCell = this.cell(cells, "unit");
     const generic = /^(value|result|score)$/.test(column.label);
     const named = generic && name !== "" ? this.headers.of(name) : undefined;
     const names = named ? [name, named.metric] : [];
@@ -156,20 +156,10 @@ export class RowReader {
     const { overrides } = this.results;
     const written = generic ? unitCell || named?.unit || column.unit : column.unit || unitCell;
     const unit = parseUnit(overrides.unit.for(...names) ?? written);
-    const told = /^(lower|smaller)/i.test(direction)
-      ? "lower"
-      : /^(higher|bigger)/i.test(direction)
-        ? "higher"
-        : undefined;
-    const guesses: (Direction | undefined)[] = [
-      overrides.better.for(column.header, ...names),
-      told,
-      unit.better,
-      named?.better,
-      kind.better,
-    ];
+    const told = overrides.better.for(column.header, ...names) ?? directionIn(this.cell(cells, "direction"));
+    const guesses = [told, unit.better, named?.better, info.better];
     return {
-      metric: named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : kind.metric),
+      metric: named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : info.metric),
       unit,
       side: named?.spread && this.wantedMetrics.length === 0,
       better: guesses.find((guess) => guess !== undefined && guess !== "unknown") ?? "unknown",
@@ -182,7 +172,7 @@ export class RowReader {
     return this.results.error(message, this.table.lineOf(row));
   }
 
-  /** Rows that differ only in a note may be two benchmarks, and not two samples of one. */
+  /** Warns when rows differ only in a note: they may be two benchmarks, and not two samples of one. */
   private checkRepeat(earlier: Measurement, notes: Record<string, string>, row: number): void {
     const differing = Object.keys(notes).find((name) => notes[name] !== earlier.notes?.[name]);
     if (differing === undefined || this.warnedOfNotes) return;

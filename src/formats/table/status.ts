@@ -9,7 +9,7 @@ const FAILURE = /^(fail|error|crash|timeout|timed.out|oom|invalid|abort|killed)/
 
 interface StatusKind {
   header: RegExp;
-  /** Whether a column of these values is a status, and not a parameter that is called the same. */
+  /** Whether a column with these values is a status, rather than a parameter of the same name. */
   fits(values: string[]): boolean;
   isFine(cell: string): boolean;
 }
@@ -43,7 +43,7 @@ export function isStatusColumn(name: string, values: string[]): boolean {
   return KINDS.some(({ header, fits }) => header.test(name) && fits(values));
 }
 
-/** Reads a status column's cells. Any word but one of success is a failure: there are too many ways to say "crashed". */
+/** Returns a parser for a status column. Anything but a known word for success is a failure, as those vary too much. */
 export function failureIn(name: string): (cell: string) => string | undefined {
   const kind = KINDS.find(({ header }) => header.test(name));
   return (cell) =>

@@ -2,19 +2,19 @@ import { PacegateError } from "../../model/error.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import { plural, quoted } from "../../model/words.js";
 
-/** An array, or something that stands in for one that would be too large. */
+/** An array of rows, or a lazy view of a table that is too large to keep as one. */
 export interface Rows extends Iterable<string[]> {
   readonly length: number;
   at(row: number): string[] | undefined;
 }
 
-/** Cells under a header, wherever they came from. */
+/** A table from any source: CSV, Markdown or console output. */
 export interface Table {
-  /** Trimmed, and otherwise as written. */
+  /** The column names, trimmed and otherwise as written. */
   header: string[];
-  /** As written, empty rows included. */
+  /** The rows as written, empty ones included. */
   rows: Rows;
-  /** What stands above the header: titles, or the earlier tables of a file that holds several. */
+  /** The rows above the header: titles, or the earlier tables of a file that holds several. */
   above?: string[][];
   separator: string;
   /** The last row has no line end. */
@@ -29,7 +29,7 @@ export function isBlank(cells: string[]): boolean {
   return cells.every((cell) => cell.trim() === "");
 }
 
-/** A row that holds no data: empty, a comment, a code fence, or the header again where files were joined. */
+/** Whether a row holds no data: it is empty, a comment, a code fence, or the header repeated by joining files. */
 function isFiller(cells: string[], header: string[]): boolean {
   const first = cells[0]?.trim() ?? "";
   if (first === "" || (first === "-" && header.length > 2))
@@ -47,40 +47,36 @@ function isHeader(cells: string[], header: string[]): boolean {
   return header.every((name, at) => name === (cells[at]?.trim() ?? "")) && isBlank(cells.slice(header.length));
 }
 
-export const JOINED = "It holds another header: give the files one by one, not joined.";
+export const JOINED_FILES_ADVICE = "It holds another header: give the files one by one, not joined.";
 
 function isLikeHeader(cells: string[], header: string[]): boolean {
   return 2 * header.filter((name) => name !== "" && cells.some((cell) => cell.trim() === name)).length >= header.length;
 }
 
-function misfitAdvice(cells: string[], header: string[], separator: string): string {
-  if (isLikeHeader(cells, header)) return JOINED;
+function cellCountAdvice(cells: string[], header: string[], separator: string): string {
+  if (isLikeHeader(cells, header)) return JOINED_FILES_ADVICE;
   if (cells.length === 1 && /\S \S/.test(cells[0] ?? ""))
     return `It says ${quoted(withoutSecrets(cells[0] ?? ""))}. Check that the benchmark ran to its end.`;
   if (cells.length < header.length) return "Check that the file was written to its end.";
   return `Put quotes around a cell that holds ${JSON.stringify(separator)}${separator === "|" ? ", or in Markdown write \\|" : ""}.`;
 }
 
-/** Tells whether a row holds data. One with the wrong number of cells is refused: its figures have moved. */
-export function dataCheck({ header, rows, lineOf, separator }: Table, file: string): (row: number) => boolean {
+/** Returns a test for whether a row holds data. It throws for the wrong number of cells, which shifts the figures. */
+function dataCheck({ header, rows, lineOf, separator }: Table, file: string): (row: number) => boolean {
   // Writers leave out trailing cells of unnamed and private columns.
   const least = header.findLastIndex((name) => name !== "" && !name.startsWith("_")) + 1;
   return (row) => {
     const cells = rows.at(row) ?? [];
     if (isFiller(cells, header) || (separator === "|" && isRuled(cells))) return false;
     if (cells.length >= least && (cells.length <= header.length || isBlank(cells.slice(header.length)))) return true;
-    const message = `this row has ${plural(cells.length, "cell")}, and the header has ${header.length}. ${misfitAdvice(cells, header, separator)}`;
+    const message = `this row has ${plural(cells.length, "cell")}, and the header has ${header.length}. ${cellCountAdvice(cells, header, separator)}`;
     throw new PacegateError(message, { file, line: lineOf(row) });
   };
 }
 
-export function everyRow({ rows }: Pick<Table, "rows">): number[] {
-  return Array.from({ length: rows.length }, (_, row) => row);
-}
-
 /** The indexes of the rows that hold data. */
 export function dataRows(table: Table, file: string): number[] {
-  return everyRow(table).filter(dataCheck(table, file));
+  return [...new Body(table, file)];
 }
 
 /** Each data row as an object by lower-case header, for formats whose columns are known. */
@@ -95,4 +91,49 @@ export function recordsOf(table: Table, file: string): { row: number; cells: Rec
 
 export function hasColumns({ header }: Table, ...names: string[]): boolean {
   return names.every((name) => header.some((written) => written.toLowerCase() === name));
+}
+
+/** The indexes of the rows that hold data. Rows are checked lazily. */
+export class Body implements Iterable<number> {
+  private readonly check: (row: number) => boolean;
+  start = 0;
+  end: number;
+
+  constructor(table: Table, file: string) {
+    this.check = dataCheck(table, file);
+    this.end = table.rows.length;
+  }
+
+  private holdsData(row: number): boolean {
+    try {
+      return this.check(row);
+    } catch (error) {
+      // Rows are accessed out of order, but the error should name the first bad one.
+      for (let at = 0; at < row; at++) this.check(at);
+      throw error;
+    }
+  }
+
+  /** The first data row at or after this one. */
+  from(row: number): number | undefined {
+    for (let at = Math.max(row, this.start); at < this.end; at++) if (this.holdsData(at)) return at;
+    return undefined;
+  }
+
+  last(): number | undefined {
+    for (let at = this.end - 1; at >= this.start; at--) if (this.holdsData(at)) return at;
+    return undefined;
+  }
+
+  /** At most `count` data rows, evenly spread. */
+  sample(count: number): number[] {
+    const stride = Math.ceil(((this.last() ?? 0) + 1 - this.start) / count);
+    const rows: number[] = [];
+    for (let row = this.from(0); row !== undefined; row = this.from(row + stride)) rows.push(row);
+    return rows;
+  }
+
+  *[Symbol.iterator](): Iterator<number> {
+    for (let at = this.start; at < this.end; at++) if (this.holdsData(at)) yield at;
+  }
 }

@@ -5,7 +5,7 @@ import { groupBy } from "../../model/group.js";
 import { asNumbers, asText, type JsonObject } from "../input/json.js";
 import type { Communication, Events, Range } from "./events.js";
 
-/** PyTorch, NCCL and gloo each spell these in several ways. A longer name comes before one that it holds. */
+/** PyTorch, NCCL and gloo spell these in several ways. The first match wins, so "all_reduce" precedes "reduce". */
 const KINDS = [
   "all_reduce",
   "all_gather",
@@ -27,7 +27,7 @@ export const stepNumber = ({ name }: Range) => Number(name.slice(name.indexOf("#
 
 export const inOrder = <T extends Range>(ranges: T[]) => ranges.sort((a, b) => a.start - b.start);
 
-/** The range that holds this time, of ranges that are in order and do not overlap. */
+/** The range that contains this time. The ranges must be sorted, and must not overlap. */
 function rangeAt(ranges: Range[] = [], time: number): Range | undefined {
   let [low, high] = [0, ranges.length];
   while (low < high) {
@@ -65,7 +65,7 @@ export function collectivesOf(events: Events, configs: JsonObject[]): Collective
 
   const collectives = inOrder(events.communications).map((communication) => {
     const { name, duration, sequence, peer } = communication;
-    // A kernel runs long after its launch. gloo runs on a thread of its own, while the caller waits.
+    // A kernel runs long after its launch, whose time is used. gloo runs on its own thread while the caller waits.
     const launch = launches.get(communication.correlation);
     const issued = launch?.start ?? communication.start;
     const call = launch && rangeAt(calls.get(launch.thread), issued);
@@ -81,7 +81,7 @@ export function collectivesOf(events: Events, configs: JsonObject[]): Collective
     };
     const barrier = rangeAt(barriers, issued);
     const inside = name.startsWith("gloo:") || launch?.thread === barrier?.thread;
-    // The last one wins: an asynchronous all-reduce of the model's may start inside the range too.
+    // The barrier is the last all-reduce in its range: an asynchronous one of the model's may start there too.
     if (barrier && inside && (kind === "all_reduce" || kind === "other")) dummies.set(barrier, collective);
     return collective;
   });

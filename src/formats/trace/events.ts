@@ -1,4 +1,4 @@
-// Keeps the little that is needed of each event. Times are in microseconds, whatever `displayTimeUnit` says.
+// Keeps only what the analysis needs of each trace event. Times are in microseconds, whatever `displayTimeUnit` says.
 
 import { Intervals } from "../../diagnose/intervals.js";
 import { asNumber, asObject, asText, type JsonObject } from "../input/json.js";
@@ -23,10 +23,10 @@ export interface Communication extends Range {
 const COLLECTIVE_KERNEL = /^(void )?(nccl|rccl|mscclKernel)/;
 /** These issue a collective, or wait for one. */
 const COLLECTIVE_OPERATOR = /^(_?c10d|record_param_comms)/;
-/** Such as aten::mm. An autograd function only wraps others, and may spend its time blocked in a collective. */
+/** Operators such as aten::mm. Autograd functions are left out: they wrap others, and may block in a collective. */
 const LIBRARY_OPERATOR = /^(?!autograd::|torch::)\w+::/;
 const LAUNCH_BLOCK = 3 * 4096;
-/** No profiler's clock counts further, and sums of larger times overflow. */
+/** The largest valid time. No profiler's clock counts further, and sums of larger times overflow. */
 const LATEST = 2 ** 64;
 
 function detailsOf(args: JsonObject): Partial<Communication> {
@@ -42,7 +42,7 @@ function detailsOf(args: JsonObject): Partial<Communication> {
 }
 
 export class Events {
-  /** The first kernel makes it a GPU's trace, whose operators only launch the work. */
+  /** Becomes "gpu" at the first kernel. CPU operators then only launch the work, and do not count as work. */
   device: "gpu" | "cpu" = "cpu";
   work = new Intervals();
   readonly kernels = new Map<string, number>();
@@ -51,10 +51,10 @@ export class Events {
   readonly barriers: Range[] = [];
   /** Ranges such as "nccl:all_to_all", which name the kernels launched inside them. */
   readonly calls: Range[] = [];
-  /** Correlation, time and thread of each launch. Which are collectives is known only at the end. */
+  /** Each launch as three numbers: correlation id, time and thread. Which are collectives is known only at the end. */
   private readonly launches: number[][] = [];
 
-  /** Operators that are work only if no collective starts inside them. */
+  /** Operators that count as work only if no collective starts inside them. */
   private readonly wrappers: Range[] = [];
 
   take(event: JsonObject): void {
@@ -70,7 +70,7 @@ export class Events {
       this.onHost(range, event, category !== "user_annotation");
   }
 
-  /** Once every event is taken. */
+  /** Call this after the last event. */
   finish(): void {
     const starts = this.communications.map(({ start }) => start).sort((a, b) => a - b);
     let next = 0;

@@ -1,18 +1,18 @@
-// A trace is longer than the longest string, so its events go to JSON.parse in batches, found by counting brackets.
+// A trace can be too long for one string, so its events are found by counting brackets and parsed in batches.
 
 import { MAX_JSON_DEPTH } from "../../model/bounds.js";
 import { PacegateError } from "../../model/error.js";
-import { asObject, asObjects, type JsonObject } from "../input/json.js";
+import { asObject, asObjects, type JsonObject, tryParseJson } from "../input/json.js";
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d];
-const MOST_HELD_BYTES = 64 * 2 ** 20;
+const MAX_HELD_BYTES = 64 * 2 ** 20;
 
 export class TraceScanner {
   private depth = 0;
   private inString = false;
   private escaped = false;
   private inEvents = false;
-  /** All that is not an event. */
+  /** The text outside the list of events. */
   private header = "";
   private held: Buffer[] = [];
   private heldBytes = 0;
@@ -77,7 +77,7 @@ export class TraceScanner {
   private hold(bytes: Buffer): void {
     this.held.push(bytes);
     this.heldBytes += bytes.length;
-    if (this.heldBytes + this.header.length > MOST_HELD_BYTES) {
+    if (this.heldBytes + this.header.length > MAX_HELD_BYTES) {
       throw this.error(
         "one event, or what lies outside the events, is over 64 MiB. Check that this is a profiler trace.",
       );
@@ -91,12 +91,10 @@ export class TraceScanner {
   }
 
   private parse(text: string): unknown {
-    try {
-      return JSON.parse(text);
-    } catch {
-      // The parser's own message quotes the text, which may hold a user's or a host's name.
-      throw this.error("the trace is not valid JSON. Export it again.");
-    }
+    const value = tryParseJson(text);
+    // The parser's own message is not shown: it quotes the text, which may hold a user's or a host's name.
+    if (value === undefined) throw this.error("the trace is not valid JSON. Export it again.");
+    return value;
   }
 
   private notATrace(): PacegateError {

@@ -1,6 +1,6 @@
 // The action has stored Go's figures as "BenchmarkX", "BenchmarkX - ns/op" and "BenchmarkX (pkg) - ns/op".
 
-import { go } from "../../formats/readers/go.js";
+import { go } from "../../formats/readers/microbenchmarks/go.js";
 import type { Results } from "../../formats/results.js";
 import { type Bench, dropIfPartial, type Tool } from "./bench.js";
 

@@ -1,6 +1,6 @@
 // The action stores JMH's results as `benchmark ( {"param":"value"} )`, without the mode.
 
-import { jmh } from "../../formats/readers/jmh.js";
+import { jmh } from "../../formats/readers/microbenchmarks/jmh.js";
 import type { Results } from "../../formats/results.js";
 import { parseUnit } from "../../model/units.js";
 import { type Bench, dropIfPartial, extraField, groupsOf, type Tool, withoutTwins } from "./bench.js";

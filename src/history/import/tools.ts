@@ -1,10 +1,15 @@
 // Each of the action's tools. Where a reader does more than add a name and a figure, it is handed its own format again.
 
 import { asNumber } from "../../formats/input/json.js";
-import { benchmarkDotNet } from "../../formats/readers/benchmarkdotnet.js";
-import { addRows, isComplexity, type Row, withStatistics } from "../../formats/readers/google-benchmark-rows.js";
-import { julia } from "../../formats/readers/julia.js";
-import { tickOf } from "../../formats/readers/libtest.js";
+import { benchmarkDotNet } from "../../formats/readers/microbenchmarks/benchmarkdotnet.js";
+import {
+  addRows,
+  isComplexity,
+  type Row,
+  withStatistics,
+} from "../../formats/readers/microbenchmarks/google-benchmark.js";
+import { julia } from "../../formats/readers/microbenchmarks/julia.js";
+import { resolutionOf } from "../../formats/readers/microbenchmarks/libtest.js";
 import type { Results } from "../../formats/results.js";
 import { parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
@@ -28,7 +33,7 @@ const plain: Read = (benches, results) => {
 };
 
 const cargo: Read = (benches, results) => {
-  for (const { name, unit, value } of benches) results.add({ name, unit, value, minChange: tickOf(value, unit) });
+  for (const { name, unit, value } of benches) results.add({ name, unit, value, minChange: resolutionOf(value, unit) });
 };
 
 /** The stored rate is the inverse of the mean time. */

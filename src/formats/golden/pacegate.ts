@@ -1,0 +1,148 @@
+// pacegate's own JSON. It holds results, or with the key `golden` a committed baseline with limits.
+
+import { VERDICTS } from "../../model/comparison.js";
+import { environmentKey } from "../../model/environment.js";
+import { messageOf, PacegateError } from "../../model/error.js";
+import { type Golden, LISTINGS, type Limit, SCALES, STATISTICS } from "../../model/golden.js";
+import { parseLimit } from "../../model/policy.js";
+import type { Direction, Measurement } from "../../model/run.js";
+import { parseShard } from "../../model/shard.js";
+import { metricFor, parseUnit, toBase } from "../../model/units.js";
+import { quoted } from "../../model/words.js";
+import type { Format } from "../format.js";
+import {
+  asArray,
+  asNumber,
+  asNumbers,
+  asObject,
+  asObjects,
+  asText,
+  has,
+  isObject,
+  type JsonObject,
+} from "../input/json.js";
+import { isNoFigure } from "../input/numbers.js";
+import { refuseTooMany } from "../measurement-limit.js";
+import type { Results } from "../results.js";
+
+const VERSION = 1;
+const DIRECTIONS: Direction[] = ["lower", "higher", "unknown"];
+/** A golden file also lists what must be measured, so a removed benchmark fails. */
+const OWN_GOLDEN: Golden = { failOn: ["regressed", "failed", "removed"], lists: "gated" };
+
+/** `golden` is `true` in our own golden files, and an object where `read --json` printed another tool's. */
+function goldenIn(written: unknown): Golden | undefined {
+  if (!isObject(written)) return written === true ? OWN_GOLDEN : undefined;
+  const failOn = asArray(written.failOn).flatMap((name) => VERDICTS.find((verdict) => verdict === name) ?? []);
+  return {
+    failOn: failOn.length > 0 ? failOn : OWN_GOLDEN.failOn,
+    lists: LISTINGS.find((name) => name === written.lists) ?? "gated",
+  };
+}
+
+/** Parses a limit that is written as "10%", or as an object with the fields of a `Limit`. */
+function limitIn(written: unknown): Limit | undefined {
+  if (written === undefined || written === null) return undefined;
+  if (!isObject(written)) {
+    const allowance = parseLimit(asText(written) ?? "");
+    return { worse: allowance, better: Math.min(allowance, 0.5), scale: "ratio" };
+  }
+  const [worse, better, absolute, skip] = [written.worse, written.better, written.absolute, written.skip].map(asNumber);
+  if (typeof worse !== "number" || worse < 0) throw new PacegateError('write one such as "10%".');
+  const scale = SCALES.find((name) => name === written.scale);
+  const statistic = STATISTICS.find((name) => name === written.statistic);
+  const [from, to] = asNumbers(written.window).filter(Number.isFinite);
+  return {
+    worse,
+    ...(typeof better === "number" && { better }),
+    ...(typeof absolute === "number" && { absolute }),
+    ...(scale && { scale }),
+    ...(statistic && { statistic }),
+    ...(typeof skip === "number" && { skip }),
+    ...(from !== undefined && to !== undefined && { window: [from, to] }),
+  };
+}
+
+function textRecord(value: unknown): Record<string, string> | undefined {
+  if (!isObject(value)) return undefined;
+  const entries = Object.entries(value).map(([key, entry]) => [key, asText(entry)]);
+  return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
+}
+
+function measurementOf(fields: JsonObject, index: number, results: Results): Measurement {
+  const benchmark = asText(fields.benchmark)?.trim().normalize();
+  const mistake = (cause: string) => results.error(`measurement ${index + 1} ${cause}`);
+  if (!benchmark) throw mistake('has no "benchmark". Give it a name.');
+  if (!has(fields, "value") && !fields.samples && !fields.failure) {
+    throw mistake('has no "value", "samples" or "failure". Give it one.');
+  }
+  const value = asNumber(fields.value);
+  if (value === null && fields.value != null && !isNoFigure(asText(fields.value) ?? "{}")) {
+    throw mistake(`has the value ${quoted(JSON.stringify(fields.value))}. Write a number, or null.`);
+  }
+  const unit = parseUnit(asText(fields.unit) ?? "");
+  const better = DIRECTIONS.find((name) => name === (asText(fields.better)?.trim().toLowerCase() ?? unit.better));
+  if (!better) throw mistake(`has "better": ${JSON.stringify(fields.better)}. Write "lower" or "higher".`);
+  const samples = asNumbers(fields.samples).map((sample) => toBase(sample, unit));
+  if (!samples.every(Number.isFinite)) throw mistake("has a sample that is not a number. Leave it out.");
+  let limit: Limit | undefined;
+  try {
+    limit = limitIn(fields.limit);
+  } catch (error) {
+    throw mistake(`has a limit that cannot be read: ${messageOf(error)}`);
+  }
+  const steps = asNumbers(fields.steps);
+  if (!steps.every(Number.isFinite)) throw mistake("has a step that is not a number. Leave it out.");
+  const warmup = asNumber(fields.warmup) ?? 0;
+  const minChange = asNumber(fields.minChange);
+  const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
+  const [unfinished, doubt] = [asText(fields.unfinished), asText(fields.doubt)];
+  return {
+    benchmark,
+    metric: asText(fields.metric)?.trim() ?? metricFor(unit),
+    unit: unit.base,
+    better,
+    value: value === null ? null : toBase(value, unit),
+    ...(params && { params }),
+    ...(samples.length > 0 && { samples }),
+    ...(steps.length > 0 && steps.length === samples.length && { steps }),
+    ...(warmup > 0 && { warmup }),
+    ...(notes && { notes }),
+    ...(failure && failure !== "false" && { failure }),
+    ...(unfinished && unfinished !== "false" && { unfinished }),
+    ...(doubt && doubt !== "false" && { doubt }),
+    ...(fields.side === true && { side: true }),
+    ...(limit && { limit: { ...limit, ...(limit.absolute && { absolute: toBase(limit.absolute, unit) }) } }),
+    ...(minChange !== null && { minChange: toBase(minChange, unit) }),
+  };
+}
+
+function read(document: unknown, results: Results): void {
+  const { version, measurements, commit, date, environment, machine, golden, shard, suite } = asObject(document);
+  if (version !== undefined && asNumber(version) !== VERSION) {
+    throw results.error(`this is version ${asText(version)} of the format, not ${VERSION}. Upgrade pacegate.`);
+  }
+  results.commit = asText(commit);
+  results.date = asText(date);
+  results.machine = asText(machine);
+  results.suite = asText(suite);
+  if (isObject(shard)) results.shard = parseShard(`${asText(shard.index)}/${asText(shard.count)}`);
+  if (results.options.side !== "current") results.golden = goldenIn(golden);
+  else results.goldenAsResults = Boolean(golden);
+  for (const [written, value] of Object.entries(asObject(environment))) {
+    const key = environmentKey(written);
+    if (key) results.describe({ [key]: value });
+  }
+  const entries = asObjects(measurements);
+  refuseTooMany(entries, results.file, (entry) =>
+    [entry.benchmark, entry.metric].map((name) => asText(name)?.trim() ?? ""),
+  );
+  for (const [index, entry] of entries.entries()) results.put(measurementOf(entry, index, results));
+}
+
+export const pacegate: Format = {
+  name: "pacegate",
+  title: "pacegate's own JSON, as `read --json` prints it, and its golden file",
+  gated: "all but side figures",
+  json: { recognises: (document) => has(document, "measurements") && Array.isArray(document.measurements), read },
+};

@@ -1,0 +1,54 @@
+import type { Format, LineReader } from "../../format.js";
+import type { Results } from "../../results.js";
+import { durationIn, isNumeric } from "../../table/cells.js";
+import { EmbeddedTables } from "../../table/embedded.js";
+import { parseHeader } from "../../table/headers.js";
+import { type MarkdownTable, markdownTables, RULE_MARKERS } from "../../table/markdown.js";
+
+/** Dates, clock times and commits are removed from headings, or every run would have new names. */
+const RUN_SPECIFIC =
+  /\b(\d{4}-\d\d-\d\d(T[\d:.+-]+Z?)?|\d\d:\d\d(:\d\d)?|(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40})\b/g;
+
+/** The headings below the document's title. They distinguish rows of the same name in two tables. */
+function sectionOf({ headings }: MarkdownTable): string {
+  const titles = headings.slice(1).map((title = "") =>
+    title
+      .replace(RUN_SPECIFIC, "")
+      .replace(/\(\)|\s+/g, " ")
+      .trim(),
+  );
+  return titles.filter(Boolean).join("/").normalize();
+}
+
+/** A table of plain text is skipped, so that its irregular rows cause no errors. */
+function mayHoldFigures({ header, rows }: MarkdownTable): boolean {
+  const isFigure = (cell: string) => isNumeric(cell) || durationIn(cell) !== undefined;
+  return rows.some((cells) => cells.some(isFigure)) || header.some((name) => parseHeader(name).unit !== "");
+}
+
+function start(results: Results): LineReader {
+  const tables = new EmbeddedTables<MarkdownTable>(results);
+  const finder = markdownTables(
+    () => true,
+    (table) => {
+      const section = sectionOf(table);
+      if (mayHoldFigures(table)) tables.keep(section === "" ? table : { ...table, scope: { section } });
+    },
+  );
+  return {
+    line: finder.line,
+    end() {
+      finder.end();
+      for (const { malformedRows } of tables.measure())
+        for (const { text, line } of malformedRows) results.unreadable(text, line);
+    },
+  };
+}
+
+export const markdown: Format = {
+  name: "markdown",
+  aliases: ["md"],
+  title: "Markdown tables, anywhere in a document or a log",
+  gated: "each column of figures",
+  log: { markers: RULE_MARKERS, fallback: true, start },
+};

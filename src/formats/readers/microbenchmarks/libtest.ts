@@ -1,0 +1,84 @@
+import type { Format, LineReader } from "../../format.js";
+import { parseNumber } from "../../input/numbers.js";
+import type { Results } from "../../results.js";
+
+const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
+const CARGO_FAILED = "error: bench failed";
+const TEST_HINTS = ["test ", "running ", CARGO_FAILED];
+const NO_LINE = /^(?!)/g;
+
+/** Below this time, a step of one nanosecond is more than the smallest change that counts (2%). */
+const COARSE_NANOSECONDS = 50;
+
+/** The resolution of a figure, if it is coarse enough to matter. */
+export function resolutionOf(value: number, unit: string): number | undefined {
+  return unit === "ns/iter" && Number.isInteger(value) && value > 0 && value < COARSE_NANOSECONDS ? 1 : undefined;
+}
+
+function start(results: Results): LineReader {
+  // The name is printed before the benchmark runs, so its output or its crash may come before the figure.
+  let running: string | undefined;
+  let announced = false;
+  let cargoFailed = false;
+  const failures: { name: string; failure: string }[] = [];
+
+  function readFigure(name: string, rest: string, text: string, line: number): void {
+    const [, digits = "", unit = "", rate, rateUnit] = FIGURE.exec(rest) ?? [];
+    const value = parseNumber(digits);
+    // A line that was truncated within its unit must not be read as another metric.
+    if (value === undefined || !(rest.includes("(+/-") || /\/(iter|s)$/.test(unit))) {
+      results.unreadable(text, line);
+      failures.push({ name, failure: "its figure cannot be read" });
+      return;
+    }
+    // A time that is rounded to whole nanoseconds can change by one through rounding alone.
+    results.add({ name, unit, value, minChange: resolutionOf(value, unit) });
+    // The rate follows from the time, so it is a side figure.
+    if (rate && rateUnit) results.add({ name, unit: rateUnit, value: parseNumber(rate), side: true });
+  }
+
+  function abandon(): void {
+    if (running !== undefined) failures.push({ name: running, failure: "it started, and printed no figure" });
+    running = undefined;
+  }
+
+  return {
+    line(text, line) {
+      let rest = text.trim();
+      cargoFailed ||= rest.startsWith(CARGO_FAILED);
+      announced ||= /^running \d+ tests?$/.test(rest);
+      const dots = rest.startsWith("test ") ? rest.lastIndexOf(" ... bench:") + 1 || rest.indexOf(" ...") + 1 : 0;
+      if (dots > 0) {
+        abandon();
+        running = rest.slice("test ".length, dots).trim();
+        rest = rest.slice(dots + "...".length).trimStart();
+      }
+      if (running === undefined) return;
+      const figureAt = rest.indexOf("bench: ");
+      if (figureAt >= 0) readFigure(running, rest.slice(figureAt), text, line);
+      else if (rest.startsWith("FAILED")) failures.push({ name: running, failure: "the harness printed FAILED" });
+      else if (!/^(ok|ignored)\b/.test(rest)) return;
+      running = undefined;
+    },
+    // Many other logs have the marker, as in "loading ... done", so blocks without a test are skipped.
+    only: (holds) => (running === undefined && !holds(TEST_HINTS) ? NO_LINE : undefined),
+    end() {
+      abandon();
+      // The process died between two benchmarks, so the later ones never ran.
+      if (cargoFailed && failures.length === 0 && results.measurements.length > 0)
+        failures.push({ name: "cargo bench", failure: "it exited with an error" });
+      // Any log may have a line that starts with "test", so failures count only if this is surely libtest's output.
+      if (announced || results.measurements.length > 0) {
+        for (const failure of failures) results.add({ ...failure, unit: "ns" });
+      }
+    },
+  };
+}
+
+export const libtest: Format = {
+  name: "libtest",
+  aliases: ["criterion-bencher", "bencher", "cargo"],
+  title: "Rust: `cargo bench`, and criterion with `--output-format bencher`",
+  gated: "time",
+  log: { markers: [" ... "], hints: TEST_HINTS, start },
+};
