@@ -1,6 +1,6 @@
 // public/ lists every name that users rely on. `npx vitest run test/promises -u` adds new names, and removes none.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -108,4 +108,11 @@ test("the built library can be imported by name, and loads its lazy parts", () =
     encoding: "utf8",
   });
   expect(printed.trim()).toBe("60");
+});
+
+test.each(["pacegate", "./dist/index.js"])("require(%j) prints no warning, and gives what `import` does", (name) => {
+  const program = `const { PacegateError } = require("${name}");
+    import("pacegate").then(({ read }) => read(["absent.csv"])).catch((error) => console.log(error instanceof PacegateError));`;
+  const { stdout, stderr } = spawnSync(process.execPath, ["-e", program], { cwd: ROOT, encoding: "utf8" });
+  expect({ stdout, stderr }).toEqual({ stdout: "true\n", stderr: "" });
 });

@@ -1,7 +1,7 @@
 // pacegate as a dependency of another project. It is packed from a copy, since packing builds dist/ anew.
 
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -104,12 +104,14 @@ test.each([
 
     // The stores' packages are loaded on demand, so nothing above would miss them.
     const { dependencies } = JSON.parse(written("node_modules/pacegate/package.json"));
-    const required = [...written("node_modules/pacegate/dist/command.js").matchAll(/\brequire\(\s*"([^"]+)"\s*\)/g)];
-    const packages = new Set(required.map(([, name]) => name).filter((name) => !isBuiltin(name)));
+    const chunks = readdirSync(join(project, "node_modules/pacegate/dist")).filter((file) => file.endsWith(".js"));
+    const code = chunks.map((file) => written(`node_modules/pacegate/dist/${file}`).replaceAll("\\\n", "")).join("\n");
+    const imported = [...code.matchAll(/\bimport\(\s*"([^".][^"]*)"\s*\)/g)];
+    const packages = new Set(imported.map(([, name]) => name).filter((name) => !isBuiltin(name)));
     expect(Object.keys(dependencies)).toEqual(expect.arrayContaining([...packages]));
-    const imports = [...packages].map((name) => `require(${JSON.stringify(name)});`).join("");
+    const imports = [...packages].map((name) => `await import(${JSON.stringify(name)});`).join("");
     expect(imports).toContain("client-s3");
-    await succeed(project, process.execPath, "--input-type=commonjs", "-e", imports);
+    await succeed(project, process.execPath, "--input-type=module", "-e", imports);
     expect(JSON.parse(written("node_modules/pacegate/dist/pacegate.schema.json"))).toHaveProperty("properties.fail");
   },
   PATIENCE,
