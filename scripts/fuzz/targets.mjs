@@ -166,11 +166,11 @@ async function stored(random) {
   await judged(checked(decodeRun(damaged)), run, random);
 }
 
-function zip(random) {
+async function zip(random) {
   const files = { "a/golden.json": Buffer.from(GOLDEN), "b.yml": [Buffer.from(CONFIG), { level: 0 }] };
   const bytes = mutate(zipSync(files, { mtime: new Date(2026, 0, 5) }), random);
   written("files.zip", bytes);
-  unzip(bytes, { mostBytes: 2 ** 20, mostFiles: 10 });
+  await unzip(bytes, { mostBytes: 2 ** 20, mostFiles: 10 });
 }
 
 async function config(random) {

@@ -90,7 +90,7 @@ export async function resultsInArtifacts({ event }: Session, { run }: Target): P
     const bytes = expired ? undefined : await github.download(id, MOST_DOWNLOAD);
     if (!bytes) throw new PacegateError("it has expired");
     const limits = { mostBytes: room, mostFiles: 100_000, wanted: (path: string) => SUITE_FILE.test(path) };
-    for (const content of isZip(bytes) ? unzip(bytes, limits).values() : [bytes]) {
+    for (const content of isZip(bytes) ? (await unzip(bytes, limits)).values() : [bytes]) {
       room -= content.length;
       if (room < 0 || content[0] === 0x1f) throw new PacegateError("it holds more than plain results");
       const file = join(folder, "results.json");

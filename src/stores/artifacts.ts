@@ -102,7 +102,7 @@ class ArtifactsStore implements Store {
       const zip = await this.artifacts.download(id);
       const wanted = (path: string) => KEY.test(path) && !merged.has(path);
       try {
-        const files = zip ? unzip(zip, { mostBytes: MOST_BYTES, mostFiles: MOST_FILES, wanted }) : [];
+        const files = zip ? await unzip(zip, { mostBytes: MOST_BYTES, mostFiles: MOST_FILES, wanted }) : [];
         for (const [key, bytes] of files) merged.set(key, bytes);
       } catch (error) {
         throw new Error(`${messageOf(error)}. Delete artifact ${id}, and the ones before it are read instead.`);
