@@ -61,8 +61,8 @@ await bundle({
   mainFields: ["module", "main"],
   // Packages that cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
   external: Object.keys(dependencies),
-  define: { VERSION: JSON.stringify(version) },
-  // Bundled CommonJS packages still call `require` for Node's own modules.
+  // Bundled CommonJS packages still read `__filename`, and call `require` for Node's own modules.
+  define: { VERSION: JSON.stringify(version), __filename: "import.meta.filename" },
   banner: { js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule;" },
   // Less text starts sooner. Names stay, so that a stack trace can be read.
   minifyWhitespace: true,

@@ -3,29 +3,29 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
+import { onExit } from "signal-exit";
 
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const folders = new Set<string>();
+let stopListening: (() => void) | undefined;
 
 export function temporaryFolder(prefix: string): string {
-  // Before the folder is there, so that no signal falls between the two.
-  if (!process.listeners("exit").includes(removeAll)) {
-    process.on("exit", removeAll);
-    for (const signal of STOP_SIGNALS) process.prependListener(signal, onSignal);
-  }
+  // Listen first, so that no signal can end the process between making the folder and listening.
+  stopListening ??= onExit(removeAll);
   const folder = mkdtempSync(resolve(tmpdir(), prefix));
   folders.add(folder);
   return folder;
 }
 
 export function removeTemporary(folder: string): void {
-  // A child process that still writes there makes a try fail.
+  // The retries outlast a child process that is still writing there.
   rmSync(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
   folders.delete(folder);
   if (folders.size > 0) return;
-  process.off("exit", removeAll);
-  for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
+  // While anything listens, Ctrl-C has to wait for a long calculation to end.
+  stopListening?.();
+  stopListening = undefined;
 }
 
 function removeAll(): void {
@@ -36,12 +36,4 @@ function removeAll(): void {
       // An error here would end the process with 1, which is the gate's code.
     }
   }
-}
-
-function onSignal(signal: NodeJS.Signals): void {
-  // Whoever else listens decides when the process ends, and may need the folders until then.
-  if (process.listenerCount(signal) > 1) return;
-  removeAll();
-  process.off(signal, onSignal);
-  process.kill(process.pid, signal);
 }

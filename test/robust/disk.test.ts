@@ -79,3 +79,14 @@ test("a closed pipe is quiet, and leaves the exit code as it is", () => {
     expect(stderr).not.toMatch(/EPIPE|error/i);
   }
 });
+
+test("a report keeps the mode of the file that it replaces, and can be written to a pipe", () => {
+  const cwd = setUp();
+  writeFileSync(join(cwd, "report.md"), "the last report", { mode: 0o440 });
+  const args = ["compare", "old.csv", "old.csv", "--markdown", "--out"];
+  const { stdout } = pacegate([...args, "report.md"], cwd);
+  expect(readFileSync(join(cwd, "report.md"), "utf8")).toBe(stdout);
+  expect(lstatSync(join(cwd, "report.md")).mode & 0o777).toBe(0o440);
+  const piped = inShell('mkfifo pipe.md; "$@" > /dev/null & cat pipe.md; wait', [...args, "pipe.md"], cwd);
+  expect(piped.stdout).toBe(stdout);
+});
