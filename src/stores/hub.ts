@@ -1,5 +1,5 @@
 import type { CommitOperation } from "@huggingface/hub";
-import { mapInParallel } from "../http/parallel.js";
+import pMap from "p-map";
 import { HttpError } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
 import { messageOf } from "../model/error.js";
@@ -39,11 +39,13 @@ export async function openHubStore(spec: string, { progress }: StoreOptions = {}
     },
     async get(keys) {
       const objects: Objects = new Map();
+      let done = 0;
       const fetchOne = async (key: string) => {
         const bytes = await dataset.download(root + key);
         if (bytes) objects.set(key, bytes);
+        progress?.(++done, keys.length);
       };
-      await mapInParallel(keys, fetchOne, { progress }).catch(explained);
+      await pMap(keys, fetchOne, { concurrency: 8 }).catch(explained);
       return objects;
     },
     put: (objects) =>

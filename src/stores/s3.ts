@@ -1,5 +1,5 @@
 import type * as Sdk from "@aws-sdk/client-s3";
-import { mapInParallel } from "../http/parallel.js";
+import pMap from "p-map";
 import { backoff, sleep } from "../http/waiting.js";
 import { codeOf, messageOf } from "../model/error.js";
 import { type Objects, type Store, type StoreOptions, storeError, whole } from "./store.js";
@@ -19,8 +19,14 @@ export async function openS3Store(spec: string, { progress }: StoreOptions = {})
   const explained = (error: unknown): never => {
     throw storeError(spec, explain(error, bucket));
   };
-  const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) =>
-    mapInParallel(items, work, { width: WIDTH, progress }).catch(explained);
+  const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) => {
+    let done = 0;
+    const counted = async (item: Item) => {
+      await work(item);
+      progress?.(++done, items.length);
+    };
+    return pMap(items, counted, { concurrency: WIDTH }).catch(explained);
+  };
 
   return {
     location: spec,

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { type ClientOptions, HttpClient } from "../../src/http/client.js";
-import { mapInParallel } from "../../src/http/parallel.js";
 import { textOf } from "../../src/http/reply.js";
 import { type Handler, serve } from "../support/server.js";
 
@@ -90,20 +89,4 @@ test.for<[Handler, Partial<ClientOptions>, RegExp]>([
 
 test("refuses a token with a line break, without showing it", async () => {
   await expect(scripted([], { token: "half\nrest" })).rejects.toThrow(/^the token for \S+ holds a space/);
-});
-
-test("maps in order, a few at a time, and starts nothing after a failure", async () => {
-  let running = 0;
-  const widths: number[] = [];
-  async function work(item: number) {
-    widths.push(++running);
-    await new Promise(setImmediate);
-    running--;
-    if (item < 0) throw new Error("negative");
-    return item * 2;
-  }
-  expect(await mapInParallel([1, 2, 3, 4], work, { width: 2 })).toEqual([2, 4, 6, 8]);
-  expect(Math.max(...widths.splice(0))).toBe(2);
-  await expect(mapInParallel([-1, 2, 3, 4], work, { width: 2 })).rejects.toThrow("negative");
-  expect([widths.length, running]).toEqual([2, 0]);
 });
