@@ -1,6 +1,6 @@
-import { isAscii, isUtf8, transcode } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 
-/** PowerShell and Excel write UTF-16, with or without a byte-order mark. */
+/** PowerShell and Excel write UTF-16. Without a byte-order mark, it shows as a zero in every other byte. */
 export function utf16Of(head: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   const [a, b, c, d] = head;
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
@@ -8,19 +8,20 @@ export function utf16Of(head: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   return undefined;
 }
 
-/** UTF-8, but Windows-1252 for each line that is not: one stray byte must not garble every `µs`. */
+/**
+ * Decodes UTF-8, and reads each line that is not valid UTF-8 as Windows-1252.
+ * Choosing one encoding for the whole file would let one stray byte garble every `µs`.
+ */
 export function decodeBytes(bytes: Uint8Array): string {
-  // TextDecoder takes a few times as long, and for ASCII twice the memory.
-  if (isAscii(bytes)) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
-  if (isUtf8(bytes))
-    return transcode(bytes, "utf8", "utf16le")
-      .toString("utf16le")
-      .replace(/^\ufeff/, "");
-  const middle = bytes.length >> 1;
-  const cut = bytes.lastIndexOf(0x0a, middle - 1) + 1 || bytes.indexOf(0x0a, middle) + 1;
-  if (cut > 0 && cut < bytes.length) return decodeBytes(bytes.subarray(0, cut)) + decodeBytes(bytes.subarray(cut));
-  // Without `stream`, some versions of Node decode this as Latin-1.
-  return new TextDecoder("windows-1252").decode(bytes, { stream: true });
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (isUtf8(buffer)) return buffer.toString().replace(/^\ufeff/, "");
+  const windows1252 = new TextDecoder("windows-1252");
+  // In Latin-1 each byte is one character, so a line's place in the text is its place in the buffer.
+  return buffer.toString("latin1").replace(/[^\n]+/g, ({ length }, start: number) => {
+    const line = buffer.subarray(start, start + length);
+    // Without `stream`, some versions of Node decode Windows-1252 as Latin-1.
+    return isUtf8(line) ? decodeBytes(line) : windows1252.decode(line, { stream: true });
+  });
 }
 
 /** A whole file as text: any common encoding, no byte-order mark, and `\n` for every kind of line end. */
