@@ -1,12 +1,13 @@
 // Finds out what a file is from its content, and reads it.
 
+import stripAnsi from "strip-ansi";
 import { decodeText } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
 import type { Format } from "./format.js";
 import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
-import { countLines, withoutEscapes, withoutPrefixes } from "./input/lines.js";
+import { countLines, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
 import { type Reading, readLog } from "./logs.js";
 import { NoResults, type Results } from "./results.js";
@@ -69,7 +70,7 @@ async function readTable(head: string, { source, formats, newResults }: Attempt)
 async function readEmbeddedJson(attempt: Attempt): Promise<Reading[]> {
   const bytes = await attempt.source.head(MOST_EMBEDDED_BYTES);
   if (bytes.length >= MOST_EMBEDDED_BYTES) return [];
-  const text = withoutPrefixes(withoutEscapes(decodeText(bytes)));
+  const text = withoutPrefixes(stripAnsi(decodeText(bytes)));
   const start = text.search(/^(\{ *("|$)|\[ *(\{|$))/m);
   if (start < 0) return [];
   // Whatever cannot be a line of JSON is blanked, which keeps the line numbers.

@@ -1,11 +1,13 @@
 // One command of a case, with its output in the case's log.
 
-import { spawn } from "node:child_process";
+import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../model/error.js";
+import spawn from "cross-spawn";
+import stripAnsi from "strip-ansi";
+import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { endTree, MARK } from "./process-tree.js";
 import type { Invocation } from "./template.js";
@@ -36,6 +38,15 @@ export interface Job {
   stop(): Promise<void>;
 }
 
+/** Some arguments are refused at once, such as a line break for a batch file on Windows. */
+function spawnOrExplain(file: string, args: string[], options: SpawnOptions): ChildProcess {
+  try {
+    return spawn(file, args, options);
+  } catch (error) {
+    throw new PacegateError(`could not start ${file} (${messageOf(error)}). Change its arguments.`);
+  }
+}
+
 export function startJob(
   { file, args, verbatim }: Invocation,
   { cwd, env, log, capture, timeout, signal }: JobOptions,
@@ -43,7 +54,7 @@ export function startJob(
   const mark = randomUUID();
   const [logged, captured] = [openSync(log, "a"), capture === undefined ? undefined : openSync(capture, "w")];
   const start = performance.now();
-  const child = spawn(file, args, {
+  const child = spawnOrExplain(file, args, {
     cwd,
     env: { ...process.env, PWD: cwd, ...env, [MARK]: `${process.env[MARK] ?? ""} ${mark}`.trim() },
     stdio: ["ignore", captured === undefined ? logged : "pipe", logged],
@@ -126,8 +137,7 @@ export function tailOf(log: string): string {
       .toString()
       .split(/^--- pacegate: .*\n/m)
       .at(-1) ?? "";
-  const lines = text
-    .replace(/\x1b\[[\d;]*[A-Za-z]/g, "")
+  const lines = stripAnsi(text)
     .split(/[\r\n]+/)
     .filter((line) => line.trim());
   const tail = withoutSecrets(lines.slice(-TAIL_LINES).join("\n"));

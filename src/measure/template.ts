@@ -2,7 +2,6 @@
 
 import { existsSync } from "node:fs";
 import type { CommandLine, Params } from "../model/suite.js";
-import { inCmd, startable } from "./windows.js";
 
 /** Not `${name}`, which is the shell's. */
 const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
@@ -71,7 +70,7 @@ function referring(script: string, params: Params, windows: boolean): string {
 export function invocationOf(command: CommandLine, params: Params, platform = process.platform): Invocation {
   if (typeof command !== "string") {
     const [file = "", ...args] = command.map((word) => fill(word, params));
-    return platform === "win32" ? startable({ file, args }) : { file, args };
+    return { file, args };
   }
   const script = referring(command, params, platform === "win32");
   if (platform === "win32") {
@@ -79,7 +78,8 @@ export function invocationOf(command: CommandLine, params: Params, platform = pr
       .trim()
       .split(/\s*\n\s*/)
       .join(" && ");
-    return inCmd(line);
+    // /v:on makes cmd expand the `!NAME!` references, which it does only after it has parsed the line.
+    return { file: process.env.ComSpec ?? "cmd.exe", args: ["/d", "/v:on", "/s", "/c", `"${line}"`], verbatim: true };
   }
   // Without pipefail, `benchmark | tee log` would hide a crash.
   if (existsSync("/bin/bash")) return { file: "/bin/bash", args: ["-e", "-o", "pipefail", "-c", script] };

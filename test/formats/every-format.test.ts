@@ -65,6 +65,7 @@ describe.each([
   ["GitHub Actions", (line) => `2026-03-01T10:00:00.1234567Z ${line}`],
   ["gh run view", (line) => `bench\tRun benchmarks\t2026-03-01T10:00:00.1234567Z ${line}`],
   ["colour", (line) => `\x1b[38;2;1;2;3m${line}\x1b[0m`],
+  ["a window title and colour with colons", (line) => `\x1b]0;my job\x07\x1b[38:5:1m${line}\x1b(B\x1b[m`],
   ["srun", (line) => `0: ${line}`],
   ["pdsh", (line) => `node-02: ${line}`],
   ["torchrun", (line) => `[rank0]:${line}`],

@@ -1,12 +1,11 @@
 // Logs as they really are: coloured, redrawn, prefixed, and too large to hold.
 
+import stripAnsi from "strip-ansi";
 import { decodeBytes, utf16Of } from "../../model/encoding.js";
 import type { Source } from "./source.js";
 
 /** A longer line is cut, so that a file without line ends cannot fill the memory. */
 const MAX_LINE_BYTES = 2 ** 20;
-
-const ESCAPES = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\([0-Z])/g;
 
 /** Prefixes that are never a harness's own text. */
 const SURE_PREFIXES = [
@@ -22,10 +21,6 @@ const JOB_AND_STEP = new RegExp(String.raw`[^\t]{1,200}\t[^\t]{1,200}\t\ufeff?(?
 const LIKELY_PREFIX =
   /(?: {0,4}\d{1,6}:|[a-z][\w.-]{0,62}\d[\w.-]{0,62}:|[a-z][\w.-]{0,62}[-_]\d{1,4} {1,32}\||\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?\]?)(?: |$)/iy;
 const SAMPLED_LINES = 50;
-
-export function withoutEscapes(text: string): string {
-  return text.includes("\x1b") ? text.replace(ESCAPES, "") : text;
-}
 
 function without(prefix: RegExp, line: string): string {
   prefix.lastIndex = 0;
@@ -61,7 +56,7 @@ async function* utf8Chunks(source: Source): AsyncGenerator<Buffer> {
 export async function* blocksOf(source: Source): AsyncGenerator<string> {
   const clean = (bytes: Buffer) => {
     // A log that was copied from a web page has no-break spaces.
-    const text = withoutEscapes(decodeBytes(bytes)).replaceAll("\u00a0", " ");
+    const text = stripAnsi(decodeBytes(bytes)).replaceAll("\u00a0", " ");
     if (!text.includes("\r")) return text;
     if (!text.includes("\n")) return text.replaceAll("\r", "\n");
     return text.includes("\r\n") ? text.replace(/\r\r?\n/g, "\n") : text;
