@@ -13,15 +13,13 @@ export function utf16Of(head: Uint8Array): "utf-16le" | "utf-16be" | undefined {
  * Choosing one encoding for the whole file would let one stray byte garble every `µs`.
  */
 export function decodeBytes(bytes: Uint8Array): string {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (isUtf8(buffer)) return buffer.toString().replace(/^\ufeff/, "");
-  const windows1252 = new TextDecoder("windows-1252");
-  // In Latin-1 each byte is one character, so a line's place in the text is its place in the buffer.
-  return buffer.toString("latin1").replace(/[^\n]+/g, ({ length }, start: number) => {
-    const line = buffer.subarray(start, start + length);
-    // Without `stream`, some versions of Node decode Windows-1252 as Latin-1.
-    return isUtf8(line) ? decodeBytes(line) : windows1252.decode(line, { stream: true });
-  });
+  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+  // Halving at a line end finds a few bad lines in a large file far sooner than testing every line.
+  const middle = bytes.length >> 1;
+  const cut = bytes.lastIndexOf(0x0a, middle - 1) + 1 || bytes.indexOf(0x0a, middle) + 1;
+  if (cut > 0 && cut < bytes.length) return decodeBytes(bytes.subarray(0, cut)) + decodeBytes(bytes.subarray(cut));
+  // Without `stream`, some versions of Node decode this as Latin-1.
+  return new TextDecoder("windows-1252").decode(bytes, { stream: true });
 }
 
 /** A whole file as text: any common encoding, no byte-order mark, and `\n` for every kind of line end. */
