@@ -1,12 +1,28 @@
 export { read } from "./formats/read.js";
-export { type CompareInput, compare } from "./judge/compare.js";
+export type { RecordedSuite } from "./gate/check.js";
+export type { Judgement, NextStep } from "./gate/judge.js";
+export type { Plugin } from "./gate/plugins.js";
+export type { Progress } from "./gate/progress.js";
+export type { Settings } from "./gate/project.js";
+export type { RunResult } from "./gate/run.js";
+export { compare } from "./judge/compare.js";
 export { changesOf, stepsOf } from "./judge/steps.js";
-export type { Comparison, Condition, Difference, Pattern, Row, Verdict } from "./model/comparison.js";
+export type { CompareInput } from "./judge/suite.js";
+export { type OpenOptions, openProject, type Project, render } from "./library.js";
+export type { Change, Step, Timeline, Track } from "./model/analyses/timeline.js";
+export type { Comparison, Condition, Difference, Notice, Pattern, Row, Verdict } from "./model/comparison.js";
 export { PacegateError } from "./model/error.js";
-export type { ExtractRule } from "./model/extract.js";
 export type { Golden, Limit } from "./model/golden.js";
-export type { ReadOptions } from "./model/options.js";
 export type { Amount, Policy, Rule } from "./model/policy.js";
+export type {
+  ColumnChoice,
+  ColumnRole,
+  CustomFigure,
+  CustomFormat,
+  ExtractRule,
+  ReadOptions,
+  ReadResult,
+  SourceSummary,
+} from "./model/reading.js";
 export type { Direction, Measurement, Run } from "./model/run.js";
-export type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "./model/source.js";
-export type { Change, Step, Timeline, Track } from "./model/timeline.js";
+export type { Store } from "./stores/store.js";

@@ -1,66 +1,56 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "./support/cli.js";
 import { scratch } from "./support/scratch.js";
 
-/** What each folder of src/ may import, beside itself and model. */
-const MAY_IMPORT: Record<string, string> = {
-  model: "",
-  stats: "",
-  git: "",
-  http: "",
-  disk: "",
-  config: "",
-  diagnose: "stats",
-  formats: "stats diagnose disk",
-  judge: "stats",
-  golden: "formats disk",
-  stores: "git http disk",
-  history: "stores git formats judge stats",
-  measure: "formats judge git config stats",
-  reports: "stats",
-  page: "reports",
-  forges: "http",
-};
-const FOLDERS = [...Object.keys(MAY_IMPORT), "ci", "cli"];
-const PURE = ["model", "stats", "judge"];
+const own = (name: string) => ({ [name]: readFileSync(join(ROOT, name)) });
 
-function allowed(from: string, to: string): boolean {
-  if (from === "cli" || to === from || to === "model") return true;
-  return from === "ci" ? to !== "cli" : (MAY_IMPORT[from] ?? "").split(" ").includes(to);
+function lint(files: Record<string, string>) {
+  const cwd = scratch({ ...own("ARCHITECTURE.md"), ...files });
+  return spawnSync(process.execPath, [join(ROOT, "scripts/lint-imports.mjs")], { cwd, encoding: "utf8" });
 }
 
-function probesIn(from: string) {
-  const probe = (name: string, code: string, breach: boolean) => ({ file: `src/${from}/${name}.ts`, code, breach });
-  return [
-    ...FOLDERS.flatMap((to) => [
-      probe(`static-${to}`, `export { x } from "../${to}/x.js";`, !allowed(from, to)),
-      probe(`deep/dynamic-${to}`, `await import("../../${to}/deep/x.js");`, !allowed(from, to)),
-    ]),
-    probe("library", 'export { x } from "../index.js";', from !== "cli"),
-    probe("io", 'export { readFile } from "node:fs/promises";', PURE.includes(from)),
-  ];
-}
+const barred = (folder: string, others: string) => others.split(" ").map((other) => [folder, `../${other}/x.js`]);
 
-test("Biome rejects each import that breaches the layers, and no other", () => {
-  const probes = FOLDERS.flatMap(probesIn);
-  const cwd = scratch({
-    "biome.json": readFileSync(join(ROOT, "biome.json")),
-    ".gitignore": "dist\n",
-    ...Object.fromEntries(probes.map(({ file, code }) => [file, code])),
-  });
-  const biome = join(ROOT, "node_modules/@biomejs/biome/bin/biome");
-  const args = [biome, "lint", "--reporter=github", "--max-diagnostics=none"];
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd, encoding: "utf8" });
-  const rejected = stdout.match(/(?<=^::error title=lint\/style\/noRestrictedImports,file=)[^,]+/gm) ?? [];
-  const breaches = probes.filter(({ breach }) => breach).map(({ file }) => file);
-  expect(rejected.map((file) => file.slice(file.lastIndexOf("src/"))).sort(), stderr).toEqual(breaches.sort());
+const BREACHES = [
+  ...["cli", "ci", "bot", "init", "action"].flatMap((folder) => barred(folder, "judge history measure stores golden")),
+  ...barred("gate", "reports page forges ci cli"),
+  ...barred("ci", "formats http bot cli"),
+  ...barred("judge", "formats gate"),
+  ...barred("model", "stats"),
+  ...["model", "stats", "judge"].map((folder) => [folder, "node:fs"]),
+  ["cli", "../index.js"],
+];
+
+test("each import that breaches the layers is refused, be it static or dynamic", () => {
+  const files = BREACHES.flatMap(([folder, name], at) => [
+    [`src/${folder}/static-${at}.ts`, `import { x } from "${name}";`],
+    [`src/${folder}/deep/dynamic-${at}.ts`, `await import("${name.replace("../", "../../")}");`],
+  ]);
+  const { status, stderr } = lint(Object.fromEntries(files));
+  expect(stderr.match(/^\S+(?=: \w+\/ may not import)/gm)?.sort()).toEqual(files.map(([path]) => path).sort());
   expect(status).toBe(1);
 });
 
-test("every folder of src/ has its place in the layers", () => {
-  const folders = readdirSync(join(ROOT, "src"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  expect(FOLDERS).toEqual(expect.arrayContaining(folders.map(({ name }) => name)));
+test("the layers allow what the table lists", () => {
+  const files = { "src/ci/a.ts": 'import "../gate/x.js"; import "../model/x.js"; import "./b.js"; import "node:fs";' };
+  expect(lint(files)).toMatchObject({ status: 0, stderr: "" });
+});
+
+test.each([
+  [{ "src/new/a.ts": "" }, "is not in the table"],
+  [{ "src/ci/a.ts": 'import type { B } from "./b.js";', "src/ci/b.ts": 'import "./a.js";' }, "import cycle"],
+  [{ "src/ci/a.ts": "export function lonely() {}" }, "nothing uses the export lonely"],
+])("%j is refused", (files, says) => {
+  expect(lint(files)).toMatchObject({ status: 1, stderr: expect.stringContaining(says) });
+});
+
+test("the gate may not read the process", () => {
+  const code = "export const here = process.cwd();\n";
+  const cwd = scratch({ ...own("biome.json"), ".gitignore": "dist\n", "src/gate/a.ts": code, "src/cli/a.ts": code });
+  const biome = join(ROOT, "node_modules/@biomejs/biome/bin/biome");
+  const { stdout } = spawnSync(process.execPath, [biome, "lint", "--reporter=github"], { cwd, encoding: "utf8" });
+  expect(stdout.match(/noRestrictedGlobals,file=[^,]*/g)).toEqual([expect.stringContaining("src/gate/a.ts")]);
 });

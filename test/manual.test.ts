@@ -72,10 +72,10 @@ test("the README's program runs against the built package", () => {
   const dir = scratch({ "main.csv": "name,ms\nparse,10.5\n", "branch.csv": "name,ms\nparse,14.5\n" });
   mkdirSync(join(dir, "node_modules"));
   symlinkSync(ROOT, join(dir, "node_modules", "pacegate"), "junction");
-  const source = `${blocksOf("README.md", "ts")[0]}console.log(outcome, rows[0].verdict);`;
+  const source = `${blocksOf("README.md", "ts")[0]}console.log(judgement.exitCode);`;
   writeFileSync(join(dir, "example.mjs"), transformSync(source, { loader: "ts" }).code);
   const { stdout, stderr } = spawnSync(process.execPath, ["example.mjs"], { cwd: dir, encoding: "utf8" });
-  expect(stdout + stderr).toBe("fail regressed\n");
+  expect(stdout + stderr).toMatch(/^### .*1 regressed.*\n1\n$/s);
 });
 
 /** As GitHub makes them. */

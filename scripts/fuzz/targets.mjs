@@ -6,23 +6,20 @@ import { basename, join } from "node:path";
 import { workerData } from "node:worker_threads";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
-import { findCommands } from "../../src/ci/commands/find.js";
-import { parseCommand } from "../../src/ci/commands/parse.js";
-import { editGolden } from "../../src/cli/golden.js";
+import { findCommands } from "../../src/bot/find.js";
+import { parseCommand } from "../../src/bot/parse.js";
 import { loadConfig } from "../../src/config/load.js";
 import { expertLoad } from "../../src/diagnose/experts.js";
 import { diagnoseRanks } from "../../src/diagnose/ranks.js";
-import { readExpertCounts } from "../../src/formats/experts/open.js";
-import { findJob } from "../../src/formats/trace/job.js";
+import { readExpertCounts } from "../../src/formats/experts/counts.js";
+import { findTraces } from "../../src/formats/trace/read.js";
+import { editGolden, goldenFileOf } from "../../src/golden/file.js";
 import { patchOf } from "../../src/golden/patch.js";
 import { decodeRun, encodeRun } from "../../src/history/codec.js";
 import { readActionHistory } from "../../src/history/import/read.js";
 import { TOOLS } from "../../src/history/import/tools.js";
 import { unzip } from "../../src/http/zip.js";
 import { compare, read } from "../../src/index.js";
-import { comparisonHtml } from "../../src/reports/comparison/html.js";
-import { markdownReport } from "../../src/reports/comparison/markdown.js";
-import { terminalReport } from "../../src/reports/comparison/terminal.js";
 import { expertsSvg } from "../../src/reports/experts/svg.js";
 import { ranksSvg } from "../../src/reports/ranks/svg.js";
 import { mutate } from "./mutate.mjs";
@@ -105,16 +102,10 @@ async function golden(random) {
   const moved = measurements
     .filter((_, at) => at === 0 || random.below(4) > 0)
     .map((one) => ({ ...one, value: one.value * 2, samples: one.samples?.map((sample) => sample * 2) }));
-  const sides = {
-    ...options,
-    baseline: [before],
-    current: [{ measurements: moved }],
-    sources: before.sources,
-    warnings: [],
-  };
-  const comparison = await judged(before, sides.current[0], random);
+  const current = { measurements: moved };
+  const comparison = await judged(before, current, random);
   if (comparison.noVerdict) return;
-  const edit = editGolden(file, sides, comparison);
+  const edit = editGolden(goldenFileOf(file, before, before.sources[0].format, options), comparison, [current]);
   patchOf(file, edit.before, edit.after);
   const after = await read([written(`edited-${basename(file)}`, edit.after)], options).catch(({ message }) => {
     throw new Error(`the edit spoils it: ${message.split(": ").at(-1).slice(-40)}`);
@@ -132,7 +123,7 @@ async function experts(random) {
 
 async function traces(random) {
   const path = mutatedCopy(random.pick(fixturesOf("kineto")), random);
-  const report = diagnoseRanks((await findJob([path])).traces);
+  const report = diagnoseRanks((await findTraces([path])).traces);
   checkFinite(report);
   ranksSvg(report, true);
   checked(await read([path]));
@@ -166,15 +157,15 @@ async function stored(random) {
   await judged(checked(decodeRun(damaged)), run, random);
 }
 
-function zip(random) {
+async function zip(random) {
   const files = { "a/golden.json": Buffer.from(GOLDEN), "b.yml": [Buffer.from(CONFIG), { level: 0 }] };
   const bytes = mutate(zipSync(files, { mtime: new Date(2026, 0, 5) }), random);
   written("files.zip", bytes);
-  unzip(bytes, { mostBytes: 2 ** 20, mostFiles: 10 });
+  await unzip(bytes, { mostBytes: 2 ** 20, mostFiles: 10 });
 }
 
 async function config(random) {
-  const { policy } = await loadConfig(written("pacegate.yml", mutate(CONFIG, random)));
+  const { policy } = await loadConfig(".", written("pacegate.yml", mutate(CONFIG, random)));
   const run = await original(fixturesOf("pacegate")[0]);
   compare({ baseline: [run], current: [run], policy });
 }

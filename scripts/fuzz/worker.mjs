@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
-import { Refusal } from "../../src/ci/commands/refusal.js";
+import { Refusal } from "../../src/bot/parse.js";
 import { NewerVersion } from "../../src/history/codec.js";
 import { PacegateError } from "../../src/model/error.js";
 import { randomFrom } from "./mutate.mjs";

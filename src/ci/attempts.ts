@@ -4,8 +4,13 @@
 import { createHash } from "node:crypto";
 import { type Comparison, isSlow } from "../model/comparison.js";
 import { type Identity, IdentityMap } from "../model/names.js";
-import { isMeasured, type Run } from "../model/run.js";
-import type { Attempt } from "./types.js";
+import { isMeasured, type Measurement, type Run } from "../model/run.js";
+
+/** An earlier run of one head commit, cut down to the rows that were in doubt. */
+export interface Attempt {
+  id: string;
+  measurements: Measurement[];
+}
 
 const MOST_ROWS = 200;
 const MOST_ATTEMPTS = 12;
@@ -23,14 +28,14 @@ function setOf(identities: Identity[]): IdentityMap<true> {
   return set;
 }
 
-/** These runs, and then the earlier ones. What was measured then does not stand in for what is missing now. */
-export function withEarlier(runs: Run[], earlier: Attempt[]): Run[] {
+/** The earlier attempts as runs. They hold only what is measured now too, so that they cannot hide a missing row. */
+export function earlierRuns(runs: Run[], earlier: Attempt[]): Run[] {
   const [ids, present] = [new Set(runs.map(idOf)), setOf(runs.flatMap((run) => run.measurements))];
   const others = earlier.filter(({ id }) => !ids.has(id));
-  return [...runs, ...others.map(({ measurements }) => ({ measurements: measurements.filter((m) => present.get(m)) }))];
+  return others.map(({ measurements }) => ({ measurements: measurements.filter((m) => present.get(m)) }));
 }
 
-/** A crash is not remembered: a retry may mend that. */
+/** The attempts to remember after these runs. A crash is left out, since a retry may mend it. */
 export function remembered(runs: Run[], earlier: Attempt[], { rows, overall }: Comparison): Attempt[] {
   const doubtful = rows.filter((row) => isSlow(row) || isSlow(overall));
   const worstFirst = doubtful.toSorted((a, b) => Number(b.verdict === "regressed") - Number(a.verdict === "regressed"));

@@ -1,15 +1,17 @@
-// One comment for each suite, edited in place.
+// The comments on a pull request: one for each suite, edited in place, and the reply when a command's run ends.
 
 import { type Forge, TooLong } from "../forges/forge.js";
-import type { GoldenChange } from "../golden/changes.js";
+import type { GitHub } from "../forges/github.js";
+import type { GoldenChange } from "../gate/baselines.js";
 import { grouped } from "../model/words.js";
 import { markdownReport } from "../reports/comparison/markdown.js";
 import { markdownCode, markdownText } from "../reports/escape.js";
-import { describeOverride } from "./gate.js";
-import type { Override } from "./types.js";
-import type { SuiteVerdict } from "./verdict.js";
+import { describeOverride, MARKS, type Override, type SuiteState } from "./check-run.js";
+import type { Plan } from "./jobs.js";
+import type { SuiteVerdict } from "./judge.js";
 
-export interface Trimmings {
+/** What a comment says beside the report. */
+export interface CommentExtras {
   override?: Override;
   /** A second run is on its way. */
   pending?: boolean;
@@ -22,8 +24,8 @@ export interface Trimmings {
 const ROW_LIMITS = [undefined, 50, 20, 10, 5, 2, 1, 0];
 const QUIET = ["unchanged", "ungated", "added"];
 
-export function hasMoved({ report, changes = [] }: SuiteVerdict): boolean {
-  if (!report || changes.length > 0) return true;
+export function hasMoved({ judgement: report }: SuiteVerdict): boolean {
+  if (!report || report.changes?.length) return true;
   return [report.comparison.overall, ...report.comparison.rows].some(({ verdict }) => !QUIET.includes(verdict));
 }
 
@@ -39,8 +41,9 @@ function changesBlock(changes: GoldenChange[], most = changes.length): string {
   return `${title}\n\n| benchmark | metric | change |\n| --- | --- | --- |\n${rows.join("\n")}${more}`;
 }
 
-function blocksOf({ suite, report, error, changes = [] }: SuiteVerdict, trimmings: Trimmings, most?: number): string[] {
-  const { override, pending, applyPatch, runUrl, cc } = trimmings;
+function blocksOf({ suite, judgement: report, error }: SuiteVerdict, extras: CommentExtras, most?: number): string[] {
+  const { override, pending, applyPatch, runUrl, cc } = extras;
+  const changes = report?.changes ?? [];
   const [title, ...body] = report
     ? markdownReport({ ...report, most })
         .trimEnd()
@@ -61,18 +64,18 @@ function blocksOf({ suite, report, error, changes = [] }: SuiteVerdict, trimming
 }
 
 /** Markdown of at most `bytes`, with fewer whole rows if need be. */
-export function verdictText(verdict: SuiteVerdict, trimmings: Trimmings, bytes: number): string {
+export function verdictText(verdict: SuiteVerdict, extras: CommentExtras, bytes: number): string {
   const fits = (text: string) => Buffer.byteLength(text) <= bytes;
   for (const most of ROW_LIMITS) {
-    const text = blocksOf(verdict, trimmings, most).join("\n\n");
+    const text = blocksOf(verdict, extras, most).join("\n\n");
     if (fits(text)) return text;
   }
-  return blocksOf(verdict, trimmings, 0).reduce((text, block) =>
+  return blocksOf(verdict, extras, 0).reduce((text, block) =>
     fits(`${text}\n\n${block}`) ? `${text}\n\n${block}` : text,
   );
 }
 
-/** `onlyToEdit` says nothing new, but withdraws what was said before. */
+/** With `onlyToEdit`, no new comment is made, but an earlier one is brought up to date. */
 export async function postComment(
   forge: Forge,
   { pull, head, key }: { pull: number; head: string; key: string },
@@ -80,17 +83,43 @@ export async function postComment(
   onlyToEdit: boolean,
 ): Promise<void> {
   const marker = `<!-- pacegate ${Buffer.from(key).toString("hex")} -->`;
-  const old = (await forge.notes(pull)).findLast(({ mine, body }) => mine && body.trimEnd().endsWith(marker));
+  const old = (await forge.comments(pull)).findLast(({ mine, body }) => mine && body.trimEnd().endsWith(marker));
   // A slow run of an older commit must not replace a newer one's comment.
   if ((!old && onlyToEdit) || (await forge.headOf(pull)) !== head) return;
-  for (let bytes = forge.noteLimit - marker.length - 2; ; bytes >>= 1) {
+  for (let bytes = forge.commentLimit - marker.length - 2; ; bytes >>= 1) {
     const body = `${textFor(bytes)}\n\n${marker}`;
     try {
-      if (!old) await forge.addNote(pull, body);
-      else if (old.body !== body) await forge.editNote(pull, old.id, body);
+      if (!old) await forge.addComment(pull, body);
+      else if (old.body !== body) await forge.editComment(pull, old.id, body);
       return;
     } catch (error) {
       if (!(error instanceof TooLong) || bytes < 4000) throw error;
     }
   }
+}
+
+export const shortHash = (commit: string) => markdownCode(commit.slice(0, 12));
+
+/** Each argument that is text, as one paragraph. */
+export const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" ");
+
+/** Says nothing unless a comment started the run. */
+export async function replyAtEnd(
+  github: GitHub,
+  plan: Plan,
+  runUrl: string,
+  states: Map<string, SuiteState>,
+): Promise<void> {
+  const { pull, head, suites, narrowed, buildOnly } = plan;
+  if (pull === undefined || head === undefined) return;
+  const rows = suites.map((suite) => {
+    const { outcome = "error", headline = "" } = states.get(suite) ?? {};
+    return `| ${markdownCode(suite, true)} | ${MARKS[outcome]} | ${markdownText(headline.slice(0, 200))} |`;
+  });
+  const opening = sentences(
+    `[The run](${runUrl}) of ${shortHash(head)} has ended.`,
+    buildOnly && "Only the set-ups ran.",
+    narrowed && "It leaves the required check alone.",
+  );
+  await github.addComment(pull, [opening, "", "| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n"));
 }

@@ -1,18 +1,19 @@
-// What the CI host says is happening.
+// The first step of `ci`: what the CI host says is happening.
 
 import { readFileSync } from "node:fs";
-import type { Forge } from "../forges/forge.js";
+import { Forbidden, type Forge } from "../forges/forge.js";
 import { openGitea } from "../forges/gitea.js";
+import type { GitHub } from "../forges/github.js";
 import { openGitHub } from "../forges/github.js";
-import type { GitHub } from "../forges/github-types.js";
 import { openGitLab } from "../forges/gitlab.js";
-import { currentBranch, defaultBranch, mainRemote, resolveCommit } from "../git/repository.js";
+import type { Project } from "../gate/project.js";
+import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
-
-type Variables = NodeJS.ProcessEnv;
+import type { Variables } from "../model/workspace.js";
+import { CheckRun } from "./check-run.js";
 
 /** The fields of GitHub's event files that are used. */
-export interface Payload {
+interface Payload {
   action?: string;
   label?: { name: string };
   repository?: { id?: number; default_branch?: string };
@@ -29,7 +30,7 @@ export interface Payload {
   };
 }
 
-export interface Event {
+interface HostEvent {
   /** "main" is the only one that records. "fork" is the trusted job after a fork's run, and "comment" a command's. */
   kind: "main" | "branch" | "pull" | "queue" | "fork" | "comment";
   /** A push, as against a scheduled or manual run. */
@@ -48,6 +49,13 @@ export interface Event {
   run: { id: number; attempt: number; url?: string; workflow: string };
 }
 
+export interface Event extends HostEvent {
+  /** A commit's check run. Undefined where the forge has none, or none is to be written. */
+  checkRun(head: string): CheckRun | undefined;
+  /** Only warns if the token may not do this, as a fork's may not write. The summary and exit code still have the verdict. */
+  ifAllowed<T>(what: string, action: () => Promise<T> | undefined): Promise<T | undefined>;
+}
+
 const NO_RUN = { id: 0, attempt: 1, workflow: "" };
 const RECORDING_EVENTS = ["push", "schedule", "workflow_dispatch"];
 
@@ -60,7 +68,8 @@ function payloadOf({ GITHUB_EVENT_PATH: file }: Variables): Payload {
 }
 
 /** GitHub's and Gitea's Actions set the same variables. */
-async function actionsEvent(env: Variables): Promise<Event> {
+async function actionsEvent(git: Git): Promise<HostEvent> {
+  const { env } = git;
   const { GITHUB_EVENT_NAME: name = "", GITHUB_REPOSITORY: repository = "", GITHUB_SHA: commit = "" } = env;
   const payload = payloadOf(env);
   const id = Number(env.GITHUB_RUN_ID ?? 0);
@@ -107,7 +116,7 @@ async function actionsEvent(env: Variables): Promise<Event> {
     const main =
       name === "schedule"
         ? env.GITHUB_REF?.replace("refs/heads/", "")
-        : (payload.repository?.default_branch ?? (await defaultBranch(await mainRemote())));
+        : (payload.repository?.default_branch ?? (await git.defaultBranch()));
     return {
       ...common,
       kind: env.GITHUB_REF === `refs/heads/${main}` ? "main" : "branch",
@@ -122,7 +131,7 @@ async function actionsEvent(env: Variables): Promise<Event> {
   );
 }
 
-function gitlabEvent(env: Variables): Event {
+function gitlabEvent(env: Variables): HostEvent {
   const { CI_API_V4_URL: api, CI_COMMIT_SHA: commit = "", GITLAB_TOKEN: token, CI_PIPELINE_SOURCE: source = "" } = env;
   const project = env.CI_MERGE_REQUEST_PROJECT_ID || env.CI_PROJECT_ID || "";
   const forge = api && token ? openGitLab({ api, project, token }) : undefined;
@@ -142,8 +151,9 @@ function gitlabEvent(env: Variables): Event {
 }
 
 /** Jenkins, Buildkite, CircleCI and the like. A fork's branch may be called main, so any sign of a pull request wins. */
-async function otherEvent(env: Variables): Promise<Event> {
-  const commit = await resolveCommit("HEAD");
+async function otherEvent(git: Git): Promise<HostEvent> {
+  const { env } = git;
+  const commit = await git.resolveCommit("HEAD");
   if (!commit) throw new PacegateError("this is not a checkout of a commit. Run `pacegate ci` in one.");
   const signs = [
     env.CHANGE_ID,
@@ -157,11 +167,9 @@ async function otherEvent(env: Variables): Promise<Event> {
     env.BUILDKITE_BRANCH ||
     env.CIRCLE_BRANCH ||
     env.GIT_BRANCH?.replace(/^origin\//, "") ||
-    (await currentBranch());
+    (await git.currentBranch());
   const onMain =
-    !signs.some((sign) => sign && sign !== "false") &&
-    branch !== undefined &&
-    branch === (await defaultBranch(await mainRemote()));
+    !signs.some((sign) => sign && sign !== "false") && branch !== undefined && branch === (await git.defaultBranch());
   return {
     kind: onMain ? "main" : "branch",
     commit,
@@ -172,9 +180,27 @@ async function otherEvent(env: Variables): Promise<Event> {
   };
 }
 
-export async function readEvent(env: Variables = process.env): Promise<Event> {
-  if (env.GITHUB_EVENT_NAME) return actionsEvent(env);
-  return env.GITLAB_CI ? gitlabEvent(env) : otherEvent(env);
+export async function readEvent(project: Project, { check }: { check?: boolean } = {}): Promise<Event> {
+  const { env, git, config } = project;
+  const event = env.GITHUB_EVENT_NAME
+    ? await actionsEvent(git)
+    : env.GITLAB_CI
+      ? gitlabEvent(env)
+      : await otherEvent(git);
+  const { github, run } = event;
+  return {
+    ...event,
+    checkRun: (head) => (github && check !== false ? new CheckRun(github, head, config.ci?.check, run.url) : undefined),
+    async ifAllowed(what, action) {
+      try {
+        return await action();
+      } catch (error) {
+        if (!(error instanceof Forbidden)) throw error;
+        project.warn([`the token may not ${what}, so the verdict is in the step summary alone.`]);
+        return undefined;
+      }
+    },
+  };
 }
 
 export function githubOf({ github }: Event): GitHub {

@@ -1,212 +1,226 @@
-// `ci`: judges an event's results, reports, and on the default branch records.
+// The second step of `ci`: hands an event's results to the gate, suite by suite, and on the default branch records them.
 
-import { appendFileSync } from "node:fs";
-import { join } from "node:path";
-import { mergeComparisons } from "../judge/merge.js";
-import { messageOf, PacegateError } from "../model/error.js";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { checkSuite, recordSuite, type SuiteJudgement } from "../gate/check.js";
+import type { Project } from "../gate/project.js";
+import { waive } from "../gate/upkeep.js";
+import { noticesOf } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
+import { shortCommit } from "../model/history.js";
+import { isMeasured, type Run } from "../model/run.js";
+import { missingShards } from "../model/shard.js";
+import { isFolder } from "../model/store-address.js";
 import { listed, quoted } from "../model/words.js";
-import { artifactNameOf } from "../stores/artifacts-spec.js";
-import type { Store } from "../stores/store.js";
-import { replyAtEnd } from "./commands/obey.js";
-import { githubOf } from "./event.js";
-import { blocks, describeOverride } from "./gate.js";
-import { openCiStore, outboxOf, recordMain, storeSpecOf } from "./history.js";
-import { jobsOf, standing } from "./plan.js";
-import {
-  type Outcome,
-  reportArtifact,
-  saveReports,
-  setStatuses,
-  showInJob,
-  showOnPull,
-  stateOf,
-  tryEach,
-} from "./publish.js";
-import { type Gathered, loneSuite, resultsInArtifacts, resultsInFiles, showsFailure } from "./results.js";
-import { expectedSuites, gateOf, ifAllowed, type Session, setOutputs, suiteOf } from "./session.js";
-import { inheritedOverride, type Target, targetOf } from "./target.js";
-import type { GateState, Job, Override } from "./types.js";
-import { type SuiteVerdict, verdictOn } from "./verdict.js";
+import { type Attempt, earlierRuns, remembered } from "./attempts.js";
+import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
+import type { Gathered } from "./results.js";
+import { goldenVersions, mergeBaseOf, type Target } from "./target.js";
 
-export type ExitCode = 0 | 1 | 2;
+const LASTING_STORES = "artifacts:NAME, git:BRANCH, s3://…, hf://datasets/… or a folder outside it";
 
-function idle({ tell }: Session): ExitCode {
-  tell("There is nothing to judge for this event.");
-  setOutputs({ outcome: "skipped", rerun: false, again: [] });
-  return 0;
+export interface JudgeOptions {
+  /** The results. Without any, those that the run's jobs uploaded are judged. */
+  files: string[];
+  plan?: Plan;
+  /** The suites that the check waits for, in place of the config's. */
+  expect?: string[];
+  /** A golden file to judge against, in place of the history. */
+  golden?: string;
+  /** The folder for reports and uploads. */
+  output: string;
 }
 
-async function skip(session: Session, target: Target, override: Override): Promise<ExitCode> {
-  const { forge, run } = session.event;
-  const expected = expectedSuites(session, target.labels);
-  await ifAllowed(session, "write checks", async () => {
-    await gateOf(session, target.head)?.update((state) => ({ ...state, expected, override }));
-    for (const suite of expected.length > 0 ? expected : [loneSuite(session)]) {
-      await forge?.setStatus?.(target.head, {
-        context: `pacegate/${suite}`,
-        state: "success",
-        description: "Skipped",
-        url: run.url,
-      });
-    }
-  });
-  if (process.env.GITHUB_STEP_SUMMARY)
-    appendFileSync(process.env.GITHUB_STEP_SUMMARY, `${describeOverride(override)}\n`);
-  session.tell(`Skipped by ${override.by}: ${override.reason}`);
-  setOutputs({ outcome: "skipped", rerun: false, again: [] });
-  return 0;
+export interface SuiteVerdict {
+  suite: string;
+  judgement?: SuiteJudgement;
+  /** Why there is no judgement. */
+  error?: string;
+  /** The jobs that would measure what the judgement asks for. */
+  again: Job[];
+  attempts?: Attempt[];
+}
+
+/** Where an `artifacts:` store leaves what the workflow is to upload. */
+export const outboxIn = (output: string) => join(output, "store");
+
+function realPath(path: string): string {
+  return existsSync(path) || dirname(path) === path
+    ? realpathSync(path)
+    : join(realPath(dirname(path)), basename(path));
+}
+
+/** Opens the project's store, unless a pull request could have written it. */
+async function openTrustedStore(project: Project, { kind }: Target, output: string): Promise<void> {
+  const address = project.storeAddress;
+  if (address === undefined)
+    throw new PacegateError(`\`ci\` needs a store that outlives the checkout. Set \`store\` to ${LASTING_STORES}.`);
+  const top = realPath(await project.git.topLevel());
+  const inside = (path: string) => !/^\.\.($|[\\/])/.test(relative(top, path)) && !isAbsolute(relative(top, path));
+  if (isFolder(address) && [project.path(address), realPath(project.path(address))].some(inside)) {
+    throw new PacegateError(
+      `the store ${address} is inside the checkout, where a pull request could write its own baseline. Use ${LASTING_STORES}.`,
+    );
+  }
+  await project.store(kind === "main" ? { writing: true, outbox: outboxIn(output) } : {});
+}
+
+function runsOf({ shards }: Gathered, suite: string, ...roles: Job["role"][]): Run[] {
+  return shards.filter((shard) => shard.suite === suite && roles.includes(shard.role)).map(({ run }) => run);
 }
 
 /** The suites that this step answers for. A fork's results cannot add to those that the default branch declares. */
 function suitesDue(
-  session: Session,
+  project: Project,
   target: Target,
   { shards }: Gathered,
-  fromFiles: boolean,
-  known?: GateState,
+  { files, plan, expect }: JudgeOptions,
 ): string[] {
-  const { event, flags, config } = session;
+  if (plan) return plan.suites;
+  const { config, defaultSuite } = project;
   const arrived = [...new Set(shards.map(({ suite }) => suite))];
-  if (flags.plan) return flags.plan.suites;
-  const declared = flags.expect ?? (config.suites && Object.keys(config.suites));
-  const stray = fromFiles && declared && arrived.find((suite) => !declared.includes(suite) && !suiteOf(session, suite));
-  if (stray)
-    throw new PacegateError(
-      `the results are for the suite ${quoted(stray)}, but the suites are ${listed(declared, 20)}. Check --suite.`,
-    );
-  if (fromFiles) return arrived.length > 0 ? arrived : [loneSuite(session)];
-  const expected = config.suites || flags.expect ? expectedSuites(session, target.labels) : [loneSuite(session)];
-  const allowed =
-    event.kind === "fork" ? arrived.filter((suite) => expected.includes(suite) || suiteOf(session, suite)) : arrived;
+  const declared = expect ?? (config.suites && Object.keys(config.suites));
+  const isKnown = (suite: string, among: string[]) => among.includes(suite) || project.suite(suite).definition;
+  if (files.length > 0) {
+    const unknown = declared && arrived.find((suite) => !isKnown(suite, declared));
+    if (unknown)
+      throw new PacegateError(
+        `the results are for the suite ${quoted(unknown)}, but the suites are ${listed(declared, 20)}. Check --suite.`,
+      );
+    return arrived.length > 0 ? arrived : [defaultSuite];
+  }
+  const expected = declared ? expectedSuites(project, target.labels, expect) : [defaultSuite];
+  const allowed = arrived.filter((suite) => target.kind !== "fork" || isKnown(suite, expected));
   // A run that a label started measures only its own suites, and the others have reported before.
-  const owed = expected.filter(
-    (suite) => !Object.hasOwn(known?.suites ?? {}, suite) || known?.suites[suite]?.outcome === "pending",
-  );
+  const reported = new Map(Object.entries(target.state?.suites ?? {}));
+  const owed = expected.filter((suite) => (reported.get(suite)?.outcome ?? "pending") === "pending");
   const due = [...new Set([...allowed, ...owed])];
-  return due.length > 0 || event.kind === "fork" ? due : [loneSuite(session)];
+  return due.length > 0 || target.kind === "fork" ? due : [defaultSuite];
 }
 
-function secondJobs(session: Session, { head }: Target, { suite, again, measureBase }: SuiteVerdict): Job[] {
-  const plan = { ...session.flags.plan, suites: [suite] };
-  const ref = session.event.kind === "comment" ? head : session.event.commit;
-  return [
-    ...(again ? jobsOf(session, plan, "again", ref) : []),
-    ...(measureBase ? jobsOf(session, plan, "base", measureBase) : []),
-  ];
-}
-
-async function conclude(session: Session, target: Target, outcomes: Outcome[], override?: Override): Promise<void> {
-  const { event, flags } = session;
-  const states = Object.fromEntries(outcomes.map(({ verdict, state }) => [verdict.suite, state]));
-  const attempts = Object.fromEntries(
-    outcomes.flatMap(({ verdict }) => (verdict.attempts?.length ? [[verdict.suite, verdict.attempts]] : [])),
+async function judgeSuite(
+  project: Project,
+  target: Target,
+  name: string,
+  gathered: Gathered,
+  options: JudgeOptions,
+): Promise<SuiteVerdict> {
+  if (gathered.error) throw new PacegateError(gathered.error);
+  const [shards, repeats] = [runsOf(gathered, name, "first"), runsOf(gathered, name, "again")];
+  const lost = target.jobsFailed
+    ? "a job failed or was cancelled"
+    : gathered.incomplete
+      ? "its results cannot be read"
+      : undefined;
+  if (!lost && shards.length === 0) {
+    throw new PacegateError(
+      gathered.warnings[0] ?? "no results arrived. Check that the benchmark ran, and that they were uploaded.",
+    );
+  }
+  const suite = project.suite(name);
+  const mergeBase = await mergeBaseOf(target, shards[0]?.commit);
+  if ((options.golden ?? suite.definition?.golden) === undefined)
+    await openTrustedStore(project, target, options.output);
+  const attempts = new Map(Object.entries(target.state?.attempts ?? {})).get(name) ?? [];
+  let measured: Run[] = [];
+  const judgement = await checkSuite(
+    project,
+    suite,
+    {
+      shards,
+      repeats,
+      base: runsOf(gathered, name, "base"),
+      earlier(runs) {
+        measured = runs;
+        return earlierRuns(runs, attempts);
+      },
+      lost,
+      names: options.files.length > 0 ? options.files : [name],
+      label: shortCommit(target.head),
+      notices: noticesOf("input", gathered.warnings),
+    },
+    {
+      golden: options.golden,
+      fetchGolden: (path) => goldenVersions(target, path, mergeBase),
+      mergeBase,
+      target: target.base,
+      pull: target.kind === "pull",
+    },
   );
-  const gate = flags.plan?.narrowed || event.kind === "main" ? undefined : gateOf(session, target.head);
-  const concluded = (old: GateState): GateState => ({
-    ...old,
-    expected: expectedSuites(session, target.labels),
-    suites: { ...old.suites, ...states },
-    attempts: { ...old.attempts, ...attempts },
-    override: standing(old, Object.keys(states)) ?? override,
-  });
-  const ended = event.kind === "comment" && outcomes.every(({ state }) => state.outcome !== "pending");
-  await tryEach([
-    () => ifAllowed(session, "write checks", () => gate?.update(concluded)),
-    () => ifAllowed(session, "set statuses", () => setStatuses(session, target, outcomes, override)),
-    () => ifAllowed(session, "comment", () => showOnPull(session, target, outcomes, override)),
-    () => ended && flags.plan && replyAtEnd(githubOf(event), flags.plan, event.run.url ?? "", states),
-  ]);
-}
-
-function exitCodeOf(outcomes: Outcome[], override?: Override): ExitCode {
-  const blocking = outcomes.filter(({ state }) => blocks(state, override));
-  return blocking.some(({ state }) => state.outcome === "error") ? 2 : blocking.length > 0 ? 1 : 0;
-}
-
-async function afterBuild(session: Session, { jobsFailed }: Target): Promise<ExitCode> {
-  const { event, flags } = session;
-  const state = {
-    outcome: jobsFailed ? "fail" : "pass",
-    headline: jobsFailed ? "a set-up failed" : "built, and not measured",
-  } as const;
-  const states = Object.fromEntries(flags.plan?.suites.map((suite) => [suite, state]) ?? []);
-  if (flags.plan) await replyAtEnd(githubOf(event), flags.plan, event.run.url ?? "", states);
-  setOutputs({ outcome: "skipped", rerun: false, again: [] });
-  return jobsFailed ? 1 : 0;
-}
-
-const reportFolder = ({ flags }: Session) => join(flags.output, "report");
-
-function announce(session: Session, outcomes: Outcome[], again: Job[], code: ExitCode): void {
-  const comparisons = outcomes.flatMap(({ verdict }) => verdict.report?.comparison ?? []);
-  const has = (wanted: string) => comparisons.some(({ outcome }) => outcome === wanted);
-  setOutputs({
-    outcome: code === 2 ? "error" : code === 1 ? "fail" : has("warn") || has("fail") ? "warn" : "pass",
-    rerun: again.length > 0 || outcomes.some(({ verdict }) => verdict.again),
-    again,
-    regressed: comparisons.flatMap(({ rows }) => rows).filter(({ verdict }) => verdict === "regressed").length,
-    baseline: comparisons.find(({ base }) => base?.commit)?.base?.commit,
-    report: reportFolder(session),
-    artifact: reportArtifact(session, outcomes),
-  });
-}
-
-export async function judge(session: Session, paths: string[]): Promise<ExitCode> {
-  const { event, flags } = session;
-  const target = await targetOf(session);
-  if (!target) return idle(session);
-  if (flags.skip !== undefined)
-    return skip(session, target, { kind: "skip", by: process.env.GITHUB_ACTOR ?? "the workflow", reason: flags.skip });
-  if (flags.plan?.buildOnly) return afterBuild(session, target);
-  const known =
-    event.kind === "main"
-      ? undefined
-      : await ifAllowed(session, "read checks", () => gateOf(session, target.head)?.read());
-  // A command cancelled that run, and has spoken for the commit since.
-  if (known && event.payload.workflow_run?.conclusion === "cancelled") return idle(session);
-  const given = (await inheritedOverride(session)) ?? known?.override;
-  const override = given?.kind === "reuse" ? undefined : given;
-  if (override?.kind === "skip" && event.kind !== "comment") return skip(session, target, override);
-
-  const gathered =
-    paths.length > 0
-      ? await resultsInFiles(session, paths, target.jobsFailed)
-      : await resultsInArtifacts(session, target);
-  let opened: Promise<Store> | undefined;
-  const store = () => {
-    opened ??= openCiStore(session);
-    return opened;
+  const { comparison, next } = judgement;
+  if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict);
+  const secondRunLost = target.againFailed && (repeats.length === 0 || missingShards(repeats).length > 0);
+  if (secondRunLost && comparison.rerun && comparison.outcome !== "fail") {
+    throw new PacegateError("a row is in doubt, and the second run did not report. Run the failed jobs again.");
+  }
+  const plan = { ...options.plan, suites: [name] };
+  const ref = target.kind === "comment" ? target.head : target.commit;
+  const again = next.flatMap((step) =>
+    step.measure === "base" ? jobsOf(project, plan, "base", step.commit) : jobsOf(project, plan, "again", ref),
+  );
+  return {
+    suite: name,
+    judgement,
+    again: target.override ? [] : again,
+    attempts: remembered(measured, attempts, comparison),
   };
-  const suites = suitesDue(session, target, gathered, paths.length > 0, known);
-  // A fork's run also ends in failure when only its own verdict was red.
-  if (event.payload.workflow_run?.conclusion === "failure") target.jobsFailed = showsFailure(gathered, suites);
-  const [outcomes, again]: [Outcome[], Job[]] = [[], []];
-  for (const suite of suites) {
-    const earlier = Object.hasOwn(known?.attempts ?? {}, suite) ? (known?.attempts[suite] ?? []) : [];
-    const verdict = await verdictOn(session, suite, { target, gathered, earlier, store });
-    const jobs = override ? [] : secondJobs(session, target, verdict);
-    again.push(...jobs);
-    outcomes.push({ verdict, state: stateOf(verdict, Boolean(flags.secondRun) && jobs.length > 0, suites.length) });
-  }
+}
 
-  const spec = storeSpecOf(session);
-  await saveReports(reportFolder(session), outcomes);
-  const reports = outcomes.flatMap(({ verdict: { suite, report } }) => (report ? { suite, ...report } : []));
-  if (reports[0]) await session.save({ ...reports[0], comparison: mergeComparisons(reports) });
-  await showInJob(session, outcomes, override);
-  const code = exitCodeOf(outcomes, override);
-  announce(session, outcomes, again, code);
-  if (event.kind === "main" && flags.record !== false && spec !== undefined) {
-    const recorded = await recordMain(session, await store(), gathered, override);
-    if (recorded && artifactNameOf(spec))
-      setOutputs({ "store-name": artifactNameOf(spec), "store-path": outboxOf(session) });
+export async function judgeSuites(
+  project: Project,
+  given: Target,
+  gathered: Gathered,
+  options: JudgeOptions,
+): Promise<SuiteVerdict[]> {
+  const suites = suitesDue(project, given, gathered, options);
+  // A fork's run also ends in failure if only its verdict was red. A failed job leaves a suite or shard missing, or a failed case.
+  const showsFailure = (runs: Run[]) =>
+    runs.length === 0 ||
+    missingShards(runs).length > 0 ||
+    runs.some(({ measurements }) => measurements.some(({ failure }) => failure));
+  const target =
+    given.payload.workflow_run?.conclusion === "failure"
+      ? { ...given, jobsFailed: suites.some((suite) => showsFailure(runsOf(gathered, suite, "first"))) }
+      : given;
+  const verdicts: SuiteVerdict[] = [];
+  for (const suite of suites) {
+    // One suite's trouble must not keep the others from being reported, or main from being recorded.
+    const withoutVerdict = (error: unknown): SuiteVerdict => {
+      if (error instanceof PacegateError) return { suite, error: error.message, again: [] };
+      throw error;
+    };
+    verdicts.push(await judgeSuite(project, target, suite, gathered, options).catch(withoutVerdict));
   }
-  try {
-    await conclude(session, target, outcomes, override);
-  } catch (error) {
-    // The gate's own failure says more than the forge's.
-    if (code === 0 || !(error instanceof PacegateError)) throw error;
-    session.tell(`warning: the verdict could not be posted: ${messageOf(error)}`);
+  return verdicts;
+}
+
+/** Records the default branch's own commit, and nothing else. Returns true if any suite had results to store. */
+export async function recordMain(
+  project: Project,
+  target: Target,
+  gathered: Gathered,
+  output: string,
+): Promise<boolean> {
+  const { commit, override } = target;
+  await openTrustedStore(project, target, output);
+  const measured = gathered.shards.filter(({ role, run }) => role !== "base" && run.measurements.some(isMeasured));
+  const claims = [
+    await project.git.output(["rev-parse", "HEAD"]),
+    ...measured.flatMap(({ run }) => (run.suite && run.commit) || []),
+  ];
+  const other = claims.find((claim) => claim !== commit);
+  if (other) {
+    throw new PacegateError(
+      `${shortCommit(other)} was checked out, but this run is for ${shortCommit(commit)}. Only the default branch's own commit is recorded: take \`ref\` out of the checkout step.`,
+    );
   }
-  return code;
+  for (const suite of new Set(measured.map(({ suite }) => suite))) {
+    // A shard whose cases all failed is recorded too, since it has still reported.
+    const runs = runsOf(gathered, suite, "first", "again").map((run) => ({ ...run, date: undefined }));
+    const { summary, warnings } = await recordSuite(project, project.suite(suite), runs, { commit });
+    project.warn(warnings);
+    project.report({ type: "recorded", summary });
+  }
+  if (override) await waive(project, { commit, reason: override.reason, by: override.by });
+  return measured.length > 0;
 }

@@ -1,70 +1,113 @@
-// Puts the verdicts where people look: files, the log, annotations, the step summary and the pull request.
+// The third step of `ci`: puts the verdicts where people look, first in the job and then on the forge.
 
-import { appendFileSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { fileNameFor } from "../disk/names.js";
 import { replaceFile } from "../disk/whole-file.js";
-import { fileNameFor } from "../measure/bench.js";
+import { combine } from "../gate/judge.js";
+import type { Project } from "../gate/project.js";
+import type { CiSettings } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
 import { terminalReport } from "../reports/comparison/terminal.js";
 import { headlineOf } from "../reports/comparison/wording.js";
 import { notACommand, visible } from "../reports/escape.js";
-import { COMPARISON_REPORTS } from "../reports/registry.js";
-import { hasMoved, postComment, type Trimmings, verdictText } from "./comment.js";
-import { blocks } from "./gate.js";
-import { lineOf, type Session } from "./session.js";
+import { renderReport } from "../reports/registry.js";
+import {
+  blocks,
+  type CheckState,
+  describeOverride,
+  type Override,
+  overrideAfter,
+  type SuiteState,
+} from "./check-run.js";
+import { type CommentExtras, hasMoved, postComment, replyAtEnd, verdictText } from "./comment.js";
+import { githubOf } from "./event.js";
+import { addToSummary, type JobLog, setOutputs } from "./job-log.js";
+import { expectedSuites } from "./jobs.js";
+import type { JudgeOptions, SuiteVerdict } from "./judge.js";
 import type { Target } from "./target.js";
-import type { Override, SuiteState } from "./types.js";
-import type { SuiteVerdict } from "./verdict.js";
 
 const SUMMARY_BYTES = 1_000_000;
 const DETAILS_BYTES = 40_000;
 /** GitHub shows no more of each level for one step. */
 const MOST_ANNOTATIONS = 10;
 
-export interface Outcome {
-  verdict: SuiteVerdict;
-  state: SuiteState;
+export interface PublishOptions extends Pick<JudgeOptions, "plan" | "expect" | "output"> {
+  /** The workflow runs the jobs of the output `again`, so a doubtful verdict waits for them. */
+  secondRun?: boolean;
+  comment?: CiSettings["comment"];
+  /** Whom to mention when the gate fails. */
+  cc?: string;
+  summary?: boolean;
+  /** Further reports to write. */
+  out?: string[];
 }
 
-export function stateOf(verdict: SuiteVerdict, pending: boolean, among: number): SuiteState {
-  const { report, error = "" } = verdict;
+/** The verdicts of one job, as they are shown. */
+interface Publication {
+  target: Target;
+  suites: (SuiteVerdict & { state: SuiteState; extras: CommentExtras })[];
+  /** The name to upload the reports under. */
+  artifact: string;
+  exitCode: 0 | 1 | 2;
+}
+
+function stateOf(verdict: SuiteVerdict, pending: boolean, among: number): SuiteState {
+  const { judgement, error = "" } = verdict;
   const details = verdictText(verdict, { pending }, Math.min(10_000, DETAILS_BYTES / among));
-  if (!report) return { outcome: "error", headline: error.slice(0, 300), details };
-  const { comparison } = report;
+  if (!judgement) return { outcome: "error", headline: error.slice(0, 300), details };
+  const { comparison } = judgement;
   const broken = comparison.rows.some(({ verdict }) => verdict === "failed" && comparison.failOn.includes(verdict));
   return { outcome: pending ? "pending" : comparison.outcome, headline: headlineOf(comparison), details, broken };
 }
 
-/** One name for each step, since a run may not upload a name twice. */
-export function reportArtifact({ event }: Session, outcomes: Outcome[]): string {
-  const suites = outcomes.length === 1 ? outcomes[0]?.verdict.suite : undefined;
-  return [
-    "pacegate-report",
-    fileNameFor(process.env.GITHUB_JOB ?? "job"),
-    suites && fileNameFor(suites),
-    event.run.attempt,
-  ]
-    .filter(Boolean)
-    .join("-");
+export function publicationOf(
+  { env }: Project,
+  target: Target,
+  verdicts: SuiteVerdict[],
+  { secondRun }: PublishOptions,
+): Publication {
+  const { github, run, override } = target;
+  // One name for each step, since a run may not upload a name twice.
+  const parts = [env.GITHUB_JOB ?? "job", ...(verdicts.length === 1 ? verdicts.map(({ suite }) => suite) : [])];
+  const artifact = ["pacegate-report", ...parts.map(fileNameFor), run.attempt].join("-");
+  const applyPatch = github
+    ? `gh run download ${run.id} -n ${artifact} -D .git/pacegate-${run.id} && git apply .git/pacegate-${run.id}/golden.patch`
+    : "git apply golden.patch # from this job's reports";
+  const suites = verdicts.map((verdict) => {
+    const pending = Boolean(secondRun) && verdict.again.length > 0;
+    const extras = { override, pending, runUrl: run.url, ...(verdict.judgement?.patch?.length && { applyPatch }) };
+    return { ...verdict, state: stateOf(verdict, pending, verdicts.length), extras };
+  });
+  const blocking = suites.filter(({ state }) => blocks(state, override));
+  const exitCode = blocking.some(({ state }) => state.outcome === "error") ? 2 : blocking.length > 0 ? 1 : 0;
+  return { target, suites, artifact, exitCode };
 }
 
-export async function saveReports(folder: string, outcomes: Outcome[]): Promise<void> {
+async function saveReports(
+  { cwd }: Project,
+  verdicts: SuiteVerdict[],
+  folder: string,
+  out: string[] = [],
+): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  for (const { suite, report, error } of outcomes.map(({ verdict }) => verdict)) {
+  for (const { suite, judgement, error } of verdicts) {
     const stem = join(folder, fileNameFor(suite));
-    if (!report) replaceFile(`${stem}.txt`, `No verdict: ${error}\n`);
-    for (const extension of [".md", ".json", ".html", ".xml"]) {
-      const content = report && (await COMPARISON_REPORTS[extension]?.(report));
-      if (content) replaceFile(stem + extension, content);
-    }
+    if (!judgement) replaceFile(`${stem}.txt`, `No verdict: ${error}\n`);
+    else
+      for (const kind of [".md", ".json", ".html", ".xml"])
+        replaceFile(stem + kind, await renderReport(judgement, kind));
   }
-  const patch = Buffer.concat(outcomes.flatMap(({ verdict }) => verdict.patch ?? []));
+  const judgements = verdicts.flatMap(({ judgement }) => judgement ?? []);
+  const patch = Buffer.concat(judgements.flatMap(({ patch }) => patch ?? []));
   if (patch.length > 0) replaceFile(join(folder, "golden.patch"), patch);
+  for (const path of judgements.length > 0 ? out : [])
+    replaceFile(path, await renderReport(combine(judgements), path), cwd);
 }
 
-function annotationsOf(outcomes: Outcome[], override?: Override): string {
+function annotationsOf({ suites, target: { override } }: Publication): string {
   const data = (text: string) => visible(text).slice(0, 1000).replaceAll("%", "%25");
-  const all = outcomes.flatMap(({ verdict: { suite, report, error }, state }) => {
+  const all = suites.flatMap(({ suite, judgement: report, error, state }) => {
     const title = `title=${data(`pacegate ${suite}`).replaceAll(":", "%3A").replaceAll(",", "%2C")}`;
     if (!report) return [{ level: "error", title, message: error ?? "" }];
     return report.comparison.rows
@@ -81,59 +124,44 @@ function annotationsOf(outcomes: Outcome[], override?: Override): string {
   return shown.map(({ level, title, message }) => `::${level} ${title}::${data(message)}\n`).join("");
 }
 
-function trimmingsOf(
-  session: Session,
-  outcomes: Outcome[],
-  { verdict, state }: Outcome,
-  override?: Override,
-): Trimmings {
-  const { github, run } = session.event;
-  const download = `gh run download ${run.id} -n ${reportArtifact(session, outcomes)} -D .git/pacegate-${run.id}`;
-  const apply = github
-    ? `${download} && git apply .git/pacegate-${run.id}/golden.patch`
-    : "git apply golden.patch # from this job's reports";
-  const applyPatch = verdict.patch?.length ? apply : undefined;
-  return { override, pending: state.outcome === "pending", applyPatch, runUrl: run.url, cc: session.flags.cc };
-}
-
-/** Needs no token, and so comes first. */
-export async function showInJob(session: Session, outcomes: Outcome[], override?: Override): Promise<void> {
-  const summary = session.flags.summary === false ? undefined : process.env.GITHUB_STEP_SUMMARY;
-  for (const outcome of outcomes) {
-    const { suite, report, error } = outcome.verdict;
-    if (outcomes.length > 1) await session.print(`\n${notACommand(visible(suite))}\n`);
-    for (const warning of report?.comparison.warnings ?? []) session.tell(`warning: ${warning}`);
-    if (report) await session.print(await terminalReport(report));
-    else session.tell(`error: ${suite}: ${error}`);
-    const trimmings = { ...trimmingsOf(session, outcomes, outcome, override), cc: undefined };
-    if (summary)
-      appendFileSync(summary, `${verdictText(outcome.verdict, trimmings, SUMMARY_BYTES / outcomes.length)}\n\n`);
-  }
-  if (process.env.GITHUB_EVENT_NAME) await session.print(annotationsOf(outcomes, override));
-}
-
-/** One place that cannot be written must not leave the others with an earlier verdict. Throws the first error. */
-export async function tryEach(writes: (() => unknown)[]): Promise<void> {
-  const errors: unknown[] = [];
-  for (const write of writes) {
-    try {
-      await write();
-    } catch (error) {
-      errors.push(error);
-    }
-  }
-  if (errors.length > 0) throw errors[0];
-}
-
-export async function setStatuses(
-  { event: { forge, run } }: Session,
-  { head }: Target,
-  outcomes: Outcome[],
-  override?: Override,
+/** Writes the reports, the log, the step summary and the outputs, none of which needs a token. */
+export async function publishInJob(
+  project: Project,
+  log: JobLog,
+  publication: Publication,
+  options: PublishOptions,
 ): Promise<void> {
-  for (const { verdict, state } of outcomes) {
+  const { suites, artifact, exitCode } = publication;
+  const folder = join(options.output, "report");
+  await saveReports(project, suites, folder, options.out);
+  for (const verdict of suites) {
+    const { suite, judgement, error, extras } = verdict;
+    if (suites.length > 1) await log.print(`\n${notACommand(visible(suite))}\n`);
+    project.warn(judgement?.comparison.warnings ?? []);
+    if (judgement) await log.print(await terminalReport(judgement));
+    else log.tell(`error: ${suite}: ${error}`);
+    if (options.summary !== false) addToSummary(log, verdictText(verdict, extras, SUMMARY_BYTES / suites.length));
+  }
+  if (log.env.GITHUB_EVENT_NAME) await log.print(annotationsOf(publication));
+  const comparisons = suites.flatMap(({ judgement }) => judgement?.comparison ?? []);
+  const passed = comparisons.every(({ outcome }) => outcome === "pass");
+  const again = suites.flatMap((verdict) => verdict.again);
+  setOutputs(log, {
+    outcome: [passed ? "pass" : "warn", "fail", "error"][exitCode],
+    rerun:
+      again.length > 0 || suites.some(({ judgement }) => judgement?.next.some(({ measure }) => measure !== "base")),
+    again,
+    regressed: comparisons.flatMap(({ rows }) => rows).filter(({ verdict }) => verdict === "regressed").length,
+    baseline: comparisons.find(({ base }) => base?.commit)?.base?.commit,
+    report: folder,
+    artifact,
+  });
+}
+
+async function setStatuses({ target: { forge, head, run, override }, suites }: Publication): Promise<void> {
+  for (const { suite, state } of suites) {
     await forge?.setStatus?.(head, {
-      context: `pacegate/${verdict.suite}`,
+      context: `pacegate/${suite}`,
       state: state.outcome === "pending" ? "pending" : blocks(state, override) ? "failure" : "success",
       description: state.headline.slice(0, 140),
       url: run.url,
@@ -141,23 +169,73 @@ export async function setStatuses(
   }
 }
 
-export async function showOnPull(
-  session: Session,
-  { pull, head }: Target,
-  outcomes: Outcome[],
-  override?: Override,
+async function comment(
+  project: Project,
+  { target: { forge, pull, head }, suites }: Publication,
+  options: PublishOptions,
 ): Promise<void> {
-  const { forge } = session.event;
-  const mode = session.flags.comment ?? session.config.ci?.comment ?? "always";
+  const mode = options.comment ?? project.config.ci?.comment ?? "always";
   if (pull === undefined || mode === "never") return;
-  if (!forge) return session.tell("warning: there is no token, so the pull request gets no comment.");
-  for (const outcome of outcomes) {
-    const { verdict } = outcome;
+  if (!forge) return project.warn(["there is no token, so the pull request gets no comment."]);
+  for (const verdict of suites) {
     const quiet = mode === "moved" && !hasMoved(verdict);
     const withdrawn = quiet ? "\n\nThe earlier alert no longer holds." : "";
     const textFor = (bytes: number) =>
-      verdictText(verdict, trimmingsOf(session, outcomes, outcome, override), bytes - withdrawn.length) + withdrawn;
-    const key = JSON.stringify(Object.values(lineOf(session, verdict.suite)));
+      verdictText(verdict, { ...verdict.extras, cc: options.cc }, bytes - withdrawn.length) + withdrawn;
+    const key = JSON.stringify([verdict.suite, project.suite(verdict.suite).machine]);
     await postComment(forge, { pull, head, key }, textFor, quiet);
   }
+}
+
+/** Writes the check run, the statuses and the comments. Each is tried even if another fails, and the first error is thrown. */
+export async function publishOnForge(
+  project: Project,
+  publication: Publication,
+  options: PublishOptions,
+): Promise<void> {
+  const { target, suites } = publication;
+  const { plan, expect } = options;
+  const states = new Map(suites.map(({ suite, state }) => [suite, state]));
+  const attempts = suites.flatMap(({ suite, attempts }) => (attempts?.length ? [[suite, attempts] as const] : []));
+  const concluded = (old: CheckState): CheckState => ({
+    ...old,
+    expected: expectedSuites(project, target.labels, expect),
+    suites: { ...old.suites, ...Object.fromEntries(states) },
+    attempts: { ...old.attempts, ...Object.fromEntries(attempts) },
+    override: overrideAfter(old, [...states.keys()]) ?? target.override,
+  });
+  const check = plan?.narrowed || target.kind === "main" ? undefined : target.checkRun(target.head);
+  const ended = target.kind === "comment" && suites.every(({ state }) => state.outcome !== "pending");
+  const errors: unknown[] = [];
+  const keep = (error: unknown) => errors.push(error);
+  await target.ifAllowed("write checks", () => check?.update(concluded)).catch(keep);
+  await target.ifAllowed("set statuses", () => setStatuses(publication)).catch(keep);
+  await target.ifAllowed("comment", () => comment(project, publication, options)).catch(keep);
+  if (ended && plan) await replyAtEnd(githubOf(target), plan, target.run.url ?? "", states).catch(keep);
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Concludes the check without a verdict. */
+export async function publishSkip(
+  project: Project,
+  log: JobLog,
+  target: Target,
+  override: Override,
+  expect?: string[],
+): Promise<void> {
+  const { forge, head, run } = target;
+  const expected = expectedSuites(project, target.labels, expect);
+  await target.ifAllowed("write checks", async () => {
+    await target.checkRun(head)?.update((state) => ({ ...state, expected, override }));
+    for (const suite of expected.length > 0 ? expected : [project.defaultSuite]) {
+      await forge?.setStatus?.(head, {
+        context: `pacegate/${suite}`,
+        state: "success",
+        description: "Skipped",
+        url: run.url,
+      });
+    }
+  });
+  addToSummary(log, describeOverride(override));
+  log.tell(`Skipped by ${override.by}: ${override.reason}`);
 }

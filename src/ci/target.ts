@@ -1,49 +1,51 @@
-// Which commit and pull request a verdict is for, and where its results are.
+// The rest of the first step: which commit and pull request a verdict is for, and what is known of them so far.
 
+import type { GoldenVersions } from "../gate/baselines.js";
 import { PacegateError } from "../model/error.js";
+import type { CheckState, Override } from "./check-run.js";
 import { type Event, githubOf } from "./event.js";
-import { gateOf, ifAllowed, type Session } from "./session.js";
-import type { Override } from "./types.js";
+import type { Needs, Plan } from "./jobs.js";
 
-export interface Target {
-  head: string;
-  pull?: number;
-  labels: string[];
+const MOST_GOLDEN_BYTES = 32 * 2 ** 20;
+
+/** An event whose `head`, `pull` and `labels` are those of the commit to judge. */
+export interface Target extends Event {
   /** The workflow run that holds the results. */
-  run: number;
+  resultsRun: number;
   /** A job that measured failed or was cancelled. */
   jobsFailed: boolean;
   /** The job `again`, which makes the second runs, is one of them. */
   againFailed?: boolean;
   /** Set where the checkout is the default branch, and the pull request is known only through the API. */
   baseBranch?: string;
+  /** What earlier jobs left in the commit's check run. */
+  state?: CheckState;
+  /** A skip or a waiver that holds for the commit. */
+  override?: Override;
 }
 
-export async function queuedLabels({ github, pull }: Event): Promise<string[]> {
-  return github && pull ? (await github.pull(pull)).labels : [];
+/** The merge queue's event does not carry its pull request's labels. */
+export async function labelsOf({ kind, github, pull, labels }: Event): Promise<string[]> {
+  return kind === "queue" && github && pull ? (await github.pull(pull)).labels : labels;
 }
 
-/** A skip or a waiver follows its commit through the merge queue, and onto the default branch. */
-export async function inheritedOverride(session: Session): Promise<Override | undefined> {
-  const { kind, github, pull, commit } = session.event;
+/** A skip or a waiver follows its commit through the merge queue, and a waiver also onto the default branch. */
+export async function inheritedOverride(event: Event): Promise<Override | undefined> {
+  const { kind, github, pull, commit } = event;
   if (!github || (kind !== "queue" && kind !== "main")) return undefined;
-  return ifAllowed(session, "read pull requests and checks", async () => {
-    const pulls =
-      kind === "queue"
-        ? pull
-          ? [await github.pull(pull)]
-          : []
-        : (await github.pullsOf(commit)).filter(({ merged }) => merged);
-    for (const { head } of pulls) {
-      const override = (await gateOf(session, head.commit)?.read())?.override;
+  return event.ifAllowed("read pull requests and checks", async () => {
+    const queued = kind === "queue" && pull ? [await github.pull(pull)] : [];
+    const merged = kind === "main" ? (await github.pullsOf(commit)).filter(({ merged }) => merged) : [];
+    for (const { head } of [...queued, ...merged]) {
+      const override = (await event.checkRun(head.commit)?.read())?.override;
       if (override?.kind === "waive" || (override?.kind === "skip" && kind === "queue")) return override;
     }
     return undefined;
   });
 }
 
-/** Nothing that the run uploaded is asked which pull request it is. Undefined if there is nothing to do. */
-async function forkTarget({ event }: Session): Promise<Target | undefined> {
+/** Finds the pull request through the API alone, since a fork controls all that its run uploaded. */
+async function forkTarget(event: Event): Promise<Target | undefined> {
   const { workflow_run: run, repository, action } = event.payload;
   if (!run)
     throw new PacegateError("the event holds no workflow run. Check that GITHUB_EVENT_PATH names this run's event.");
@@ -58,39 +60,68 @@ async function forkTarget({ event }: Session): Promise<Target | undefined> {
   const jobsFailed = run.conclusion !== "success";
   return (
     pull && {
+      ...event,
       head: run.head_sha,
       pull: pull.number,
       labels: pull.labels,
-      run: run.id,
+      resultsRun: run.id,
       jobsFailed,
       baseBranch: pull.base.branch,
     }
   );
 }
 
-export async function targetOf(session: Session): Promise<Target | undefined> {
-  const { event, flags } = session;
-  if (event.kind === "fork") return forkTarget(session);
-  const { jobs = {} } = flags;
-  const failed = (job?: { result?: string }) => job?.result === "failure" || job?.result === "cancelled";
-  const common = { run: event.run.id, jobsFailed: Object.values(jobs).some(failed), againFailed: failed(jobs.again) };
-  if (event.kind === "queue") return { ...common, head: event.head, labels: await queuedLabels(event) };
-  if (event.kind !== "comment") return { ...common, head: event.head, pull: event.pull, labels: event.labels };
-  const { pull: number, head } = flags.plan ?? {};
-  if (number === undefined || head === undefined) return undefined;
-  const pull = await githubOf(event).pull(number);
-  return { ...common, head, pull: number, labels: pull.labels, baseBranch: pull.base.branch };
+async function ownTarget(event: Event, plan?: Plan, jobs: Needs = {}): Promise<Target | undefined> {
+  const failed = (job: Needs[string]) => job?.result === "failure" || job?.result === "cancelled";
+  const common = {
+    ...event,
+    resultsRun: event.run.id,
+    jobsFailed: Object.values(jobs).some(failed),
+    againFailed: failed(jobs.again),
+  };
+  if (event.kind === "queue") return { ...common, pull: undefined, labels: await labelsOf(event) };
+  if (event.kind !== "comment") return common;
+  if (plan?.pull === undefined || plan.head === undefined) return undefined;
+  const { labels, base } = await githubOf(event).pull(plan.pull);
+  return { ...common, head: plan.head, pull: plan.pull, labels, baseBranch: base.branch };
 }
 
-/** Where the branch left its base. `measured` is the results' own word, and counts only as a test merge of this head. */
-export async function branchPoint(
+/** Undefined if the event leaves nothing to judge. `skip` is a reason to conclude the check without measuring. */
+export async function targetOf(
   event: Event,
-  { head, baseBranch }: Target,
-  measured?: string,
-): Promise<string | undefined> {
+  options: { plan?: Plan; jobs?: Needs; skip?: Override },
+): Promise<Target | undefined> {
+  const target = await (event.kind === "fork" ? forkTarget(event) : ownTarget(event, options.plan, options.jobs));
+  if (!target || options.skip) return target && { ...target, override: options.skip };
+  const state =
+    event.kind === "main" ? undefined : await event.ifAllowed("read checks", () => event.checkRun(target.head)?.read());
+  // A command cancelled that run, and the check run has shown the command's outcome since.
+  if (state && event.payload.workflow_run?.conclusion === "cancelled") return undefined;
+  const override = (await inheritedOverride(event)) ?? state?.override;
+  return { ...target, state, override: override?.kind === "reuse" ? undefined : override };
+}
+
+/** Where a pull request that is not checked out left its base. `measured` is trusted only if it is a test merge of the head. */
+export async function mergeBaseOf(target: Target, measured = ""): Promise<string | undefined> {
+  const { head, baseBranch } = target;
   if (baseBranch === undefined) return undefined;
-  const github = githubOf(event);
-  const parents =
-    measured !== head && /^[0-9a-f]{40}$/.test(measured ?? "") ? await github.parentsOf(measured ?? "") : undefined;
+  const github = githubOf(target);
+  const parents = measured !== head && /^[0-9a-f]{40}$/.test(measured) ? await github.parentsOf(measured) : undefined;
   return github.mergeBase(baseBranch, parents?.length === 2 && parents[1] === head ? (parents[0] ?? head) : head);
+}
+
+/** Fetches a golden file as the pull request has it, and as its merge base does. `start` is from `mergeBaseOf`. */
+export async function goldenVersions(
+  { github, pull, head: commit, baseBranch }: Target,
+  path: string,
+  start?: string,
+): Promise<GoldenVersions> {
+  if (!github || !pull) return {};
+  const at = (ref: string) => github.file(path, ref, MOST_GOLDEN_BYTES);
+  const branch = baseBranch ?? (await github.pull(pull)).base.branch;
+  // A test merge also holds the base's later changes, so the head is compared with the merge base instead.
+  const [head, base] = [await at(commit), await at(await github.mergeBase(branch, commit))];
+  if (start === undefined) return { head, base };
+  const untouched = head && base ? Buffer.from(head).equals(base) : head === base;
+  return { judged: (untouched && (await at(start))) || head || null, head, base };
 }

@@ -1,22 +1,17 @@
-// The flags that several commands share, and how they combine with pacegate.yml. Flags win.
+// The flags that several commands share. Most are the gate's settings, under the same names.
 
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Config, loadConfig } from "../config/load.js";
-import { VERDICTS, type Verdict } from "../model/comparison.js";
+import type { Settings } from "../gate/project.js";
+import type { Verdict } from "../model/comparison.js";
+import { parseDuration, parseMoment } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
-import type { ReadOptions } from "../model/options.js";
-import { METHODS, type Policy, parseLimit, SENSITIVITIES } from "../model/policy.js";
-import { closest } from "../model/suggest.js";
-import { capitalised, formatWorse } from "../model/words.js";
-import { warn as tellWarnings } from "./output.js";
+import { limitWarnings, METHODS, parseLimit, parseVerdicts, SENSITIVITIES } from "../model/policy.js";
+import { parseShard } from "../model/shard.js";
+import { capitalised } from "../model/words.js";
+import type { Terminal } from "./terminal.js";
 
-export interface ReadFlags extends ReadOptions {
+export interface ProjectFlags extends Settings {
   config?: string;
-}
-
-export interface JudgeFlags extends Omit<Policy, "rules"> {
-  failOnRegress?: boolean;
-  rerun?: string[];
 }
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -34,25 +29,13 @@ export function argument<T>(parse: (written: string) => T): (written: string) =>
   };
 }
 
-const limit = argument((written) => {
-  const worse = parseLimit(written);
-  // github-action-benchmark writes 115% for 15% worse.
-  if (written.trim().endsWith("%") && worse > 1 && worse < 2)
-    tellWarnings([
-      `${written} worse is ${formatWorse(worse)} the time. For ${written} of the baseline, write ${worse}x.`,
-    ]);
-  return worse;
-});
+export const shard = argument(parseShard);
+export const moment = argument(parseMoment);
 
-export function verdictList(value: string, earlier: Verdict[] = []): Verdict[] {
-  if (value.trim() === "none") return [];
-  const verdicts = value.split(",").map((word) => {
-    const verdict = VERDICTS.find((name) => name === word.trim().toLowerCase());
-    if (verdict) return verdict;
-    const guess = closest(word, VERDICTS);
-    throw new InvalidArgumentError(guess ? `Did you mean ${guess}?` : `Write none, or some of ${VERDICTS.join(",")}.`);
-  });
-  return [...earlier, ...verdicts];
+function seconds(written: string): number {
+  const duration = parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written);
+  if (!duration) throw new InvalidArgumentError("Write a time such as 90s, 5m or 2h.");
+  return duration;
 }
 
 export function whole(least: number): (written: string) => number {
@@ -66,6 +49,10 @@ function keyValue(entry: string, earlier: Record<string, string> = {}): Record<s
   const at = entry.indexOf("=");
   if (at < 1) throw new InvalidArgumentError("Write KEY=VALUE, such as gpu=H100.");
   return { ...earlier, [entry.slice(0, at)]: entry.slice(at + 1) };
+}
+
+export function configOption(): Option {
+  return new Option("--config <file>", "use this in place of the nearest pacegate.yml");
 }
 
 export function addReadFlags(command: Command): void {
@@ -82,10 +69,18 @@ export function addReadFlags(command: Command): void {
     .option("--ranks <n>", "how many ranks a model's experts are spread over", whole(1))
     .option("--name <name>", "the name for results that have none")
     .option("--env <key=value>", "a fact about the machine that ran the benchmarks, such as gpu=H100", keyValue)
-    .option("--config <file>", "use this in place of the nearest pacegate.yml");
+    .addOption(configOption());
 }
 
-export function addJudgeFlags(command: Command, { rerun = true } = {}): void {
+export function addJudgeFlags(command: Command, terminal: Terminal, { rerun = true } = {}): void {
+  const limit = argument((written) => {
+    terminal.warn(limitWarnings(written));
+    return parseLimit(written);
+  });
+  const verdictList = (written: string, earlier: Verdict[] = []) => {
+    const verdicts = argument(parseVerdicts)(written);
+    return verdicts.length > 0 ? [...earlier, ...verdicts] : [];
+  };
   command
     .optionsGroup("Judging:")
     .option("--warn <limit>", "worse than this is suspect: 10% or 1.10x (default: 10%)", limit)
@@ -109,33 +104,48 @@ export function addGoldenFlags(command: Command): void {
     .option("--only <which>", "update only these verdicts, or names that match this pattern (repeatable)", collect);
 }
 
-export function given<T extends object>(values: T): Partial<T> {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
+export function addStoreFlags(command: Command, unlessTold = "default"): void {
+  command
+    .optionsGroup("History:")
+    .option("--store <store>", "a folder, git:BRANCH, s3://…, hf://… or artifacts:NAME (default: .pacegate)")
+    .option("--suite <name>", `the set of benchmarks (default: ${unlessTold})`)
+    .option("--machine <name>", `the kind of machine that ran them (default: ${unlessTold})`);
 }
 
-export function readOptionsOf(flags: ReadFlags, { read }: Config): ReadOptions {
-  const { format, key, metric, note, unit, better, decimal, machine, warmup, ranks, name } = flags;
-  return {
-    ...read,
-    ...given({ format, key, metric, note, unit, better, decimal, machine, warmup, ranks, name }),
-    env: { ...read.env, ...flags.env },
-  };
+export function addBaseFlags(command: Command): void {
+  command
+    .option("--base <ref>", "the branch that this one is to be merged into (default: the default branch)")
+    .option("--window <n>", "how many commits' runs to learn from (default: 100)", whole(1))
+    .option("--require-baseline", "exit with 2 if there is no baseline");
 }
 
-export function policyOf(flags: JudgeFlags, config: Config): Policy {
-  const { warn, fail, failOn, method, partial, sensitivity } = flags;
-  const policy: Policy = { ...config.policy, ...given({ warn, fail, failOn, method, partial, sensitivity }) };
-  // The config's fail limit would otherwise pull the flag's warn limit down.
-  if (warn !== undefined && fail === undefined && (policy.fail ?? warn) < warn) policy.fail = warn;
-  if (flags.failOnRegress && policy.failOn) policy.failOn = [...new Set<Verdict>([...policy.failOn, "regressed"])];
-  return policy;
+/** Without --suite and --machine, these commands cover every suite and machine. */
+export function addHistoryFlags(command: Command, example: string): Command {
+  command.addHelpText("after", `\nExample:\n  pacegate ${example}`);
+  addStoreFlags(command, "all");
+  return command.addOption(configOption()).optionsGroup("Options:");
 }
 
-/** The config, and the reading options and policy that it makes together with the flags. */
-export async function settingsOf(
-  flags: ReadFlags & JudgeFlags,
-): Promise<{ config: Config; options: ReadOptions; policy: Policy }> {
-  const config = await loadConfig(flags.config);
-  const policy = policyOf(flags, config);
-  return { config, options: { ...readOptionsOf(flags, config), partial: policy.partial }, policy };
+export function addBranchFlag(command: Command): Command {
+  return command.option("--base <ref>", "the branch to follow (default: the default branch)");
+}
+
+export function addRunFlags(command: Command, budget: string): void {
+  command
+    .optionsGroup("Running:")
+    .option("--tag <tag>", "the suites that have this tag (repeatable)", collect)
+    .option("--case <pattern>", "only the cases that fit, such as tp=2 (repeatable)", collect)
+    .option("--setup <command>", "a shell command that builds the benchmark")
+    .option("--results <glob>", "where the results land: a glob, stdout, or none to time the command", collect)
+    .option("--timeout <time>", "how long each command may take: 90s, 30m", seconds)
+    .option("--repeat <n>", "how many runs to keep", whole(1))
+    .option("--warmup-runs <n>", "how many runs to throw away first", whole(0))
+    .option("--budget <time>", budget, seconds)
+    .option("--logs <folder>", "where to keep each case's log and result files (default: .pacegate/logs)");
+}
+
+/** Splits a command's arguments at `--`, which commander drops. */
+export function suitesAndCommand(operands: string[], { args }: Terminal): { suites: string[]; command: string[] } {
+  const command = args.includes("--") ? args.slice(args.indexOf("--") + 1) : [];
+  return { suites: operands.slice(0, operands.length - command.length), command };
 }

@@ -1,75 +1,40 @@
-import { Command, CommanderError } from "commander";
-import { PacegateError } from "../model/error.js";
-import { complain, print } from "./output.js";
+// dist/cli.js: the only place where the command line meets the process.
 
-/** Set by the build. */
-declare const VERSION: string;
+import { fstatSync, writeSync } from "node:fs";
+import { codeOf } from "../model/error.js";
+import { runCommand } from "./program.js";
 
-type Load = () => Promise<{ define(command: Command): void }>;
-
-/** Only the command that is named is loaded, which keeps the start quick. One with no description is hidden. */
-const COMMANDS: [name: string, description: string, load: Load][] = [
-  ["compare", "judge results against a baseline", () => import("./commands/compare.js")],
-  ["record", "store results in the history", () => import("./commands/record.js")],
-  ["check", "judge results against the stored history", () => import("./commands/check.js")],
-  ["run", "run suites or a command; pair two commits", () => import("./commands/run.js")],
-  ["bisect", "find the commit that made a benchmark slower", () => import("./commands/bisect.js")],
-  ["ci", "do the right thing for a CI event", () => import("./commands/ci.js")],
-  ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],
-  ["calibrate", "replay the history: is the gate safe to block?", () => import("./commands/calibrate.js")],
-  ["report", "chart files side by side, or the history", () => import("./commands/report.js")],
-  ["ranks", "find the rank that the others wait for", () => import("./commands/ranks.js")],
-  ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
-  ["experts", "show the load on a mixture of experts", () => import("./commands/experts.js")],
-  ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
-  ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],
-  ["init", "write pacegate.yml and GitHub workflows", () => import("./commands/init.js")],
-  ["action", "", () => import("./commands/action.js")],
-  ["compat", "", () => import("./commands/compat.js")],
-];
-
-const EPILOGUE = `
-Exit codes: 0 pass or warn, 1 the gate failed, 2 no verdict.
-
-Example:
-  pacegate compare main.csv branch.csv`;
-
-async function programFor(args: string[]): Promise<Command> {
-  const program = new Command("pacegate")
-    .description("The performance gate for CI.")
-    .version(VERSION)
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({
-      writeOut: (text) => void print(text).catch(fail),
-      outputError: (text) => complain(text.replace(/^error: /, "").trimEnd()),
-    })
-    .addHelpText("after", EPILOGUE);
-  const named = args[0] === "help" ? args[1] : args[0];
-  for (const [name, description, load] of COMMANDS) {
-    const command = program.command(name, { hidden: !description }).description(description);
-    command.showHelpAfterError(`\`pacegate ${name} --help\` lists the arguments and flags.`);
-    if (name === named) (await load()).define(command);
-  }
-  return program;
+/** A stream's error is handled where it is written to. Left unhandled, it would end the process with 1, the gate's code. */
+function quiet(stream: NodeJS.WriteStream): NodeJS.WriteStream {
+  return stream.listenerCount("error") > 0 ? stream : stream.on("error", () => {});
 }
 
-function fail(error: unknown): void {
-  // Exit code 1 is the gate's alone, so even a bug must not end with it.
-  process.exitCode = 2;
-  if (error instanceof PacegateError) complain(error.message);
-  else if (error instanceof Error && "syscall" in error)
-    complain(`${error.message}. Check the path, its permissions and the disk.`);
-  else if (!(error instanceof CommanderError)) console.error("pacegate has a bug. Please report it:\n", error);
-}
-
-async function main(args: string[]): Promise<void> {
+/** `process.stdout` loads the network stack for a pipe, which is slow, so it is used only once the pipe is full. */
+async function write(bytes: Uint8Array): Promise<void> {
+  let written = 0;
   try {
-    await (await programFor(args)).parseAsync(args, { from: "user" });
+    // A terminal on Windows needs the stream, which converts the text.
+    while (process.platform !== "win32" && written < bytes.length) written += writeSync(1, bytes, written);
   } catch (error) {
-    // Help ends by throwing, and leaves the exit code to its printing.
-    if (!(error instanceof CommanderError && error.exitCode === 0)) fail(error);
+    if (codeOf(error) !== "EAGAIN") throw error;
   }
+  if (written === bytes.length) return;
+  await new Promise<void>((resolve, reject) => {
+    quiet(process.stdout).write(bytes.subarray(written), (error) => (error ? reject(error) : resolve()));
+  });
 }
 
-void main(process.argv.slice(2));
+const exitCode = runCommand(process.argv.slice(2), {
+  cwd: process.cwd(),
+  env: process.env,
+  write,
+  writeError: (text) => void quiet(process.stderr).write(text),
+  isTerminal: () => (process.platform === "win32" || fstatSync(1).isCharacterDevice()) && Boolean(process.stdout.isTTY),
+  errorColumns: () => (process.stderr.isTTY ? process.stderr.columns || 80 : undefined),
+  onInterrupt(handler) {
+    for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, handler);
+  },
+});
+void exitCode.then((code) => {
+  process.exitCode = code;
+});

@@ -1,43 +1,28 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { decodeText } from "../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
-import type { ReadOptions } from "../model/options.js";
-import type { Policy } from "../model/policy.js";
-import type { CiSettings, Suite } from "../model/suite.js";
+import type { Config } from "./parse.js";
 
-/** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
-export interface Config {
-  file?: string;
-  policy: Policy;
-  read: ReadOptions;
-  /** The line of each of `policy.rules`. */
-  ruleLines: number[];
-  store?: string;
-  suite?: string;
-  base?: string;
-  window?: number;
-  requireBaseline?: boolean;
-  suites?: Record<string, Suite>;
-  ci?: CiSettings;
-}
+export type { Config };
 
 const NAMES = ["pacegate.yml", "pacegate.yaml"];
 
-/** The nearest config, from the current folder up to the repository's root. */
-function findConfig(): string | undefined {
-  const start = process.cwd();
+/** The nearest config, from this folder up to the repository's root. */
+function findConfig(start: string): string | undefined {
   for (let folder = start; ; folder = dirname(folder)) {
-    const [file, twin] = NAMES.map((name) => relative(start, join(folder, name))).filter((path) => existsSync(path));
+    const [file, twin] = NAMES.map((name) => join(folder, name))
+      .filter(existsSync)
+      .map((path) => relative(start, path));
     if (twin !== undefined) throw new PacegateError(`${twin} is a second config. Merge the two into one.`, { file });
     if (file !== undefined) return file;
     if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return undefined;
   }
 }
 
-function readConfig(file: string): Uint8Array {
+function readConfig(cwd: string, file: string): Uint8Array {
   try {
-    return readFileSync(file);
+    return readFileSync(resolve(cwd, file));
   } catch (error) {
     const causes: Record<string, string> = {
       ENOENT: "no such config file. Check the path given to --config.",
@@ -50,12 +35,18 @@ function readConfig(file: string): Uint8Array {
   }
 }
 
-/** Loads the config at `path`, or else the nearest pacegate.yml. With neither, the config is empty. */
-export async function loadConfig(path?: string): Promise<Config> {
-  const file = path ?? findConfig();
-  if (file === undefined) return { policy: {}, read: {}, ruleLines: [] };
-  const source = decodeText(readConfig(file));
+/**
+ * `given` is the config's path, or an object with the keys of pacegate.yml.
+ * Without it, this loads the nearest pacegate.yml, and if there is none the config is empty.
+ */
+export async function loadConfig(
+  cwd: string,
+  given: string | object | false | undefined = findConfig(cwd),
+): Promise<Config> {
+  if (given === undefined || given === false) return { policy: {}, read: {}, ruleLines: [] };
   // zod and yaml take longer to load than a small comparison takes to run.
   const { parseConfig } = await import("./parse.js");
-  return parseConfig(source, file);
+  if (typeof given === "string") return parseConfig(decodeText(readConfig(cwd, given)), given);
+  // JSON is YAML, so an object gets the same checks as a file.
+  return { ...parseConfig(JSON.stringify(given), "config"), ruleLines: [] };
 }

@@ -1,9 +1,28 @@
 import { located, PacegateError } from "../model/error.js";
+import type { Policy } from "../model/policy.js";
+import type { ReadOptions } from "../model/reading.js";
+import type { CiSettings, Suite } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import { explain } from "./explain.js";
-import type { Config } from "./load.js";
 import { definition, judging, reading, TEXT_KEYS } from "./schema.js";
 import { type Problem, parseYaml } from "./yaml.js";
+
+/** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
+export interface Config {
+  file?: string;
+  policy: Policy;
+  read: ReadOptions;
+  /** The line of each of `policy.rules`. */
+  ruleLines: number[];
+  plugins?: string[];
+  store?: string;
+  suite?: string;
+  base?: string;
+  window?: number;
+  requireBaseline?: boolean;
+  suites?: Record<string, Suite>;
+  ci?: CiSettings;
+}
 
 const MOST_PROBLEMS = 20;
 

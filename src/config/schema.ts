@@ -7,7 +7,19 @@ import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
 import { ciSchema, suitesSchema } from "./suites.js";
-import { amount, byColumn, count, DIRECTIONS, directionFlag, limit, regex, text, texts, verdicts } from "./values.js";
+import {
+  amount,
+  byColumn,
+  count,
+  DIRECTIONS,
+  directionFlag,
+  limit,
+  list,
+  regex,
+  text,
+  texts,
+  verdicts,
+} from "./values.js";
 
 /** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
 export const TEXT_KEYS = [
@@ -164,7 +176,7 @@ export const reading = {
 
 const history = {
   store: text.describe("Where runs are kept: a folder, git:BRANCH, artifacts:NAME, s3://… or hf://datasets/…."),
-  suite: text.describe("The set of benchmarks that record and check use."),
+  suite: text.describe("The suite of results that do not name one."),
   base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
   window: count
     .refine((runs) => runs > 0, "a window holds at least one run.")
@@ -172,8 +184,10 @@ const history = {
   requireBaseline: z.boolean().describe("True if having no baseline is an error."),
 };
 
+const plugins = list.describe("Modules that add formats and stores: paths from the config, or packages.");
+
 export const definition = z
-  .strictObject({ ...judging, ...reading, ...history, suites: suitesSchema(reading), ci: ciSchema })
+  .strictObject({ ...judging, ...reading, ...history, plugins, suites: suitesSchema(reading), ci: ciSchema })
   .partial()
   .superRefine((written, context) => report(limitFaults(written), context))
   .meta({ title: "pacegate.yml", description: "Settings for pacegate, the performance gate for CI." });

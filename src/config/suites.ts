@@ -2,10 +2,9 @@
 
 import * as z from "zod";
 import { COMMENT_MODES } from "../model/suite.js";
-import { count, duration, text } from "./values.js";
+import { count, duration, list, text } from "./values.js";
 
 const commandLine = z.union([text, z.array(text).min(1)], { error: "a shell command, or a list of arguments" });
-const list = z.union([text.transform((one) => [one]), z.array(text)], { error: "a value or a list of values" });
 
 const WHEN = /^(always|command|label:.+)$/;
 

@@ -2,11 +2,11 @@
 // Each `pattern` lets an editor check what the transform after it checks when the file is loaded.
 
 import * as z from "zod";
-import { parseDuration } from "../model/age.js";
 import { VERDICTS, type Verdict } from "../model/comparison.js";
+import { parseDuration } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
-import { compileExtract } from "../model/extract.js";
 import { parseLimit } from "../model/policy.js";
+import { compileExtract } from "../model/reading.js";
 import { parseAmount } from "../model/units.js";
 import { quoted } from "../model/words.js";
 import { notAChoice } from "./advice.js";
@@ -24,6 +24,8 @@ export const text = z
   .transform(String);
 
 export const texts = z.union([text, z.array(text)], { error: "a name or a list of names" });
+
+export const list = z.union([text.transform((one) => [one]), z.array(text)], { error: "a value or a list of values" });
 
 export const count = z
   .number()

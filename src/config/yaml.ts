@@ -14,8 +14,8 @@ import {
   parseDocument,
   visit,
 } from "yaml";
-import { MAX_JSON_DEPTH } from "../model/bounds.js";
 import { messageOf } from "../model/error.js";
+import { MAX_JSON_DEPTH } from "../model/size-limits.js";
 import { quoted } from "../model/words.js";
 
 export type Path = readonly PropertyKey[];
@@ -25,7 +25,7 @@ export interface Problem {
   message: string;
 }
 
-export interface Yaml {
+interface Yaml {
   /** Undefined where there are problems. */
   value: unknown;
   problems: Problem[];

@@ -1,7 +1,7 @@
 // How evenly a mixture-of-experts model's tokens fall on its experts and ranks, and how that changed between two runs.
 
+import type { ExpertCounts, ExpertLoad, LayerLoad, LayerMove, Spread } from "../model/analyses/experts.js";
 import { PacegateError } from "../model/error.js";
-import type { ExpertCounts, ExpertLoad, LayerLoad, LayerMove, Spread } from "../model/experts.js";
 import { listed, plural } from "../model/words.js";
 import { argMax, relativeToMean, sum } from "../stats/quantiles.js";
 

@@ -1,9 +1,16 @@
 // Diagnoses a distributed job from its ranks' traces: which rank the others wait for, and which kernels changed.
 // A collective's transfer time is its shortest duration over the ranks. The rest of its duration is waiting.
 
+import type {
+  CommunicationTimes,
+  KernelChange,
+  KindTimes,
+  RankReport,
+  RankTimes,
+  StepTimes,
+} from "../model/analyses/ranks.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import type { CommunicationTimes, KernelChange, KindTimes, RankReport, RankTimes, StepTimes } from "../model/ranks.js";
 import { formatValue, grouped, listed, percent, plural } from "../model/words.js";
 import { mean, median } from "../stats/quantiles.js";
 import { type Matching, matchCollectives } from "./collectives.js";

@@ -1,6 +1,6 @@
 // What the diagnosis keeps of one rank's profiler trace. Times are in seconds.
 
-import type { Activity } from "../model/ranks.js";
+import type { Activity } from "../model/analyses/ranks.js";
 
 export interface Group {
   /** Identifies the process group. Every rank in the group has the same id. */

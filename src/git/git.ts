@@ -1,67 +1,143 @@
-// The one way to call git.
+// The one way to call git, and the usual questions about a repository.
 
 import { spawn } from "node:child_process";
 import { codeOf, PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
+import type { Variables, Workspace } from "../model/workspace.js";
 
-export interface GitOptions {
-  cwd?: string;
+const REMOTE_TIMEOUT = 20;
+const USUAL_BRANCHES = ["main", "master", "trunk"];
+
+interface GitOptions {
   input?: string | Uint8Array;
-  /** Added to the process's own. Undefined removes a variable. */
-  env?: Record<string, string | undefined>;
+  /** Added to the workspace's. Undefined removes a variable. */
+  env?: Variables;
   /** In seconds. */
   timeout?: number;
+  /** Ends git, and rejects with the signal's reason. */
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
   ok: boolean;
   stdout: Buffer;
-  /** What git complained of, without credentials. */
+  /** git's error output, without credentials. */
   complaint: string;
 }
 
-/** Never asks for a password: a job would hang. A failure is a result, not an error. */
-export function runGit(args: string[], { cwd, input, env, timeout }: GitOptions = {}): Promise<GitResult> {
-  return new Promise((resolve, reject) => {
-    const child = spawn("git", args, { cwd, env: { ...process.env, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...env } });
-    const [out, err]: [Buffer[], Buffer[]] = [[], []];
-    const giveUp = () => {
-      child.kill();
-      // Its helpers may hold the pipes open.
-      child.stdout.destroy();
-      child.stderr.destroy();
-      err.push(Buffer.from(`\nno answer in ${timeout} s`));
-    };
-    const timer = timeout === undefined ? undefined : setTimeout(giveUp, timeout * 1000);
-    child.stdout.on("data", (chunk: Buffer) => out.push(chunk));
-    child.stderr.on("data", (chunk: Buffer) => err.push(chunk));
-    child.on("error", (error) => {
-      clearTimeout(timer);
-      reject(
-        codeOf(error) === "ENOENT" ? new PacegateError("git was not found. Install it, or add it to PATH.") : error,
-      );
-    });
-    child.on("close", (status) => {
-      clearTimeout(timer);
-      const lines = Buffer.concat(err).toString().split(/\r?\n/);
-      const complaint = lines.filter((line) => line.trim() && !line.startsWith("hint:")).slice(0, 4);
-      resolve({ ok: status === 0, stdout: Buffer.concat(out), complaint: withoutSecrets(complaint.join(" ")) });
-    });
-    // git may exit without reading its input, and its status then says why.
-    child.stdin.on("error", () => {});
-    child.stdin.end(input);
-  });
-}
+export class Git implements Workspace {
+  constructor(
+    readonly cwd: string,
+    readonly env: Variables,
+  ) {}
 
-/** git's output, trimmed. */
-export async function git(args: string[], options?: GitOptions): Promise<string> {
-  const { ok, stdout, complaint } = await runGit(args, options);
-  if (!ok) throw new PacegateError(`git ${args[0]} failed: ${complaint}`);
-  return stdout.toString().trim();
-}
+  /** Never asks for a password, which would hang a job. If git fails, the result says so and nothing is thrown. */
+  run(args: string[], { input, env, timeout, signal }: GitOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = spawn("git", args, {
+        cwd: this.cwd,
+        signal,
+        env: { ...this.env, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...env },
+      });
+      const [out, err]: [Buffer[], Buffer[]] = [[], []];
+      const giveUp = () => {
+        child.kill();
+        // Its helpers may hold the pipes open.
+        child.stdout.destroy();
+        child.stderr.destroy();
+        err.push(Buffer.from(`\nno answer in ${timeout} s`));
+      };
+      const timer = timeout === undefined ? undefined : setTimeout(giveUp, timeout * 1000);
+      child.stdout.on("data", (chunk: Buffer) => out.push(chunk));
+      child.stderr.on("data", (chunk: Buffer) => err.push(chunk));
+      child.on("error", (error) => {
+        clearTimeout(timer);
+        reject(
+          codeOf(error) === "ENOENT"
+            ? new PacegateError("git was not found. Install it, or add it to PATH.")
+            : signal?.aborted
+              ? signal.reason
+              : error,
+        );
+      });
+      child.on("close", (status) => {
+        clearTimeout(timer);
+        const lines = Buffer.concat(err).toString().split(/\r?\n/);
+        const complaint = lines.filter((line) => line.trim() && !line.startsWith("hint:")).slice(0, 4);
+        resolve({ ok: status === 0, stdout: Buffer.concat(out), complaint: withoutSecrets(complaint.join(" ")) });
+      });
+      // git may exit without reading its input, and its status then says why.
+      child.stdin.on("error", () => {});
+      child.stdin.end(input);
+    });
+  }
 
-/** For questions whose answer may be "there is none". */
-export async function askGit(args: string[], options?: GitOptions): Promise<string | undefined> {
-  const { ok, stdout } = await runGit(args, options);
-  return (ok && stdout.toString().trim()) || undefined;
+  /** git's output, trimmed. Throws if git fails. */
+  async output(args: string[], options?: GitOptions): Promise<string> {
+    const { ok, stdout, complaint } = await this.run(args, options);
+    if (!ok) throw new PacegateError(`git ${args[0]} failed: ${complaint}`);
+    return stdout.toString().trim();
+  }
+
+  /** git's output, or undefined if git fails or prints nothing. */
+  async ask(args: string[], options?: GitOptions): Promise<string | undefined> {
+    const { ok, stdout } = await this.run(args, options);
+    return (ok && stdout.toString().trim()) || undefined;
+  }
+
+  async inRepository(): Promise<boolean> {
+    const { ok, complaint } = await this.run(["rev-parse", "--git-dir"]).catch(() => ({ ok: false, complaint: "" }));
+    // git refuses another user's repository, as in many containers. That must not be mistaken for having none.
+    if (/dubious ownership/.test(complaint)) throw new PacegateError(`git refuses this repository: ${complaint}`);
+    return ok;
+  }
+
+  topLevel(): Promise<string> {
+    return this.output(["rev-parse", "--show-toplevel"]);
+  }
+
+  resolveCommit(ref: string): Promise<string | undefined> {
+    return this.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+  }
+
+  /** The commits of those refs that exist. */
+  async resolveCommits(refs: string[]): Promise<string[]> {
+    return (await Promise.all(refs.map((ref) => this.resolveCommit(ref)))).flatMap((commit) => commit ?? []);
+  }
+
+  currentBranch(): Promise<string | undefined> {
+    return this.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
+  }
+
+  async isShallow(): Promise<boolean> {
+    return (await this.ask(["rev-parse", "--is-shallow-repository"])) === "true";
+  }
+
+  /** Whether a tracked file differs from HEAD. */
+  async hasUncommittedWork(): Promise<boolean> {
+    return (await this.ask(["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"])) !== undefined;
+  }
+
+  /** `origin`, or else the first remote. */
+  async mainRemote(): Promise<string | undefined> {
+    const remotes = (await this.ask(["remote"]))?.split("\n") ?? [];
+    return remotes.includes("origin") ? "origin" : remotes[0];
+  }
+
+  async defaultBranch(): Promise<string | undefined> {
+    const remote = await this.mainRemote();
+    if (remote) {
+      const known = await this.ask(["symbolic-ref", "--quiet", `refs/remotes/${remote}/HEAD`]);
+      if (known && (await this.resolveCommit(known))) return known.slice(`refs/remotes/${remote}/`.length);
+      const asked = await this.ask(["ls-remote", "--symref", remote, "HEAD"], { timeout: REMOTE_TIMEOUT });
+      const name = /^ref: refs\/heads\/(\S+)/m.exec(asked ?? "")?.[1];
+      if (name) return name;
+    }
+    for (const name of USUAL_BRANCHES) {
+      const refs = [`refs/heads/${name}`, ...(remote ? [`${remote}/${name}`] : [])];
+      if ((await this.resolveCommits(refs)).length > 0) return name;
+    }
+    const branches = (await this.ask(["for-each-ref", "--format=%(refname:short)", "refs/heads"]))?.split("\n");
+    return !remote && branches?.length === 1 ? branches[0] : undefined;
+  }
 }

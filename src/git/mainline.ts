@@ -1,12 +1,11 @@
 import { PacegateError } from "../model/error.js";
-import { askGit } from "./git.js";
-import { defaultBranch, inRepository, isShallow, mainRemote, resolveCommit } from "./repository.js";
+import type { Git } from "./git.js";
 
-async function tipsOf(base: string | undefined): Promise<string[]> {
-  const remote = await mainRemote();
-  const name = base ?? (await defaultBranch(remote));
+async function tipsOf(git: Git, base: string | undefined): Promise<string[]> {
+  const remote = await git.mainRemote();
+  const name = base ?? (await git.defaultBranch());
   const refs = name === undefined ? [] : [name, `refs/remotes/${remote}/${name}`];
-  const tips = (await Promise.all(refs.map(resolveCommit))).flatMap((tip) => tip ?? []);
+  const tips = await git.resolveCommits(refs);
   if (base !== undefined && tips.length === 0)
     throw new PacegateError(`${base} is not a branch or commit here. Fetch it, or name another --base.`);
   return tips;
@@ -17,15 +16,16 @@ async function tipsOf(base: string | undefined): Promise<string[]> {
  * Commits that this checkout does not hold keep their places.
  */
 export async function alongMainline(
+  git: Git,
   commits: string[],
   base?: string,
 ): Promise<{ ordered: string[]; unplaced: Set<string> }> {
-  const tips = commits.length > 0 && (await inRepository()) ? await tipsOf(base) : [];
+  const tips = commits.length > 0 && (await git.inRepository()) ? await tipsOf(git, base) : [];
   if (tips.length === 0) return { ordered: commits, unplaced: new Set() };
   const [ancestors, objects, shallow] = await Promise.all([
-    askGit(["rev-list", "--topo-order", "--reverse", ...tips, "--"]),
-    askGit(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } }),
-    isShallow(),
+    git.ask(["rev-list", "--topo-order", "--reverse", ...tips, "--"]),
+    git.ask(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } }),
+    git.isShallow(),
   ]);
   const wanted = new Set(commits);
   const ordered = (ancestors?.split("\n") ?? []).filter((commit) => wanted.has(commit));

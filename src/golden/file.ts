@@ -1,17 +1,24 @@
-// A golden file on disk: edited in its own encoding.
+// A golden file: reading it, and editing it in its own encoding.
 
 import { isUtf8 } from "node:buffer";
-import { readFileSync } from "node:fs";
-import { flagscaleDocument } from "../formats/readers/flagscale-gold.js";
-import { megatronGoldenDocument } from "../formats/readers/megatron-golden.js";
-import { megatronPerfDocument } from "../formats/readers/megatron-perf.js";
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { flagscaleDocument } from "../formats/golden/flagscale-gold.js";
+import { megatronGoldenDocument } from "../formats/golden/megatron-golden.js";
+import { megatronPerfDocument } from "../formats/golden/megatron-perf.js";
+import { readRepeats } from "../formats/read.js";
+import { foldRepeats } from "../formats/repeats.js";
+import type { Comparison } from "../model/comparison.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
-import { checkBytes } from "./bounds.js";
+import type { ReadOptions } from "../model/reading.js";
+import type { Measurement, Run } from "../model/run.js";
+import { plural } from "../model/words.js";
 import { documentEditor } from "./documents.js";
 import { editOwn } from "./own.js";
+import { checkBytes } from "./size-limits.js";
 import { editTensorrtLlm } from "./tensorrt-llm.js";
-import type { Editor } from "./update.js";
+import { byBaselineName, type Editor, type Update, updatesOf } from "./update.js";
 
 /** By the name of the format. */
 export const EDITORS: Record<string, Editor> = {
@@ -22,9 +29,62 @@ export const EDITORS: Record<string, Editor> = {
   "megatron-perf": documentEditor(megatronPerfDocument),
 };
 
-/** The file's bytes before and after a change to its text. */
-export function edited(file: string, change: (text: string) => string): { before: Buffer; after: Buffer } {
-  const before = readFileSync(file);
+export interface GoldenFile {
+  /** As messages name it. */
+  path: string;
+  run: Run;
+  /** The platform or device that was selected in it. */
+  machine?: string;
+  /** Both are absent for plain results that serve as a baseline, which are never edited. */
+  editor?: Editor;
+  bytes?: Buffer;
+}
+
+interface GoldenEdit {
+  updates: Update[];
+  before: Buffer;
+  after: Buffer;
+  warnings: string[];
+}
+
+/** Describes a baseline that has been read from `path`. */
+export function goldenFileOf(path: string, run: Run, format = "", { cwd = ".", machine }: ReadOptions): GoldenFile {
+  const editable = run.golden && EDITORS[format] && statSync(resolve(cwd, path), { throwIfNoEntry: false })?.isFile();
+  return { path, run, machine, ...(editable && { editor: EDITORS[format], bytes: readFileSync(resolve(cwd, path)) }) };
+}
+
+/** Reads a suite's golden file, given the options for reading that suite's results. */
+export async function readGolden(path: string, ofResults: ReadOptions): Promise<GoldenFile> {
+  const options = { ...ofResults, format: undefined, extract: undefined, env: undefined };
+  const { runs, sources } = await readRepeats([path], options);
+  return goldenFileOf(path, foldRepeats(runs), sources[0]?.format, options);
+}
+
+/** Warns where an update would replace a figure for every step by far fewer, as from a log that reports memory once. */
+function lostSteps(held: Measurement[], updates: Update[]): string[] {
+  const wanted = byBaselineName(updates);
+  return held.flatMap((gold) => {
+    const [before, after] = [gold.steps?.length ?? 0, wanted.get(gold)?.current?.samples?.length];
+    if (after === undefined || 2 * after >= before) return [];
+    const cause = `${gold.metric} goes from ${plural(before, "step")} to ${after} in the golden file`;
+    return `${cause}. To keep them, take it from results that have every step, or leave it out with --only.`;
+  });
+}
+
+/** What the file becomes if it takes the rows of a comparison that moved. Nothing is written. */
+export function editGolden(golden: GoldenFile, comparison: Comparison, current: Run[], only?: string[]): GoldenEdit {
+  const { path: file, run, machine, editor, bytes: before } = golden;
+  if (!editor || !before) {
+    const message = "this is not a golden file, so it is not edited. `pacegate accept NEW-FILE RESULTS` writes one.";
+    throw new PacegateError(message, { file });
+  }
+  const updates = updatesOf(comparison, foldRepeats(current), only);
+  const after = edited(file, before, (text) => (updates.length > 0 ? editor(text, updates, { file, machine }) : text));
+  return { updates, before, after, warnings: lostSteps(run.measurements, updates) };
+}
+
+/** A file's bytes after a change to its text. */
+export function edited(file: string, before: Buffer, change: (text: string) => string): Buffer {
   if (before[0] === 0x1f && before[1] === 0x8b)
     throw new PacegateError("a gzipped file cannot be edited. Unpack it.", { file });
   const utf16 = utf16Of(before);
@@ -32,5 +92,5 @@ export function edited(file: string, change: (text: string) => string): { before
   const ordered = (bytes: Buffer) => (utf16 === "utf-16be" ? Buffer.from(bytes).swap16() : bytes);
   const after = ordered(Buffer.from(change(ordered(before).toString(encoding)), encoding));
   checkBytes(after.length, file);
-  return { before, after };
+  return after;
 }

@@ -1,15 +1,16 @@
 // Limits from measured noise, written into pacegate's own golden file.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Node } from "jsonc-parser";
 import { replaceFile } from "../disk/whole-file.js";
-import type { Detectability } from "../model/calibration.js";
+import type { Detectability } from "../model/analyses/calibration.js";
 import { PacegateError } from "../model/error.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
-import { checkBytes } from "./bounds.js";
 import { edited } from "./file.js";
 import { entriesOf, newGoldenFile, propertiesOf, withFields } from "./own.js";
+import { checkBytes } from "./size-limits.js";
 import { applySplices, replacing, type Splice } from "./splice.js";
 
 export interface WrittenLimits {
@@ -64,13 +65,18 @@ function fileOfLevels(benchmarks: Detectability[], newest: Run): string {
 }
 
 /** A file that does not exist is written from the benchmarks' levels. In one that does, only limits change. */
-export function writeLimits(file: string, benchmarks: Detectability[], newest: Run): WrittenLimits {
-  const written: WrittenLimits = { file, created: !existsSync(file), limits: 0, unmeasured: [] };
+export function writeLimits(cwd: string, file: string, benchmarks: Detectability[], newest: Run): WrittenLimits {
+  const path = resolve(cwd, file);
+  const written: WrittenLimits = { file, created: !existsSync(path), limits: 0, unmeasured: [] };
   const change = (before: string) => {
     const { text, ...counts } = withLimits(before, file, benchmarks);
     Object.assign(written, counts);
     return text;
   };
-  replaceFile(file, written.created ? change(fileOfLevels(benchmarks, newest)) : edited(file, change).after);
+  replaceFile(
+    file,
+    written.created ? change(fileOfLevels(benchmarks, newest)) : edited(file, readFileSync(path), change),
+    cwd,
+  );
   return written;
 }

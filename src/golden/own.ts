@@ -6,7 +6,7 @@ import type { Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { byteCounter, checkBytes, checkCount } from "./bounds.js";
+import { byteCounter, checkBytes, checkCount } from "./size-limits.js";
 import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 

@@ -1,18 +1,21 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { existsSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import { structuredPatch } from "diff";
+import { replaceFile } from "../disk/whole-file.js";
 import { slashed } from "../formats/input/files.js";
 import { countLines } from "../formats/input/lines.js";
+import { utf16Of } from "../model/encoding.js";
+import { PacegateError } from "../model/error.js";
 
 /** The search for the shortest patch takes time by the square of its lines. Past so many, the whole file is replaced. */
 const MOST_EDITS = 2500;
 
-/** The path from the root of the file's repository, or outside one from the current folder. */
-function pathInRepository(file: string): string {
-  const real = realpathSync(file);
+/** The path from the root of the file's repository, or outside one from `cwd`. */
+function pathInRepository(cwd: string, file: string): string {
+  const real = realpathSync(resolve(cwd, file));
   let root = dirname(real);
   while (!existsSync(join(root, ".git")) && dirname(root) !== root) root = dirname(root);
-  const below = relative(existsSync(join(root, ".git")) ? root : realpathSync("."), real);
+  const below = relative(existsSync(join(root, ".git")) ? root : realpathSync(cwd), real);
   return slashed(below);
 }
 
@@ -23,11 +26,6 @@ function quotedPath(path: string): string {
   return `"${Buffer.from(path)
     .toString("latin1")
     .replace(/[^ -~]|["\\]/g, octal)}"`;
-}
-
-/** A unified diff that `git apply` takes from the repository's root. It is made of bytes, whatever the encoding. */
-export function patchOf(file: string, before: Buffer, after: Buffer): Buffer {
-  return patchAt(pathInRepository(file), before, after);
 }
 
 /** Every line of a text after a sign, in one piece. */
@@ -43,7 +41,8 @@ function wholeFile(before: string, after: string) {
   return { oldStart: 1, oldLines: old.count, newStart: 1, newLines: now.count, lines: [...old.lines, ...now.lines] };
 }
 
-export function patchAt(path: string, before: Buffer, after: Buffer): Buffer {
+/** A unified diff that `git apply` takes. `path` is from the repository's root. It works on bytes, so any encoding will do. */
+export function patchOf(path: string, before: Buffer, after: Buffer): Buffer {
   const [old, now] = [before.toString("latin1"), after.toString("latin1")];
   const patch = structuredPatch("", "", old, now, "", "", { context: 3, maxEditLength: MOST_EDITS });
   const hunks = patch?.hunks ?? [wholeFile(old, now)];
@@ -55,4 +54,32 @@ export function patchAt(path: string, before: Buffer, after: Buffer): Buffer {
   const head = [`--- ${quotedPath(`a/${path}`)}`, `+++ ${quotedPath(`b/${path}`)}`];
   // Both sides of the largest golden file are longer than a string can be.
   return Buffer.concat([...head, ...lines].map((line) => Buffer.from(`${line}\n`, "latin1")));
+}
+
+/** Where TensorRT-LLM's own script leaves its patch: beside the first of the results. */
+export function defaultPatchPath(cwd: string, [first = "."]: string[]): string {
+  const found = statSync(resolve(cwd, first), { throwIfNoEntry: false });
+  return join(found?.isDirectory() ? first : found?.isFile() ? dirname(first) : ".", "perf_patch.patch");
+}
+
+/** Returns false if there is nothing to change. A patch left by an earlier run is then removed, so that nobody applies it. */
+export function writePatch(
+  cwd: string,
+  to: string,
+  file: string,
+  { before, after }: { before: Buffer; after: Buffer },
+): boolean {
+  const path = resolve(cwd, to);
+  if (existsSync(path) && realpathSync(path) === realpathSync(resolve(cwd, file))) {
+    const message = "--patch names the patch to write, not the file to patch. To edit that, use `pacegate accept`.";
+    throw new PacegateError(message, { file });
+  }
+  if (before.equals(after)) {
+    if (existsSync(path) && statSync(path).isFile() && /^--- "?a\//.test(readFileSync(path, "latin1"))) rmSync(path);
+    return false;
+  }
+  if (utf16Of(before))
+    throw new PacegateError("git cannot patch UTF-16. Use `pacegate accept`, or save it as UTF-8.", { file });
+  replaceFile(to, patchOf(pathInRepository(cwd, file), before, after), cwd);
+  return true;
 }

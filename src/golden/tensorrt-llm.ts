@@ -1,11 +1,11 @@
 // Edits base_perf.csv cell by cell, so that order, quoting, line ends and tuned thresholds stay as they are.
 
-import { kindOf, rowsForDevice } from "../formats/gold/tensorrt-rows.js";
+import { kindOf, rowsForDevice } from "../formats/golden/tensorrt-llm.js";
 import { findLayout, parseDelimited } from "../formats/table/delimited.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
 import { paramOf } from "../model/names.js";
-import { checkCount } from "./bounds.js";
+import { checkCount } from "./size-limits.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 

@@ -11,7 +11,7 @@ export interface Update {
   current?: Measurement;
 }
 
-export interface EditContext {
+interface EditContext {
   file: string;
   /** The platform or device whose figures were judged. */
   machine?: string;

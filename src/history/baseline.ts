@@ -1,10 +1,11 @@
 // Which stored runs are the baseline.
 
 import { Ancestry, type AncestryOptions } from "../git/ancestry.js";
-import { inRepository, isShallow } from "../git/repository.js";
+import type { Git } from "../git/git.js";
+import type { Base } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { type Base, describeLine, type Line, type StoredRun, shortCommit } from "../model/history.js";
+import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { describeShards, missingShards, type Shard } from "../model/shard.js";
 import { closest } from "../model/suggest.js";
 import { listed, plural } from "../model/words.js";
@@ -12,28 +13,24 @@ import type { Store } from "../stores/store.js";
 import { type Entry, folderOf } from "./keys.js";
 import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
 
-/** Noise is learned from recent errors, so older runs add nothing. */
-export const DEFAULT_WINDOW = 100;
 /** Most histories have their window within this many commits, which spares walking a long one. */
 const NEAR = 1000;
 
-export interface BaselineOptions extends AncestryOptions {
+interface BaselineOptions extends AncestryOptions {
   /** How many commits' runs to take. */
   window?: number;
   /** Only this shard is being checked. */
   shard?: Shard;
 }
 
-export interface Baseline {
+interface StoredBaseline {
   /** One for each commit, oldest first. */
   runs: StoredRun[];
   base: Base;
-  /** What the shard that is being checked measured at the newest commit, if that was split alike. */
+  /** What the checked shard measured at the newest commit, if that commit had the same number of shards. */
   shard?: StoredRun;
-  /** Where the branch left its base. */
-  mergeBase?: string;
-  /** Why there is none, and what the store does hold. */
-  absent?: string;
+  /** The branch's merge base, if the newest of the runs is of an older commit. */
+  unrecordedBase?: string;
   warnings: string[];
 }
 
@@ -73,7 +70,7 @@ async function nearestCommits(
   while (found.length < wanted && (await ancestry.deepen()));
   // The base branch may have been merged into another, and fast-forwarded to it.
   if (found.length === 0) found = among(await ancestry.commits({ firstParent: false }));
-  if (!(await isShallow()) || (found.length > 0 && !ancestry.complaint)) return found;
+  if (!(await ancestry.git.isShallow()) || (found.length > 0 && !ancestry.complaint)) return found;
   const cut = `the checkout is shallow${ancestry.complaint ? ` and could not be deepened (${ancestry.complaint})` : ""}`;
   const advice = "Check out the whole history (fetch-depth: 0).";
   if (found.length === 0) throw new PacegateError(`no ancestor within reach has runs: ${cut}. ${advice}`);
@@ -82,8 +79,8 @@ async function nearestCommits(
   return found;
 }
 
-async function whyAbsent(store: Store, line: Line, entries: Entry[]): Promise<string> {
-  const start = `there is no baseline for ${describeLine(line)} in ${store.location}`;
+async function whyAbsent(store: Store, line: SuiteOnMachine, entries: Entry[]): Promise<string> {
+  const start = `there is no baseline for ${describeSuite(line)} in ${store.location}`;
   if (entries.length > 0) {
     const dropped = entries.length - withoutDropped(entries).length;
     const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
@@ -92,8 +89,8 @@ async function whyAbsent(store: Store, line: Line, entries: Entry[]): Promise<st
   const lines = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({ ...(runs[0] as Entry), runs }));
   if (lines.length === 0)
     return `${start}, which is empty or does not exist. If --store is right, \`pacegate record\` on the default branch starts one.`;
-  const held = lines.map((other) => `${describeLine(other)} (${plural(other.runs.length, "run")})`).sort();
-  const guess = (key: keyof Line, same: keyof Line) => {
+  const held = lines.map((other) => `${describeSuite(other)} (${plural(other.runs.length, "run")})`).sort();
+  const guess = (key: keyof SuiteOnMachine, same: keyof SuiteOnMachine) => {
     const names = lines.filter((other) => other[same] === line[same]).map((other) => other[key]);
     const name = closest(line[key], names) ?? (names.length === 1 ? names[0] : undefined);
     return name && ` Did you mean --${key} ${name}?`;
@@ -110,11 +107,17 @@ function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined)
   );
 }
 
-export async function findBaseline(store: Store, line: Line, options: BaselineOptions = {}): Promise<Baseline> {
-  const [entries, inside] = await Promise.all([listRuns(store, line), inRepository()]);
+export async function loadBaseline(
+  git: Git,
+  store: Store,
+  line: SuiteOnMachine,
+  options: BaselineOptions,
+): Promise<StoredBaseline> {
+  const [entries, inside] = await Promise.all([listRuns(store, line), git.inRepository()]);
   const held = groupBy(withoutDropped(entries), ({ commit }) => commit);
   const warnings: string[] = [];
-  const ancestry = inside && (held.size > 0 || options.base !== undefined) ? await Ancestry.find(options) : undefined;
+  const ancestry =
+    inside && (held.size > 0 || options.base !== undefined) ? await Ancestry.find(git, options) : undefined;
   let candidates: Candidates = inside ? [] : namedCommit(held, options.base);
   if (ancestry) candidates = await nearestCommits(ancestry, held, options, warnings);
 
@@ -128,7 +131,7 @@ export async function findBaseline(store: Store, line: Line, options: BaselineOp
     loaded.runs = more.runs;
     loaded.damaged.push(...more.damaged);
   }
-  // Nothing here is an ancestor, but a store that cannot be read at all is still no first run.
+  // No run is of an ancestor. A few are read anyway, so that a damaged store is not mistaken for a new one.
   if (candidates.length === 0) reportDamage(store, await loadRuns(store, [...held.values()].slice(0, 8).flat()));
   warnings.push(...reportDamage(store, loaded));
 
@@ -136,7 +139,7 @@ export async function findBaseline(store: Store, line: Line, options: BaselineOp
   const used = candidates.filter(([commit]) => sound.has(commit));
   const [commit, distance] = used[0] ?? [null, null];
   const base = { commit, distance, runs: used.length };
-  if (commit === null) return { runs: [], base, absent: await whyAbsent(store, line, entries), warnings };
+  if (commit === null) return { runs: [], base: { ...base, absent: await whyAbsent(store, line, entries) }, warnings };
   const newest = sound.get(commit) ?? [];
   checkShards(commit, newest, options.shard);
   const own = newest.filter(
@@ -147,7 +150,7 @@ export async function findBaseline(store: Store, line: Line, options: BaselineOp
     runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(),
     base,
     shard,
-    mergeBase: ancestry?.mergeBase,
+    unrecordedBase: distance && !ancestry?.onBase ? ancestry?.mergeBase : undefined,
     warnings,
   };
 }

@@ -1,7 +1,7 @@
 // Where a run lies in a store. The key says enough to choose, prune and drop runs without reading them.
 
 import { PacegateError } from "../model/error.js";
-import type { Line } from "../model/history.js";
+import type { SuiteOnMachine } from "../model/history.js";
 
 export const RUNS = "runs/";
 const RUN = ".json.gz";
@@ -10,7 +10,7 @@ const KEY = /^runs\/([^/]+)\/([^/]+)\/[0-9a-f]{2}\/([0-9a-f]{40}|[0-9a-f]{64})-(
 const LONGEST_SEGMENT = 200;
 
 /** A stored run, as a listing knows it. */
-export interface Entry extends Line {
+export interface Entry extends SuiteOnMachine {
   key: string;
   commit: string;
   /** Milliseconds since 1970. */
@@ -34,7 +34,7 @@ function nameIn(encoded: string): string {
 }
 
 /** The narrowest folder that holds every run of a line, or of a suite. */
-export function folderOf({ suite, machine }: Partial<Line>): string {
+export function folderOf({ suite, machine }: Partial<SuiteOnMachine>): string {
   if (suite === undefined) return RUNS;
   return `${RUNS}${segment(suite)}/${machine === undefined ? "" : `${segment(machine)}/`}`;
 }

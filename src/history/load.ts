@@ -3,7 +3,7 @@
 import { foldRepeats } from "../formats/repeats.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import type { Line, StoredRun } from "../model/history.js";
+import type { StoredRun, SuiteOnMachine } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import { plural } from "../model/words.js";
 import { type Store, storeError } from "../stores/store.js";
@@ -20,7 +20,7 @@ export interface Loaded {
 export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key < b.key ? -1 : 1);
 
 /** The runs of a line, or of every line that fits, in no order. */
-export async function listRuns(store: Store, line: Partial<Line> = {}): Promise<Entry[]> {
+export async function listRuns(store: Store, line: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
   const entries = entriesIn(await store.list(folderOf(line)));
   const wanted = line.machine?.normalize();
   return wanted === undefined ? entries : entries.filter(({ machine }) => machine === wanted);

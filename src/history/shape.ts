@@ -1,9 +1,9 @@
 // A checksum shows that a stored run is as it was written, but any program may have written it.
 
 import { isObject } from "../formats/input/json.js";
-import { MAX_NAME_LENGTH } from "../model/bounds.js";
 import { PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
+import { MAX_NAME_LENGTH } from "../model/size-limits.js";
 
 /** A list for each field, with null where a measurement lacks it: like next to like compresses best. */
 export type Columns = Record<string, unknown[]>;

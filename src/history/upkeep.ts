@@ -1,20 +1,21 @@
 // Dropping, restoring, pruning and copying stored runs.
 
+import type { Git } from "../git/git.js";
 import { alongMainline } from "../git/mainline.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { type Line, shortCommit } from "../model/history.js";
+import { type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { listed } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
-import { listChosen } from "./lines.js";
 import { byTime, listRuns, loadRuns, reportDamage, withoutDropped } from "./load.js";
+import { listChosen } from "./overview.js";
 
 /** Enough to keep few commits on a git branch, and little in memory. */
 const BATCH = 1000;
 
 /** The runs of a commit, or the one run, that a prefix names. */
-export async function runsNamed(store: Store, chosen: Partial<Line>, name: string): Promise<Entry[]> {
+export async function runsNamed(store: Store, chosen: Partial<SuiteOnMachine>, name: string): Promise<Entry[]> {
   const prefix = name.toLowerCase();
   if (!/^[0-9a-f]{4,}$/.test(prefix)) {
     throw new PacegateError(`"${name}" is not a commit or a run's id. \`pacegate history\` lists both.`);
@@ -38,14 +39,15 @@ export function restoreRuns(store: Store, entries: Entry[]): Promise<void> {
 
 /** Whole commits only, since half of a commit's shards would be worse than none, and never the base branch's newest. */
 export async function runsOlderThan(
+  git: Git,
   store: Store,
-  chosen: Partial<Line>,
+  chosen: Partial<SuiteOnMachine>,
   { olderThan, keep, base }: { olderThan: number; keep: number; base?: string },
 ): Promise<Entry[]> {
   const doomed: Entry[][] = [];
   for (const entries of groupBy((await listChosen(store, chosen)).sort(byTime), folderOf).values()) {
     const commits = [...new Set(withoutDropped(entries).map(({ commit }) => commit))];
-    const { ordered, unplaced } = await alongMainline(commits, base);
+    const { ordered, unplaced } = await alongMainline(git, commits, base);
     const placed = ordered.filter((commit) => !unplaced.has(commit));
     const kept = new Set([...ordered.slice(-keep), ...placed.slice(-keep)]);
     for (const entry of entries) if (entry.time >= olderThan) kept.add(entry.commit);
@@ -63,7 +65,7 @@ export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
 }
 
 /** Byte for byte. A damaged run is named and left behind. */
-export async function copyRuns(from: Store, to: Store, chosen: Partial<Line>) {
+export async function copyRuns(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
   const [entries, there] = await Promise.all([listChosen(from, chosen), listRuns(to, chosen)]);
   if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);
   const held = new Set(there.map(({ key }) => key));

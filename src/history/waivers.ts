@@ -1,16 +1,21 @@
-// Waivers in a store: one immutable object each.
+// Waivers in a store: one immutable object each, and the changes that each covers.
 
 import { createHash } from "node:crypto";
+import type { Git } from "../git/git.js";
+import { changesOf } from "../judge/steps.js";
+import type { Change, Timeline, Waiver } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
+import { matches } from "../model/names.js";
+import type { Policy } from "../model/policy.js";
 import { withoutSecrets } from "../model/secrets.js";
-import type { Waiver } from "../model/timeline.js";
+import { MIN_DRIFT } from "../stats/drift.js";
 import type { Store } from "../stores/store.js";
 
 const VERSION = 1;
 const WAIVERS = "waivers/";
 const KEY = /^waivers\/([0-9a-f]{40}|[0-9a-f]{64})-[0-9a-f]{16}\.json$/;
 
-export interface StoredWaiver extends Waiver {
+interface StoredWaiver extends Waiver {
   key: string;
 }
 
@@ -69,4 +74,46 @@ export async function copyWaivers(from: Store, to: Store): Promise<number> {
   const wanted = (await waiverKeys(from)).filter((key) => !held.has(key));
   if (wanted.length > 0) await to.put(await from.get(wanted));
   return wanted.length;
+}
+
+/** Noise may place a step this many runs from its cause. */
+const MARGIN = 2;
+
+/** The index of the first of `commits` that is `commit` or descends from it, or -1. */
+async function firstHolding(git: Git, commits: string[], commit: string): Promise<number> {
+  if (commits.includes(commit) || !(await git.inRepository())) return commits.indexOf(commit);
+  const found = await git.ask(["rev-list", "--ancestry-path", "--ignore-missing", "--stdin"], {
+    input: `${commits.join("\n")}\n^${commit}\n`,
+    env: { GIT_NO_LAZY_FETCH: "1" },
+  });
+  const descendants = new Set(found?.split("\n"));
+  return commits.findIndex((candidate) => descendants.has(candidate));
+}
+
+function covers(change: Change, from: number, to: number, waived: number): boolean {
+  const margin = change.exact ? 0 : MARGIN;
+  if (waived <= Math.max(0, from - margin) || waived > to + margin) return false;
+  if (change.kind === "step") return true;
+  // Drift that continues after its waiver is reported again.
+  return (Math.abs(change.change ?? 1) * (to - waived)) / (to - from) < MIN_DRIFT;
+}
+
+export async function changesWithWaivers(
+  git: Git,
+  timeline: Timeline,
+  waivers: Waiver[],
+  policy?: Policy,
+): Promise<Change[]> {
+  const changes = changesOf(timeline, policy);
+  const commits = timeline.commits.map(({ commit }) => commit);
+  const places = new Map(commits.map((commit, at) => [commit, at]));
+  for (const waiver of waivers) {
+    const { suite = "*", benchmark = "*" } = waiver;
+    const named = changes.filter((change) => matches(suite, change.suite) && matches(benchmark, change.benchmark));
+    const waived = named.length > 0 ? await firstHolding(git, commits, waiver.commit) : -1;
+    for (const change of named) {
+      if (covers(change, places.get(change.from) ?? 0, places.get(change.commit) ?? 0, waived)) change.waived = waiver;
+    }
+  }
+  return changes;
 }

@@ -1,4 +1,4 @@
-import { type Comparison, VERDICTS, type Verdict } from "../model/comparison.js";
+import { type Comparison, type Notice, noticesOf, VERDICTS, type Verdict, withNotices } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
 import { listed, quoted, unknownDirection } from "../model/words.js";
@@ -10,10 +10,6 @@ import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
-
-export type { CompareInput };
-
-export const NO_BASELINE = "there is no baseline yet, so nothing was compared.";
 
 function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   const unknown = failOn.find((verdict) => !VERDICTS.includes(verdict));
@@ -35,31 +31,35 @@ export function compare(input: CompareInput): Comparison {
   const golden = baseline.at(-1)?.golden;
   const failOn = failOnOf(policy.failOn ?? golden?.failOn);
   const rules = new Rules(policy);
-  const warnings: string[] = [];
+  const unmatched: string[] = [];
   const paired = policy.method === "paired";
   if (paired) checkPaired(baseline, current, policy);
   // Paired baseline runs are all of one commit, so a missing benchmark is removed if any of them holds it.
-  const series = matchSeries(baseline, current, rules, warnings, { keepRetired: paired });
+  const series = matchSeries(baseline, current, rules, unmatched, { keepRetired: paired });
   const { tally, unlike, suite } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
   const { rows, gated, verdicts, undirected, doubtful, stillLearning } = tally;
   const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
-  if (directionAdvice) warnings.push(directionAdvice);
-  if (!policy.partial) warnings.push(...explainUnmatched(series));
-  if (unlike) warnings.push(`the two sides did not run alike: ${unlike}. A slowdown is at worst suspect.`);
+  if (!policy.partial) unmatched.push(...explainUnmatched(series));
+  const notices = noticesOf("unmatched", unmatched);
+  const notice = (kind: Notice["kind"], message: string) => notices.push({ kind, message });
+  if (directionAdvice) notice("unknown-direction", directionAdvice);
+  if (unlike)
+    notice("different-environment", `the two sides did not run alike: ${unlike}. A slowdown is at worst suspect.`);
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
-    warnings.push("the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
+    notice("golden", "the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }
   if (!paired && current.length > 1 && doubtful.size > 0) {
-    warnings.push(
+    notice(
+      "repeat",
       `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,
     );
   }
-  if (baseline.length === 0) warnings.push(NO_BASELINE);
+  if (baseline.length === 0) notice("no-baseline", "there is no baseline yet, so nothing was compared.");
   // A partial run with no baseline lacks some benchmarks, so a rule that matches nothing is not reported.
-  if (!policy.partial || baseline.length > 0) warnings.push(...rules.warnings());
+  if (!policy.partial || baseline.length > 0) notices.push(...rules.unused());
 
   const failedForCause = verdicts.has("failed") && failOn.includes("failed");
   const advice =
@@ -75,8 +75,8 @@ export function compare(input: CompareInput): Comparison {
     rerun: suiteInDoubt || doubtful.size > 0,
     overall: { worse: overallWorse(gated), ...overall },
     failOn,
-    warnings,
-    ...(noVerdict && { noVerdict }),
+    ...withNotices({}, notices),
+    ...noVerdict,
     ...(doubtful.size > 0 && !suiteInDoubt && { runAgain: [...doubtful] }),
     ...(stillLearning > 0 && { learning: stillLearning }),
     ...(pattern && { pattern }),

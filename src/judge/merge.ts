@@ -1,8 +1,13 @@
-import { type Comparison, VERDICTS } from "../model/comparison.js";
-import { overallWorse } from "./outcome.js";
+// Several comparisons as one.
+
+import { type Comparison, isSlow, type Notice, type Row, VERDICTS, withNotices } from "../model/comparison.js";
+import { IdentityMap } from "../model/names.js";
+import { outcomeOf, overallWorse } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 
 const OUTCOMES = ["fail", "warn", "pass"] as const;
+
+const isGated = ({ verdict }: Row) => verdict !== "ungated" && verdict !== "failed";
 
 /** Several suites' or cases' comparisons as one, which is as bad as the worst of them. */
 export function mergeComparisons(parts: { suite: string; comparison: Comparison }[]): Comparison {
@@ -12,16 +17,21 @@ export function mergeComparisons(parts: { suite: string; comparison: Comparison 
   const rows = parts.flatMap(({ suite, comparison }) =>
     comparison.rows.map((row) => (several ? { suite, ...row } : row)),
   );
-  const named = (suite: string, text: string) => (several && !/^rule \d/.test(text) ? `${suite}: ${text}` : text);
+  const named = (suite: string, text: string) => (several ? `${suite}: ${text}` : text);
   const overalls = all.map(({ overall }) => overall).filter(({ verdict }) => verdict !== "ungated");
   const [worst] = overalls.sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
   const doubtful = all.filter(({ rerun }) => rerun);
-  // A rule is idle only if it matches nothing in any part.
-  const counts = (warning: string) =>
-    !/^rule \d/.test(warning) || all.every(({ warnings }) => warnings.includes(warning));
+  const notices = parts.flatMap(({ suite, comparison }) =>
+    comparison.notices.flatMap((notice): Notice[] => {
+      if (notice.kind !== "unused-rule") return [{ ...notice, message: named(suite, notice.message) }];
+      // A rule is unused only if it matches nothing in any part.
+      return all.every((part) => part.notices.some(({ rule }) => rule === notice.rule)) ? [notice] : [];
+    }),
+  );
   const stuck = parts.find(({ comparison }) => comparison.noVerdict);
   const optional = {
     noVerdict: stuck && named(stuck.suite, stuck.comparison.noVerdict ?? ""),
+    noVerdictCause: stuck?.comparison.noVerdictCause,
     pattern: findPattern(rows),
     environment: all.find(({ environment }) => environment)?.environment,
     runAgain:
@@ -37,15 +47,55 @@ export function mergeComparisons(parts: { suite: string; comparison: Comparison 
     overall: {
       verdict: "ungated",
       ...worst,
-      worse: overallWorse(rows.filter(({ verdict }) => verdict !== "ungated" && verdict !== "failed")),
+      worse: overallWorse(rows.filter(isGated)),
     },
     failOn: [...new Set(all.flatMap(({ failOn }) => failOn))],
-    warnings: [
-      ...new Set(
-        parts.flatMap(({ suite, comparison }) => comparison.warnings.filter(counts).map((text) => named(suite, text))),
-      ),
-    ],
+    ...withNotices({}, notices),
     ...Object.fromEntries(Object.entries(optional).filter(([, value]) => value)),
+    rows,
+  };
+}
+
+/**
+ * Lets a later measurement overrule single rows of an earlier comparison, and works out the outcome again.
+ * A row that the later one could not compare, such as one that it lists as added, keeps its earlier verdict.
+ */
+export function replaceRows(earlier: Comparison, later: Comparison): Comparison {
+  const decided = new IdentityMap<Row[]>();
+  for (const row of later.rows.filter(({ verdict }) => !["added", "removed", "ungated"].includes(verdict))) {
+    decided.set(row, [...(decided.get(row) ?? []), row]);
+  }
+  const kept: Row[] = [];
+  const rows = earlier.rows.map((row) => {
+    const fresh = decided.get(row)?.find(({ suite = row.suite }) => suite === (row.suite ?? suite));
+    // A benchmark that failed once is not mended by another run's figure.
+    if (fresh && row.verdict !== "failed") return { ...(row.suite && { suite: row.suite }), ...fresh };
+    kept.push(row);
+    return row;
+  });
+  if (kept.length === rows.length) return withNotices(earlier, [...earlier.notices, ...later.notices]);
+
+  const judged = kept.filter((row) => isGated(row) && row.baseline !== null && row.current !== null);
+  // The verdict on the suite as a whole stands for as long as any of the rows that it was made from do.
+  const { overall } = judged.length > 0 ? earlier : later;
+  const verdicts = new Set(rows.map(({ verdict }) => verdict));
+  if (isSlow(overall)) verdicts.add(overall.verdict);
+  const inDoubt = kept.filter(
+    ({ benchmark, verdict }) => verdict === "suspect" && earlier.runAgain?.includes(benchmark),
+  );
+  const suiteInDoubt = [later, ...(judged.length > 0 ? [earlier] : [])].some((one) => one.rerun && !one.runAgain);
+  const runAgain = [...new Set([...inDoubt.map(({ benchmark }) => benchmark), ...(later.runAgain ?? [])])];
+  return {
+    outcome: outcomeOf(verdicts, earlier.failOn),
+    rerun: suiteInDoubt || runAgain.length > 0,
+    overall: { ...overall, worse: overallWorse(rows.filter(isGated)) },
+    failOn: earlier.failOn,
+    ...withNotices({}, [...earlier.notices, ...later.notices]),
+    runAgain: suiteInDoubt || runAgain.length === 0 ? undefined : runAgain,
+    learning: Math.min(earlier.learning ?? 0, judged.length) || undefined,
+    pattern: findPattern(rows),
+    environment: judged.length > 0 ? earlier.environment : later.environment,
+    base: earlier.base,
     rows,
   };
 }

@@ -38,19 +38,33 @@ interface VerdictBasis {
 }
 
 /** Returns why no verdict is possible, or undefined. */
-export function whyNoVerdict({ baseline, series, gated, failedForCause, advice }: VerdictBasis): string | undefined {
+export function whyNoVerdict({
+  baseline,
+  series,
+  gated,
+  failedForCause,
+  advice,
+}: VerdictBasis): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
   if (failedForCause) return undefined;
   if (!series.some(({ current }) => current.some((measurement) => figureOf(measurement) !== undefined))) {
-    return "nothing was measured: the results hold no usable figure. Check that the benchmark ran to its end.";
+    return {
+      noVerdictCause: "nothing-measured",
+      noVerdict: "nothing was measured: the results hold no usable figure. Check that the benchmark ran to its end.",
+    };
   }
   if (gated > 0 || baseline.length === 0) return undefined;
   if (!series.some(({ current, past }) => current.length > 0 && past.some(Boolean))) {
     const [before, after] = [baseline.at(-1)?.measurements[0], series[0]?.subject].map(example);
-    return (
-      `no benchmark in common: the baseline has ${before}, and the results have ${after}. ` +
-      "Check that these are the right files, and for a history the right --suite. If a column changes from run to run, pass it to --note; " +
-      "if names changed, add a rename rule."
-    );
+    return {
+      noVerdictCause: "nothing-in-common",
+      noVerdict:
+        `no benchmark in common: the baseline has ${before}, and the results have ${after}. ` +
+        "Check that these are the right files, and for a history the right --suite. If a column changes from run to run, pass it to --note; " +
+        "if names changed, add a rename rule.",
+    };
   }
-  return `nothing is gated: ${advice ?? "each row is a side figure, is ignored, or cannot be compared. `pacegate read` shows the figures, and a rule with `gate: true` gates one."}`;
+  return {
+    noVerdictCause: "nothing-gated",
+    noVerdict: `nothing is gated: ${advice ?? "each row is a side figure, is ignored, or cannot be compared. `pacegate read` shows the figures, and a rule with `gate: true` gates one."}`,
+  };
 }

@@ -1,5 +1,6 @@
 // Resolves the policy and its rules into the settings for one measurement.
 
+import type { Notice } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { type Identity, matches, paramOf, wildcards } from "../model/names.js";
 import { type Amount, METHODS, type Policy, type Rule, SENSITIVITIES } from "../model/policy.js";
@@ -105,12 +106,13 @@ export class Rules {
     return { benchmark: measurement.benchmark, metric: measurement.metric, [field]: name };
   }
 
-  warnings(): string[] {
-    return this.rules.flatMap((rule, index) =>
-      this.used.has(rule)
-        ? []
-        : `rule ${index + 1} (${describe(rule)}) matches nothing. A pattern must match the whole name, with * for any ` +
-          "text, and an amount must be in the figure's kind of unit; `pacegate read` shows both.",
-    );
+  /** A notice for each rule that has matched nothing so far. */
+  unused(): Notice[] {
+    return this.rules.flatMap((rule, index): Notice[] => {
+      const message =
+        `rule ${index + 1} (${describe(rule)}) matches nothing. A pattern must match the whole name, with * for any ` +
+        "text, and an amount must be in the figure's kind of unit; `pacegate read` shows both.";
+      return this.used.has(rule) ? [] : [{ kind: "unused-rule", message, rule: index }];
+    });
   }
 }

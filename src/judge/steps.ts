@@ -1,9 +1,9 @@
 // Turns a history into one track for each series, and finds each track's lasting changes: steps and drift.
 
+import type { Change, Step, Timeline, Track } from "../model/analyses/timeline.js";
 import { worseBy } from "../model/comparison.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
-import type { Change, Step, Timeline, Track } from "../model/timeline.js";
 import { changePoints, logScale, surroundings } from "../stats/change-points.js";
 import { driftsIn } from "../stats/drift.js";
 import { median } from "../stats/quantiles.js";

@@ -1,14 +1,13 @@
 // Finds the commit that made a benchmark slower, with paired runs against a good commit.
 
-import { askGit, git } from "../git/git.js";
+import type { Git } from "../git/git.js";
 import type { Row } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
 import type { Case } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
-import type { Site } from "./bench.js";
 import { type BisectOptions, type Probe, Search, TRIES } from "./probes.js";
-import { checkPaths } from "./worktrees.js";
+import type { RunContext } from "./runner.js";
 
 export interface Bisection {
   /** The first slow commit that could be measured. */
@@ -25,13 +24,13 @@ export interface Bisection {
 }
 
 /** From the good commit to the bad, along first parents where those lead there. */
-async function pathBetween(good: string, bad: string): Promise<string[]> {
-  if (good === bad || (await askGit(["merge-base", good, bad])) !== good) {
+async function pathBetween(git: Git, good: string, bad: string): Promise<string[]> {
+  if (good === bad || (await git.ask(["merge-base", good, bad])) !== good) {
     throw new PacegateError(
       `${shortCommit(good)} is not an ancestor of ${shortCommit(bad)}. Name the older, faster commit first.`,
     );
   }
-  const lines = (await git(["rev-list", "--parents", "--ancestry-path", `${good}..${bad}`])).split("\n");
+  const lines = (await git.output(["rev-list", "--parents", "--ancestry-path", `${good}..${bad}`])).split("\n");
   const parents = new Map(lines.map((line) => [line.split(" ")[0], line.split(" ").slice(1)]));
   const path = [bad];
   while (path[0] !== good) path.unshift(parents.get(path[0])?.find((one) => one === good || parents.has(one)) ?? good);
@@ -39,15 +38,15 @@ async function pathBetween(good: string, bad: string): Promise<string[]> {
 }
 
 export async function bisect(
+  git: Git,
   cases: Case[],
-  site: Site,
+  context: RunContext,
   good: string,
   bad: string,
   options: BisectOptions,
 ): Promise<Bisection> {
-  await checkPaths(cases);
-  const path = await pathBetween(good, bad);
-  const search = new Search(site, options);
+  const path = await pathBetween(git, good, bad);
+  const search = new Search(context, options);
   const broken = new Set<string>();
   try {
     const target = await search.confirmEnds(cases, good, bad);
@@ -67,7 +66,7 @@ export async function bisect(
       // One unlucky probe misleads a whole search, so its answer is measured afresh.
       const evidence = await search.evidence(target, fast, slow);
       if (evidence?.verdict === "regressed") {
-        const subject = await git(["log", "-1", "--format=%s", slow]);
+        const subject = await git.output(["log", "-1", "--format=%s", slow]);
         const candidates = [...between(), slow];
         return { commit: slow, subject, candidates, parent: fast, evidence, ends: target.row, probes: search.probes };
       }

@@ -4,13 +4,13 @@ import { escapePath, globSync } from "tinyglobby";
 import { slashed } from "../formats/input/files.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { matches, nameOf } from "../model/names.js";
+import { matches } from "../model/names.js";
 import type { Shard } from "../model/shard.js";
 import { closest } from "../model/suggest.js";
-import type { Case, Params, Suite } from "../model/suite.js";
+import { type Case, type Params, type Suite, suffixOf } from "../model/suite.js";
 import { listed, quoted } from "../model/words.js";
 
-export interface Selection {
+interface Selection {
   /** Patterns. With neither these nor tags, every suite is chosen. */
   suites?: string[];
   tags?: string[];
@@ -45,11 +45,6 @@ function paramsOf({ matrix = {} }: Suite, root: string): Params[] {
   );
 }
 
-/** What a case's parameters add to a name. */
-export function suffixOf(params: Params): string {
-  return Object.keys(params).length > 0 ? ` ${nameOf(params)}` : "";
-}
-
 export function casesOf(suiteName: string, suite: Suite, root: string): Case[] {
   const cases = paramsOf(suite, root).map((params) => ({
     name: suiteName + suffixOf(params),
@@ -68,11 +63,13 @@ export function casesOf(suiteName: string, suite: Suite, root: string): Case[] {
 }
 
 function checkFits(kind: string, patterns: string[], names: string[]): void {
-  const stray = patterns.find((pattern) => !names.some((name) => matches(pattern, name)));
-  if (stray === undefined) return;
-  const guess = closest(stray, names);
+  const unknown = patterns.find((pattern) => !names.some((name) => matches(pattern, name)));
+  if (unknown === undefined) return;
+  const guess = closest(unknown, names);
   const known = names.length > 0 ? `There are ${listed([...new Set(names)], 20)}.` : "There are none.";
-  throw new PacegateError(`there is no ${kind} ${quoted(stray)}. ${guess ? `Did you mean ${quoted(guess)}?` : known}`);
+  throw new PacegateError(
+    `there is no ${kind} ${quoted(unknown)}. ${guess ? `Did you mean ${quoted(guess)}?` : known}`,
+  );
 }
 
 /** The names of the suites that any of the names or tags choose. */
@@ -90,8 +87,8 @@ export function selectCases(suites: Record<string, Suite>, root: string, selecti
   const cases = selectSuites(suites, selection).flatMap((name) => casesOf(name, suites[name] as Suite, root));
   const patterns = selection.cases ?? [];
   const fits = (pattern: string, { name }: Case) => matches(`* ${pattern} *`, ` ${name} `);
-  const stray = patterns.find((pattern) => !cases.some((one) => fits(pattern, one)));
-  if (stray) throw new PacegateError(`no case fits ${quoted(stray)}. \`pacegate run --list\` lists them.`);
+  const unknown = patterns.find((pattern) => !cases.some((one) => fits(pattern, one)));
+  if (unknown) throw new PacegateError(`no case fits ${quoted(unknown)}. \`pacegate run --list\` lists them.`);
   return patterns.length > 0 ? cases.filter((one) => patterns.some((pattern) => fits(pattern, one))) : cases;
 }
 

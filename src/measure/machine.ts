@@ -3,24 +3,24 @@
 import { execFile } from "node:child_process";
 import { arch, cpus, platform, totalmem } from "node:os";
 import { TIMING_SWITCHES } from "../model/environment.js";
+import type { Variables } from "../model/workspace.js";
 
 type Facts = Record<string, string>;
-type Variables = Record<string, string | undefined>;
 
-export interface Gpu {
+interface Gpu {
   model: string;
   driver?: string;
   uuid?: string;
 }
 
-function ask(program: string, args: string[]): Promise<string> {
+function ask(program: string, args: string[], env: Variables): Promise<string> {
   return new Promise((resolve) =>
-    execFile(program, args, { timeout: 20_000 }, (error, stdout) => resolve(error ? "" : stdout)),
+    execFile(program, args, { env, timeout: 20_000 }, (error, stdout) => resolve(error ? "" : stdout)),
   );
 }
 
-async function nvidiaGpus(): Promise<Gpu[]> {
-  const table = await ask("nvidia-smi", ["--query-gpu=name,driver_version,uuid", "--format=csv,noheader"]);
+async function nvidiaGpus(env: Variables): Promise<Gpu[]> {
+  const table = await ask("nvidia-smi", ["--query-gpu=name,driver_version,uuid", "--format=csv,noheader"], env);
   return table.split("\n").flatMap((line) => {
     const [model, driver, uuid] = line.split(",").map((cell) => cell.trim());
     return model && driver ? { model, driver, uuid } : [];
@@ -28,9 +28,9 @@ async function nvidiaGpus(): Promise<Gpu[]> {
 }
 
 /** Newer versions wrap the list in `gpu_data`, and older ones call the version `driver_version`. */
-async function amdGpus(): Promise<Gpu[]> {
+async function amdGpus(env: Variables): Promise<Gpu[]> {
   type Entry = { asic?: { market_name?: string }; driver?: { version?: string; driver_version?: string } };
-  const text = await ask("amd-smi", ["static", "--asic", "--driver", "--json"]);
+  const text = await ask("amd-smi", ["static", "--asic", "--driver", "--json"], env);
   try {
     const document: Entry[] | { gpu_data: Entry[] } = JSON.parse(text.slice(text.search(/^[[{]/m)));
     return (Array.isArray(document) ? document : document.gpu_data).flatMap(({ asic, driver }) =>
@@ -41,8 +41,8 @@ async function amdGpus(): Promise<Gpu[]> {
   }
 }
 
-export async function findGpus(): Promise<Gpu[]> {
-  return (await Promise.all([nvidiaGpus(), amdGpus()])).flat();
+export async function findGpus(env: Variables): Promise<Gpu[]> {
+  return (await Promise.all([nvidiaGpus(env), amdGpus(env)])).flat();
 }
 
 function visible(gpus: Gpu[], variables: Variables): Gpu[] {

@@ -9,9 +9,8 @@ import { shortCommit } from "../model/history.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { Bench, type Site } from "./bench.js";
-import { failureOf } from "./failure.js";
-import { checkPaths, Worktrees } from "./worktrees.js";
+import { CaseRunner, failureOf, type RunContext } from "./runner.js";
+import { Worktrees } from "./worktrees.js";
 
 /** Seconds of measuring, builds apart. */
 export const DEFAULT_BUDGET = 300;
@@ -26,14 +25,14 @@ export class Pairs {
 
   constructor(
     private readonly one: Case,
-    private readonly benches: Record<"baseline" | "current", Bench>,
+    private readonly runners: Record<"baseline" | "current", CaseRunner>,
     private readonly signal?: AbortSignal,
   ) {}
 
   /** Builds both sides, and throws the suite's warm-up runs away. */
   async prepare(): Promise<void> {
     for (const side of this.warm ? [] : (["baseline", "current"] as const)) {
-      const run = await this.benches[side].measure(this.one, { warmup: this.one.suite.warmup, repeat: 0 });
+      const run = await this.runners[side].measure(this.one, { warmup: this.one.suite.warmup, repeat: 0 });
       if (failureOf(run)) this.failure ??= { side, run };
     }
     this.warm = true;
@@ -43,7 +42,7 @@ export class Pairs {
     const pair: Partial<Record<"baseline" | "current", Run>> = {};
     // In a fixed order, one side would always have the warmer cache.
     for (const side of Math.random() < 0.5 ? (["baseline", "current"] as const) : (["current", "baseline"] as const)) {
-      const run = await this.benches[side].measure(this.one, {});
+      const run = await this.runners[side].measure(this.one, {});
       if (this.signal?.aborted) return;
       if (failureOf(run) && this.failure?.side !== "baseline") this.failure = { side, run };
       pair[side] = run;
@@ -69,35 +68,35 @@ export class Pairs {
   }
 }
 
-export interface PairedOptions {
+interface PairedOptions {
   policy: Policy;
   budget?: number;
   failFast?: boolean;
   onPair?(one: Case, pairs: number, unsettled: number): void;
 }
 
-export function benchAt(site: Site, root: string, name: string): Bench {
-  return new Bench({ ...site, root, output: join(site.output, name) });
+export function runnerAt(context: RunContext, root: string, name: string): CaseRunner {
+  return new CaseRunner({ ...context, root, output: join(context.output, name) });
 }
 
 /** Each case has an equal share of the time that is left. */
 export async function runPaired(
   cases: Case[],
-  site: Site,
+  context: RunContext,
   commits: { baseline: string; current: string },
   options: PairedOptions,
 ) {
-  await checkPaths(cases);
-  const trees = new Worktrees(site.root);
-  const made: Bench[] = [];
+  const trees = new Worktrees(context);
+  const made: CaseRunner[] = [];
   const parts: { suite: string; comparison: Comparison; pairs: Pairs }[] = [];
   const policy = { ...options.policy, shares: cases.length };
   let left = options.budget ?? DEFAULT_BUDGET;
   try {
-    for (const side of ["baseline", "current"] as const) made.push(benchAt(site, await trees.add(commits[side]), side));
-    const [baseline, current] = made as [Bench, Bench];
+    for (const side of ["baseline", "current"] as const)
+      made.push(runnerAt(context, await trees.add(commits[side]), side));
+    const [baseline, current] = made as [CaseRunner, CaseRunner];
     for (const [at, one] of cases.entries()) {
-      const pairs = new Pairs(one, { baseline, current }, site.signal);
+      const pairs = new Pairs(one, { baseline, current }, context.signal);
       await pairs.prepare();
       const start = performance.now();
       await pairs.until(
@@ -109,7 +108,7 @@ export async function runPaired(
         left / (cases.length - at),
       );
       left -= (performance.now() - start) / 1000;
-      const failure = site.signal?.aborted ? undefined : pairs.failure;
+      const failure = context.signal?.aborted ? undefined : pairs.failure;
       if (failure?.side === "baseline") {
         throw new PacegateError(
           `${one.name} cannot be measured at ${shortCommit(commits.baseline)}: ${failureOf(failure.run)}\n` +
@@ -120,13 +119,13 @@ export async function runPaired(
         const alone = compare({ baseline: [{ measurements: [] }], current: [failure.run], policy: options.policy });
         parts.push({ suite: one.suiteName, comparison: alone, pairs });
       } else if (pairs.current.length > 0) parts.push({ suite: one.suiteName, comparison: pairs.judge(policy), pairs });
-      if (site.signal?.aborted || (failure && options.failFast)) break;
+      if (context.signal?.aborted || (failure && options.failFast)) break;
     }
   } finally {
-    for (const bench of made) await bench.tearDown();
+    for (const runner of made) await runner.tearDown();
     await trees.close();
   }
-  const warnings = made.flatMap((bench) => [...bench.warnings]);
+  const warnings = made.flatMap((runner) => [...runner.warnings]);
   return {
     comparison: parts.length > 0 ? mergeComparisons(parts) : undefined,
     pairs: parts.map(({ pairs }) => pairs),

@@ -7,9 +7,8 @@ import { matches } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import type { Case } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
-import type { Bench, Site } from "./bench.js";
-import { failureOf } from "./failure.js";
-import { benchAt, Pairs } from "./paired.js";
+import { Pairs, runnerAt } from "./paired.js";
+import { type CaseRunner, failureOf, type RunContext } from "./runner.js";
 import { Worktrees } from "./worktrees.js";
 
 /** Seconds of measuring for each commit. */
@@ -49,30 +48,30 @@ function sameRow(wanted: Row, rows: Row[]): Row | undefined {
 export class Search {
   readonly probes: Probe[] = [];
   private readonly trees: Worktrees;
-  private readonly open = new Map<string, { bench: Bench; root: string }>();
+  private readonly open = new Map<string, { runner: CaseRunner; root: string }>();
   private readonly budget: number;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: RunContext,
     private readonly options: BisectOptions,
   ) {
-    this.trees = new Worktrees(site.root);
+    this.trees = new Worktrees(context);
     this.budget = options.budget ?? DEFAULT_BUDGET;
   }
 
-  private async benchOf(commit: string): Promise<Bench> {
+  private async runnerOf(commit: string): Promise<CaseRunner> {
     const root = this.open.get(commit)?.root ?? (await this.trees.add(commit));
-    const bench = this.open.get(commit)?.bench ?? benchAt(this.site, root, shortCommit(commit));
-    this.open.set(commit, { bench, root });
-    return bench;
+    const runner = this.open.get(commit)?.runner ?? runnerAt(this.context, root, shortCommit(commit));
+    this.open.set(commit, { runner, root });
+    return runner;
   }
 
   /** A build can take gigabytes, so only those that will be measured again stay. */
   async closeAllBut(...kept: string[]): Promise<void> {
-    for (const [commit, { bench, root }] of this.open) {
+    for (const [commit, { runner, root }] of this.open) {
       if (kept.includes(commit)) continue;
       this.open.delete(commit);
-      await bench.tearDown();
+      await runner.tearDown();
       await this.trees.remove(root);
     }
   }
@@ -92,12 +91,12 @@ export class Search {
   ) {
     const pairs = new Pairs(
       one,
-      { baseline: await this.benchOf(old), current: await this.benchOf(commit) },
-      this.site.signal,
+      { baseline: await this.runnerOf(old), current: await this.runnerOf(commit) },
+      this.context.signal,
     );
     const rowsNow = () => pairs.judge({ ...this.options.policy, shares }).rows;
     await pairs.until(() => settled(rowsNow()), this.budget * tries);
-    if (this.site.signal?.aborted) throw new PacegateError("interrupted before the commit was found.");
+    this.context.signal?.throwIfAborted();
     const failure = pairs.failure && failureOf(pairs.failure.run);
     if (pairs.failure?.side === "baseline") {
       throw new PacegateError(

@@ -1,21 +1,24 @@
 // One command of a case, with its output in the case's log.
 
-import { spawn } from "node:child_process";
+import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../model/error.js";
+import spawn from "cross-spawn";
+import stripAnsi from "strip-ansi";
+import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
+import type { Variables } from "../model/workspace.js";
 import { endTree, MARK } from "./process-tree.js";
 import type { Invocation } from "./template.js";
 
 const TAIL_BYTES = 4096;
 const [TAIL_LINES, TAIL_LENGTH] = [8, 600];
 
-export interface JobOptions {
+export interface ProcessOptions {
   cwd: string;
-  env: Record<string, string>;
+  env: Variables;
   log: string;
   /** A file that gets standard output too. */
   capture?: string;
@@ -24,28 +27,37 @@ export interface JobOptions {
   signal?: AbortSignal;
 }
 
-export interface Ending {
+export interface Exit {
   seconds: number;
   /** "exited with 3", "timed out after 60 s". Absent if it went well. */
   fault?: string;
 }
 
-export interface Job {
+export interface Subprocess {
   /** Settles when the command itself ends. What it left running goes on until `stop`. */
-  ended: Promise<Ending>;
+  ended: Promise<Exit>;
   stop(): Promise<void>;
 }
 
-export function startJob(
+/** Some arguments are refused at once, such as a line break for a batch file on Windows. */
+function spawnOrExplain(file: string, args: string[], options: SpawnOptions): ChildProcess {
+  try {
+    return spawn(file, args, options);
+  } catch (error) {
+    throw new PacegateError(`could not start ${file} (${messageOf(error)}). Change its arguments.`);
+  }
+}
+
+export function startProcess(
   { file, args, verbatim }: Invocation,
-  { cwd, env, log, capture, timeout, signal }: JobOptions,
-): Job {
+  { cwd, env, log, capture, timeout, signal }: ProcessOptions,
+): Subprocess {
   const mark = randomUUID();
   const [logged, captured] = [openSync(log, "a"), capture === undefined ? undefined : openSync(capture, "w")];
   const start = performance.now();
-  const child = spawn(file, args, {
+  const child = spawnOrExplain(file, args, {
     cwd,
-    env: { ...process.env, PWD: cwd, ...env, [MARK]: `${process.env[MARK] ?? ""} ${mark}`.trim() },
+    env: { ...env, PWD: cwd, [MARK]: `${env[MARK] ?? ""} ${mark}`.trim() },
     stdio: ["ignore", captured === undefined ? logged : "pipe", logged],
     // A group of its own, so that all of it can be ended.
     detached: process.platform !== "win32",
@@ -79,7 +91,7 @@ export function startJob(
   signal?.addEventListener("abort", interrupt);
   if (signal?.aborted) interrupt();
 
-  const ended = new Promise<Ending>((resolve) => {
+  const ended = new Promise<Exit>((resolve) => {
     const end = (fault?: string) => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", interrupt);
@@ -95,15 +107,15 @@ export function startJob(
   return { ended, stop: () => stop() };
 }
 
-export async function runJob(invocation: Invocation, options: JobOptions): Promise<Ending> {
-  const job = startJob(invocation, options);
-  const ending = await job.ended;
-  await job.stop();
+export async function runProcess(invocation: Invocation, options: ProcessOptions): Promise<Exit> {
+  const child = startProcess(invocation, options);
+  const ending = await child.ended;
+  await child.stop();
   return ending;
 }
 
 /** A heading in the log. */
-export function note(log: string, text: string): void {
+export function logHeading(log: string, text: string): void {
   appendFileSync(log, `--- pacegate: ${text}\n`);
 }
 
@@ -126,8 +138,7 @@ export function tailOf(log: string): string {
       .toString()
       .split(/^--- pacegate: .*\n/m)
       .at(-1) ?? "";
-  const lines = text
-    .replace(/\x1b\[[\d;]*[A-Za-z]/g, "")
+  const lines = stripAnsi(text)
     .split(/[\r\n]+/)
     .filter((line) => line.trim());
   const tail = withoutSecrets(lines.slice(-TAIL_LINES).join("\n"));

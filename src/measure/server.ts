@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Params, Server } from "../model/suite.js";
-import { type Job, type JobOptions, note, readFrom, startJob, tailOf } from "./process.js";
-import { fill, invocationOf } from "./template.js";
+import { fill, type Params, type Server } from "../model/suite.js";
+import { logHeading, type ProcessOptions, readFrom, type Subprocess, startProcess, tailOf } from "./process.js";
+import { invocationOf } from "./template.js";
 
-export interface Serving extends Pick<Job, "stop"> {
+export interface RunningServer extends Pick<Subprocess, "stop"> {
   /** How it died, if it has. */
   crash(): string | undefined;
 }
@@ -34,25 +34,29 @@ function watcher(log: string, text: string): () => boolean {
 }
 
 /** A server that is ready, or else why it is not. */
-export async function startServer(server: Server, params: Params, options: JobOptions): Promise<Serving | string> {
+export async function startServer(
+  server: Server,
+  params: Params,
+  options: ProcessOptions,
+): Promise<RunningServer | string> {
   const [ready, timeout] = [fill(server.ready, params), server.timeout ?? DEFAULT_TIMEOUT];
   const isAddress = /^https?:\/\//.test(ready);
   // One left from an earlier job would be measured in this one's place.
   if (isAddress && (await answers(ready))) return `something answers at ${ready} already. Stop it, or use another port`;
-  note(options.log, "server");
+  logHeading(options.log, "server");
   const isReady = isAddress ? () => answers(ready) : watcher(options.log, ready);
-  const job = startJob(invocationOf(server.command, params), { ...options, timeout: undefined });
+  const child = startProcess(invocationOf(server.command, params), { ...options, timeout: undefined });
   const describe = (what: string) => [`the server ${what}`, tailOf(options.log)].filter(Boolean).join(": ");
   let [fault, cause]: (string | undefined)[] = [];
   // One that exits with 0 may have put itself in the background.
-  void job.ended.then((ending) => {
+  void child.ended.then((ending) => {
     fault = ending.fault;
   });
   for (const deadline = Date.now() + timeout * 1000; !fault && !cause; await sleep(POLL_MS)) {
-    if (await isReady()) return { stop: job.stop, crash: () => fault && describe(`${fault} during the case`) };
+    if (await isReady()) return { stop: child.stop, crash: () => fault && describe(`${fault} during the case`) };
     if (options.signal?.aborted) cause = "was interrupted";
     else if (Date.now() > deadline) cause = `was not ready in ${timeout} s`;
   }
-  await job.stop();
+  await child.stop();
   return describe(cause ?? `${fault} before it was ready`);
 }

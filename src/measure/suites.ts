@@ -1,12 +1,9 @@
 // Runs cases one after another, and gathers each suite's results.
 
-import { foldRepeats } from "../formats/repeats.js";
-import { groupBy } from "../model/group.js";
 import type { Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { Bench, type Site, variablesOf } from "./bench.js";
-import { failedRun, failureOf } from "./failure.js";
 import { describeMachine, findGpus } from "./machine.js";
+import { CaseRunner, failedRun, failureOf, type RunContext, variablesOf } from "./runner.js";
 
 export interface CaseResult {
   one: Case;
@@ -23,8 +20,8 @@ export interface RunOptions {
 }
 
 /** An interrupted case is left out, and the finished ones are kept. */
-export async function runCases(cases: Case[], site: Site, { failFast, onStart, onEnd }: RunOptions = {}) {
-  const [bench, gpus] = [new Bench(site), await findGpus()];
+export async function runCases(cases: Case[], context: RunContext, { failFast, onStart, onEnd }: RunOptions = {}) {
+  const [runner, gpus] = [new CaseRunner(context), await findGpus(context.env)];
   const results: CaseResult[] = [];
   const expected = ({ suiteName }: Case) => {
     const alike = results.filter(({ one }) => one.suiteName === suiteName);
@@ -35,32 +32,27 @@ export async function runCases(cases: Case[], site: Site, { failFast, onStart, o
     for (const [at, one] of cases.entries()) {
       onStart?.(one, at, at > 0 ? cases.slice(at).reduce((sum, next) => sum + expected(next), 0) : undefined);
       const start = performance.now();
-      const { measurements, environment } = await bench.measure(one);
-      if (site.signal?.aborted) break;
-      // The harness may spell the hardware in its own way, and a failed case has no word from it.
-      const machine = describeMachine(gpus, { ...process.env, ...variablesOf(one) });
+      const { measurements, environment } = await runner.measure(one);
+      if (context.signal?.aborted) break;
+      // Our description of the hardware wins: a harness may spell it differently, and a failed case reports none.
+      const machine = describeMachine(gpus, { ...context.env, ...variablesOf(one) });
       const run = {
         measurements,
-        environment: { ...environment, ...machine, ...site.options.env, ...one.suite.read?.env },
+        environment: { ...environment, ...machine, ...one.suite.read?.env },
       };
-      const result = { one, run, seconds: (performance.now() - start) / 1000, log: bench.logOf(one) };
+      const result = { one, run, seconds: (performance.now() - start) / 1000, log: runner.logOf(one) };
       results.push(result);
       onEnd?.(result, at);
       if (failFast && failureOf(run)) break;
     }
   } finally {
-    await bench.tearDown();
+    await runner.tearDown();
   }
-  const talkative = new Set(
-    results.filter(({ one, run }) => !bench.silent.has(one) && !failureOf(run)).map(({ one }) => one.suiteName),
+  const printing = new Set(
+    results.filter(({ one, run }) => !runner.silent.has(one) && !failureOf(run)).map(({ one }) => one.suiteName),
   );
-  for (const { one, run } of results.filter(({ one }) => bench.silent.has(one) && talkative.has(one.suiteName))) {
+  for (const { one, run } of results.filter(({ one }) => runner.silent.has(one) && printing.has(one.suiteName))) {
     run.measurements = failedRun(one, "wrote no results, where the suite's other cases did").measurements;
   }
-  return { results, warnings: [...bench.warnings] };
-}
-
-export function runsBySuite(results: CaseResult[]): Map<string, Run> {
-  const suites = [...groupBy(results, ({ one }) => one.suiteName)];
-  return new Map(suites.map(([suite, own]) => [suite, foldRepeats(own.map(({ run }) => run))]));
+  return { results, warnings: [...runner.warnings] };
 }

@@ -1,28 +1,13 @@
 // Puts a case's parameters into commands and paths. A parameter is always text, and never shell.
 
 import { existsSync } from "node:fs";
-import type { CommandLine, Params } from "../model/suite.js";
-import { inCmd, startable } from "./windows.js";
-
-/** Not `${name}`, which is the shell's. */
-const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
+import { type CommandLine, fill, type Params, PLACEHOLDER } from "../model/suite.js";
 
 export interface Invocation {
   file: string;
   args: string[];
   /** Windows must not quote the arguments again. */
   verbatim?: boolean;
-}
-
-export function placeholdersIn(template: CommandLine | undefined): string[] {
-  return [template ?? []].flat().flatMap((text) => [...text.matchAll(PLACEHOLDER)].map(([, name]) => name ?? ""));
-}
-
-/** Braces round any other word are left as they are. */
-export function fill(template: string, params: Params, escaped = (text: string) => text): string {
-  return template.replace(PLACEHOLDER, (whole, name: string) =>
-    Object.hasOwn(params, name) ? escaped(params[name] ?? "") : whole,
-  );
 }
 
 export function variableFor(param: string): string {
@@ -71,7 +56,7 @@ function referring(script: string, params: Params, windows: boolean): string {
 export function invocationOf(command: CommandLine, params: Params, platform = process.platform): Invocation {
   if (typeof command !== "string") {
     const [file = "", ...args] = command.map((word) => fill(word, params));
-    return platform === "win32" ? startable({ file, args }) : { file, args };
+    return { file, args };
   }
   const script = referring(command, params, platform === "win32");
   if (platform === "win32") {
@@ -79,7 +64,8 @@ export function invocationOf(command: CommandLine, params: Params, platform = pr
       .trim()
       .split(/\s*\n\s*/)
       .join(" && ");
-    return inCmd(line);
+    // /v:on makes cmd expand the `!NAME!` references, which it does only after it has parsed the line.
+    return { file: process.env.ComSpec ?? "cmd.exe", args: ["/d", "/v:on", "/s", "/c", `"${line}"`], verbatim: true };
   }
   // Without pipefail, `benchmark | tee log` would hide a crash.
   if (existsSync("/bin/bash")) return { file: "/bin/bash", args: ["-e", "-o", "pipefail", "-c", script] };

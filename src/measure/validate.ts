@@ -1,37 +1,35 @@
 // Finds the mistakes in the cases before any of them has used a GPU's time.
 
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { formatsFor } from "../formats/registry.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import type { ReadOptions } from "../model/options.js";
 import { closest } from "../model/suggest.js";
-import type { Case } from "../model/suite.js";
+import { type Case, fill, placeholdersIn } from "../model/suite.js";
 import { quoted } from "../model/words.js";
-import { goldenPath, readGolden } from "./golden.js";
-import { fill, placeholdersIn, variableFor } from "./template.js";
+import { variableFor } from "./template.js";
 
 const MOST_MISTAKES = 20;
 
-function strayPlaceholders({ suite, params }: Case): string[] {
+function unknownPlaceholders({ suite, params }: Case): string[] {
   const { command, setup, teardown, server, cwd, results, golden, env = {}, matrix } = suite;
   const names = Array.isArray(matrix) ? matrix.flatMap(Object.keys) : Object.keys(params);
-  const strays = (templates: Parameters<typeof placeholdersIn>[0][]) =>
+  const unknown = (templates: Parameters<typeof placeholdersIn>[0][]) =>
     templates.flatMap(placeholdersIn).filter((name) => !Object.hasOwn(params, name));
   // A command may have braces of its own, as awk's `{print}`.
-  const likely = strays([command, setup, teardown, server?.command, Object.values(env)]).filter((name) =>
+  const likely = unknown([command, setup, teardown, server?.command, Object.values(env)]).filter((name) =>
     closest(name, names),
   );
-  return [...strays([cwd, results, golden, server?.ready]), ...likely].map((name) => {
+  return [...unknown([cwd, results, golden, server?.ready]), ...likely].map((name) => {
     const guess = closest(name, Object.keys(params));
     return `{${name}} is not one of its parameters.${guess ? ` Did you mean {${guess}}?` : ""}`;
   });
 }
 
-async function mistakesIn(one: Case, root: string, options: ReadOptions): Promise<string[]> {
+async function mistakesIn(one: Case, root: string, check: (one: Case) => Promise<unknown>): Promise<string[]> {
   const { suite, params } = one;
-  const mistakes = strayPlaceholders(one);
+  const mistakes = unknownPlaceholders(one);
   if (mistakes.length > 0) return mistakes;
   if ([suite.command].flat().join("").trim() === "") mistakes.push("its command is empty.");
   for (const [variable, names] of groupBy(Object.keys(params), variableFor)) {
@@ -42,12 +40,8 @@ async function mistakesIn(one: Case, root: string, options: ReadOptions): Promis
     mistakes.push(`its folder ${quoted(cwd, 200)} does not exist.`);
   }
   try {
-    formatsFor({ ...options, ...suite.read });
-    const golden = goldenPath(one, root);
-    if (golden !== undefined && existsSync(golden)) await readGolden(one, golden, options);
-    else if (golden !== undefined) {
-      mistakes.push(`its golden file ${golden} does not exist. Check the path, or write it with \`pacegate accept\`.`);
-    }
+    formatsFor(suite.read ?? {});
+    await check(one);
   } catch (error) {
     if (!(error instanceof PacegateError)) throw error;
     mistakes.push(messageOf(error));
@@ -55,10 +49,15 @@ async function mistakesIn(one: Case, root: string, options: ReadOptions): Promis
   return mistakes;
 }
 
-export async function validateCases(cases: Case[], root: string, options: ReadOptions): Promise<void> {
+/** Reports every mistake at once. `check` makes any further test of a case, and throws if it fails. */
+export async function validateCases(
+  cases: Case[],
+  root: string,
+  check: (one: Case) => Promise<unknown>,
+): Promise<void> {
   const mistakes: string[] = [];
   for (const one of cases) {
-    mistakes.push(...(await mistakesIn(one, root, options)).map((mistake) => `${one.name}: ${mistake}`));
+    mistakes.push(...(await mistakesIn(one, root, check)).map((mistake) => `${one.name}: ${mistake}`));
   }
   if (mistakes.length === 0) return;
   const more = mistakes.length > MOST_MISTAKES ? [`and ${mistakes.length - MOST_MISTAKES} more`] : [];

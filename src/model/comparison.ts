@@ -1,5 +1,4 @@
-import type { Base } from "./history.js";
-import type { Direction } from "./run.js";
+import type { Direction } from "./units.js";
 
 /** In the order that reports list them. */
 export const VERDICTS = [
@@ -65,6 +64,50 @@ export interface Pattern {
   suspect?: true;
 }
 
+/** The stored history that a comparison was made against. */
+export interface Base {
+  /** The newest commit with runs. Null if there is no baseline yet. */
+  commit: string | null;
+  /** How many commits it lies back from the merge base. */
+  distance: number | null;
+  /** How many commits' runs were used. */
+  runs: number;
+  /** Why there is no baseline, and what the store does hold. */
+  absent?: string;
+}
+
+/** A warning that a program can act on without reading its text. */
+export interface Notice {
+  kind:
+    | "input"
+    | "history"
+    | "no-baseline"
+    | "unmatched"
+    | "unknown-direction"
+    | "different-environment"
+    | "golden"
+    | "repeat"
+    | "slow-on-base"
+    | "unused-rule"
+    | "run";
+  message: string;
+  /** For "unused-rule": the rule's index in the policy. */
+  rule?: number;
+}
+
+export function noticesOf(kind: Notice["kind"], messages: string[]): Notice[] {
+  return messages.map((message) => ({ kind, message }));
+}
+
+/** The comparison with these notices in place of its own, each once. */
+export function withNotices<T extends object>(
+  comparison: T,
+  all: Notice[],
+): T & Pick<Comparison, "notices" | "warnings"> {
+  const notices = [...new Map(all.map((notice) => [notice.message, notice])).values()];
+  return { ...comparison, warnings: notices.map(({ message }) => message), notices };
+}
+
 export interface Comparison {
   outcome: "pass" | "warn" | "fail";
   /** A second run would settle a suspect row. */
@@ -78,7 +121,9 @@ export interface Comparison {
     reason?: string;
     noise?: number;
   };
+  /** The messages of `notices`. */
   warnings: string[];
+  notices: Notice[];
   /** The verdicts that fail the gate. */
   failOn: Verdict[];
   pattern?: Pattern;
@@ -86,6 +131,7 @@ export interface Comparison {
   environment?: Difference[];
   /** Why nothing could be judged. The outcome is then "fail", and the command exits with 2. */
   noVerdict?: string;
+  noVerdictCause?: "nothing-measured" | "nothing-in-common" | "nothing-gated";
   /** The stored history that `check` used. */
   base?: Base;
   /** How many rows have too short a past to learn from, and so the wide fail limit. */

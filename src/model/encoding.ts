@@ -1,6 +1,6 @@
-import { isAscii, isUtf8, transcode } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 
-/** PowerShell and Excel write UTF-16, with or without a byte-order mark. */
+/** PowerShell and Excel write UTF-16. Without a byte-order mark, it shows as a zero in every other byte. */
 export function utf16Of(head: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   const [a, b, c, d] = head;
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
@@ -8,14 +8,13 @@ export function utf16Of(head: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   return undefined;
 }
 
-/** UTF-8, but Windows-1252 for each line that is not: one stray byte must not garble every `µs`. */
+/**
+ * Decodes UTF-8, and reads each line that is not valid UTF-8 as Windows-1252.
+ * Choosing one encoding for the whole file would let one stray byte garble every `µs`.
+ */
 export function decodeBytes(bytes: Uint8Array): string {
-  // TextDecoder takes a few times as long, and for ASCII twice the memory.
-  if (isAscii(bytes)) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
-  if (isUtf8(bytes))
-    return transcode(bytes, "utf8", "utf16le")
-      .toString("utf16le")
-      .replace(/^\ufeff/, "");
+  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+  // Halving at a line end finds a few bad lines in a large file far sooner than testing every line.
   const middle = bytes.length >> 1;
   const cut = bytes.lastIndexOf(0x0a, middle - 1) + 1 || bytes.indexOf(0x0a, middle) + 1;
   if (cut > 0 && cut < bytes.length) return decodeBytes(bytes.subarray(0, cut)) + decodeBytes(bytes.subarray(cut));

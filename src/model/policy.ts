@@ -1,5 +1,7 @@
-import type { Verdict } from "./comparison.js";
+import { VERDICTS, type Verdict } from "./comparison.js";
 import { PacegateError } from "./error.js";
+import { closest } from "./suggest.js";
+import { formatWorse } from "./words.js";
 
 /** A number in the metric's base unit, or text with a unit of its own: "5 us", "2 GiB". */
 export type Amount = number | string;
@@ -63,4 +65,22 @@ export function parseLimit(written: string | number): number {
   }
   const [percent, ratio] = number < 1 ? [tidy(number * 100), tidy(1 + number)] : [number, number];
   throw new PacegateError(`the limit ${written} is ambiguous. Write ${percent}% or ${ratio}x.`);
+}
+
+/** Warns of a limit such as 115%, which in github-action-benchmark means 15% worse and here means 2.15x. */
+export function limitWarnings(written: string): string[] {
+  const worse = parseLimit(written);
+  if (!written.trim().endsWith("%") || worse <= 1 || worse >= 2) return [];
+  return [`${written} worse is ${formatWorse(worse)} the time. For ${written} of the baseline, write ${worse}x.`];
+}
+
+/** Reads `regressed,failed`, or `none`. */
+export function parseVerdicts(written: string): Verdict[] {
+  if (written.trim() === "none") return [];
+  return written.split(",").map((word) => {
+    const verdict = VERDICTS.find((name) => name === word.trim().toLowerCase());
+    if (verdict) return verdict;
+    const guess = closest(word, VERDICTS);
+    throw new PacegateError(guess ? `did you mean ${guess}?` : `write none, or some of ${VERDICTS.join(",")}.`);
+  });
 }

@@ -1,8 +1,9 @@
 import type { Golden, Limit } from "./golden.js";
 import type { Shard } from "./shard.js";
+import type { Direction } from "./units.js";
 import { quoted } from "./words.js";
 
-export type Direction = "lower" | "higher" | "unknown";
+export type { Direction };
 
 /** One figure of one benchmark. */
 export interface Measurement {

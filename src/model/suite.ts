@@ -1,4 +1,6 @@
-import type { ReadOptions } from "./options.js";
+import { nameOf } from "./names.js";
+import type { ReadOptions } from "./reading.js";
+import type { Measurement } from "./run.js";
 
 /** Text for a shell, or a program and its arguments. `{name}` stands for a parameter. */
 export type CommandLine = string | string[];
@@ -49,6 +51,36 @@ export interface Case {
   suiteName: string;
   suite: Suite;
   params: Params;
+}
+
+/** `{name}`, but not `${name}`, which belongs to the shell. */
+export const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
+
+export function placeholdersIn(template: CommandLine | undefined): string[] {
+  return [template ?? []].flat().flatMap((text) => [...text.matchAll(PLACEHOLDER)].map(([, name]) => name ?? ""));
+}
+
+/** Replaces each `{name}` by that parameter. Braces around any other word are left as they are. */
+export function fill(template: string, params: Params, escaped = (text: string) => text): string {
+  return template.replace(PLACEHOLDER, (whole, name: string) =>
+    Object.hasOwn(params, name) ? escaped(params[name] ?? "") : whole,
+  );
+}
+
+/** What a case's parameters add to a name: ` model=aquila tp=2`. */
+export function suffixOf(params: Params): string {
+  return Object.keys(params).length > 0 ? ` ${nameOf(params)}` : "";
+}
+
+/** A harness uses the same names in every case, so the case's parameters are added to tell them apart. */
+export function withCaseParams<Named extends Pick<Measurement, "benchmark" | "params">>(
+  { params }: Case,
+  measurement: Named,
+): Named {
+  const suffix = suffixOf(params);
+  if (measurement.benchmark.endsWith(suffix)) return measurement;
+  const own = measurement.params ?? { name: measurement.benchmark };
+  return { ...measurement, benchmark: measurement.benchmark + suffix, params: { ...params, ...own } };
 }
 
 export const COMMENT_MODES = ["always", "moved", "never"] as const;

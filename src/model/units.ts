@@ -1,4 +1,4 @@
-import type { Direction } from "./run.js";
+export type Direction = "lower" | "higher" | "unknown";
 
 /** A written unit, reduced to its base: `value * scale` is in `base`. */
 export interface Unit {

@@ -1,10 +1,10 @@
 // Benchmark names come from untrusted files. These functions keep such text from acting as markup or commands.
 
+import { codePoint } from "../model/output.js";
+
 /** Control codes, line and paragraph separators, and the marks that reorder text. */
 const INVISIBLE = /[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 const NAMED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-
-const codePoint = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 /** The text as one line with control codes spelt out. It also escapes `##[` and `##vso[`, which CI runners obey. */
 export function visible(text: string): string {
@@ -16,14 +16,6 @@ export function visible(text: string): string {
 /** Escapes a leading `::`, which GitHub's runner would treat as a workflow command. */
 export function notACommand(line: string): string {
   return line.trimStart().startsWith("::") ? line.replace("::", "\\::") : line;
-}
-
-/** JSON that parses to the same value, and is safe to print. */
-export function inertJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#\w{0,12}\[)/g,
-    codePoint,
-  );
 }
 
 /** Escapes Markdown prose. A backslash does not stop mentions, references or emoji, so they get a word joiner. */

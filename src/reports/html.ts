@@ -2,8 +2,9 @@
 
 import baseStyle from "inline:base.css";
 import { createHash } from "node:crypto";
+import { inertJson } from "../model/output.js";
 import { type Chart, svgOf, themeStyle } from "./charts/svg.js";
-import { inertJson, markupText } from "./escape.js";
+import { markupText } from "./escape.js";
 
 export interface Page {
   title: string;

@@ -1,7 +1,7 @@
 // Shortens the names of benchmarks and files to what tells them apart.
 
+import type { SideBySideRow } from "../model/analyses/side-by-side.js";
 import { namePart, paramOf, paramOrder } from "../model/names.js";
-import type { SideBySideRow } from "../model/side-by-side.js";
 
 /** With more varying parameters than this, a table shows names instead of a column for each. */
 const MAX_PARAM_COLUMNS = 12;

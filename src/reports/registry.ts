@@ -1,18 +1,81 @@
+// Every report that can be saved as a file, by what it shows and by the file's extension.
+
+import { extname } from "node:path";
+import type { RankReport } from "../model/analyses/ranks.js";
+import type { SideBySide } from "../model/analyses/side-by-side.js";
+import type { HistoryReport } from "../model/analyses/timeline.js";
+import { PacegateError } from "../model/error.js";
+import type { CommitLinks } from "../model/history.js";
+import { type Content, jsonDocument } from "../model/output.js";
 import { markdownReport } from "./comparison/markdown.js";
 import { terminalReport } from "./comparison/terminal.js";
-import { jsonReport } from "./json.js";
-import type { ComparisonReport } from "./report.js";
+import type { ExpertReport } from "./experts/view.js";
+import type { ComparisonReport, PdfOptions } from "./report.js";
 
-/** A file's content, either whole or as a sequence of chunks. */
-export type Content = string | Uint8Array | Iterable<string>;
+export interface RenderOptions extends PdfOptions {
+  /** Lists every row, unchanged ones included. */
+  all?: boolean;
+  /** Where the dashboard links its commits to. */
+  links?: CommitLinks;
+}
 
-/** The reports of a comparison, by the extension that `--out` picks them with. */
-export const COMPARISON_REPORTS: Record<string, (report: ComparisonReport) => Content | Promise<Content>> = {
-  ".md": markdownReport,
-  ".json": ({ comparison }) => jsonReport(comparison),
-  ".txt": (report) => terminalReport(report),
-  ".xml": async ({ comparison }) => (await import("./comparison/junit.js")).junitReport(comparison),
-  ".html": async (report) => (await import("./comparison/html.js")).comparisonHtml(report),
-  ".svg": async (report) => (await import("./comparison/print.js")).comparisonSvg(report),
-  ".pdf": async (report) => (await import("./comparison/print.js")).comparisonPdf(report),
+interface Subjects {
+  comparison: ComparisonReport;
+  history: HistoryReport;
+  "side-by-side": SideBySide;
+  experts: ExpertReport;
+  ranks: RankReport;
+}
+
+type Kind = keyof Subjects;
+export type Subject = { [K in Kind]: Subjects[K] & { kind: K } }[Kind];
+type Renderer<T> = (subject: T, options: RenderOptions) => Content | Promise<Content>;
+
+const json = (subject: object) => jsonDocument({ ...subject, kind: undefined });
+
+/** The larger ones are loaded only when they are asked for. */
+export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
+  comparison: {
+    ".md": (report, { all }) => markdownReport({ ...report, all }),
+    ".json": ({ comparison }) => jsonDocument(comparison),
+    ".txt": (report, { all }) => terminalReport({ ...report, all }),
+    ".xml": async ({ comparison }) => (await import("./comparison/junit.js")).junitReport(comparison),
+    ".html": async (report, { all }) => (await import("./comparison/html.js")).comparisonHtml({ ...report, all }),
+    ".svg": async (report, { all }) => (await import("./comparison/print.js")).comparisonSvg({ ...report, all }),
+    ".pdf": async (report, pdf) =>
+      (await import("./comparison/print.js")).comparisonPdf({ ...report, all: pdf.all, pdf }),
+  },
+  history: {
+    ".html": async (history, { links }) => (await import("./dashboard/html.js")).dashboardHtml(history, links),
+    ".csv": async ({ runs }) => (await import("./history/export.js")).historyCsv(runs),
+    ".jsonl": async ({ runs }) => (await import("./history/export.js")).historyJsonLines(runs),
+  },
+  "side-by-side": {
+    ".pdf": async (files, pdf) => (await import("./side-by-side/print.js")).sideBySidePdf(files, pdf),
+    ".html": async (files) => (await import("./side-by-side/html.js")).sideBySideHtml(files),
+    ".svg": async (files) => (await import("./side-by-side/print.js")).sideBySideSvg(files),
+  },
+  experts: {
+    ".html": async (report) => (await import("./experts/html.js")).expertsHtml(report),
+    ".svg": async (report) => (await import("./experts/svg.js")).expertsSvg(report),
+    ".json": json,
+  },
+  ranks: {
+    ".html": async (report, { all = false }) => (await import("./ranks/html.js")).ranksHtml(report, all),
+    ".svg": async (report, { all = false }) => (await import("./ranks/svg.js")).ranksSvg(report, all),
+    ".json": json,
+  },
 };
+
+/** The entry of a table that a file's extension picks. `name` may also be the extension alone: `md` or `.md`. */
+export function byExtension<T>(name: string, table: Record<string, T>): T {
+  const entry = table[(extname(name) || `.${name.replace(/^\./, "")}`).toLowerCase()];
+  if (entry) return entry;
+  throw new PacegateError(`the extension picks the report. Use one of ${Object.keys(table).join(", ")}.`, {
+    file: name,
+  });
+}
+
+export async function renderReport(subject: Subject, name: string, options: RenderOptions = {}): Promise<Content> {
+  return byExtension(name, REPORTS[subject.kind] as Record<string, Renderer<Subject>>)(subject, options);
+}

@@ -1,7 +1,7 @@
 // What `read` and `run` show: the figures, and how each file was understood.
 
+import type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "../model/reading.js";
 import type { Measurement } from "../model/run.js";
-import type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "../model/source.js";
 import { plural } from "../model/words.js";
 import { valueCell } from "./comparison/wording.js";
 import { notACommand, visible } from "./escape.js";

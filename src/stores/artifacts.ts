@@ -4,8 +4,8 @@ import { HttpError } from "../http/reply.js";
 import { unzip } from "../http/zip.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
+import { parseArtifactsAddress } from "../model/store-address.js";
 import { MOST_BYTES, RecordedArtifacts } from "./artifacts-github.js";
-import { parseArtifactsSpec } from "./artifacts-spec.js";
 import { openFolderStore } from "./folder.js";
 import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
 
@@ -36,7 +36,7 @@ class ArtifactsStore implements Store {
     readonly location: string,
     private readonly repository: string,
     private readonly artifacts: RecordedArtifacts,
-    private readonly outbox?: string,
+    private readonly options: StoreOptions,
   ) {}
 
   async list(folder: string): Promise<string[]> {
@@ -78,14 +78,15 @@ class ArtifactsStore implements Store {
     const path = this.artifacts.workflowPath;
     const refusal = (cause: string) =>
       storeError(this.location, `is written only by the pacegate action in ${path} on the default branch, ${cause}`);
-    if (this.outbox === undefined) throw refusal("which uploads it. To record from here, name another --store.");
+    const { outbox, env } = this.options;
+    if (outbox === undefined) throw refusal("which uploads it. To record from here, name another --store.");
     await this.window();
     const { default_branch } = await this.artifacts.repository();
-    const running = process.env.GITHUB_WORKFLOW_REF;
+    const running = env.GITHUB_WORKFLOW_REF;
     if (running !== `${this.repository}/${path}@refs/heads/${default_branch}`) {
       throw refusal(`and this is ${running || "no workflow"}. Record there, or write artifacts:NAME@WORKFLOW.yml.`);
     }
-    return openFolderStore(this.outbox, { writing: true });
+    return openFolderStore(outbox, { ...this.options, writing: true });
   }
 
   private window(): Promise<Objects> {
@@ -102,7 +103,7 @@ class ArtifactsStore implements Store {
       const zip = await this.artifacts.download(id);
       const wanted = (path: string) => KEY.test(path) && !merged.has(path);
       try {
-        const files = zip ? unzip(zip, { mostBytes: MOST_BYTES, mostFiles: MOST_FILES, wanted }) : [];
+        const files = zip ? await unzip(zip, { mostBytes: MOST_BYTES, mostFiles: MOST_FILES, wanted }) : [];
         for (const [key, bytes] of files) merged.set(key, bytes);
       } catch (error) {
         throw new Error(`${messageOf(error)}. Delete artifact ${id}, and the ones before it are read instead.`);
@@ -112,9 +113,9 @@ class ArtifactsStore implements Store {
   }
 }
 
-export function openArtifactsStore(spec: string, { outbox }: StoreOptions = {}): Store {
-  const { name, workflow } = parseArtifactsSpec(spec);
-  const { GITHUB_API_URL, GITHUB_REPOSITORY: repository = "", GITHUB_TOKEN: token } = process.env;
+export function openArtifactsStore(spec: string, options: StoreOptions): Store {
+  const { name, workflow } = parseArtifactsAddress(spec);
+  const { GITHUB_API_URL, GITHUB_REPOSITORY: repository = "", GITHUB_TOKEN: token } = options.env;
   if (!/^[\w.-]+\/[\w.-]+$/.test(repository))
     throw storeError(
       spec,
@@ -123,5 +124,5 @@ export function openArtifactsStore(spec: string, { outbox }: StoreOptions = {}):
   if (!token) throw storeError(spec, "needs GITHUB_TOKEN. Set it to a token with `actions: read`.");
   const api = GITHUB_API_URL || "https://api.github.com";
   const artifacts = new RecordedArtifacts({ api, repository, token }, name, workflow);
-  return new ArtifactsStore(spec, repository, artifacts, outbox);
+  return new ArtifactsStore(spec, repository, artifacts, options);
 }

@@ -13,9 +13,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, messageOf } from "../model/error.js";
-import { type Objects, type Store, storeError } from "./store.js";
-
-export const DEFAULT_FOLDER = ".pacegate";
+import { DEFAULT_FOLDER } from "../model/store-address.js";
+import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
 
 function keysBelow(root: string, folder: string): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -43,11 +42,10 @@ function create(path: string, bytes: Uint8Array): void {
 }
 
 class FolderStore implements Store {
-  private readonly root: string;
-
-  constructor(readonly location: string) {
-    this.root = resolve(location);
-  }
+  constructor(
+    readonly location: string,
+    private readonly root: string,
+  ) {}
 
   private attempt<T>(verb: string, action: () => T): T {
     try {
@@ -96,13 +94,14 @@ class FolderStore implements Store {
   }
 }
 
-export function openFolderStore(path: string, { writing = false } = {}): Store {
+export function openFolderStore(path: string, { cwd, writing }: StoreOptions): Store {
+  const root = resolve(cwd, path);
   if (writing) {
     try {
-      mkdirSync(dirname(resolve(path)), { recursive: true });
+      mkdirSync(dirname(root), { recursive: true });
     } catch (error) {
       throw storeError(path, `cannot be created (${messageOf(error)}). Check the path and the disk.`);
     }
   }
-  return new FolderStore(path);
+  return new FolderStore(path, root);
 }

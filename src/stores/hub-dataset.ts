@@ -1,6 +1,7 @@
 import type { CommitOperation } from "@huggingface/hub";
 import { HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
+import type { Variables } from "../model/workspace.js";
 import { whole } from "./store.js";
 
 /** Another commit came first. */
@@ -8,15 +9,20 @@ export class LostRace extends Error {}
 
 /** The Hub's calls for one revision of a dataset. Paths are from the dataset's root. */
 export class HubDataset {
-  readonly #endpoint = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
-  readonly #token = process.env.HF_TOKEN;
-  readonly #http = new HttpClient({ base: this.#endpoint, token: this.#token });
+  readonly #endpoint: string;
+  readonly #token?: string;
+  readonly #http: HttpClient;
   readonly #listedSizes = new Map<string, number>();
 
   constructor(
     readonly name: string,
     readonly revision: string,
-  ) {}
+    env: Variables,
+  ) {
+    this.#endpoint = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
+    this.#token = env.HF_TOKEN;
+    this.#http = new HttpClient({ base: this.#endpoint, token: this.#token });
+  }
 
   async list(folder: string): Promise<string[]> {
     const paths: string[] = [];

@@ -1,5 +1,5 @@
 import type { CommitOperation } from "@huggingface/hub";
-import { mapInParallel } from "../http/parallel.js";
+import pMap from "p-map";
 import { HttpError } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
 import { messageOf } from "../model/error.js";
@@ -13,11 +13,11 @@ const MOST_RACES = 40;
 const MOST_FAILURES = 3;
 
 /** `hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]`, with HF_TOKEN and HF_ENDPOINT. A `/` in the branch is `%2F`. */
-export async function openHubStore(spec: string, { progress }: StoreOptions = {}): Promise<Store> {
+export async function openHubStore(spec: string, { env, progress }: StoreOptions): Promise<Store> {
   const [, name, revision = "main", path] = SPEC.exec(spec) ?? [];
   if (!name) throw storeError(spec, "is not of the form hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]");
   const root = path ? `${path.slice(1)}/` : "";
-  const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"));
+  const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"), env);
   const explained = (error: unknown): never => {
     const state = error instanceof HttpError && error.transient ? "is out of reach" : "cannot be used";
     throw storeError(spec, `${state}: ${messageOf(error)}`);
@@ -39,11 +39,13 @@ export async function openHubStore(spec: string, { progress }: StoreOptions = {}
     },
     async get(keys) {
       const objects: Objects = new Map();
+      let done = 0;
       const fetchOne = async (key: string) => {
         const bytes = await dataset.download(root + key);
         if (bytes) objects.set(key, bytes);
+        progress?.(++done, keys.length);
       };
-      await mapInParallel(keys, fetchOne, { progress }).catch(explained);
+      await pMap(keys, fetchOne, { concurrency: 8 }).catch(explained);
       return objects;
     },
     put: (objects) =>

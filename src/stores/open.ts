@@ -1,28 +1,23 @@
 import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
-import { openFolderStore } from "./folder.js";
-import type { Store, StoreOptions } from "./store.js";
+import { schemeOf } from "../model/store-address.js";
+import type { OpenStore, Store, StoreOptions } from "./store.js";
 
-type Open = (spec: string, options: StoreOptions) => Promise<Store>;
+/** By the scheme of their addresses. Each backend is loaded only when it is named. */
+export const BACKENDS: Record<string, OpenStore> = {
+  git: async (address, options) => (await import("./git/store.js")).openGitStore(address, options),
+  s3: async (address, options) => (await import("./s3.js")).openS3Store(address, options),
+  hf: async (address, options) => (await import("./hub.js")).openHubStore(address, options),
+  artifacts: async (address, options) => (await import("./artifacts.js")).openArtifactsStore(address, options),
+};
 
-/** Each backend is loaded only when it is named. */
-const BACKENDS: [prefix: string, open: Open][] = [
-  ["git:", async (spec, options) => (await import("./git.js")).openGitStore(spec, options)],
-  ["s3://", async (spec, options) => (await import("./s3.js")).openS3Store(spec, options)],
-  ["hf://", async (spec, options) => (await import("./hub.js")).openHubStore(spec, options)],
-  ["artifacts:", async (spec, options) => (await import("./artifacts.js")).openArtifactsStore(spec, options)],
-];
-
-/** A single letter before the colon is a Windows drive. */
-export function isFolder(spec: string): boolean {
-  return !/^[a-z][a-z\d+]+:/i.test(spec);
-}
-
-export async function openStore(spec: string, options: StoreOptions = {}): Promise<Store> {
-  if (spec.trim() !== "" && isFolder(spec)) return openFolderStore(spec, options);
-  const open = BACKENDS.find(([prefix]) => spec.startsWith(prefix))?.[1];
-  if (open) return open(spec, options);
+export async function openStore(address: string, options: StoreOptions, backends = BACKENDS): Promise<Store> {
+  const scheme = schemeOf(address);
+  if (scheme === undefined && address.trim() !== "")
+    return (await import("./folder.js")).openFolderStore(address, options);
+  const open = scheme !== undefined && Object.hasOwn(backends, scheme) && backends[scheme];
+  if (open) return open(address, options);
   throw new PacegateError(
-    `"${withoutSecrets(spec)}" is not a store. Write a folder, git:BRANCH, s3://BUCKET/FOLDER, hf://datasets/OWNER/NAME or artifacts:NAME.`,
+    `"${withoutSecrets(address)}" is not a store. Write a folder, git:BRANCH, s3://BUCKET/FOLDER, hf://datasets/OWNER/NAME or artifacts:NAME.`,
   );
 }

@@ -1,7 +1,8 @@
 import type * as Sdk from "@aws-sdk/client-s3";
-import { mapInParallel } from "../http/parallel.js";
+import pMap from "p-map";
 import { backoff, sleep } from "../http/waiting.js";
 import { codeOf, messageOf } from "../model/error.js";
+import type { Variables } from "../model/workspace.js";
 import { type Objects, type Store, type StoreOptions, storeError, whole } from "./store.js";
 
 const WIDTH = 16;
@@ -9,18 +10,24 @@ const ATTEMPTS = 3;
 const MAX_BYTES = 256 * 2 ** 20;
 
 /** `s3://BUCKET[/PREFIX]`, with the credentials, region and endpoint that the AWS command line would use. */
-export async function openS3Store(spec: string, { progress }: StoreOptions = {}): Promise<Store> {
+export async function openS3Store(spec: string, { env, progress }: StoreOptions): Promise<Store> {
   const [, bucket, path = ""] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/.exec(spec) ?? [];
   if (!bucket) throw storeError(spec, "is not of the form s3://BUCKET/PREFIX");
   const prefix = path.replace(/\/+/g, "/").replace(/^\/|\/$/g, "");
   const root = prefix && `${prefix}/`;
-  const s3 = await connect();
+  const s3 = await connect(env);
   const listedSizes = new Map<string, number>();
   const explained = (error: unknown): never => {
-    throw storeError(spec, explain(error, bucket));
+    throw storeError(spec, explain(error, bucket, env));
   };
-  const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) =>
-    mapInParallel(items, work, { width: WIDTH, progress }).catch(explained);
+  const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) => {
+    let done = 0;
+    const counted = async (item: Item) => {
+      await work(item);
+      progress?.(++done, items.length);
+    };
+    return pMap(items, counted, { concurrency: WIDTH }).catch(explained);
+  };
 
   return {
     location: spec,
@@ -44,19 +51,26 @@ export async function openS3Store(spec: string, { progress }: StoreOptions = {})
     async remove(keys) {
       await each(keys, (key) => s3.deleteObject({ Bucket: bucket, Key: root + key }));
     },
+    close: async () => s3.destroy(),
   };
 }
 
-async function connect(): Promise<Sdk.S3> {
-  const { env } = process;
+/** Without keys in `env`, the SDK looks for a profile or a role, and for that it reads the process's own variables. */
+async function connect(env: Variables): Promise<Sdk.S3> {
   // On Node 20 the SDK warns about its own future versions, which a user can do nothing about.
-  env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const { S3 } = await import("@aws-sdk/client-s3");
+  const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey, AWS_PROFILE: profile } = env;
+  const keys = accessKeyId && secretAccessKey && { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN };
+  const endpoint = env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
   return new S3({
+    // As in the SDK's own search, a profile comes before keys.
+    ...(profile ? { profile } : keys && { credentials: keys }),
+    endpoint,
     // A bucket in another region redirects, so any region will do as a start.
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1",
     followRegionRedirects: true,
-    forcePathStyle: Boolean(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL),
+    forcePathStyle: endpoint !== undefined,
     // Many S3-compatible servers refuse the newer checksums, and runs carry their own.
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
@@ -111,7 +125,7 @@ async function create(s3: Sdk.S3, input: Sdk.PutObjectCommandInput): Promise<voi
   }
 }
 
-function explain(error: unknown, bucket: string): string {
+function explain(error: unknown, bucket: string, env: Variables): string {
   const name = nameOf(error);
   const status = statusOf(error);
   const keys = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
@@ -120,15 +134,15 @@ function explain(error: unknown, bucket: string): string {
   if (status === 401 || status === 403 || /^(Expired|Invalid)Token/.test(name)) {
     return `refused the credentials (${name}); check ${keys}, and that they may list, read and write the bucket`;
   }
-  const cause = masked(messageOf(error).split("\n")[0] || (codeOf(error) ?? name));
+  const cause = masked(messageOf(error).split("\n")[0] || (codeOf(error) ?? name), env);
   if (status === undefined && (codeOf(error) || name === "TimeoutError")) {
     return `is out of reach (${cause}); check the network and AWS_ENDPOINT_URL`;
   }
   return `failed${status ? ` with status ${status}` : ""}: ${cause}`;
 }
 
-function masked(text: string): string {
-  const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN } = process.env;
+function masked(text: string, env: Variables): string {
+  const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN } = env;
   const secrets = [AWS_SESSION_TOKEN, AWS_SECRET_ACCESS_KEY, AWS_ACCESS_KEY_ID];
   return secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, "***") : rest), text);
 }

@@ -1,5 +1,6 @@
 import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
+import type { Workspace } from "../model/workspace.js";
 
 /** Bytes by key. A key is a relative path with `/`, made of letters, digits and `._~-`. */
 export type Objects = Map<string, Uint8Array>;
@@ -21,16 +22,23 @@ export interface Store {
   remove(keys: string[]): Promise<void>;
   /** Writes or replaces a page beside the objects, where the store can serve one. */
   publish?(path: string, content: Uint8Array): Promise<void>;
+  /** Frees what the store holds on this machine, such as a temporary folder or a connection. */
+  close?(): Promise<void>;
 }
 
-export interface StoreOptions {
+export interface StoreOptions extends Workspace {
   /** The command is about to write, so a folder's parents may be made. */
   writing?: boolean;
   /** The folder that an `artifacts:` store writes into, for the workflow to upload. */
   outbox?: string;
+  /** For a backend that can give up a slow request. */
+  signal?: AbortSignal;
   /** Called as the objects of a slow `get` or `put` are done. */
   progress?(done: number, total: number): void;
 }
+
+/** Opens the store at an address such as `s3://perf/runs`. */
+export type OpenStore = (address: string, options: StoreOptions) => Store | Promise<Store>;
 
 export function storeError(location: string, cause: string): PacegateError {
   return new PacegateError(withoutSecrets(`the store ${location} ${cause}`));

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { COMPAT_DEFAULTS } from "../../src/ci/compat.js";
-import { INPUTS } from "../../src/ci/inputs.js";
+import { COMPAT_DEFAULTS } from "../../src/action/compat.js";
+import { INPUTS } from "../../src/action/inputs.js";
 import { actionStep } from "../support/action-step.js";
 import { ENV, pacegate, ROOT } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
@@ -54,7 +54,7 @@ test.each([
   [{ "second-run": "yes" }, /second-run is "yes"/],
   [{ stage: "measure" }, /needs the input job/],
   [{ stage: "measure", job: "{}", token: "t" }, /token is for plan and judge/],
-  [{ warn: "lots" }, /--warn.*not a limit/s],
+  [{ warn: "lots" }, /input warn.*not a limit/s],
   ["{", /no JSON object/],
 ])("%j is refused", (inputs, says) => {
   const cwd = scratch();

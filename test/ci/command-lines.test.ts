@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { chooseSuites } from "../../src/ci/commands/choose.js";
-import { findCommands } from "../../src/ci/commands/find.js";
-import { helpText } from "../../src/ci/commands/help.js";
-import { RUN_OPTIONS } from "../../src/ci/commands/options.js";
-import { parseCommand } from "../../src/ci/commands/parse.js";
+import { chooseSuites } from "../../src/bot/choose.js";
+import { findCommands } from "../../src/bot/find.js";
+import { helpText, RUN_OPTIONS } from "../../src/bot/options.js";
+import { parseCommand } from "../../src/bot/parse.js";
 import type { Suite } from "../../src/model/suite.js";
 
 describe("a comment", () => {

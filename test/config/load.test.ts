@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { scratch } from "../support/scratch.js";
 import { load, OTHER_MISTAKES, problemsOf, rule, WRONG_SHAPES } from "./support.js";
@@ -101,10 +101,7 @@ describe("mistakes", () => {
 
 describe("finding the file", () => {
   function loadFrom(folder: string, files: Record<string, string>) {
-    const before = process.cwd();
-    process.chdir(join(scratch({ [`${folder}/results.csv`]: "", ...files }), folder));
-    onTestFinished(() => process.chdir(before));
-    return loadConfig();
+    return loadConfig(join(scratch({ [`${folder}/results.csv`]: "", ...files }), folder));
   }
 
   test("takes the nearest, under either extension", async () => {
@@ -127,7 +124,7 @@ describe("finding the file", () => {
   });
 
   test("a given path must be a file", async () => {
-    await expect(loadConfig(join(scratch(), "gone.yml"))).rejects.toThrow("gone.yml: no such config file");
-    await expect(loadConfig(scratch())).rejects.toThrow("this is a folder");
+    await expect(loadConfig(".", join(scratch(), "gone.yml"))).rejects.toThrow("gone.yml: no such config file");
+    await expect(loadConfig(".", scratch())).rejects.toThrow("this is a folder");
   });
 });

@@ -4,7 +4,7 @@ import { PacegateError } from "../../src/model/error.js";
 import { scratch } from "../support/scratch.js";
 
 export function load(content: string | Uint8Array): Promise<Config> {
-  return loadConfig(join(scratch({ "pacegate.yml": content }), "pacegate.yml"));
+  return loadConfig(".", join(scratch({ "pacegate.yml": content }), "pacegate.yml"));
 }
 
 /** The lines of the refusal, without the folder. Empty if the config loads. */

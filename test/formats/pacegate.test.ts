@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Run } from "../../src/index.js";
-import { jsonReport } from "../../src/reports/json.js";
+import { jsonDocument } from "../../src/model/output.js";
 import { measurement, readContent, refusal, shape } from "../support/results.js";
 
 const document = (...measurements: object[]) => JSON.stringify({ measurements });
@@ -18,7 +18,7 @@ test("every field survives being printed and read again", async () => {
       measurement(null, { benchmark: "##[error]行列", failure: "out of memory" }),
     ],
   };
-  const { sources: _sources, warnings: _warnings, ...again } = await readContent([...jsonReport(written)].join(""));
+  const { sources: _sources, warnings: _warnings, ...again } = await readContent([...jsonDocument(written)].join(""));
   expect(again).toEqual(written);
 });
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { encodeRun } from "../../src/history/codec.js";
 import { keyOf } from "../../src/history/keys.js";
-import { DEFAULT_LINE } from "../../src/model/history.js";
+import { DEFAULT_NAMES } from "../../src/model/history.js";
 import { openStore } from "../../src/stores/open.js";
 import { pacegate } from "../support/cli.js";
 import { project } from "../support/project.js";
@@ -19,10 +19,10 @@ async function recorded(days: number, figuresAt: (at: number) => Record<string, 
     const measurements = Object.entries(figuresAt(at) ?? {}).map(
       ([benchmark, value]) => ({ benchmark, metric: "time", unit: "s", better: "lower", value }) as const,
     );
-    const { id, bytes } = encodeRun({ ...DEFAULT_LINE, commit, date: new Date(time).toISOString(), measurements });
-    return measurements.length > 0 ? [[keyOf({ ...DEFAULT_LINE, commit, time, id }), bytes] as const] : [];
+    const { id, bytes } = encodeRun({ ...DEFAULT_NAMES, commit, date: new Date(time).toISOString(), measurements });
+    return measurements.length > 0 ? [[keyOf({ ...DEFAULT_NAMES, commit, time, id }), bytes] as const] : [];
   });
-  await (await openStore(made.store)).put(new Map(objects));
+  await (await openStore(made.store, { cwd: made.dir, env: {} })).put(new Map(objects));
   const gate = (since = "14d") => made.call("history", "--fail-on", "regressed", "--since", since);
   return { ...made, commits, gate };
 }

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { jsonDocument } from "../../src/model/output.js";
 import { markdownReport } from "../../src/reports/comparison/markdown.js";
 import { terminalReport } from "../../src/reports/comparison/terminal.js";
-import { jsonReport } from "../../src/reports/json.js";
 import { times } from "../support/random.js";
 import { measurement, run, shape, timings } from "../support/results.js";
 import { reportOf } from "./support.js";
@@ -90,5 +90,5 @@ test.each([0, 1, 1000, 2001])("JSON holds the whole comparison of %d rows", (cou
     numbered(count, () => 1),
     numbered(count, () => 2),
   );
-  expect(JSON.parse([...jsonReport(comparison)].join(""))).toEqual({ version: 1, ...comparison });
+  expect(JSON.parse([...jsonDocument(comparison)].join(""))).toEqual({ version: 1, ...comparison });
 });

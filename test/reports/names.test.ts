@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import type { Run } from "../../src/index.js";
 import { nameOf } from "../../src/model/names.js";
+import { jsonDocument } from "../../src/model/output.js";
 import { markdownReport } from "../../src/reports/comparison/markdown.js";
 import { terminalReport } from "../../src/reports/comparison/terminal.js";
-import { jsonReport } from "../../src/reports/json.js";
 import { runReport } from "../../src/reports/run.js";
 import { times } from "../support/random.js";
 import { measurement } from "../support/results.js";
@@ -87,7 +87,7 @@ describe.each(NAMES)("the name %j", (name) => {
 
   test("does nothing in JSON, and comes back whole", () => {
     for (const { comparison } of reportsWith(name)) {
-      const json = [...jsonReport(comparison)].join("");
+      const json = [...jsonDocument(comparison)].join("");
       expectInert(json);
       expect(JSON.parse(json)).toEqual({ version: 1, ...comparison });
     }

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import type { RankReport } from "../../src/model/ranks.js";
+import type { RankReport } from "../../src/model/analyses/ranks.js";
 import { pacegate, ROOT } from "../support/cli.js";
 import { git, repository } from "../support/git.js";
 import { program } from "../support/programs.js";

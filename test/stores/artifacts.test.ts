@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { dropMarkerOf, keyOf } from "../../src/history/keys.js";
-import { artifactNameOf } from "../../src/stores/artifacts-spec.js";
+import { parseArtifactsAddress } from "../../src/model/store-address.js";
 import { pacegateAsync } from "../support/cli-async.js";
 import { FORK, fakeGitHub } from "../support/fake-github.js";
 import { git, repository } from "../support/git.js";
@@ -129,8 +129,8 @@ test("the spec may name the recording workflow", async () => {
   upload(holding(key(1)), { path: ".github/workflows/bench.yaml" });
   upload(holding(key(2)));
   expect(await (await open(undefined, {}, "artifacts:perf@bench.yaml")).list("runs/")).toEqual([key(1)]);
-  expect(["artifacts:perf@bench.yaml", "git:perf"].map(artifactNameOf)).toEqual(["perf", undefined]);
-  expect(() => artifactNameOf("artifacts:a/b")).toThrow("Write artifacts:NAME");
+  expect(parseArtifactsAddress("artifacts:perf@bench.yaml").name).toBe("perf");
+  expect(() => parseArtifactsAddress("artifacts:a/b")).toThrow("Write artifacts:NAME");
 });
 
 test.each([

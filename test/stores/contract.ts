@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/stores/open.js";
 import type { Objects, Store, StoreOptions } from "../../src/stores/store.js";
 import { ENV } from "../support/cli.js";
-import { pacegateAsync } from "../support/cli-async.js";
+import { pacegateAsync, pacegateProcess } from "../support/cli-async.js";
 import { git, repository } from "../support/git.js";
 import { scratch } from "../support/scratch.js";
 
@@ -23,11 +23,8 @@ interface Fault {
 }
 
 /** Opens a store in this process, with the environment that the command would have. */
-export function openAt({ spec, env }: Place, options?: StoreOptions): Promise<Store> {
-  const wanted: Record<string, string | undefined> = { ...ENV, ...env };
-  for (const name of Object.keys({ ...process.env, ...wanted })) vi.stubEnv(name, wanted[name]);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  return openStore(spec, options);
+export function openAt({ spec, env }: Place, options?: Partial<StoreOptions>): Promise<Store> {
+  return openStore(spec, { cwd: process.cwd(), env: { ...ENV, ...env }, ...options });
 }
 
 export function objects(texts: Record<string, string>): Objects {
@@ -135,7 +132,7 @@ export function storeContract(name: string, fresh: MakePlace, faults: Record<str
     test("serves `record` on main and `check` on a branch", async () => {
       const checkout = enterCheckout();
       const { spec, env } = await fresh(checkout);
-      const run = (...args: string[]) => pacegateAsync([...args, "results.json", "--store", spec], checkout, env);
+      const run = (...args: string[]) => pacegateProcess([...args, "results.json", "--store", spec], checkout, env);
       const recorded = await run("record");
       expect(recorded.status, recorded.stderr).toBe(0);
       expect(recorded.stderr).not.toMatch(/\(node:\d+\)/);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { openGitStore } from "../../src/stores/git.js";
+import { openGitStore } from "../../src/stores/git/store.js";
 import { git, repository } from "../support/git.js";
 import { gitOverHttp } from "../support/git-http.js";
 import { scratch } from "../support/scratch.js";
@@ -10,6 +10,7 @@ const start = process.cwd();
 const PASSWORD = "open/sesame";
 const LOGIN = `Basic ${btoa(`bot:${PASSWORD}`)}`;
 const objects = (...keys: string[]) => new Map(keys.map((key) => [key, new TextEncoder().encode(key)]));
+const open = (spec: string) => openGitStore(spec, { cwd: process.cwd(), env: process.env });
 let temporary = "";
 
 beforeEach(() => {
@@ -39,25 +40,25 @@ test.each(["--local", "--global"])("sends the header of a conditional include in
   const file = scope === "--local" ? ".git/config" : join(temporary, "config");
   git(".", "config", "--file", file, `includeIf.gitdir:${process.cwd()}/.git.path`, config);
   git(".", "remote", "add", "origin", url);
-  await (await openGitStore("git:data")).put(objects("a"));
-  expect(await (await openGitStore("git:data")).get(["a"])).toEqual(objects("a"));
+  await (await open("git:data")).put(objects("a"));
+  expect(await (await open("git:data")).get(["a"])).toEqual(objects("a"));
 });
 
 test("sends a global header once", async () => {
   const { url } = await host();
   git(".", "config", "--file", join(temporary, "config"), "http.extraheader", `Authorization: ${LOGIN}`);
-  expect(await (await openGitStore(`git:data@${url}`)).list("")).toEqual([]);
+  expect(await (await open(`git:data@${url}`)).list("")).toEqual([]);
 });
 
 test("a password in the URL is used, and is neither shown nor saved", async () => {
   const { spec } = await host();
   git(".", "config", "credential.helper", `store --file ${join(temporary, "saved")}`);
-  const store = await openGitStore(spec);
+  const store = await open(spec);
   await store.put(objects("a"));
   const paths = readdirSync(temporary, { recursive: true, encoding: "utf8" }).map((path) => join(temporary, path));
   const texts = paths.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "latin1"));
   expect([store.location, ...texts].filter((text) => text.includes("sesame"))).toEqual([]);
-  const refused = (await openGitStore(spec.replace("sesame", "barley"))).list("");
+  const refused = (await open(spec.replace("sesame", "barley"))).list("");
   await expect(refused).rejects.toThrow("refused access");
   await expect(refused).rejects.not.toThrow("barley");
 });
@@ -65,22 +66,22 @@ test("a password in the URL is used, and is neither shown nor saved", async () =
 test("a token that cannot write is tried once", async () => {
   let pushes = 0;
   const { spec } = await host((url) => (url.includes("receive-pack") && ++pushes ? 403 : undefined));
-  await expect((await openGitStore(spec)).put(objects("a"))).rejects.toThrow("contents: write");
+  await expect((await open(spec)).put(objects("a"))).rejects.toThrow("contents: write");
   expect(pushes).toBe(1);
 });
 
 test("outlasts a server's error on a fetch and on a push", async () => {
   const seen = new Set<string>();
   const { origin, spec } = await host((url) => (!seen.has(url) && seen.add(url) ? 503 : undefined));
-  await (await openGitStore(spec)).put(objects("a"));
+  await (await open(spec)).put(objects("a"));
   expect(git(origin, "show", "data:pacegate/a")).toBe("a");
 });
 
 test("downloads no file that was not asked for", async () => {
   const { origin, spec } = await host();
-  await (await openGitStore(spec)).put(objects("a", "b"));
+  await (await open(spec)).put(objects("a", "b"));
   const earlier = readdirSync(temporary);
-  const store = await openGitStore(spec);
+  const store = await open(spec);
   await store.put(objects("c"));
   expect(await store.get(["a", "c"])).toEqual(objects("a", "c"));
   const [copy = ""] = readdirSync(temporary).filter((name) => !earlier.includes(name));

@@ -1,11 +1,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { openGitStore } from "../../src/stores/git.js";
+import { openGitStore } from "../../src/stores/git/store.js";
 import { git, repository } from "../support/git.js";
 import { scratch } from "../support/scratch.js";
 
-const start = process.cwd();
 const bytes = (text: string) => new TextEncoder().encode(text);
 const objects = (...keys: string[]) => new Map(keys.map((key) => [key, bytes(`content of ${key}`)]));
 const filesOn = (folder: string, branch = "data") => git(folder, "ls-tree", "-r", "--name-only", branch).split("\n");
@@ -17,13 +16,11 @@ beforeEach(() => {
 });
 
 afterEach(() => {
-  process.chdir(start);
   vi.unstubAllEnvs();
 });
 
 function open(folder: string, spec = "git:data") {
-  process.chdir(folder);
-  return openGitStore(spec, {});
+  return openGitStore(spec, { cwd: folder, env: process.env });
 }
 
 function committed() {

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { expect } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -10,19 +11,39 @@ export const ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(CI$|CI_|GITHUB_|GIT_|AWS_|HF_|NODE_EXTRA)/.test(name)),
   ),
-  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_GLOBAL: fileURLToPath(new URL("gitconfig", import.meta.url)),
   AWS_EC2_METADATA_DISABLED: "true",
 };
 
+/** Only a process that is started with these variables obeys them. */
+export const needsOwnProcess = (env: object) => "NODE_OPTIONS" in env || "TMPDIR" in env;
+
+function startWorker() {
+  const [{ port1, port2 }, finished] = [new MessageChannel(), new Int32Array(new SharedArrayBuffer(4))];
+  const options = {
+    workerData: { pacegate: { port: port2, finished } },
+    transferList: [port2],
+    env: ENV,
+    execArgv: [],
+  };
+  new Worker(new URL("in-process.mjs", import.meta.url), options).unref();
+  return (call: object) => {
+    Atomics.store(finished, 0, 0);
+    port1.postMessage(call);
+    expect(Atomics.wait(finished, 0, 0, 120_000), "the command did not end").not.toBe("timed-out");
+    return receiveMessageOnPort(port1)?.message;
+  };
+}
+
+let inWorker: ReturnType<typeof startWorker> | undefined;
+
 /** Runs the built command, and holds it to printing no stack trace. */
-export function pacegate(args: string[], cwd: string, { input = "" as string | Uint8Array, env = {} } = {}) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
-    cwd,
-    input,
-    env: { ...ENV, ...env },
-    encoding: "utf8",
-    maxBuffer: 2 ** 28,
-  });
+export function pacegate(args: string[], cwd: string, { input = "" as string | Uint8Array, env: added = {} } = {}) {
+  const env = { ...ENV, ...added };
+  inWorker ??= startWorker();
+  const { status, stdout, stderr } = needsOwnProcess(added)
+    ? spawnSync(process.execPath, [CLI, ...args], { cwd, input, env, encoding: "utf8", maxBuffer: 2 ** 28 })
+    : inWorker({ args, cwd, env, input });
   expect(stderr).not.toMatch(/^\s+at .*:\d+/m);
   return {
     status,

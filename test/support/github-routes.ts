@@ -134,9 +134,7 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
       const check = byId(hub.checks, at.check_run_id);
       if (user !== BOT || !check) return check ? DENIED : NOT_FOUND;
       if (check.status === "completed" && body.status !== "completed") throw new Error("a completed check stays so");
-      // Annotations add up.
-      const annotations = [...(check.output.annotations ?? []), ...(body.output?.annotations ?? [])];
-      return { json: Object.assign(check, body, { output: { ...check.output, ...body.output, annotations } }) };
+      return { json: Object.assign(check, body, { output: { ...check.output, ...body.output } }) };
     },
 
     "actions/list-workflow-runs-for-repo": runs,

@@ -37,7 +37,7 @@ export interface FakeCheck {
   conclusion?: string | null;
   details_url?: string;
   app: { slug: string };
-  output: { title: string; summary: string; text?: string; annotations?: Record<string, unknown>[] };
+  output: { title: string; summary: string; text?: string };
 }
 
 export interface FakeRun {

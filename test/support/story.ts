@@ -1,9 +1,9 @@
 // A project on the fake GitHub, and its workflows played job by job through the built command.
 
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import type { Job } from "../../src/ci/types.js";
+import type { Job } from "../../src/ci/jobs.js";
 import { pacegateAsync } from "./cli-async.js";
 import { fakeGitHub } from "./fake-github.js";
 import { git, repository } from "./git.js";
@@ -60,6 +60,7 @@ export async function story(config = SUITES, files: Files = {}) {
   git(origin, "init", "-q", "--bare", "-b", "main");
   git(dir, "remote", "add", "origin", origin);
   const hub = await fakeGitHub(origin);
+  const checkouts = new Map<string, string>();
   let changes = 0;
 
   /** Commits on `branch`, which starts from main if it is new, and pushes it, or moves its pull request. */
@@ -85,10 +86,20 @@ export async function story(config = SUITES, files: Files = {}) {
 
   /** One commit with no history, as actions/checkout leaves it. */
   function checkout(ref: string): string {
-    const folder = repository();
-    git(folder, "remote", "add", "origin", `file://${origin}`);
-    git(folder, "fetch", "-q", "--depth=1", "origin", ref);
-    git(folder, "checkout", "-q", "FETCH_HEAD");
+    const folder = scratch();
+    // Most jobs of a story check out the same commit, and a copy is quicker than git.
+    const earlier = checkouts.get(ref);
+    if (earlier) cpSync(earlier, folder, { recursive: true });
+    else {
+      git(folder, "init", "-q", "-b", "main");
+      git(folder, "remote", "add", "origin", `file://${origin}`);
+      git(folder, "fetch", "-q", "--depth=1", "origin", ref);
+      git(folder, "checkout", "-q", "FETCH_HEAD");
+    }
+    if (!earlier && /^[0-9a-f]{40}$/.test(ref)) {
+      checkouts.set(ref, scratch());
+      cpSync(folder, checkouts.get(ref), { recursive: true });
+    }
     return folder;
   }
 

@@ -1,32 +1,48 @@
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { StageCall } from "../../action/inputs.js";
+import { obey } from "../../bot/obey.js";
+import { judgeEvent } from "../../ci/ci.js";
 import { readEvent } from "../../ci/event.js";
-import { judge } from "../../ci/judge.js";
-import { plan } from "../../ci/plan.js";
+import { setOutputs } from "../../ci/job-log.js";
+import { parseJob, parseNeeds, parsePlan } from "../../ci/jobs.js";
+import { planFor, publishPlan } from "../../ci/plan.js";
 import { artifactName } from "../../ci/results.js";
-import { type CiFlags, type Session, setOutputs } from "../../ci/session.js";
-import type { Job } from "../../ci/types.js";
 import { parseShard } from "../../model/shard.js";
 import { COMMENT_MODES } from "../../model/suite.js";
-import { addJudgeFlags, addReadFlags, type JudgeFlags, type ReadFlags, settingsOf } from "../flags.js";
-import { print, tell } from "../output.js";
-import { addBaseFlags, addStoreFlags } from "../store.js";
-import { outOption, saveReports } from "../verdict.js";
-import { run } from "./run.js";
+import { addBaseFlags, addJudgeFlags, addReadFlags, addStoreFlags, argument, configOption } from "../flags.js";
+import { outOption } from "../judgement.js";
+import type { Terminal } from "../terminal.js";
+import { runAndShow } from "./run.js";
 
-type Flags = CiFlags & ReadFlags & JudgeFlags & { out?: string[] };
-
-function json(holds: (value: Record<string, unknown>) => boolean): (written: string) => unknown {
-  return (written) => {
-    try {
-      const value = JSON.parse(written);
-      if (holds(value)) return value;
-    } catch {
-      // The same advice serves.
-    }
-    throw new InvalidArgumentError("Pass the JSON that the earlier job gave, as it is.");
-  };
+/** Runs one stage, for this command or for an action. `folder` is where reports and results go. */
+export async function runStage(
+  terminal: Terminal,
+  { stage, config, settings, options }: StageCall,
+  folder: string,
+): Promise<void> {
+  const [output, { job, plan, expect }] = [resolve(terminal.host.cwd, folder), options];
+  if (stage === "measure" && job) {
+    const { suite, shard, failFast, verbose, buildOnly: setupOnly } = job;
+    const logs = join(output, "results");
+    setOutputs(terminal, { artifact: artifactName(job, Number(terminal.env.GITHUB_RUN_ATTEMPT ?? 1)), results: logs });
+    return runAndShow(terminal, {
+      config,
+      suites: [suite],
+      logs,
+      failFast,
+      verbose,
+      setupOnly,
+      shard: shard ? parseShard(shard) : undefined,
+    });
+  }
+  await terminal.project({ ...settings, config }, async (project) => {
+    const event = await readEvent(project, options);
+    if (stage === "plan" || (event.kind === "comment" && !plan)) {
+      publishPlan(project, event, terminal, await (event.kind === "comment" ? obey : planFor)(project, event, expect));
+    } else terminal.exitCode = await judgeEvent(project, event, terminal, { ...options, output });
+  });
 }
 
 function reason(written: string): string {
@@ -34,38 +50,17 @@ function reason(written: string): string {
   return written;
 }
 
-async function sessionOf(flags: Flags): Promise<Session> {
-  return {
-    event: await readEvent(),
-    flags,
-    ...(await settingsOf(flags)),
-    tell,
-    print,
-    save: (report) => saveReports(report, flags.out),
-  };
-}
-
-async function runJudge(paths: string[], flags: Flags): Promise<void> {
-  const session = await sessionOf(flags);
-  if (session.event.kind === "comment" && !flags.plan) await plan(session);
-  else process.exitCode = await judge(session, paths);
-}
-
-async function runMeasure({ job, output, config }: Flags & { job: Job }): Promise<void> {
-  const logs = join(output, "results");
-  setOutputs({ artifact: artifactName(job, Number(process.env.GITHUB_RUN_ATTEMPT ?? 1)), results: logs });
-  const { failFast, verbose, buildOnly: setupOnly } = job;
-  await run([job.suite], {
-    config,
-    logs,
-    failFast,
-    verbose,
-    setupOnly,
-    shard: job.shard ? parseShard(job.shard) : undefined,
-  });
-}
-
-export function define(ci: Command): void {
+export function define(ci: Command, terminal: Terminal): void {
+  const run = (
+    stage: StageCall["stage"],
+    flags: StageCall["options"] & { config?: string; output: string },
+    files: string[] = [],
+  ) =>
+    runStage(
+      terminal,
+      { stage, config: flags.config, settings: flags as StageCall["settings"], options: { ...flags, files } },
+      flags.output,
+    );
   const stage = (name: string, description: string, example: string) =>
     ci
       .command(name, { isDefault: name === "judge" })
@@ -74,7 +69,7 @@ export function define(ci: Command): void {
       .option(
         "--output <folder>",
         "where reports and results go",
-        join(process.env.RUNNER_TEMP ?? tmpdir(), "pacegate"),
+        join(terminal.env.RUNNER_TEMP ?? tmpdir(), "pacegate"),
       );
   const expect = () =>
     new Option("--expect <suites>", "the suites that the check waits for (default: the config's)").argParser((names) =>
@@ -91,16 +86,8 @@ export function define(ci: Command): void {
     "--skip 'only docs changed'",
   )
     .argument("[file...]", "the results (default: the run's pacegate-results-* artifacts)")
-    .option(
-      "--plan <json>",
-      "the output of `ci plan`",
-      json(({ suites }) => Array.isArray(suites)),
-    )
-    .option(
-      "--jobs <json>",
-      "the jobs that measured: toJSON(needs)",
-      json((jobs) => typeof jobs === "object" && jobs !== null),
-    )
+    .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
+    .option("--jobs <json>", "the jobs that measured: toJSON(needs)", argument(parseNeeds))
     .option("--second-run", "the workflow runs the `again` jobs, so a doubtful verdict waits for them")
     .option("--skip <reason>", "conclude the check without measuring", reason)
     .addOption(new Option("--comment <when>", "when to comment (default: always)").choices(COMMENT_MODES))
@@ -111,22 +98,18 @@ export function define(ci: Command): void {
     .option("--no-record", "do not record on the default branch")
     .option("--no-check", "write no check run")
     .option("--no-summary", "write no step summary")
-    .action(runJudge);
+    .action((files, flags) => run("judge", flags, files));
   addStoreFlags(judging);
   addBaseFlags(judging);
-  addJudgeFlags(judging, { rerun: false });
+  addJudgeFlags(judging, terminal, { rerun: false });
   addReadFlags(judging);
 
   stage("plan", "choose the jobs for this event, or obey a comment", "plan")
     .addOption(expect())
-    .option("--config <file>", "use this in place of the nearest pacegate.yml")
-    .action(async (flags) => plan(await sessionOf(flags)));
+    .addOption(configOption())
+    .action((flags) => run("plan", flags));
   stage("measure", "run one of the planned jobs", 'measure --job "$JOB"')
-    .requiredOption(
-      "--job <json>",
-      "an entry of `ci plan`'s jobs",
-      json(({ suite, role }) => typeof suite === "string" && typeof role === "string"),
-    )
-    .option("--config <file>", "use this in place of the nearest pacegate.yml")
-    .action(runMeasure);
+    .requiredOption("--job <json>", "an entry of `ci plan`'s jobs", argument(parseJob))
+    .addOption(configOption())
+    .action((flags) => run("measure", flags));
 }

@@ -1,21 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { expertLoad, expertMoves, type LoadOptions } from "../../diagnose/experts.js";
-import type { IterationRange } from "../../formats/experts/iterations.js";
-import { readExpertCounts } from "../../formats/experts/open.js";
+import { type ExpertOptions, experts } from "../../gate/inspect.js";
 import { PacegateError } from "../../model/error.js";
-import type { ExpertLoad } from "../../model/experts.js";
-import { plural } from "../../model/words.js";
-import { expertsHtml } from "../../reports/experts/html.js";
-import { expertsSvg } from "../../reports/experts/svg.js";
 import { expertsTerminal } from "../../reports/experts/terminal.js";
-import type { ExpertReport } from "../../reports/experts/view.js";
-import { jsonReport } from "../../reports/json.js";
-import type { Content } from "../../reports/registry.js";
+import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
 import { collect, whole } from "../flags.js";
-import { print, reportFor, save, wantsColour, warn } from "../output.js";
+import { saveReports } from "../judgement.js";
+import type { Terminal } from "../terminal.js";
 
-interface Flags extends LoadOptions {
-  iterations?: IterationRange;
+interface Flags extends ExpertOptions {
   json?: boolean;
   out?: string[];
   per_expert?: boolean;
@@ -24,49 +16,34 @@ interface Flags extends LoadOptions {
   iter_stop?: number;
 }
 
-const REPORTS: Record<string, (report: ExpertReport) => Content> = {
-  ".html": expertsHtml,
-  ".svg": expertsSvg,
-  ".json": jsonReport,
-};
-
-function range(written: string): IterationRange {
+function range(written: string): ExpertOptions["iterations"] {
   const [, first, last = first] = /^(\d{1,15})(?:-(\d{1,15}))?$/.exec(written) ?? [];
   if (Number(first) <= Number(last)) return { first: Number(first), last: Number(last) };
   throw new InvalidArgumentError("Write the first and the last iteration, such as 100-149.");
 }
 
-async function load(path: string, flags: Flags): Promise<ExpertLoad> {
-  const { iter_start, iter_stop, per_expert, by = per_expert ? "expert" : undefined, ranks } = flags;
-  const wanted = flags.iterations ?? { first: iter_start, last: iter_stop && iter_stop - 1 };
-  const counts = await readExpertCounts(path, wanted);
-  const [first = 0, last = 0] = [counts.iterations[0], counts.iterations.at(-1)];
-  if ((wanted.first ?? first) < first || (wanted.last ?? last) > last) {
-    warn([`${path}: of the range that was given, only iterations ${first}-${last} were recorded.`]);
-  }
-  const found = expertLoad(counts, { by, ranks });
-  if (counts.ranks && !found.ranks) {
-    warn([`${path}: the experts do not divide among ${plural(counts.ranks, "rank")}. Check that no file is missing.`]);
-  }
-  return found;
-}
-
-async function run(first: string | undefined, second: string | undefined, flags: Flags): Promise<void> {
+async function run(
+  terminal: Terminal,
+  first: string | undefined,
+  second: string | undefined,
+  flags: Flags,
+): Promise<void> {
   const [one, other, extra] = [flags.expert_statistic_path, first, second].filter((path) => path !== undefined);
   if (one === undefined || extra !== undefined) {
     throw new PacegateError(
       "give one path, or a baseline's and then the current one: pacegate experts expert_statistic",
     );
   }
-  const files = (flags.out ?? []).map((path) => ({ path, write: reportFor(path, REPORTS) }));
-  const baseline = other === undefined ? undefined : await load(one, flags);
-  const current = await load(other ?? one, flags);
-  const report = { ...current, baseline, moves: baseline && expertMoves(baseline, current) };
-  for (const { path, write } of files) save(path, write(report));
-  await print(flags.json ? jsonReport(report) : await expertsTerminal(report, wantsColour()));
+  for (const path of flags.out ?? []) byExtension(path, REPORTS.experts);
+  const { iter_start, iter_stop, per_expert, by = per_expert ? "expert" : undefined, ranks } = flags;
+  const iterations = flags.iterations ?? { first: iter_start, last: iter_stop && iter_stop - 1 };
+  const options = { by, ranks, iterations, baseline: other === undefined ? undefined : one };
+  const report = await terminal.project({}, (project) => experts(project, other ?? one, options), { config: false });
+  await saveReports(terminal, report, flags);
+  await terminal.print(await (flags.json ? renderReport(report, "json") : expertsTerminal(report, terminal.colour)));
 }
 
-export function define(command: Command): void {
+export function define(command: Command, terminal: Terminal): void {
   const theirs = (flags: string, description: string, ours: string) => new Option(flags, description).conflicts(ours);
   command
     .usage("[options] [baseline] <path>")
@@ -85,5 +62,5 @@ export function define(command: Command): void {
     .addOption(theirs("--iter_start <n>", "the first iteration", "iterations").argParser(whole(0)))
     .addOption(theirs("--iter_stop <n>", "the iteration after the last", "iterations").argParser(whole(1)))
     .addHelpText("after", "\nExample:\n  pacegate experts main/expert_statistic expert_statistic --out load.html")
-    .action(run);
+    .action((first, second, flags) => run(terminal, first, second, flags));
 }

@@ -1,16 +1,145 @@
-import type { Command } from "commander";
-import { defineList } from "../history/list.js";
-import { defineShow } from "../history/show.js";
-import { defineUpkeep } from "../history/upkeep.js";
-import { defineWaive } from "../history/waive.js";
+// `history`, and its subcommands that only look.
 
-export function define(command: Command): void {
-  command.addHelpText(
+import { type Command, Option } from "commander";
+import { history as historyOf, readHistory, timelinesOf } from "../../gate/history.js";
+import { isAlarm, type Timeline, type Track } from "../../model/analyses/timeline.js";
+import { PacegateError } from "../../model/error.js";
+import { matches } from "../../model/names.js";
+import { jsonDocument } from "../../model/output.js";
+import { closest } from "../../model/suggest.js";
+import { grouped, plural, quoted } from "../../model/words.js";
+import { visible } from "../../reports/escape.js";
+import { historyCsv, historyJsonLines } from "../../reports/history/export.js";
+import { changeLines, runLines, trackLines } from "../../reports/history/terminal.js";
+import { byExtension } from "../../reports/registry.js";
+import { MIN_SERIES_LENGTH } from "../../stats/change-points.js";
+import { addBranchFlag, addHistoryFlags, moment, type ProjectFlags } from "../flags.js";
+import type { Terminal } from "../terminal.js";
+import { defineUpkeep } from "./history-upkeep.js";
+
+const MOST_TRACKS = 8;
+
+type Flags = Pick<ProjectFlags, "store" | "suite" | "machine" | "base" | "config"> & {
+  since?: number;
+  json?: boolean;
+  all?: boolean;
+};
+
+async function list(
+  terminal: Terminal,
+  { failOn, ...flags }: Flags & { failOn?: "regressed" | "none" },
+): Promise<void> {
+  const { location, timelines, waivers, warnings, ...all } = await terminal.project(flags, historyOf);
+  const isRecent = ({ date }: { date: string }) => Date.parse(date) >= (flags.since ?? 0);
+  const gating = failOn === "regressed";
+  if (gating && !all.runs.some(isRecent)) {
+    const when = timelines.length > 0 ? " in the time that --since gives" : "";
+    throw new PacegateError(
+      `${location} has no runs of the base branch${when}, so nothing is checked. Check --store, and the job that records.`,
+    );
+  }
+  if (gating && timelines.every(({ commits }) => commits.length < MIN_SERIES_LENGTH)) {
+    warnings.push(`a step cannot show until ${MIN_SERIES_LENGTH} commits have runs.`);
+    terminal.warn(warnings.slice(-1));
+  }
+  const [recent, stored] = [all.changes.filter(isRecent), all.stored.filter(isRecent)];
+  const [changes, drift] = [
+    recent.filter(({ kind }) => kind === "step"),
+    recent.filter(({ kind }) => kind === "drift"),
+  ];
+  const alarms = gating ? recent.filter(isAlarm).length : 0;
+  if (alarms > 0) terminal.exitCode = 1;
+  const runs = stored.filter(({ state }) => state === "kept").length;
+  if (flags.json) return terminal.print(jsonDocument({ runs, changes, drift, waivers, stored, warnings }));
+  const advice = "`pacegate history waive COMMIT --reason TEXT` accepts one.";
+  const lines = [
+    ...(await changeLines("step", changes, flags.all)),
+    ...(await changeLines("drift", drift, flags.all)),
+    visible(
+      `${plural(runs, "run")} in ${location}${stored.length > runs ? `, and ${stored.length - runs} dropped or damaged` : ""}`,
+    ),
+    ...(stored.length > 0 ? await runLines(stored, flags.all) : []),
+    ...(alarms > 0 ? ["", `Failed: ${plural(alarms, "regression")} with no waiver. ${advice}`] : []),
+  ];
+  await terminal.print(`${lines.join("\n")}\n`);
+}
+
+/** A whole name or pattern, or else any part of a name. */
+function tracksNamed(timelines: Timeline[], name: string, metric = "*"): [Timeline, Track][] {
+  const all = timelines.flatMap((timeline) => timeline.tracks.map((track): [Timeline, Track] => [timeline, track]));
+  for (const pattern of [name, `*${name}*`]) {
+    const found = all.filter(([, track]) => matches(pattern, track.benchmark) && matches(metric, track.metric));
+    if (found.length > 0) return found;
+  }
+  const guess = closest(name, new Set(all.map(([, { benchmark }]) => benchmark)));
+  const advice =
+    guess && guess !== name ? `Did you mean ${quoted(guess)}?` : "`pacegate history export` lists the names.";
+  throw new PacegateError(
+    `the history has no benchmark ${quoted(name)}${metric === "*" ? "" : ` with the metric ${quoted(metric)}`}. ${advice}`,
+  );
+}
+
+async function show(
+  terminal: Terminal,
+  name: string,
+  { metric, ...flags }: Flags & { metric?: string },
+): Promise<void> {
+  const timelines = await terminal.project(flags, async (project) => timelinesOf(project, await readHistory(project)));
+  const found = tracksNamed(timelines, name, metric);
+  if (flags.json) {
+    const series = found.map(([{ suite, machine, commits }, { values, ...track }]) => {
+      const points = commits.map((point, at) => ({ ...point, value: values[at] }));
+      return { suite, machine, ...track, points: points.filter(({ value }) => value !== null) };
+    });
+    return terminal.print(jsonDocument({ series }));
+  }
+  const shown = flags.all ? found : found.slice(0, MOST_TRACKS);
+  const blocks = await Promise.all(shown.map(([timeline, track]) => trackLines(timeline, track, flags.all)));
+  if (shown.length < found.length)
+    blocks.push([`${grouped(found.length - shown.length)} more fit; --all shows every one.`]);
+  await terminal.print(`${blocks.map((block) => block.join("\n")).join("\n\n")}\n`);
+}
+
+async function exportRuns(
+  terminal: Terminal,
+  { out, format, ...flags }: Flags & { out?: string; format?: string },
+): Promise<void> {
+  const write = byExtension(format ?? out ?? "csv", { ".csv": historyCsv, ".jsonl": historyJsonLines });
+  const { lines } = await terminal.project(flags, readHistory);
+  const runs = lines.flatMap((line) => line.runs).filter(({ date }) => Date.parse(date) >= (flags.since ?? 0));
+  if (out) await terminal.save(out, write(runs));
+  else await terminal.print(write(runs));
+}
+
+export function define(history: Command, terminal: Terminal): void {
+  history.addHelpText(
     "after",
     "\n`pacegate history list --help` gives the flags.\n\nExample:\n  pacegate history --store git:pacegate-data --since 14d",
   );
-  defineList(command);
-  defineShow(command);
-  defineWaive(command);
-  defineUpkeep(command);
+  const command = history.command("list", { isDefault: true }).description("list steps, drift and runs (the default)");
+  addBranchFlag(addHistoryFlags(command, "history --fail-on regressed --since 14d"))
+    .option("--since <age>", "only what is newer: 14d or 2026-03-01", moment)
+    .addOption(
+      new Option("--fail-on <verdict>", "exit with 1 for a regression with no waiver").choices(["regressed", "none"]),
+    )
+    .option("--all", "list every change and run")
+    .option("--json", "print JSON")
+    .action((flags) => list(terminal, flags));
+
+  const one = history.command("show").description("show one benchmark over the commits");
+  addBranchFlag(addHistoryFlags(one, "history show 'gemm token=32' --metric time"))
+    .argument("<benchmark>", "a name, a part of one, or a pattern with *")
+    .option("--metric <name>", "only this metric")
+    .option("--all", "list every commit")
+    .option("--json", "print JSON")
+    .action((name, flags) => show(terminal, name, flags));
+
+  const all = history.command("export").description("write every measurement as CSV or JSON Lines");
+  addBranchFlag(addHistoryFlags(all, "history export --out history.csv"))
+    .option("--out <file>", "a .csv or .jsonl file (default: standard output)")
+    .addOption(new Option("--format <name>", "the format, if the file's name does not say").choices(["csv", "jsonl"]))
+    .option("--since <age>", "only what is newer: 14d or 2026-03-01", moment)
+    .action((flags) => exportRuns(terminal, flags));
+
+  defineUpkeep(history, terminal);
 }

@@ -1,9 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DEFAULT_ACTION, DEFAULT_STORE, type InitOptions, init } from "../../ci/init/init.js";
-import { copyProbe, PROBE } from "../../ci/init/probe.js";
+import { copyProbe, DEFAULT_ACTION, DEFAULT_STORE, type InitOptions, init, PROBE } from "../../init/init.js";
 import { listed } from "../../model/words.js";
-import { visible } from "../../reports/escape.js";
-import { print } from "../output.js";
+import type { Terminal } from "../terminal.js";
 
 function actionAddress(written: string): string {
   if (/^(\.\/[\w./-]*|\w[\w.-]*\/[\w./-]+@[\w./+-]+)$/.test(written)) return written;
@@ -22,9 +20,9 @@ function probeOutcome(copied: boolean): string {
     : `Skipped ${PROBE}, which exists\n\nNothing changed. To write it anew, remove it first.\n`;
 }
 
-async function run(options: InitOptions & { probe?: boolean }): Promise<void> {
-  if (options.probe) return print(probeOutcome(copyProbe()));
-  const { harnesses, written, skipped, next } = await init(options);
+async function run(terminal: Terminal, options: InitOptions & { probe?: boolean }): Promise<void> {
+  if (options.probe) return terminal.print(probeOutcome(copyProbe(terminal.host.cwd)));
+  const { harnesses, written, skipped, next } = await init(terminal.host, options);
   const lines = [
     harnesses.length > 0 ? `Found ${listed(harnesses, 10)}.` : "Found no harness that pacegate knows.",
     ...written.map((path) => `Wrote ${path}`),
@@ -33,10 +31,10 @@ async function run(options: InitOptions & { probe?: boolean }): Promise<void> {
     next.length > 0 ? "Next:" : "Nothing changed. To write a file anew, remove it first.",
     ...next.map((step, at) => `  ${at + 1}. ${step}`),
   ];
-  await print(lines.map((line) => `${visible(line)}\n`).join(""));
+  await terminal.say(...lines);
 }
 
-export function define(command: Command): void {
+export function define(command: Command, terminal: Terminal): void {
   command
     .option(
       "--store <store>",
@@ -52,5 +50,5 @@ export function define(command: Command): void {
       ]),
     )
     .addHelpText("after", "\nExample:\n  pacegate init --action my-org/pacegate@main --runner self-hosted,gpu")
-    .action(run);
+    .action((options) => run(terminal, options));
 }

@@ -1,47 +1,12 @@
 import type { Command } from "commander";
-import { diagnoseRanks, kernelChanges } from "../../diagnose/ranks.js";
-import { findJob } from "../../formats/trace/job.js";
-import type { RankReport } from "../../model/ranks.js";
-import { jsonReport } from "../../reports/json.js";
+import { ranks } from "../../gate/inspect.js";
 import { ranksTerminal } from "../../reports/ranks/terminal.js";
-import type { Content } from "../../reports/registry.js";
-import { median } from "../../stats/quantiles.js";
+import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
 import { collect } from "../flags.js";
-import { print, reportFor, save, wantsColour, warn } from "../output.js";
+import { saveReports } from "../judgement.js";
+import type { Terminal } from "../terminal.js";
 
-interface Flags {
-  baseline?: string;
-  out?: string[];
-  json?: boolean;
-  all?: boolean;
-}
-
-const REPORTS: Record<string, (report: RankReport, all: boolean) => Promise<Content>> = {
-  ".html": async (report, all) => (await import("../../reports/ranks/html.js")).ranksHtml(report, all),
-  ".svg": async (report, all) => (await import("../../reports/ranks/svg.js")).ranksSvg(report, all),
-  ".json": async (report) => jsonReport(report),
-};
-
-async function run(paths: string[], { baseline, out = [], json, all = false }: Flags): Promise<void> {
-  const outputs = out.map((path) => ({ path, draw: reportFor(path, REPORTS) }));
-  const job = await findJob(paths);
-  const report = diagnoseRanks(job.traces);
-  report.warnings.unshift(...job.warnings);
-  if (baseline !== undefined) {
-    const { traces } = await findJob([baseline]);
-    report.kernels = kernelChanges(traces, job.traces);
-    const { steps } = diagnoseRanks(traces);
-    if (steps.length > 0) report.baselineStep = median(steps.map(({ time }) => time));
-    if (traces.length !== job.traces.length) {
-      report.warnings.push(`the baseline has another number of traces: ${traces.length} against ${job.traces.length}.`);
-    }
-  }
-  warn(report.warnings);
-  for (const { path, draw } of outputs) save(path, await draw(report, all));
-  await print(json ? jsonReport(report) : await ranksTerminal(report, { all, colour: wantsColour() }));
-}
-
-export function define(command: Command): void {
+export function define(command: Command, terminal: Terminal): void {
   command
     .argument("<trace...>", "PyTorch profiler traces, one for each rank: files, folders or globs")
     .option("--baseline <path>", "traces of an earlier run: ranks the kernels whose time changed most")
@@ -49,5 +14,12 @@ export function define(command: Command): void {
     .option("--json", "print the result as JSON, in seconds")
     .option("--all", "list every rank and every kernel")
     .addHelpText("after", "\nExample:\n  pacegate ranks traces/ --baseline main-traces/ --out ranks.html")
-    .action(run);
+    .action(async (paths: string[], { baseline, out = [], json, all = false }) => {
+      for (const path of out) byExtension(path, REPORTS.ranks);
+      const report = await terminal.project({}, (project) => ranks(project, paths, { baseline }), { config: false });
+      await saveReports(terminal, report, { out, all });
+      await terminal.print(
+        await (json ? renderReport(report, "json") : ranksTerminal(report, { all, colour: terminal.colour })),
+      );
+    });
 }

@@ -1,19 +1,13 @@
 import type { Command } from "commander";
 import { read } from "../../formats/read.js";
 import { FORMATS } from "../../formats/registry.js";
-import { jsonReport } from "../../reports/json.js";
+import { jsonDocument } from "../../model/output.js";
 import { runReport } from "../../reports/run.js";
 import { wrapped } from "../../reports/terminal-text.js";
-import { addReadFlags, type ReadFlags, settingsOf } from "../flags.js";
-import { print, warn } from "../output.js";
+import { addReadFlags, type ProjectFlags } from "../flags.js";
+import type { Terminal } from "../terminal.js";
 
-async function run(paths: string[], flags: ReadFlags & { json?: boolean; all?: boolean }): Promise<void> {
-  const result = await read(paths, { ...(await settingsOf(flags)).options, partial: true });
-  warn(result.warnings);
-  await print(flags.json ? jsonReport(result) : await runReport(result, flags.all));
-}
-
-export function define(command: Command): void {
+export function define(command: Command, terminal: Terminal): void {
   const formats = wrapped(["Formats:", ...FORMATS.map(({ name }) => name)]).join("\n");
   command
     .argument("<file...>", "files, folders, globs or - for standard input")
@@ -21,6 +15,12 @@ export function define(command: Command): void {
     .option("--all", "list every measurement")
     .option("--machine <name>", "the platform or device, where a golden file holds several")
     .addHelpText("after", `\n${formats}\n\nExample:\n  pacegate read results.csv --key op,token --metric us`)
-    .action(run);
+    .action(async (paths: string[], flags: ProjectFlags & { json?: boolean; all?: boolean }) => {
+      const result = await terminal.project(flags, (project) =>
+        read(paths, { ...project.readOptions(), partial: true }),
+      );
+      terminal.warn(result.warnings);
+      await terminal.print(flags.json ? jsonDocument(result) : await runReport(result, flags.all));
+    });
   addReadFlags(command);
 }

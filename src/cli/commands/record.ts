@@ -1,23 +1,12 @@
 import type { Command } from "commander";
-import { type RecordOptions, recordResults } from "../../history/results.js";
-import { visible } from "../../reports/escape.js";
-import { jsonReport } from "../../reports/json.js";
-import { addReadFlags, type ReadFlags, settingsOf } from "../flags.js";
-import { readCurrent } from "../inputs.js";
-import { print, warn } from "../output.js";
-import { addStoreFlags, historyOf, type StoreFlags, shard } from "../store.js";
+import { record } from "../../gate/check.js";
+import { jsonDocument } from "../../model/output.js";
+import { addReadFlags, addStoreFlags, type ProjectFlags, shard } from "../flags.js";
+import type { Terminal } from "../terminal.js";
 
-async function run(paths: string[], flags: ReadFlags & StoreFlags & RecordOptions & { json?: boolean }): Promise<void> {
-  const { config, options } = await settingsOf(flags);
-  const read = await readCurrent(paths, [], { ...options, partial: options.partial || paths.length === 1 });
-  const { store, line } = await historyOf(flags, config, { writing: true });
-  const { summary, ...recorded } = await recordResults(store, line, read.runs, flags);
-  const warnings = [...read.warnings, ...recorded.warnings];
-  warn(warnings);
-  await print(flags.json ? jsonReport({ ...line, ...recorded, warnings }) : `${visible(summary)}\n`);
-}
+type Flags = ProjectFlags & Parameters<typeof record>[2] & { json?: boolean };
 
-export function define(command: Command): void {
+export function define(command: Command, terminal: Terminal): void {
   command
     .argument("<file...>", "the results; several files are shards of one run")
     .option("--commit <ref>", "the commit that was measured (default: HEAD)")
@@ -25,7 +14,14 @@ export function define(command: Command): void {
     .option("--shard <i/n>", "these results are one of n shards, all of which must report", shard)
     .option("--json", "print what was recorded as JSON")
     .addHelpText("after", "\nExample:\n  pacegate record results.csv --store git:pacegate-data --machine h100")
-    .action(run);
+    .action(async (paths: string[], flags: Flags) => {
+      const recorded = await terminal.project(flags, (project) => record(project, paths, flags));
+      const warnings = recorded.flatMap((one) => one.warnings);
+      terminal.warn(warnings);
+      if (!flags.json) return terminal.say(...recorded.map(({ summary }) => summary));
+      const suites = recorded.map(({ summary: _, ...counts }) => counts);
+      await terminal.print(jsonDocument({ ...suites[0], warnings, suites: suites.length > 1 ? suites : undefined }));
+    });
   addStoreFlags(command);
   addReadFlags(command);
 }

@@ -1,62 +1,80 @@
 import type { Command } from "commander";
-import { readRepeats } from "../../formats/read.js";
-import { foldRepeats } from "../../formats/repeats.js";
-import { lineUp } from "../../judge/matching/side-by-side.js";
+import { history, publisher } from "../../gate/history.js";
+import { sideBySide } from "../../gate/inspect.js";
+import type { Project } from "../../gate/project.js";
+import { commitLinks } from "../../git/commit-links.js";
 import { PacegateError } from "../../model/error.js";
-import type { Run } from "../../model/run.js";
-import { listed } from "../../model/words.js";
-import { outlineOf } from "../../reports/side-by-side/outline.js";
-import { SIDE_BY_SIDE_REPORTS } from "../../reports/side-by-side/registry.js";
-import { addDashboardFlags, type DashboardFlags, writeDashboard } from "../dashboard.js";
-import { addReadFlags, collect, type ReadFlags, settingsOf } from "../flags.js";
-import { reportFor, save, tell, warn } from "../output.js";
+import { plural } from "../../model/words.js";
+import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
+import { addBranchFlag, addReadFlags, addStoreFlags, collect, type ProjectFlags } from "../flags.js";
+import { saveReports } from "../judgement.js";
+import type { Terminal } from "../terminal.js";
 
-interface Flags extends ReadFlags, DashboardFlags {
+interface Flags extends ProjectFlags {
   out?: string[];
   font?: string;
+  publish?: string | true;
+  repoUrl?: string;
   files?: string[];
   output_path?: string;
 }
+
+/** Not at the root, where a site has its own index. */
+const PUBLISHED = "pacegate/index.html";
 
 const EXAMPLES = `
 Examples:
   pacegate report a.csv b.csv c.csv --out report.pdf
   pacegate report --out index.html`;
 
-async function writeSideBySide(files: string[], flags: Flags): Promise<void> {
-  const reports = (flags.out ?? []).map((path) => ({ path, report: reportFor(path, SIDE_BY_SIDE_REPORTS) }));
-  if (flags.publish) throw new PacegateError("--publish is for the history's dashboard. Leave out it or the files.");
-  if (reports.length === 0) throw new PacegateError("say where the report goes, such as --out report.pdf.");
-  const { options, policy } = await settingsOf(flags);
-  const runs: Run[] = [];
-  for (const file of files) {
-    // A golden file is read for its figures, as results are.
-    const read = await readRepeats([file], { ...options, side: "current", partial: true });
-    warn(read.warnings);
-    runs.push(foldRepeats(read.runs));
-  }
-  const { rows, warnings } = lineUp(runs, policy);
-  warn(warnings);
-  if (rows.length === 0)
-    throw new PacegateError(`${listed(files)}: nothing is left to show. Check the rules that ignore rows.`);
-  if (files.length > 1 && rows.every(({ figures }) => figures.filter((figure) => figure !== "missing").length < 2))
-    warn([
-      "no row is in more than one file. `pacegate read` shows the names, and --key or a rename rule lines them up.",
-    ]);
-  const outline = outlineOf({ files, rows });
-  for (const { path, report } of reports) {
-    save(path, await report(outline, { font: flags.font, warn: (warning) => warn([warning]) }));
-    tell(`Wrote ${path}.`);
-  }
+async function writeSideBySide(
+  terminal: Terminal,
+  project: Project,
+  files: string[],
+  { out = [], font, publish }: Flags,
+): Promise<void> {
+  for (const path of out) byExtension(path, REPORTS["side-by-side"]);
+  if (publish) throw new PacegateError("--publish is for the history's dashboard. Leave out it or the files.");
+  if (out.length === 0) throw new PacegateError("say where the report goes, such as --out report.pdf.");
+  await saveReports(terminal, await sideBySide(project, files), { out, font });
+  for (const path of out) terminal.tell(`Wrote ${path}.`);
 }
 
-async function run(paths: string[], given: Flags): Promise<void> {
-  const files = [...paths, ...(given.files ?? [])];
-  const flags = given.output_path === undefined ? given : { ...given, out: collect(given.output_path, given.out) };
-  await (files.length > 0 ? writeSideBySide(files, flags) : writeDashboard(flags));
+async function writeDashboard(
+  terminal: Terminal,
+  project: Project,
+  { out = [], publish, repoUrl }: Flags,
+): Promise<void> {
+  const path = publish === true ? PUBLISHED : publish;
+  const targets = path === undefined ? out : [...out, path];
+  if (targets.length === 0) throw new PacegateError("say where the dashboard goes: --out index.html, or --publish.");
+  const file = targets.find((target) => !/\.html?$/i.test(target));
+  if (file !== undefined)
+    throw new PacegateError("the history's dashboard is HTML. Give a name that ends in .html.", { file });
+  const links = await commitLinks(project.git, repoUrl);
+  const publishAs = path === undefined ? undefined : await publisher(project);
+  const report = await history(project);
+  if (report.timelines.length === 0) {
+    const cause = report.stored.some(({ state }) => state === "kept")
+      ? "has runs of other branches only. Name one with --base."
+      : "has no runs to draw. Add some with `pacegate record` or `pacegate import`, or name another with --store.";
+    throw new PacegateError(`the store ${report.location} ${cause}`);
+  }
+  const page = String(await renderReport(report, "html", { links }));
+  const series = report.timelines.flatMap(({ suite, tracks }) =>
+    tracks.map(({ benchmark, metric, unit }) => JSON.stringify([suite, benchmark, metric, unit])),
+  );
+  const drawn = plural(new Set(series).size, "series", "series");
+  for (const file of out) {
+    await terminal.save(file, page);
+    terminal.tell(`Wrote the history of ${drawn} to ${file}.`);
+  }
+  if (path === undefined) return;
+  await publishAs?.(path, page);
+  terminal.tell(`Published the history of ${drawn} as ${path} in ${report.location}.`);
 }
 
-export function define(command: Command): void {
+export function define(command: Command, terminal: Terminal): void {
   command
     .argument("[file...]", "files, folders or globs to set side by side, each as one bar; with none, the history")
     .option("--out <file>", "the report: .pdf, .html or .svg; for the history, .html (repeatable)", collect)
@@ -64,7 +82,17 @@ export function define(command: Command): void {
     .option("--files <file...>", "the files, as TensorRT-LLM's report takes them")
     .option("--output_path <file>", "the same as --out")
     .addHelpText("after", EXAMPLES)
-    .action(run);
-  addDashboardFlags(command);
+    .action((paths: string[], given: Flags) => {
+      const files = [...paths, ...(given.files ?? [])];
+      const flags = given.output_path === undefined ? given : { ...given, out: collect(given.output_path, given.out) };
+      return terminal.project(flags, (project) =>
+        files.length > 0 ? writeSideBySide(terminal, project, files, flags) : writeDashboard(terminal, project, flags),
+      );
+    });
+  addStoreFlags(command, "all");
+  addBranchFlag(command)
+    .option("--publish [path]", `put the dashboard on the git store's branch (default: ${PUBLISHED})`)
+    .option("--repo-url <url>", "the repository's page, for links to commits (default: from CI or the remote)")
+    .optionsGroup("Options:");
   addReadFlags(command);
 }

@@ -1,13 +1,14 @@
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { removeTemporary, temporaryFolder } from "../../disk/temporary.js";
-import { MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_LOG_BYTES } from "../../model/bounds.js";
 import { decodeText } from "../../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../../model/error.js";
+import type { InputOptions } from "../../model/reading.js";
+import { MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_LOG_BYTES } from "../../model/size-limits.js";
+import { onDisk } from "./files.js";
 
 const CHUNK_BYTES = 64 * 1024;
 const PAUSE_BYTES = 256 * CHUNK_BYTES;
-/** Deflate cannot pack more tightly. */
+/** The highest compression ratio that deflate can reach. */
 const DEFLATE_RATIO = 1032;
 
 function* plainChunks(path: string): Generator<Buffer> {
@@ -28,10 +29,10 @@ async function* unpackedChunks(path: string, file: string): AsyncGenerator<Buffe
   const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
   let total = 0;
-  // Errors reach the reader of the last stream.
+  // The callback can be empty: `pipeline` passes errors on to whoever reads the last stream.
   for await (const chunk of pipeline(createReadStream(path), gunzip, () => {})) {
     total += chunk.length;
-    // Or else a bomb would pass for a log until 8 GiB of it were read.
+    // Without this check, a gzip bomb would be read as a log up to the limit of 8 GiB.
     if (total > MAX_FILE_BYTES && total > MAX_GZIP_RATIO * gunzip.bytesWritten) {
       const cause = `unpacks to more than 256 MiB and ${MAX_GZIP_RATIO} times its size, the limit for gzip data`;
       throw new PacegateError(`${cause}. If it is a real log or trace, unpack it first.`, { file });
@@ -45,11 +46,11 @@ function tooLarge(file: string, limit: number): PacegateError {
   return new PacegateError(`larger than ${size}, the limit for a ${kind}. Split it into shards.`, { file });
 }
 
-function unreadable(error: unknown, file: string): PacegateError {
+function unreadable(error: unknown, file: string, path = file): PacegateError {
   if (error instanceof PacegateError) return error;
   const message = codeOf(error)?.startsWith("Z_")
     ? `the gzip data is damaged or cut short (${messageOf(error)}). Write or download the file again.`
-    : `cannot be read (${messageOf(error)}). Check the path and its permissions.`;
+    : `cannot be read (${messageOf(error).replace(path, () => file)}). Check the path and its permissions.`;
   return new PacegateError(message, { file });
 }
 
@@ -60,16 +61,16 @@ export class Source {
   private large?: Promise<boolean>;
 
   constructor(
-    /** What messages call it. */
+    /** The name to use in messages. */
     readonly name: string,
-    private readonly path: string = name,
+    private readonly path: string,
   ) {
     try {
       const [first] = plainChunks(path);
       this.gzipped = first?.[0] === 0x1f && first[1] === 0x8b;
       this.size = statSync(path).size;
     } catch (error) {
-      throw unreadable(error, name);
+      throw unreadable(error, name, path);
     }
   }
 
@@ -80,7 +81,7 @@ export class Source {
       for await (const chunk of this.gzipped ? unpackedChunks(this.path, this.name) : plainChunks(this.path)) {
         total += chunk.length;
         if (total > MAX_LOG_BYTES) throw tooLarge(this.name, MAX_LOG_BYTES);
-        // Plain files are read without a pause, in which no signal would be heard.
+        // Plain files are read synchronously, so yield to the event loop now and then to let signal handlers run.
         if (total % PAUSE_BYTES === 0) await new Promise((resolve) => setImmediate(resolve));
         yield chunk;
       }
@@ -101,7 +102,7 @@ export class Source {
     return Buffer.concat(chunks);
   }
 
-  /** Whether it is past the limit for a result file, and so can only be streamed. Finding out keeps nothing in memory. */
+  /** Whether it exceeds the limit for a result file, and so can only be streamed. The check holds nothing in memory. */
   isLarge(): Promise<boolean> {
     this.large ??= this.measure();
     return this.large;
@@ -131,7 +132,7 @@ export class Source {
   }
 }
 
-async function spool(from: AsyncIterable<Buffer>, to: string, name: string): Promise<void> {
+async function spool(from: AsyncIterable<Uint8Array>, to: string, name: string): Promise<void> {
   const descriptor = openSync(to, "w");
   let total = 0;
   try {
@@ -148,12 +149,19 @@ async function spool(from: AsyncIterable<Buffer>, to: string, name: string): Pro
 }
 
 /** Opens a file or "-". A pipe can be read only once, so it goes through a temporary file. */
-export async function withSource<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {
-  if (path !== "-" && statSync(path).isFile()) return use(new Source(path));
+export async function withSource<T>(
+  path: string,
+  use: (source: Source) => Promise<T>,
+  input: InputOptions = {},
+): Promise<T> {
+  input.signal?.throwIfAborted();
+  const file = onDisk(path, input);
+  if (path !== "-" && statSync(file).isFile()) return use(new Source(path, file));
   const name = path === "-" ? "standard input" : path;
+  const { removeTemporary, temporaryFolder } = await import("../../disk/temporary.js");
   const folder = temporaryFolder("pacegate-");
   try {
-    await spool(path === "-" ? process.stdin : createReadStream(path), join(folder, "input"), name);
+    await spool(path === "-" ? (input.stdin ?? process.stdin) : createReadStream(file), join(folder, "input"), name);
     return await use(new Source(name, join(folder, "input")));
   } finally {
     removeTemporary(folder);

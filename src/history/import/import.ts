@@ -1,11 +1,11 @@
 import { PacegateError } from "../../model/error.js";
-import { DEFAULT_LINE, type Line } from "../../model/history.js";
-import { listed, quoted } from "../../model/words.js";
+import { DEFAULT_NAMES, type SuiteOnMachine } from "../../model/history.js";
+import { listed, plural, quoted } from "../../model/words.js";
 import type { Store } from "../../stores/store.js";
 import { recordRuns } from "../record.js";
 import type { ActionHistory, Skipped } from "./read.js";
 
-export interface ImportedEntry extends Line {
+interface ImportedEntry extends SuiteOnMachine {
   entry: string;
   runs: number;
 }
@@ -19,26 +19,34 @@ export interface Imported {
   warnings: string[];
 }
 
+/** One sentence, or none if nothing was skipped. */
+export function describeSkipped({ pullRequests, unusable, figures }: Skipped): string[] {
+  const parts = [
+    pullRequests > 0 && plural(pullRequests, "pull-request run"),
+    unusable > 0 && plural(unusable, "unusable run"),
+    figures > 0 && `${plural(figures, "figure")} without a value`,
+  ].filter(Boolean);
+  return parts.length > 0 ? [`Skipped ${parts.join(", ")}.`] : [];
+}
+
 /** A single entry goes to the given suite. Of several, each becomes a suite of its name. */
 export async function importHistory(
   store: Store,
   history: ActionHistory,
-  given: Partial<Line> = {},
+  given: string | undefined,
+  lineOf: (suite: string) => SuiteOnMachine,
 ): Promise<Imported> {
   const { skipped } = history;
   const several = history.entries.size > 1;
-  if (several && given.suite !== undefined) {
+  if (several && given !== undefined) {
     const names = listed([...history.entries.keys()].map((name) => quoted(name)));
     throw new PacegateError(`--suite takes one entry, and the history has ${names}. Pass --entry, or no --suite.`);
   }
-  const { suite = DEFAULT_LINE.suite, machine = DEFAULT_LINE.machine } = given;
-  const entries = [...history.entries].map(([entry, runs]) => ({
-    entry,
-    suite: several ? entry : suite,
-    machine,
-    runs,
-  }));
-  const stored = entries.flatMap(({ runs, suite }) => runs.map((run) => ({ ...run, suite, machine })));
+  const entries = [...history.entries].map(([entry, runs]) => {
+    const { suite, machine } = lineOf(several ? entry : (given ?? DEFAULT_NAMES.suite));
+    return { entry, suite, machine, runs };
+  });
+  const stored = entries.flatMap(({ runs, suite, machine }) => runs.map((run) => ({ ...run, suite, machine })));
   const { added, known, warnings } = await recordRuns(store, stored);
   return {
     entries: entries.map((entry) => ({ ...entry, runs: entry.runs.length })),

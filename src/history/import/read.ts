@@ -1,6 +1,7 @@
 // Reads github-action-benchmark's history: data.js, or the external JSON file.
 
 import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import {
   asNumber,
   asObject,
@@ -14,6 +15,7 @@ import { withSource } from "../../formats/input/source.js";
 import { Overrides } from "../../formats/overrides.js";
 import { Results } from "../../formats/results.js";
 import { PacegateError } from "../../model/error.js";
+import type { InputOptions } from "../../model/reading.js";
 import type { Run } from "../../model/run.js";
 import { listed, quoted } from "../../model/words.js";
 import { isCommitHash } from "../record.js";
@@ -25,7 +27,7 @@ const PULL_REQUEST = /\/pull\/\d+\/commits\//;
 const FROM_BRANCH = "git show origin/gh-pages:dev/bench/data.js | pacegate import -";
 const MOST_WARNINGS = 20;
 
-export type ImportedRun = Run & { commit: string; date: string };
+type ImportedRun = Run & { commit: string; date: string };
 
 export interface Skipped {
   pullRequests: number;
@@ -42,7 +44,7 @@ export interface ActionHistory {
   warnings: string[];
 }
 
-export interface ActionHistoryOptions {
+interface ActionHistoryOptions {
   /** The one entry to read. */
   entry?: string;
 }
@@ -136,12 +138,16 @@ export function parseActionHistory(text: string, file: string, { entry }: Action
 }
 
 /** `file` may be gzip, or "-" for standard input. */
-export async function readActionHistory(file: string, options: ActionHistoryOptions = {}): Promise<ActionHistory> {
-  if (file !== "-" && (!existsSync(file) || statSync(file).isDirectory())) {
+export async function readActionHistory(
+  file: string,
+  options: ActionHistoryOptions & InputOptions = {},
+): Promise<ActionHistory> {
+  const path = resolve(options.cwd ?? ".", file);
+  if (file !== "-" && (!existsSync(path) || statSync(path).isDirectory())) {
     throw new PacegateError(
       `there is no such file. Pass the action's data.js or its external JSON file, or from its branch: ${FROM_BRANCH}`,
       { file },
     );
   }
-  return withSource(file, async (source) => parseActionHistory(await source.text(), source.name, options));
+  return withSource(file, async (source) => parseActionHistory(await source.text(), source.name, options), options);
 }

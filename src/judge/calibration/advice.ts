@@ -1,6 +1,6 @@
 // Decides from a replayed history whether the gate is reliable enough to block merges, and says what to do next.
 
-import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/calibration.js";
+import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/analyses/calibration.js";
 import { groupBy } from "../../model/group.js";
 import type { Policy } from "../../model/policy.js";
 import { grouped, listed, percent, plural, quoted } from "../../model/words.js";

@@ -1,8 +1,10 @@
 // Replays a history through the judge, to show how the gate would have behaved.
 
-import type { Alarm, AlarmCounts, AlarmOutcome, Calibration, Detectability } from "../../model/calibration.js";
+import type { Alarm, AlarmCounts, AlarmOutcome, Calibration, Detectability } from "../../model/analyses/calibration.js";
+import { DEFAULT_LAST } from "../../model/analyses/calibration.js";
 import type { Comparison, Verdict } from "../../model/comparison.js";
 import { PacegateError } from "../../model/error.js";
+import { DEFAULT_WINDOW } from "../../model/history.js";
 import type { Policy } from "../../model/policy.js";
 import type { Run } from "../../model/run.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
@@ -11,12 +13,9 @@ import { tracksOf } from "../steps.js";
 import { adviceOn, SETTLING_RUNS } from "./advice.js";
 import { GroundTruth } from "./ground-truth.js";
 
-/** How many earlier runs each commit is judged against. It equals the default window of `check`. */
-const WINDOW = 100;
 const FIXED_LIMITS = [0.05, 0.1, 0.15];
 /** A golden file gets no second run, so the suggested limit is this multiple of the worst deviation seen. */
 const HEADROOM = 1.25;
-export const DEFAULT_LAST = 200;
 
 interface CalibrateInput {
   /** One run for each commit, oldest first. */
@@ -24,17 +23,20 @@ interface CalibrateInput {
   policy?: Policy;
   /** Only this many of the newest commits are judged. */
   last?: number;
+  /** How many earlier commits each one is judged against. */
+  window?: number;
   onProgress?: (done: number, total: number) => void;
 }
 
 interface ReplayContext {
   runs: Run[];
   policy: Policy;
+  window: number;
   truth: GroundTruth;
 }
 
-function judgeAt({ runs, policy }: ReplayContext, at: number, current: Run[]): Comparison {
-  return compare({ baseline: runs.slice(Math.max(0, at - WINDOW), at), current, policy });
+function judgeAt({ runs, policy, window }: ReplayContext, at: number, current: Run[]): Comparison {
+  return compare({ baseline: runs.slice(Math.max(0, at - window), at), current, policy });
 }
 
 function alarmOutcome({ runs }: ReplayContext, at: number, stepped: boolean): AlarmOutcome {
@@ -92,11 +94,11 @@ function tally(outcomes: (AlarmOutcome | undefined)[]): AlarmCounts {
 
 /** Finds the smallest slowdown that each benchmark can show, by judging the newest run again as the next commit. */
 function detectabilityOf(context: ReplayContext): Detectability[] {
-  const { runs, truth } = context;
+  const { runs, truth, window } = context;
   if (runs.length === 0) return [];
   return judgeAt(context, runs.length, runs.slice(-1))
     .rows.flatMap(({ benchmark, metric, unit, better, params, verdict, noise, detectable }) => {
-      const spread = truth.spreadOf({ benchmark, metric }, Math.max(0, runs.length - WINDOW));
+      const spread = truth.spreadOf({ benchmark, metric }, Math.max(0, runs.length - window));
       if (!spread || verdict === "ungated") return [];
       const limit = detectable && Math.ceil(100 * Math.max(detectable, HEADROOM * spread.worst) - 1e-9) / 100;
       return { benchmark, metric, unit, better, params, level: spread.level, noise, detectable, limit };
@@ -105,10 +107,16 @@ function detectabilityOf(context: ReplayContext): Detectability[] {
 }
 
 /** Pure and synchronous. The replay starts at the first commit that has enough earlier runs to learn noise from. */
-export function calibrate({ runs: all, policy, last = DEFAULT_LAST, onProgress }: CalibrateInput): Calibration {
-  const runs = all.slice(-(last + WINDOW));
+export function calibrate({
+  runs: all,
+  policy,
+  last = DEFAULT_LAST,
+  window = DEFAULT_WINDOW,
+  onProgress,
+}: CalibrateInput): Calibration {
+  const runs = all.slice(-(last + window));
   const truth = new GroundTruth(tracksOf(runs, policy));
-  const context = { runs, policy: { ...policy, learning: true }, truth };
+  const context = { runs, policy: { ...policy, learning: true }, window, truth };
   const places = [...runs.keys()].slice(MIN_HISTORY).slice(-last);
   const judged = places.map((at, done) => {
     onProgress?.(done, places.length);

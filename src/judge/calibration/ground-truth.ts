@@ -1,8 +1,8 @@
 // The steps found in a whole history, later runs included. Replayed alarms are checked against them.
 
+import type { Track } from "../../model/analyses/timeline.js";
 import { worseBy } from "../../model/comparison.js";
 import { type Identity, IdentityMap } from "../../model/names.js";
-import type { Track } from "../../model/timeline.js";
 import { median } from "../../stats/quantiles.js";
 import { exceeds } from "../methods/finding.js";
 import { stepsOf } from "../steps.js";

@@ -1,9 +1,9 @@
 // Lines up several files' measurements, without judging them.
 
+import type { Gap, SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { groupBy } from "../../model/group.js";
 import type { Policy } from "../../model/policy.js";
 import type { Measurement, Run } from "../../model/run.js";
-import type { Gap, SideBySideRow } from "../../model/side-by-side.js";
 import { Rules } from "../rules.js";
 import { figureOf } from "../series.js";
 import { matchSeries } from "./match.js";

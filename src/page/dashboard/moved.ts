@@ -1,7 +1,7 @@
 // The overview's summary of recent changes: a headline, and the changes grouped by commit range.
 
+import { isAlarm } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
-import { isAlarm } from "../../model/timeline.js";
 import { grouped, listed, plural } from "../../model/words.js";
 import { bySeverity } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";

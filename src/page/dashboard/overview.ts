@@ -1,6 +1,6 @@
 // The first screen: recent changes, and a small chart of each series that matches the search.
 
-import { isAlarm } from "../../model/timeline.js";
+import { isAlarm } from "../../model/analyses/timeline.js";
 import { plural } from "../../model/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { timelineChart } from "../../reports/charts/timeline.js";

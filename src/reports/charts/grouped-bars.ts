@@ -1,6 +1,6 @@
 // A group of bars for each configuration, with one bar for each file. Labels make the colours optional.
 
-import type { Gap } from "../../model/side-by-side.js";
+import type { Gap } from "../../model/analyses/side-by-side.js";
 import { formatChange, formatValue } from "../../model/words.js";
 import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Axis, valueAxis } from "./axis.js";

@@ -1,6 +1,6 @@
 // A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
 
-import { isAlarm } from "../../model/timeline.js";
+import { isAlarm } from "../../model/analyses/timeline.js";
 import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
 import { valueAxis } from "./axis.js";

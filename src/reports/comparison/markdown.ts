@@ -3,7 +3,7 @@ import { grouped } from "../../model/words.js";
 import { markdownCode, markdownText } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
+import { adviceOf, explanationOf, headlineOf, otherWarnings, overallOf, patternOf, warmupOf } from "./wording.js";
 
 const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
 
@@ -80,9 +80,7 @@ export function markdownReport(report: ComparisonReport): string {
     ...sections.flatMap(sectionBlocks),
     ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
     ...(notes ? [`${notes}.`] : []),
-    ...report.comparison.warnings
-      .filter((warning) => warning !== report.comparison.base?.absent)
-      .map((warning) => `> Warning: ${markdownText(warning)}`),
+    ...otherWarnings(report.comparison).map((warning) => `> Warning: ${markdownText(warning)}`),
     ...[warmupOf(report) ?? [], adviceOf(report)].flat().map(withCommands),
   ];
   return `${blocks.join("\n\n")}\n`;

@@ -13,7 +13,7 @@ import { configurationNames } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { byImportance, type DisplayRow, hasMoved, type Spread } from "./display-row.js";
 import { sweepOf } from "./sweep.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
+import { adviceOf, explanationOf, headlineOf, otherWarnings, overallOf, patternOf, warmupOf } from "./wording.js";
 
 const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   fail: { word: "Fail", tone: "worse" },
@@ -122,7 +122,7 @@ function figuresOf(rows: DisplayRow[], shared: string[]): Figure[] {
 
 export function viewOf(report: ComparisonReport): View {
   const { comparison, labels } = report;
-  const { pattern, environment = [], warnings, base } = comparison;
+  const { pattern, environment = [] } = comparison;
   const names = namesOf(comparison.rows);
   const rows = displayRows(report, names.of);
   const overall = overallOf(comparison);
@@ -138,7 +138,7 @@ export function viewOf(report: ComparisonReport): View {
       ),
     ],
     pattern: conditions && `${start} ${conditions.join(" and ")}${end}`,
-    warnings: warnings.filter((warning) => warning !== base?.absent).map((warning) => `Warning: ${warning}`),
+    warnings: otherWarnings(comparison).map((warning) => `Warning: ${warning}`),
     advice: adviceOf(report),
     shared: names.shared.length > 0 ? `Every row has ${names.shared.join(" ")}.` : undefined,
     rows,

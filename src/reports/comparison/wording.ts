@@ -1,6 +1,6 @@
 // The sentences that every report of a comparison shares.
 
-import { NOTABLE_SLOWDOWN } from "../../model/calibration.js";
+import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worseBy } from "../../model/comparison.js";
 import { capitalised, formatChange, formatValue, formatWorse, grouped, listed, plural } from "../../model/words.js";
 import type { ComparisonReport } from "../report.js";
@@ -162,4 +162,9 @@ export function adviceOf(report: ComparisonReport): string[] {
     );
   }
   return advice;
+}
+
+/** The warnings, without the one that says why a history has no baseline, since a report opens with that. */
+export function otherWarnings({ notices, base }: Comparison): string[] {
+  return notices.filter(({ kind }) => !(kind === "no-baseline" && base?.absent)).map(({ message }) => message);
 }

@@ -1,12 +1,10 @@
 // Builds the dashboard's data from a history's timelines. All machines of a suite share one axis of commits.
 
+import type { Change, HistoryReport, Track } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
-import type { Change, Timeline, Track } from "../../model/timeline.js";
-import { type Move, packed, type Series, type Suite } from "./data.js";
+import { type Dashboard, type Move, packed, type Series, type Suite } from "./data.js";
 
-export interface JudgedTimeline extends Timeline {
-  changes: Change[];
-}
+type JudgedTimeline = HistoryReport["timelines"][number];
 
 const keyOf = ({ benchmark, metric, unit }: Pick<Track, "benchmark" | "metric" | "unit">) =>
   JSON.stringify([benchmark, metric, unit]);
@@ -43,7 +41,16 @@ function suiteOf(name: string, lines: JudgedTimeline[], order: string[]): Suite 
   return { name, commits, series: [...series.values()].sort(byName) };
 }
 
-/** `order` holds the commits of all the timelines, oldest first. */
-export function suitesOf(lines: JudgedTimeline[], order: string[]): Suite[] {
-  return [...groupBy(lines, ({ suite }) => suite)].map(([name, own]) => suiteOf(name, own, order));
+export function dashboardOf({ timelines, commits, runs, window }: HistoryReport): Dashboard {
+  const newest = new Map(runs.map((run) => [JSON.stringify([run.suite, run.machine]), run]));
+  return {
+    suites: [...groupBy(timelines, ({ suite }) => suite)].map(([name, own]) => suiteOf(name, own, commits)),
+    machines: [...new Set(timelines.map(({ machine }) => machine))].sort(),
+    failing: [...newest.values()].flatMap(({ measurements, machine }) =>
+      measurements.flatMap(({ benchmark, failure }) =>
+        failure ? `${benchmark}${newest.size > 1 ? ` on ${machine}` : ""}` : [],
+      ),
+    ),
+    window,
+  };
 }

@@ -1,6 +1,7 @@
 // The data that the dashboard embeds, and what its browser script derives from it.
 
-import { type Change, isAlarm, type Track } from "../../model/timeline.js";
+import { type Change, isAlarm, type Track } from "../../model/analyses/timeline.js";
+import type { CommitLinks } from "../../model/history.js";
 import { formatChange } from "../../model/words.js";
 import { forecast, HALF_LIFE, isExact, MIN_HISTORY, recentRms } from "../../stats/forecast.js";
 
@@ -35,12 +36,6 @@ export interface Suite {
   /** The commits measured on any of the suite's machines, oldest first. */
   commits: { commit: string; date: string }[];
   series: Series[];
-}
-
-/** URL prefixes. Append a commit hash to `commit`, and `OLD...NEW` to `range`. */
-export interface CommitLinks {
-  commit: string;
-  range: string;
 }
 
 export interface Dashboard {

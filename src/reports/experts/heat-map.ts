@@ -1,6 +1,6 @@
 // The data of a layer-by-expert heat map. The colour scale is fixed, so that an even load looks even.
 
-import type { ExpertLoad, LayerMove } from "../../model/experts.js";
+import type { ExpertLoad, LayerMove } from "../../model/analyses/experts.js";
 import { relativeToMean } from "../../stats/quantiles.js";
 import type { Tone } from "../charts/svg.js";
 

@@ -1,6 +1,6 @@
 // The text and tables that the terminal, HTML and SVG reports of expert load share.
 
-import type { ExpertLoad, LayerLoad, LayerMove, Spread } from "../../model/experts.js";
+import type { ExpertLoad, LayerLoad, LayerMove, Spread } from "../../model/analyses/experts.js";
 import { formatNumber, listed, percent, plural } from "../../model/words.js";
 import { argMax } from "../../stats/quantiles.js";
 import { type HeatMap, loadMap, moveMap } from "./heat-map.js";

@@ -6,10 +6,10 @@ import type {
   AlarmCounts,
   AlarmOutcome,
   Detectability,
-  LineCalibration,
   Replay,
-} from "../../model/calibration.js";
-import { describeLine, shortCommit } from "../../model/history.js";
+  SuiteCalibration,
+} from "../../model/analyses/calibration.js";
+import { describeSuite, shortCommit } from "../../model/history.js";
 import { formatChange, formatValue, formatWorse, grouped, percent, plural } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
 import { grid, omittedLines, wrapped } from "../terminal-text.js";
@@ -106,12 +106,12 @@ function adviceLines({ safe, reasons, actions }: Advice): string[] {
   return [safe ? "Safe to block." : "Not ready to block yet.", ...items(reasons), "What to do:", ...items(actions)];
 }
 
-export async function calibrationLines(line: LineCalibration, all = false): Promise<string[]> {
+export async function calibrationLines(line: SuiteCalibration, all = false): Promise<string[]> {
   const { runs, replayed, alarms, benchmarks, advice } = line;
   const scope = replayed > 0 ? `the newest ${grouped(replayed)} replayed` : "too few to replay";
   const alarmsWith = (outcome: AlarmOutcome) => alarms.filter(({ sequel }) => sequel === outcome);
   const sections = await Promise.all([
-    [notACommand(visible(`${describeLine(line)}: ${plural(runs, "commit")}, ${scope}`))],
+    [notACommand(visible(`${describeSuite(line)}: ${plural(runs, "commit")}, ${scope}`))],
     rateLines(line),
     ...ALARM_TITLES.map(([outcome, title]) => alarmLines(alarmsWith(outcome), title, all)),
     detectabilityLines(benchmarks, all),

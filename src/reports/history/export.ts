@@ -1,8 +1,8 @@
 // Exports a history as CSV or JSON Lines, with one record for each measurement of each run.
 
 import type { StoredRun } from "../../model/history.js";
+import { inertJson } from "../../model/output.js";
 import type { Measurement } from "../../model/run.js";
-import { inertJson } from "../escape.js";
 
 const COLUMNS = ["commit", "date", "suite", "machine", "benchmark", "metric", "value", "unit", "better", "failure"];
 
@@ -17,7 +17,7 @@ function recordOf({ commit, date, suite, machine }: StoredRun, measurement: Meas
   return { commit, date, suite, machine, ...measurement };
 }
 
-function* csv(runs: StoredRun[]): Generator<string> {
+export function* historyCsv(runs: StoredRun[]): Generator<string> {
   yield `${COLUMNS.join(",")}\n`;
   for (const run of runs) {
     const records = run.measurements.map((measurement) => recordOf(run, measurement));
@@ -25,11 +25,9 @@ function* csv(runs: StoredRun[]): Generator<string> {
   }
 }
 
-function* jsonLines(runs: StoredRun[]): Generator<string> {
+export function* historyJsonLines(runs: StoredRun[]): Generator<string> {
   for (const run of runs) {
     const { environment } = run;
     yield run.measurements.map((m) => `${inertJson({ ...recordOf(run, m), environment })}\n`).join("");
   }
 }
-
-export const EXPORTS: Record<string, (runs: StoredRun[]) => Iterable<string>> = { ".csv": csv, ".jsonl": jsonLines };

@@ -1,8 +1,8 @@
 // A history on a terminal: its runs, one benchmark's values, and its steps and drift.
 
+import { type Change, isAlarm, type RunSummary, type Timeline, type Track } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
-import { describeLine, shortCommit } from "../../model/history.js";
-import { type Change, isAlarm, type RunSummary, type Timeline, type Track } from "../../model/timeline.js";
+import { describeSuite, shortCommit } from "../../model/history.js";
 import { formatChange, formatValue, grouped, plural, quoted } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
 import { grid, omittedLines } from "../terminal-text.js";
@@ -54,7 +54,7 @@ export async function trackLines(timeline: Timeline, track: Track, all = false):
     ];
   });
   return [
-    notACommand(visible(`${track.benchmark} (${track.metric}), ${describeLine(timeline)}`)),
+    notACommand(visible(`${track.benchmark} (${track.metric}), ${describeSuite(timeline)}`)),
     `  ${sparkline(points.slice(-SPARK_WIDTH).map(({ value }) => value))}`,
     ...(await newestRows(["commit", "date (UTC)", "value", "change"], rows, [false, false, true, true], all)),
   ];
@@ -65,7 +65,7 @@ const MAX_CHANGES_PER_GROUP = 10;
 
 function headingOf(change: Change): string {
   const { from, commit, date } = change;
-  return visible(`${shortCommit(from)}..${shortCommit(commit)}, ${date.slice(0, 10)}, ${describeLine(change)}`);
+  return visible(`${shortCommit(from)}..${shortCommit(commit)}, ${date.slice(0, 10)}, ${describeSuite(change)}`);
 }
 
 function changeCells({ verdict, benchmark, metric, unit, before, now, change, waived }: Change): string[] {

@@ -1,4 +1,4 @@
-import type { RankReport } from "../../model/ranks.js";
+import type { RankReport } from "../../model/analyses/ranks.js";
 import { markupText } from "../escape.js";
 import { htmlPage, htmlTable, responsiveChart } from "../html.js";
 import { panelChart } from "./svg.js";

@@ -1,4 +1,4 @@
-import type { RankReport, RankTimes } from "../../model/ranks.js";
+import type { RankReport, RankTimes } from "../../model/analyses/ranks.js";
 import { grid, painter, wrapped } from "../terminal-text.js";
 import {
   headlineOf,

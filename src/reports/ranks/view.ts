@@ -1,6 +1,6 @@
 // The text, panels and tables that the terminal, HTML and SVG reports of ranks share.
 
-import type { CommunicationTimes, RankReport, RankTimes } from "../../model/ranks.js";
+import type { CommunicationTimes, RankReport, RankTimes } from "../../model/analyses/ranks.js";
 import { formatChange, formatNumber, formatValue, grouped, plural } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import type { Tone } from "../charts/svg.js";

@@ -1,13 +1,14 @@
 // The side-by-side report as HTML, with no script. Each chart is drawn at two widths, so a phone need not shrink it.
 
 import style from "inline:side-by-side.css";
+import type { SideBySide } from "../../model/analyses/side-by-side.js";
 import { formatValue } from "../../model/words.js";
 import { svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
 import { htmlPage } from "../html.js";
 import { PDF_WIDTH } from "../pdf.js";
 import { chartBlocks } from "./blocks.js";
-import type { Outline, Section } from "./outline.js";
+import { outlineOf, type Section } from "./outline.js";
 
 const WIDTHS = { wide: PDF_WIDTH, narrow: 358 };
 
@@ -29,7 +30,8 @@ function sectionOf(section: Section, at: number, files: string[]): string {
   return `<section id="metric-${at + 1}" aria-label="${markupText(section.metric)}">${charts.join("\n")}${tableOf(section, files)}</section>`;
 }
 
-export function sideBySideHtml({ title, notes, files, sections }: Outline): string {
+export function sideBySideHtml(compared: SideBySide): string {
+  const { title, notes, files, sections } = outlineOf(compared);
   const links = sections.map(({ metric, unit, direction }, at) => {
     const shared = sections.filter((section) => section.metric === metric).length > 1;
     const name = shared ? `${metric} (${unit && `${unit}, `}${direction})` : metric;

@@ -1,7 +1,7 @@
 // The content of a side-by-side report: a section for each metric, with several scales if the values differ widely.
 
+import type { SideBySide, SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { groupBy } from "../../model/group.js";
-import type { SideBySide, SideBySideRow } from "../../model/side-by-side.js";
 import { formatChange, grouped, plural } from "../../model/words.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
 import { configurationNames, fileNames } from "../naming.js";

@@ -1,0 +1,179 @@
+// What each command does, once its author and its commit have been accepted.
+
+import {
+  blocks,
+  type CheckRun,
+  type CheckState,
+  describeOverride,
+  type Override,
+  type SuiteState,
+  withoutCarried,
+} from "../ci/check-run.js";
+import { sentences, shortHash } from "../ci/comment.js";
+import type { Plan } from "../ci/jobs.js";
+import type { GitHub, Pull, WorkflowRun } from "../forges/github.js";
+import type { Suite } from "../model/suite.js";
+import { listed, plural } from "../model/words.js";
+import { markdownCode } from "../reports/escape.js";
+import { chooseSuites } from "./choose.js";
+import type { RunOptions } from "./options.js";
+import { Refusal } from "./parse.js";
+
+export interface Request {
+  github: GitHub;
+  pull: Pull;
+  head: string;
+  /** The comment's author. */
+  by: string;
+  /** These three describe the workflow run that the comment started. */
+  runId: number;
+  runUrl: string;
+  workflowPath: string;
+  suites: Record<string, Suite>;
+  /** The suites that the required check waits for on this pull request. */
+  expected: string[];
+  checkRun(commit: string): CheckRun;
+}
+
+export interface Answer {
+  /** Markdown. */
+  reply: string;
+  plan?: Plan;
+}
+
+const names = (suites: string[]) =>
+  listed(
+    suites.map((suite) => markdownCode(suite)),
+    20,
+  );
+
+function carried({ outcome, broken, headline }: SuiteState, commit: string): SuiteState {
+  return {
+    outcome,
+    broken,
+    headline: `Not measured, carried over from ${commit.slice(0, 12)}: ${headline}`,
+    carriedFrom: commit,
+  };
+}
+
+/** The suites that were measured on this very commit, and reached a verdict. */
+function verdictsOf(state: CheckState | undefined): Map<string, SuiteState> {
+  const measured = Object.entries(withoutCarried(state?.suites ?? {}));
+  return new Map(measured.filter(([, { outcome }]) => outcome !== "pending" && outcome !== "error"));
+}
+
+function isFull(verdicts: Map<string, SuiteState>, expected: string[]): boolean {
+  return verdicts.size > 0 && expected.every((suite) => verdicts.has(suite));
+}
+
+const OURS = /\/pacegate[^/]*\.ya?ml$/;
+
+/** A comment's run carries the default branch's commit, so only its `run-name` ties it to a pull request. */
+function isEarlier(run: WorkflowRun, { runId, workflowPath, pull, head }: Request): boolean {
+  if (run.completed || run.id === runId || !(run.path === workflowPath || OURS.test(run.path))) return false;
+  if (run.event === "pull_request") return run.head === head;
+  return run.event === "issue_comment" && run.id < runId && run.title === `pacegate command for #${pull.number}`;
+}
+
+/** Gives a sentence for the reply, if there were any. */
+async function cancelEarlierRuns(request: Request): Promise<string | undefined> {
+  const runs = (await request.github.unfinishedRuns()).filter((run) => isEarlier(run, request));
+  for (const { id } of runs) await request.github.cancel(id);
+  return runs.length > 0 ? `Cancelled ${plural(runs.length, "earlier run")}.` : undefined;
+}
+
+export async function kill(request: Request): Promise<Answer> {
+  const cancelled = await cancelEarlierRuns(request);
+  const check = request.checkRun(request.head);
+  if (await check.read()) await check.update((state) => ({ ...state, waiting: "cancelled" }));
+  return { reply: cancelled ?? `Nothing is running for ${shortHash(request.head)}.` };
+}
+
+/** Measuring ends a skip and a carried verdict. A waiver stays, and so do earlier attempts, which count as repeats. */
+function restarted(state: CheckState, expected: string[], again: string[]): CheckState {
+  const kept = Object.entries(withoutCarried(state.suites)).filter(([suite]) => !again.includes(suite));
+  const override = state.override?.kind === "waive" ? state.override : undefined;
+  return { ...state, expected, suites: Object.fromEntries(kept), waiting: "in_progress", override };
+}
+
+export async function run(request: Request, options: RunOptions): Promise<Answer> {
+  const { pull, head } = request;
+  const { reuse, failFast, buildOnly, verbose } = options;
+  const expected = request.expected;
+  const chosen = chooseSuites(request.suites, expected, options);
+  const narrowed = buildOnly || expected.some((suite) => !chosen.includes(suite));
+  const check = request.checkRun(head);
+  const verdicts = verdictsOf(await check.read());
+  const reused = reuse && !buildOnly ? chosen.filter((suite) => verdicts.get(suite)?.outcome === "pass") : [];
+  const suites = chosen.filter((suite) => !reused.includes(suite));
+
+  const cancelled = await cancelEarlierRuns(request);
+  if (!narrowed) await check.update((state) => restarted(state, chosen, suites));
+  const doing = buildOnly ? "sets up" : "measures";
+  const reply = sentences(
+    suites.length > 0
+      ? `Started [run ${request.runId}](${request.runUrl}), which ${doing} ${names(suites)} at ${shortHash(head)}.`
+      : `There is nothing to measure at ${shortHash(head)}.`,
+    reused.length > 0 &&
+      `Reused ${names(reused)}, which passed on this commit; \`--disable-reuse-test\` measures again.`,
+    cancelled,
+    narrowed && "This covers less than the required check does, and leaves it alone.",
+    narrowed && cancelled && "If the check was waiting for a cancelled run, it needs a full `run`.",
+  );
+  if (suites.length === 0) return { reply };
+  return { reply, plan: { suites, pull: pull.number, head, narrowed, failFast, buildOnly, verbose } };
+}
+
+/** How many earlier commits are searched for a verdict. Each costs a call to GitHub. */
+const MOST_COMMITS = 50;
+
+export async function skipOrWaive(request: Request, kind: "skip" | "waive", reason: string): Promise<Answer> {
+  const override: Override = { kind, by: request.by, reason };
+  const { suites } = await request.checkRun(request.head).update((state) => ({
+    ...state,
+    expected: [...new Set([...state.expected, ...request.expected])],
+    override,
+  }));
+  const failing = Object.entries(suites).flatMap(([suite, state]) => (blocks(state, override) ? [suite] : []));
+  const scope = sentences(
+    `This holds for ${shortHash(request.head)}, through the merge queue, and lapses with the next push.`,
+    failing.length > 0 && `The check still fails for ${names(failing)}: a waiver excuses only a slowdown.`,
+  );
+  return { reply: `${describeOverride(override)}\n\n${scope}` };
+}
+
+async function lastFullVerdict(request: Request, expected: string[]): Promise<[string, Map<string, SuiteState>]> {
+  const earlier = (await request.github.commitsOf(request.pull.number)).filter((commit) => commit !== request.head);
+  for (const commit of earlier.slice(-MOST_COMMITS).reverse()) {
+    const state = await request.checkRun(commit).read();
+    const verdicts = verdictsOf(state);
+    if (state && isFull(verdicts, [...expected, ...state.expected])) return [commit, verdicts];
+  }
+  throw new Refusal("No earlier commit of this pull request has a full, measured verdict. Use `run`.");
+}
+
+export async function reusePipeline(request: Request): Promise<Answer> {
+  const expected = request.expected;
+  const check = request.checkRun(request.head);
+  if (isFull(verdictsOf(await check.read()), expected)) {
+    throw new Refusal(`The commit ${shortHash(request.head)} was measured, and its own verdict stands.`);
+  }
+  const [commit, verdicts] = await lastFullVerdict(request, expected);
+  const cancelled = await cancelEarlierRuns(request);
+  const copies = [...verdicts].map(([suite, state]) => [suite, carried(state, commit)] as const);
+  const { suites } = await check.update((state) => ({
+    ...state,
+    expected,
+    // What was measured on this commit outranks any copy.
+    suites: Object.fromEntries([...copies, ...verdictsOf(state)]),
+    override: { kind: "reuse", by: request.by, reason: `the verdict of ${commit.slice(0, 12)}` },
+  }));
+  const failing = Object.entries(suites).flatMap(([suite, state]) => (blocks(state) ? [suite] : []));
+  return {
+    reply: sentences(
+      `Carried the verdict of ${shortHash(commit)} over to ${shortHash(request.head)}, which was not measured.`,
+      failing.length > 0 && `The check fails for ${names(failing)}.`,
+      cancelled,
+    ),
+  };
+}

@@ -1,0 +1,100 @@
+// Who is obeyed, and for which commit. Every command gets a reply.
+
+import { CheckRun } from "../ci/check-run.js";
+import { type Event, githubOf } from "../ci/event.js";
+import { expectedSuites, type Plan } from "../ci/jobs.js";
+import type { Pull } from "../forges/github.js";
+import type { Project } from "../gate/project.js";
+import { markdownCode } from "../reports/escape.js";
+import { type Answer, kill, type Request, reusePipeline, run, skipOrWaive } from "./commands.js";
+import { findCommands } from "./find.js";
+import { helpText } from "./options.js";
+import { type Command, Misuse, parseCommand, Refusal } from "./parse.js";
+
+const DEFAULT_PREFIX = "/pacegate";
+
+interface CommentEvent {
+  action?: string;
+  issue?: { number?: number; pull_request?: unknown };
+  comment?: { body?: string | null; user?: { login?: string; type?: string } | null };
+}
+
+interface Comment {
+  pull: number;
+  by: string;
+  lines: string[];
+}
+
+/** Anyone with write permission can edit another's comment, so only a new one speaks for its author. */
+function commentOf({ payload }: Event, prefix: string): Comment | undefined {
+  const { action, issue, comment } = payload as CommentEvent;
+  const by = comment?.user?.login;
+  if (action !== "created" || !issue?.pull_request || !issue.number) return undefined;
+  if (!by || comment.user?.type === "Bot" || by.endsWith("[bot]")) return undefined;
+  const lines = findCommands(comment.body ?? "", prefix);
+  return lines.length > 0 ? { pull: issue.number, by, lines } : undefined;
+}
+
+/** The event names no commit, and a fork's author can push between the comment and this look at the head. */
+function checkCommit({ verb, commit }: Command, { open, head, base }: Pull): void {
+  if (commit !== undefined && !head.commit.startsWith(commit)) {
+    throw new Refusal(
+      `The head commit is ${markdownCode(head.commit)}, not ${markdownCode(commit)}. Read what changed, then name it.`,
+    );
+  }
+  if (verb === "kill") return;
+  if (!open) throw new Refusal("This pull request is closed.");
+  if (commit === undefined && head.repositoryId !== base.repositoryId) {
+    throw new Refusal(
+      "On a fork's pull request, a command names the commit that you have read. " +
+        `If that is the head, add ${markdownCode(`--commit ${head.commit}`)}. Give all of it: a short hash can be forged.`,
+    );
+  }
+}
+
+async function carryOut(project: Project, event: Event, comment: Comment, expect?: string[]): Promise<Answer> {
+  const [github, { config }, { by, lines }] = [githubOf(event), project, comment];
+  if (!(await github.canWrite(by))) throw new Refusal("Commands need write permission on this repository.");
+  if (lines.length > 1) throw new Refusal("Give one command a comment.");
+  const command = parseCommand(lines[0] ?? "");
+  if (command.verb === "help") return { reply: helpText(config.ci?.prefix ?? DEFAULT_PREFIX) };
+  const pull = await github.pull(comment.pull);
+  checkCommit(command, pull);
+  const suites = Object.entries(config.suites ?? {}).map(([name, suite]) => [
+    name,
+    { ...suite, machine: project.suite(name).machine },
+  ]);
+  const request: Request = {
+    github,
+    pull,
+    head: pull.head.commit,
+    by,
+    runId: event.run.id,
+    runUrl: event.run.url ?? "",
+    workflowPath: event.run.workflow,
+    suites: Object.fromEntries(suites),
+    expected: expectedSuites(project, pull.labels, expect),
+    checkRun: (commit) => new CheckRun(github, commit, config.ci?.check, event.run.url),
+  };
+  if (command.verb === "run") return run(request, command.options);
+  if (command.verb === "skip" || command.verb === "waive") return skipOrWaive(request, command.verb, command.reason);
+  return command.verb === "kill" ? kill(request) : reusePipeline(request);
+}
+
+/** Obeys the command in a comment, if it holds one. Returns a plan if something is to be measured. */
+export async function obey(project: Project, event: Event, expect?: string[]): Promise<Plan | undefined> {
+  const [github, prefix, runUrl] = [githubOf(event), project.config.ci?.prefix ?? DEFAULT_PREFIX, event.run.url ?? ""];
+  const comment = commentOf(event, prefix);
+  if (!comment) return undefined;
+  const say = (text: string) =>
+    github.addComment(comment.pull, `[Reply](${runUrl}) to ${markdownCode(comment.by)}:\n\n${text}`);
+  const { reply, plan } = await carryOut(project, event, comment, expect).catch(async (error): Promise<Answer> => {
+    if (error instanceof Misuse) return { reply: `Nothing was done. ${error.message}\n\n${helpText(prefix)}` };
+    if (error instanceof Refusal) return { reply: `Nothing was done. ${error.message}` };
+    // The cause goes to the log, where secrets are masked. It matters more than a failure to reply.
+    await say(`The command failed. [The log](${runUrl}) says why.`).catch(() => undefined);
+    throw error;
+  });
+  await say(reply);
+  return plan;
+}

@@ -1,0 +1,76 @@
+// `pacegate ci`, in three steps: read the event, ask the gate, and publish its answer.
+
+import type { Project } from "../gate/project.js";
+import { messageOf, PacegateError } from "../model/error.js";
+import { parseArtifactsAddress, schemeOf } from "../model/store-address.js";
+import type { SuiteState } from "./check-run.js";
+import { replyAtEnd } from "./comment.js";
+import { type Event, githubOf } from "./event.js";
+import { type JobLog, setOutputs } from "./job-log.js";
+import type { Needs } from "./jobs.js";
+import { type JudgeOptions, judgeSuites, outboxIn, recordMain } from "./judge.js";
+import { type PublishOptions, publicationOf, publishInJob, publishOnForge, publishSkip } from "./publish.js";
+import { resultsInArtifacts, resultsInFiles } from "./results.js";
+import { type Target, targetOf } from "./target.js";
+
+export interface CiOptions extends JudgeOptions, PublishOptions {
+  jobs?: Needs;
+  /** A reason to conclude the check without measuring. */
+  skip?: string;
+  /** False records nothing, even on the default branch. */
+  record?: boolean;
+  /** False writes no check run. */
+  check?: boolean;
+}
+
+/** Ends a step that has nothing to judge, and returns its exit code. */
+async function withoutVerdict(
+  project: Project,
+  log: JobLog,
+  target: Target | undefined,
+  { plan, expect, skip }: CiOptions,
+): Promise<0 | 1> {
+  const built = skip === undefined && plan?.buildOnly;
+  if (!target) log.tell("There is nothing to judge for this event.");
+  else if (built) {
+    const state: SuiteState = target.jobsFailed
+      ? { outcome: "fail", headline: "a set-up failed" }
+      : { outcome: "pass", headline: "built, and not measured" };
+    await replyAtEnd(githubOf(target), plan, target.run.url ?? "", new Map(plan.suites.map((suite) => [suite, state])));
+  } else if (target.override) await publishSkip(project, log, target, target.override, expect);
+  setOutputs(log, { outcome: "skipped", rerun: false, again: [] });
+  return built && target?.jobsFailed ? 1 : 0;
+}
+
+/** Returns the exit code. */
+export async function judgeEvent(project: Project, event: Event, log: JobLog, options: CiOptions): Promise<0 | 1 | 2> {
+  const { files, plan, jobs, skip: reason, output } = options;
+  const skip =
+    reason === undefined
+      ? undefined
+      : ({ kind: "skip", by: project.env.GITHUB_ACTOR ?? "the workflow", reason } as const);
+  const target = await targetOf(event, { plan, jobs, skip });
+  // A command that asks for a run ends an earlier skip.
+  const skipped = skip || (target?.override?.kind === "skip" && event.kind !== "comment");
+  if (!target || skipped || plan?.buildOnly) return withoutVerdict(project, log, target, options);
+
+  const results = await (files.length > 0
+    ? resultsInFiles(project, files, target.jobsFailed)
+    : resultsInArtifacts(target));
+  const verdicts = await judgeSuites(project, target, results, options);
+
+  const publication = publicationOf(project, target, verdicts, options);
+  await publishInJob(project, log, publication, options);
+  const store = project.storeAddress;
+  if (event.kind === "main" && options.record !== false && store !== undefined) {
+    const recorded = await recordMain(project, target, results, output);
+    if (recorded && schemeOf(store) === "artifacts")
+      setOutputs(log, { "store-name": parseArtifactsAddress(store).name, "store-path": outboxIn(output) });
+  }
+  await publishOnForge(project, publication, options).catch((error) => {
+    // A gate that failed keeps its own exit code, which says more than the forge's error does.
+    if (publication.exitCode === 0 || !(error instanceof PacegateError)) throw error;
+    project.warn([`the verdict could not be posted: ${messageOf(error)}`]);
+  });
+  return publication.exitCode;
+}

@@ -1,0 +1,94 @@
+// The subcommands of `history` that change the store.
+
+import type { Command } from "commander";
+import { copyTo, prune, setDropped, unwaive, waivableCommit, waive } from "../../gate/upkeep.js";
+import type { RunSummary } from "../../model/analyses/timeline.js";
+import { shortCommit } from "../../model/history.js";
+import { grouped, plural } from "../../model/words.js";
+import { runLines } from "../../reports/history/terminal.js";
+import { addBranchFlag, addHistoryFlags, moment, type ProjectFlags, whole } from "../flags.js";
+import type { Terminal } from "../terminal.js";
+
+export function defineUpkeep(history: Command, terminal: Terminal): void {
+  const add = (name: string, description: string, example: string) =>
+    addHistoryFlags(history.command(name).description(description), `history ${name} ${example}`);
+  const addWaiver = (...help: Parameters<typeof add>) =>
+    add(...help)
+      .argument("<commit>", "the commit that made the change")
+      .option("--benchmark <pattern>", "only these benchmarks; * stands for any text");
+  async function list(title: string, runs: RunSummary[], all?: boolean): Promise<void> {
+    await terminal.say(title);
+    if (runs.length > 0) await terminal.print(`${(await runLines(runs, all)).join("\n")}\n`);
+  }
+
+  addWaiver(
+    "waive",
+    "accept a commit's regressions, so that --fail-on passes them",
+    "3f2a91c0 --reason 'checks every bound'",
+  )
+    .requiredOption("--reason <text>", "why, to be shown beside the change")
+    .action((name: string, flags: ProjectFlags & { reason: string; benchmark?: string }) =>
+      terminal.project(flags, async (project) => {
+        const commit = await waivableCommit(project, name);
+        const by =
+          project.env.GITHUB_ACTOR ||
+          ((await project.git.inRepository()) ? await project.git.ask(["config", "user.name"]) : undefined);
+        await waive(project, {
+          commit,
+          by,
+          reason: flags.reason,
+          suite: project.chosen.suite,
+          benchmark: flags.benchmark,
+        });
+        await terminal.say(`Waived the changes at ${shortCommit(commit)}; \`pacegate history unwaive\` undoes that.`);
+      }),
+    );
+  addWaiver("unwaive", "take a commit's waivers back", "3f2a91c0").action(
+    (name: string, flags: ProjectFlags & { benchmark?: string }) =>
+      terminal.project(flags, async (project) => {
+        const commit = await waivableCommit(project, name);
+        const count = await unwaive(project, { commit, suite: project.chosen.suite, benchmark: flags.benchmark });
+        await terminal.say(`Removed ${plural(count, "waiver")} of ${shortCommit(commit)}.`);
+      }),
+  );
+
+  const named = ["<run>", "a run's id, or a commit for all of its runs"] as const;
+  add("drop", "leave a bad run out of every baseline, reversibly", "3f2a91c0 --reason 'the runner was throttled'")
+    .argument(...named)
+    .option("--reason <text>", "why, to be kept beside the run")
+    .action(async (name: string, flags: ProjectFlags & { reason?: string }) => {
+      const runs = await terminal.project(flags, (project) => setDropped(project, name, true, flags.reason));
+      await list(
+        `Dropped ${plural(runs.length, "run")} from baselines; \`pacegate history restore\` undoes that.`,
+        runs,
+      );
+    });
+  add("restore", "take a dropped run back", "3f2a91c0")
+    .argument(...named)
+    .action(async (name: string, flags: ProjectFlags) => {
+      const runs = await terminal.project(flags, (project) => setDropped(project, name, false));
+      await list(`Restored ${plural(runs.length, "run")}.`, runs);
+    });
+  addBranchFlag(add("prune", "delete old runs", "--older-than 1y --dry-run"))
+    .requiredOption("--older-than <age>", "180d, 1y or a date", moment)
+    .option("--keep <n>", "how many of each suite and machine's newest commits stay, however old", whole(1), 1)
+    .option("--dry-run", "only list them")
+    .option("--all", "list every run")
+    .action(async (flags: ProjectFlags & Parameters<typeof prune>[1] & { all?: boolean }) => {
+      const { runs, location } = await terminal.project(flags, (project) => prune(project, flags));
+      await list(
+        `${flags.dryRun ? "Would remove" : "Removed"} ${plural(runs.length, "run")} from ${location}.`,
+        runs,
+        flags.all,
+      );
+    });
+  add("copy", "copy the runs and waivers to another store", "s3://perf/pacegate --store git:pacegate-data")
+    .argument("<to>", "the store to copy into")
+    .action(async (address: string, flags: ProjectFlags) => {
+      const { copied, known, waivers, from, to } = await terminal.project(flags, (project) => copyTo(project, address));
+      const what = plural(copied, "run") + (waivers > 0 ? ` and ${plural(waivers, "waiver")}` : "");
+      await terminal.say(
+        `Copied ${what} from ${from} to ${to}${known > 0 ? `, which held ${grouped(known)} already` : ""}.`,
+      );
+    });
+}

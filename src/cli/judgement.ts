@@ -1,0 +1,78 @@
+// How every command that judges shows its judgement and ends.
+
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import type { Judgement } from "../gate/judge.js";
+import type { Notice } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
+import { terminalReport } from "../reports/comparison/terminal.js";
+import { byExtension, REPORTS, type RenderOptions, renderReport, type Subject } from "../reports/registry.js";
+import { collect } from "./flags.js";
+import type { Terminal } from "./terminal.js";
+
+export interface ReportFlags {
+  json?: boolean;
+  markdown?: boolean;
+  all?: boolean;
+  out?: string[];
+  font?: string;
+  baselineLabel?: string;
+  currentLabel?: string;
+}
+
+function reportPath(path: string, earlier?: string[]): string[] {
+  byExtension(path, REPORTS.comparison);
+  return collect(path, earlier);
+}
+
+export function outOption(): Option {
+  const kinds = Object.keys(REPORTS.comparison).join(", ");
+  return new Option("--out <file>", `also write a report: ${kinds} (repeatable)`).argParser(reportPath);
+}
+
+export function addReportFlags(command: Command): void {
+  command
+    .optionsGroup("Output:")
+    .option("--json", "print the comparison as JSON")
+    .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
+    .option("--all", "list every row, unchanged ones included")
+    .addOption(outOption())
+    .option("--font <file>", "a font for the characters that the PDF's own lacks, such as CJK")
+    .option("--baseline-label <text>", "what reports call the baseline")
+    .option("--current-label <text>", "what reports call the results");
+}
+
+/** Writes the reports that --out names. */
+export async function saveReports(
+  terminal: Terminal,
+  subject: Subject,
+  { out = [], font, all, links }: RenderOptions & { out?: string[] },
+): Promise<void> {
+  const options = {
+    all,
+    links,
+    font: font && resolve(terminal.host.cwd, font),
+    warn: (text: string) => terminal.warn([text]),
+  };
+  for (const path of out) await terminal.save(path, await renderReport(subject, path, options));
+}
+
+/** Prints and saves the reports, and sets the exit code. */
+export async function showJudgement(terminal: Terminal, judgement: Judgement, flags: ReportFlags): Promise<void> {
+  const { notices, noVerdict, noVerdictCause, base } = judgement.comparison;
+  // The error repeats an unknown direction, and a report for people opens with why there is no baseline.
+  const saidElsewhere = ({ kind }: Notice) =>
+    noVerdict
+      ? kind === "unknown-direction" && noVerdictCause === "nothing-gated"
+      : kind === "no-baseline" && base?.absent && !flags.json;
+  terminal.warn(notices.filter((notice) => !saidElsewhere(notice)).map(({ message }) => message));
+  const { baseline, current } = judgement.labels;
+  if (noVerdict) throw new PacegateError(`${current} against ${baseline}: ${noVerdict}`);
+
+  const labels = { baseline: flags.baselineLabel ?? baseline, current: flags.currentLabel ?? current };
+  const report = { ...judgement, labels, all: flags.all };
+  await saveReports(terminal, report, flags);
+  terminal.exitCode = judgement.exitCode;
+  if (flags.json || flags.markdown) await terminal.print(await renderReport(report, flags.json ? "json" : "md", flags));
+  else await terminal.print(await terminalReport(report, terminal.colour));
+}

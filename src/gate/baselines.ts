@@ -1,0 +1,189 @@
+// Finds what a suite is judged against: its golden files if it has any, and otherwise its history.
+
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
+import { slashed } from "../formats/input/files.js";
+import { folded, namesIn } from "../formats/overrides.js";
+import { goldenPathOf, hasOwnFile, resultsOfCase } from "../golden/cases.js";
+import { type GoldenChange, goldenChanges } from "../golden/changes.js";
+import { editGolden, readGolden } from "../golden/file.js";
+import { patchOf } from "../golden/patch.js";
+import { loadBaseline } from "../history/baseline.js";
+import { scrubbed } from "../history/codec.js";
+import { casesOf } from "../measure/cases.js";
+import type { Base } from "../model/comparison.js";
+import { noticesOf } from "../model/comparison.js";
+import { utf16Of } from "../model/encoding.js";
+import { PacegateError } from "../model/error.js";
+import { shortCommit } from "../model/history.js";
+import { IdentityMap } from "../model/names.js";
+import type { ReadOptions } from "../model/reading.js";
+import type { Measurement, Run } from "../model/run.js";
+import type { Shard } from "../model/shard.js";
+import type { Case } from "../model/suite.js";
+import { plural } from "../model/words.js";
+import { type Baseline, compareWith } from "./judge.js";
+import type { Project, ResolvedSuite } from "./project.js";
+
+export type { GoldenChange };
+
+/** Where the results stand in the repository. All of it is optional, and then found from the checkout. */
+export interface Position {
+  /** The commit that was measured. The default is HEAD. */
+  commit?: string;
+  /** The branch that the CI host says this commit is for. It comes before the config's `base`. */
+  target?: string;
+  /** This is a pull request, whose host knows its base better than the config does. */
+  pull?: boolean;
+  /** Where the branch left its base, if the branch itself is not checked out. */
+  mergeBase?: string;
+  /** Only this shard was measured. */
+  shard?: Shard;
+}
+
+/** "3f2a91c0 (2 commits back; 40 runs)" */
+function describeBase({ commit, distance, runs }: Base): string {
+  if (commit === null) return "no baseline";
+  const where = distance ? `${plural(distance, "commit")} back` : "the branch's base";
+  return `${shortCommit(commit)} (${where}; ${plural(runs, "run")})`;
+}
+
+function keeping(wanted: (measurement: Measurement) => unknown): (run: Run) => Run {
+  return (run) => ({ ...run, measurements: run.measurements.filter(wanted) });
+}
+
+/** The metrics that `metric` leaves out of the results are left out of the baseline too, or they would be removed. */
+function withChosenMetrics(runs: Run[], current: Run[], { metric }: ReadOptions): Run[] {
+  const named = namesIn(metric).map(folded);
+  if (named.length === 0) return runs;
+  const measured = new Set(current.flatMap(({ measurements }) => measurements.map((one) => one.metric)));
+  const kept = runs.map(keeping((one) => measured.has(one.metric) || named.includes(folded(one.metric))));
+  return kept.at(-1)?.measurements.length ? kept : runs;
+}
+
+/** Expects only the benchmarks that this shard ran at the baseline commit, and those that it ran now. */
+function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
+  const wanted = new IdentityMap<true>();
+  for (const run of ofShard) for (const measurement of run.measurements) wanted.set(measurement, true);
+  return [...runs.slice(0, -1), ...runs.slice(-1).map(keeping((one) => wanted.get(one)))];
+}
+
+export async function historyBaseline(project: Project, suite: ResolvedSuite, position: Position): Promise<Baseline> {
+  const { commit: head, target, pull, mergeBase: from, shard } = position;
+  const base = project.settings.base ?? target ?? (pull ? undefined : project.config.base);
+  const options = { base, from, head, shard, window: project.setting("window") };
+  const stored = await loadBaseline(project.git, await project.store(), suite, options);
+  if (stored.base.absent && project.setting("requireBaseline")) throw new PacegateError(stored.base.absent);
+  const align = (results: Run[]) => {
+    const current = results.map((run) => ({ ...run, measurements: scrubbed(run.measurements) }));
+    const runs = withChosenMetrics(stored.runs, current, suite.read);
+    return { current, baseline: stored.shard ? withOneShard(runs, [stored.shard, ...current]) : runs };
+  };
+  return {
+    runs: stored.runs,
+    label: describeBase(stored.base),
+    notices: noticesOf("history", stored.warnings),
+    history: {
+      base: stored.base,
+      unrecordedBase: stored.unrecordedBase,
+      partial: Boolean(shard && !stored.shard),
+      align,
+    },
+  };
+}
+
+/** The options for a suite's golden files. `reported` is the platform that its results name. */
+function goldenOptions(project: Project, { suite, definition, read }: ResolvedSuite, reported?: string): ReadOptions {
+  const machine = project.settings.machine ?? definition?.read?.machine ?? definition?.machine ?? read.machine;
+  return { name: definition?.golden && suite, ...read, machine: machine ?? reported };
+}
+
+/** Each golden file of a suite by its absolute path, with its case if it judges only one. */
+export function goldenFilesOf(
+  project: Project,
+  { suite, definition }: ResolvedSuite,
+  chosen?: Case[],
+): Map<string, Case | undefined> {
+  if (definition?.golden === undefined) return new Map();
+  const cases = chosen ?? casesOf(suite, definition, project.root);
+  return new Map(cases.map((one) => [goldenPathOf(one, project.root) ?? "", hasOwnFile(one) ? one : undefined]));
+}
+
+export async function goldenBaseline(
+  project: Project,
+  suite: ResolvedSuite,
+  [file, only]: [string, Case | undefined],
+  reported?: string,
+): Promise<Baseline> {
+  const path = relative(project.cwd, file);
+  if (!existsSync(file)) {
+    throw new PacegateError(
+      `its golden file ${path} does not exist. Check the path, or write it with \`pacegate accept\`.`,
+    );
+  }
+  const golden = await readGolden(path, goldenOptions(project, suite, reported));
+  return { runs: [golden.run], label: path, golden, only };
+}
+
+/** A golden file as a pull request has it, and as its merge base does. */
+export interface GoldenVersions {
+  /** Used in place of the checkout's copy. Null if the pull request deleted the file. */
+  judged?: Uint8Array | null;
+  head?: Uint8Array;
+  base?: Uint8Array;
+}
+
+/** Takes a path from the repository's root. */
+export type FetchGolden = (path: string) => Promise<GoldenVersions>;
+
+/** Reads golden files that a forge supplies, as data, and lists what the pull request changed in them. */
+export async function fetchedGoldenBaselines(
+  project: Project,
+  suite: ResolvedSuite,
+  files: Map<string, Case | undefined>,
+  fetch: FetchGolden,
+  reported?: string,
+): Promise<{ baselines: Baseline[]; changes: GoldenChange[] }> {
+  const [top, folder] = [await project.git.topLevel(), temporaryFolder("pacegate-golden-")];
+  // The copies lie in a mirror of the repository, so that messages give the paths that the user knows.
+  const cwd = join(folder, top.replace(":", ""));
+  const [baselines, changes]: [Baseline[], GoldenChange[]] = [[], []];
+  try {
+    for (const [file, only] of files) {
+      const path = slashed(relative(top, file));
+      const read = (bytes: Uint8Array) => {
+        mkdirSync(dirname(join(cwd, path)), { recursive: true });
+        writeFileSync(join(cwd, path), bytes);
+        return readGolden(path, { ...goldenOptions(project, suite, reported), cwd });
+      };
+      const { head, base, judged = existsSync(file) ? readFileSync(file) : undefined } = await fetch(path);
+      if (!judged)
+        throw new PacegateError("the golden file is not there. Commit it, or check its path.", { file: path });
+      if (head && !(base && Buffer.from(head).equals(base))) {
+        const found = goldenChanges(base && (await read(base)).run, (await read(head)).run);
+        for (const change of found) changes.push({ ...change, benchmark: `${path}: ${change.benchmark}` });
+      }
+      const golden = await read(judged);
+      baselines.push({ runs: [golden.run], label: path, golden, only });
+    }
+  } finally {
+    removeTemporary(folder);
+  }
+  return { baselines, changes };
+}
+
+/** One patch that updates every golden file that can be patched. `keepMissing` spares rows that a crash left out. */
+export function patchFor({ policy }: Project, baselines: Baseline[], current: Run[], keepMissing: boolean): Buffer {
+  const patches = baselines.flatMap((baseline) => {
+    const { golden, only } = baseline;
+    if (!golden?.bytes || utf16Of(golden.bytes)) return [];
+    const comparison = compareWith(baseline, current, policy);
+    if (comparison.noVerdict) return [];
+    const rows = comparison.rows.filter(({ verdict }) => !(keepMissing && verdict === "removed"));
+    const results = only ? current.map((run) => resultsOfCase(only, run)) : current;
+    const { before, after } = editGolden(golden, { ...comparison, rows }, results);
+    return before.equals(after) ? [] : patchOf(golden.path, before, after);
+  });
+  return Buffer.concat(patches);
+}

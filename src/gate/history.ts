@@ -1,0 +1,126 @@
+// Looking at the stored history: its runs and changes, its dashboard, and how the gate would have done on it.
+
+import { existsSync, statSync } from "node:fs";
+import { read } from "../formats/read.js";
+import { alongMainline } from "../git/mainline.js";
+import { type WrittenLimits, writeLimits } from "../golden/limits.js";
+import { type History, loadHistory } from "../history/overview.js";
+import { changesWithWaivers, listWaivers } from "../history/waivers.js";
+import { calibrate as replay } from "../judge/calibration/calibrate.js";
+import { tracksOf } from "../judge/steps.js";
+import type { SuiteCalibration } from "../model/analyses/calibration.js";
+import type { Change, HistoryReport, Timeline } from "../model/analyses/timeline.js";
+import { PacegateError } from "../model/error.js";
+import { DEFAULT_WINDOW, describeSuite, type SuiteOnMachine } from "../model/history.js";
+import { listed, plural, quoted } from "../model/words.js";
+import { storeError } from "../stores/store.js";
+import type { Project } from "./project.js";
+
+/** The runs of every suite and machine, unless the settings choose some. */
+export async function readHistory(project: Project): Promise<History & { location: string }> {
+  const store = await project.store();
+  const history = await loadHistory(project.git, store, project.chosen, project.setting("base"));
+  project.warn(history.warnings);
+  return { ...history, location: store.location };
+}
+
+export function timelinesOf({ policy }: Project, { lines }: History): Timeline[] {
+  return lines.map(({ suite, machine, runs }) => ({
+    suite,
+    machine,
+    commits: runs.map(({ commit, date }) => ({ commit, date })),
+    tracks: tracksOf(runs, policy),
+  }));
+}
+
+/** The history, with the steps and drift of every series. */
+export async function history(project: Project): Promise<HistoryReport> {
+  const { git, policy } = project;
+  const stored = await readHistory(project);
+  const unreadable: string[] = [];
+  const waivers = await listWaivers(await project.store(), unreadable);
+  project.warn(unreadable);
+  const timelines: HistoryReport["timelines"] = [];
+  for (const timeline of timelinesOf(project, stored)) {
+    project.signal?.throwIfAborted();
+    timelines.push({ ...timeline, changes: await changesWithWaivers(git, timeline, waivers, policy) });
+  }
+  const { lines, summaries, location } = stored;
+  // One timeline is in order already. Several may each have commits that the others lack.
+  const kept = new Set(summaries.filter(({ state }) => state === "kept").map(({ commit }) => commit));
+  const commits =
+    lines.length === 1
+      ? lines.flatMap(({ runs }) => runs.map(({ commit }) => commit))
+      : (await alongMainline(git, [...kept], project.setting("base"))).ordered;
+  const byDate = (a: Change, b: Change) => Date.parse(a.date) - Date.parse(b.date);
+  return {
+    kind: "history",
+    location,
+    changes: timelines.flatMap(({ changes }) => changes).sort(byDate),
+    timelines,
+    commits,
+    runs: lines.flatMap(({ runs }) => runs),
+    stored: summaries,
+    waivers,
+    window: project.setting("window") ?? DEFAULT_WINDOW,
+    warnings: [...stored.warnings, ...unreadable],
+  };
+}
+
+/** Returns a function that puts a page into the store. Throws at once if the store cannot serve one. */
+export async function publisher(project: Project): Promise<(path: string, page: string) => Promise<void>> {
+  const store = await project.store();
+  if (store.publish) return async (path, page) => store.publish?.(path, Buffer.from(page));
+  throw storeError(store.location, "cannot publish a page: only git:BRANCH can. Use --out, and upload the file.");
+}
+
+async function checkTakesLimits(project: Project, file: string, lines: SuiteOnMachine[]): Promise<void> {
+  const refusal = (message: string) => new PacegateError(message, { file });
+  if (lines.length > 1) {
+    throw refusal(
+      `a golden file is for one suite on one machine. Choose with --suite and --machine from ${listed(lines.map(describeSuite))}.`,
+    );
+  }
+  if (!existsSync(project.path(file))) return;
+  if (!statSync(project.path(file)).isFile()) throw refusal("this is not a file. Name a golden file, or a new one.");
+  const { golden, sources } = await read([file], { cwd: project.cwd, machine: lines[0]?.machine });
+  if (!golden || sources[0]?.format !== "pacegate") {
+    throw refusal("limits go only into pacegate's own golden file. Name a new file, and --golden writes one.");
+  }
+}
+
+export interface CalibrateOptions {
+  /** How many of the newest commits to replay. */
+  last?: number;
+  /** A golden file to write limits into, from the measured noise. */
+  golden?: string;
+}
+
+/** Replays the history through the judge, to show how often the gate would have fired. */
+export async function calibrate(
+  project: Project,
+  { last, golden: file }: CalibrateOptions = {},
+): Promise<{ lines: SuiteCalibration[]; golden?: WrittenLimits; warnings: string[] }> {
+  const { lines, warnings, location } = await readHistory(project);
+  const newest = lines[0]?.runs.at(-1);
+  if (!newest) {
+    const advice = "`pacegate record` stores one, and `pacegate import` brings in a history.";
+    throw new PacegateError(`${location} has no runs of the base branch to replay. ${advice}`);
+  }
+  if (file) await checkTakesLimits(project, file, lines);
+  const calibrations = lines.map(({ runs, ...line }) => {
+    const onProgress = (done: number, total: number) => {
+      project.signal?.throwIfAborted();
+      project.report({ type: "replay", ...line, done, total });
+    };
+    return {
+      ...line,
+      ...replay({ runs, policy: project.policy, window: project.setting("window"), last, onProgress }),
+    };
+  });
+  const golden = file ? writeLimits(project.cwd, file, calibrations[0]?.benchmarks ?? [], newest) : undefined;
+  const names = golden?.unmeasured.map(({ benchmark }) => quoted(benchmark)) ?? [];
+  if (names.length > 0)
+    project.warn([`no limit is written for ${plural(names.length, "line")} with no learned noise: ${listed(names)}.`]);
+  return { lines: calibrations, golden, warnings };
+}

@@ -1,0 +1,229 @@
+// The one way to judge a suite: its baselines and what was measured go in, and a judgement comes out.
+
+import { foldRepeats } from "../formats/repeats.js";
+import { resultsOfCase, underSuiteNames } from "../golden/cases.js";
+import type { GoldenFile } from "../golden/file.js";
+import { excludeBaseSlowdown } from "../judge/attribution.js";
+import { compare } from "../judge/compare.js";
+import { mergeComparisons, replaceRows } from "../judge/merge.js";
+import { outcomeOf } from "../judge/outcome.js";
+import type { Base } from "../model/comparison.js";
+import { type Comparison, type Notice, type Row, withNotices } from "../model/comparison.js";
+import { located } from "../model/error.js";
+import type { Policy } from "../model/policy.js";
+import type { Run } from "../model/run.js";
+import type { Case } from "../model/suite.js";
+import { listed, plural } from "../model/words.js";
+import type { Project } from "./project.js";
+
+/** What results are judged against: files, a history or a golden file. */
+export interface Baseline {
+  /** Oldest first. */
+  runs: Run[];
+  /** What reports call it. */
+  label: string;
+  notices?: Notice[];
+  history?: {
+    base: Base;
+    /** The branch's merge base, if the newest run is of an older commit. */
+    unrecordedBase?: string;
+    /** One shard is judged, and the history does not say which benchmarks are that shard's. */
+    partial: boolean;
+    /** Gives the results the names that a store keeps, and the baseline only the rows that they are due to hold. */
+    align(current: Run[]): { baseline: Run[]; current: Run[] };
+  };
+  golden?: GoldenFile;
+  /** The one case that it judges, where each case of a suite has a golden file to itself. */
+  only?: Case;
+}
+
+/** All that has been measured of one suite. */
+export interface Evidence {
+  suite?: string;
+  /** What reports call it. */
+  label: string;
+  runs: Run[];
+  /** Runs that were made afterwards, to settle a doubt. */
+  repeats?: Run[];
+  /** Runs of the same commit by earlier attempts of a CI job. They count as repeats. */
+  earlier?: Run[];
+  /** Runs of the branch's merge base. */
+  base?: Run[];
+  /** Only some of the suite's cases or shards were meant to run. */
+  subset?: boolean;
+  /** Why results may be missing, such as a crashed job. `certain` says that some are. */
+  lost?: { cause: string; certain: boolean };
+  notices?: Notice[];
+}
+
+/** A measurement that could change a verdict. Without `benchmarks`, it is of the whole suite. */
+export type NextStep = { suite?: string; benchmarks?: string[] } & (
+  | { measure: "repeat" | "pairs" }
+  | { measure: "base"; commit: string }
+);
+
+export interface Judgement {
+  kind: "comparison";
+  comparison: Comparison;
+  /** Empty if the verdict is final. */
+  next: NextStep[];
+  /** 0 for pass or warn, 1 if the gate failed, and 2 if there is no verdict. */
+  exitCode: 0 | 1 | 2;
+  /** Absent where there are several suites, or none was named. */
+  suite?: string;
+  baseline: Run[];
+  current: Run[];
+  labels: { baseline: string; current: string };
+}
+
+function exitCodeOf({ noVerdict, outcome }: Comparison): Judgement["exitCode"] {
+  return noVerdict ? 2 : outcome === "fail" ? 1 : 0;
+}
+
+/** The one rule for whether to measure again. */
+function nextSteps(comparison: Comparison, unrecordedBase?: string): NextStep[] {
+  const { rows, overall, outcome, rerun, runAgain: benchmarks } = comparison;
+  // A crash has to be mended first, and no further run would change that.
+  if (comparison.noVerdict || rows.some(({ verdict }) => verdict === "failed")) return [];
+  const slow = rerun || [overall, ...rows].some(({ verdict }) => verdict === "regressed");
+  const base: NextStep[] = slow && unrecordedBase ? [{ measure: "base", commit: unrecordedBase }] : [];
+  // Settling a doubtful row is of no use while another fails the gate, unless a run of the base may yet clear that one.
+  if (!rerun || (outcome === "fail" && base.length === 0)) return base;
+  return [{ measure: rows.some(({ method }) => method === "paired") ? "pairs" : "repeat", benchmarks }, ...base];
+}
+
+/** Compares results with one baseline. A case's own golden file sees that case's results alone. */
+export function compareWith({ runs, history, only }: Baseline, results: Run[], policy: Policy): Comparison {
+  const current = only ? results.map((run) => resultsOfCase(only, run)) : results;
+  if (!history) return compare({ baseline: runs, current, policy });
+  const { rows, ...comparison } = compare({
+    ...history.align(current),
+    policy: { ...policy, partial: policy.partial || history.partial, learning: true },
+  });
+  const { base } = history;
+  const notices = comparison.notices.map((notice) =>
+    notice.kind === "no-baseline" ? { ...notice, message: base.absent ?? notice.message } : notice,
+  );
+  return withNotices({ ...comparison, base, rows }, notices);
+}
+
+/** Judges each case by its own golden file. Where only some cases were meant to run, the others are left out. */
+function judgeCases(baselines: Baseline[], current: Run[], policy: Policy, subset = false): Comparison[] {
+  const ran = ({ only }: Baseline) => only && current.some((run) => resultsOfCase(only, run).measurements.length > 0);
+  const anyRan = baselines.some(ran);
+  return baselines.flatMap((baseline) => {
+    const absent = anyRan && !ran(baseline);
+    if (!baseline.only || (absent && (subset || policy.partial))) return [];
+    const comparison = underSuiteNames(baseline.only, compareWith(baseline, current, policy));
+    if (!absent) return comparison;
+    // Other cases were measured, so there is a verdict, in which this one's rows are removed.
+    const outcome = outcomeOf(new Set(["removed"]), comparison.failOn);
+    return { ...comparison, outcome, noVerdict: undefined, noVerdictCause: undefined };
+  });
+}
+
+/** Rows that a crashed job left unmeasured have failed. If no row shows the loss, one for the whole suite is added. */
+function failMissingRows(comparison: Comparison, suite: string, cause: string, certain: boolean): Comparison {
+  const failed = { verdict: "failed", reason: `not measured: ${cause}` } as const;
+  const rows = comparison.rows.map((row): Row => (row.verdict === "removed" ? { ...row, ...failed } : row));
+  if (!rows.some(({ verdict }) => verdict === "failed")) {
+    if (!certain) return comparison;
+    const blank = {
+      unit: "",
+      better: "unknown",
+      baseline: null,
+      current: null,
+      change: null,
+      method: "fixed",
+    } as const;
+    rows.push({ benchmark: suite, metric: "run", ...blank, ...failed });
+  }
+  const outcome = outcomeOf(new Set(rows.map(({ verdict }) => verdict)), comparison.failOn);
+  return { ...comparison, noVerdict: undefined, noVerdictCause: undefined, rerun: false, outcome, rows };
+}
+
+export function judge(project: Project, baselines: Baseline[], evidence: Evidence): Judgement {
+  const { suite, runs, repeats = [], earlier = [], base = [], subset, lost } = evidence;
+  const current = [...runs, ...repeats, ...earlier];
+  const policy = { ...project.policy, partial: project.policy.partial || subset };
+  const parts = baselines[0]?.only
+    ? judgeCases(baselines, current, project.policy, subset)
+    : baselines.map((baseline) => {
+        const against = (results: Run[]) => compareWith(baseline, results, policy);
+        return baseline.history && base.length > 0
+          ? excludeBaseSlowdown(against, current, foldRepeats(base))
+          : against(current);
+      });
+  const used = baselines.flatMap((baseline) => baseline.runs);
+  let comparison = mergeComparisons(parts.map((part) => ({ suite: suite ?? "", comparison: part })));
+  if (lost) comparison = failMissingRows(comparison, suite ?? "", lost.cause, lost.certain || used.length === 0);
+
+  const notices = [
+    ...(evidence.notices ?? []),
+    ...baselines.flatMap((one) => one.notices ?? []),
+    ...comparison.notices,
+  ];
+  if (earlier.length > 0)
+    notices.push({ kind: "repeat", message: `${plural(earlier.length, "earlier run")} of this commit counted too.` });
+  const measuredTwice = repeats.length > 0 || base.length > 0;
+  const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history?.unrecordedBase);
+  return judgementOf(project, withNotices(comparison, notices), {
+    suite,
+    next: next.map((step) => ({ suite, ...step })),
+    baseline: used,
+    current,
+    labels: {
+      baseline: listed(
+        baselines.map(({ label }) => label),
+        3,
+      ),
+      current: evidence.label,
+    },
+  });
+}
+
+/** Completes a judgement of a comparison that was made elsewhere, as that of paired runs is. */
+export function judgementOf(
+  { config }: Project,
+  comparison: Comparison,
+  rest: Omit<Judgement, "kind" | "comparison" | "exitCode" | "next"> & { next?: NextStep[] },
+): Judgement {
+  // The judge knows a rule by its number, and the user by its line.
+  const notices = comparison.notices.map((notice) => {
+    const line = config.ruleLines[notice.rule ?? -1];
+    return line === undefined ? notice : { ...notice, message: located(notice.message, { file: config.file, line }) };
+  });
+  const next = rest.next ?? nextSteps(comparison);
+  return {
+    kind: "comparison",
+    comparison: withNotices(comparison, notices),
+    exitCode: exitCodeOf(comparison),
+    ...rest,
+    next,
+  };
+}
+
+/** Lets a later judgement, such as one of paired runs, overrule the rows that it measured. The others stay. */
+export function revise(earlier: Judgement, later: Judgement): Judgement {
+  const comparison = replaceRows(earlier.comparison, later.comparison);
+  const next = nextSteps(comparison).map((step) => ({ suite: earlier.suite, ...step }));
+  return { ...earlier, comparison, exitCode: exitCodeOf(comparison), next };
+}
+
+/** The judgements of several suites as one, which is as bad as the worst of them. */
+export function combine(all: Judgement[]): Judgement {
+  if (all[0] && all.length === 1) return all[0];
+  const comparison = mergeComparisons(all.map(({ suite = "", comparison }) => ({ suite, comparison })));
+  const mostRuns = Math.max(...all.map(({ current }) => current.length));
+  const label = (side: keyof Judgement["labels"]) => listed([...new Set(all.map(({ labels }) => labels[side]))], 3);
+  return {
+    kind: "comparison",
+    comparison,
+    next: all.flatMap(({ next }) => next),
+    exitCode: exitCodeOf(comparison),
+    // The histories of different suites have no common axis to be drawn on.
+    baseline: all.every(({ baseline }) => baseline[0]?.golden) ? all.flatMap(({ baseline }) => baseline) : [],
+    current: Array.from({ length: mostRuns }, (_, at) => foldRepeats(all.flatMap(({ current }) => current[at] ?? []))),
+    labels: { baseline: label("baseline"), current: label("current") },
+  };
+}

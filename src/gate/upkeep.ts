@@ -1,0 +1,96 @@
+// Changing the stored history: dropping, pruning and copying runs, and waiving changes.
+
+import { byTime, listRuns, loadRuns } from "../history/load.js";
+import { summaryOf } from "../history/overview.js";
+import { copyRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
+import { addWaiver, copyWaivers, listWaivers } from "../history/waivers.js";
+import type { RunSummary, Waiver } from "../model/analyses/timeline.js";
+import { PacegateError } from "../model/error.js";
+import { DEFAULT_WINDOW, shortCommit } from "../model/history.js";
+import { matches } from "../model/names.js";
+import { withoutSecrets } from "../model/secrets.js";
+import { quoted } from "../model/words.js";
+import type { Project } from "./project.js";
+
+/** Drops a run, or all of a commit's, from every baseline, or restores them. Returns those whose state changed. */
+export async function setDropped(
+  project: Project,
+  name: string,
+  dropped: boolean,
+  reason?: string,
+): Promise<RunSummary[]> {
+  const [store, { git }] = [await project.store(), project];
+  const isRef = !/^[0-9a-f]+$/i.test(name) && (await git.inRepository());
+  const named = await runsNamed(store, project.chosen, (isRef && (await git.resolveCommit(name))) || name);
+  const entries = named.filter((entry) => entry.dropped !== dropped);
+  if (dropped) await dropRuns(store, entries, reason && withoutSecrets(reason));
+  else await restoreRuns(store, entries);
+  return entries.map((entry) => summaryOf({ ...entry, dropped }));
+}
+
+export async function prune(project: Project, options: { olderThan: number; keep: number; dryRun?: boolean }) {
+  const store = await project.store();
+  const entries = await runsOlderThan(project.git, store, project.chosen, {
+    ...options,
+    base: project.setting("base"),
+  });
+  if (!options.dryRun && entries.length > 0) await removeRuns(store, entries);
+  return { runs: entries.map(summaryOf), location: store.location };
+}
+
+export async function copyTo(project: Project, address: string) {
+  const [from, to] = [await project.store(), await project.openStore(address, { writing: true })];
+  try {
+    const { warnings, ...counts } = await copyRuns(from, to, project.chosen);
+    project.warn(warnings);
+    return { ...counts, waivers: await copyWaivers(from, to), from: from.location, to: to.location };
+  } finally {
+    await to.close?.();
+  }
+}
+
+/** The commit that a name stands for in the checkout, or else in the store. */
+export async function waivableCommit(project: Project, name: string): Promise<string> {
+  if (project.settings.machine !== undefined)
+    throw new PacegateError("a waiver covers every machine. Leave out --machine.");
+  const [store, { git }] = [await project.store(), project];
+  const resolved = (await git.inRepository()) ? await git.resolveCommit(name) : undefined;
+  if (resolved) return resolved;
+  const known = [...(await listWaivers(store)), ...(await listRuns(store))].map(({ commit }) => commit);
+  const [commit, rival] = new Set(known.filter((hash) => name.length >= 4 && hash.startsWith(name.toLowerCase())));
+  if (commit && !rival) return commit;
+  throw new PacegateError(
+    `${quoted(name)} does not name one commit, here or in the store. Fetch it, or give more of its hash.`,
+  );
+}
+
+export async function waive(project: Project, waiver: Omit<Waiver, "date">): Promise<void> {
+  const [store, { suite, benchmark: pattern }] = [await project.store(), waiver];
+  // Otherwise a mistyped pattern would show only when the nightly job fails again.
+  if (pattern !== undefined) {
+    const { runs } = await loadRuns(store, (await listRuns(store, { suite })).sort(byTime).slice(-DEFAULT_WINDOW));
+    if (!runs.some(({ run }) => run.measurements.some(({ benchmark }) => matches(pattern, benchmark)))) {
+      project.warn([
+        `${quoted(pattern)} matches no benchmark of the newest runs. A pattern must match the whole name.`,
+      ]);
+    }
+  }
+  await addWaiver(store, { ...waiver, date: new Date().toISOString() });
+}
+
+/** Returns how many waivers it removed. */
+export async function unwaive(
+  project: Project,
+  wanted: Pick<Waiver, "commit" | "suite" | "benchmark">,
+): Promise<number> {
+  const store = await project.store();
+  const fits = (waiver: Waiver) =>
+    (["commit", "suite", "benchmark"] as const).every((key) => [undefined, waiver[key]].includes(wanted[key]));
+  const keys = (await listWaivers(store)).filter(fits).map(({ key }) => key);
+  if (keys.length === 0)
+    throw new PacegateError(
+      `${shortCommit(wanted.commit)} has no such waiver. \`pacegate history --json\` lists them.`,
+    );
+  await store.remove(keys);
+  return keys.length;
+}

@@ -1,0 +1,196 @@
+// Runs cases in one checkout: set-up, server, command, results and tear-down.
+
+import { mkdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { escapePath } from "tinyglobby";
+import { fileNameFor } from "../disk/names.js";
+import { slashed } from "../formats/input/files.js";
+import { read } from "../formats/read.js";
+import { foldRepeats } from "../formats/repeats.js";
+import { NoResults } from "../formats/results.js";
+import { PacegateError } from "../model/error.js";
+import type { Measurement, Run } from "../model/run.js";
+import { type Case, fill, placeholdersIn, withCaseParams } from "../model/suite.js";
+import { plural } from "../model/words.js";
+import type { Variables } from "../model/workspace.js";
+import { FreshFiles } from "./fresh-files.js";
+import { logHeading, type ProcessOptions, runProcess, type Subprocess, startProcess, tailOf } from "./process.js";
+import { type RunningServer, startServer } from "./server.js";
+import { invocationOf, variableFor } from "./template.js";
+
+export interface RunContext {
+  /** The folder that the config's paths are relative to. */
+  root: string;
+  /** Where each case's log and result files are kept. */
+  output: string;
+  env: Variables;
+  signal?: AbortSignal;
+}
+
+/** A case that went wrong, with the end of its log. */
+class CaseFailure extends Error {}
+
+/** The metric of a case that failed. It is a side figure, so that it is not reported as removed once the case works. */
+const FAILED_METRIC = "run";
+
+export function failureOf({ measurements }: Run): string | undefined {
+  return measurements.find(({ metric }) => metric === FAILED_METRIC)?.failure;
+}
+
+function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
+  const time = { benchmark: one.suiteName, metric: "time", unit: "s", better: "lower", value: null } as const;
+  return withCaseParams(one, { ...time, ...fields });
+}
+
+export function failedRun(one: Case, failure: string): Run {
+  return { measurements: [timeOf(one, { metric: FAILED_METRIC, side: true, failure })] };
+}
+
+export class CaseRunner {
+  readonly warnings = new Set<string>();
+  /** The cases that were timed because they printed no results. */
+  readonly silent = new Set<Case>();
+  /** The set-ups that have run, by suite or case, and what they may have left running. */
+  private readonly prepared = new Map<string, { one: Case; child?: Subprocess; fault?: string }>();
+  private readonly started = new Set<string>();
+
+  constructor(private readonly context: RunContext) {}
+
+  folderOf({ suiteName, name }: Case): string {
+    return join(this.context.output, fileNameFor(suiteName), fileNameFor(name));
+  }
+
+  logOf(one: Case): string {
+    return join(this.folderOf(one), "log.txt");
+  }
+
+  private optionsOf(one: Case): ProcessOptions {
+    const { suite, params } = one;
+    if (!this.started.has(one.name)) rmSync(this.folderOf(one), { recursive: true, force: true });
+    this.started.add(one.name);
+    mkdirSync(this.folderOf(one), { recursive: true });
+    const cwd = resolve(this.context.root, fill(suite.cwd ?? ".", params));
+    return {
+      cwd,
+      env: { ...this.context.env, ...variablesOf(one) },
+      log: this.logOf(one),
+      timeout: suite.timeout,
+      signal: this.context.signal,
+    };
+  }
+
+  private fault(what: string, log: string): CaseFailure {
+    return new CaseFailure([what, tailOf(log)].filter(Boolean).join(": "));
+  }
+
+  /** A set-up or tear-down that names a parameter belongs to one case, and any other to its whole suite. */
+  private scopeOf({ name, suiteName, suite: { setup, teardown, cwd, env = {} }, params }: Case): string {
+    const named = [setup, teardown, cwd, Object.values(env)].flatMap(placeholdersIn);
+    return named.some((param) => Object.hasOwn(params, param)) ? name : suiteName;
+  }
+
+  /** Tears down what the case before needed, unless this one shares it. */
+  private async setUp(one: Case): Promise<void> {
+    const scope = this.scopeOf(one);
+    if (!this.prepared.has(scope)) {
+      await this.tearDown();
+      const [options, entry] = [this.optionsOf(one), { one } as { one: Case; child?: Subprocess; fault?: string }];
+      this.prepared.set(scope, entry);
+      if (one.suite.setup === undefined) return;
+      logHeading(options.log, "setup");
+      entry.child = startProcess(invocationOf(one.suite.setup, one.params), options);
+      const { fault } = await entry.child.ended;
+      if (fault) entry.fault = this.fault(`its set-up ${fault}`, options.log).message;
+    }
+    const fault = this.prepared.get(scope)?.fault;
+    if (fault) throw new CaseFailure(fault);
+  }
+
+  /** Runs even after an interruption. */
+  async tearDown(): Promise<void> {
+    for (const { one, child } of this.prepared.values()) {
+      if (one.suite.teardown !== undefined) {
+        const options = { ...this.optionsOf(one), signal: undefined };
+        logHeading(options.log, "teardown");
+        const { fault } = await runProcess(invocationOf(one.suite.teardown, one.params), options);
+        if (fault) this.warnings.add(`${one.name}: ${this.fault(`its tear-down ${fault}`, options.log).message}`);
+      }
+      await child?.stop();
+    }
+    this.prepared.clear();
+  }
+
+  private async readResults(one: Case, files: string[]): Promise<Run> {
+    const { measurements, environment, warnings } = await read(files, { ...one.suite.read, side: "current" });
+    for (const warning of warnings) this.warnings.add(warning);
+    return { measurements: measurements.map((measurement) => withCaseParams(one, measurement)), environment };
+  }
+
+  private async runOnce(one: Case, keep: boolean): Promise<Run> {
+    const options = this.optionsOf(one);
+    const patterns = [one.suite.results ?? []].flat();
+    const [first] = patterns;
+    const onStdout = first === undefined || first === "stdout" || first === "-";
+    const literal = (value: string) => escapePath(slashed(value));
+    const globs = onStdout || first === "none" ? [] : patterns.map((glob) => fill(slashed(glob), one.params, literal));
+    const files = globs.length > 0 && keep ? await FreshFiles.watch(globs, options.cwd) : undefined;
+    const kept = join(this.folderOf(one), "results");
+    const capture = onStdout ? join(this.folderOf(one), "stdout.txt") : undefined;
+    logHeading(options.log, keep ? "run" : "warm-up run");
+    const { seconds, fault } = await runProcess(invocationOf(one.suite.command, one.params), { ...options, capture });
+    if (fault) throw this.fault(fault, options.log);
+    const timed = { measurements: [timeOf(one, { value: seconds })] };
+    if (!keep || first === "none") return timed;
+    rmSync(kept, { recursive: true, force: true });
+    const written = files ? files.keep(kept) : [capture ?? ""];
+    if (written.length === 0) {
+      const stale = files?.stale ? ` (${plural(files.stale, "file")} there from before)` : "";
+      throw this.fault(`wrote nothing to ${globs.join(", ")}${stale}`, options.log);
+    }
+    try {
+      return await this.readResults(one, written);
+    } catch (error) {
+      if (first === undefined && error instanceof NoResults) {
+        this.silent.add(one);
+        return timed;
+      }
+      if (!(error instanceof PacegateError)) throw error;
+      throw this.fault(
+        error instanceof NoResults ? "wrote no results" : `wrote bad results (${error.message})`,
+        options.log,
+      );
+    }
+  }
+
+  /** The median of the case's repeats. A case that goes wrong gives one failed measurement. */
+  async measure(one: Case, { warmup = 0, repeat = 1 }: { warmup?: number; repeat?: number } = one.suite): Promise<Run> {
+    let server: RunningServer | string | undefined;
+    try {
+      await this.setUp(one);
+      if (one.suite.server && warmup + repeat > 0) {
+        const log = join(this.folderOf(one), "server.txt");
+        server = await startServer(one.suite.server, one.params, { ...this.optionsOf(one), log });
+        if (typeof server === "string") throw new CaseFailure(server);
+      }
+      const runs: Run[] = [];
+      for (let at = 0; at < warmup + repeat; at++) runs.push(await this.runOnce(one, at >= warmup));
+      // A client may count refused connections as quick answers.
+      const crash = typeof server === "object" && server.crash();
+      if (crash) throw new CaseFailure(crash);
+      return foldRepeats(runs.slice(warmup));
+    } catch (error) {
+      if (!(error instanceof CaseFailure)) throw error;
+      return failedRun(one, error.message);
+    } finally {
+      if (typeof server === "object") await server.stop();
+    }
+  }
+}
+
+/** The suite's variables, and one for each parameter. */
+export function variablesOf({ suite: { env = {} }, params }: Case): Record<string, string> {
+  return Object.fromEntries([
+    ...Object.entries(params).map(([name, value]) => [variableFor(name), value]),
+    ...Object.entries(env).map(([name, value]) => [name, fill(value, params)]),
+  ]);
+}

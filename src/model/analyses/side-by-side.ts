@@ -1,0 +1,16 @@
+import type { Measurement } from "../run.js";
+
+/** Why a file has no value for a row. */
+export type Gap = "missing" | "failed" | "in another unit";
+
+/** One benchmark's metric across several files. */
+export interface SideBySideRow extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
+  /** One for each file. */
+  figures: (number | Gap)[];
+}
+
+export interface SideBySide {
+  /** The paths as the user gave them. */
+  files: string[];
+  rows: SideBySideRow[];
+}

@@ -1,0 +1,91 @@
+import type { StoredRun, SuiteOnMachine } from "../history.js";
+import type { Measurement } from "../run.js";
+
+/** One benchmark's metric over a timeline's commits. */
+export interface Track
+  extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params" | "side" | "minChange"> {
+  /** One for each commit; null where it has no figure. */
+  values: (number | null)[];
+}
+
+/** One line of history, oldest commit first. */
+export interface Timeline extends SuiteOnMachine {
+  commits: { commit: string; date: string }[];
+  tracks: Track[];
+}
+
+/** A stored run, as `history` lists it. */
+export interface RunSummary extends SuiteOnMachine {
+  id: string;
+  commit: string;
+  date: string;
+  /** Absent for a run that is dropped or damaged, which is not read. */
+  measurements?: number;
+  shard?: string;
+  state: "kept" | "dropped" | "damaged";
+}
+
+/** A lasting change of level in a track. */
+export interface Step {
+  /** Indexes in the track's values: the first run at the new level, and the last at the old. */
+  at: number;
+  after: number;
+  /** now / before - 1, or null from a level of zero. */
+  change: number | null;
+  before: number;
+  now: number;
+  /** The runs on both sides are so near their levels that its place is not in doubt. */
+  exact?: boolean;
+}
+
+/** A step or a drift, placed in a line of history and judged. */
+export interface Change
+  extends SuiteOnMachine,
+    Pick<Track, "benchmark" | "metric" | "unit">,
+    Pick<Step, "change" | "before" | "now" | "exact"> {
+  kind: "step" | "drift";
+  /** The first commit at the new level, and its run's date. */
+  commit: string;
+  date: string;
+  /** The last commit at the old level. */
+  from: string;
+  verdict: "regressed" | "improved" | "ungated";
+  waived?: Waiver;
+}
+
+/** Someone's word that what a commit did to performance is accepted. */
+export interface Waiver {
+  commit: string;
+  reason: string;
+  by?: string;
+  date: string;
+  /** Patterns. Without them, it covers every suite and benchmark. */
+  suite?: string;
+  benchmark?: string;
+}
+
+/** A stored history and what was found in it. */
+export interface HistoryReport {
+  kind: "history";
+  /** The store, as messages name it. */
+  location: string;
+  /** The steps and drift of all the timelines, oldest first. */
+  changes: Change[];
+  /** One for each suite and machine. */
+  timelines: (Timeline & { changes: Change[] })[];
+  /** The commits of all the timelines, oldest first. */
+  commits: string[];
+  /** One for each commit of each timeline, in which its shards and repeats are merged. */
+  runs: StoredRun[];
+  /** Every stored run, dropped and damaged ones included. */
+  stored: RunSummary[];
+  waivers: Waiver[];
+  /** How many commits a baseline holds. */
+  window: number;
+  warnings: string[];
+}
+
+/** A change for the worse that nobody has accepted. */
+export function isAlarm({ verdict, waived }: { verdict: Change["verdict"]; waived?: unknown }): boolean {
+  return verdict === "regressed" && !waived;
+}

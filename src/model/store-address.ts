@@ -1,0 +1,25 @@
+// The addresses that `--store` takes.
+
+import { PacegateError } from "./error.js";
+import { withoutSecrets } from "./secrets.js";
+
+export const DEFAULT_FOLDER = ".pacegate";
+const ARTIFACTS = /^artifacts:(\w[\w.-]*)(?:@([\w.-]+\.ya?ml))?$/;
+
+/** `s3` for `s3://perf`, and undefined for a folder. A single letter before the colon is a Windows drive. */
+export function schemeOf(address: string): string | undefined {
+  return /^([a-z][a-z\d+]+):/i.exec(address)?.[1];
+}
+
+export function isFolder(address: string): boolean {
+  return schemeOf(address) === undefined;
+}
+
+/** `workflow` is the file name of the only workflow whose artifacts count. */
+export function parseArtifactsAddress(address: string): { name: string; workflow: string } {
+  const [, name, workflow = "pacegate-record.yml"] = ARTIFACTS.exec(address) ?? [];
+  if (name !== undefined) return { name, workflow };
+  throw new PacegateError(
+    `"${withoutSecrets(address)}" is not a store. Write artifacts:NAME or artifacts:NAME@WORKFLOW.yml, in letters, digits and ._-`,
+  );
+}
