@@ -7,7 +7,7 @@ import { accept } from "./gate/golden-edits.js";
 import { calibrate, history } from "./gate/history.js";
 import { experts, ranks, sideBySide } from "./gate/inspect.js";
 import { revise } from "./gate/judge.js";
-import { bisect } from "./gate/paired.js";
+import { bisect, clean } from "./gate/paired.js";
 import { checkPlugin } from "./gate/plugins.js";
 import { Project as Gate, type ProjectOptions } from "./gate/project.js";
 import { run } from "./gate/run.js";
@@ -35,6 +35,8 @@ function verbsOf(options: ProjectOptions) {
     run: verb(run),
     /** Finds the commit between two that made a benchmark slower. */
     bisect: verb(bisect),
+    /** Removes the trees that races keep for their builds. */
+    clean: verb(clean),
     /** The stored runs, and the steps and drift in them. */
     history: verb(history),
     /** Replays the history, to show how often the gate would have fired. */

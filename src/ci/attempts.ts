@@ -4,12 +4,14 @@
 import { createHash } from "node:crypto";
 import { type Comparison, isSlow } from "../model/comparison.js";
 import { type Identity, IdentityMap } from "../model/names.js";
-import { isMeasured, type Measurement, type Run } from "../model/run.js";
+import { isMeasured, type Measurement, type Pairs, type Run } from "../model/run.js";
 
 /** An earlier run of one head commit, cut down to the rows that were in doubt. */
 export interface Attempt {
   id: string;
   measurements: Measurement[];
+  /** The pairs of the rows that a race found slow. */
+  pairs?: Pairs;
 }
 
 const MOST_ROWS = 200;
@@ -31,23 +33,61 @@ function setOf(identities: Identity[]): IdentityMap<true> {
 /** The earlier attempts as runs. They hold only what is measured now too, so that they cannot hide a missing row. */
 export function earlierRuns(runs: Run[], earlier: Attempt[]): Run[] {
   const [ids, present] = [new Set(runs.map(idOf)), setOf(runs.flatMap((run) => run.measurements))];
-  const others = earlier.filter(({ id }) => !ids.has(id));
+  const others = earlier.filter(({ id, pairs }) => !pairs && !ids.has(id));
   return others.map(({ measurements }) => ({ measurements: measurements.filter((m) => present.get(m)) }));
 }
 
-/** The attempts to remember after these runs. A crash is left out, since a retry may mend it. */
-export function remembered(runs: Run[], earlier: Attempt[], { rows, overall }: Comparison): Attempt[] {
+/** Adds the pairs of earlier attempts to this race's, for the series that this one measured too. */
+export function withEarlierPairs(pairs: Pairs, earlier: Attempt[]): Pairs {
+  const others = earlier.flatMap(({ id, pairs: old }) =>
+    old && id !== idOf(pairs.head) && old.base.commit === pairs.base.commit ? old : [],
+  );
+  const joined = (side: keyof Pairs): Run => {
+    const before = new IdentityMap<number[]>();
+    for (const old of others.flatMap((one) => one[side].measurements))
+      before.set(old, [...(before.get(old) ?? []), ...(old.samples ?? [])]);
+    const measurements = pairs[side].measurements.map((one) =>
+      one.samples?.length ? { ...one, samples: [...one.samples, ...(before.get(one) ?? [])] } : one,
+    );
+    return { ...pairs[side], measurements };
+  };
+  return { base: joined("base"), head: joined("head") };
+}
+
+/** The attempts to remember after these runs and this race. A crash is left out, since a retry may mend it. */
+export function remembered(
+  runs: Run[],
+  pairs: Pairs | undefined,
+  earlier: Attempt[],
+  { rows, overall }: Comparison,
+): Attempt[] {
   const doubtful = rows.filter((row) => isSlow(row) || isSlow(overall));
   const worstFirst = doubtful.toSorted((a, b) => Number(b.verdict === "regressed") - Number(a.verdict === "regressed"));
   const wanted = setOf([...earlier.flatMap(({ measurements }) => measurements), ...worstFirst.slice(0, MOST_ROWS)]);
-  const fresh = runs.map((run) => ({
-    id: idOf(run),
-    measurements: run.measurements
+  const inDoubt = ({ measurements }: Run, withSamples = false) =>
+    measurements
       .filter((measurement) => wanted.get(measurement) && isMeasured(measurement))
-      .map(({ benchmark, metric, unit, better, value }) => ({ benchmark, metric, unit, better, value })),
-  }));
+      .map(({ benchmark, metric, unit, better, value, samples }) => ({
+        benchmark,
+        metric,
+        unit,
+        better,
+        value,
+        ...(withSamples && { samples }),
+      }));
+  const fresh: Attempt[] = runs.map((run) => ({ id: idOf(run), measurements: inDoubt(run) }));
+  if (pairs) {
+    const [base, head] = [inDoubt(pairs.base, true), inDoubt(pairs.head, true)];
+    fresh.push({
+      id: idOf(pairs.head),
+      measurements: [],
+      pairs: { base: { commit: pairs.base.commit, measurements: base }, head: { measurements: head } },
+    });
+  }
   const added = fresh.filter(
-    ({ id, measurements }) => measurements.length > 0 && !earlier.some((old) => old.id === id),
+    ({ id, measurements, pairs }) =>
+      (pairs?.head.measurements ?? measurements).length > 0 &&
+      !earlier.some((old) => old.id === id && Boolean(old.pairs) === Boolean(pairs)),
   );
   return [...earlier, ...added].slice(0, MOST_ATTEMPTS);
 }

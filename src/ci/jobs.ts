@@ -32,6 +32,8 @@ export interface Job extends Pick<Plan, "failFast" | "buildOnly" | "verbose"> {
   runner: string[];
   /** The commit to check out. */
   ref: string;
+  /** The commit to race against, or true for the merge base. */
+  race?: string | true;
 }
 
 /** How the jobs that measured ended: `toJSON(needs)`. */
@@ -59,20 +61,33 @@ export function expectedSuites({ config }: Project, labels: string[], expect?: s
   return expect ?? Object.entries(config.suites ?? {}).flatMap(([name, suite]) => (due(suite) ? name : []));
 }
 
+/** With `race` true, the suites that always race do so against their merge base. */
 export function jobsOf(
   project: Project,
   { suites, failFast, buildOnly, verbose }: Plan,
   role: Job["role"],
   ref: string,
+  race?: Job["race"],
 ): Job[] {
   return suites.flatMap((suite) => {
-    const { definition, machine } = project.suite(suite);
+    const { definition, machine, paired } = project.suite(suite);
     if (!definition) return [];
     const count = definition.shards ? Math.min(definition.shards, casesOf(suite, definition, project.root).length) : 1;
     const runner = project.config.ci?.runners?.[machine] ?? ["ubuntu-latest"];
     return Array.from({ length: count }, (_, at): Job => {
       const [id, shard] = [`${fileNameFor(suite)}-${at + 1}`, count > 1 ? `${at + 1}/${count}` : undefined];
-      return { id, role, suite, shard, runner, ref, failFast, buildOnly, verbose };
+      return {
+        id,
+        role,
+        suite,
+        shard,
+        runner,
+        ref,
+        race: race === true && paired !== "always" ? undefined : race,
+        failFast,
+        buildOnly,
+        verbose,
+      };
     });
   });
 }

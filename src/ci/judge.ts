@@ -8,11 +8,11 @@ import { waive } from "../gate/upkeep.js";
 import { noticesOf } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
-import { isMeasured, type Run } from "../model/run.js";
+import { isMeasured, type Pairs, type Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
 import { isFolder } from "../model/store-address.js";
 import { listed, quoted } from "../model/words.js";
-import { type Attempt, earlierRuns, remembered } from "./attempts.js";
+import { type Attempt, earlierRuns, remembered, withEarlierPairs } from "./attempts.js";
 import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
 import type { Gathered } from "./results.js";
 import { goldenVersions, mergeBaseOf, type Target } from "./target.js";
@@ -69,6 +69,16 @@ function runsOf({ shards }: Gathered, suite: string, ...roles: Job["role"][]): R
   return shards.filter((shard) => shard.suite === suite && roles.includes(shard.role)).map(({ run }) => run);
 }
 
+/** The races of a suite's shards as one. */
+function pairsOf({ races }: Gathered, name: string): Pairs | undefined {
+  const sideOf = (wanted: keyof Pairs): Run => {
+    const runs = races.filter(({ suite, side }) => suite === name && side === wanted).map(({ run }) => run);
+    return { commit: runs[0]?.commit, measurements: runs.flatMap(({ measurements }) => measurements) };
+  };
+  const [base, head] = [sideOf("base"), sideOf("head")];
+  return base.measurements.length > 0 ? { base, head } : undefined;
+}
+
 /** The suites that this step answers for. A fork's results cannot add to those that the default branch declares. */
 function suitesDue(
   project: Project,
@@ -122,6 +132,7 @@ async function judgeSuite(
   if ((options.golden ?? suite.definition?.golden) === undefined)
     await openTrustedStore(project, target, options.output);
   const attempts = new Map(Object.entries(target.state?.attempts ?? {})).get(name) ?? [];
+  const pairs = pairsOf(gathered, name);
   let measured: Run[] = [];
   const judgement = await checkSuite(
     project,
@@ -130,6 +141,7 @@ async function judgeSuite(
       shards,
       repeats,
       base: runsOf(gathered, name, "base"),
+      pairs: pairs && withEarlierPairs(pairs, attempts),
       earlier(runs) {
         measured = runs;
         return earlierRuns(runs, attempts);
@@ -150,19 +162,21 @@ async function judgeSuite(
   const { comparison, next } = judgement;
   if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict);
   const secondRunLost = target.againFailed && (repeats.length === 0 || missingShards(repeats).length > 0);
-  if (secondRunLost && comparison.rerun && comparison.outcome !== "fail") {
+  if (secondRunLost && (comparison.rerun || next.length > 0) && comparison.outcome !== "fail") {
     throw new PacegateError("a row is in doubt, and the second run did not report. Run the failed jobs again.");
   }
   const plan = { ...options.plan, suites: [name] };
   const ref = target.kind === "comment" ? target.head : target.commit;
   const again = next.flatMap((step) =>
-    step.measure === "base" ? jobsOf(project, plan, "base", step.commit) : jobsOf(project, plan, "again", ref),
+    step.measure === "base"
+      ? jobsOf(project, plan, "base", step.commit)
+      : jobsOf(project, plan, "again", ref, step.measure === "pairs" ? step.commit : undefined),
   );
   return {
     suite: name,
     judgement,
     again: target.override ? [] : again,
-    attempts: remembered(measured, attempts, comparison),
+    attempts: remembered(measured, pairs, attempts, comparison),
   };
 }
 

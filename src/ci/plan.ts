@@ -47,7 +47,9 @@ export async function planFor(project: Project, event: Event, expect?: string[])
 }
 
 export function publishPlan(project: Project, event: Event, log: JobLog, plan: Plan = { suites: [] }): void {
-  const jobs = jobsOf(project, plan, "first", plan.head ?? event.commit);
+  // The job of a command does not know its pull request's base, so it races only once the judge has named the commit.
+  const races = (event.kind !== "main" && event.kind !== "comment" && !plan.buildOnly) || undefined;
+  const jobs = jobsOf(project, plan, "first", plan.head ?? event.commit, races);
   log.tell(jobs.length > 0 ? `To be measured: ${listed(plan.suites, 20)}.` : "Nothing is to be measured.");
   setOutputs(log, { run: jobs.length > 0, plan, jobs, "fail-fast": Boolean(plan.failFast) });
 }

@@ -8,13 +8,14 @@ import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_NAMES } from "../model/history.js";
-import type { Run } from "../model/run.js";
+import type { Pairs, Run } from "../model/run.js";
 import { githubOf } from "./event.js";
 import type { Job } from "./jobs.js";
 import type { Target } from "./target.js";
 
 const ARTIFACT = /^pacegate-results-(first|again|base)-(.+)-(\d+)$/;
-const SUITE_FILE = /^[^/]+\/results\.json$/;
+/** The files that `run` saves for each suite: its results, and the two sides of a race. */
+const SUITE_FILE = /^[^/]+\/(results|race-base|race-head)\.json$/;
 const MOST_ARTIFACTS = 500;
 /** An artifact also holds logs and the harness's own files, of which only this much is fetched. */
 const MOST_DOWNLOAD = 256 * 2 ** 20;
@@ -22,6 +23,8 @@ const MOST_RESULTS = 128 * 2 ** 20;
 
 export interface Gathered {
   shards: { suite: string; role: Job["role"]; run: Run }[];
+  /** The sides of the races that jobs ran. */
+  races: { suite: string; side: keyof Pairs; run: Run }[];
   warnings: string[];
   /** An artifact could not be read, so rows may be missing. */
   incomplete?: boolean;
@@ -36,11 +39,11 @@ export function artifactName({ role, id }: Job, attempt: number): string {
 export async function resultsInFiles(project: Project, paths: string[], jobsFailed: boolean): Promise<Gathered> {
   try {
     const { shards, warnings } = await readResults(project, paths);
-    return { shards: shards.map((shard) => ({ ...shard, role: "first" })), warnings };
+    return { shards: shards.map((shard) => ({ ...shard, role: "first" })), races: [], warnings };
   } catch (error) {
     if (!(error instanceof PacegateError)) throw error;
     // The check must still be concluded, and say why.
-    return { shards: [], warnings: [error.message], incomplete: jobsFailed };
+    return { shards: [], races: [], warnings: [error.message], incomplete: jobsFailed };
   }
 }
 
@@ -57,17 +60,20 @@ function newestAttempts(artifacts: Artifact[]): Artifact[] {
 
 export async function resultsInArtifacts(target: Target): Promise<Gathered> {
   const github = githubOf(target);
-  const gathered: Gathered = { shards: [], warnings: [] };
+  const gathered: Gathered = { shards: [], races: [], warnings: [] };
   let room = MOST_RESULTS;
   const take = async ({ id, name, expired }: Artifact) => {
     const bytes = expired ? undefined : await github.download(id, MOST_DOWNLOAD);
     if (!bytes) throw new PacegateError("it has expired");
     const limits = { mostBytes: room, mostFiles: 100_000, wanted: (path: string) => SUITE_FILE.test(path) };
-    for (const content of await filesIn(bytes, limits)) {
+    for (const [path, content] of await filesIn(bytes, limits)) {
       room -= content.length;
       if (room < 0 || content[0] === 0x1f) throw new PacegateError("it holds more than plain results");
       const found = await readUploaded(content);
-      if (found) gathered.shards.push({ suite: found.suite ?? DEFAULT_NAMES.suite, role: roleOf(name), run: found });
+      if (!found) continue;
+      const [suite, side] = [found.suite ?? DEFAULT_NAMES.suite, /race-(base|head)\.json$/.exec(path)?.[1]];
+      if (side) gathered.races.push({ suite, side: side as keyof Pairs, run: found });
+      else gathered.shards.push({ suite, role: roleOf(name), run: found });
     }
   };
   for (const artifact of newestAttempts(await github.artifactsOf(target.resultsRun)).slice(0, MOST_ARTIFACTS)) {

@@ -7,6 +7,7 @@ import { parseDuration, parseMoment } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
 import { limitWarnings, METHODS, parseLimit, parseVerdicts, SENSITIVITIES } from "../model/policy.js";
 import { parseShard } from "../model/shard.js";
+import { type Budget, parseBudget } from "../model/suite.js";
 import { capitalised } from "../model/words.js";
 import type { Terminal } from "./terminal.js";
 
@@ -130,7 +131,13 @@ export function addBranchFlag(command: Command): Command {
   return command.option("--base <ref>", "the branch to follow (default: the default branch)");
 }
 
-export function addRunFlags(command: Command, budget: string): void {
+function budget(written: string): Budget {
+  const parsed = parseBudget(written);
+  if (parsed) return parsed;
+  throw new InvalidArgumentError("Write a multiple of one plain run, such as 3x, or a time such as 90s or 5m.");
+}
+
+export function addRunFlags(command: Command, budgetHelp: string): void {
   command
     .optionsGroup("Running:")
     .option("--tag <tag>", "the suites that have this tag (repeatable)", collect)
@@ -140,7 +147,7 @@ export function addRunFlags(command: Command, budget: string): void {
     .option("--timeout <time>", "how long each command may take: 90s, 30m", seconds)
     .option("--repeat <n>", "how many runs to keep", whole(1))
     .option("--warmup-runs <n>", "how many runs to throw away first", whole(0))
-    .option("--budget <time>", budget, seconds)
+    .option("--budget <time>", budgetHelp, budget)
     .option("--logs <folder>", "where to keep each case's log and result files (default: .pacegate/logs)");
 }
 

@@ -25,6 +25,8 @@ export interface Host extends Workspace {
   onInterrupt?(handler: () => void): void;
 }
 
+const PAIR_LOG_MS = 10_000;
+
 function formatDuration(seconds: number): string {
   if (seconds < 90) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
@@ -37,6 +39,7 @@ export class Terminal {
   /** Each case's log is printed when it ends. */
   verbose = false;
   private statusShown = false;
+  private pairLoggedAt = 0;
 
   constructor(
     readonly host: Host,
@@ -104,6 +107,17 @@ export class Terminal {
     this.statusShown = Boolean(columns && text);
   }
 
+  /** A log cannot overwrite a line, so it gets one every so often. */
+  private showPair({ name, pairs, open, left }: Extract<Progress, { type: "pair" }>): void {
+    const time = left > 0 ? `${formatDuration(left)} of the budget left` : "in overtime";
+    const text = `${name}: ${plural(pairs, "pair")} done, ${open} still open${open > 0 ? `, ${time}` : ""}`;
+    if (this.host.errorColumns?.()) this.status(text);
+    else if (Date.now() - this.pairLoggedAt > PAIR_LOG_MS) {
+      this.pairLoggedAt = Date.now();
+      this.tell(`  ${text}`);
+    }
+  }
+
   /** Cases get whole lines, since these are mostly read in a CI log. */
   show(event: Progress): void {
     if (event.type === "warning") this.warn([event.message]);
@@ -113,9 +127,8 @@ export class Terminal {
     else if (event.type === "replay")
       this.status(`Replaying ${describeSuite(event)}: commit ${event.done + 1} of ${event.total}`);
     else if (event.type === "repeat") this.tell(`Running ${plural(event.cases, "suspect case")} again.`);
-    else if (event.type === "pairing") this.tell(`Pairing ${event.current} with ${event.baseline}.`);
-    else if (event.type === "pair")
-      this.status(`${event.name}: ${plural(event.pairs, "pair")}, ${event.unsettled} unsettled`);
+    else if (event.type === "pairing") this.tell(`Racing ${event.current} against ${event.baseline}.`);
+    else if (event.type === "pair") this.showPair(event);
     else if (event.type === "case-start") {
       this.tell(
         `[${event.index + 1}/${event.total}] ${event.name}${event.left ? ` (about ${formatDuration(event.left)} left)` : ""}`,

@@ -25,6 +25,7 @@ import {
 export const TEXT_KEYS = [
   "command",
   "cwd",
+  "filter",
   "golden",
   "matrix",
   "ready",

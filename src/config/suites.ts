@@ -1,10 +1,17 @@
 // The `suites` of pacegate.yml.
 
 import * as z from "zod";
-import { COMMENT_MODES } from "../model/suite.js";
+import { COMMENT_MODES, PAIRED_MODES, parseBudget } from "../model/suite.js";
 import { count, duration, list, text } from "./values.js";
 
 const commandLine = z.union([text, z.array(text).min(1)], { error: "a shell command, or a list of arguments" });
+
+const A_BUDGET = "a multiple of one plain run, such as 3x, or a time such as 5m";
+const budget = z.union([z.string(), z.number()], { error: A_BUDGET }).transform((written, context) => {
+  const parsed = parseBudget(String(written));
+  if (!parsed) context.addIssue({ code: "custom", message: `this is not a budget. Write ${A_BUDGET}.` });
+  return parsed ?? z.NEVER;
+});
 
 const WHEN = /^(always|command|label:.+)$/;
 
@@ -36,6 +43,9 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
         .describe("How many runs to keep. They count by their median."),
       results: list.describe("Where the results land: globs, stdout, or none to time the command."),
       golden: text.describe("The golden file that --check judges a case against, in place of the history."),
+      filter: commandLine.describe("What to add to the command to run only some benchmarks, such as -bench={pattern}."),
+      paired: z.enum(PAIRED_MODES).describe("When to race the two commits: always, in doubt (the default), or never."),
+      budget: budget.describe("How long a race may measure for: 6x a plain run (the default), or a time such as 5m."),
       machine: text.describe("The machine's name in the history, and under ci.runners."),
       when: z
         .string()

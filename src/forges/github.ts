@@ -229,6 +229,6 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
 export async function filesIn(
   artifact: Uint8Array,
   limits: Parameters<typeof unzip>[1],
-): Promise<Iterable<Uint8Array>> {
-  return isZip(artifact) ? (await unzip(artifact, limits)).values() : [artifact];
+): Promise<Map<string, Uint8Array>> {
+  return isZip(artifact) ? unzip(artifact, limits) : new Map([["", artifact]]);
 }

@@ -5,11 +5,12 @@ import { dirname, join, relative } from "node:path";
 import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import { slashed } from "../formats/input/files.js";
 import { folded, namesIn } from "../formats/overrides.js";
+import { Ancestry, type AncestryOptions } from "../git/ancestry.js";
 import { goldenPathOf, hasOwnFile, resultsOfCase } from "../golden/cases.js";
 import { type GoldenChange, goldenChanges } from "../golden/changes.js";
 import { editGolden, readGolden } from "../golden/file.js";
 import { patchOf } from "../golden/patch.js";
-import { loadBaseline } from "../history/baseline.js";
+import { loadBaseline, type StoredBaseline } from "../history/baseline.js";
 import { scrubbed } from "../history/codec.js";
 import { casesOf } from "../measure/cases.js";
 import type { Base } from "../model/comparison.js";
@@ -23,7 +24,8 @@ import type { Measurement, Run } from "../model/run.js";
 import type { Shard } from "../model/shard.js";
 import type { Case } from "../model/suite.js";
 import { plural } from "../model/words.js";
-import { type Baseline, compareWith } from "./judge.js";
+import { MIN_HISTORY } from "../stats/forecast.js";
+import { type Baseline, compareWith, type Opponent } from "./judge.js";
 import type { Project, ResolvedSuite } from "./project.js";
 
 export type { GoldenChange };
@@ -40,6 +42,8 @@ export interface Position {
   mergeBase?: string;
   /** Only this shard was measured. */
   shard?: Shard;
+  /** The suite is about to be run here, on the work tree as it stands. */
+  running?: boolean;
 }
 
 /** "3f2a91c0 (2 commits back; 40 runs)" */
@@ -69,6 +73,26 @@ function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
   return [...runs.slice(0, -1), ...runs.slice(-1).map(keeping((one) => wanted.get(one)))];
 }
 
+/** Which commit a suite would be raced against, if it can be run and its `paired` allows that. */
+async function opponentOf(
+  project: Project,
+  suite: ResolvedSuite,
+  stored: StoredBaseline,
+  options: AncestryOptions,
+  running = false,
+): Promise<Opponent | undefined> {
+  if (suite.paired === "never" || !(running || suite.definition)) return undefined;
+  const { git } = project;
+  const ancestry = stored.ancestry ?? (await Ancestry.find(git, options).catch(() => undefined));
+  if (!ancestry) return undefined;
+  // Uncommitted work on the default branch is a branch of it.
+  if (ancestry.onBase && !(running && (await git.hasUncommittedWork()))) {
+    return stored.base.commit ? { commit: stored.base.commit, when: "slow" } : undefined;
+  }
+  const doubtful = stored.runs.length < MIN_HISTORY || Boolean(stored.base.distance);
+  return { commit: ancestry.mergeBase, when: suite.paired === "always" || doubtful ? "always" : "doubt" };
+}
+
 export async function historyBaseline(project: Project, suite: ResolvedSuite, position: Position): Promise<Baseline> {
   const { commit: head, target, pull, mergeBase: from, shard } = position;
   const base = project.settings.base ?? target ?? (pull ? undefined : project.config.base);
@@ -89,6 +113,7 @@ export async function historyBaseline(project: Project, suite: ResolvedSuite, po
       unrecordedBase: stored.unrecordedBase,
       partial: Boolean(shard && !stored.shard),
       align,
+      opponent: await opponentOf(project, suite, stored, options, position.running),
     },
   };
 }

@@ -3,11 +3,13 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { casesOf, selectCases, shardOf } from "../measure/cases.js";
-import type { RunContext } from "../measure/runner.js";
+import type { CaseRunner, RunContext } from "../measure/runner.js";
+import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
 import { validateCases } from "../measure/validate.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_NAMES } from "../model/history.js";
+import { failureOf } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import type { Shard } from "../model/shard.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
@@ -115,4 +117,19 @@ export function startRun({ env, signal }: Project, { root, logs }: CasePlan): Ru
   // The default folder must not show in `git status`.
   if (basename(dirname(logs)) === DEFAULT_FOLDER) writeFileSync(join(dirname(logs), ".gitignore"), "*\n");
   return { root, output: logs, env, signal };
+}
+
+/** Runs cases one after another, and reports each. */
+export function measureCases(
+  project: Project,
+  cases: Case[],
+  runner: CaseRunner,
+  options: Pick<RunOptions, "failFast" | "measure"> = {},
+): Promise<CaseResult[]> {
+  return runCases(cases, runner, {
+    ...options,
+    onStart: ({ name }, index, left) => project.report({ type: "case-start", name, index, total: cases.length, left }),
+    onEnd: ({ one: { name }, run, seconds, log }) =>
+      project.report({ type: "case-end", name, seconds, log, failure: failureOf(run) }),
+  });
 }

@@ -112,10 +112,10 @@ async function bySuite(project: Project, { shards, named, warnings }: ResultsRea
   warnings.push(
     `${own} has no runs, so the history of ${describeSuite(topLevel)} is used. --suite and --machine choose one.`,
   );
-  return [[{ ...topLevel, read: project.readOptions() }, runsIn(shards)]];
+  return [[{ ...topLevel, read: project.readOptions(), paired: "never" }, runsIn(shards)]];
 }
 
-interface SuiteResults extends Pick<Evidence, "label" | "repeats" | "base" | "notices"> {
+interface SuiteResults extends Pick<Evidence, "label" | "repeats" | "base" | "pairs" | "notices"> {
   /** The files of the first run. */
   shards: Run[];
   /** What messages call them. */

@@ -8,13 +8,21 @@ import { compare } from "../judge/compare.js";
 import { mergeComparisons, replaceRows } from "../judge/merge.js";
 import { outcomeOf } from "../judge/outcome.js";
 import type { Base } from "../model/comparison.js";
-import { type Comparison, type Notice, type Row, withNotices } from "../model/comparison.js";
+import { type Comparison, isSlow, type Notice, type Row, withNotices } from "../model/comparison.js";
 import { located } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
-import type { Run } from "../model/run.js";
+import type { Pairs, Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
 import type { Project } from "./project.js";
+import { racedLabel, withRace } from "./race-verdict.js";
+
+/** The commit that a suite is raced against: a branch's merge base, or on the default branch the last one recorded. */
+export interface Opponent {
+  commit: string;
+  /** Whatever the history says; if the history leaves any doubt; or only if it finds a row slow. */
+  when: "always" | "doubt" | "slow";
+}
 
 /** What results are judged against: files, a history or a golden file. */
 export interface Baseline {
@@ -27,6 +35,7 @@ export interface Baseline {
     base: Base;
     /** The branch's merge base, if the newest run is of an older commit. */
     unrecordedBase?: string;
+    opponent?: Opponent;
     /** One shard is judged, and the history does not say which benchmarks are that shard's. */
     partial: boolean;
     /** Gives the results the names that a store keeps, and the baseline only the rows that they are due to hold. */
@@ -49,6 +58,8 @@ export interface Evidence {
   earlier?: Run[];
   /** Runs of the branch's merge base. */
   base?: Run[];
+  /** A race of the two commits, whose verdicts replace the history's. */
+  pairs?: Pairs;
   /** Only some of the suite's cases or shards were meant to run. */
   subset?: boolean;
   /** Why results may be missing, such as a crashed job. `certain` says that some are. */
@@ -58,7 +69,9 @@ export interface Evidence {
 
 /** A measurement that could change a verdict. Without `benchmarks`, it is of the whole suite. */
 export type NextStep = { suite?: string; benchmarks?: string[] } & (
-  | { measure: "repeat" | "pairs" }
+  | { measure: "repeat" }
+  /** Without `commit`, these are more of the pairs that were judged. */
+  | { measure: "pairs"; commit?: string }
   | { measure: "base"; commit: string }
 );
 
@@ -81,10 +94,16 @@ function exitCodeOf({ noVerdict, outcome }: Comparison): Judgement["exitCode"] {
 }
 
 /** The one rule for whether to measure again. */
-function nextSteps(comparison: Comparison, unrecordedBase?: string): NextStep[] {
+function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextStep[] {
+  const { unrecordedBase, opponent } = history ?? {};
   const { rows, overall, outcome, rerun, runAgain: benchmarks } = comparison;
   // A crash has to be mended first, and no further run would change that.
   if (comparison.noVerdict || rows.some(({ verdict }) => verdict === "failed")) return [];
+  if (opponent) {
+    const unsure = comparison.learning || comparison.notices.some(({ kind }) => kind === "different-environment");
+    const race = opponent.when === "always" || [overall, ...rows].some(isSlow) || (opponent.when === "doubt" && unsure);
+    return race ? [{ measure: "pairs", commit: opponent.commit }] : [];
+  }
   const slow = rerun || [overall, ...rows].some(({ verdict }) => verdict === "regressed");
   const base: NextStep[] = slow && unrecordedBase ? [{ measure: "base", commit: unrecordedBase }] : [];
   // Settling a doubtful row is of no use while another fails the gate, unless a run of the base may yet clear that one.
@@ -143,7 +162,7 @@ function failMissingRows(comparison: Comparison, suite: string, cause: string, c
 }
 
 export function judge(project: Project, baselines: Baseline[], evidence: Evidence): Judgement {
-  const { suite, runs, repeats = [], earlier = [], base = [], subset, lost } = evidence;
+  const { suite, runs, repeats = [], earlier = [], base = [], pairs, subset, lost } = evidence;
   const current = [...runs, ...repeats, ...earlier];
   const policy = { ...project.policy, partial: project.policy.partial || subset };
   const parts = baselines[0]?.only
@@ -156,6 +175,8 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
       });
   const used = baselines.flatMap((baseline) => baseline.runs);
   let comparison = mergeComparisons(parts.map((part) => ({ suite: suite ?? "", comparison: part })));
+  if (pairs && baselines[0]?.history) comparison = withRace(project, comparison, pairs, policy, suite);
+  const labels = comparison.race?.commit ? [racedLabel(comparison.race.commit)] : baselines.map(({ label }) => label);
   if (lost) comparison = failMissingRows(comparison, suite ?? "", lost.cause, lost.certain || used.length === 0);
 
   const notices = [
@@ -165,18 +186,15 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   ];
   if (earlier.length > 0)
     notices.push({ kind: "repeat", message: `${plural(earlier.length, "earlier run")} of this commit counted too.` });
-  const measuredTwice = repeats.length > 0 || base.length > 0;
-  const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history?.unrecordedBase);
+  const measuredTwice = repeats.length > 0 || base.length > 0 || pairs !== undefined;
+  const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history);
   return judgementOf(project, withNotices(comparison, notices), {
     suite,
     next: next.map((step) => ({ suite, ...step })),
     baseline: used,
     current,
     labels: {
-      baseline: listed(
-        baselines.map(({ label }) => label),
-        3,
-      ),
+      baseline: listed(labels, 3),
       current: evidence.label,
     },
   });

@@ -1,50 +1,79 @@
-// A commit as the baseline: it is checked out and measured beside the other one.
+// A commit as the baseline: it is checked out into a kept tree, and raced.
 
-import { foldRepeats } from "../formats/repeats.js";
+import { realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import { Ancestry } from "../git/ancestry.js";
 import { type Bisection, bisect as search } from "../measure/bisect.js";
-import { runPaired } from "../measure/paired.js";
-import { checkPaths, commitNamed } from "../measure/worktrees.js";
+import { checkSeparable, type Side } from "../measure/isolation.js";
+import { Race, type RaceOptions } from "../measure/race.js";
+import { CaseRunner, type RunContext } from "../measure/runner.js";
+import type { CaseResult } from "../measure/suites.js";
+import { commitNamed, removeWorktrees, Worktrees } from "../measure/worktrees.js";
 import { shortCommit } from "../model/history.js";
-import { type CaseOptions, type CasePlan, planCases, startRun, validate } from "./cases.js";
-import { judgementOf } from "./judge.js";
+import type { Pairs } from "../model/run.js";
+import type { Budget, Case } from "../model/suite.js";
+import { type CaseOptions, measureCases, planCases, startRun, validate } from "./cases.js";
 import type { Project } from "./project.js";
 
 export type { Bisection };
 
 export interface BisectOptions extends CaseOptions {
-  /** How many seconds to measure each commit for. */
-  budget?: number;
+  /** How long to measure each commit for. */
+  budget?: Budget;
   /** A pattern for the benchmark to follow. The default is the one that got slower by most. */
   benchmark?: string;
 }
 
-export async function runAgainst(
-  project: Project,
-  plan: CasePlan,
-  ref: string,
-  options: { budget?: number; failFast?: boolean },
-) {
-  const { git, policy } = project;
-  const commits = { baseline: await commitNamed(git, ref), current: await commitNamed(git, "HEAD") };
-  if (await git.hasUncommittedWork())
-    project.warn(["uncommitted changes are not measured. Commit them to include them."]);
-  const labels = {
-    baseline: `${ref} (${shortCommit(commits.baseline)})`,
-    current: `HEAD (${shortCommit(commits.current)})`,
-  };
-  project.report({ type: "pairing", ...labels });
-  await checkPaths(git, plan.cases);
-  const { comparison, pairs, warnings } = await runPaired(plan.cases, startRun(project, plan), commits, {
-    ...options,
-    policy,
-    onPair: ({ name }, pairs, unsettled) => project.report({ type: "pair", name, pairs, unsettled }),
+function runnerOn(context: RunContext, side: Side, output: string): CaseRunner {
+  return new CaseRunner({
+    ...context,
+    side,
+    output,
+    root: join(side.tree, relative(side.checkout, realpathSync(context.root))),
   });
-  const [baseline, run] = [
-    foldRepeats(pairs.flatMap((one) => one.baseline)),
-    foldRepeats(pairs.flatMap((one) => one.current)),
-  ];
-  const judgement = comparison && judgementOf(project, comparison, { baseline: [baseline], current: [run], labels });
-  return { run, judgement, warnings, exitCode: 0 };
+}
+
+function raceOptions(project: Project, name: string, budget?: Budget): RaceOptions {
+  const { policy, signal } = project;
+  return { policy, signal, budget, onPair: (progress) => project.report({ type: "pair", name, ...progress }) };
+}
+
+/** Races one suite's cases in the work tree against a commit. `results` are the work tree's first whole run. */
+export async function raceCases(
+  project: Project,
+  cases: Case[],
+  context: RunContext,
+  commit: string,
+  { budget, failFast }: { budget?: Budget; failFast?: boolean },
+): Promise<{ results: CaseResult[]; pairs: Pairs; warnings: string[] }> {
+  const { git } = project;
+  await checkSeparable(git, cases);
+  // A shallow checkout may have to fetch it.
+  await Ancestry.find(git, { from: commit });
+  const trees = await Worktrees.open(git);
+  const runners: CaseRunner[] = [];
+  try {
+    project.report({ type: "pairing", baseline: shortCommit(commit), current: "the work tree" });
+    const base = runnerOn(context, await trees.side("base", commit), join(context.output, "baseline"));
+    const head = runnerOn(context, await trees.side("head"), context.output);
+    runners.push(base, head);
+    const race = new Race(
+      { base, head },
+      raceOptions(project, cases[0]?.suiteName ?? "", budget ?? cases[0]?.suite.budget),
+    );
+    const results = await measureCases(project, cases, head, { failFast, measure: (one) => race.start(one) });
+    if (results.length === cases.length) await race.settle();
+    for (const runner of runners) await runner.tearDown();
+    const { pairs } = race;
+    return {
+      results,
+      pairs: { ...pairs, base: { ...pairs.base, commit } },
+      warnings: [...head.warnings, ...race.warnings],
+    };
+  } finally {
+    for (const runner of runners) await runner.tearDown();
+    trees.close();
+  }
 }
 
 /** Finds the commit between two that made a benchmark slower. */
@@ -54,15 +83,24 @@ export async function bisect(
   badRef: string,
   options: BisectOptions = {},
 ): Promise<Bisection> {
-  const { git, policy } = project;
+  const { git } = project;
   const [good, bad] = [await commitNamed(git, goodRef), await commitNamed(git, badRef)];
   const plan = planCases(project, options);
   await validate(project, plan);
-  await checkPaths(git, plan.cases);
+  await checkSeparable(git, plan.cases);
+  const [context, trees] = [startRun(project, plan), await Worktrees.open(git)];
   project.report({ type: "pairing", baseline: shortCommit(good), current: shortCommit(bad) });
-  return search(git, plan.cases, startRun(project, plan), good, bad, {
-    ...options,
-    policy,
+  const suites = [...plan.suites.values()].map(({ cases }) => cases);
+  return search(git, suites, good, bad, {
+    ...raceOptions(project, "bisect", options.budget ?? project.settings.budget),
+    benchmark: options.benchmark,
+    runnerAt: async (tree, commit) =>
+      runnerOn(context, await trees.side(tree, commit), join(context.output, shortCommit(commit))),
     onProbe: (probe, left) => project.report({ type: "probe", probe, left }),
-  });
+  }).finally(() => trees.close());
+}
+
+/** Removes the trees that races and bisections keep for this checkout. Returns their folders. */
+export function clean({ git }: Project): Promise<string[]> {
+  return removeWorktrees(git);
 }

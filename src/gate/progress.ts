@@ -1,4 +1,4 @@
-import type { Probe } from "../measure/probes.js";
+import type { Probe } from "../measure/bisect.js";
 import type { SuiteOnMachine } from "../model/history.js";
 
 /** What the gate reports while it works. Times are in seconds. */
@@ -15,7 +15,8 @@ export type Progress =
   | { type: "recorded"; summary: string }
   /** Two commits are about to be measured in turn. */
   | { type: "pairing"; baseline: string; current: string }
-  | { type: "pair"; name: string; pairs: number; unsettled: number }
+  /** `open` benchmarks are still to be settled. `left` is the time until the budget ends, and is negative in overtime. */
+  | { type: "pair"; name: string; pairs: number; open: number; left: number }
   /** A bisection has measured one commit, and has `left` to choose from. */
   | { type: "probe"; probe: Probe; left: number }
   /** Calibration has replayed this many commits. */

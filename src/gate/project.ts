@@ -20,6 +20,9 @@ export interface Settings
   extends Omit<ReadOptions, keyof InputOptions | "formats" | "side">,
     Omit<Policy, "learning" | "shares">,
     Pick<Config, "store" | "suite" | "base" | "window" | "requireBaseline"> {
+  /** These two override each suite's keys. */
+  paired?: Suite["paired"];
+  budget?: Suite["budget"];
   /** Adds "regressed" to `failOn`. */
   failOnRegress?: boolean;
 }
@@ -40,6 +43,7 @@ export interface ResolvedSuite extends SuiteOnMachine {
   /** Absent for a suite that the config does not declare. */
   definition?: Suite;
   read: ReadOptions;
+  paired: NonNullable<Suite["paired"]>;
 }
 
 const READING = [
@@ -157,7 +161,13 @@ export class Project implements Workspace {
     const { suites = {}, read } = this.config;
     const definition = Object.hasOwn(suites, name) ? suites[name] : undefined;
     const machine = this.settings.machine ?? definition?.machine ?? read.machine ?? DEFAULT_NAMES.machine;
-    return { suite: name, machine, definition, read: this.readOptions(definition?.read) };
+    // A golden file's limits decide, and so do the fixed limits of someone who asked for them.
+    const byLimits = this.policy.method === "fixed" && definition?.paired === undefined;
+    const paired =
+      definition?.golden === undefined
+        ? (this.settings.paired ?? (byLimits ? "never" : (definition?.paired ?? "doubt")))
+        : "never";
+    return { suite: name, machine, definition, paired, read: this.readOptions(definition?.read) };
   }
 
   /** Undefined if neither the settings nor the config name a store. A folder in the config is relative to the config. */

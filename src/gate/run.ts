@@ -1,35 +1,42 @@
-// Running suites: measuring them, and then recording or judging what they measured.
+// Running suites: measuring or racing them, and then recording or judging what they measured.
 
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileNameFor } from "../disk/names.js";
 import { replaceFile } from "../disk/whole-file.js";
 import { foldRepeats } from "../formats/repeats.js";
+import { Ancestry } from "../git/ancestry.js";
 import { listRuns } from "../history/load.js";
 import { commitOf } from "../history/record.js";
-import { failureOf, type RunContext } from "../measure/runner.js";
-import { type CaseResult, runCases } from "../measure/suites.js";
+import { CaseRunner, failedRun, type RunContext } from "../measure/runner.js";
+import type { CaseResult } from "../measure/suites.js";
+import { commitNamed } from "../measure/worktrees.js";
 import { noticesOf, withNotices } from "../model/comparison.js";
-import { groupBy } from "../model/group.js";
+import { PacegateError } from "../model/error.js";
+import { shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import { jsonDocument } from "../model/output.js";
-import { isMeasured, type Run } from "../model/run.js";
-import type { Case } from "../model/suite.js";
+import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
+import type { Budget, Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
 import { goldenBaseline, goldenFilesOf, historyBaseline } from "./baselines.js";
-import { type CaseOptions, type CasePlan, planCases, startRun, validate } from "./cases.js";
+import { type CaseOptions, type CasePlan, measureCases, planCases, startRun, validate } from "./cases.js";
 import { recordSuite } from "./check.js";
-import { type Baseline, combine, type Evidence, type Judgement, judge } from "./judge.js";
-import { runAgainst } from "./paired.js";
+import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf } from "./judge.js";
+import { raceCases } from "./paired.js";
 import type { Project } from "./project.js";
+import { compareRace } from "./race-verdict.js";
 
 export interface RunOptions extends CaseOptions {
-  /** Judges the results against their golden files or the history. */
+  /** Judges the results against their golden files, the history or a race, as each suite's `paired` says. */
   check?: boolean;
   record?: boolean;
-  /** Measures HEAD and this commit in turn, and judges one against the other. */
+  /** Races the work tree against this commit, and judges by that alone. */
   against?: string;
-  /** How many seconds paired runs may measure for. */
-  budget?: number;
+  /** Races against this commit, or with true the merge base, and only saves the pairs for another job to judge. */
+  race?: string | true;
+  /** How long races may measure for. A time is shared among the suites. */
+  budget?: Budget;
   /** The commit that is being measured. The default is HEAD. */
   commit?: string;
   failFast?: boolean;
@@ -48,15 +55,6 @@ export interface RunResult {
 export const INTERRUPTED = 130;
 
 const runOf = (results: CaseResult[]) => foldRepeats(results.map(({ run }) => run));
-
-function measure(project: Project, cases: Case[], context: RunContext, failFast?: boolean) {
-  return runCases(cases, context, {
-    failFast,
-    onStart: ({ name }, index, left) => project.report({ type: "case-start", name, index, total: cases.length, left }),
-    onEnd: ({ one: { name }, run, seconds, log }) =>
-      project.report({ type: "case-end", name, seconds, log, failure: failureOf(run) }),
-  });
-}
 
 /** All suites as one run. A benchmark that two of them have gets its suite's name in front. */
 function asOneRun(runs: Map<string, Run>): Run {
@@ -77,92 +75,178 @@ async function baselinesOf(project: Project, plan: CasePlan, commit?: string): P
   for (const [name, { suite, cases }] of plan.suites) {
     const baselines: Baseline[] = [];
     for (const file of goldenFilesOf(project, suite, cases)) baselines.push(await goldenBaseline(project, suite, file));
-    all.set(name, baselines.length > 0 ? baselines : [await historyBaseline(project, suite, { commit })]);
+    all.set(
+      name,
+      baselines.length > 0 ? baselines : [await historyBaseline(project, suite, { commit, running: true })],
+    );
   }
   return all;
 }
 
-/** Judges one suite, and runs the cases that are in doubt a second time if the judgement asks for that. */
+interface Measured {
+  results: CaseResult[];
+  pairs?: Pairs;
+  warnings: string[];
+}
+
+async function measure(project: Project, cases: Case[], context: RunContext, failFast?: boolean): Promise<Measured> {
+  const runner = new CaseRunner(context);
+  const results = await measureCases(project, cases, runner, { failFast }).finally(() => runner.tearDown());
+  return { results, warnings: [...runner.warnings] };
+}
+
+/** If the base cannot be had, the cases run plainly, and the pairs hold only the reason. */
+async function raceOrMeasure(
+  project: Project,
+  cases: Case[],
+  context: RunContext,
+  against: string | true,
+  options: RunOptions,
+): Promise<Measured> {
+  let commit = against === true ? undefined : against;
+  try {
+    commit ??= (await Ancestry.find(project.git, {})).mergeBase;
+    return await raceCases(project, cases, context, commit, options);
+  } catch (error) {
+    if (!(error instanceof PacegateError) || !cases[0]) throw error;
+    const pairs = { base: { ...failedRun(cases[0], error.message), commit }, head: { measurements: [] } };
+    return { ...(await measure(project, cases, context, options.failFast)), pairs };
+  }
+}
+
+/** Judges one suite, and measures once more if the judgement asks for that. */
 async function checkCases(
   project: Project,
   baselines: Baseline[],
   results: CaseResult[],
   context: RunContext,
   evidence: Evidence,
+  options: RunOptions,
 ): Promise<Judgement> {
   const first = judge(project, baselines, evidence);
-  const repeat = first.next.find(({ measure }) => measure === "repeat");
-  if (!repeat) return first;
-  const wanted = repeat.benchmarks && new Set(repeat.benchmarks);
+  const step = first.next.find(({ measure }) => measure !== "base");
+  if (!step) return first;
+  const wanted = step.benchmarks && new Set(step.benchmarks);
   const inDoubt = ({ run }: CaseResult) => !wanted || run.measurements.some(({ benchmark }) => wanted.has(benchmark));
-  const cases = results.filter(inDoubt).map(({ one }) => one);
-  project.report({ type: "repeat", cases: cases.length });
-  const again = await measure(project, cases, { ...context, output: join(context.output, "again") });
-  if (again.results.length === 0) return first;
+  const [cases, again] = [
+    results.filter(inDoubt).map(({ one }) => one),
+    { ...context, output: join(context.output, "again") },
+  ];
+  const commit = step.measure === "pairs" ? step.commit : undefined;
+  if (!commit) project.report({ type: "repeat", cases: cases.length });
+  const more = await (commit ? raceOrMeasure(project, cases, again, commit, options) : measure(project, cases, again));
+  if (more.results.length === 0) return first;
   const message = `${listed(cases.map(({ name }) => name))} ran twice. A repeat on the same machine is weaker evidence than one on a fresh runner, since it shares the first run's luck.`;
-  const notices = [...noticesOf("run", again.warnings), ...noticesOf("repeat", [message])];
-  return judge(project, baselines, { ...evidence, repeats: [runOf(again.results)], notices });
+  const notices = [...noticesOf("run", more.warnings), ...noticesOf("repeat", commit ? [] : [message])];
+  return judge(project, baselines, { ...evidence, repeats: [runOf(more.results)], pairs: more.pairs, notices });
 }
 
-async function runSuites(project: Project, plan: CasePlan, options: RunOptions): Promise<RunResult> {
-  const { git } = project;
+/** With no history to fall back on, a base that cannot be measured leaves no verdict. */
+function judgeAgainst(
+  project: Project,
+  cases: Case[],
+  pairs: Pairs,
+  evidence: Evidence,
+  ref: string,
+  shares: number,
+): Judgement {
+  const [failure, commit] = [failureOf(pairs.base), shortCommit(pairs.base.commit ?? "")];
+  if (failure) {
+    throw new PacegateError(
+      `${cases[0]?.suiteName} cannot be measured at ${commit}: ${failure}\n` +
+        "Only committed files are there: give the suite a set-up that builds the rest.",
+    );
+  }
+  const comparison = compareRace(project, pairs, { ...project.policy, shares }, cases[0]?.suite);
+  const labels = { baseline: `${ref} (${commit})`, current: "the work tree" };
+  return judgementOf(project, comparison, {
+    suite: evidence.suite,
+    baseline: [pairs.base],
+    current: [pairs.head],
+    labels,
+  });
+}
+
+/** `record`, `check` and `ci` read these files. */
+function saveSuite({ output }: RunContext, suite: string, run: Run, pairs?: Pairs): void {
+  for (const [name, saved] of Object.entries({ results: run, "race-base": pairs?.base, "race-head": pairs?.head })) {
+    const file = join(output, fileNameFor(suite), `${name}.json`);
+    if (saved?.measurements.length || name === "results") replaceFile(file, jsonDocument({ suite, ...saved }));
+    else rmSync(file, { force: true });
+  }
+}
+
+/** Runs suites, or a command. After the signal, the cases that had finished are returned and nothing is recorded. */
+export async function run(project: Project, given: RunOptions = {}): Promise<RunResult> {
+  const { git, signal } = project;
+  const plan = planCases(project, given);
+  const budget = given.budget ?? project.settings.budget;
+  const options = { ...given, budget: typeof budget === "number" ? budget / plan.suites.size : budget };
+  const against = options.against === undefined ? undefined : await commitNamed(git, options.against);
+  await validate(project, plan);
   // The store is read before anything runs, so that one that is out of reach costs no GPU's time.
   if (options.record) await listRuns(await project.store({ writing: true }), [...plan.suites.values()][0]?.suite);
   const baselines = options.check ? await baselinesOf(project, plan, options.commit) : undefined;
   const recordAs = options.record ? await commitOf(git, options.commit) : undefined;
   const commit = options.commit ?? ((await git.inRepository()) ? await git.resolveCommit("HEAD") : undefined);
-
   const context = startRun(project, plan);
-  const { results, warnings } = await measure(project, plan.cases, context, options.failFast);
-  const bySuite = groupBy(results, ({ one }) => one.suiteName);
-  const runs = new Map(
-    [...bySuite].map(([name, own]) => [name, { ...runOf(own), commit, shard: plan.suites.get(name)?.shard }]),
-  );
-  // `record`, `check` and `ci` read these files.
-  for (const [suite, run] of runs)
-    replaceFile(join(context.output, fileNameFor(suite), "results.json"), jsonDocument({ suite, ...run }));
-  const finished = results.length === plan.cases.length;
-  if (!finished) {
+
+  const measured = new Map<string, Measured & { run: Run }>();
+  for (const [name, { cases, shard }] of plan.suites) {
+    const opponent = baselines?.get(name)?.[0]?.history?.opponent;
+    // Where a race is sure to be wanted, its first pair serves as the plain run.
+    const race = options.race ?? (opponent?.when === "always" ? opponent.commit : undefined);
+    const found = await (against
+      ? raceCases(project, cases, context, against, options)
+      : race
+        ? raceOrMeasure(project, cases, context, race, options)
+        : measure(project, cases, context, options.failFast));
+    const run = { ...runOf(found.results), commit, shard };
+    if (found.results.length > 0) measured.set(name, { ...found, run });
+    if (found.results.length > 0) saveSuite(context, name, run, options.race ? found.pairs : undefined);
+    if (signal?.aborted || (options.failFast && failureOf(run))) break;
+  }
+  const warnings = [...measured.values()].flatMap((one) => one.warnings);
+  const finished = [...measured.values()].flatMap(({ results }) => results).length;
+  const whole = finished === plan.cases.length && !signal?.aborted;
+  if (finished < plan.cases.length) {
     warnings.push(
-      `stopped after ${results.length} of ${plural(plan.cases.length, "case")}${options.record ? ", so nothing is recorded" : ""}.`,
+      `stopped after ${finished} of ${plural(plan.cases.length, "case")}${options.record ? ", so nothing is recorded" : ""}.`,
     );
   }
 
   const judgements: Judgement[] = [];
   for (const [name, { suite, cases, subset }] of plan.suites) {
-    const [run, own = []] = [runs.get(name), bySuite.get(name)];
+    const { run, results = [], pairs } = measured.get(name) ?? {};
     if (!run) continue;
-    if (options.record && finished && run.measurements.some(isMeasured)) {
+    if (options.record && whole && run.measurements.some(isMeasured)) {
       const recorded = await recordSuite(project, suite, [run], { commit: recordAs });
       project.warn(recorded.warnings);
       project.report({ type: "recorded", summary: recorded.summary });
-    } else if (options.record && finished) project.warn([`${name} measured nothing, and is not recorded.`]);
-    if (!baselines || project.signal?.aborted) continue;
+    } else if (options.record && whole) project.warn([`${name} measured nothing, and is not recorded.`]);
     const evidence = {
       suite: suite.suite,
       label: "this run",
       runs: [run],
-      subset: subset || own.length < cases.length,
+      pairs,
+      subset: subset || results.length < cases.length,
     };
-    judgements.push(await checkCases(project, baselines.get(name) ?? [], own, context, evidence));
+    if (options.against && pairs)
+      judgements.push(judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
+    else if (baselines && !signal?.aborted)
+      judgements.push(await checkCases(project, baselines.get(name) ?? [], results, context, evidence, options));
   }
-  const run = { ...asOneRun(runs), commit, shard: options.shard };
-  const exitCode = run.measurements.some(({ failure }) => failure) ? 1 : 0;
-  return { run, warnings, exitCode, judgement: judgements.length > 0 ? combine(judgements) : undefined };
-}
-
-/** Runs suites, or a command. After the signal, the cases that had finished are returned and nothing is recorded. */
-export async function run(project: Project, options: RunOptions = {}): Promise<RunResult> {
-  const plan = planCases(project, options);
-  await validate(project, plan);
-  const { against } = options;
-  const result =
-    against === undefined ? await runSuites(project, plan, options) : await runAgainst(project, plan, against, options);
-  const { judgement, warnings } = result;
+  const run = {
+    ...asOneRun(new Map([...measured].map(([name, one]) => [name, one.run]))),
+    commit,
+    shard: options.shard,
+  };
+  const judgement = judgements.length > 0 ? combine(judgements) : undefined;
   if (judgement)
     judgement.comparison = withNotices(judgement.comparison, [
       ...noticesOf("run", warnings),
       ...judgement.comparison.notices,
     ]);
-  return { ...result, exitCode: project.signal?.aborted ? INTERRUPTED : (judgement?.exitCode ?? result.exitCode) };
+  const exitCode = judgement?.exitCode ?? (run.measurements.some(({ failure }) => failure) ? 1 : 0);
+  return { run, judgement, warnings, exitCode: signal?.aborted ? INTERRUPTED : exitCode };
 }

@@ -23,12 +23,13 @@ interface BaselineOptions extends AncestryOptions {
   shard?: Shard;
 }
 
-interface StoredBaseline {
+export interface StoredBaseline {
   /** One for each commit, oldest first. */
   runs: StoredRun[];
   base: Base;
   /** What the checked shard measured at the newest commit, if that commit had the same number of shards. */
   shard?: StoredRun;
+  ancestry?: Ancestry;
   /** The branch's merge base, if the newest of the runs is of an older commit. */
   unrecordedBase?: string;
   warnings: string[];
@@ -139,7 +140,8 @@ export async function loadBaseline(
   const used = candidates.filter(([commit]) => sound.has(commit));
   const [commit, distance] = used[0] ?? [null, null];
   const base = { commit, distance, runs: used.length };
-  if (commit === null) return { runs: [], base: { ...base, absent: await whyAbsent(store, line, entries) }, warnings };
+  if (commit === null)
+    return { runs: [], base: { ...base, absent: await whyAbsent(store, line, entries) }, ancestry, warnings };
   const newest = sound.get(commit) ?? [];
   checkShards(commit, newest, options.shard);
   const own = newest.filter(
@@ -150,6 +152,7 @@ export async function loadBaseline(
     runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(),
     base,
     shard,
+    ancestry,
     unrecordedBase: distance && !ancestry?.onBase ? ancestry?.mergeBase : undefined,
     warnings,
   };

@@ -54,7 +54,15 @@ function measuring(options: WorkflowOptions, jobs: string, failFast: string | fa
     "runs-on": expression("matrix.job.runner"),
     permissions: { contents: "read" },
     steps: [
-      { uses: CHECKOUT, with: { ref: expression("matrix.job.ref"), "persist-credentials": false } },
+      // A race needs the base too, and with no credentials kept it could not be fetched later.
+      {
+        uses: CHECKOUT,
+        with: {
+          ref: expression("matrix.job.ref"),
+          "fetch-depth": expression("matrix.job.race && '0' || '1'"),
+          "persist-credentials": false,
+        },
+      },
       ...options.toolchain,
       stage(options, "measure", { job: expression("toJSON(matrix.job)") }),
     ],
@@ -107,16 +115,16 @@ function unlessCancelled(condition: string): string {
 const HANDED_ON = { plan: expression("needs.plan.outputs.plan"), jobs: expression("toJSON(needs)") };
 const AFTER_MEASURING = { needs: ["plan", "measure"], if: unlessCancelled("needs.plan.outputs.run == 'true'") };
 
-export function judgeAndRecord(options: WorkflowOptions) {
-  return { ...AFTER_MEASURING, ...judging(options, HANDED_ON, true) };
-}
-
-/** The jobs after `measure`, where a doubtful result gets a second run. */
-export function judgeTwice(options: WorkflowOptions) {
+/** The jobs after `measure`, where a doubtful result gets a race or a second run. With `records`, the first judge records. */
+export function judgeTwice(options: WorkflowOptions, records = false) {
   const asked = unlessCancelled("needs.judge.outputs.again != '' && needs.judge.outputs.again != '[]'");
   return {
-    judge: { ...AFTER_MEASURING, ...judging(options, { ...HANDED_ON, "second-run": true }) },
+    judge: { ...AFTER_MEASURING, ...judging(options, { ...HANDED_ON, "second-run": true }, records) },
     again: { needs: "judge", if: asked, ...measuring(options, "needs.judge.outputs.again", false) },
-    settle: { needs: ["plan", "measure", "judge", "again"], if: asked, ...judging(options, HANDED_ON) },
+    settle: {
+      needs: ["plan", "measure", "judge", "again"],
+      if: asked,
+      ...judging(options, { ...HANDED_ON, ...(records && { record: false }) }, records),
+    },
   };
 }

@@ -1,7 +1,7 @@
 // The four workflows.
 
 import { Document, isScalar, visit } from "yaml";
-import { expression, judgeAndRecord, judgeTwice, judging, measure, plan, type WorkflowOptions } from "./jobs.js";
+import { expression, judgeTwice, judging, measure, plan, type WorkflowOptions } from "./jobs.js";
 
 const NAME = "pacegate";
 
@@ -57,7 +57,7 @@ function record(options: WorkflowOptions): string {
     jobs: {
       plan: plan(options, {}, `github.ref == ${literal(`refs/heads/${options.branch}`)}`),
       measure: measure(options),
-      judge: judgeAndRecord(options),
+      ...judgeTwice(options, true),
     },
   });
 }

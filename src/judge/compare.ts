@@ -6,7 +6,7 @@ import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
 import { explainUnmatched } from "./matching/unmatched.js";
 import { checkPaired } from "./methods/paired.js";
-import { outcomeOf, overallWorse, whyNoVerdict } from "./outcome.js";
+import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
@@ -36,7 +36,7 @@ export function compare(input: CompareInput): Comparison {
   if (paired) checkPaired(baseline, current, policy);
   // Paired baseline runs are all of one commit, so a missing benchmark is removed if any of them holds it.
   const series = matchSeries(baseline, current, rules, unmatched, { keepRetired: paired });
-  const { tally, unlike, suite } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
+  const { tally, unlike, suite, race } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
   const { rows, gated, verdicts, undirected, doubtful, stillLearning } = tally;
   const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
@@ -66,7 +66,9 @@ export function compare(input: CompareInput): Comparison {
     directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
   // Against a golden file, added and removed rows are results too, so they count towards having a verdict.
   const oneSided = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
-  const noVerdict = whyNoVerdict({ baseline, series, gated: gated.length + oneSided, failedForCause, advice });
+  const noVerdict =
+    whyNoVerdict({ baseline, series, gated: gated.length + oneSided, failedForCause, advice }) ??
+    whyUndecided(tally.undecided, verdicts, failOn);
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);
   const environment = differences(baseline.at(-1)?.environment, current[0]?.environment);
@@ -79,6 +81,7 @@ export function compare(input: CompareInput): Comparison {
     ...noVerdict,
     ...(doubtful.size > 0 && !suiteInDoubt && { runAgain: [...doubtful] }),
     ...(stillLearning > 0 && { learning: stillLearning }),
+    ...(race && { race }),
     ...(pattern && { pattern }),
     ...(environment.length > 0 && { environment }),
     rows,

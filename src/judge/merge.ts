@@ -9,6 +9,14 @@ const OUTCOMES = ["fail", "warn", "pass"] as const;
 
 const isGated = ({ verdict }: Row) => verdict !== "ungated" && verdict !== "failed";
 
+/** Several suites' races as one: the longest, the dearest and the least sensitive. */
+function worstRace(races: NonNullable<Comparison["race"]>[]): Comparison["race"] {
+  const most = (key: "pairs" | "cost" | "detectable") => Math.max(...races.map((race) => race[key] ?? 0));
+  return (
+    races[0] && { ...races[0], pairs: most("pairs"), cost: most("cost"), detectable: most("detectable") || undefined }
+  );
+}
+
 /** Several suites' or cases' comparisons as one, which is as bad as the worst of them. */
 export function mergeComparisons(parts: { suite: string; comparison: Comparison }[]): Comparison {
   const all = parts.map(({ comparison }) => comparison);
@@ -38,6 +46,7 @@ export function mergeComparisons(parts: { suite: string; comparison: Comparison 
       doubtful.length > 0 &&
       doubtful.every(({ runAgain }) => runAgain) &&
       doubtful.flatMap(({ runAgain }) => runAgain ?? []),
+    race: worstRace(all.flatMap(({ race }) => race ?? [])),
     learning: all.reduce((sum, { learning = 0 }) => sum + learning, 0),
     base: all.find(({ base }) => base?.commit)?.base ?? (all.every(({ base }) => base) && all[0]?.base),
   };
@@ -73,7 +82,16 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
     kept.push(row);
     return row;
   });
-  if (kept.length === rows.length) return withNotices(earlier, [...earlier.notices, ...later.notices]);
+  const replaced = kept.length < rows.length;
+  // What only the later one found to be gone or broken is news too.
+  const known = new IdentityMap<true>();
+  for (const row of earlier.rows) known.set(row, true);
+  const news = later.rows.filter(
+    (row) => !known.get(row) && (row.verdict === "failed" || (replaced && row.verdict === "removed")),
+  );
+  if (!replaced && news.length === 0)
+    return withNotices(earlier, [...earlier.notices, ...later.notices.filter(({ kind }) => kind === "race")]);
+  rows.push(...news);
 
   const judged = kept.filter((row) => isGated(row) && row.baseline !== null && row.current !== null);
   // The verdict on the suite as a whole stands for as long as any of the rows that it was made from do.
@@ -85,17 +103,27 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
   );
   const suiteInDoubt = [later, ...(judged.length > 0 ? [earlier] : [])].some((one) => one.rerun && !one.runAgain);
   const runAgain = [...new Set([...inDoubt.map(({ benchmark }) => benchmark), ...(later.runAgain ?? [])])];
+  const outcome = outcomeOf(verdicts, earlier.failOn);
+  const undecided = later.noVerdictCause === "undecided" && outcome !== "fail";
+  // These were said of the earlier baseline, which no longer decides.
+  const outdated: Notice["kind"][] = [
+    "no-baseline",
+    ...(judged.length > 0 ? [] : (["different-environment", "repeat", "slow-on-base"] as const)),
+  ];
+  const notices = [...earlier.notices.filter(({ kind }) => !replaced || !outdated.includes(kind)), ...later.notices];
   return {
-    outcome: outcomeOf(verdicts, earlier.failOn),
+    outcome: undecided ? "fail" : outcome,
+    ...(undecided && { noVerdict: later.noVerdict, noVerdictCause: later.noVerdictCause }),
     rerun: suiteInDoubt || runAgain.length > 0,
     overall: { ...overall, worse: overallWorse(rows.filter(isGated)) },
     failOn: earlier.failOn,
-    ...withNotices({}, [...earlier.notices, ...later.notices]),
+    ...withNotices({}, notices),
     runAgain: suiteInDoubt || runAgain.length === 0 ? undefined : runAgain,
     learning: Math.min(earlier.learning ?? 0, judged.length) || undefined,
     pattern: findPattern(rows),
     environment: judged.length > 0 ? earlier.environment : later.environment,
-    base: earlier.base,
+    base: earlier.base && { ...earlier.base, absent: replaced ? undefined : earlier.base.absent },
+    race: later.race,
     rows,
   };
 }

@@ -2,7 +2,7 @@
 
 import { type Comparison, type Row, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
-import { quoted } from "../model/words.js";
+import { formatChange, quoted } from "../model/words.js";
 import { figureOf, type Series } from "./series.js";
 
 const WARNS: Verdict[] = ["failed", "regressed", "suspect", "removed"];
@@ -66,5 +66,19 @@ export function whyNoVerdict({
   return {
     noVerdictCause: "nothing-gated",
     noVerdict: `nothing is gated: ${advice ?? "each row is a side figure, is ignored, or cannot be compared. `pacegate read` shows the figures, and a rule with `gate: true` gates one."}`,
+  };
+}
+
+/** A row that looks at least twice as slow must not pass for want of pairs. If nothing else fails, there is no verdict. */
+export function whyUndecided(
+  row: Row | undefined,
+  verdicts: Set<Verdict>,
+  failOn: Verdict[],
+): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
+  if (!row || !failOn.includes("regressed") || outcomeOf(verdicts, failOn) === "fail") return undefined;
+  const found = `${quoted(row.benchmark)} (${row.metric}) is ${formatChange(row.change ?? 0)}, which is too much to pass`;
+  return {
+    noVerdictCause: "undecided",
+    noVerdict: `${found}, and not yet certain: ${row.reason}. Measure more pairs.`,
   };
 }

@@ -29,6 +29,7 @@ export interface Context extends FixedContext, LearnedContext {
 export interface Judged {
   row: Row;
   doubtful: boolean;
+  undecided: boolean;
   stillLearning: boolean;
   /** The row was compared with a baseline, a floor or a ceiling. */
   gated: boolean;
@@ -172,6 +173,7 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
   return {
     row,
     doubtful: Boolean(finding.doubtful),
+    undecided: Boolean(finding.undecided),
     stillLearning: Boolean(finding.stillLearning),
     gated: compared !== undefined || bounded,
     undirected: finding === UNKNOWN_DIRECTION,
@@ -205,6 +207,7 @@ function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSe
   const row: Row = { benchmark, metric, unit, better, params, baseline, current, change, method, verdict, reason };
   if (noise !== undefined) Object.assign(row, { noise, detectable });
   if (cleared) row.cleared = true;
+  if (finding.pairs !== undefined) Object.assign(row, { pairs: finding.pairs, odds: finding.odds });
   if (interval) row.interval = interval;
   if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {
     row.formerly = { benchmark: newest.benchmark, metric: newest.metric };

@@ -1,16 +1,22 @@
 // Judges every series, and the suite as a whole.
 
-import type { Row, Verdict } from "../model/comparison.js";
+import type { Comparison, Row, Verdict } from "../model/comparison.js";
+import { groupBy } from "../model/group.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
+import { MIN_FOR_SPREAD, medianDeviation, noiseWidths } from "../stats/odds.js";
+import { mean } from "../stats/quantiles.js";
 import { hardwareMismatch } from "./environment.js";
 import { judgeSuite, suiteLimits } from "./methods/learned.js";
 import { fitNoiseModels } from "./methods/noise-model.js";
-import { pairFinder } from "./methods/paired.js";
+import { differencesOf, pairFinder } from "./methods/paired.js";
 import { type Context, canLearn, isComparable, type Judged, judgeSeries } from "./row.js";
 import type { Rules } from "./rules.js";
 import { type PreparedSeries, prepareSeries, type Series } from "./series.js";
+
+/** A race catches a slowdown of this many standard errors about four times in five, and does not look for one below `least`. */
+const DETECTABLE = { errors: 3.5, least: 0.05 };
 
 export interface CompareInput {
   /** Oldest first. */
@@ -18,6 +24,8 @@ export interface CompareInput {
   /** One run, or repeats of the same commit. */
   current: Run[];
   policy?: Policy;
+  /** The pairs come from a race, which measured each series only for as long as it looked changed. */
+  race?: boolean;
 }
 
 /** Prepares each series, except those that a rule ignores and those that a partial run left out. */
@@ -35,16 +43,27 @@ class RowTotals {
   readonly verdicts = new Set<Verdict>();
   readonly undirected = new Set<string>();
   readonly doubtful = new Set<string>();
+  /** The first row that is too slow to pass, and not shown to be slower. */
+  undecided?: Row;
   stillLearning = 0;
 
-  add({ row, gated, undirected, doubtful, stillLearning }: Judged): void {
+  add({ row, gated, undirected, doubtful, undecided, stillLearning }: Judged): void {
     this.rows.push(row);
     this.verdicts.add(row.verdict);
     if (gated) this.gated.push(row);
     if (undirected) this.undirected.add(row.metric);
     if (doubtful) this.doubtful.add(row.benchmark);
+    if (undecided) this.undecided ??= row;
     if (stillLearning) this.stillLearning++;
   }
+}
+
+interface JudgedSeries {
+  tally: RowTotals;
+  /** How the two sides' hardware differs, if that softens a verdict. */
+  unlike?: string;
+  suite?: ReturnType<typeof judgeSuite>;
+  race?: Comparison["race"];
 }
 
 /** A suite too small for a median gets its rows' verdict if they all agree, and is otherwise unchanged. */
@@ -53,7 +72,11 @@ function smallSuiteVerdict(rows: Row[]): ReturnType<typeof judgeSuite> | undefin
   return first && { verdict: rows.every(({ verdict }) => verdict === first.verdict) ? first.verdict : "unchanged" };
 }
 
-export function judgeUnpaired(series: Series[], { baseline, current, policy = {} }: CompareInput, rules: Rules) {
+export function judgeUnpaired(
+  series: Series[],
+  { baseline, current, policy = {} }: CompareInput,
+  rules: Rules,
+): JudgedSeries {
   const enoughRuns = baseline.length >= MIN_HISTORY;
   const context: Context = {
     golden: baseline.at(-1)?.golden,
@@ -81,14 +104,48 @@ export function judgeUnpaired(series: Series[], { baseline, current, policy = {}
 /** Judges paired runs. Both sides ran on one machine, so learned noise and hardware differences do not apply. */
 export function judgePairs(
   series: Series[],
-  { baseline, current, policy = {} }: CompareInput,
+  { baseline, current, policy = {}, race }: CompareInput,
   rules: Rules,
-): ReturnType<typeof judgeUnpaired> {
+): JudgedSeries {
   const context: Context = { golden: baseline.at(-1)?.golden };
   const candidates = [...seriesToJudge(series, rules, policy.partial)];
-  const family = candidates.filter((one) => isComparable(one, context)).length * (policy.shares ?? 1);
   const pairsOf = pairFinder(current);
+  const comparable = new Map(candidates.filter((one) => isComparable(one, context)).map((one) => [one, pairsOf(one)]));
+  const family = comparable.size * (policy.shares ?? 1);
+  const raced = race ? [...comparable].filter(([, pairs]) => pairs.length > 0) : [];
+  // Each metric has noise of its own: counts of allocations are exact where times are not.
+  const byMetric = new Map(
+    [...groupBy(raced, ([one]) => one.subject.metric)].map(([metric, all]) => [
+      metric,
+      all.map(([one, pairs]) => differencesOf(one, pairs)),
+    ]),
+  );
+  const widths = new Map([...byMetric].map(([metric, all]) => [metric, noiseWidths(all.map(([first = 0]) => first))]));
   const tally = new RowTotals();
-  for (const one of candidates) tally.add(judgeSeries(one, { ...context, paired: { pairs: pairsOf(one), family } }));
-  return { tally, unlike: undefined };
+  for (const one of candidates) {
+    const paired = { pairs: comparable.get(one) ?? pairsOf(one), family, widths: widths.get(one.subject.metric) };
+    tally.add(judgeSeries(one, { ...context, paired }));
+  }
+  return { tally, race: raced.length > 0 ? summariseRace([...byMetric.values()]) : undefined };
+}
+
+/** The standard deviation of one pair's difference, from each series' differences. Undefined if there are too few. */
+function pairNoise(series: number[][]): number | undefined {
+  // Later pairs go to the series that look changed, so only the first is a fair sample.
+  if (series.length >= MIN_FOR_SPREAD) return 1.48 * medianDeviation(series.map(([first = 0]) => first));
+  const repeated = series.filter(({ length }) => length > 1);
+  const variance = (all: number[]) => all.reduce((sum, x) => sum + (x - mean(all)) ** 2, 0) / (all.length - 1);
+  return repeated.length > 0 ? Math.sqrt(mean(repeated.map(variance))) : undefined;
+}
+
+/** `metrics` holds the differences of each series of each metric. */
+function summariseRace(metrics: number[][][]): Comparison["race"] {
+  const counts = metrics.flat().map(({ length }) => length);
+  const noises = metrics.map(pairNoise).filter((noise) => noise !== undefined);
+  const smallest = (DETECTABLE.errors * Math.max(...noises)) / Math.sqrt(mean(counts));
+  return {
+    pairs: counts.reduce((most, count) => Math.max(most, count)),
+    cost: 2 * mean(counts),
+    detectable: noises.length > 0 ? Math.max(DETECTABLE.least, Math.expm1(smallest)) : undefined,
+  };
 }

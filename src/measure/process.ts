@@ -31,6 +31,7 @@ export interface Exit {
   seconds: number;
   /** "exited with 3", "timed out after 60 s". Absent if it went well. */
   fault?: string;
+  timedOut: boolean;
 }
 
 export interface Subprocess {
@@ -86,7 +87,11 @@ export function startProcess(
     return stopping;
   };
   const interrupt = () => void stop("was interrupted");
-  const late = () => void stop(`timed out after ${timeout} s`);
+  let timedOut = false;
+  const late = () => {
+    timedOut = true;
+    void stop(`timed out after ${timeout} s`);
+  };
   const timer = timeout === undefined ? undefined : setTimeout(late, Math.min(timeout * 1000, 2 ** 31 - 1));
   signal?.addEventListener("abort", interrupt);
   if (signal?.aborted) interrupt();
@@ -95,7 +100,7 @@ export function startProcess(
     const end = (fault?: string) => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", interrupt);
-      resolve({ seconds: (performance.now() - start) / 1000, fault: cause ?? fault });
+      resolve({ seconds: (performance.now() - start) / 1000, fault: cause ?? fault, timedOut });
     };
     child.on("error", (error) =>
       end(`could not start ${file} (${codeOf(error) === "ENOENT" ? "not found" : error.message})`),

@@ -9,11 +9,13 @@ import { read } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
-import type { Measurement, Run } from "../model/run.js";
+import { FAILED_METRIC, type Measurement, type Run } from "../model/run.js";
 import { type Case, fill, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
+import type { Catalog, filteredCase } from "./filter.js";
 import { FreshFiles } from "./fresh-files.js";
+import { checkIsolated, isolate, type Side } from "./isolation.js";
 import { logHeading, type ProcessOptions, runProcess, type Subprocess, startProcess, tailOf } from "./process.js";
 import { type RunningServer, startServer } from "./server.js";
 import { invocationOf, variableFor } from "./template.js";
@@ -25,17 +27,21 @@ export interface RunContext {
   output: string;
   env: Variables;
   signal?: AbortSignal;
+  /** Set in a race, where each side gets an environment of its own. */
+  side?: Side;
+}
+
+interface MeasureOptions {
+  warmup?: number;
+  repeat?: number;
+  /** Runs this in place of the case's command. */
+  filtered?: ReturnType<typeof filteredCase>;
+  /** Ends the command as hung after this many seconds, unless the suite has a timeout of its own. */
+  hangsAfter?: number;
 }
 
 /** A case that went wrong, with the end of its log. */
 class CaseFailure extends Error {}
-
-/** The metric of a case that failed. It is a side figure, so that it is not reported as removed once the case works. */
-const FAILED_METRIC = "run";
-
-export function failureOf({ measurements }: Run): string | undefined {
-  return measurements.find(({ metric }) => metric === FAILED_METRIC)?.failure;
-}
 
 function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
   const time = { benchmark: one.suiteName, metric: "time", unit: "s", better: "lower", value: null } as const;
@@ -50,11 +56,13 @@ export class CaseRunner {
   readonly warnings = new Set<string>();
   /** The cases that were timed because they printed no results. */
   readonly silent = new Set<Case>();
-  /** The set-ups that have run, by suite or case, and what they may have left running. */
-  private readonly prepared = new Map<string, { one: Case; child?: Subprocess; fault?: string }>();
+  /** What each case printed when it last ran whole, by the case's name. */
+  readonly catalogs = new Map<string, Catalog>();
+  /** The set-up that ran last, by its suite or case, with what it may have left running and the variables that this side changes. */
+  private prepared?: { scope: string; one: Case; child?: Subprocess; fault?: string; own?: Variables };
   private readonly started = new Set<string>();
 
-  constructor(private readonly context: RunContext) {}
+  constructor(readonly context: RunContext) {}
 
   folderOf({ suiteName, name }: Case): string {
     return join(this.context.output, fileNameFor(suiteName), fileNameFor(name));
@@ -72,7 +80,7 @@ export class CaseRunner {
     const cwd = resolve(this.context.root, fill(suite.cwd ?? ".", params));
     return {
       cwd,
-      env: { ...this.context.env, ...variablesOf(one) },
+      env: { ...this.context.env, ...variablesOf(one), ...this.prepared?.own },
       log: this.logOf(one),
       timeout: suite.timeout,
       signal: this.context.signal,
@@ -92,41 +100,46 @@ export class CaseRunner {
   /** Tears down what the case before needed, unless this one shares it. */
   private async setUp(one: Case): Promise<void> {
     const scope = this.scopeOf(one);
-    if (!this.prepared.has(scope)) {
+    if (this.prepared?.scope !== scope) {
       await this.tearDown();
-      const [options, entry] = [this.optionsOf(one), { one } as { one: Case; child?: Subprocess; fault?: string }];
-      this.prepared.set(scope, entry);
-      if (one.suite.setup === undefined) return;
-      logHeading(options.log, "setup");
-      entry.child = startProcess(invocationOf(one.suite.setup, one.params), options);
-      const { fault } = await entry.child.ended;
-      if (fault) entry.fault = this.fault(`its set-up ${fault}`, options.log).message;
+      const [{ side }, { cwd, env, log }] = [this.context, this.optionsOf(one)];
+      const isolated = side ? await isolate(side, one, cwd, env) : env;
+      const own = Object.keys({ ...env, ...isolated }).flatMap((name) =>
+        isolated[name] === env[name] ? [] : [[name, isolated[name]]],
+      );
+      this.prepared = { scope, one, own: Object.fromEntries(own) };
+      if (one.suite.setup !== undefined) {
+        logHeading(log, "setup");
+        this.prepared.child = startProcess(invocationOf(one.suite.setup, one.params), this.optionsOf(one));
+        const { fault } = await this.prepared.child.ended;
+        if (fault) this.prepared.fault = this.fault(`its set-up ${fault}`, log).message;
+      }
+      if (side && !this.prepared.fault) await checkIsolated(side, one, cwd, isolated);
     }
-    const fault = this.prepared.get(scope)?.fault;
-    if (fault) throw new CaseFailure(fault);
+    if (this.prepared.fault) throw new CaseFailure(this.prepared.fault);
   }
 
   /** Runs even after an interruption. */
   async tearDown(): Promise<void> {
-    for (const { one, child } of this.prepared.values()) {
-      if (one.suite.teardown !== undefined) {
-        const options = { ...this.optionsOf(one), signal: undefined };
-        logHeading(options.log, "teardown");
-        const { fault } = await runProcess(invocationOf(one.suite.teardown, one.params), options);
-        if (fault) this.warnings.add(`${one.name}: ${this.fault(`its tear-down ${fault}`, options.log).message}`);
-      }
-      await child?.stop();
+    const { one, child } = this.prepared ?? {};
+    if (one?.suite.teardown !== undefined) {
+      const options = { ...this.optionsOf(one), signal: undefined };
+      logHeading(options.log, "teardown");
+      const { fault } = await runProcess(invocationOf(one.suite.teardown, one.params), options);
+      if (fault) this.warnings.add(`${one.name}: ${this.fault(`its tear-down ${fault}`, options.log).message}`);
     }
-    this.prepared.clear();
+    await child?.stop();
+    this.prepared = undefined;
   }
 
-  private async readResults(one: Case, files: string[]): Promise<Run> {
-    const { measurements, environment, warnings } = await read(files, { ...one.suite.read, side: "current" });
-    for (const warning of warnings) this.warnings.add(warning);
+  private async readResults(one: Case, files: string[], whole: boolean): Promise<Run> {
+    const { measurements, environment, warnings, sources } = await read(files, { ...one.suite.read, side: "current" });
+    for (const warning of whole ? warnings : []) this.warnings.add(warning);
+    if (whole) this.catalogs.set(one.name, { format: sources[0]?.format ?? "", measurements });
     return { measurements: measurements.map((measurement) => withCaseParams(one, measurement)), environment };
   }
 
-  private async runOnce(one: Case, keep: boolean): Promise<Run> {
+  private async runOnce(one: Case, keep: boolean, { filtered, hangsAfter }: MeasureOptions): Promise<Run> {
     const options = this.optionsOf(one);
     const patterns = [one.suite.results ?? []].flat();
     const [first] = patterns;
@@ -137,8 +150,20 @@ export class CaseRunner {
     const kept = join(this.folderOf(one), "results");
     const capture = onStdout ? join(this.folderOf(one), "stdout.txt") : undefined;
     logHeading(options.log, keep ? "run" : "warm-up run");
-    const { seconds, fault } = await runProcess(invocationOf(one.suite.command, one.params), { ...options, capture });
-    if (fault) throw this.fault(fault, options.log);
+    const { command, params } = filtered ?? { command: one.suite.command, params: one.params };
+    const env = { ...options.env, ...(filtered && variablesOf({ ...one, suite: { command }, params })) };
+    const timeout = options.timeout ?? hangsAfter;
+    const { seconds, fault, timedOut } = await runProcess(invocationOf(command, params), {
+      ...options,
+      env,
+      timeout,
+      capture,
+    });
+    const why =
+      timedOut && options.timeout === undefined
+        ? `${fault}, far beyond the base's time; the suite's \`timeout\` sets another limit`
+        : fault;
+    if (why) throw this.fault(why, options.log);
     const timed = { measurements: [timeOf(one, { value: seconds })] };
     if (!keep || first === "none") return timed;
     rmSync(kept, { recursive: true, force: true });
@@ -148,9 +173,9 @@ export class CaseRunner {
       throw this.fault(`wrote nothing to ${globs.join(", ")}${stale}`, options.log);
     }
     try {
-      return await this.readResults(one, written);
+      return await this.readResults(one, written, !filtered);
     } catch (error) {
-      if (first === undefined && error instanceof NoResults) {
+      if (first === undefined && !filtered && error instanceof NoResults) {
         this.silent.add(one);
         return timed;
       }
@@ -163,7 +188,8 @@ export class CaseRunner {
   }
 
   /** The median of the case's repeats. A case that goes wrong gives one failed measurement. */
-  async measure(one: Case, { warmup = 0, repeat = 1 }: { warmup?: number; repeat?: number } = one.suite): Promise<Run> {
+  async measure(one: Case, options: MeasureOptions = one.suite): Promise<Run> {
+    const { warmup = 0, repeat = 1 } = options;
     let server: RunningServer | string | undefined;
     try {
       await this.setUp(one);
@@ -173,7 +199,7 @@ export class CaseRunner {
         if (typeof server === "string") throw new CaseFailure(server);
       }
       const runs: Run[] = [];
-      for (let at = 0; at < warmup + repeat; at++) runs.push(await this.runOnce(one, at >= warmup));
+      for (let at = 0; at < warmup + repeat; at++) runs.push(await this.runOnce(one, at >= warmup, options));
       // A client may count refused connections as quick answers.
       const crash = typeof server === "object" && server.crash();
       if (crash) throw new CaseFailure(crash);

@@ -1,75 +1,124 @@
-// Temporary checkouts of other commits, which leave the user's own alone.
+// The checkouts of other commits. They are kept from one run to the next, so that their builds are incremental.
+// They lie outside the user's checkout, or else tools that search upwards would find its packages and settings.
 
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { slashed } from "../formats/input/files.js";
 import { Git } from "../git/git.js";
-import { PacegateError } from "../model/error.js";
-import type { Case } from "../model/suite.js";
-import type { RunContext } from "./runner.js";
+import { codeOf, PacegateError } from "../model/error.js";
+import type { Variables } from "../model/workspace.js";
+import type { Side } from "./isolation.js";
+
+/** In each set of trees: the checkout that it is for, and the process that is using it. */
+const [OWNER, LOCK] = ["checkout.txt", "lock"];
 
 export async function commitNamed(git: Git, ref: string): Promise<string> {
-  if (!(await git.inRepository()))
+  if (!(await git.inRepository())) {
     throw new PacegateError(
       "this is not a git repository, so there are no commits to compare. Run this in a checkout.",
     );
+  }
   const commit = await git.resolveCommit(ref);
   if (commit) return commit;
   throw new PacegateError(`${ref} is not a commit in this repository. Fetch it, or check its name.`);
 }
 
-export class Worktrees {
-  private readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "pacegate-trees-")));
-  private readonly trees = new Map<string, string>();
-  private count = 0;
+function cacheFolder({ XDG_CACHE_HOME, LOCALAPPDATA, HOME }: Variables): string {
+  return join(XDG_CACHE_HOME || LOCALAPPDATA || (HOME ? join(HOME, ".cache") : tmpdir()), "pacegate", "trees");
+}
 
-  private readonly git: Git;
+const textOf = (file: string) => (existsSync(file) ? readFileSync(file, "utf8") : "");
 
-  /** `root` is a folder in the user's checkout. */
-  constructor({ root, env }: RunContext) {
-    // A hook or a commit in progress may have pointed git at the user's index.
-    this.git = new Git(root, { ...env, GIT_INDEX_FILE: undefined });
-  }
-
-  /** Checks a commit out, and returns its copy of `root`. All paths have one length, since even that can move a timing. */
-  async add(commit: string): Promise<string> {
-    const tree = join(this.folder, String(++this.count).padStart(4, "0"));
-    const root = join(tree, await this.git.output(["rev-parse", "--show-prefix"]));
-    this.trees.set(root, tree);
-    // git knows /dev/null on Windows too.
-    await this.git.output(["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--detach", tree, commit]);
-    if (existsSync(join(tree, ".gitmodules")))
-      await this.git.output(["-C", tree, "submodule", "update", "--init", "--recursive"]);
-    return root;
-  }
-
-  async remove(root: string): Promise<void> {
-    const tree = this.trees.get(root);
-    this.trees.delete(root);
-    if (!tree) return;
-    rmSync(tree, { recursive: true, force: true, maxRetries: 3 });
-    await this.git.run(["worktree", "remove", "--force", "--force", tree]);
-  }
-
-  async close(): Promise<void> {
-    for (const root of [...this.trees.keys()]) await this.remove(root);
-    rmSync(this.folder, { recursive: true, force: true });
+function isInUse(folder: string): boolean {
+  const pid = Number(textOf(join(folder, LOCK)));
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
   }
 }
 
-/** A path into the user's checkout gives both commits the same file, and so hides any change in it. */
-export async function checkPaths(git: Git, cases: Case[]): Promise<void> {
-  const top = await git.topLevel();
-  const words = cases.flatMap(({ suite: { command, setup, cwd, server } }) =>
-    [command, setup ?? [], cwd ?? [], server?.command ?? []].flat(),
-  );
-  for (const path of new Set(
-    words.flatMap((word) => slashed(word).split(/[\s"'=]/)).filter((word) => word.startsWith(`${top}/`)),
-  )) {
-    if (!(await git.ask(["ls-files", "--", path]))) continue;
-    throw new PacegateError(
-      `${path} is in your checkout, so both commits would use that one copy. Write a relative path.`,
-    );
+function tryToLock(folder: string): boolean {
+  if (isInUse(folder)) return false;
+  mkdirSync(folder, { recursive: true });
+  // A lock that names no live process was left by one that was killed.
+  if (textOf(join(folder, LOCK))) rmSync(join(folder, LOCK), { force: true });
+  try {
+    writeFileSync(join(folder, LOCK), String(process.pid), { flag: "wx" });
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  }
+}
+
+/** Removes the sets of trees that are not in use, and whose checkout is `of` or is gone. Returns their folders. */
+function removeSets(cache: string, of?: string): string[] {
+  const folders = (existsSync(cache) ? readdirSync(cache) : []).map((name) => join(cache, name));
+  return folders.filter((folder) => {
+    const owner = textOf(join(folder, OWNER));
+    if (owner === "" || (owner !== of && existsSync(owner)) || isInUse(folder)) return false;
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    return true;
+  });
+}
+
+/** Removes this checkout's kept trees with their builds, and returns their folders. */
+export async function removeWorktrees(git: Git): Promise<string[]> {
+  const removed = removeSets(cacheFolder(git.env), await git.topLevel());
+  const listed = (await git.output(["worktree", "list", "--porcelain"])).match(/(?<=^worktree ).*/gm) ?? [];
+  // Not `git worktree prune`, which would also forget the user's own trees on a disk that is not mounted.
+  for (const tree of listed.filter((path) => /[\\/]pacegate[\\/]trees[\\/]/.test(path) && !existsSync(path))) {
+    await git.run(["worktree", "remove", "--force", "--force", tree]);
+  }
+  return removed;
+}
+
+export class Worktrees {
+  private constructor(
+    private readonly git: Git,
+    readonly checkout: string,
+    private readonly folder: string,
+  ) {}
+
+  /** Takes a set of trees that no other run is using, until `close`. */
+  static async open({ cwd, env }: Git): Promise<Worktrees> {
+    // In a hook, these point git at the user's own index and files.
+    const git = new Git(cwd, { ...env, GIT_INDEX_FILE: undefined, GIT_DIR: undefined, GIT_WORK_TREE: undefined });
+    const [checkout, cache] = [await git.topLevel(), cacheFolder(env)];
+    removeSets(cache);
+    const name = createHash("sha256").update(checkout).digest("hex").slice(0, 12);
+    let slot = 1;
+    while (!tryToLock(join(cache, `${name}-${slot}`))) slot++;
+    const folder = realpathSync(join(cache, `${name}-${slot}`));
+    writeFileSync(join(folder, OWNER), checkout);
+    return new Worktrees(git, checkout, folder);
+  }
+
+  /** A side at a commit, or with none the user's checkout as it stands. Files that git does not track stay from the last use. */
+  async side(name: "base" | "head" | "next", commit?: string): Promise<Side> {
+    const [tree, folder] = [commit ? join(this.folder, name) : this.checkout, join(this.folder, `${name}-own`)];
+    mkdirSync(folder, { recursive: true });
+    if (commit) await this.checkOut(tree, commit);
+    return { checkout: this.checkout, tree, folder };
+  }
+
+  private async checkOut(tree: string, commit: string): Promise<void> {
+    // git knows /dev/null on Windows too.
+    const quietly = ["-c", "core.hooksPath=/dev/null"];
+    const reused =
+      existsSync(join(tree, ".git")) &&
+      (await this.git.run([...quietly, "-C", tree, "checkout", "-qf", "--detach", commit])).ok;
+    if (!reused) {
+      rmSync(tree, { recursive: true, force: true, maxRetries: 3 });
+      await this.git.output([...quietly, "worktree", "add", "--quiet", "--force", "--detach", tree, commit]);
+    }
+    if (existsSync(join(tree, ".gitmodules")))
+      await this.git.output(["-C", tree, "submodule", "update", "--init", "--recursive", "--force"]);
+  }
+
+  close(): void {
+    rmSync(join(this.folder, LOCK), { force: true });
   }
 }

@@ -38,6 +38,10 @@ export interface Row {
   detectable?: number;
   /** The 95% interval of `change`. For paired runs it holds however often one looked. */
   interval?: [number, number];
+  /** How many pairs of a race held it. */
+  pairs?: number;
+  /** Only for a row that a race has not settled: how much likelier its pairs are if it is slower, or faster, than if it is the same. */
+  odds?: { slower: number; faster: number };
   method: "fixed" | "learned" | "paired" | "golden";
   verdict: Verdict;
   reason: string;
@@ -88,6 +92,7 @@ export interface Notice {
     | "golden"
     | "repeat"
     | "slow-on-base"
+    | "race"
     | "unused-rule"
     | "run";
   message: string;
@@ -131,13 +136,24 @@ export interface Comparison {
   environment?: Difference[];
   /** Why nothing could be judged. The outcome is then "fail", and the command exits with 2. */
   noVerdict?: string;
-  noVerdictCause?: "nothing-measured" | "nothing-in-common" | "nothing-gated";
+  noVerdictCause?: "nothing-measured" | "nothing-in-common" | "nothing-gated" | "undecided";
   /** The stored history that `check` used. */
   base?: Base;
   /** How many rows have too short a past to learn from, and so the wide fail limit. */
   learning?: number;
   /** The benchmarks that a second run must hold. Absent if it must hold them all. */
   runAgain?: string[];
+  /** What a race of the two commits cost and could see. */
+  race?: {
+    /** The commit that the results were raced against. */
+    commit?: string;
+    /** The most pairs that any row got. */
+    pairs: number;
+    /** In plain runs of the suite, by the number of benchmarks that were run. */
+    cost: number;
+    /** About the smallest slowdown of one benchmark that it would have caught four times in five. */
+    detectable?: number;
+  };
   /** The patch that the command wrote for a golden file. */
   patch?: string;
 }

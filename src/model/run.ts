@@ -56,6 +56,20 @@ export interface Run {
   golden?: Golden;
 }
 
+/** Two commits that were measured in turn. A series' nth sample on one side and its nth on the other are one pair. */
+export interface Pairs {
+  base: Run;
+  head: Run;
+}
+
+/** The metric of a case that failed. It is a side figure, so that it is not reported as removed once the case works. */
+export const FAILED_METRIC = "run";
+
+/** Why a case could not be measured, if it could not. */
+export function failureOf({ measurements }: Run): string | undefined {
+  return measurements.find(({ metric }) => metric === FAILED_METRIC)?.failure;
+}
+
 /** The samples that count: those after the warm-up. */
 export function steadySamples({ samples, warmup }: Measurement): number[] | undefined {
   return warmup ? samples?.slice(warmup) : samples;

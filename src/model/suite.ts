@@ -1,3 +1,4 @@
+import { parseDuration } from "./duration.js";
 import { nameOf } from "./names.js";
 import type { ReadOptions } from "./reading.js";
 import type { Measurement } from "./run.js";
@@ -12,6 +13,17 @@ export interface Server {
   ready: string;
   /** In seconds. */
   timeout?: number;
+}
+
+export const PAIRED_MODES = ["always", "doubt", "never"] as const;
+
+/** How long a race may measure for: in seconds, or in plain runs of the suite. */
+export type Budget = number | { runs: number };
+
+/** Reads `3x`, `90s`, `5m`, or a bare number of seconds. */
+export function parseBudget(written: string): Budget | undefined {
+  const runs = Number(/^(\d+(?:\.\d+)?) ?[x×]$/i.exec(written.trim())?.[1]);
+  return runs > 0 ? { runs } : parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written) || undefined;
 }
 
 /** A suite of pacegate.yml. Its paths are relative to `cwd`, and that to the config. */
@@ -33,6 +45,11 @@ export interface Suite {
   /** Globs, "stdout", or "none" to time the command. Unless told: standard output if it holds results. */
   results?: string | string[];
   golden?: string;
+  /** What to add to the command to run only some benchmarks. `{pattern}` is a regular expression of their names. */
+  filter?: CommandLine;
+  /** When to race the two commits, in place of trusting the history. The default is "doubt". */
+  paired?: (typeof PAIRED_MODES)[number];
+  budget?: Budget;
   /** The machine's name in the history, and under `ci.runners`. */
   machine?: string;
   /** When a pull request runs it: "always", "command" or "label:NAME". */

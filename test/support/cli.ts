@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { expect } from "vitest";
@@ -13,6 +15,8 @@ export const ENV = {
   ),
   GIT_CONFIG_GLOBAL: fileURLToPath(new URL("gitconfig", import.meta.url)),
   AWS_EC2_METADATA_DISABLED: "true",
+  // Races keep their trees here. Those of repositories that are gone are removed by the next race.
+  XDG_CACHE_HOME: join(tmpdir(), "pacegate-test-cache"),
 };
 
 /** Only a process that is started with these variables obeys them. */

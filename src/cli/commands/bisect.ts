@@ -49,6 +49,6 @@ export function define(command: Command, terminal: Terminal): void {
         }
       },
     );
-  addRunFlags(command, "how long to measure each commit; one in doubt gets three times that (default: 1m)");
+  addRunFlags(command, "how long to race each commit: a time, or 20x a run of the benchmark (default: 1m)");
   addReadFlags(command);
 }

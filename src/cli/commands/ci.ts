@@ -24,12 +24,13 @@ export async function runStage(
 ): Promise<void> {
   const [output, { job, plan, expect }] = [resolve(terminal.host.cwd, folder), options];
   if (stage === "measure" && job) {
-    const { suite, shard, failFast, verbose, buildOnly: setupOnly } = job;
+    const { suite, shard, race, failFast, verbose, buildOnly: setupOnly } = job;
     const logs = join(output, "results");
     setOutputs(terminal, { artifact: artifactName(job, Number(terminal.env.GITHUB_RUN_ATTEMPT ?? 1)), results: logs });
     return runAndShow(terminal, {
       config,
       suites: [suite],
+      race,
       logs,
       failFast,
       verbose,

@@ -3,6 +3,7 @@ import { planCases } from "../../gate/cases.js";
 import { type RunOptions, run } from "../../gate/run.js";
 import { PacegateError } from "../../model/error.js";
 import { jsonDocument } from "../../model/output.js";
+import { PAIRED_MODES } from "../../model/suite.js";
 import { runReport } from "../../reports/run.js";
 import {
   addBaseFlags,
@@ -61,7 +62,7 @@ export function define(command: Command, terminal: Terminal): void {
     .action((operands: string[], flags: Flags) =>
       (flags.list ? list : runAndShow)(terminal, { ...flags, ...suitesAndCommand(operands, terminal) }),
     );
-  addRunFlags(command, "how long paired runs may measure (default: 5m)");
+  addRunFlags(command, "how long a race may measure: 3x a plain run, or a time (default: 6x)");
   command
     .option("--list", "list the cases, and run nothing")
     .option("--shard <i/n>", "run one job's share of the cases", shard)
@@ -71,9 +72,12 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .option("--verbose", "print each case's log when it ends")
     .option("--record", "store the results")
-    .option("--check", "judge them against their golden files or the history")
+    .option("--check", "judge them against their golden files, the history or a race")
     .addOption(
-      new Option("--against <ref>", "measure HEAD and this commit in turn").conflicts(["check", "record", "repeat"]),
+      new Option("--paired <when>", "when --check races the two commits (default: doubt)").choices(PAIRED_MODES),
+    )
+    .addOption(
+      new Option("--against <ref>", "race the work tree against this commit").conflicts(["check", "record", "repeat"]),
     );
   addStoreFlags(command);
   addBaseFlags(command);

@@ -2,7 +2,8 @@
 
 import type { Row } from "../../model/comparison.js";
 
-export interface Finding extends Pick<Row, "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared"> {
+export interface Finding
+  extends Pick<Row, "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared" | "pairs" | "odds"> {
   /** The default is "fixed", or "golden" if the baseline has a golden limit. */
   method?: Row["method"];
   /** The two values that were compared, if they are not the medians. */
@@ -10,6 +11,8 @@ export interface Finding extends Pick<Row, "verdict" | "reason" | "interval" | "
   current?: number;
   /** Measuring again would settle the verdict. */
   doubtful?: boolean;
+  /** It looks far too slow to pass, and yet is not shown to be slower. */
+  undecided?: boolean;
   /** The series has too few runs to learn noise from, so the wide fail limit applied. */
   stillLearning?: boolean;
 }

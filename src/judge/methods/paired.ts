@@ -1,11 +1,13 @@
 // Judges paired runs from one machine, where baseline[i] goes with current[i].
 // The test is sequential: its error rates hold even if it is applied again after every new pair.
 
+import { worseBy } from "../../model/comparison.js";
 import { PacegateError } from "../../model/error.js";
 import type { Policy } from "../../model/policy.js";
 import type { Run } from "../../model/run.js";
 import { formatWorse, plural } from "../../model/words.js";
 import { sequenceRadius, trimmedMean } from "../../stats/intervals.js";
+import { oddsOfShift } from "../../stats/odds.js";
 import { mean, median } from "../../stats/quantiles.js";
 import type { PreparedSeries } from "../series.js";
 import { exceeds, type Finding } from "./finding.js";
@@ -26,7 +28,17 @@ const MARGIN = 0.05;
  */
 const STREAK = { odds: 4, risk: 0.002, least: 5 };
 
+/** A series whose estimate is this much worse may not pass, however few or noisy its pairs are. */
+const TOO_SLOW_TO_PASS = 1;
+/** A change this large is past those that the odds look for, and is always followed up. */
+const GLARING = Math.log(1.5);
+const MAX_ODDS = 1e9;
+/** In a race, an unsettled series is suspect if its odds are over this, and over the number of series. */
+const SUSPECT_ODDS = 20;
+
 export interface PairedContext {
+  /** Only in a race: the widths that the series' noise may have. */
+  widths?: number[];
   pairs: Pair[];
   /** How many series share the risk: all that could fail the gate, in this comparison and those judged with it. */
   family: number;
@@ -89,7 +101,7 @@ function decide({ worse, atWorst, significant }: Evidence, least: number, fail: 
   return { verdict: "unchanged", reason: `${pairs} rule out a slowdown of more than ${formatWorse(margin)}` };
 }
 
-export function judgePaired(series: PreparedSeries, { pairs, family }: PairedContext): Finding {
+function judgeByInterval(series: PreparedSeries, { pairs, family }: PairedContext): Finding {
   const { settings, minChange = 0, better } = series;
   const method = "paired";
   if (pairs.length === 0) {
@@ -115,6 +127,44 @@ export function judgePaired(series: PreparedSeries, { pairs, family }: PairedCon
   if (baseline === 0) return { ...finding, ...figures };
   const [from, to] = [(relative(low) * size) / baseline, (relative(high) * size) / baseline];
   return { ...finding, ...figures, interval: [Math.min(from, to), Math.max(from, to)] };
+}
+
+/** Each pair's difference, positive where the current side is worse. */
+export function differencesOf({ better }: PreparedSeries, pairs: Pair[]): number[] {
+  const { shifts } = scaleOf(pairs, median(pairs.map(([before]) => before)));
+  return better === "higher" ? shifts.map((shift) => -shift) : shifts;
+}
+
+/** A race lets go of a series as soon as it looks the same, so most never get enough pairs for an interval. */
+function screen(series: PreparedSeries, finding: Finding, { pairs, family }: PairedContext, widths: number[]): Finding {
+  const differences = differencesOf(series, pairs);
+  const least = minRelativeChange(series.settings);
+  // A limit below the usual 2% asks for smaller changes to be found, and one above the margin for larger ones only.
+  const smallest = Math.max(Math.log1p(least), Math.min(MARGIN, Math.max(0.005, 2.5 * least)));
+  const oddsOf = (sign: number) =>
+    sign * median(differences) > Math.max(GLARING, smallest)
+      ? MAX_ODDS
+      : Math.min(MAX_ODDS, oddsOfShift(differences, widths, sign * smallest));
+  const odds = { slower: oddsOf(1), faster: oddsOf(-1) };
+  const counted = plural(pairs.length, "pair");
+  return odds.slower > Math.max(SUSPECT_ODDS, family)
+    ? { ...finding, odds, reason: `it looks slower, but ${counted} cannot tell that from noise` }
+    : { ...finding, odds, verdict: "unchanged", doubtful: false, reason: `no clear change in ${counted}` };
+}
+
+export function judgePaired(series: PreparedSeries, context: PairedContext): Finding {
+  const { pairs, widths } = context;
+  const finding = { ...judgeByInterval(series, context), ...(widths && { pairs: pairs.length }) };
+  const { doubtful, baseline, current } = finding;
+  if (!doubtful || baseline === undefined || current === undefined) return finding;
+  const counts = exceeds(Math.abs(current - baseline), series.minChange ?? 0);
+  if (widths && !counts && series.minChange) {
+    return { ...finding, verdict: "unchanged", doubtful: false, reason: "within the least change that counts" };
+  }
+  const screened = widths ? screen(series, finding, context, widths) : finding;
+  const limit = Math.max(TOO_SLOW_TO_PASS, series.settings.fail ?? 0, minRelativeChange(series.settings));
+  const undecided = counts && baseline > 0 && worseBy(baseline, current, series.better) >= limit;
+  return undecided ? { ...finding, odds: screened.odds && { slower: MAX_ODDS, faster: 0 }, undecided } : screened;
 }
 
 type Pair = [baseline: number, current: number];

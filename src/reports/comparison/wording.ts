@@ -59,6 +59,15 @@ function tooNoisyNote({ rows }: Comparison): string | undefined {
   return `${grouped(noisy)} of ${plural(learned.length, new Set(learned.map(({ metric }) => metric)).size > 1 ? "row" : "benchmark")} ${noisy === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
 }
 
+/** What a race cost and how small a slowdown it could have seen, so that a pass is not trusted too far. */
+function raceNote({ race }: Comparison): string | undefined {
+  if (!race) return undefined;
+  const seen = race.detectable
+    ? `could have seen a slowdown of about ${formatWorse(Number(race.detectable.toPrecision(1)))} in one benchmark`
+    : "had too few pairs to learn its noise, and could have seen only a large slowdown";
+  return `The race ${seen}. It took up to ${plural(race.pairs, "pair")} a benchmark, and cost ${race.cost.toFixed(1)} plain runs.`;
+}
+
 /** Says how many warm-up steps a training log's figures omit. Rows with a golden limit state their own rule. */
 export function warmupOf({ baseline, current }: ComparisonReport): string | undefined {
   if (baseline.at(-1)?.measurements.some(({ limit }) => limit)) return undefined;
@@ -148,8 +157,7 @@ export function adviceOf(report: ComparisonReport): string[] {
       "If you blame the runner, run the suite again on another and add --rerun FILE: both must then be slow.",
     );
   }
-  const tooNoisy = tooNoisyNote(report.comparison);
-  if (tooNoisy) advice.push(tooNoisy);
+  advice.push(...[raceNote(report.comparison) ?? [], tooNoisyNote(report.comparison) ?? []].flat());
   if (learning) {
     advice.push(
       `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,

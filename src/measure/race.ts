@@ -1,0 +1,195 @@
+// Measures two commits in turn on one machine, so that both meet the same noise.
+// The first pair runs everything. Later pairs run only the benchmarks that still look changed.
+
+import { judgeRace, nextBatch, openRows } from "../judge/race.js";
+import type { Row } from "../model/comparison.js";
+import { groupBy } from "../model/group.js";
+import { IdentityMap } from "../model/names.js";
+import type { Policy } from "../model/policy.js";
+import { failureOf, type Measurement, type Pairs, type Run } from "../model/run.js";
+import { type Budget, type Case, withCaseParams } from "../model/suite.js";
+import { median } from "../stats/quantiles.js";
+import { type Catalog, filteredCase } from "./filter.js";
+import type { CaseRunner } from "./runner.js";
+
+const DEFAULT_BUDGET = { runs: 6 };
+/** How far a clear suspect may take the race past its budget: this many pairs, within the longer of the two times. */
+const OVERTIME = { pairs: 30, runs: 24, seconds: 60 };
+/** The head is taken to hang after this many times the base's time, plus these seconds. */
+const HANG = { times: 10, seconds: 15 };
+
+type SideName = keyof Pairs;
+
+export interface RaceOptions {
+  policy: Policy;
+  budget?: Budget;
+  signal?: AbortSignal;
+  /** `left` is the seconds until the budget ends, and is negative in overtime. */
+  onPair?(progress: { pairs: number; open: number; left: number }): void;
+}
+
+/** One side's figures, with a sample for each pair. */
+class Samples {
+  readonly measurements: Measurement[] = [];
+  private readonly index = new IdentityMap<Measurement>();
+
+  add({ measurements }: Run): void {
+    for (const { samples: _, steps: _steps, warmup: _warmup, ...measurement } of measurements) {
+      const known = this.index.get(measurement);
+      const entry: Measurement = known ?? { ...measurement, samples: [] };
+      if (!known) this.measurements.push(entry);
+      this.index.set(entry, entry);
+      if (measurement.value !== null) entry.samples?.push(measurement.value);
+      else if (entry.samples?.length) entry.failure ??= "it gave no figure in a later pair";
+      if (entry.samples?.length) entry.value = median(entry.samples);
+      entry.failure ??= measurement.failure;
+    }
+  }
+}
+
+/** What the race knows of one case. Times are in seconds. */
+interface Lane {
+  one: Case;
+  /** The base's last whole run, and a whole pair. */
+  baseTime: number;
+  pairTime: number;
+  /** What one benchmark adds to a filtered pair. */
+  timeEach?: number;
+  pairs: number;
+  /** A side failed, so there are no more pairs. */
+  over?: boolean;
+  /** The filter did not select what it was asked to. */
+  unfiltered?: boolean;
+}
+
+export class Race {
+  readonly warnings = new Set<string>();
+  private readonly samples = { base: new Samples(), head: new Samples() };
+  private readonly lanes = new Map<string, Lane>();
+  private spent = 0;
+
+  constructor(
+    private readonly runners: Record<SideName, CaseRunner>,
+    private readonly options: RaceOptions,
+  ) {}
+
+  get pairs(): Pairs {
+    return {
+      base: { measurements: this.samples.base.measurements },
+      head: { measurements: this.samples.head.measurements },
+    };
+  }
+
+  /** The case that a benchmark of the head belongs to. */
+  caseOf(benchmark: string): Case | undefined {
+    return this.lanes.get(benchmark)?.one;
+  }
+
+  private catalogOf(side: SideName, { name }: Case): Catalog | undefined {
+    return this.runners[side].catalogs.get(name);
+  }
+
+  /** How to run just these rows on one side. Undefined where the whole case has to run. */
+  private filterFor(side: SideName, { one, unfiltered }: Lane, rows?: Row[]) {
+    const catalog = this.catalogOf(side, one);
+    if (!rows || !catalog || unfiltered) return undefined;
+    const names = new Set(rows.map((row) => (side === "base" ? (row.formerly ?? row) : row).benchmark));
+    const wanted = catalog.measurements.filter((measurement) => names.has(withCaseParams(one, measurement).benchmark));
+    const filtered =
+      wanted.length > 0 && wanted.length < catalog.measurements.length && filteredCase(one, catalog, wanted);
+    return filtered ? { filtered, names } : undefined;
+  }
+
+  /** Runs one pair of a case: of these rows if it can be filtered, and otherwise whole. Returns the head's run. */
+  private async pair(lane: Lane, rows?: Row[]): Promise<Run> {
+    const { one } = lane;
+    const filters = { base: this.filterFor("base", lane, rows), head: this.filterFor("head", lane, rows) };
+    const whole = !filters.base || !filters.head;
+    // The base goes first, to give the limit for a hang. After that a fixed order would always favour one side's caches.
+    const baseFirst = lane.pairs === 0 || (lane.pairs > 1 && Math.random() < 0.5);
+    const runs: Partial<Pairs> = {};
+    let seconds = 0;
+    for (const side of baseFirst ? (["base", "head"] as const) : (["head", "base"] as const)) {
+      const [runner, filter] = [this.runners[side], whole ? undefined : filters[side]];
+      const hangsAfter =
+        side === "head" && lane.baseTime > 0 ? Math.ceil(HANG.times * lane.baseTime + HANG.seconds) : undefined;
+      // Builds and warm-up runs are not part of the budget.
+      const prepared = await runner.measure(one, {
+        warmup: lane.pairs === 0 ? one.suite.warmup : 0,
+        repeat: 0,
+        hangsAfter,
+      });
+      const start = performance.now();
+      const run = failureOf(prepared)
+        ? prepared
+        : await runner.measure(one, { filtered: filter?.filtered, hangsAfter });
+      const took = (performance.now() - start) / 1000;
+      [runs[side], seconds, this.spent] = [run, seconds + took, this.spent + took];
+      if (this.options.signal?.aborted) return run;
+      if (side === "base" && whole && !failureOf(run)) lane.baseTime = took;
+      const printed = new Set(run.measurements.map(({ benchmark }) => benchmark));
+      if (filter && (failureOf(run) || [...filter.names].some((name) => !printed.has(name)))) {
+        this.giveUpFilter(
+          lane,
+          failureOf(run)
+            ? "made the command fail, or selected nothing"
+            : "did not select the benchmarks that it was given",
+        );
+        return this.pair(lane);
+      }
+    }
+    const { base, head } = runs as Pairs;
+    this.samples.base.add(base);
+    this.samples.head.add(head);
+    lane.pairs++;
+    lane.over = Boolean(failureOf(base) ?? failureOf(head));
+    if (whole) lane.pairTime = seconds;
+    else lane.timeEach = seconds / (filters.head?.names.size ?? 1);
+    const all = this.catalogOf("head", one)?.measurements.length;
+    if (!whole && head.measurements.length === all && (filters.head?.names.size ?? 0) < all / 10)
+      this.giveUpFilter(lane, "selected every benchmark");
+    for (const { benchmark } of head.measurements) this.lanes.set(benchmark, lane);
+    return head;
+  }
+
+  private giveUpFilter(lane: Lane, why: string): void {
+    lane.unfiltered = true;
+    this.warnings.add(
+      `the filter of ${lane.one.suiteName} ${why}, so whole runs took over. Check \`filter\` in pacegate.yml.`,
+    );
+  }
+
+  /** Runs a case's first pair, and returns the head's run. With `only`, and a catalog on each side, it is filtered too. */
+  start(one: Case, only?: Row): Promise<Run> {
+    return this.pair({ one, baseTime: 0, pairTime: 0, pairs: 0 }, only && [only]);
+  }
+
+  private estimate(lane: Lane, rows: Row[]): number {
+    const selected = this.filterFor("head", lane, rows)?.names.size;
+    if (selected === undefined) return lane.pairTime;
+    const all = new Set(this.catalogOf("head", lane.one)?.measurements.map(({ benchmark }) => benchmark)).size;
+    return selected * (lane.timeEach ?? lane.pairTime / all);
+  }
+
+  /** Adds pairs until no row is open, or the budget and any overtime are spent. `open` picks the rows that need more. */
+  async settle(open: (rows: Row[], overtime: boolean) => Row[] = openRows): Promise<void> {
+    const { policy, budget = DEFAULT_BUDGET, signal, onPair } = this.options;
+    const plainRun = this.spent / 2;
+    const limit = typeof budget === "number" ? budget : budget.runs * plainRun;
+    const end = Math.max(limit, this.spent) + Math.max(OVERTIME.runs * plainRun, OVERTIME.seconds);
+    for (let [pairs, extra] = [1, 0]; !signal?.aborted && extra < OVERTIME.pairs; pairs++) {
+      const { rows } = judgeRace(this.pairs, policy);
+      const plan = (overtime: boolean) => {
+        const left = open(rows, overtime).filter(({ benchmark }) => this.lanes.get(benchmark)?.over === false);
+        const batch = [...groupBy(nextBatch(left, rows), ({ benchmark }) => this.lanes.get(benchmark))];
+        return { left, batch, ends: batch.reduce((sum, [lane, own]) => sum + this.estimate(lane, own), this.spent) };
+      };
+      const overtime = extra > 0 || plan(false).ends > limit;
+      const { left, batch, ends } = plan(overtime);
+      onPair?.({ pairs, open: left.length, left: limit - this.spent });
+      if (batch.length === 0 || ends > end) return;
+      if (overtime) extra++;
+      for (const [lane, own] of batch) if (!signal?.aborted) await this.pair(lane, own);
+    }
+  }
+}
