@@ -1,3 +1,11 @@
+/// <reference types="node" preserve="true" />
+
+import { read } from "./formats/read.js";
+import { compare } from "./judge/compare.js";
+import { changesOf, stepsOf } from "./judge/steps.js";
+import { openProject, render } from "./library.js";
+import { PacegateError } from "./model/error.js";
+
 export { read } from "./formats/read.js";
 export type { RecordedSuite } from "./gate/check.js";
 export type { Judgement, NextStep } from "./gate/judge.js";
@@ -26,3 +34,6 @@ export type {
 } from "./model/reading.js";
 export type { Direction, Measurement, Run } from "./model/run.js";
 export type { Store } from "./stores/store.js";
+
+// For `import pacegate from "pacegate"`.
+export default { read, compare, changesOf, stepsOf, openProject, render, PacegateError };

@@ -156,7 +156,7 @@ async function judgeSuite(
       fetchGolden: (path) => goldenVersions(target, path, mergeBase),
       mergeBase,
       target: target.base,
-      pull: target.kind === "pull",
+      pull: target.kind !== "main" && target.kind !== "branch",
     },
   );
   const { comparison, next } = judgement;

@@ -10,14 +10,15 @@ import { goldenPathOf, hasOwnFile, resultsOfCase } from "../golden/cases.js";
 import { type GoldenChange, goldenChanges } from "../golden/changes.js";
 import { editGolden, readGolden } from "../golden/file.js";
 import { patchOf } from "../golden/patch.js";
-import { loadBaseline, type StoredBaseline } from "../history/baseline.js";
+import { type BaselineOptions, loadBaseline, type StoredBaseline } from "../history/baseline.js";
 import { scrubbed } from "../history/codec.js";
+import { listRuns } from "../history/load.js";
 import { casesOf } from "../measure/cases.js";
 import type { Base } from "../model/comparison.js";
 import { noticesOf } from "../model/comparison.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
-import { shortCommit } from "../model/history.js";
+import { DEFAULT_WINDOW, describeSuite, shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Measurement, Run } from "../model/run.js";
@@ -34,7 +35,7 @@ export type { GoldenChange };
 export interface Position {
   /** The commit that was measured. The default is HEAD. */
   commit?: string;
-  /** The branch that the CI host says this commit is for. It comes before the config's `base`. */
+  /** The branch that the CI host says this commit is for. */
   target?: string;
   /** This is a pull request, whose host knows its base better than the config does. */
   pull?: boolean;
@@ -53,6 +54,12 @@ function describeBase({ commit, distance, runs }: Base): string {
   return `${shortCommit(commit)} (${where}; ${plural(runs, "run")})`;
 }
 
+function setOf(runs: Run[]): IdentityMap<true> {
+  const set = new IdentityMap<true>();
+  for (const run of runs) for (const measurement of run.measurements) set.set(measurement, true);
+  return set;
+}
+
 function keeping(wanted: (measurement: Measurement) => unknown): (run: Run) => Run {
   return (run) => ({ ...run, measurements: run.measurements.filter(wanted) });
 }
@@ -68,9 +75,45 @@ function withChosenMetrics(runs: Run[], current: Run[], { metric }: ReadOptions)
 
 /** Expects only the benchmarks that this shard ran at the baseline commit, and those that it ran now. */
 function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
-  const wanted = new IdentityMap<true>();
-  for (const run of ofShard) for (const measurement of run.measurements) wanted.set(measurement, true);
+  const wanted = setOf(ofShard);
   return [...runs.slice(0, -1), ...runs.slice(-1).map(keeping((one) => wanted.get(one)))];
+}
+
+export async function hasFormerRuns(project: Project, { formerly }: ResolvedSuite): Promise<boolean> {
+  const store = await project.store();
+  return (await Promise.all(formerly.map((names) => listRuns(store, names)))).flat().length > 0;
+}
+
+/** Adds the runs that version 0.1.0 kept under other names, for as long as the suite's own do not fill the window. */
+async function withFormerRuns(
+  project: Project,
+  suite: ResolvedSuite,
+  own: StoredBaseline,
+  options: BaselineOptions,
+  measured: Run[],
+): Promise<StoredBaseline> {
+  const [store, room] = [await project.store(), (options.window ?? DEFAULT_WINDOW) - own.runs.length];
+  const [held, present] = [new Set(own.runs.map(({ commit }) => commit)), setOf(measured)];
+  for (const names of room > 0 ? suite.formerly : []) {
+    if ((await listRuns(store, names)).length === 0) continue;
+    const former = await loadBaseline(project.git, store, names, options);
+    const earlier = former.runs.filter(
+      ({ commit, measurements }) => !held.has(commit) && measurements.some((one) => present.get(one)),
+    );
+    if (earlier.length === 0) continue;
+    // Several suites shared the top-level history, and one must not be expected to measure the others' benchmarks.
+    const shared = names.suite !== suite.suite && Object.keys(project.config.suites ?? {}).length > 1;
+    const runs = [
+      ...earlier
+        .slice(-room)
+        .map((run) => (shared ? { ...run, measurements: run.measurements.filter((one) => present.get(one)) } : run)),
+      ...own.runs,
+    ];
+    const warning = `the baseline includes ${plural(runs.length - own.runs.length, "run")} recorded for ${describeSuite(names)}. If they are not this suite's, \`pacegate history drop\` leaves them out.`;
+    const newest = own.runs.length > 0 ? own : former;
+    return { ...newest, runs, base: { ...newest.base, runs: runs.length }, warnings: [...own.warnings, warning] };
+  }
+  return own;
 }
 
 /** Which commit a suite would be raced against, if it can be run and its `paired` allows that. */
@@ -93,12 +136,24 @@ async function opponentOf(
   return { commit: ancestry.mergeBase, when: suite.paired === "always" || doubtful ? "always" : "doubt" };
 }
 
-export async function historyBaseline(project: Project, suite: ResolvedSuite, position: Position): Promise<Baseline> {
+/** `measured` are the results to be judged, where they are known already. */
+export async function historyBaseline(
+  project: Project,
+  suite: ResolvedSuite,
+  position: Position,
+  measured: Run[] = [],
+): Promise<Baseline> {
   const { commit: head, target, pull, mergeBase: from, shard } = position;
-  const base = project.settings.base ?? target ?? (pull ? undefined : project.config.base);
+  const base = project.settings.base ?? (pull ? target : (project.config.base ?? target));
   const options = { base, from, head, shard, window: project.setting("window") };
-  const stored = await loadBaseline(project.git, await project.store(), suite, options);
-  if (stored.base.absent && project.setting("requireBaseline")) throw new PacegateError(stored.base.absent);
+  const own = await loadBaseline(project.git, await project.store(), suite, options);
+  const stored = measured.length > 0 ? await withFormerRuns(project, suite, own, options, measured) : own;
+  if (
+    stored.base.absent &&
+    (measured.length > 0 || !(await hasFormerRuns(project, suite))) &&
+    project.setting("requireBaseline")
+  )
+    throw new PacegateError(stored.base.absent);
   const align = (results: Run[]) => {
     const current = results.map((run) => ({ ...run, measurements: scrubbed(run.measurements) }));
     const runs = withChosenMetrics(stored.runs, current, suite.read);

@@ -1,7 +1,8 @@
 // Which cases to run, from the config's suites or from one command.
 
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { lockFolder, unlockFolder } from "../disk/lock.js";
 import { casesOf, selectCases, shardOf } from "../measure/cases.js";
 import type { CaseRunner, RunContext } from "../measure/runner.js";
 import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
@@ -111,12 +112,20 @@ export async function validate(project: Project, { cases, suites, root, total }:
   });
 }
 
-/** Makes the folder for the logs. */
-export function startRun({ env, signal }: Project, { root, logs }: CasePlan): RunContext {
-  mkdirSync(logs, { recursive: true });
-  // The default folder must not show in `git status`.
-  if (basename(dirname(logs)) === DEFAULT_FOLDER) writeFileSync(join(dirname(logs), ".gitignore"), "*\n");
-  return { root, output: logs, env, signal };
+/** Holds the folder for the logs during the work. Results pass through it, so a second run at the same time gets another. */
+export async function withLogs<T>(
+  { env, signal }: Project,
+  { root, logs }: CasePlan,
+  work: (context: RunContext) => Promise<T>,
+): Promise<T> {
+  const output = lockFolder(logs);
+  try {
+    // The default folder must not show in `git status`.
+    if (basename(dirname(logs)) === DEFAULT_FOLDER) writeFileSync(join(dirname(logs), ".gitignore"), "*\n");
+    return await work({ root, output, env, signal });
+  } finally {
+    unlockFolder(output);
+  }
 }
 
 /** Runs cases one after another, and reports each. */

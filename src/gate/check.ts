@@ -6,15 +6,15 @@ import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import { readShards, repeatsOf, sameRunWarning } from "../formats/read.js";
 import { mergeShards } from "../formats/repeats.js";
 import type { GoldenChange } from "../golden/changes.js";
-import { listRuns } from "../history/load.js";
 import { type Recorded, type RecordOptions, recordResults } from "../history/record.js";
 import { noticesOf } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { DEFAULT_NAMES, describeSuite, type SuiteOnMachine } from "../model/history.js";
+import type { SuiteOnMachine } from "../model/history.js";
 import type { SourceSummary } from "../model/reading.js";
 import type { Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
-import { listed } from "../model/words.js";
+import { listed, quoted } from "../model/words.js";
 import {
   type FetchGolden,
   fetchedGoldenBaselines,
@@ -42,8 +42,6 @@ interface ResultsRead {
   shards: { suite: string; run: Run }[];
   /** What messages call them. */
   names: string[];
-  /** The settings or the results named the suite, so that it is no guess. */
-  named: boolean;
   sources: SourceSummary[];
   warnings: string[];
 }
@@ -59,7 +57,12 @@ async function readSavedByRun(project: Project, paths: string[]) {
     const read = await readShards(paths, { ...options, metric, format: "pacegate", side: "current" }).catch(
       () => undefined,
     );
-    if (read?.warnings.length === 0 && read.shards.every(({ suite }) => suite)) return read;
+    if (read?.warnings.length !== 0 || !read.shards.every(({ suite }) => suite)) continue;
+    if (metric !== options.metric)
+      read.warnings.push(
+        `the saved results have no metric ${listed([options.metric ?? []].flat())}, so all of theirs are used.`,
+      );
+    return read;
   }
   return undefined;
 }
@@ -77,9 +80,10 @@ export async function readUploaded(bytes: Uint8Array): Promise<Run | undefined> 
 
 /** Reads results. Their suite is the one in the settings, or else the one that they name, or else the project's default. */
 export async function readResults(project: Project, results: Results): Promise<ResultsRead> {
+  if (!Array.isArray(results))
+    throw new PacegateError('results must be a list of paths or of runs, as in ["results.csv"].');
   const { suite: fallback, definition, read } = project.suite(project.defaultSuite);
-  // A golden file knows results that have no name by the suite's name.
-  const options = { name: definition?.golden && fallback, ...read, side: "current" } as const;
+  const options = { ...read, side: "current" } as const;
   const { shards, sources, warnings } = arePaths(results)
     ? ((definition?.read ?? read.format ?? read.metric) && (await readSavedByRun(project, results))) ||
       (await readShards(results, options))
@@ -87,32 +91,13 @@ export async function readResults(project: Project, results: Results): Promise<R
   return {
     shards: shards.map((run) => ({ run, suite: project.settings.suite ?? run.suite ?? fallback })),
     names: arePaths(results) ? results : ["the results"],
-    named: Boolean(project.chosen.suite ?? shards[0]?.suite),
     sources,
     warnings,
   };
 }
 
-/**
- * The shards of each suite. Version 0.1.0's `record` and `check` ignored the declared suites, and kept every run under
- * the top-level suite and machine. Such a history is continued for as long as the suite has none of its own.
- */
-async function bySuite(project: Project, { shards, named, warnings }: ResultsRead): Promise<[ResolvedSuite, Run[]][]> {
-  const groups = [...groupBy(shards, ({ suite }) => suite)].map(([name, own]): [ResolvedSuite, Run[]] => [
-    project.suite(name),
-    runsIn(own),
-  ]);
-  const topLevel = { ...DEFAULT_NAMES, ...project.chosen };
-  const isTopLevel = ({ suite, machine }: SuiteOnMachine) => suite === topLevel.suite && machine === topLevel.machine;
-  if (groups.some(([suite]) => isTopLevel(suite) || (named && suite.definition?.golden))) return groups;
-  const store = await project.store();
-  for (const [suite] of groups) if ((await listRuns(store, suite)).length > 0) return groups;
-  if ((await listRuns(store, topLevel)).length === 0) return groups;
-  const own = listed(groups.map(([suite]) => describeSuite(suite)));
-  warnings.push(
-    `${own} has no runs, so the history of ${describeSuite(topLevel)} is used. --suite and --machine choose one.`,
-  );
-  return [[{ ...topLevel, read: project.readOptions(), paired: "never" }, runsIn(shards)]];
+function bySuite(project: Project, { shards }: ResultsRead): [ResolvedSuite, Run[]][] {
+  return [...groupBy(shards, ({ suite }) => suite)].map(([name, own]) => [project.suite(name), runsIn(own)]);
 }
 
 interface SuiteResults extends Pick<Evidence, "label" | "repeats" | "base" | "pairs" | "notices"> {
@@ -157,7 +142,7 @@ export async function checkSuite(
   };
   const files =
     options.golden === undefined ? goldenFilesOf(project, suite) : new Map([[project.path(options.golden), undefined]]);
-  if (files.size === 0) return judge(project, [await historyBaseline(project, suite, options)], evidence);
+  if (files.size === 0) return judge(project, [await historyBaseline(project, suite, options, runs)], evidence);
 
   evidence.subset = options.shard !== undefined;
   const reported = runs[0]?.machine;
@@ -178,11 +163,18 @@ export async function check(project: Project, results: Results, options: CheckOp
     await readFurther(project, options.rerun, read),
     await readFurther(project, options.baseResults),
   ];
-  const groups = await bySuite(project, read);
+  const groups = bySuite(project, read);
+  const stray = [...again.shards, ...base.shards].find(
+    ({ run, suite }) => run.suite && !read.shards.some((first) => first.suite === suite),
+  );
+  if (stray)
+    throw new PacegateError(
+      `the further results are of the suite ${quoted(stray.suite)}, which is not being judged. Check their path.`,
+    );
   const judgements: Judgement[] = [];
   for (const [suite, shards] of groups) {
     const own = (further: ResultsRead["shards"]) =>
-      runsIn(further.filter((one) => groups.length === 1 || one.suite === suite.suite));
+      runsIn(further.filter((one) => one.suite === suite.suite || (groups.length === 1 && !one.run.suite)));
     const results = {
       shards,
       names: read.names,
@@ -202,8 +194,8 @@ async function readFurther(
   project: Project,
   results: Results = [],
   first?: ResultsRead,
-): Promise<Omit<ResultsRead, "named" | "sources">> {
-  const further: Omit<ResultsRead, "named" | "sources"> = { shards: [], names: [], warnings: [] };
+): Promise<Omit<ResultsRead, "sources">> {
+  const further: Omit<ResultsRead, "sources"> = { shards: [], names: [], warnings: [] };
   for (const one of results) {
     const { shards, names, sources, warnings } = await readResults(project, [one] as Results);
     further.shards.push(...shards);
@@ -238,11 +230,10 @@ export async function record(
   options: RecordOptions = {},
 ): Promise<RecordedSuite[]> {
   const read = await readResults(project, results);
-  await project.store({ writing: true });
   const recorded: RecordedSuite[] = [];
   // One file may be one shard of many, since each job can record its own.
   const partial = project.policy.partial || results.length === 1;
-  for (const [suite, shards] of await bySuite(project, read)) {
+  for (const [suite, shards] of bySuite(project, read)) {
     const { runs, warnings } = repeatsOf({ shards, sources: [], warnings: read.warnings.splice(0) }, read.names, {
       partial,
     });

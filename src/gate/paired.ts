@@ -12,7 +12,7 @@ import { commitNamed, removeWorktrees, Worktrees } from "../measure/worktrees.js
 import { shortCommit } from "../model/history.js";
 import type { Pairs } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";
-import { type CaseOptions, measureCases, planCases, startRun, validate } from "./cases.js";
+import { type CaseOptions, measureCases, planCases, validate, withLogs } from "./cases.js";
 import type { Project } from "./project.js";
 
 export type { Bisection };
@@ -88,16 +88,18 @@ export async function bisect(
   const plan = planCases(project, options);
   await validate(project, plan);
   await checkSeparable(git, plan.cases);
-  const [context, trees] = [startRun(project, plan), await Worktrees.open(git)];
+  const trees = await Worktrees.open(git);
   project.report({ type: "pairing", baseline: shortCommit(good), current: shortCommit(bad) });
   const suites = [...plan.suites.values()].map(({ cases }) => cases);
-  return search(git, suites, good, bad, {
-    ...raceOptions(project, "bisect", options.budget ?? project.settings.budget),
-    benchmark: options.benchmark,
-    runnerAt: async (tree, commit) =>
-      runnerOn(context, await trees.side(tree, commit), join(context.output, shortCommit(commit))),
-    onProbe: (probe, left) => project.report({ type: "probe", probe, left }),
-  }).finally(() => trees.close());
+  return withLogs(project, plan, (context) =>
+    search(git, suites, good, bad, {
+      ...raceOptions(project, "bisect", options.budget ?? project.settings.budget),
+      benchmark: options.benchmark,
+      runnerAt: async (tree, commit) =>
+        runnerOn(context, await trees.side(tree, commit), join(context.output, shortCommit(commit))),
+      onProbe: (probe, left) => project.report({ type: "probe", probe, left }),
+    }),
+  ).finally(() => trees.close());
 }
 
 /** Removes the trees that races and bisections keep for this checkout. Returns their folders. */

@@ -7,10 +7,11 @@ import type { Config } from "../config/load.js";
 import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { CustomFormat } from "../model/reading.js";
+import { withoutSecrets } from "../model/secrets.js";
 import { schemeOf } from "../model/store-address.js";
 import { quoted } from "../model/words.js";
 import { BACKENDS } from "../stores/open.js";
-import type { OpenStore } from "../stores/store.js";
+import { type OpenStore, storeError } from "../stores/store.js";
 
 export interface Plugin {
   formats?: CustomFormat[];
@@ -46,6 +47,36 @@ export function checkPlugin({ formats, stores }: Plugin): void {
       throw new PacegateError("`stores` must map a scheme of two or more letters and digits to a function");
     }
   }
+}
+
+/** A plugin's stores, whose errors name the store and hold no credentials, as those of the built-in ones do. */
+export function storesOf({ stores = {} }: Plugin): Record<string, OpenStore> {
+  const guarded =
+    (open: OpenStore): OpenStore =>
+    async (address, options) => {
+      async function attempt<T>(step: () => T | Promise<T>): Promise<T> {
+        try {
+          return await step();
+        } catch (error) {
+          throw storeError(address, `failed: ${messageOf(error)}`);
+        }
+      }
+      const store = await attempt(() => open(address, options));
+      return {
+        location: withoutSecrets(store?.location ?? address),
+        list: (folder) =>
+          attempt(async () => {
+            const keys = await store.list(folder);
+            if (keys.every((key) => key.startsWith(folder))) return keys;
+            throw new Error(`\`list\` must give whole keys, which start with ${folder}`);
+          }),
+        get: (keys) => attempt(async () => new Map(await store.get(keys))),
+        put: (objects) => attempt(() => store.put(objects)),
+        remove: (keys) => attempt(() => store.remove(keys)),
+        close: () => attempt(() => store?.close?.()),
+      };
+    };
+  return Object.fromEntries(Object.entries(stores).map(([scheme, open]) => [scheme, guarded(open)]));
 }
 
 export async function loadPlugins(git: Git, { file = "", plugins = [] }: Config, runsCode = false): Promise<Plugin[]> {

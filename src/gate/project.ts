@@ -1,9 +1,11 @@
 // A project is a folder, an environment and a config. Suite, machine, store and policy are resolved here and nowhere else.
 
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Config, loadConfig } from "../config/load.js";
 import { Git } from "../git/git.js";
 import type { Verdict } from "../model/comparison.js";
+import { PacegateError } from "../model/error.js";
 import { DEFAULT_NAMES, type SuiteOnMachine } from "../model/history.js";
 import type { Policy } from "../model/policy.js";
 import type { InputOptions, ReadOptions } from "../model/reading.js";
@@ -12,7 +14,7 @@ import type { Suite } from "../model/suite.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 import { BACKENDS, openStore } from "../stores/open.js";
 import type { Store, StoreOptions } from "../stores/store.js";
-import { loadPlugins, type Plugin } from "./plugins.js";
+import { loadPlugins, type Plugin, storesOf } from "./plugins.js";
 import type { Progress } from "./progress.js";
 
 /** Each overrides the config's key of the same name, as a flag does. */
@@ -44,6 +46,8 @@ export interface ResolvedSuite extends SuiteOnMachine {
   definition?: Suite;
   read: ReadOptions;
   paired: NonNullable<Suite["paired"]>;
+  /** Where version 0.1.0 may have recorded it, whose `record` ignored the declared suites. */
+  formerly: SuiteOnMachine[];
 }
 
 const READING = [
@@ -65,6 +69,13 @@ const JUDGING = ["warn", "fail", "failOn", "method", "partial", "sensitivity", "
 /** Those of the keys that are set, so that the result can be spread over defaults. */
 export function pick<T extends object, Key extends keyof T>(from: T, keys: readonly Key[]): Partial<Pick<T, Key>> {
   return Object.fromEntries(keys.flatMap((key) => (from[key] === undefined ? [] : [[key, from[key]]]))) as Partial<T>;
+}
+
+/** The types say so too, but not to a caller in JavaScript. */
+function checkOptions({ cwd, settings: { window = 1, failOn = [] } = {} }: ProjectOptions): void {
+  if (!existsSync(cwd)) throw new PacegateError("there is no such folder to open as a project.", { file: cwd });
+  if (!Number.isInteger(window) || window < 1) throw new PacegateError("window must be a whole number, 1 or more.");
+  if (!Array.isArray(failOn)) throw new PacegateError('failOn must be a list of verdicts, such as ["regressed"].');
 }
 
 function policyOf(settings: Settings, config: Config): Policy {
@@ -100,6 +111,7 @@ export class Project implements Workspace {
   /** Opens the project for one piece of work, and closes its store afterwards. */
   static async use<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
     options.signal?.throwIfAborted();
+    checkOptions(options);
     const git = new Git(resolve(options.cwd), options.env);
     const config = await loadConfig(git.cwd, options.config);
     const plugins = [...(options.plugins ?? []), ...(await loadPlugins(git, config, options.runsCode))];
@@ -167,7 +179,14 @@ export class Project implements Workspace {
       definition?.golden === undefined
         ? (this.settings.paired ?? (byLimits ? "never" : (definition?.paired ?? "doubt")))
         : "never";
-    return { suite: name, machine, definition, paired, read: this.readOptions(definition?.read) };
+    const topLevel = {
+      suite: this.config.suite ?? DEFAULT_NAMES.suite,
+      machine: this.chosen.machine ?? DEFAULT_NAMES.machine,
+    };
+    const formerly = (definition ? [{ ...topLevel, suite: name }, topLevel] : []).filter(
+      (other) => other.suite !== name || other.machine !== machine,
+    );
+    return { suite: name, machine, definition, paired, formerly, read: this.readOptions(definition?.read) };
   }
 
   /** Undefined if neither the settings nor the config name a store. A folder in the config is relative to the config. */
@@ -191,7 +210,7 @@ export class Project implements Workspace {
   openStore(address: string, options?: Partial<StoreOptions>): Promise<Store> {
     const { cwd, env, signal } = this;
     const progress = (done: number, total: number) => this.report({ type: "transfer", done, total });
-    const backends = Object.assign({}, ...this.plugins.map(({ stores }) => stores), BACKENDS);
+    const backends = Object.assign({}, ...this.plugins.map(storesOf), BACKENDS);
     return openStore(address, { cwd, env, signal, progress, ...options }, backends);
   }
 }

@@ -19,8 +19,8 @@ import { jsonDocument } from "../model/output.js";
 import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
-import { goldenBaseline, goldenFilesOf, historyBaseline } from "./baselines.js";
-import { type CaseOptions, type CasePlan, measureCases, planCases, startRun, validate } from "./cases.js";
+import { goldenBaseline, goldenFilesOf, hasFormerRuns, historyBaseline } from "./baselines.js";
+import { type CaseOptions, type CasePlan, measureCases, planCases, validate, withLogs } from "./cases.js";
 import { recordSuite } from "./check.js";
 import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf } from "./judge.js";
 import { raceCases } from "./paired.js";
@@ -43,8 +43,10 @@ export interface RunOptions extends CaseOptions {
 }
 
 export interface RunResult {
-  /** What all the suites measured. */
+  /** What all the suites measured, as one run. */
   run: Run;
+  /** The same for each suite by itself, as `record` and `check` take them. */
+  suites: Run[];
   /** With `check` or `against`, unless the signal ended the run first. */
   judgement?: Judgement;
   /** The judgement's, or else 1 if a case failed. 130 if the signal ended the run. */
@@ -168,31 +170,35 @@ function judgeAgainst(
 }
 
 /** `record`, `check` and `ci` read these files. */
-function saveSuite({ output }: RunContext, suite: string, run: Run, pairs?: Pairs): void {
+function saveSuite({ output }: RunContext, folder: string, run: Run, pairs?: Pairs): void {
   for (const [name, saved] of Object.entries({ results: run, "race-base": pairs?.base, "race-head": pairs?.head })) {
-    const file = join(output, fileNameFor(suite), `${name}.json`);
-    if (saved?.measurements.length || name === "results") replaceFile(file, jsonDocument({ suite, ...saved }));
+    const file = join(output, fileNameFor(folder), `${name}.json`);
+    if (saved?.measurements.length || name === "results")
+      replaceFile(file, jsonDocument({ suite: run.suite, ...saved }));
     else rmSync(file, { force: true });
   }
 }
 
 /** Runs suites, or a command. After the signal, the cases that had finished are returned and nothing is recorded. */
-export async function run(project: Project, given: RunOptions = {}): Promise<RunResult> {
+export async function run(project: Project, options: RunOptions = {}): Promise<RunResult> {
+  const plan = planCases(project, options);
+  await validate(project, plan);
+  return withLogs(project, plan, (context) => runSuites(project, plan, context, options));
+}
+
+async function runSuites(project: Project, plan: CasePlan, context: RunContext, given: RunOptions): Promise<RunResult> {
   const { git, signal } = project;
-  const plan = planCases(project, given);
   const budget = given.budget ?? project.settings.budget;
   const options = { ...given, budget: typeof budget === "number" ? budget / plan.suites.size : budget };
   const against = options.against === undefined ? undefined : await commitNamed(git, options.against);
-  await validate(project, plan);
   // The store is read before anything runs, so that one that is out of reach costs no GPU's time.
   if (options.record) await listRuns(await project.store({ writing: true }), [...plan.suites.values()][0]?.suite);
   const baselines = options.check ? await baselinesOf(project, plan, options.commit) : undefined;
   const recordAs = options.record ? await commitOf(git, options.commit) : undefined;
   const commit = options.commit ?? ((await git.inRepository()) ? await git.resolveCommit("HEAD") : undefined);
-  const context = startRun(project, plan);
 
   const measured = new Map<string, Measured & { run: Run }>();
-  for (const [name, { cases, shard }] of plan.suites) {
+  for (const [name, { suite, cases, shard }] of plan.suites) {
     const opponent = baselines?.get(name)?.[0]?.history?.opponent;
     // Where a race is sure to be wanted, its first pair serves as the plain run.
     const race = options.race ?? (opponent?.when === "always" ? opponent.commit : undefined);
@@ -201,7 +207,7 @@ export async function run(project: Project, given: RunOptions = {}): Promise<Run
       : race
         ? raceOrMeasure(project, cases, context, race, options)
         : measure(project, cases, context, options.failFast));
-    const run = { ...runOf(found.results), commit, shard };
+    const run = { ...runOf(found.results), suite: suite.suite, commit, shard };
     if (found.results.length > 0) measured.set(name, { ...found, run });
     if (found.results.length > 0) saveSuite(context, name, run, options.race ? found.pairs : undefined);
     if (signal?.aborted || (options.failFast && failureOf(run))) break;
@@ -233,11 +239,18 @@ export async function run(project: Project, given: RunOptions = {}): Promise<Run
     };
     if (options.against && pairs)
       judgements.push(judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
-    else if (baselines && !signal?.aborted)
-      judgements.push(await checkCases(project, baselines.get(name) ?? [], results, context, evidence, options));
+    else if (baselines && !signal?.aborted) {
+      // Whether runs kept under a former name are this suite's shows only from what it measured.
+      const former = !suite.definition?.golden && (await hasFormerRuns(project, suite));
+      const own = former
+        ? [await historyBaseline(project, suite, { commit: options.commit, running: true }, [run])]
+        : baselines.get(name);
+      judgements.push(await checkCases(project, own ?? [], results, context, evidence, options));
+    }
   }
   const run = {
     ...asOneRun(new Map([...measured].map(([name, one]) => [name, one.run]))),
+    suite: measured.size === 1 ? [...measured.values()][0]?.run.suite : undefined,
     commit,
     shard: options.shard,
   };
@@ -248,5 +261,11 @@ export async function run(project: Project, given: RunOptions = {}): Promise<Run
       ...judgement.comparison.notices,
     ]);
   const exitCode = judgement?.exitCode ?? (run.measurements.some(({ failure }) => failure) ? 1 : 0);
-  return { run, judgement, warnings, exitCode: signal?.aborted ? INTERRUPTED : exitCode };
+  return {
+    run,
+    suites: [...measured.values()].map((one) => one.run),
+    judgement,
+    warnings,
+    exitCode: signal?.aborted ? INTERRUPTED : exitCode,
+  };
 }

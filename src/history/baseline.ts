@@ -9,14 +9,14 @@ import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine, sho
 import { describeShards, missingShards, type Shard } from "../model/shard.js";
 import { closest } from "../model/suggest.js";
 import { listed, plural } from "../model/words.js";
-import type { Store } from "../stores/store.js";
+import { type Store, storeError } from "../stores/store.js";
 import { type Entry, folderOf } from "./keys.js";
 import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
 
 /** Most histories have their window within this many commits, which spares walking a long one. */
 const NEAR = 1000;
 
-interface BaselineOptions extends AncestryOptions {
+export interface BaselineOptions extends AncestryOptions {
   /** How many commits' runs to take. */
   window?: number;
   /** Only this shard is being checked. */
@@ -135,6 +135,13 @@ export async function loadBaseline(
   // No run is of an ancestor. A few are read anyway, so that a damaged store is not mistaken for a new one.
   if (candidates.length === 0) reportDamage(store, await loadRuns(store, [...held.values()].slice(0, 8).flat()));
   warnings.push(...reportDamage(store, loaded));
+
+  if (candidates.length > 0 && loaded.runs.length === 0) {
+    throw storeError(
+      store.location,
+      "lists runs of this commit's ancestors, but gives none of them. Check the store, and try again.",
+    );
+  }
 
   const sound = byCommit(loaded);
   const used = candidates.filter(([commit]) => sound.has(commit));

@@ -5,13 +5,14 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isLocked, lockFolder, unlockFolder } from "../disk/lock.js";
 import { Git } from "../git/git.js";
-import { codeOf, PacegateError } from "../model/error.js";
+import { PacegateError } from "../model/error.js";
 import type { Variables } from "../model/workspace.js";
 import type { Side } from "./isolation.js";
 
-/** In each set of trees: the checkout that it is for, and the process that is using it. */
-const [OWNER, LOCK] = ["checkout.txt", "lock"];
+/** The file in each set of trees that names the checkout that it is for. */
+const OWNER = "checkout.txt";
 
 export async function commitNamed(git: Git, ref: string): Promise<string> {
   if (!(await git.inRepository())) {
@@ -30,35 +31,12 @@ function cacheFolder({ XDG_CACHE_HOME, LOCALAPPDATA, HOME }: Variables): string 
 
 const textOf = (file: string) => (existsSync(file) ? readFileSync(file, "utf8") : "");
 
-function isInUse(folder: string): boolean {
-  const pid = Number(textOf(join(folder, LOCK)));
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
-function tryToLock(folder: string): boolean {
-  if (isInUse(folder)) return false;
-  mkdirSync(folder, { recursive: true });
-  // A lock that names no live process was left by one that was killed.
-  if (textOf(join(folder, LOCK))) rmSync(join(folder, LOCK), { force: true });
-  try {
-    writeFileSync(join(folder, LOCK), String(process.pid), { flag: "wx" });
-    return true;
-  } catch (error) {
-    if (codeOf(error) === "EEXIST") return false;
-    throw error;
-  }
-}
-
 /** Removes the sets of trees that are not in use, and whose checkout is `of` or is gone. Returns their folders. */
 function removeSets(cache: string, of?: string): string[] {
   const folders = (existsSync(cache) ? readdirSync(cache) : []).map((name) => join(cache, name));
   return folders.filter((folder) => {
     const owner = textOf(join(folder, OWNER));
-    if (owner === "" || (owner !== of && existsSync(owner)) || isInUse(folder)) return false;
+    if (owner === "" || (owner !== of && existsSync(owner)) || isLocked(folder)) return false;
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     return true;
   });
@@ -89,9 +67,8 @@ export class Worktrees {
     const [checkout, cache] = [await git.topLevel(), cacheFolder(env)];
     removeSets(cache);
     const name = createHash("sha256").update(checkout).digest("hex").slice(0, 12);
-    let slot = 1;
-    while (!tryToLock(join(cache, `${name}-${slot}`))) slot++;
-    const folder = realpathSync(join(cache, `${name}-${slot}`));
+    mkdirSync(cache, { recursive: true });
+    const folder = lockFolder(join(realpathSync(cache), name));
     writeFileSync(join(folder, OWNER), checkout);
     return new Worktrees(git, checkout, folder);
   }
@@ -119,6 +96,6 @@ export class Worktrees {
   }
 
   close(): void {
-    rmSync(join(this.folder, LOCK), { force: true });
+    unlockFolder(this.folder);
   }
 }

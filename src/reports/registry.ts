@@ -77,5 +77,9 @@ export function byExtension<T>(name: string, table: Record<string, T>): T {
 }
 
 export async function renderReport(subject: Subject, name: string, options: RenderOptions = {}): Promise<Content> {
+  if (!Object.hasOwn(REPORTS, subject?.kind))
+    throw new PacegateError(
+      "this has no report. Pass a judgement, or the result of history, sideBySide, experts or ranks.",
+    );
   return byExtension(name, REPORTS[subject.kind] as Record<string, Renderer<Subject>>)(subject, options);
 }

@@ -102,7 +102,7 @@ const SCENARIOS: Record<string, Scenario> = {
 
 function project({ suite, config, files, past = [], now }: Scenario) {
   const suites = {
-    kernels: { command: "cat printed.txt", results: "stdout", ...suite },
+    kernels: { command: "cat printed.txt", results: "stdout", paired: "never", ...suite },
     other: { command: "exit 1" },
   };
   const dir = repository({ "pacegate.yml": JSON.stringify({ store: scratch(), suites, ...config }), ...files });
@@ -180,16 +180,33 @@ test("calibrate judges against the configured window", () => {
 });
 
 test.each([
-  ["the default suite", [], ["--suite", "default"]],
-  ["the default machine", ["--suite", "kernels"], ["--suite", "kernels", "--machine", "default"]],
-])("check and record continue a history that 0.1.0 kept under %s", (_, flags, asReleased) => {
-  const config = `store: ${scratch()}\nsuites:\n  kernels: { command: "true", machine: h100 }\n`;
-  const dir = repository({ "pacegate.yml": config, "fast.csv": table(100), "slow.csv": table(500) });
-  for (const where of [asReleased, flags]) {
+  ["the default suite", ["--suite", "default"]],
+  ["the default machine", ["--suite", "kernels", "--machine", "default"]],
+])("every command continues a history that 0.1.0 kept under %s", (_, asReleased) => {
+  const dir = project({ suite: { machine: "h100" }, now: table(100) });
+  git(dir, "checkout", "-q", "main");
+  for (const where of [asReleased, ["--suite", "kernels"]]) {
     git(dir, "commit", "-q", "--allow-empty", "-m", "change");
-    expect(pacegate(["record", "fast.csv", ...where], dir).status).toBe(0);
+    expect(pacegate(["record", "printed.txt", ...where], dir).status).toBe(0);
   }
-  git(dir, "checkout", "-q", "-b", "change");
-  const { status, json } = pacegate(["check", "slow.csv", "--json", ...flags], dir);
-  expect([status, json.base.runs]).toEqual([1, 2]);
+  git(dir, "checkout", "-q", "-b", "slower");
+  writeFileSync(join(dir, "printed.txt"), table(500));
+  for (const args of [
+    ["check", "printed.txt", "--suite", "kernels"],
+    ["run", "kernels", "--check"],
+  ]) {
+    const { status, json } = pacegate([...args, "--json"], dir);
+    expect([status, json.base.runs]).toEqual([1, 2]);
+  }
+  const other = join(scratch({ "other.csv": "name,ms\nparse,5\n" }), "other.csv");
+  expect(pacegate(["check", other, "--suite", "other", "--json"], dir).json.base.runs).toBe(0);
+});
+
+test("what `run` gives for one suite or one command is checked against the history that it records", () => {
+  const dir = project({ past: [table(100)], now: table(500) });
+  pacegate(["run", "kernels", "--out", "out.json"], dir);
+  expect(pacegate(["check", "out.json"], dir).status).toBe(1);
+  writeFileSync(join(dir, "other.json"), readFileSync(join(dir, "out.json"), "utf8").replace("kernels", "other"));
+  expect(pacegate(["check", "out.json", "--rerun", "other.json"], dir).stderr).toContain("not being judged");
+  expect(pacegate(["run", "--json", "--", "cat", "printed.txt"], dir).json.suite).toBe("default");
 });

@@ -23,7 +23,7 @@ const runOf = (ms: Record<string, number>) => ({
 
 async function opened(options: object = {}, files: Record<string, string> = {}) {
   const cwd = repository({ "speed.csv": table(100), ...files });
-  const config = { suites: { bench: { command: "cat speed.csv" } } };
+  const config = { suites: { bench: { command: "cat speed.csv", paired: "never" } } };
   const project = await openProject({ cwd, env: ENV, config, ...options });
   const commit = (speed: string) => {
     writeFileSync(join(cwd, "speed.csv"), speed);
@@ -129,7 +129,41 @@ test("a signal ends a run and keeps the finished cases, and later calls reject",
   await expect(stoppable.check(["speed.csv"])).rejects.toBe(controller.signal.reason);
 });
 
+test("two runs at once in one folder each read their own output", async () => {
+  const config = { suites: { bench: { command: 'echo name,ms; echo "a,$MS"; sleep 0.2' } } };
+  const { cwd } = await opened();
+  const runs = await Promise.all(
+    ["10", "50"].map(async (MS) => (await openProject({ cwd, config, env: { ...ENV, MS } })).run()),
+  );
+  expect(runs.map(({ run }) => run.measurements[0].value)).toEqual([0.01, 0.05]);
+});
+
+test.each([
+  [{ list: () => Promise.reject(new Error("no route to kv://ada:hunter2@perf")) }, "no route to kv://***@perf"],
+  [{ list: async () => ["aa/key"] }, "whole keys"],
+  [{ get: async () => new Map() }, "gives none of them"],
+])("a plugin's faulty store is never an empty one", async (fault, says) => {
+  const held = new Map();
+  const store = {
+    list: async (folder) => [...held.keys()].filter((key) => key.startsWith(folder)),
+    get: async () => held,
+    put: async (objects) => objects.forEach((bytes, key) => void held.set(key, bytes)),
+  };
+  const { cwd, project, history } = await opened({
+    settings: { store: "kv://perf" },
+    plugins: [{ stores: { kv: () => store } }],
+  });
+  await history(100);
+  git(cwd, "checkout", "-q", "-b", "change");
+  Object.assign(store, fault);
+  await expect(project.check(["speed.csv"])).rejects.toMatchObject({
+    name: "PacegateError",
+    message: expect.stringContaining(says),
+  });
+});
+
 test("a faulty config is refused when the project is opened", async () => {
+  await expect(opened({ settings: { window: 0 } })).rejects.toThrow("window must be");
   await expect(opened({ config: { fial: "10%" } })).rejects.toThrow('Did you mean "fail"?');
 });
 

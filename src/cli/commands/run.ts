@@ -21,7 +21,7 @@ import type { Terminal } from "../terminal.js";
 type Flags = ProjectFlags & RunOptions & ReportFlags & { list?: boolean; verbose?: boolean };
 
 async function list(terminal: Terminal, flags: Flags): Promise<void> {
-  const plan = await terminal.project(flags, async (project) => planCases(project, flags), { runsCode: true });
+  const plan = await terminal.project(flags, async (project) => planCases(project, flags));
   const cases = plan.cases.map(({ name, suiteName, params, suite: { tags = [] } }) => ({
     name,
     suite: suiteName,
