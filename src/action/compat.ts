@@ -1,4 +1,4 @@
-// The inputs of github-action-benchmark, as the options of `ci`.
+// Translates the inputs of github-action-benchmark into the options of `ci`.
 
 import { homedir } from "node:os";
 import { type ActionHistoryPlace, TOOLS } from "../gate/import.js";
@@ -37,10 +37,10 @@ type Name = keyof typeof COMPAT_DEFAULTS;
 type Given = Record<Name, string>;
 
 interface Compat extends StageCall {
-  /** A run of the default branch is to be kept. */
+  /** Whether runs on the default branch are recorded. */
   saves: boolean;
   history: ActionHistoryPlace;
-  /** The environment in which git can reach that history. */
+  /** The environment variables that git needs to reach that history. */
   env: Variables;
   notices: string[];
 }
@@ -71,13 +71,13 @@ function settingsOf(given: Given): Settings {
     throw new PacegateError("the input fail-threshold is below alert-threshold. Raise it, or remove it.");
   const limit = (ratio: number) => parseLimit(`${Math.max(ratio, 1)}x`);
   const failOn: Settings["failOn"] = isOn(given, "fail-on-alert") ? ["regressed", "failed"] : [];
-  // The thresholds are fixed ratios to the run before.
+  // That action's thresholds are fixed ratios to the previous run.
   return { suite: given.name, method: "fixed", window: 1, warn: limit(alert), fail: limit(fail), failOn, better };
 }
 
 function optionsOf(given: Given): StageCall["options"] {
   const onAlert = isOn(given, "comment-on-alert");
-  // Under 100%, even a result that did not move is an alert.
+  // With a threshold under 100%, even an unchanged result is an alert.
   const always = isOn(given, "comment-always") || (onAlert && ratioOf(given, "alert-threshold") < 1);
   const users = given["alert-comment-cc-users"]
     .split(",")
@@ -95,7 +95,9 @@ function optionsOf(given: Given): StageCall["options"] {
   };
 }
 
-/** Has git use the token for this repository, in place of the one that actions/checkout left for its whole host. */
+/**
+ * Makes git use the token for this repository. The empty header clears the one that actions/checkout set for the host.
+ */
 function withGitToken(env: Variables, repository: string, token: string): Variables {
   const count = Number(env.GIT_CONFIG_COUNT ?? 0);
   const headers = ["", `Authorization: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`];

@@ -1,4 +1,4 @@
-// The inputs of action.yml, as the options of a stage of `ci`.
+// Translates the inputs of action.yml into the options of a stage of `ci`.
 
 import type { CiOptions } from "../ci/ci.js";
 import { type Job, parseJob, parseNeeds, parsePlan } from "../ci/jobs.js";
@@ -10,12 +10,12 @@ import { COMMENT_MODES } from "../model/suite.js";
 import { listed, quoted } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
 
-/** Only those that were given: an empty input is an absent one. */
+/** The inputs that were given. An empty input counts as absent. */
 export type Inputs = Partial<Record<string, string>>;
 
 const STAGES = ["plan", "measure", "judge"] as const;
 
-/** All that one stage of `ci` needs. */
+/** The arguments for one stage of `ci`. */
 export interface StageCall {
   stage: (typeof STAGES)[number];
   config?: string;
@@ -64,7 +64,9 @@ function objectIn(json: string): object {
   throw new PacegateError("PACEGATE_INPUTS holds no JSON object. Only the action runs this command: use pacegate ci.");
 }
 
-/** The inputs that the action passed in PACEGATE_INPUTS, and the environment without them, which benchmarks inherit. */
+/**
+ * Parses PACEGATE_INPUTS. It also returns the environment without that variable, so that benchmarks do not inherit it.
+ */
 export function takeInputs(
   { PACEGATE_INPUTS = "", ...env }: Variables,
   known: string[],

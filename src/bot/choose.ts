@@ -1,4 +1,4 @@
-// Which suites a `run` means.
+// Chooses the suites that a `run` command measures.
 
 import { selectSuites } from "../gate/cases.js";
 import { messageOf } from "../model/error.js";
@@ -16,17 +16,17 @@ function named(all: Record<string, Suite>, suites: string[], tags: string[]): st
   }
 }
 
-/** GPUs are written both ways: H100 and h100. */
+/** Ignores case, since GPUs are written both as H100 and as h100. */
 function isOn(pattern: string, { machine }: Suite): boolean {
   return machine !== undefined && matches(pattern.toLowerCase(), machine.toLowerCase());
 }
 
-/** The suites with an option of their own wait to be asked for. */
+/** Whether a plain `run` adds this suite. Post-merge and multi-GPU suites run only if an option asks for them. */
 function runsOnCommand({ when, tags = [] }: Suite): boolean {
   return when === "command" && !tags.includes(POST_MERGE) && !tags.includes(MULTI_GPU);
 }
 
-/** In the config's order, and never none. */
+/** Returns the suites in the config's order. Throws a `Refusal` if none is left. */
 export function chooseSuites(all: Record<string, Suite>, expected: string[], choice: Choice): string[] {
   const stray = choice.machines.find((pattern) => !Object.values(all).some((suite) => isOn(pattern, suite)));
   if (stray) throw new Refusal(`No suite has the machine ${markdownCode(stray)}.`);

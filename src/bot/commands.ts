@@ -56,7 +56,7 @@ function carried({ outcome, broken, headline }: SuiteState, commit: string): Sui
   };
 }
 
-/** The suites that were measured on this very commit, and reached a verdict. */
+/** The suites that were measured on this commit itself, and reached a verdict. */
 function verdictsOf(state: CheckState | undefined): Map<string, SuiteState> {
   const measured = Object.entries(withoutCarried(state?.suites ?? {}));
   return new Map(measured.filter(([, { outcome }]) => outcome !== "pending" && outcome !== "error"));
@@ -68,14 +68,17 @@ function isFull(verdicts: Map<string, SuiteState>, expected: string[]): boolean 
 
 const OURS = /\/pacegate[^/]*\.ya?ml$/;
 
-/** A comment's run carries the default branch's commit, so only its `run-name` ties it to a pull request. */
+/**
+ * Whether this is an unfinished pacegate run for the same pull request. A run that a comment started has the default
+ * branch's commit, so it can be recognised only by its `run-name`.
+ */
 function isEarlier(run: WorkflowRun, { runId, workflowPath, pull, head }: Request): boolean {
   if (run.completed || run.id === runId || !(run.path === workflowPath || OURS.test(run.path))) return false;
   if (run.event === "pull_request") return run.head === head;
   return run.event === "issue_comment" && run.id < runId && run.title === `pacegate command for #${pull.number}`;
 }
 
-/** Gives a sentence for the reply, if there were any. */
+/** Returns a sentence for the reply, or undefined if there was nothing to cancel. */
 async function cancelEarlierRuns(request: Request): Promise<string | undefined> {
   const runs = (await request.github.unfinishedRuns()).filter((run) => isEarlier(run, request));
   for (const { id } of runs) await request.github.cancel(id);
@@ -89,7 +92,10 @@ export async function kill(request: Request): Promise<Answer> {
   return { reply: cancelled ?? `Nothing is running for ${shortHash(request.head)}.` };
 }
 
-/** Measuring ends a skip and a carried verdict. A waiver stays, and so do earlier attempts, which count as repeats. */
+/**
+ * The check's state when measuring starts again. A skip and carried-over verdicts are cleared. A waiver is kept, and so
+ * are earlier attempts, which count as repeats.
+ */
 function restarted(state: CheckState, expected: string[], again: string[]): CheckState {
   const kept = Object.entries(withoutCarried(state.suites)).filter(([suite]) => !again.includes(suite));
   const override = state.override?.kind === "waive" ? state.override : undefined;
@@ -164,7 +170,7 @@ export async function reusePipeline(request: Request): Promise<Answer> {
   const { suites } = await check.update((state) => ({
     ...state,
     expected,
-    // What was measured on this commit outranks any copy.
+    // A verdict measured on this commit takes precedence over a carried-over one.
     suites: Object.fromEntries([...copies, ...verdictsOf(state)]),
     override: { kind: "reuse", by: request.by, reason: `the verdict of ${commit.slice(0, 12)}` },
   }));

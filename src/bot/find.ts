@@ -5,11 +5,11 @@ export const RUN_ALIAS = "/benchmark";
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})/;
 const HTML_BLOCK = /<!--|<(pre|code|blockquote)[\s>]/gi;
 
-/** If this line opens code, a quote or hidden text and leaves it open, the line that will end it. */
+/** If this line starts a code block, a quote or an HTML comment, returns a pattern for the line that ends it. */
 function endOf(line: string): RegExp | undefined {
   const fence = FENCE.exec(line)?.[1];
   if (fence) return new RegExp(`^ {0,3}${fence[0]}{${fence.length},}\\s*$`);
-  // Markdown goes on quoting until a blank line, with or without more `>`.
+  // In Markdown a quote continues until a blank line, even on lines without `>`.
   if (/^ {0,3}>/.test(line)) return /^\s*$/;
   const prose = line.replace(/`[^`]*`/g, "");
   const tag = [...prose.matchAll(HTML_BLOCK)].at(-1);
@@ -18,7 +18,7 @@ function endOf(line: string): RegExp | undefined {
   return end.test(prose.slice(tag.index)) ? undefined : end;
 }
 
-/** The lines that the author says, as against those that they quote or hide. */
+/** The lines of a comment that are outside code blocks, quotes and HTML comments. */
 function spokenLines(body: string): string[] {
   const spoken: string[] = [];
   let end: RegExp | undefined;
@@ -47,7 +47,7 @@ export function findCommands(body: string, prefix: string): string[] {
   return spokenLines(body).flatMap((line) => {
     const [plain, aliased] = [after(prefix, line), after(RUN_ALIAS, line)];
     if (aliased === undefined) return plain ?? [];
-    // The prefix may itself be the alias, and then the other commands follow it too.
+    // The alias implies `run`. But if the prefix is configured to be the alias, any command may follow it.
     const hasVerb = plain === undefined ? /^run(\s|$)/.test(aliased) : /^(?![\da-f]+(\s|$))[a-z]/.test(aliased);
     return hasVerb ? aliased : `run ${aliased}`.trim();
   });

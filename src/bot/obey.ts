@@ -1,4 +1,4 @@
-// Who is obeyed, and for which commit. Every command gets a reply.
+// Handles a pull request's comment: checks its author and its commit, runs the command, and always replies.
 
 import { CheckRun } from "../ci/check-run.js";
 import { type Event, githubOf } from "../ci/event.js";
@@ -25,7 +25,10 @@ interface Comment {
   lines: string[];
 }
 
-/** Anyone with write permission can edit another's comment, so only a new one speaks for its author. */
+/**
+ * Returns the comment if it holds commands. Edits are ignored, since anyone with write permission can edit another
+ * user's comment.
+ */
 function commentOf({ payload }: Event, prefix: string): Comment | undefined {
   const { action, issue, comment } = payload as CommentEvent;
   const by = comment?.user?.login;
@@ -35,7 +38,10 @@ function commentOf({ payload }: Event, prefix: string): Comment | undefined {
   return lines.length > 0 ? { pull: issue.number, by, lines } : undefined;
 }
 
-/** The event names no commit, and a fork's author can push between the comment and this look at the head. */
+/**
+ * Requires a command on a fork's pull request to name the head commit. The event does not name one, and the fork's
+ * author could push between the comment and this check.
+ */
 function checkCommit({ verb, commit }: Command, { open, head, base }: Pull): void {
   if (commit !== undefined && !head.commit.startsWith(commit)) {
     throw new Refusal(
@@ -91,7 +97,7 @@ export async function obey(project: Project, event: Event, expect?: string[]): P
   const { reply, plan } = await carryOut(project, event, comment, expect).catch(async (error): Promise<Answer> => {
     if (error instanceof Misuse) return { reply: `Nothing was done. ${error.message}\n\n${helpText(prefix)}` };
     if (error instanceof Refusal) return { reply: `Nothing was done. ${error.message}` };
-    // The cause goes to the log, where secrets are masked. It matters more than a failure to reply.
+    // The cause appears only in the log, where secrets are masked. A failure to reply must not hide it.
     await say(`The command failed. [The log](${runUrl}) says why.`).catch(() => undefined);
     throw error;
   });

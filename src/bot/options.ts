@@ -6,16 +6,16 @@ import { RUN_ALIAS } from "./find.js";
 export const MULTI_GPU = "multi-gpu";
 export const POST_MERGE = "post-merge";
 
-/** Each is a list of patterns. */
+/** How a `run` chooses suites. Each field is a list of patterns. */
 export interface Choice {
-  /** These two choose suites in place of the usual ones. */
+  /** These two replace the default choice of suites. */
   suites: string[];
   tags: string[];
-  /** These three take some away. */
+  /** These three filter that choice. */
   machines: string[];
   onlyTags: string[];
   withoutTags: string[];
-  /** These two add to what is left. */
+  /** These two add suites after the filtering. */
   extraSuites: string[];
   extraTags: string[];
 }
@@ -32,11 +32,11 @@ export type RunOptions = Choice & Switches;
 export interface Option {
   /** What it does, or why it is refused. */
   help: string;
-  /** The list that it adds to: `item`, or else the next word, split at commas. */
+  /** The list that the option adds to. It adds `item` if that is set, or else its argument, split at commas. */
   list?: keyof Choice;
   item?: string;
   set?: Partial<Switches>;
-  /** A pipeline's number may follow. Only this commit's results are ever reused, so it is dropped. */
+  /** The option may be followed by a pipeline number, which is ignored: only this commit's results are ever reused. */
   numbered?: boolean;
   refused?: boolean;
 }
@@ -90,7 +90,7 @@ const COMMANDS = [
   ["help", "shows this"],
 ];
 
-/** Every command stands inside a table's cell, so that the bot does not obey its own help. */
+/** The commands are shown in table cells, so that the bot does not take its own help for commands. */
 export function helpText(prefix: string): string {
   const commands = COMMANDS.map(([usage, help]) => `| ${markdownCode(`${prefix} ${usage}`, true)} | ${help} |`);
   const options = [...RUN_OPTIONS].map(

@@ -1,4 +1,4 @@
-// From a command's line to what it asks for. Nothing here reaches a shell.
+// Finds the commands in a comment, and parses them. No text from a comment reaches a shell.
 
 import { markdownCode } from "../reports/escape.js";
 import { defaultOptions, RUN_OPTIONS, type RunOptions } from "./options.js";
@@ -6,7 +6,7 @@ import { defaultOptions, RUN_OPTIONS, type RunOptions } from "./options.js";
 /** A command that is not obeyed. The message is Markdown, for the reply. */
 export class Refusal extends Error {}
 
-/** One that was not understood, whose reply also has the help. */
+/** A command that could not be parsed. The reply includes the help. */
 export class Misuse extends Refusal {}
 
 export type Command = { commit?: string } & (
@@ -17,7 +17,9 @@ export type Command = { commit?: string } & (
 
 const MOST_CHARACTERS = 1000;
 const COMMIT = /^[\da-f]{7,64}$/i;
-/** A quote counts only around a whole word, so an apostrophe is text. Phones type the curly ones. */
+/**
+ * Quotes count only around a whole word, so an apostrophe is plain text. Curly quotes count too, as phones type them.
+ */
 const WORD = /(--[\w-]+)=|"([^"]*)"(?!\S)|“([^”]*)”(?!\S)|'([^']*)'(?!\S)|\S+/g;
 
 const shown = (word: string) => markdownCode(word.slice(0, 80)) || "An empty word";
@@ -26,7 +28,7 @@ function wordsOf(line: string): string[] {
   return [...line.matchAll(WORD)].map(([whole, ...parts]) => parts.find((part) => part !== undefined) ?? whole);
 }
 
-/** Takes the commit out of `words`: `--commit SHA` anywhere, or a bare SHA first. */
+/** Removes the commit from `words` and returns it: `--commit SHA` anywhere, or a bare SHA as the first word. */
 function takeCommit(words: string[]): string | undefined {
   const at = words.indexOf("--commit");
   if (at < 0) return COMMIT.test(words[0] ?? "") ? words.shift()?.toLowerCase() : undefined;
@@ -68,7 +70,7 @@ function reasonFrom(verb: string, words: string[]): string {
   return reason;
 }
 
-/** `line` is without its prefix. Throws a Refusal. */
+/** Parses a command without its prefix. Throws a `Refusal` if it is not valid. */
 export function parseCommand(line: string): Command {
   if (line.length > MOST_CHARACTERS) throw new Refusal(`A command has at most ${MOST_CHARACTERS} characters.`);
   const [verb = "help", ...words] = wordsOf(line);

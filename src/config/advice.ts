@@ -1,9 +1,9 @@
-// What to tell someone who wrote a word that the config does not know.
+// Suggestions for unknown keys and values in the config.
 
 import { closest } from "../model/suggest.js";
 import { quoted } from "../model/words.js";
 
-/** Words from other tools and from habit, each with the words here that it may mean, likeliest first. */
+/** Words that other tools use, each mapped to the pacegate words that it may mean, likeliest first. */
 const SYNONYMS = new Map<string, string[]>(
   (
     [
@@ -34,7 +34,7 @@ const SYNONYMS = new Map<string, string[]>(
   ).flatMap(([words, meant]) => words.split(" ").map((word) => [word, meant.split(" ")])),
 );
 
-/** The known word that `word` misspells, or that says the same. */
+/** Returns the known word that `word` is a misspelling or a synonym of. */
 export function meantBy(word: string, known: readonly string[]): string | undefined {
   const meaning = (other: string) => SYNONYMS.get(other)?.find((meant) => known.includes(meant));
   const near = closest(word, [...known, ...[...SYNONYMS.keys()].filter(meaning)]);

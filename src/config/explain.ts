@@ -88,7 +88,7 @@ function cause(issue: Issue, path: Path, value: unknown): string {
   }
 }
 
-/** Whether one form of a union is for another kind of value altogether, so that its complaints are beside the point. */
+/** Whether a union's alternative failed because the value is of another type. Its issues are then not worth showing. */
 function isOtherKind(issues: Issue[]): boolean {
   return issues.some(
     (issue) =>

@@ -26,7 +26,7 @@ export interface Config {
 
 const MOST_PROBLEMS = 20;
 
-/** One problem a line, in the file's order, even where the user's text holds line breaks. */
+/** Builds an error with one line per problem, in file order. Line breaks in the user's text become spaces. */
 function refusal(file: string, problems: Problem[]): PacegateError {
   const [first, ...rest] = problems
     .toSorted((a, b) => a.line - b.line)
@@ -37,7 +37,7 @@ function refusal(file: string, problems: Problem[]): PacegateError {
   return new PacegateError(lines.join("\n"), { file, line: first?.line });
 }
 
-/** The settings that a group has keys for, and the others. */
+/** Splits settings into those whose keys are in `group`, and the rest. */
 function split<T extends object, G extends object>(
   settings: T,
   group: G,

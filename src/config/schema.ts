@@ -113,7 +113,7 @@ const rule = z
       }
       report([...limitFaults(written), ...amountFaults(written), ...renameFaults(written)], context);
     },
-    // A misspelt key is one mistake, not two.
+    // Skip these checks if the rule has other issues, so that a misspelt key is reported only once.
     { when: ({ issues }) => issues.length === 0 },
   )
   .meta({ ...needsOneOf(Object.keys(effects)), dependencies: { rename: needsOneOf(["benchmark", "metric"]) } });

@@ -1,5 +1,5 @@
 // The kinds of value that keys take. Each `error` says what to write when a value is of another kind.
-// Each `pattern` lets an editor check what the transform after it checks when the file is loaded.
+// Each `pattern` goes into the JSON Schema, so that an editor can check what the transform checks on loading.
 
 import * as z from "zod";
 import { VERDICTS, type Verdict } from "../model/comparison.js";
@@ -18,7 +18,10 @@ function refuse(context: z.RefinementCtx, message: string): never {
   return z.NEVER;
 }
 
-/** YAML reads `32` and `true` as other things than text. List a key that takes text in `TEXT_KEYS` as well. */
+/**
+ * Also accepts what YAML reads as a number or a boolean. Add each key of this kind to `TEXT_KEYS`, to keep its
+ * spelling.
+ */
 export const text = z
   .union([z.string(), z.number(), z.boolean()], { error: "text, in quotes if it starts with [ or {" })
   .transform(String);
@@ -34,7 +37,7 @@ export const count = z
 
 const A_TIME = "a time such as 90s, 30m or 2h";
 
-/** In seconds, as a bare number is. */
+/** A duration, parsed to seconds. A bare number means seconds. */
 export const duration = z
   .union([z.string(), z.number()], { error: A_TIME })
   .transform(
@@ -103,7 +106,7 @@ export const directionFlag = z
     return known ? written : refuse(context, notAChoice(word, "better", DIRECTIONS));
   });
 
-/** What a flag takes, once or as a list, or a map by column that becomes `COLUMN=value` strings. */
+/** Accepts a flag's value, a list of such values, or a map by column, which becomes `COLUMN=value` strings. */
 export function byColumn(
   flag: z.ZodType<string>,
   value: z.ZodType<string>,

@@ -1,4 +1,4 @@
-// YAML text to plain values that remember their lines.
+// Parses YAML into plain values, with line numbers for error messages.
 
 import type { Document, Pair, YAMLError } from "yaml";
 import {
@@ -26,7 +26,7 @@ export interface Problem {
 }
 
 interface Yaml {
-  /** Undefined where there are problems. */
+  /** Undefined if there are problems. */
   value: unknown;
   problems: Problem[];
   /** The line of the key or list item at a path, or of the nearest one above it. */
@@ -49,10 +49,10 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-/** Turns numbers and booleans back into their own spelling, in keys and under the keys given. */
+/** Restores the source text of numbers and booleans that are keys, or that are the values of `textKeys`. */
 function keepSpelling(document: Document, textKeys: readonly string[]): void {
   const takesText = (node: unknown) => isPair(node) && isScalar(node.key) && textKeys.includes(String(node.key.value));
-  // A suite may be called "name" or "store", and still has numbers in it.
+  // Only these maps hold text values. Others may have a text key's name by chance, such as a suite called "store".
   const isTextMap = ({ key }: Pair) => isScalar(key) && ["env", "matrix", "params"].includes(String(key.value));
   visit(document, {
     Scalar(role, node, parents) {
@@ -87,10 +87,10 @@ function repeatedKeys(document: Document, lineAt: LineAt): Problem[] {
   return problems;
 }
 
-/** To YAML, `*gemm` refers to an anchor. Where there is no such anchor, it is a pattern. */
+/** Reports aliases with no anchor. YAML reads `*gemm` as an alias, but the user probably meant a pattern. */
 function unquotedPatterns(document: Document, source: string, lineAt: LineAt): Problem[] {
   const problems: Problem[] = [];
-  // Not `alias.resolve`, which walks the whole document for each.
+  // Collect the anchors once, since `alias.resolve` walks the whole document for each alias.
   const anchors = new Set<string | undefined>();
   visit(document, {
     Value(_role, { anchor }) {
@@ -118,7 +118,7 @@ function syntaxMessage({ code, message }: YAMLError, line: string): string {
   return `not valid YAML (${message}). Check the indentation, and quote text that holds ": " or starts with punctuation.`;
 }
 
-/** Found before the document is built, which recurses, and takes quadratic time over what is nested deep. */
+/** Checks the depth before the document is built, since building is recursive and quadratic in the depth. */
 function deepNesting(source: string): Problem | undefined {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(source)) {
@@ -131,7 +131,7 @@ function deepNesting(source: string): Problem | undefined {
 }
 
 export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
-  // Text copied from a web page has no-break spaces, which YAML takes for letters.
+  // Text copied from a web page may have no-break spaces, which YAML does not treat as whitespace.
   const source = text.replace(/[\u00a0\u202f]/g, " ");
   const deep = deepNesting(source);
   if (deep) return { value: undefined, problems: [deep], lineOf: () => deep.line };
@@ -145,7 +145,7 @@ export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
 
   const problems = unquotedPatterns(document, source, lineAt);
   const explained = new Set(problems.map(({ line }) => line));
-  // After one slip the parser misreads the rest, so only its first complaint is worth showing.
+  // After one syntax error the parser misreads the rest, so report only the first.
   const slip = [...document.errors, ...document.warnings]
     .map((error) => ({ error, line: lineAt(error.pos[0]) }))
     .find(({ line }) => !explained.has(line));

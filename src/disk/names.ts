@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 /** Windows keeps these names for devices. */
 const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
-/** A file name for any name. It is valid on every file system, and different names get different ones. */
+/** Returns a file name that is valid on every file system. Different names give different file names. */
 export function fileNameFor(name: string): string {
   const plain = name
     .replace(/[^\w=.-]+|^\.|\.$/g, "_")

@@ -1,4 +1,4 @@
-// Temporary folders that go when the process does, even by a signal.
+// Temporary folders that are removed when the process exits, even on a signal.
 
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -21,7 +21,7 @@ export function removeTemporary(folder: string): void {
   rmSync(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
   folders.delete(folder);
   if (folders.size > 0) return;
-  // While anything listens, Ctrl-C has to wait for a long calculation to end.
+  // With a signal handler installed, Ctrl-C waits for synchronous work to end, so remove the handler early.
   stopListening?.();
   stopListening = undefined;
 }
@@ -31,7 +31,7 @@ function removeAll(): void {
     try {
       removeTemporary(folder);
     } catch {
-      // An error here would end the process with 1, which is the gate's code.
+      // Throwing here would exit with code 1, which means that the gate failed.
     }
   }
 }

@@ -1,4 +1,4 @@
-// Writing a file so that, whatever happens, it is whole: the old one or the new.
+// Atomic writes: after a crash or a full disk, a file has either all of its old content or all of the new.
 
 import { chmodSync, closeSync, lstatSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
@@ -15,7 +15,7 @@ function write(path: string, content: Content): void {
   }
 }
 
-/** A link stays a link, and the mode stays too. */
+/** Writes a file atomically. An existing file keeps its mode, and a symbolic link stays a link. */
 export function replaceFile(name: string, content: Content, cwd = "."): void {
   const file = resolve(cwd, name);
   try {
@@ -27,7 +27,7 @@ export function replaceFile(name: string, content: Content, cwd = "."): void {
       writeFileAtomic.sync(file, "", {
         // The library does not notice a short write, so on a full disk it would put half a file in place.
         tmpfileCreated(draft) {
-          // The draft of a read-only file is read-only too. The library restores the mode afterwards.
+          // The temporary file inherits a read-only mode. The library restores the mode after this write.
           if (found) chmodSync(draft, 0o600);
           write(draft, content);
         },
@@ -35,7 +35,7 @@ export function replaceFile(name: string, content: Content, cwd = "."): void {
         chown: { uid: -1, gid: -1 },
       });
   } catch (error) {
-    // The rest of Node's message names the draft, which the user has never heard of.
+    // Cut the temporary file's name from Node's message, since it would only confuse the user.
     const cause = messageOf(error).replace(/, \w+ '.*\.\d+'.*/s, "");
     const message = `cannot be written (${cause}), and is as it was. Check the path, its permissions and the disk.`;
     throw new PacegateError(message, { file: name });

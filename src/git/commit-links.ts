@@ -1,17 +1,17 @@
-// Where a repository's commits are on the web.
+// Finds the web addresses of a repository's commits.
 
 import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
 import type { Variables } from "../model/workspace.js";
 import type { Git } from "./git.js";
 
-/** Only the host and the path are kept, so no credentials are. */
+/** Builds the links from the host and path alone, so that credentials in the address are dropped. */
 function linksAt(address: string, env: Variables): CommitLinks | undefined {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) return undefined;
   const { origin, hostname, pathname } = new URL(address);
   const home = origin + pathname.replace(/(?:\.git)?\/*$/, "");
   const gitlab = /\bgitlab\b/.test(hostname) || env.CI_SERVER_HOST === hostname;
-  // GitHub and Gitea spell these alike.
+  // GitHub and Gitea use the same paths. GitLab puts `/-` before them.
   const root = gitlab ? `${home}/-` : home;
   return { commit: `${root}/commit/`, range: `${root}/compare/` };
 }
@@ -20,7 +20,7 @@ function addressInCi({ GITHUB_SERVER_URL, GITHUB_REPOSITORY, CI_PROJECT_URL }: V
   return GITHUB_SERVER_URL && GITHUB_REPOSITORY ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}` : CI_PROJECT_URL;
 }
 
-/** An SSH remote is taken to have its pages on the same host, over HTTPS. */
+/** The main remote's address. An SSH remote is assumed to serve its web pages from the same host, over HTTPS. */
 async function addressOfRemote(git: Git): Promise<string> {
   const remote = await git.mainRemote().catch(() => undefined);
   const url = (remote && (await git.ask(["config", "--get", `remote.${remote}.url`]))) ?? "";
@@ -31,7 +31,7 @@ async function addressOfRemote(git: Git): Promise<string> {
   return host ? `https://${host}/${path}` : url;
 }
 
-/** Undefined where the repository has no pages that are known. */
+/** Returns undefined if the repository's web address is not known. */
 export async function commitLinks(git: Git, repoUrl?: string): Promise<CommitLinks | undefined> {
   const links = linksAt(repoUrl ?? (addressInCi(git.env) || (await addressOfRemote(git))), git.env);
   if (links || repoUrl === undefined) return links;

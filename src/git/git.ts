@@ -10,11 +10,11 @@ const USUAL_BRANCHES = ["main", "master", "trunk"];
 
 interface GitOptions {
   input?: string | Uint8Array;
-  /** Added to the workspace's. Undefined removes a variable. */
+  /** Added to the workspace's environment. An undefined value removes a variable. */
   env?: Variables;
   /** In seconds. */
   timeout?: number;
-  /** Ends git, and rejects with the signal's reason. */
+  /** Aborting kills git, and the call rejects with the signal's reason. */
   signal?: AbortSignal;
 }
 
@@ -42,7 +42,7 @@ export class Git implements Workspace {
       const [out, err]: [Buffer[], Buffer[]] = [[], []];
       const giveUp = () => {
         child.kill();
-        // Its helpers may hold the pipes open.
+        // git's child processes may keep the pipes open after it is killed.
         child.stdout.destroy();
         child.stderr.destroy();
         err.push(Buffer.from(`\nno answer in ${timeout} s`));
@@ -66,7 +66,7 @@ export class Git implements Workspace {
         const complaint = lines.filter((line) => line.trim() && !line.startsWith("hint:")).slice(0, 4);
         resolve({ ok: status === 0, stdout: Buffer.concat(out), complaint: withoutSecrets(complaint.join(" ")) });
       });
-      // git may exit without reading its input, and its status then says why.
+      // Ignore a broken pipe: git may exit without reading its input, and its exit status reports the failure.
       child.stdin.on("error", () => {});
       child.stdin.end(input);
     });
@@ -87,7 +87,7 @@ export class Git implements Workspace {
 
   async inRepository(): Promise<boolean> {
     const { ok, complaint } = await this.run(["rev-parse", "--git-dir"]).catch(() => ({ ok: false, complaint: "" }));
-    // git refuses another user's repository, as in many containers. That must not be mistaken for having none.
+    // git refuses a repository that another user owns, which is common in containers. Report that as an error.
     if (/dubious ownership/.test(complaint)) throw new PacegateError(`git refuses this repository: ${complaint}`);
     return ok;
   }
@@ -100,7 +100,7 @@ export class Git implements Workspace {
     return this.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   }
 
-  /** The commits of those refs that exist. */
+  /** Resolves refs to commits, and skips refs that do not exist. */
   async resolveCommits(refs: string[]): Promise<string[]> {
     return (await Promise.all(refs.map((ref) => this.resolveCommit(ref)))).flatMap((commit) => commit ?? []);
   }

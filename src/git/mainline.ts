@@ -12,8 +12,8 @@ async function tipsOf(git: Git, base: string | undefined): Promise<string[]> {
 }
 
 /**
- * Puts commits, given oldest first by date, into the base branch's order, and leaves out those of other branches.
- * Commits that this checkout does not hold keep their places.
+ * Sorts commits, given oldest first by date, into the base branch's order, and omits commits of other branches.
+ * Commits that are missing from this checkout keep their position, and are also returned in `unplaced`.
  */
 export async function alongMainline(
   git: Git,

@@ -1,4 +1,4 @@
-// Which golden file judges a case of a suite, and under which names.
+// Finds the golden file for a case of a suite, and translates between its names and the suite's.
 
 import { resolve } from "node:path";
 import type { Comparison } from "../model/comparison.js";
@@ -10,12 +10,14 @@ export function goldenPathOf({ suite: { golden, cwd = "." }, params }: Case, roo
   return golden === undefined ? undefined : resolve(root, fill(cwd, params), fill(golden, params));
 }
 
-/** Whether each case has a file to itself. A file that all cases share has their parameters in its names. */
+/** Whether each case has its own golden file. In a file shared by all cases, names include the case's parameters. */
 export function hasOwnFile({ suite }: Case): boolean {
   return placeholdersIn([suite.golden ?? "", suite.cwd ?? ""]).length > 0;
 }
 
-/** One case's part of a suite's results, without the case's parameters in its names, as its own file has them. */
+/**
+ * Selects one case's results, and strips the case's parameters from their names to match the case's own golden file.
+ */
 export function resultsOfCase(one: Case, run: Run): Run {
   const suffix = suffixOf(one.params);
   const measurements = run.measurements

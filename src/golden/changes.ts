@@ -18,7 +18,7 @@ function ruleOf({ limit, minChange, side, better, unit }: Measurement): string {
   return [worse === undefined ? "the usual" : percent(worse), `${better} is better`, ...said].join(", ");
 }
 
-/** Every figure and limit in which two versions of a golden file differ. */
+/** Lists the figures and limits that differ between two versions of a golden file. */
 export function goldenChanges(before: Run | undefined, after: Run): GoldenChange[] {
   const [old, kept] = [new IdentityMap<Measurement>(), new IdentityMap<true>()];
   for (const measurement of before?.measurements ?? []) old.set(measurement, measurement);

@@ -44,12 +44,14 @@ function rewrite(text: string, find: Find, entry: Entry, current: Measurement, v
   return bySteps(text, find, entry, figures, current.steps ?? figures.map((_, at) => at + 1));
 }
 
-/** A figure with no name of its own is known by its metric and how its name ends, whatever the log is called. */
+/**
+ * An unnamed figure is named after its log file, so it is matched by its metric and the parameters that end its name.
+ */
 function endingOf({ name, params }: Entry["figure"]): string | undefined {
   return name === undefined ? nameOf((params ?? {}) as Record<string, string>) : undefined;
 }
 
-/** For each entry, the first update that fits it. */
+/** Returns the first matching update for each entry. */
 function updatesFor(entries: Entry[], updates: Update[]): (Update | undefined)[] {
   const [byName, byEnding] = [new IdentityMap<{ update?: Update }>(), new IdentityMap<{ update?: Update }>()];
   const lengths = new Set<number>();

@@ -60,7 +60,9 @@ export async function readGolden(path: string, ofResults: ReadOptions): Promise<
   return goldenFileOf(path, foldRepeats(runs), sources[0]?.format, options);
 }
 
-/** Warns where an update would replace a figure for every step by far fewer, as from a log that reports memory once. */
+/**
+ * Warns if an update would shrink a per-step series to under half its length, as when a log reports memory only once.
+ */
 function lostSteps(held: Measurement[], updates: Update[]): string[] {
   const wanted = byBaselineName(updates);
   return held.flatMap((gold) => {
@@ -71,7 +73,7 @@ function lostSteps(held: Measurement[], updates: Update[]): string[] {
   });
 }
 
-/** What the file becomes if it takes the rows of a comparison that moved. Nothing is written. */
+/** Computes the file's content after accepting a comparison's changed rows. Nothing is written. */
 export function editGolden(golden: GoldenFile, comparison: Comparison, current: Run[], only?: string[]): GoldenEdit {
   const { path: file, run, machine, editor, bytes: before } = golden;
   if (!editor || !before) {
@@ -83,7 +85,7 @@ export function editGolden(golden: GoldenFile, comparison: Comparison, current: 
   return { updates, before, after, warnings: lostSteps(run.measurements, updates) };
 }
 
-/** A file's bytes after a change to its text. */
+/** Applies `change` to a file's text, and returns the result in the file's original encoding. */
 export function edited(file: string, before: Buffer, change: (text: string) => string): Buffer {
   if (before[0] === 0x1f && before[1] === 0x8b)
     throw new PacegateError("a gzipped file cannot be edited. Unpack it.", { file });

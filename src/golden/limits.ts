@@ -16,13 +16,13 @@ import { applySplices, replacing, type Splice } from "./splice.js";
 export interface WrittenLimits {
   file: string;
   created: boolean;
-  /** How many lines have a measured limit now. */
+  /** How many entries were given a limit. */
   limits: number;
-  /** The lines whose noise is not known, which are as they were. */
+  /** The entries that were left unchanged because their noise is not known. */
   unmeasured: Identity[];
 }
 
-/** A limit that is spelled out field by field keeps all but its allowance. */
+/** Sets an entry's limit. If the old limit is an object, only its `worse` field changes. */
 function limitSplice(text: string, entry: Node, limit: number): Splice {
   const own = text.slice(entry.offset, entry.offset + entry.length);
   const old = propertiesOf(own).find(({ children }) => children?.[0]?.value === "limit")?.children?.[1];
@@ -64,7 +64,7 @@ function fileOfLevels(benchmarks: Detectability[], newest: Run): string {
   return newGoldenFile(updates, newest);
 }
 
-/** A file that does not exist is written from the benchmarks' levels. In one that does, only limits change. */
+/** Updates only the limits of an existing file. A missing file is created from the benchmarks' usual values. */
 export function writeLimits(cwd: string, file: string, benchmarks: Detectability[], newest: Run): WrittenLimits {
   const path = resolve(cwd, file);
   const written: WrittenLimits = { file, created: !existsSync(path), limits: 0, unmeasured: [] };

@@ -1,11 +1,11 @@
-// Catches a golden file that is given as the results. That way round, a slowdown would pass as an improvement.
+// Detects swapped arguments: with the golden file given as the results, a slowdown would pass as an improvement.
 
 import { basename } from "node:path";
 import { PacegateError } from "../model/error.js";
 import type { SourceSummary } from "../model/reading.js";
 import type { Run } from "../model/run.js";
 
-/** A test's results have the shape of these golden files, so only the name tells them apart. */
+/** In these formats, results and golden files have the same structure, so only the file name tells them apart. */
 const GOLDEN_NAMES: Record<string, RegExp> = {
   "tensorrt-llm": /base_perf.*\.csv$/i,
   "megatron-golden": /gold/i,
@@ -16,7 +16,7 @@ const hasGoldenName = ({ file, format }: SourceSummary) => GOLDEN_NAMES[format]?
 const isGolden = (source: SourceSummary) =>
   source.golden || source.format === "flagscale-gold" || hasGoldenName(source);
 
-/** Refuses a golden file that comes second, and warns of what may be one. */
+/** Throws if a golden file was given as the results. Returns a warning if that is possible but not certain. */
 export function checkOrder(
   command: string,
   { path, runs, sources: [first] }: { path: string; runs: Run[]; sources: SourceSummary[] },

@@ -12,7 +12,7 @@ import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 
 const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
 
-/** Numbers within names go by their value, so that token=32 stands before token=128. Not by locale, which varies. */
+/** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {
   const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return (
@@ -37,7 +37,7 @@ function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Me
   return `{ ${filled.map(([key, field]) => `"${key}": ${JSON.stringify(field)}`).join(", ")} }`;
 }
 
-/** In the order of their names. */
+/** Formats the updates as lines of the file, sorted by name. */
 function newLines(updates: Update[], file?: string): (Identity & { line: string })[] {
   const counted = byteCounter(file);
   return updates
@@ -73,7 +73,7 @@ export function withFields(text: string, { offset, length }: Node, fields: Recor
   return applySplices(entry, splices);
 }
 
-/** Samples would outrank a new value. The entry's limit stays. */
+/** Removes an entry's samples, which would otherwise take precedence over its new value. */
 function withoutSamples(entry: string): string {
   const properties = propertiesOf(entry);
   const gone = properties.filter(({ children }) => ["samples", "steps", "warmup"].includes(children?.[0]?.value));
@@ -114,7 +114,7 @@ export const editOwn: Editor = (text, updates, { file }) => {
   checkCount(kept.length + unplaced.length, file);
   const added = newLines(unplaced, file);
 
-  // Merged, so that each new line finds its place and the lines that stay keep theirs.
+  // Insert each new line at its sorted position, without reordering the existing lines.
   const lines: string[] = [];
   let next = 0;
   for (const entry of kept) {

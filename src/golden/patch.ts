@@ -7,10 +7,10 @@ import { countLines } from "../formats/input/lines.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 
-/** The search for the shortest patch takes time by the square of its lines. Past so many, the whole file is replaced. */
+/** Diffing takes time quadratic in the number of edits. Beyond this many, the patch replaces the whole file. */
 const MOST_EDITS = 2500;
 
-/** The path from the root of the file's repository, or outside one from `cwd`. */
+/** The file's path relative to its repository's root, or to `cwd` if it is not in a repository. */
 function pathInRepository(cwd: string, file: string): string {
   const real = realpathSync(resolve(cwd, file));
   let root = dirname(real);
@@ -19,7 +19,7 @@ function pathInRepository(cwd: string, file: string): string {
   return slashed(below);
 }
 
-/** As git writes a path that holds more than plain characters. */
+/** Quotes and escapes a path with special characters, as git does. */
 function quotedPath(path: string): string {
   if (/^[\w./+=,@-]+$/.test(path)) return path;
   const octal = (byte: string) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
@@ -28,7 +28,7 @@ function quotedPath(path: string): string {
     .replace(/[^ -~]|["\\]/g, octal)}"`;
 }
 
-/** Every line of a text after a sign, in one piece. */
+/** Prefixes every line of a text with `sign`. The lines stay joined in one string, which saves memory. */
 function signed(sign: string, text: string): { count: number; lines: string[] } {
   const ended = text.endsWith("\n");
   const body = ended ? text.slice(0, -1) : text;
@@ -52,7 +52,7 @@ export function patchOf(path: string, before: Buffer, after: Buffer): Buffer {
     ...hunk.lines,
   ]);
   const head = [`--- ${quotedPath(`a/${path}`)}`, `+++ ${quotedPath(`b/${path}`)}`];
-  // Both sides of the largest golden file are longer than a string can be.
+  // Join buffers, since the two sides of a very large file together exceed the maximum length of a string.
   return Buffer.concat([...head, ...lines].map((line) => Buffer.from(`${line}\n`, "latin1")));
 }
 
@@ -62,7 +62,7 @@ export function defaultPatchPath(cwd: string, [first = "."]: string[]): string {
   return join(found?.isDirectory() ? first : found?.isFile() ? dirname(first) : ".", "perf_patch.patch");
 }
 
-/** Returns false if there is nothing to change. A patch left by an earlier run is then removed, so that nobody applies it. */
+/** Returns false if there is nothing to change, and then deletes any stale patch so that nobody applies it. */
 export function writePatch(
   cwd: string,
   to: string,

@@ -9,6 +9,7 @@ function refusal(excess: string, file?: string): PacegateError {
   return new PacegateError(`${cause}. Keep one golden file for each shard, or choose rows with --only.`, { file });
 }
 
+/** Refuses to write a golden file that would be too large to read back. */
 export function checkBytes(bytes: number, file?: string): void {
   if (bytes > MAX_FILE_BYTES) throw refusal("be larger than 256 MiB", file);
 }
@@ -17,7 +18,7 @@ export function checkCount(measurements: number, file: string): void {
   if (measurements > MAX_MEASUREMENTS) throw refusal(`hold more than ${grouped(MAX_MEASUREMENTS)} measurements`, file);
 }
 
-/** Passes lines on and counts them, so that too many are refused before they fill the memory. */
+/** Returns a function that passes lines through and totals their size, so as to fail before memory runs out. */
 export function byteCounter(file?: string): (line: string) => string {
   let bytes = 0;
   return (line) => {

@@ -36,7 +36,7 @@ export function soleDocument(text: string, file: string): unknown {
   });
 }
 
-/** An object's values by their keys. Of two that share a key, the first. */
+/** An object's values by key. If a key is repeated, the first value wins. */
 function valuesOf({ type, children = [] }: Node): Map<string, Node> {
   const values = new Map<string, Node>();
   for (const property of type === "object" ? children : []) {
@@ -46,10 +46,10 @@ function valuesOf({ type, children = [] }: Node): Map<string, Node> {
   return values;
 }
 
-/** Finds the nodes of a JSON text by their keys. */
+/** Returns a function that finds a node of a JSON text by its path of keys. */
 export function nodeFinder(text: string, file: string): (path: string[]) => Node {
   const root = parseTree(withPlainNumbers(text.replace(/^\ufeff/, " ")), [], { allowTrailingComma: true });
-  // An object may have a key for each entry, so it is searched once and not once for each.
+  // An object may have thousands of keys, so index it once and avoid a linear search for each lookup.
   const indexes = new Map<Node, Map<string, Node>>();
   const valueAt = (object: Node | undefined, key: string) => {
     if (object && !indexes.has(object)) indexes.set(object, valuesOf(object));
@@ -62,7 +62,7 @@ export function nodeFinder(text: string, file: string): (path: string[]) => Node
   };
 }
 
-/** The list at a top-level key, with only the places of its items: a whole tree takes 30 times the text's size. */
+/** Parses only the positions of the items in a top-level list. A full syntax tree takes 30 times the text's size. */
 export function shallowList(text: string, key: string, file: string): Node {
   const children: Node[] = [];
   const starts: number[] = [];
@@ -92,7 +92,7 @@ export function shallowList(text: string, key: string, file: string): Node {
   throw new PacegateError(`${key} cannot be edited in place. Save the file as plain JSON.`, { file });
 }
 
-/** An array or object with these items, laid out as its items are now. */
+/** Replaces the items of an array or object, keeping its current indentation and separators. */
 export function withItems(text: string, container: Node, items: string[]): Splice {
   const [first, second] = container.children ?? [];
   const last = container.children?.at(-1);
@@ -108,7 +108,7 @@ export function withItems(text: string, container: Node, items: string[]): Splic
   return { start: first.offset, end: last.offset + last.length, text: items.join(separator) };
 }
 
-/** Takes items out of an array or object, each with one comma. */
+/** Removes items from an array or object, each together with one comma. */
 export function removing(container: Node, gone: Set<Node>): Splice[] {
   const items = container.children ?? [];
   const lastKept = items.findLastIndex((item) => !gone.has(item));

@@ -9,10 +9,10 @@ import { checkCount } from "./size-limits.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
 import { byBaselineName, type Editor, spell, type Update } from "./update.js";
 
-/** TensorRT-LLM's usual threshold, for an added row whose results bring none. */
+/** TensorRT-LLM's usual threshold. A new row gets it if the results give none. */
 const DEFAULT_THRESHOLD = 0.1;
 
-/** Where each cell of the row at `start` lies, without its padding and quotes. */
+/** The position of each cell in the row that begins at `start`, excluding padding and quotes. */
 function cellSpans(text: string, start: number, separator: string): { start: number; end: number }[] {
   const cell = new RegExp(
     ` *(?:"([^"]*(?:""[^"]*)*)" *|([^${separator}\\r\\n]*))(${separator.replace("|", "\\|")}?)`,
@@ -41,7 +41,7 @@ function newRow(
     threshold: number(notes.threshold ?? String(row.better === "higher" ? -DEFAULT_THRESHOLD : DEFAULT_THRESHOLD)),
     absolute_threshold: number(notes.absolute_threshold ?? "0"),
     metric_type: notes.metric_type ?? row.metric.toUpperCase(),
-    // A row of another device would not be selected next time.
+    // Name the device only if it is the selected one. Otherwise the next check would filter this row out.
     device_subtype: notes.device_subtype === device ? device : "",
   };
   const quote = (cell: string) =>

@@ -4,7 +4,7 @@ import { IdentityMap, matches } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { parseUnit } from "../model/units.js";
 
-/** A row to take into a golden file. */
+/** A row of a comparison that is to be accepted into a golden file. */
 export interface Update {
   row: Row;
   /** What was measured. A removed row has none. */
@@ -17,10 +17,10 @@ interface EditContext {
   machine?: string;
 }
 
-/** Gives a golden file's new text, in which all but the updated figures is as it was. */
+/** Returns a golden file's new text. Everything but the updated figures is left unchanged. */
 export type Editor = (text: string, updates: Update[], context: EditContext) => string;
 
-/** A failed figure is never among them. */
+/** The verdicts whose rows can be accepted. A failed row never can. */
 const ACCEPTED: Verdict[] = ["regressed", "suspect", "improved", "added", "removed"];
 
 const wordsIn = (entry: string) => entry.split(",").map((word) => word.trim());
@@ -36,7 +36,7 @@ function selector(only: string[]): (row: Row) => boolean {
       patterns.some((pattern) => matches(pattern, benchmark) || matches(pattern.toLowerCase(), metric)));
 }
 
-/** A blank, or a time of zero, would pass whatever came after it. */
+/** Whether the row has a usable value. A missing value, or a time of zero, could not gate later results. */
 export function hasFigure({ current, unit }: Row, measurement?: Measurement): boolean {
   return current !== null && (unit !== "s" || current > 0 || measurement?.minChange !== undefined);
 }
@@ -53,14 +53,14 @@ export function updatesOf({ rows }: Comparison, current: Run, only: string[] = [
     .filter((update) => update.row.verdict === "removed" || hasFigure(update.row, update.current));
 }
 
-/** The updates by the name that the golden file knows their rows by. */
+/** Indexes updates by their name in the golden file, which for a renamed benchmark is the old name. */
 export function byBaselineName(updates: Update[]): IdentityMap<Update> {
   const index = new IdentityMap<Update>();
   for (const update of updates) index.set(update.row.formerly ?? update.row, update);
   return index;
 }
 
-/** A figure in a file's unit, without the last digits that converting it disturbs. */
+/** Formats a value in a file's unit, rounded to remove the floating-point error of the conversion. */
 export function spell(value: number, unit: string): string {
   return String(Number((value / parseUnit(unit).scale).toPrecision(12)));
 }

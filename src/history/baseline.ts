@@ -1,4 +1,4 @@
-// Which stored runs are the baseline.
+// Chooses the stored runs that form the baseline, by git ancestry.
 
 import { Ancestry, type AncestryOptions } from "../git/ancestry.js";
 import type { Git } from "../git/git.js";
@@ -13,28 +13,28 @@ import type { Store } from "../stores/store.js";
 import { type Entry, folderOf } from "./keys.js";
 import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
 
-/** Most histories have their window within this many commits, which spares walking a long one. */
+/** How many commits to search first. That usually fills the window, without walking a long history to its root. */
 const NEAR = 1000;
 
 interface BaselineOptions extends AncestryOptions {
   /** How many commits' runs to take. */
   window?: number;
-  /** Only this shard is being checked. */
+  /** Set when only this shard is being checked. */
   shard?: Shard;
 }
 
 interface StoredBaseline {
-  /** One for each commit, oldest first. */
+  /** One merged run per commit, oldest first. */
   runs: StoredRun[];
   base: Base;
   /** What the checked shard measured at the newest commit, if that commit had the same number of shards. */
   shard?: StoredRun;
-  /** The branch's merge base, if the newest of the runs is of an older commit. */
+  /** The merge base, if it has no stored run and the baseline is therefore an older commit. */
   unrecordedBase?: string;
   warnings: string[];
 }
 
-/** Commits that have runs, nearest first, with their distance. */
+/** Commits that have stored runs, nearest first, each with its distance from the merge base. */
 type Candidates = [commit: string, distance: number][];
 
 /** Without a repository there is no ancestry, so the baseline is the one commit that was named. */
@@ -68,7 +68,7 @@ async function nearestCommits(
   if (found.length >= wanted) return found;
   do found = among(await ancestry.commits());
   while (found.length < wanted && (await ancestry.deepen()));
-  // The base branch may have been merged into another, and fast-forwarded to it.
+  // The runs may be on a second parent: the base branch was merged into another branch, then fast-forwarded to it.
   if (found.length === 0) found = among(await ancestry.commits({ firstParent: false }));
   if (!(await ancestry.git.isShallow()) || (found.length > 0 && !ancestry.complaint)) return found;
   const cut = `the checkout is shallow${ancestry.complaint ? ` and could not be deepened (${ancestry.complaint})` : ""}`;
@@ -131,7 +131,7 @@ export async function loadBaseline(
     loaded.runs = more.runs;
     loaded.damaged.push(...more.damaged);
   }
-  // No run is of an ancestor. A few are read anyway, so that a damaged store is not mistaken for a new one.
+  // No ancestor has a run. Read a few runs anyway, so that a damaged store is not mistaken for a new one.
   if (candidates.length === 0) reportDamage(store, await loadRuns(store, [...held.values()].slice(0, 8).flat()));
   warnings.push(...reportDamage(store, loaded));
 

@@ -1,4 +1,4 @@
-// A run as stored bytes, and back. docs/stores.md describes the format.
+// Encodes a run for storage, and decodes and validates it. docs/stores.md describes the format.
 
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -56,13 +56,14 @@ function foldTwins(measurements: Measurement[]): Measurement[] {
   return foldRepeats(measurements.map((one) => ({ measurements: [one] }))).measurements;
 }
 
-/** Results are scrubbed alike before they are stored and before they are checked, so that their names match. */
+/** Masks secrets. Apply it both before storing and before checking results, so that their names still match. */
 export function scrubbed(measurements: Measurement[]): Measurement[] {
   const all = measurements.map(scrubbedOne);
-  // Names that differed only in a secret are now repeats of one.
+  // Names that differed only in a secret are now equal, so merge them as repeats.
   return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : foldTwins(all);
 }
 
+/** Drops the warm-up, and replaces a long list of samples by evenly spaced quantiles. */
 function thinned(measurement: Measurement): Measurement {
   const steady = steadySamples(measurement);
   if (!steady?.length) return { ...measurement, samples: undefined };
@@ -90,7 +91,7 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
       params: params?.[at] ?? undefined,
     }),
   );
-  // A column of a later version is not checked, and so is not used.
+  // Copy only known columns. Those that a later version adds have not been validated.
   for (const field of FIELDS) {
     const column = rest[field];
     if (!column) continue;
@@ -101,7 +102,7 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
   return rows as unknown as Measurement[];
 }
 
-/** Neither the date nor the order of the measurements is part of the id. */
+/** The id is a hash of the results. It does not depend on the date, or on the order of the measurements. */
 export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   const { commit, date, suite, machine, shard } = run;
   const facts = Object.entries(scrubbedTexts(run.environment ?? {})).sort();
@@ -116,7 +117,7 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
 }
 
-/** gzip ends with the unpacked size. Holding the data to it stops a bomb before it fills the memory. */
+/** Limits the output to the size in gzip's trailer, so that a decompression bomb cannot exhaust memory. */
 function unpack(bytes: Uint8Array): Buffer {
   try {
     const size = Buffer.from(bytes.subarray(-4)).readUInt32LE();
@@ -127,7 +128,7 @@ function unpack(bytes: Uint8Array): Buffer {
   }
 }
 
-/** Lists of names that hold each measurement once. Runs share such a list, so it is checked once. */
+/** Name columns that are known to have no duplicates. Runs often share one array, which is then checked only once. */
 const withoutTwins = new WeakSet<unknown[]>();
 
 /** Throws `NewerVersion`, or an error that names the damage. */

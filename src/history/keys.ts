@@ -1,4 +1,4 @@
-// Where a run lies in a store. The key says enough to choose, prune and drop runs without reading them.
+// The keys of stored runs. A key holds enough to choose, prune and drop a run without reading it.
 
 import { PacegateError } from "../model/error.js";
 import type { SuiteOnMachine } from "../model/history.js";
@@ -9,7 +9,7 @@ const DROPPED = ".dropped";
 const KEY = /^runs\/([^/]+)\/([^/]+)\/[0-9a-f]{2}\/([0-9a-f]{40}|[0-9a-f]{64})-([0-9a-z]+)-([0-9a-f]{16})\.json\.gz$/;
 const LONGEST_SEGMENT = 200;
 
-/** A stored run, as a listing knows it. */
+/** What a stored run's key says about it. */
 export interface Entry extends SuiteOnMachine {
   key: string;
   commit: string;
@@ -20,7 +20,7 @@ export interface Entry extends SuiteOnMachine {
   dropped: boolean;
 }
 
-/** Any name as one safe path segment: other bytes, and a dot at either end, become `~` and two hex digits. */
+/** Encodes a name as one path segment. Unsafe bytes, and a leading or trailing dot, become `~` and two hex digits. */
 function segment(name: string): string {
   const hex = (text: string) => Buffer.from(text).toString("hex").replace(/../g, "~$&");
   const encoded = name.normalize().replace(/[^\w.-]|^\.|\.$/gu, hex);
@@ -33,13 +33,13 @@ function nameIn(encoded: string): string {
   return encoded.includes("~") ? encoded.replace(/(~[0-9a-f]{2})+/g, text) : encoded;
 }
 
-/** The narrowest folder that holds every run of a line, or of a suite. */
+/** The folder that holds the runs of a suite on a machine, of a suite on all machines, or of all suites. */
 export function folderOf({ suite, machine }: Partial<SuiteOnMachine>): string {
   if (suite === undefined) return RUNS;
   return `${RUNS}${segment(suite)}/${machine === undefined ? "" : `${segment(machine)}/`}`;
 }
 
-/** Fanning out by commit keeps each of git's trees small, and so each new commit. */
+/** Runs are spread over subfolders by commit hash. That keeps git's trees small, and so each write to a git store. */
 export function keyOf(entry: Omit<Entry, "key" | "dropped">): string {
   const { commit, time, id } = entry;
   return `${folderOf(entry)}${commit.slice(0, 2)}/${commit}-${time.toString(36)}-${id}${RUN}`;
@@ -49,7 +49,7 @@ export function dropMarkerOf({ key }: Pick<Entry, "key">): string {
   return key.slice(0, -RUN.length) + DROPPED;
 }
 
-/** The runs among some keys, in no order. */
+/** Parses the keys of runs, and ignores other keys. */
 export function entriesIn(keys: string[]): Entry[] {
   const markers = new Set(keys.filter((key) => key.endsWith(DROPPED)));
   const entries: Entry[] = [];

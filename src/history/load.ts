@@ -19,7 +19,7 @@ export interface Loaded {
 
 export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key < b.key ? -1 : 1);
 
-/** The runs of a line, or of every line that fits, in no order. */
+/** Lists the runs of a suite and machine, unsorted. An omitted suite or machine matches any. */
 export async function listRuns(store: Store, line: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
   const entries = entriesIn(await store.list(folderOf(line)));
   const wanted = line.machine?.normalize();
@@ -32,14 +32,14 @@ export function withoutDropped(entries: Entry[]): Entry[] {
   return dropped.size === 0 ? entries : entries.filter(({ id }) => !dropped.has(id));
 }
 
-/** Oldest first, each set of results once. A damaged run counts as such only if it has no sound copy. */
+/** Reads runs oldest first, skipping duplicates. A run is reported as damaged only if it has no readable copy. */
 export async function loadRuns(store: Pick<Store, "location" | "get">, entries: Entry[]): Promise<Loaded> {
   const objects = await store.get(entries.map(({ key }) => key));
   const loaded: Loaded = { runs: [], damaged: [] };
   const sound = new Set<string>();
   for (const entry of entries.toSorted(byTime)) {
     const bytes = objects.get(entry.key);
-    // One that is absent was pruned since the listing.
+    // A missing object was pruned after the listing.
     if (!bytes || sound.has(entry.id)) continue;
     try {
       const run = decodeRun(bytes);
@@ -59,7 +59,7 @@ export async function loadRuns(store: Pick<Store, "location" | "get">, entries: 
   return { runs: loaded.runs, damaged: loaded.damaged.filter(({ entry }) => !sound.has(entry.id)) };
 }
 
-/** The warnings that name damaged runs. With no sound run beside them, there is no verdict. */
+/** Returns warnings about the damaged runs. Throws if no run at all is readable. */
 export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreSound = false): string[] {
   const [first] = damaged;
   if (first && runs.length === 0 && !othersAreSound) {
@@ -80,7 +80,7 @@ export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreS
   return more > 0 ? [...named, `passed over ${plural(more, "more damaged run")}.`] : named;
 }
 
-/** One run of a commit's shards and repeats. A figure that failed once and was then measured counts as measured. */
+/** Merges a commit's shards and repeats into one run. A failure is discarded if another run measured that figure. */
 export function mergeCommit(runs: StoredRun[]): StoredRun {
   const newest = runs.at(-1) as StoredRun;
   if (runs.length === 1) return newest;

@@ -1,4 +1,4 @@
-// Whole lines of history, for everything that looks at more than a baseline.
+// Loads whole histories, for the commands that need more than a baseline.
 
 import type { Git } from "../git/git.js";
 import { alongMainline } from "../git/mainline.js";
@@ -21,7 +21,7 @@ import {
 } from "./load.js";
 
 interface SuiteHistory extends SuiteOnMachine {
-  /** One for each commit of the base branch, oldest first. */
+  /** One merged run per commit of the base branch, oldest first. */
   runs: StoredRun[];
 }
 
@@ -32,7 +32,7 @@ export interface History {
   warnings: string[];
 }
 
-/** The runs of the lines that fit. Naming one that is not there is a mistake, not an empty history. */
+/** Like `listRuns`, but throws if the store has runs and none is of the chosen suite and machine. */
 export async function listChosen(store: Store, chosen: Partial<SuiteOnMachine>): Promise<Entry[]> {
   const entries = await listRuns(store, chosen);
   const wanted = Object.entries(chosen).map(([key, name]) => `${key} "${name}"`);

@@ -14,7 +14,7 @@ import { listRuns, loadRuns } from "./load.js";
 
 export interface Recorded {
   added: number;
-  /** Those that the store held already. */
+  /** The number of runs that were already in the store. */
   known: number;
   warnings: string[];
 }
@@ -39,7 +39,7 @@ export async function recordRuns(store: Store, runs: StoredRun[]): Promise<Recor
   for (const line of groupBy(runs.map(encoded), folderOf).values()) {
     const held = await listRuns(store, line[0]);
     const ids = new Set(line.map(({ id }) => id));
-    // The newest run is read too, so as not to write into a store of a later version.
+    // Also read the newest run: that throws if a newer version of pacegate writes to this store.
     const newest = held.reduce((latest, entry) => Math.max(latest, entry.time), 0);
     const probe = held.find(({ time }) => time === newest);
     const loaded = await loadRuns(
@@ -88,7 +88,7 @@ function dateOf(written: string | undefined): string | undefined {
   return time >= 0 ? new Date(time).toISOString() : undefined;
 }
 
-/** Stores one run, or repeats of it, and says what became of them. */
+/** Stores one run, or repeats of it, and returns a summary for the user. */
 export async function recordResults(
   git: Git,
   store: Store,

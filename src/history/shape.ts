@@ -5,13 +5,15 @@ import { PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 import { MAX_NAME_LENGTH } from "../model/size-limits.js";
 
-/** A list for each field, with null where a measurement lacks it: like next to like compresses best. */
+/**
+ * One array per field, with null where a measurement lacks the field. This compresses better than one object per row.
+ */
 export type Columns = Record<string, unknown[]>;
 type Stored = Omit<StoredRun, "measurements"> & { measurements: Columns };
 type Check = (value: unknown) => boolean;
 
 const isText: Check = (value) => typeof value === "string";
-/** With room to spare, since hiding a secret can lengthen a name. */
+/** Allows twice the usual length, since masking a secret can lengthen a name. */
 const isName: Check = (value) => typeof value === "string" && value.length <= 2 * MAX_NAME_LENGTH;
 const isTexts: Check = (value) => isObject(value) && Object.values(value).every(isText);
 const optional = (check: Check) => (value: unknown) => value == null || check(value);
@@ -44,6 +46,7 @@ function isColumns(columns: unknown): boolean {
   return REQUIRED.every((field) => field in columns) && Object.entries(columns).every(fits);
 }
 
+/** Parses and validates a run. A matching checksum is not enough, since any program may have written the file. */
 function parseWhole(text: string): Stored {
   let run: unknown;
   try {
@@ -60,11 +63,11 @@ function parseWhole(text: string): Stored {
   return run as Stored;
 }
 
-/** No string can hold these, since its quotes are escaped. */
+/** These markers cannot occur inside a JSON string, where their quotes would be escaped. */
 const [OPENING, VALUES] = ['"measurements":{', '],"value":['];
 let previous: { before: Buffer; after: Buffer; columns: Columns } | undefined;
 
-/** Most runs differ from the one before only in their values, so the other columns are parsed and checked once. */
+/** Like `parseWhole`, but if only the values differ from the previous run, reuses its other columns. */
 export function parseStored(bytes: Buffer): Stored {
   const opening = bytes.indexOf(OPENING);
   const start = bytes.indexOf(VALUES, opening) + VALUES.length;
@@ -78,7 +81,7 @@ export function parseStored(bytes: Buffer): Stored {
       const sound = value.length === previous.columns.value?.length && value.every(COLUMNS.value as Check);
       if (sound) return { ...run, measurements: { ...previous.columns, value } };
     } catch {
-      // The whole of it says what is wrong.
+      // Fall through to the full parse, which reports the error.
     }
   }
   const run = parseWhole(bytes.toString());

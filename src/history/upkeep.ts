@@ -11,10 +11,10 @@ import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
 import { byTime, listRuns, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
 
-/** Enough to keep few commits on a git branch, and little in memory. */
+/** How many runs to copy at once. Larger batches make fewer commits in a git store, but take more memory. */
 const BATCH = 1000;
 
-/** The runs of a commit, or the one run, that a prefix names. */
+/** Finds runs by a prefix of their commit's hash, or of a run's id. Throws unless exactly one commit or id matches. */
 export async function runsNamed(store: Store, chosen: Partial<SuiteOnMachine>, name: string): Promise<Entry[]> {
   const prefix = name.toLowerCase();
   if (!/^[0-9a-f]{4,}$/.test(prefix)) {
@@ -37,7 +37,10 @@ export function restoreRuns(store: Store, entries: Entry[]): Promise<void> {
   return store.remove(entries.map(dropMarkerOf));
 }
 
-/** Whole commits only, since half of a commit's shards would be worse than none, and never the base branch's newest. */
+/**
+ * Chooses the runs to prune. A commit's runs are pruned together, so that no commit is left with only some of its
+ * shards. The base branch's newest `keep` commits are always kept.
+ */
 export async function runsOlderThan(
   git: Git,
   store: Store,
@@ -56,7 +59,7 @@ export async function runsOlderThan(
   return doomed.flat().sort(byTime);
 }
 
-/** Runs go before their markers, so that an interrupted prune brings no dropped run back. */
+/** Removes runs before their drop markers, so that an interrupted prune cannot restore a dropped run. */
 export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
   return store.remove([
     ...entries.map(({ key }) => key),
@@ -64,7 +67,7 @@ export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
   ]);
 }
 
-/** Byte for byte. A damaged run is named and left behind. */
+/** Copies runs byte for byte. A damaged run is skipped with a warning. */
 export async function copyRuns(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
   const [entries, there] = await Promise.all([listChosen(from, chosen), listRuns(to, chosen)]);
   if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);

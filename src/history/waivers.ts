@@ -1,4 +1,4 @@
-// Waivers in a store: one immutable object each, and the changes that each covers.
+// Stores each waiver as one immutable object, and matches waivers to the changes that they cover.
 
 import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
@@ -23,7 +23,7 @@ async function waiverKeys(store: Store): Promise<string[]> {
   return (await store.list(WAIVERS)).filter((key) => KEY.test(key));
 }
 
-/** The date is no part of the key, so a job that runs twice leaves one waiver. */
+/** The key does not depend on the date, so a job that runs twice stores only one waiver. */
 export async function addWaiver(store: Store, { commit, date, suite, benchmark, ...words }: Waiver): Promise<void> {
   const reason = withoutSecrets(words.reason.trim());
   if (reason === "") throw new PacegateError("a waiver needs a reason. Say why the change is accepted.");
@@ -56,7 +56,7 @@ function decode(key: string, bytes: Uint8Array): StoredWaiver | undefined {
   }
 }
 
-/** Oldest first. One that cannot be read waives nothing, and is named in `warnings`. */
+/** Lists waivers oldest first. An unreadable waiver is skipped, and reported in `warnings`. */
 export async function listWaivers(store: Store, warnings: string[] = []): Promise<StoredWaiver[]> {
   const keys = await waiverKeys(store);
   const waivers: StoredWaiver[] = [];
@@ -68,7 +68,7 @@ export async function listWaivers(store: Store, warnings: string[] = []): Promis
   return waivers.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
 }
 
-/** Byte for byte. Gives the number that were not there yet. */
+/** Copies waivers byte for byte, and returns how many were new to the target. */
 export async function copyWaivers(from: Store, to: Store): Promise<number> {
   const held = new Set(await waiverKeys(to));
   const wanted = (await waiverKeys(from)).filter((key) => !held.has(key));
@@ -76,7 +76,7 @@ export async function copyWaivers(from: Store, to: Store): Promise<number> {
   return wanted.length;
 }
 
-/** Noise may place a step this many runs from its cause. */
+/** With noisy data, a step may be detected this many runs away from the commit that caused it. */
 const MARGIN = 2;
 
 /** The index of the first of `commits` that is `commit` or descends from it, or -1. */
@@ -90,6 +90,7 @@ async function firstHolding(git: Git, commits: string[], commit: string): Promis
   return commits.findIndex((candidate) => descendants.has(candidate));
 }
 
+/** Whether a waiver covers a change. `from`, `to` and `waived` are indexes into the timeline's commits. */
 function covers(change: Change, from: number, to: number, waived: number): boolean {
   const margin = change.exact ? 0 : MARGIN;
   if (waived <= Math.max(0, from - margin) || waived > to + margin) return false;

@@ -4,15 +4,15 @@ import { HttpError, nextPage, type Reply, readReply, shown, textOf } from "./rep
 import { backoff, rateLimitWait, retryAfter, sleep } from "./waiting.js";
 
 export interface ClientOptions {
-  /** Paths are appended to it, and only its origin is sent the token. */
+  /** The address that paths are appended to. The token is sent only to its origin. */
   base: string;
   /** Sent as a bearer token. */
   token?: string;
   headers?: Record<string, string>;
-  /** For each try, body included, in milliseconds. */
+  /** The time limit for each attempt, including its body, in milliseconds. */
   timeout?: number;
   attempts?: number;
-  /** A rate limit that asks for longer is an error. */
+  /** The longest wait before a retry, in milliseconds. A rate limit that asks for more is an error. */
   longestWait?: number;
   maxBytes?: number;
   sleep?(milliseconds: number): Promise<void>;
@@ -22,7 +22,7 @@ export interface Call {
   method?: string;
   headers?: Record<string, string>;
   body?: string | Uint8Array;
-  /** In place of `body`. */
+  /** Sent as JSON, in place of `body`. */
   json?: unknown;
 }
 
@@ -48,11 +48,11 @@ export class HttpClient {
     this.#options = { ...DEFAULTS, ...options, token, base: base.href.replace(/\/+$/, "") };
   }
 
-  /** The reply, whatever its status, once retries are spent. Throws if none comes, or a rate limit does not lift. */
+  /** Retries, then returns the last reply whatever its status. Throws if there is none, or a rate limit persists. */
   async request(target: string | URL, call: Call = {}): Promise<Reply> {
     const url = typeof target === "string" ? new URL(this.#options.base + target) : target;
     for (let attempt = 1; ; attempt++) {
-      // A POST that broke may have taken effect: only its caller can tell.
+      // A failed POST may still have taken effect, so only the caller can decide to repeat it.
       const mayRepeat = call.method !== "POST" && attempt < this.#options.attempts;
       const reply = await this.#follow(url, call).catch((error) => {
         if (!(mayRepeat && error instanceof HttpError && error.transient)) throw error;
@@ -63,7 +63,7 @@ export class HttpClient {
     }
   }
 
-  /** Each page of a list. A reply that is not `ok` is the last. */
+  /** Yields each page of a paginated list. It stops after a reply that is not `ok`. */
   async *pages(target: string | URL): AsyncGenerator<Reply> {
     const seen = new Set<string>();
     let next: string | URL | undefined = target;
@@ -98,13 +98,13 @@ export class HttpClient {
     return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), longestWait);
   }
 
-  /** By hand, to decide at each hop who gets the token. */
+  /** Follows redirects manually, so that the token is never sent to another origin. */
   async #follow(start: URL, call: Call): Promise<Reply> {
     let url = start;
     for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
       const reply = await this.#send(url, call);
       const location = reply.headers.get("location");
-      // Only these two say that a write is to be sent again as it is.
+      // Only 307 and 308 allow a write to be resent with the same method and body.
       const follows =
         (call.method ?? "GET") === "GET" ? REDIRECTS.has(reply.status) : /^30[78]/.test(`${reply.status}`);
       if (!follows || location === null || !URL.canParse(location, url.href)) return reply;
@@ -138,7 +138,7 @@ export class HttpClient {
   }
 }
 
-/** fetch itself says only "fetch failed". */
+/** Returns the underlying cause, since fetch's own message is just "fetch failed". */
 function causeOf(error: unknown): string {
   const cause = error instanceof Error && error.cause ? error.cause : error;
   return messageOf(cause) || (codeOf(cause) ?? "unknown cause");

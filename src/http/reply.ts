@@ -1,7 +1,7 @@
 import { PacegateError } from "../model/error.js";
 
 export interface Reply {
-  /** Where it came from, after redirects. */
+  /** The final address, after redirects. */
   url: URL;
   status: number;
   ok: boolean;
@@ -9,7 +9,9 @@ export interface Reply {
   body: Uint8Array;
 }
 
-/** Its message holds no token. `transient` says that a later try may work, and that a POST may have taken effect. */
+/**
+ * The message never contains a token. `transient` means that a retry may work, and that a POST may have taken effect.
+ */
 export class HttpError extends PacegateError {
   constructor(
     message: string,
@@ -19,7 +21,7 @@ export class HttpError extends PacegateError {
   }
 }
 
-/** Without the query, which may hold a signature. */
+/** Formats an address for messages. It omits the query, which may hold a signature. */
 export function shown(url: URL): string {
   return url.origin + url.pathname;
 }
@@ -41,7 +43,7 @@ export function nextPage(reply: Reply): URL | undefined {
   return target === undefined ? undefined : new URL(target, reply.url);
 }
 
-/** Counts bytes as they arrive, since Content-Length may be absent, or that of the compressed body. */
+/** Enforces `maxBytes` as the body arrives, since Content-Length may be absent or give the compressed size. */
 export async function readReply(url: URL, response: Response, maxBytes: number): Promise<Reply> {
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -1,4 +1,4 @@
-// Reads an untrusted zip in memory, within limits on what comes out of it.
+// Unpacks an untrusted zip in memory, with limits on the size and number of its files.
 
 import { crc32 } from "node:zlib";
 import { fromBufferPromise } from "yauzl";
@@ -6,9 +6,9 @@ import { messageOf, PacegateError } from "../model/error.js";
 import { grouped, quoted } from "../model/words.js";
 
 interface UnzipOptions {
-  /** Of all the wanted files together, once inflated. */
+  /** The limit on the total unpacked size of the wanted files. */
   mostBytes: number;
-  /** Only wanted files count. */
+  /** The limit on the number of wanted files. */
   mostFiles: number;
   wanted?(path: string): boolean;
 }
@@ -25,7 +25,7 @@ export async function unzip(
   const files = new Map<string, Uint8Array>();
   let [size, packed] = [0, 0];
   try {
-    // yauzl's own decoding takes a name for code page 437 unless the zip says otherwise, and many zips do not say.
+    // Decode names as UTF-8 here. yauzl assumes code page 437 unless a flag is set, which many zips omit.
     const zip = await fromBufferPromise(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), {
       decodeStrings: false,
     });

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 
-/** PowerShell and Excel write UTF-16. Without a byte-order mark, it shows as a zero in every other byte. */
+/** Detects UTF-16, which PowerShell and Excel write, by a byte-order mark or by a zero in every other byte. */
 export function utf16Of(head: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   const [a, b, c, d] = head;
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";

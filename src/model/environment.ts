@@ -1,11 +1,11 @@
-/** Debugging switches that distort timing. Runs that differ in one are not compared as equals. */
+/** Debugging switches that distort timing. Runs that differ in one of them are not comparable. */
 export const TIMING_SWITCHES = [
   "PACEGATE_BARRIER",
   "TRTLLM_ENABLE_DUMMY_ALLREDUCE",
   "EXPERT_STATISTIC_ITER_RANGE",
 ] as const;
 
-/** The only keys that a run's environment holds: result files can carry tokens and user names. */
+/** The only keys kept in a run's environment. Others are dropped, since result files can hold tokens and user names. */
 export const ENVIRONMENT_KEYS = [
   "gpu",
   "gpu_count",

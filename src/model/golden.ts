@@ -6,26 +6,28 @@ export const LISTINGS = ["everything", "gated", "some"] as const;
 
 /** A golden file's rule for one figure. */
 export interface Limit {
-  /** The allowance for the worse: 0.1 is 10%. */
+  /** How much worse the figure may get: 0.1 is 10%. */
   worse: number;
-  /** The allowance for the better. Without one, no improvement is flagged. */
+  /** How much better it must get to count as improved. Without this, no improvement is flagged. */
   better?: number;
-  /** Adds to either allowance. In the figure's unit. */
+  /** An absolute tolerance in the figure's unit, added to both `worse` and `better`. */
   absolute?: number;
-  /** What the allowances are a fraction of. "ratio" is pacegate's own "worse". The default is "baseline". */
+  /**
+   * What `worse` and `better` are a fraction of. "ratio" measures change as `worseBy` does. The default is "baseline".
+   */
   scale?: (typeof SCALES)[number];
-  /** Taken over all samples, warm-up included. Without one, the values are compared. */
+  /** The statistic to compare, computed over all samples including warm-up. By default the values are compared. */
   statistic?: (typeof STATISTICS)[number];
-  /** Leading samples to pass over, unless that leaves none. */
+  /** How many leading samples to skip. It is ignored if no sample would be left. */
   skip?: number;
   /** The first and the last step that count. */
   window?: [number, number];
 }
 
-/** What makes a baseline a golden file. */
+/** The settings of a baseline that is a golden file. */
 export interface Golden {
-  /** The verdicts that fail the gate unless the user says. */
+  /** The verdicts that fail the gate, unless the user sets `failOn`. */
   failOn: Verdict[];
-  /** Which figures it should hold, and so which ones count as added: every one, the gated ones, or only its own. */
+  /** Which measured figures count as added if the file lacks them: all, the gated ones, or none ("some"). */
   lists: (typeof LISTINGS)[number];
 }

@@ -1,4 +1,4 @@
-/** Items by key, in the order first met. Those with no key are left out. */
+/** Groups items by key, in order of first appearance. Items whose key is undefined are omitted. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefined): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {

@@ -1,15 +1,17 @@
-/** One parameter as it stands in a name. Quotes keep `a="1 b=2"` apart from `a=1 b=2`. */
+/** Formats one parameter for a benchmark's name. Quotes keep `a="1 b=2"` apart from `a=1 b=2`. */
 export function namePart(param: string, value: string): string {
   return `${param}=${/[\s="]/.test(value) ? JSON.stringify(value) : value}`;
 }
 
-/** Not `params[param]`, which for a parameter called "constructor" gives a function. */
+/** Looks up a parameter. A plain `params[param]` would return a function for one called "constructor". */
 export function paramOf(params: Record<string, string | undefined> | undefined, param: string): string | undefined {
   const value = params?.[param];
   return typeof value === "string" ? value : undefined;
 }
 
-/** `name` comes first and the rest are sorted, so that the order of columns is no part of an identity. */
+/**
+ * Sorts `name` first and the rest alphabetically, so that a benchmark's name does not depend on the order of columns.
+ */
 export function paramOrder(a: string, b: string): number {
   return Number(b === "name") - Number(a === "name") || (a < b ? -1 : a > b ? 1 : 0);
 }
@@ -67,7 +69,7 @@ export class IdentityMap<T> {
   }
 }
 
-/** Finds the items of a list that only grows. It indexes them when it is first asked, which often is never. */
+/** An index over an append-only list. It is built on the first lookup, since many lists are never searched. */
 export class LazyIndex<T> {
   private readonly index = new IdentityMap<T>();
   private indexed = 0;

@@ -1,6 +1,6 @@
 // What pacegate prints and saves: text in pieces, and JSON documents.
 
-/** A whole file, or its pieces in turn. */
+/** A file's content, whole or as a sequence of chunks. */
 export type Content = string | Uint8Array | Iterable<string>;
 
 export function piecesOf(content: Content): Iterable<string | Uint8Array> {
@@ -12,7 +12,7 @@ const ENTRIES_PER_CHUNK = 1000;
 
 export const codePoint = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** JSON that parses to the same value, with no character that a terminal or a CI runner would obey. */
+/** Like `JSON.stringify`, but also escapes characters that a terminal or a CI runner would interpret as commands. */
 export function inertJson(value: unknown): string {
   return JSON.stringify(value).replace(
     /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|#(?=#\w{0,12}\[)/g,

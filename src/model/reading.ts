@@ -1,9 +1,9 @@
-// What goes into reading a file, and what comes out beside the run.
+// The options for reading result files, and the summary of how they were read.
 
 import { messageOf, PacegateError } from "./error.js";
 import type { Direction, Run } from "./run.js";
 
-/** Help for reading, where detection needs it. Each is a flag and a config key of the same name. */
+/** Options that override or supplement format detection. Most are also a flag and a config key of the same name. */
 export interface ReadOptions {
   format?: string;
   /** The columns that identify a row. */
@@ -18,7 +18,7 @@ export interface ReadOptions {
   better?: string | string[];
   /** A table's decimal mark, for numbers such as 1,200. */
   decimal?: "point" | "comma";
-  /** How many samples at the start of each figure to pass over. Training logs have a default; others have none. */
+  /** How many leading samples of each figure to skip. Only training logs skip any by default. */
   warmup?: number;
   /** How many ranks a model's experts are spread over. */
   ranks?: number;
@@ -28,7 +28,7 @@ export interface ReadOptions {
   machine?: string;
   /** Says that a file in a golden format holds results. This one has no flag. */
   side?: "current";
-  /** Shards that were declared may be absent. */
+  /** Allows some of the declared shards to be missing. */
   partial?: boolean;
   /** Facts about the machine that ran the benchmarks. */
   env?: Record<string, string>;
@@ -49,9 +49,12 @@ export type InputOptions = Pick<ReadOptions, "cwd" | "stdin" | "signal">;
 
 /** Reads figures from any log, with a regular expression. */
 export interface ExtractRule {
-  /** Its group `value` is the figure. `name`, `metric`, `unit`, `step` and `failure` say more; the rest are parameters. */
+  /**
+   * The group `value` captures the figure. `name`, `metric`, `unit`, `step` and `failure` are optional, and any other
+   * group is a parameter.
+   */
   regex: string;
-  /** These three stand in for a group of the same name. */
+  /** These three are used if the regex has no group of the same name. */
   name?: string;
   metric?: string;
   unit?: string;
@@ -85,7 +88,7 @@ export interface CustomFigure {
   better?: "lower" | "higher";
   /** Added to the benchmark's name, as in `gemm size=32`. */
   params?: Record<string, string | number | boolean>;
-  /** Shown when they change, and no part of the name. */
+  /** Shown when they change, but not part of the name. */
   notes?: Record<string, string | number | boolean>;
   /** Why this benchmark failed, if it did. */
   failure?: string;
@@ -108,7 +111,7 @@ export type ColumnRole = "key" | "figure" | "note" | "ignored" | "metric" | "uni
 export interface ColumnChoice {
   header: string;
   role: ColumnRole;
-  /** These four are for a figure. The unit is as written. */
+  /** These four are set only for a figure's column. The unit is as the file wrote it. */
   metric?: string;
   unit?: string;
   better?: Direction;
@@ -125,7 +128,7 @@ export interface SourceSummary {
   golden?: true;
 }
 
-/** A run, and how it came to be read that way. */
+/** A run, with a summary of how each of its files was read. */
 export interface ReadResult extends Run {
   sources: SourceSummary[];
   warnings: string[];

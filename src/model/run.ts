@@ -7,37 +7,37 @@ export type { Direction };
 
 /** One figure of one benchmark. */
 export interface Measurement {
-  /** The whole identity, parameters included. */
+  /** The full name, including parameters. */
   benchmark: string;
   /** "time", "ttft.p50", "memory": unique within a benchmark. */
   metric: string;
   unit: string;
   better: Direction;
-  /** The median of the samples after warm-up, else the harness's median, else its headline. */
+  /** The median of the samples after warm-up. Without samples, the harness's median, or else its main figure. */
   value: number | null;
-  /** All of them, warm-up included. */
+  /** All samples, including warm-up. */
   samples?: number[];
-  /** How many samples there were, where `samples` holds only their quantiles: in a stored run. */
+  /** The original number of samples, in a stored run, where `samples` may hold only quantiles. */
   sampleCount?: number;
   /** The step number of each sample. */
   steps?: number[];
-  /** How many leading samples to pass over. */
+  /** How many leading samples to skip. */
   warmup?: number;
-  /** The parts of the identity, for matching and grouping. */
+  /** The parameters that make up the name, for matching and grouping. */
   params?: Record<string, string>;
-  /** Shown when they change, and never identity: a kernel's name. */
+  /** Details such as a kernel's name. They are shown when they change, and not used for matching. */
   notes?: Record<string, string>;
-  /** The harness said that this one went wrong. The value may still be there. */
+  /** The failure that the harness reported. There may still be a value. */
   failure?: string;
-  /** Where the run stopped short of its plan. That fails it only if the baseline got further. */
+  /** Says where the run stopped early. This fails the figure only if the baseline got further. */
   unfinished?: string;
-  /** Why the figure may look better than it is: most steps were skipped, say. It then cannot pass. */
+  /** Why the figure may look better than it is, such as most steps being skipped. Such a figure cannot pass. */
   doubt?: string;
   /** Shown, but not gated unless a rule says so. */
   side?: true;
-  /** The least absolute change that counts, for figures that live near zero. */
+  /** The smallest absolute change that counts, for figures close to zero. */
   minChange?: number;
-  /** A golden file's own rule. Only the baseline's counts. */
+  /** The limit that a golden file sets. It is read only from the baseline. */
   limit?: Limit;
 }
 
@@ -65,7 +65,7 @@ export function isMeasured({ value, failure }: Measurement): boolean {
   return value !== null && !failure;
 }
 
-/** Why these runs, though they have figures, may make a poor baseline. */
+/** Returns why these runs may make a poor baseline (a figure is unfinished or in doubt), or undefined. */
 export function flawOf(runs: Run[]): string | undefined {
   const flawed = runs.flatMap(
     (run) => run.measurements.find((one) => isMeasured(one) && (one.unfinished ?? one.doubt)) ?? [],

@@ -13,7 +13,10 @@ export function parseShard(written: string): Shard {
   throw new PacegateError(`"${written}" is not a shard. Write 2/8 for the second of eight.`);
 }
 
-/** The shards that were declared and did not report. None, if any one way of splitting the run is whole. */
+/**
+ * Returns the declared shards that did not report. If runs differ in their shard count, the most complete split is
+ * used.
+ */
 export function missingShards(runs: { shard?: Shard }[]): Shard[] {
   const shards = runs.flatMap(({ shard }) => shard ?? []);
   const gaps = [...new Set(shards.map(({ count }) => count))].map((count) =>

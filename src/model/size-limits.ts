@@ -1,8 +1,8 @@
-// What pacegate takes on. Anything past these is refused at once.
+// Size limits on input. Anything larger is refused.
 
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
 export const MAX_LOG_BYTES = 8 * 2 ** 30;
-/** How many times its packed size gzip data may grow, once it is past the size of a result file. */
+/** The highest compression ratio allowed for gzip data that unpacks to more than `MAX_FILE_BYTES`. */
 export const MAX_GZIP_RATIO = 500;
 export const MAX_MEASUREMENTS = 1_000_000;
 export const MAX_JSON_DEPTH = 200;

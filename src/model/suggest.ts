@@ -1,6 +1,6 @@
 import editDistance from "damerau-levenshtein";
 
-/** Case and separators are no part of a spelling: `fail-on` is `failOn`. */
+/** Removes case and separators, so that `fail-on` equals `failOn`. */
 export function bare(word: string): string {
   return word.toLowerCase().replace(/[-_\s]/g, "");
 }
@@ -13,7 +13,7 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     if (candidate === word) return candidate;
     const meant = bare(candidate);
-    // One slip in three letters, and four at most: beyond that it is another word.
+    // Allow one edit per three letters, and at most four. Anything further is a different word.
     const allowed = Math.min(4, Math.floor(Math.max(typed.length, meant.length) / 3));
     if (Math.abs(typed.length - meant.length) > allowed) continue;
     const distance = editDistance(typed, meant).steps;

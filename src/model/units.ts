@@ -70,7 +70,7 @@ function reduce(written: string): Unit {
   for (const [pattern, spelt] of SHORTHANDS) text = text.replace(pattern, spelt);
   const [head = "", ...divisors] = text.split("/").map((part) => part.trim());
 
-  // A time over a time is no time: MS/s is megasamples a second.
+  // A time in the divisor makes this a rate, even if the head looks like a time: MS/s is megasamples a second.
   const period = divisors.findIndex((divisor) => secondsIn(divisor) !== undefined);
   if (period >= 0) {
     const [counted, scale] = countedIn(head);
@@ -110,7 +110,7 @@ export function toBase(value: number, { scale }: Unit): number {
   return scale <= 1e-3 ? value / Math.round(1 / scale) : value * scale;
 }
 
-/** Reads "5 us" or "2GiB". The unit is undefined for a bare number; the whole is undefined for anything else. */
+/** Parses "5 us" or "2GiB" into base units. A bare number has no `unit`. Returns undefined for anything else. */
 export function parseAmount(amount: number | string): { value: number; unit?: string } | undefined {
   if (typeof amount === "number") return Number.isFinite(amount) ? { value: amount } : undefined;
   const [, digits, written] = /^(-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) *([\p{L}%].*)?$/iu.exec(amount.trim()) ?? [];

@@ -1,4 +1,4 @@
-// Figures and lists as people read them, for reasons, warnings and reports alike.
+// Formats numbers and lists for messages and reports.
 
 const TIME_STEPS: [number, string][] = [
   [1, "s"],
@@ -31,12 +31,15 @@ export function scaleFor(value: number, unit: string): { scale: number; unit: st
   return { scale: 1, unit };
 }
 
-/** Not `toLocaleString`, which takes longer to load than a small comparison takes to run. */
+/**
+ * Adds thousands separators. It avoids `toLocaleString`, which takes longer to load than a small comparison takes to
+ * run.
+ */
 export function grouped(whole: number): string {
   return String(whole).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-/** Four significant digits, but never fewer than the whole part has. */
+/** Rounds to four significant digits, or to a whole number if that has more. */
 export function formatNumber(value: number): string {
   const size = Math.abs(value);
   return size >= 999.95 && size < 1e15 ? grouped(Math.round(value)) : String(Number(value.toPrecision(4)));
@@ -53,7 +56,7 @@ export function percent(fraction: number): string {
   return `${Number((fraction * 100).toFixed(Math.abs(fraction) < 0.001 ? 2 : 1))}%`;
 }
 
-/** A limit or a slowdown: a percentage, or from twice upwards a ratio. */
+/** Formats a limit or a slowdown as a percentage, or as a ratio from 2x upwards. */
 export function formatWorse(worse: number): string {
   return worse >= 1 ? `${Number((1 + worse).toFixed(2))}x` : percent(worse);
 }
@@ -79,7 +82,7 @@ export function listed(items: readonly string[], most = 5): string {
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }
 
-/** A user's text inside a message, cut to a length that leaves room for the rest. */
+/** Quotes a user's text for a message, truncated to `most` characters. */
 export function quoted(text: string, most = 80): string {
   return `"${text.length > most ? `${text.slice(0, most)}…` : text}"`;
 }

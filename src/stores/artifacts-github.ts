@@ -5,7 +5,7 @@ import { HttpClient } from "../http/client.js";
 import { jsonOf, type Reply } from "../http/reply.js";
 import { PacegateError } from "../model/error.js";
 
-/** No pull request or comment can cause one of these. */
+/** The events whose runs are trusted. A pull request or a comment cannot trigger them. */
 const RECORDING_EVENTS = ["push", "schedule", "workflow_dispatch"];
 export const MOST_BYTES = 2 ** 30;
 
@@ -23,6 +23,7 @@ const ARTIFACTS = z.object({ total_count: z.number(), artifacts: z.array(ARTIFAC
 
 const newestFirst = (ids: number[]) => ids.sort((a, b) => b - a);
 
+/** Finds the artifacts that the recording workflow uploaded from the default branch. No others are trusted. */
 export class RecordedArtifacts {
   private readonly http: HttpClient;
   private about?: Promise<z.infer<typeof REPOSITORY>>;
@@ -44,14 +45,14 @@ export class RecordedArtifacts {
     return this.about;
   }
 
-  /** The ids of the newest that have not expired. */
+  /** Returns the ids of the newest unexpired artifacts. */
   async newest(count: number): Promise<number[]> {
     const runs = await this.recordingRuns();
     if (runs.length === 0) return [];
     const { total_count, artifacts } = await this.get(`/actions/artifacts?name=${this.name}&per_page=100`, ARTIFACTS);
     const found = this.usable(artifacts.filter(({ workflow_run }) => runs.includes(workflow_run?.id ?? 0)));
     if (found.length >= count || total_count <= artifacts.length) return found.slice(0, count);
-    // Anyone can fill that page with artifacts of this name, but nobody can add one to a recording run.
+    // A fork can flood that page with artifacts of the same name, so fall back to listing each recording run's own.
     const byRun: number[] = [];
     for (const run of runs) {
       const own = await this.get(`/actions/runs/${run}/artifacts?name=${this.name}`, ARTIFACTS);
@@ -69,14 +70,16 @@ export class RecordedArtifacts {
     return gone ? undefined : this.accepted(reply).body;
   }
 
-  /** One call an event, since a fork's pull requests can start any number of runs from a branch called main. */
+  /**
+   * Queries each event separately, since a fork's pull requests could flood the list with runs of a branch called main.
+   */
   private async recordingRuns(): Promise<number[]> {
     const { id, default_branch: branch } = await this.repository();
     const paths = ["", `@${branch}`, `@refs/heads/${branch}`].map((ref) => this.workflowPath + ref);
     const lists = RECORDING_EVENTS.map(async (event) => {
       const query = new URLSearchParams({ branch, event, per_page: "100" });
       const reply = await this.http.request(`/actions/workflows/${this.workflow}/runs?${query}`);
-      // The repository answered, so it is the workflow that is not there yet.
+      // The repository exists, so a 404 means that the workflow has not been added yet.
       const runs = reply.status === 404 ? [] : this.read(reply, RUNS).workflow_runs;
       return runs.filter(
         (run) =>

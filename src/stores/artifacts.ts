@@ -1,4 +1,5 @@
-// A store in GitHub's artifacts. Each recording run uploads the whole recent window, so a check reads only a few.
+// A store in GitHub's artifacts. Each recording run uploads all recent runs (a window), so a check downloads only a few
+// artifacts.
 
 import { HttpError } from "../http/reply.js";
 import { unzip } from "../http/zip.js";
@@ -9,15 +10,15 @@ import { MOST_BYTES, RecordedArtifacts } from "./artifacts-github.js";
 import { openFolderStore } from "./folder.js";
 import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
 
-/** Runs that overlap each miss the other's results, so the newest window alone would lose some. */
+/** How many artifacts are merged. Concurrent workflow runs miss each other's results, so the newest is not enough. */
 const WINDOWS_MERGED = 3;
 const COMMITS_KEPT = 200;
 const MOST_FILES = 500_000;
 const KEY = /^(runs|waivers)(\/[\w~-][\w.~-]*)+$/;
-/** A run or its drop marker. */
+/** Matches the key of a run or of its drop marker. */
 const RUN = /^(runs\/[^/]+\/[^/]+\/)[^/]+\/([0-9a-f]+)-([0-9a-z]+)-/;
 
-/** The keys of all but the newest commits of each line. */
+/** Returns the keys that are older than the newest `COMMITS_KEPT` commits of their suite and machine. */
 function beyondWindow(keys: string[]): string[] {
   const runs = keys.flatMap((key) => {
     const [, line, commit = "", time = ""] = RUN.exec(key) ?? [];
@@ -57,7 +58,7 @@ class ArtifactsStore implements Store {
     const outbox = await this.openOutbox();
     const window = await this.window();
     for (const [key, bytes] of objects) if (!window.has(key)) window.set(key, bytes);
-    // An earlier step of the job may have left its own results there.
+    // Include the outbox, where an earlier step of this job may have recorded results.
     const old = beyondWindow([...new Set([...window.keys(), ...(await outbox.list("runs/"))])]);
     for (const key of old) window.delete(key);
     await outbox.put(window);
@@ -73,7 +74,7 @@ class ArtifactsStore implements Store {
     );
   }
 
-  /** What any other workflow uploads would never be read, so recording there must not seem to work. */
+  /** Opens the folder that the workflow uploads. Throws in any other workflow, whose artifacts would never be read. */
   private async openOutbox(): Promise<Store> {
     const path = this.artifacts.workflowPath;
     const refusal = (cause: string) =>

@@ -23,7 +23,7 @@ function keysBelow(root: string, folder: string): string[] {
   });
 }
 
-/** Written aside and then linked, so that it appears whole and replaces nothing. */
+/** Writes a temporary file and hard-links it into place, which is atomic and never overwrites an existing file. */
 function create(path: string, bytes: Uint8Array): void {
   if (existsSync(path)) return;
   mkdirSync(dirname(path), { recursive: true });
@@ -67,7 +67,7 @@ class FolderStore implements Store {
   }
 
   async list(folder: string): Promise<string[]> {
-    // A store that is not there yet is empty, but one on a disk that is not mounted is out of reach.
+    // A missing store folder counts as empty. A missing parent is an error, since a disk may not be mounted.
     this.attempt("reached", () => accessSync(dirname(this.root), constants.F_OK));
     return this.unlessAbsent(() => keysBelow(this.root, folder)) ?? [];
   }

@@ -4,10 +4,10 @@ import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
 import type { Variables } from "../model/workspace.js";
 import { whole } from "./store.js";
 
-/** Another commit came first. */
+/** The Hub refused a commit because another writer committed first. */
 export class LostRace extends Error {}
 
-/** The Hub's calls for one revision of a dataset. Paths are from the dataset's root. */
+/** The Hub's API for one revision of a dataset. Paths are relative to the dataset's root. */
 export class HubDataset {
   readonly #endpoint: string;
   readonly #token?: string;
@@ -50,13 +50,13 @@ export class HubDataset {
     return sha;
   }
 
-  /** Those of the paths that a commit holds. */
+  /** Returns those of the paths that exist at a commit. */
   async existing(paths: string[], commit: string): Promise<Set<string>> {
     const reply = await this.#http.request(this.#api("paths-info", commit), { method: "POST", json: { paths } });
     return new Set(filesIn(this.#checked(reply)).keys());
   }
 
-  /** The Hub's own client does this, since it knows how to send what the dataset's .gitattributes puts in LFS. */
+  /** Uses the Hub's own client, which can upload the files that the dataset's .gitattributes assigns to LFS. */
   async commit(title: string, operations: CommitOperation[], parentCommit: string): Promise<void> {
     const { commit } = await import("@huggingface/hub");
     await commit({
@@ -71,7 +71,7 @@ export class HubDataset {
     });
   }
 
-  /** Gives that client the token, time-outs, retries and errors of every other call. */
+  /** Sends the Hub client's requests through `HttpClient`, for the same token, timeouts, retries and errors. */
   async #fetch(request: Request): Promise<Response> {
     const reply = await this.#http.request(new URL(request.url), {
       method: request.method,
@@ -91,7 +91,7 @@ export class HubDataset {
     if (reply.ok) return reply;
     const code = reply.headers.get("x-error-code");
     if (code === "RevisionNotFound") throw new HttpError(`there is no branch ${this.revision}; create it on the Hub`);
-    // The Hub does not tell a stranger whether a private dataset exists.
+    // The Hub answers the same way for a private dataset as for a missing one.
     if (reply.status === 401 || reply.status === 403 || code === "RepoNotFound") {
       const cause = this.#token ? "the Hub refused HF_TOKEN" : "HF_TOKEN is not set";
       throw new HttpError(
@@ -102,12 +102,12 @@ export class HubDataset {
   }
 }
 
-/** Any other 404 is a wrong dataset, branch or endpoint. */
+/** Whether the file or folder is missing. Any other 404 means a wrong dataset, branch or endpoint. */
 function isAbsent(reply: Reply): boolean {
   return reply.status === 404 && reply.headers.get("x-error-code") === "EntryNotFound";
 }
 
-/** Sizes by path. */
+/** Reads a listing, and returns each file's size by its path. */
 function filesIn(reply: Reply): Map<string, number> {
   const entries = jsonOf(reply);
   if (!Array.isArray(entries)) throw new HttpError(`${shown(reply.url)} sent no list of files; check HF_ENDPOINT`);

@@ -65,7 +65,7 @@ export async function openHubStore(spec: string, { env, progress }: StoreOptions
   };
 }
 
-/** Each try looks before it writes, so a commit whose answer was lost is not made twice. */
+/** Each attempt first checks what exists, so a commit whose reply was lost is not made twice. */
 async function commitWithRetries(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
   let failures = 0;
   for (let attempt = 1; attempt <= MOST_RACES; attempt++) {
@@ -80,7 +80,10 @@ async function commitWithRetries(dataset: HubDataset, verb: string, operations: 
   throw new Error(`other commits came first ${MOST_RACES} times; try again`);
 }
 
-/** The Hub overwrites in silence. Naming the parent makes it refuse if anything has changed since the look. */
+/**
+ * Commits the operations that are still needed. The Hub overwrites files silently, so the commit names its parent, and
+ * is refused if the branch has moved since the check.
+ */
 async function commitWhatIsLeft(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
   const head = await dataset.head();
   const existing = await dataset.existing(

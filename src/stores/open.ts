@@ -3,7 +3,7 @@ import { withoutSecrets } from "../model/secrets.js";
 import { schemeOf } from "../model/store-address.js";
 import type { OpenStore, Store, StoreOptions } from "./store.js";
 
-/** By the scheme of their addresses. Each backend is loaded only when it is named. */
+/** The built-in stores, by address scheme. Each is loaded only when it is used. */
 export const BACKENDS: Record<string, OpenStore> = {
   git: async (address, options) => (await import("./git/store.js")).openGitStore(address, options),
   s3: async (address, options) => (await import("./s3.js")).openS3Store(address, options),

@@ -34,7 +34,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
     async list(folder) {
       const sizes = await listSizes(s3, bucket, root + folder).catch(explained);
       for (const [key, size] of sizes) listedSizes.set(key, size);
-      // Consoles make an empty object for each folder.
+      // Web consoles create an empty object for each folder. Skip those.
       return [...sizes.keys()].filter((key) => !key.endsWith("/")).map((key) => key.slice(root.length));
     },
     async get(keys) {
@@ -67,7 +67,7 @@ async function connect(env: Variables): Promise<Sdk.S3> {
     // As in the SDK's own search, a profile comes before keys.
     ...(profile ? { profile } : keys && { credentials: keys }),
     endpoint,
-    // A bucket in another region redirects, so any region will do as a start.
+    // S3 redirects to the bucket's real region, so any default works.
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1",
     followRegionRedirects: true,
     forcePathStyle: endpoint !== undefined,
@@ -83,7 +83,7 @@ async function listSizes(s3: Sdk.S3, bucket: string, prefix: string): Promise<Ma
   let token: string | undefined;
   do {
     const page = await s3.listObjectsV2({ Bucket: bucket, Prefix: prefix, ContinuationToken: token });
-    // The SDK reads any web page as a list with nothing in it.
+    // The SDK parses any web page as an empty listing, so check for a field that every real listing has.
     if (page.IsTruncated === undefined) throw new Error("the answer is not a list of objects; check AWS_ENDPOINT_URL");
     for (const { Key, Size = 0 } of page.Contents ?? []) if (Key) sizes.set(Key, Size);
     token = page.NextContinuationToken;
@@ -111,7 +111,7 @@ async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput, size = 0):
   }
 }
 
-/** 412 says that the key exists, and 409 that another writer is at it. */
+/** Creates an object unless it exists. Status 412 means that it does, and 409 that another write is in progress. */
 async function create(s3: Sdk.S3, input: Sdk.PutObjectCommandInput): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {

@@ -7,18 +7,18 @@ export type Objects = Map<string, Uint8Array>;
 
 /**
  * Immutable objects under keys. Any number of processes may use one store at once.
- * A store that cannot be reached throws a `PacegateError`: only one that was reached is ever empty.
+ * A store that cannot be reached must throw a `PacegateError`, and never appear to be empty.
  */
 export interface Store {
-  /** Where it is, for messages. It holds no credentials. */
+  /** The store's address, for messages. It holds no credentials. */
   readonly location: string;
   /** Every key below a folder (`runs/a/`), at any depth and in any order. */
   list(folder: string): Promise<string[]>;
-  /** Keys that are not there are left out. One call for many keys, since a store may be costly to read. */
+  /** Omits keys that do not exist. It takes many keys at once, since each request to a store may be slow. */
   get(keys: string[]): Promise<Objects>;
-  /** Each object appears whole or not at all. A key that exists is left as it is. */
+  /** Writes each object atomically. An existing key is never overwritten. */
   put(objects: Objects): Promise<void>;
-  /** A key that is not there is no error. */
+  /** Ignores keys that do not exist. */
   remove(keys: string[]): Promise<void>;
   /** Writes or replaces a page beside the objects, where the store can serve one. */
   publish?(path: string, content: Uint8Array): Promise<void>;
@@ -27,13 +27,13 @@ export interface Store {
 }
 
 export interface StoreOptions extends Workspace {
-  /** The command is about to write, so a folder's parents may be made. */
+  /** Set if the command will write, which lets a folder store create its parent folders. */
   writing?: boolean;
   /** The folder that an `artifacts:` store writes into, for the workflow to upload. */
   outbox?: string;
-  /** For a backend that can give up a slow request. */
+  /** Lets a backend cancel a slow request. */
   signal?: AbortSignal;
-  /** Called as the objects of a slow `get` or `put` are done. */
+  /** Called as a slow `get` or `put` completes objects. */
   progress?(done: number, total: number): void;
 }
 
@@ -44,7 +44,10 @@ export function storeError(location: string, cause: string): PacegateError {
   return new PacegateError(withoutSecrets(`the store ${location} ${cause}`));
 }
 
-/** Behind a proxy that states no length, a cut looks like the end, and the run would be passed over as damaged. */
+/**
+ * Throws if a download is shorter than the listing said. Behind a proxy that sends no Content-Length, a truncated body
+ * looks complete, and the run would be skipped as damaged.
+ */
 export function whole(bytes: Uint8Array = new Uint8Array(), listedSize = 0, key = "an object"): Uint8Array {
   if (bytes.length >= listedSize) return bytes;
   throw new Error(`only ${bytes.length} of the ${listedSize} bytes of ${key} arrived; check any proxy, and try again`);

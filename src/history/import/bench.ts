@@ -10,11 +10,14 @@ export interface Bench {
   extra: string;
 }
 
-/** How the figures of one of the action's `tool`s become what pacegate's reader gives for the same output. */
+/** Converts the stored figures of one of the action's `tool`s into what pacegate would read from that tool's output. */
 export interface Tool {
-  /** `history` holds every run of the entry, since a later name may tell what an earlier one lacks. */
+  /**
+   * Returns the converter. It is given all of the entry's runs, since a later run may have details an earlier one
+   * lacks.
+   */
   start(history: Bench[][]): (benches: Bench[], results: Results) => void;
-  /** Set where the action keeps the mean, and the reader takes the median. */
+  /** Set if the action stores the mean of the samples, whereas pacegate's reader takes their median. */
   keepsMean?: true;
 }
 
@@ -31,15 +34,15 @@ export function groupsOf(benches: Bench[], keyOf: (bench: Bench) => string): Ben
 }
 
 /**
- * The judge pairs rows across a parameter only if a whole run lacks it. So where it is known for some rows alone, it
- * stays in their names, which match exactly, and leaves their parameters.
+ * Removes a parameter that only some measurements have. It stays in their names, which are then matched exactly.
+ * The judge can ignore a parameter while matching only if a whole run lacks it.
  */
 export function dropIfPartial(param: string, { measurements }: Results): void {
   if (measurements.every(({ params }) => params?.[param] !== undefined)) return;
   for (const { params } of measurements) delete params?.[param];
 }
 
-/** Leaves out benchmarks that share a name only because the action dropped the `part` that tells them apart. */
+/** Omits, with a warning, benchmarks that share a name because the action did not store the `part` that differs. */
 export function withoutTwins(groups: Bench[][], part: string, results: Results): Bench[] {
   for (const [first, twin] of groups) {
     if (!first || !twin) continue;

@@ -13,13 +13,13 @@ interface ImportedEntry extends SuiteOnMachine {
 export interface Imported {
   entries: ImportedEntry[];
   added: number;
-  /** Those that the store held already. */
+  /** The number of runs that were already in the store. */
   known: number;
   skipped: Skipped;
   warnings: string[];
 }
 
-/** One sentence, or none if nothing was skipped. */
+/** Returns one sentence about what was skipped, or an empty list. */
 export function describeSkipped({ pullRequests, unusable, figures }: Skipped): string[] {
   const parts = [
     pullRequests > 0 && plural(pullRequests, "pull-request run"),
@@ -29,7 +29,9 @@ export function describeSkipped({ pullRequests, unusable, figures }: Skipped): s
   return parts.length > 0 ? [`Skipped ${parts.join(", ")}.`] : [];
 }
 
-/** A single entry goes to the given suite. Of several, each becomes a suite of its name. */
+/**
+ * Imports a single entry into the `given` suite. If there are several entries, each becomes a suite of the same name.
+ */
 export async function importHistory(
   store: Store,
   history: ActionHistory,

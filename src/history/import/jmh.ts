@@ -5,20 +5,21 @@ import type { Results } from "../../formats/results.js";
 import { parseUnit } from "../../model/units.js";
 import { type Bench, dropIfPartial, extraField, groupsOf, type Tool, withoutTwins } from "./bench.js";
 
-/** In the order in which JMH reports them. */
+/** JMH's modes that measure time, in the order that it reports them. */
 const TIMED_MODES = ["avgt", "sample", "ss"];
 
 function isRate({ unit }: Bench): boolean {
   return parseUnit(unit).better === "higher";
 }
 
+/** Parses a stored JMH name, which has the form `benchmark ( {"param":"value"} )`. */
 function identityOf(name: string): { benchmark: string; params?: unknown } {
   const at = name.indexOf(" ( {");
   try {
     if (at > 0)
       return { benchmark: name.slice(0, at), params: JSON.parse(name.slice(at + " ( ".length, -" )".length)) };
   } catch {
-    // It is a name like any other, then.
+    // The suffix is not JSON, so it is part of the name.
   }
   return { benchmark: name };
 }
@@ -28,6 +29,7 @@ function entryOf(bench: Bench, mode: string | undefined): unknown {
   return { ...identityOf(bench.name), mode, threads: extraField(bench, "threads: "), primaryMetric };
 }
 
+/** The action does not store JMH's mode, so it is inferred from the unit and the order of the figures. */
 function read(benches: Bench[], results: Results): void {
   const timed = groupsOf(
     benches.filter((bench) => !isRate(bench)),

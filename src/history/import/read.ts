@@ -38,14 +38,14 @@ export interface Skipped {
 }
 
 export interface ActionHistory {
-  /** By the action's `name` input. Runs are in the file's order. */
+  /** The runs in the file's order, keyed by the action's `name` input. */
   entries: Map<string, ImportedRun[]>;
   skipped: Skipped;
   warnings: string[];
 }
 
 interface ActionHistoryOptions {
-  /** The one entry to read. */
+  /** Read only this entry. */
   entry?: string;
 }
 
@@ -72,7 +72,7 @@ function benchesOf(stored: JsonObject, skipped: Skipped): Bench[] {
 }
 
 function dateOf({ date, commit }: JsonObject): string | undefined {
-  // The action writes milliseconds, but scripts that mend its file may write seconds.
+  // The action writes milliseconds, but scripts that edit its file may write seconds.
   const written = asNumber(date);
   const time = new Date(
     (written && written < 1e11 ? written * 1000 : written) ?? asText(asObject(commit).timestamp) ?? Number.NaN,
@@ -112,7 +112,7 @@ function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Se
   });
 }
 
-/** `file` is what messages call the text. */
+/** `file` is used only in messages. */
 export function parseActionHistory(text: string, file: string, { entry }: ActionHistoryOptions = {}): ActionHistory {
   const stored = entriesIn(text, file);
   const names = Object.keys(stored);

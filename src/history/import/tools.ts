@@ -1,4 +1,5 @@
-// Each of the action's tools. Where a reader does more than add a name and a figure, it is handed its own format again.
+// Converts the figures of each of github-action-benchmark's tools. Where pacegate's reader for a tool does more than
+// copy names and values, the tool's output is reconstructed and passed to that reader.
 
 import { asNumber } from "../../formats/input/json.js";
 import { benchmarkDotNet } from "../../formats/readers/microbenchmarks/benchmarkdotnet.js";
@@ -46,7 +47,7 @@ const pytest: Read = (benches, results) => {
 function googleRow(bench: Bench): Row {
   const unit = bench.unit.replace(/\/iter$/, "");
   const [cpu, cpuUnit = unit] = extraField(bench, "cpu: ")?.split(" ") ?? [];
-  // The action may rewrite the time into the unit of the run before, and leaves `extra` as it was.
+  // The action may convert the time to the previous run's unit without converting the CPU time in `extra`.
   const cpuTime = asNumber(cpu);
   const figures = new Map([
     ["real_time", bench.value],

@@ -5,7 +5,7 @@ import type { Measurement } from "../run.js";
 /** How many of the newest commits are replayed. */
 export const DEFAULT_LAST = 200;
 
-/** A benchmark that cannot show this slowdown is too noisy to rely on. */
+/** A benchmark that cannot detect a slowdown of this size is too noisy to rely on. */
 export const NOTABLE_SLOWDOWN = 0.15;
 
 /** What followed an alarm: a lasting step, no step (a false alarm), or too few runs to know yet. */
@@ -25,7 +25,10 @@ export interface Alarm {
   benchmarks: (Identity & { change: number | null; stepped: boolean })[];
 }
 
-/** How small a slowdown a gated benchmark can show today. `noise`, `detectable` and `limit` need learned noise. */
+/**
+ * How small a slowdown a gated benchmark can detect. `noise`, `detectable` and `limit` are set only if noise was
+ * learned.
+ */
 export interface Detectability extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
   /** Its usual value. */
   level: number;

@@ -44,7 +44,8 @@ export interface ExpertLoad {
   /** The average of the layers that are not idle. */
   overall: Spread;
   /**
-   * Only those above the mean. `ratio` is load over mean load: of all layers for a rank, of its layer for an expert.
+   * The ranks and experts whose load is above the mean. `ratio` is load over mean load. For a rank the mean is over all
+   * layers, and for an expert over its own layer.
    */
   hottestRanks: { rank: number; ratio: number }[];
   hottestExperts: { layer: number; expert: number; ratio: number }[];

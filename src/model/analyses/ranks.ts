@@ -28,7 +28,7 @@ export interface KindTimes extends CommunicationTimes {
   count: number;
 }
 
-/** `time` is the slowest rank's; the others are means over the ranks. */
+/** The times of one step. `time` is that of the slowest rank, and the others are means over the ranks. */
 export interface StepTimes extends CommunicationTimes {
   step: number;
   time: number;

@@ -5,7 +5,7 @@ export type Gap = "missing" | "failed" | "in another unit";
 
 /** One benchmark's metric across several files. */
 export interface SideBySideRow extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
-  /** One for each file. */
+  /** One value per file. */
   figures: (number | Gap)[];
 }
 

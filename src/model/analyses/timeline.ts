@@ -4,11 +4,11 @@ import type { Measurement } from "../run.js";
 /** One benchmark's metric over a timeline's commits. */
 export interface Track
   extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params" | "side" | "minChange"> {
-  /** One for each commit; null where it has no figure. */
+  /** One value per commit, or null if the commit has none. */
   values: (number | null)[];
 }
 
-/** One line of history, oldest commit first. */
+/** The history of one suite on one machine, oldest commit first. */
 export interface Timeline extends SuiteOnMachine {
   commits: { commit: string; date: string }[];
   tracks: Track[];
@@ -34,11 +34,11 @@ export interface Step {
   change: number | null;
   before: number;
   now: number;
-  /** The runs on both sides are so near their levels that its place is not in doubt. */
+  /** The values on both sides are so close to their levels that the step's position is certain. */
   exact?: boolean;
 }
 
-/** A step or a drift, placed in a line of history and judged. */
+/** A step or a drift in the history of a suite on a machine, with its verdict. */
 export interface Change
   extends SuiteOnMachine,
     Pick<Track, "benchmark" | "metric" | "unit">,
@@ -53,13 +53,13 @@ export interface Change
   waived?: Waiver;
 }
 
-/** Someone's word that what a commit did to performance is accepted. */
+/** A record that someone accepted a commit's effect on performance. */
 export interface Waiver {
   commit: string;
   reason: string;
   by?: string;
   date: string;
-  /** Patterns. Without them, it covers every suite and benchmark. */
+  /** Patterns that limit what the waiver covers. By default it covers every suite and benchmark. */
   suite?: string;
   benchmark?: string;
 }
@@ -75,7 +75,7 @@ export interface HistoryReport {
   timelines: (Timeline & { changes: Change[] })[];
   /** The commits of all the timelines, oldest first. */
   commits: string[];
-  /** One for each commit of each timeline, in which its shards and repeats are merged. */
+  /** One run per commit of each timeline, with its shards and repeats merged. */
   runs: StoredRun[];
   /** Every stored run, dropped and damaged ones included. */
   stored: RunSummary[];

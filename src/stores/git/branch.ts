@@ -1,4 +1,4 @@
-// A branch of a remote repository, of which only the last commit's trees and the wanted files are fetched.
+// Reads and writes a remote branch. It fetches only the last commit's trees, and the files that are asked for.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeTemporary } from "../../disk/temporary.js";
@@ -55,7 +55,7 @@ export class Branch {
   /** The content of blobs, by id. */
   async read(ids: string[]): Promise<Map<string, Uint8Array>> {
     const input = `${[...new Set(ids)].join("\n")}\n`;
-    // Without negotiation: the server would take it that whoever has the commit has its files.
+    // Turn off negotiation, or the server would assume that a client with the commit already has its blobs.
     const result = await this.download(["--stdin", REMOTE], input, ["-c", "fetch.negotiationAlgorithm=noop"]);
     if (!result.ok) throw this.unreadable(result);
     const output = await this.local(["cat-file", "--batch", "--buffer"], input);
@@ -72,11 +72,11 @@ export class Branch {
     return blobs;
   }
 
-  /** Adds one commit to `base`. Returns the new state, or git's complaint where another try may succeed. */
+  /** Pushes one commit on top of `base`. Returns the new snapshot, or git's error message if a retry may succeed. */
   async push(base: Snapshot, changes: Changes, subject: string): Promise<Snapshot | string> {
     await this.local(["fast-import", "--quiet", "--force"], commitStream(base, changes, subject));
     const ref = `refs/heads/${this.remote.branch}`;
-    // The lease keeps a stale writer from bringing back commits that someone removed. A thin pack would need old blobs.
+    // --force-with-lease stops a stale writer from restoring removed commits. --no-thin avoids needing old blobs.
     const flags = [
       "--porcelain",
       "--no-thin",
@@ -143,7 +143,7 @@ export class Branch {
   }
 }
 
-/** Why no other try would succeed, and what to do. */
+/** Returns an error message if a push failed for a reason that a retry cannot fix. */
 function refusalOf(reason: string): string | undefined {
   if (reason.includes("currently checked out"))
     return "is on a branch that is checked out. Switch to another branch, or keep the store on its own.";

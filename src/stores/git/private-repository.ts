@@ -1,4 +1,4 @@
-// A temporary bare repository that does the store's work, so that the user's own is never touched.
+// A temporary bare repository for the store's fetches and pushes, so that the user's repository is not modified.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,7 +11,7 @@ import { isLocal, type Remote, readSettings, type Setting, splitPassword } from 
 
 export const REMOTE = "pacegate-store";
 
-/** Variables that lead back to the user's repository, as in a hook. */
+/** The GIT_* variables that would point git at the user's repository. Hooks run with some of them set. */
 const INHERITED =
   `WORK_TREE INDEX_FILE COMMON_DIR OBJECT_DIRECTORY ALTERNATE_OBJECT_DIRECTORIES QUARANTINE_PATH NAMESPACE
   SHALLOW_FILE GRAFT_FILE PREFIX CONFIG CONFIG_PARAMETERS CONFIG_COUNT`.split(/\s+/);
@@ -25,7 +25,7 @@ export async function privateRepository(remote: Remote, inherited: Variables): P
     GIT_DIR: folder,
     GIT_NO_LAZY_FETCH: "1",
   };
-  // git still reads the global settings, and a server refuses a header that comes twice.
+  // Do not repeat the global settings, which git reads anyway: a server refuses a duplicated header.
   const global = new Set((await readSettings(new Git(remote.cwd, env))).map(String));
   const login = splitPassword(remote.url);
   const settings: Setting[] = [
@@ -50,7 +50,7 @@ export async function privateRepository(remote: Remote, inherited: Variables): P
   return { git: new Git(remote.cwd, { ...env, ...login.env, ...asVariables(settings) }), folder };
 }
 
-/** A global value counts again where it is set anew after another value of its key. */
+/** Whether an earlier, non-global setting has the same key. A global value must then be repeated to take effect. */
 function followsOverride(settings: Setting[], index: number, global: Set<string>): boolean {
   return settings
     .slice(0, index)
@@ -77,7 +77,7 @@ function asVariables(settings: Setting[]): Record<string, string> {
   return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(settings.length) };
 }
 
-/** Written by hand: `git init` costs a process, and copies the user's templates. */
+/** Writes the repository's files directly, since `git init` costs a process and copies the user's templates. */
 function createFolder({ location, objectFormat }: Remote): string {
   try {
     const folder = temporaryFolder("pacegate-git-");

@@ -13,7 +13,7 @@ export interface Remote {
   branch: string;
   url: string;
   pushUrl?: string;
-  /** Where relative paths in the URL and the settings start. */
+  /** The folder that relative paths in the URL and the settings are resolved against. */
   cwd: string;
   /** The branch is in the user's own repository, which has no remote. */
   own: boolean;
@@ -73,12 +73,12 @@ export async function readSettings(git: Git): Promise<Setting[]> {
   });
 }
 
-/** A path or a file URL, as opposed to `scheme://host/path` and `host:path`. */
+/** Whether this is a path or a file URL, as opposed to `scheme://host/path` and `host:path`. */
 export function isLocal(url: string): boolean {
   return /^(?:file:\/\/|[a-z]:[\\/])/i.test(url) || !/^[^/]+:/.test(url);
 }
 
-/** git hands a URL to its helper as an argument, which any user can read. So a password goes by the environment. */
+/** Moves a URL's password into the environment. git passes URLs to its helpers as arguments, which any user can see. */
 export function splitPassword(url: string): { url: string; settings: Setting[]; env: Record<string, string> } {
   const [, scheme, user = "", password = "", host, path = ""] =
     /^(https?:\/\/)([^/:@]*):([^/]*)@([^/]+)(.*)$/.exec(url) ?? [];

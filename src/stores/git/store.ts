@@ -7,11 +7,11 @@ import { Branch, type Changes, type Snapshot } from "./branch.js";
 
 const ROOT = "pacegate/";
 const PUSH_TRIES = 100;
-/** Failed pushes in a row that no other writer's commit explains. */
+/** Give up after this many failed pushes in a row during which the branch did not move. */
 const STALLS = 4;
 const LONGEST_WAIT_MS = 20_000;
 
-/** Reads see the branch as of the first read or the latest write. Every write fetches it anew. */
+/** Reads use a snapshot of the branch, taken at the first read or the latest write. Every write fetches it again. */
 export async function openGitStore(spec: string, options: StoreOptions): Promise<Store> {
   const branch = await Branch.open(spec, options);
   return new GitStore(branch.remote.location, branch, options);
@@ -86,7 +86,9 @@ class GitStore implements Store {
     return this.known.files;
   }
 
-  /** Plans again on the new tip after each lost push, so nothing is ever merged. */
+  /**
+   * Commits the changes that `plan` returns. After a rejected push it fetches and calls `plan` again, and never merges.
+   */
   private write(subject: string, plan: (base: Snapshot) => Changes): Promise<void> {
     return this.inTurn(async () => {
       let failure = "";
@@ -105,14 +107,14 @@ class GitStore implements Store {
           return;
         }
         failure = pushed;
-        // In units of one try, which is how long two writers can collide on this network and machine.
+        // Scale the backoff by the duration of one attempt, since that is the period in which two writers can collide.
         await sleep(Math.random() * Math.min(LONGEST_WAIT_MS, (performance.now() - started) * 2 ** tries));
       }
       throw storeError(this.location, `could not be written (${failure}). Check the remote, and try again.`);
     });
   }
 
-  /** git would replace a folder by a file, or a file by a folder, without a word. */
+  /** Refuses unsafe paths, and paths for which git would silently replace a folder by a file, or the reverse. */
   private checkPaths({ files }: Snapshot, changes: Changes): void {
     const folders = new Set<string>();
     for (const path of files.keys()) for (const folder of foldersOf(path)) folders.add(folder);
@@ -133,7 +135,7 @@ class GitStore implements Store {
     }
   }
 
-  /** One operation at a time, since they share the private repository's refs. */
+  /** Runs operations one at a time, since they share the private repository's refs. */
   private inTurn<T>(operation: () => Promise<T>): Promise<T> {
     const result = this.queue.then(operation);
     this.queue = result.catch(() => {});
