@@ -28,8 +28,8 @@ function runsOnCommand({ when, tags = [] }: Suite): boolean {
 
 /** Returns the suites in the config's order. Throws a `Refusal` if none is left. */
 export function chooseSuites(all: Record<string, Suite>, expected: string[], choice: Choice): string[] {
-  const stray = choice.machines.find((pattern) => !Object.values(all).some((suite) => isOn(pattern, suite)));
-  if (stray) throw new Refusal(`No suite has the machine ${markdownCode(stray)}.`);
+  const unmatched = choice.machines.find((pattern) => !Object.values(all).some((suite) => isOn(pattern, suite)));
+  if (unmatched) throw new Refusal(`No suite has the machine ${markdownCode(unmatched)}.`);
   const asked = named(all, choice.suites, choice.tags);
   const only = named(all, [], choice.onlyTags);
   const extra = named(all, choice.extraSuites, choice.extraTags);

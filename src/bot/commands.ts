@@ -66,14 +66,15 @@ function isFull(verdicts: Map<string, SuiteState>, expected: string[]): boolean 
   return verdicts.size > 0 && expected.every((suite) => verdicts.has(suite));
 }
 
-const OURS = /\/pacegate[^/]*\.ya?ml$/;
+const PACEGATE_WORKFLOW = /\/pacegate[^/]*\.ya?ml$/;
 
 /**
  * Whether this is an unfinished pacegate run for the same pull request. A run that a comment started has the default
  * branch's commit, so it can be recognised only by its `run-name`.
  */
 function isEarlier(run: WorkflowRun, { runId, workflowPath, pull, head }: Request): boolean {
-  if (run.completed || run.id === runId || !(run.path === workflowPath || OURS.test(run.path))) return false;
+  if (run.completed || run.id === runId || !(run.path === workflowPath || PACEGATE_WORKFLOW.test(run.path)))
+    return false;
   if (run.event === "pull_request") return run.head === head;
   return run.event === "issue_comment" && run.id < runId && run.title === `pacegate command for #${pull.number}`;
 }
@@ -131,7 +132,7 @@ export async function run(request: Request, options: RunOptions): Promise<Answer
 }
 
 /** How many earlier commits are searched for a verdict. Each costs a call to GitHub. */
-const MOST_COMMITS = 50;
+const MAX_COMMITS = 50;
 
 export async function skipOrWaive(request: Request, kind: "skip" | "waive", reason: string): Promise<Answer> {
   const override: Override = { kind, by: request.by, reason };
@@ -150,7 +151,7 @@ export async function skipOrWaive(request: Request, kind: "skip" | "waive", reas
 
 async function lastFullVerdict(request: Request, expected: string[]): Promise<[string, Map<string, SuiteState>]> {
   const earlier = (await request.github.commitsOf(request.pull.number)).filter((commit) => commit !== request.head);
-  for (const commit of earlier.slice(-MOST_COMMITS).reverse()) {
+  for (const commit of earlier.slice(-MAX_COMMITS).reverse()) {
     const state = await request.checkRun(commit).read();
     const verdicts = verdictsOf(state);
     if (state && isFull(verdicts, [...expected, ...state.expected])) return [commit, verdicts];

@@ -19,8 +19,8 @@ function endOf(line: string): RegExp | undefined {
 }
 
 /** The lines of a comment that are outside code blocks, quotes and HTML comments. */
-function spokenLines(body: string): string[] {
-  const spoken: string[] = [];
+function unquotedLines(body: string): string[] {
+  const unquoted: string[] = [];
   let end: RegExp | undefined;
   let inQuote = false;
   for (const line of body.split(/\r\n?|\n/)) {
@@ -30,11 +30,11 @@ function spokenLines(body: string): string[] {
       if (end.test(line)) end = undefined;
       continue;
     }
-    spoken.push(line);
+    unquoted.push(line);
     end = endOf(line);
     inQuote = /^ {0,3}>/.test(line);
   }
-  return spoken;
+  return unquoted;
 }
 
 function after(word: string, line: string): string | undefined {
@@ -44,7 +44,7 @@ function after(word: string, line: string): string | undefined {
 
 /** Each command of a comment, without its prefix: `run --suite a`. */
 export function findCommands(body: string, prefix: string): string[] {
-  return spokenLines(body).flatMap((line) => {
+  return unquotedLines(body).flatMap((line) => {
     const [plain, aliased] = [after(prefix, line), after(RUN_ALIAS, line)];
     if (aliased === undefined) return plain ?? [];
     // The alias implies `run`. But if the prefix is configured to be the alias, any command may follow it.

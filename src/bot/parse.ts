@@ -15,7 +15,7 @@ export type Command = { commit?: string } & (
   | { verb: "kill" | "reuse-pipeline" | "help" }
 );
 
-const MOST_CHARACTERS = 1000;
+const MAX_CHARACTERS = 1000;
 const COMMIT = /^[\da-f]{7,64}$/i;
 /**
  * Quotes count only around a whole word, so an apostrophe is plain text. Curly quotes count too, as phones type them.
@@ -72,7 +72,7 @@ function reasonFrom(verb: string, words: string[]): string {
 
 /** Parses a command without its prefix. Throws a `Refusal` if it is not valid. */
 export function parseCommand(line: string): Command {
-  if (line.length > MOST_CHARACTERS) throw new Refusal(`A command has at most ${MOST_CHARACTERS} characters.`);
+  if (line.length > MAX_CHARACTERS) throw new Refusal(`A command has at most ${MAX_CHARACTERS} characters.`);
   const [verb = "help", ...words] = wordsOf(line);
   if (verb === "help" || verb === "--help" || words[0] === "--help") return { verb: "help" };
   const commit = takeCommit(words);

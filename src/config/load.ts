@@ -11,10 +11,10 @@ const NAMES = ["pacegate.yml", "pacegate.yaml"];
 /** The nearest config, from this folder up to the repository's root. */
 function findConfig(start: string): string | undefined {
   for (let folder = start; ; folder = dirname(folder)) {
-    const [file, twin] = NAMES.map((name) => join(folder, name))
+    const [file, other] = NAMES.map((name) => join(folder, name))
       .filter(existsSync)
       .map((path) => relative(start, path));
-    if (twin !== undefined) throw new PacegateError(`${twin} is a second config. Merge the two into one.`, { file });
+    if (other !== undefined) throw new PacegateError(`${other} is a second config. Merge the two into one.`, { file });
     if (file !== undefined) return file;
     if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return undefined;
   }

@@ -24,16 +24,16 @@ export interface Config {
   ci?: CiSettings;
 }
 
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
 /** Builds an error with one line per problem, in file order. Line breaks in the user's text become spaces. */
 function refusal(file: string, problems: Problem[]): PacegateError {
   const [first, ...rest] = problems
     .toSorted((a, b) => a.line - b.line)
-    .slice(0, MOST_PROBLEMS)
+    .slice(0, MAX_PROBLEMS)
     .map(({ line, message }) => ({ line, message: message.replace(/\p{Cc}+/gu, " ") }));
   const lines = [first?.message, ...rest.map(({ line, message }) => located(message, { file, line }))];
-  if (problems.length > MOST_PROBLEMS) lines.push(`and ${plural(problems.length - MOST_PROBLEMS, "more problem")}`);
+  if (problems.length > MAX_PROBLEMS) lines.push(`and ${plural(problems.length - MAX_PROBLEMS, "more problem")}`);
   return new PacegateError(lines.join("\n"), { file, line: first?.line });
 }
 

@@ -77,8 +77,9 @@ function limitFaults({ warn, fail }: Pick<Rule, "warn" | "fail">): Fault[] {
 
 function amountFaults(rule: Rule): Fault[] {
   const faults: Fault[] = [];
-  const [least, floor, ceiling] = [rule.minChange, rule.floor, rule.ceiling].map((one) => parseAmount(one ?? ""));
-  if (least && least.value < 0) faults.push(["minChange", "minChange is the size of a change. Drop the minus sign."]);
+  const [minChange, floor, ceiling] = [rule.minChange, rule.floor, rule.ceiling].map((one) => parseAmount(one ?? ""));
+  if (minChange && minChange.value < 0)
+    faults.push(["minChange", "minChange is the size of a change. Drop the minus sign."]);
   // Amounts of two different units never apply to the same metric.
   const together = floor?.unit === undefined || ceiling?.unit === undefined || floor.unit === ceiling.unit;
   if (floor && ceiling && together && floor.value > ceiling.value) {

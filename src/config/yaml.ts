@@ -146,10 +146,14 @@ export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
   const problems = unquotedPatterns(document, source, lineAt);
   const explained = new Set(problems.map(({ line }) => line));
   // After one syntax error the parser misreads the rest, so report only the first.
-  const slip = [...document.errors, ...document.warnings]
+  const syntaxError = [...document.errors, ...document.warnings]
     .map((error) => ({ error, line: lineAt(error.pos[0]) }))
     .find(({ line }) => !explained.has(line));
-  if (slip) problems.push({ line: slip.line, message: syntaxMessage(slip.error, lines[slip.line - 1] ?? "") });
+  if (syntaxError)
+    problems.push({
+      line: syntaxError.line,
+      message: syntaxMessage(syntaxError.error, lines[syntaxError.line - 1] ?? ""),
+    });
   else problems.push(...repeatedKeys(document, lineAt));
   if (problems.length > 0) return { value: undefined, problems, lineOf };
 

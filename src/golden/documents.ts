@@ -7,7 +7,7 @@ import { PacegateError } from "../model/error.js";
 import { IdentityMap, nameOf } from "../model/names.js";
 import type { Measurement } from "../model/run.js";
 import { applySplices, nodeFinder, removing, replacing, type Splice, soleDocument, withItems } from "./splice.js";
-import { type Editor, spell, type Update } from "./update.js";
+import { type Editor, formatInUnit, type Update } from "./update.js";
 
 type Find = ReturnType<typeof nodeFinder>;
 
@@ -38,9 +38,9 @@ function bySteps(
 
 function rewrite(text: string, find: Find, entry: Entry, current: Measurement, value: number): Splice[] {
   const node = find(entry.path);
-  const figures = (current.samples ?? [value]).map((sample) => spell(sample, entry.figure.unit));
+  const figures = (current.samples ?? [value]).map((sample) => formatInUnit(sample, entry.figure.unit));
   if (node.type === "array") return [withItems(text, node, figures)];
-  if (node.type !== "object") return [replacing(node, spell(value, entry.figure.unit))];
+  if (node.type !== "object") return [replacing(node, formatInUnit(value, entry.figure.unit))];
   return bySteps(text, find, entry, figures, current.steps ?? figures.map((_, at) => at + 1));
 }
 

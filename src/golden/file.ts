@@ -30,7 +30,7 @@ export const EDITORS: Record<string, Editor> = {
 };
 
 export interface GoldenFile {
-  /** As messages name it. */
+  /** The path to show in messages. */
   path: string;
   run: Run;
   /** The platform or device that was selected in it. */
@@ -63,9 +63,9 @@ export async function readGolden(path: string, ofResults: ReadOptions): Promise<
 /**
  * Warns if an update would shrink a per-step series to under half its length, as when a log reports memory only once.
  */
-function lostSteps(held: Measurement[], updates: Update[]): string[] {
+function lostSteps(baseline: Measurement[], updates: Update[]): string[] {
   const wanted = byBaselineName(updates);
-  return held.flatMap((gold) => {
+  return baseline.flatMap((gold) => {
     const [before, after] = [gold.steps?.length ?? 0, wanted.get(gold)?.current?.samples?.length];
     if (after === undefined || 2 * after >= before) return [];
     const cause = `${gold.metric} goes from ${plural(before, "step")} to ${after} in the golden file`;

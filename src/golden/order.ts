@@ -25,8 +25,8 @@ export function checkOrder(
   const golden = current.find(isGolden);
   const rightWay = (file = "base_perf.csv") => `the baseline comes first: pacegate ${command} ${file} ${path}`;
   // TensorRT-LLM's own script takes the results first.
-  const asTheirs = first?.format === "tensorrt-llm" && golden?.format === first.format && !hasGoldenName(first);
-  if (asTheirs || first?.format === "tensorrt-llm-results") {
+  const swapped = first?.format === "tensorrt-llm" && golden?.format === first.format && !hasGoldenName(first);
+  if (swapped || first?.format === "tensorrt-llm-results") {
     throw new PacegateError(`these are results, and ${rightWay(golden?.file)}`, { file: path });
   }
   if (runs.at(-1)?.golden) return [];

@@ -8,7 +8,7 @@ import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
 import { byteCounter, checkBytes, checkCount } from "./size-limits.js";
 import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
-import { byBaselineName, type Editor, spell, type Update } from "./update.js";
+import { byBaselineName, type Editor, formatInUnit, type Update } from "./update.js";
 
 const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
 
@@ -27,10 +27,10 @@ function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Me
   const fields = {
     benchmark,
     metric,
-    value: Number(spell(value, unit)),
+    value: Number(formatInUnit(value, unit)),
     unit,
     better,
-    minChange: minChange === undefined ? undefined : Number(spell(minChange, unit)),
+    minChange: minChange === undefined ? undefined : Number(formatInUnit(minChange, unit)),
     params,
   };
   const filled = Object.entries(fields).filter(([, field]) => field !== undefined);
@@ -107,7 +107,7 @@ export const editOwn: Editor = (text, updates, { file }) => {
     const { row, current } = update;
     if (row.current === null || !current) return [];
     if (parseUnit(unit).base !== row.unit) return { ...name, line: lineOf(current, row.current) };
-    const line = withFields(text, node, { value: spell(row.current, unit) });
+    const line = withFields(text, node, { value: formatInUnit(row.current, unit) });
     return { ...name, line: sampled ? withoutSamples(line) : line };
   });
   const unplaced = updates.filter((update) => !placed.has(update));

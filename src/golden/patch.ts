@@ -8,7 +8,7 @@ import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 
 /** Diffing takes time quadratic in the number of edits. Beyond this many, the patch replaces the whole file. */
-const MOST_EDITS = 2500;
+const MAX_EDITS = 2500;
 
 /** The file's path relative to its repository's root, or to `cwd` if it is not in a repository. */
 function pathInRepository(cwd: string, file: string): string {
@@ -29,7 +29,7 @@ function quotedPath(path: string): string {
 }
 
 /** Prefixes every line of a text with `sign`. The lines stay joined in one string, which saves memory. */
-function signed(sign: string, text: string): { count: number; lines: string[] } {
+function prefixLines(sign: string, text: string): { count: number; lines: string[] } {
   const ended = text.endsWith("\n");
   const body = ended ? text.slice(0, -1) : text;
   const lines = [sign + body.replaceAll("\n", `\n${sign}`), ...(ended ? [] : ["\\ No newline at end of file"])];
@@ -37,14 +37,14 @@ function signed(sign: string, text: string): { count: number; lines: string[] } 
 }
 
 function wholeFile(before: string, after: string) {
-  const [old, now] = [signed("-", before), signed("+", after)];
+  const [old, now] = [prefixLines("-", before), prefixLines("+", after)];
   return { oldStart: 1, oldLines: old.count, newStart: 1, newLines: now.count, lines: [...old.lines, ...now.lines] };
 }
 
 /** A unified diff that `git apply` takes. `path` is from the repository's root. It works on bytes, so any encoding will do. */
 export function patchOf(path: string, before: Buffer, after: Buffer): Buffer {
   const [old, now] = [before.toString("latin1"), after.toString("latin1")];
-  const patch = structuredPatch("", "", old, now, "", "", { context: 3, maxEditLength: MOST_EDITS });
+  const patch = structuredPatch("", "", old, now, "", "", { context: 3, maxEditLength: MAX_EDITS });
   const hunks = patch?.hunks ?? [wholeFile(old, now)];
   const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
   const lines = hunks.flatMap((hunk) => [

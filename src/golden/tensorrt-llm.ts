@@ -7,7 +7,7 @@ import { PacegateError } from "../model/error.js";
 import { paramOf } from "../model/names.js";
 import { checkCount } from "./size-limits.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
-import { byBaselineName, type Editor, spell, type Update } from "./update.js";
+import { byBaselineName, type Editor, formatInUnit, type Update } from "./update.js";
 
 /** TensorRT-LLM's usual threshold. A new row gets it if the results give none. */
 const DEFAULT_THRESHOLD = 0.1;
@@ -37,7 +37,7 @@ function newRow(
   const cells: Record<string, string | undefined> = {
     ...notes,
     perf_case_name: row.benchmark,
-    perf_metric: number(spell(row.current ?? 0, kindOf(row.metric).unit)),
+    perf_metric: number(formatInUnit(row.current ?? 0, kindOf(row.metric).unit)),
     threshold: number(notes.threshold ?? String(row.better === "higher" ? -DEFAULT_THRESHOLD : DEFAULT_THRESHOLD)),
     absolute_threshold: number(notes.absolute_threshold ?? "0"),
     metric_type: notes.metric_type ?? row.metric.toUpperCase(),
@@ -69,7 +69,7 @@ export const editTensorrtLlm: Editor = (text, updates, { file, machine }) => {
     placed.add(update);
     if (update.row.current === null) return [{ start: startOf(perf.row), end: startOf(perf.row + 1), text: "" }];
     const span = cellSpans(text, startOf(perf.row), table.separator)[figureAt];
-    return span ? [{ ...span, text: number(spell(update.row.current, kindOf(perf.metric).unit)) }] : [];
+    return span ? [{ ...span, text: number(formatInUnit(update.row.current, kindOf(perf.metric).unit)) }] : [];
   });
 
   const edited = applySplices(text, splices);

@@ -42,8 +42,8 @@ export function hasFigure({ current, unit }: Row, measurement?: Measurement): bo
 }
 
 export function updatesOf({ rows }: Comparison, current: Run, only: string[] = []): Update[] {
-  const stray = only.find((entry) => !isVerdictList(entry) && !rows.some(selector([entry])));
-  if (stray) throw new PacegateError(`--only ${stray} matches no name, and is none of ${ACCEPTED.join(", ")}.`);
+  const unmatched = only.find((entry) => !isVerdictList(entry) && !rows.some(selector([entry])));
+  if (unmatched) throw new PacegateError(`--only ${unmatched} matches no name, and is none of ${ACCEPTED.join(", ")}.`);
   const measured = new IdentityMap<Measurement>();
   for (const measurement of current.measurements) measured.set(measurement, measurement);
   return rows
@@ -61,6 +61,6 @@ export function byBaselineName(updates: Update[]): IdentityMap<Update> {
 }
 
 /** Formats a value in a file's unit, rounded to remove the floating-point error of the conversion. */
-export function spell(value: number, unit: string): string {
+export function formatInUnit(value: number, unit: string): string {
   return String(Number((value / parseUnit(unit).scale).toPrecision(12)));
 }

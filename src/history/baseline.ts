@@ -14,7 +14,7 @@ import { type Entry, folderOf } from "./keys.js";
 import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
 
 /** How many commits to search first. That usually fills the window, without walking a long history to its root. */
-const NEAR = 1000;
+const INITIAL_DEPTH = 1000;
 
 interface BaselineOptions extends AncestryOptions {
   /** How many commits' runs to take. */
@@ -38,15 +38,15 @@ interface StoredBaseline {
 type Candidates = [commit: string, distance: number][];
 
 /** Without a repository there is no ancestry, so the baseline is the one commit that was named. */
-function namedCommit(held: Map<string, Entry[]>, base: string | undefined): Candidates {
+function namedCommit(stored: Map<string, Entry[]>, base: string | undefined): Candidates {
   if (base === undefined || !/^[0-9a-f]{7,64}$/i.test(base)) {
     throw new PacegateError(
       "this is not a git repository, so the baseline cannot be found from ancestry. " +
         "Run this in a checkout, or pass --base with the hash of a recorded commit.",
     );
   }
-  const fits = [...held.keys()].filter((commit) => commit.startsWith(base.toLowerCase()));
-  if (fits.length === 1 || held.size === 0) return fits.map((commit) => [commit, 0]);
+  const fits = [...stored.keys()].filter((commit) => commit.startsWith(base.toLowerCase()));
+  if (fits.length === 1 || stored.size === 0) return fits.map((commit) => [commit, 0]);
   throw new PacegateError(
     `--base ${base} fits ${plural(fits.length, "recorded commit")}. \`pacegate history\` lists them.`,
   );
@@ -54,48 +54,51 @@ function namedCommit(held: Map<string, Entry[]>, base: string | undefined): Cand
 
 async function nearestCommits(
   ancestry: Ancestry,
-  held: Map<string, Entry[]>,
+  stored: Map<string, Entry[]>,
   options: BaselineOptions,
   warnings: string[],
 ) {
-  const wanted = Math.min(options.window ?? DEFAULT_WINDOW, held.size);
+  const wanted = Math.min(options.window ?? DEFAULT_WINDOW, stored.size);
   const among = (commits: string[]): Candidates =>
     commits.flatMap(
       (commit, distance): Candidates =>
-        held.has(commit) && !(ancestry.onBase && distance === 0) ? [[commit, distance]] : [],
+        stored.has(commit) && !(ancestry.onBase && distance === 0) ? [[commit, distance]] : [],
     );
-  let found = among(await ancestry.commits({ most: NEAR }));
+  let found = among(await ancestry.commits({ most: INITIAL_DEPTH }));
   if (found.length >= wanted) return found;
   do found = among(await ancestry.commits());
   while (found.length < wanted && (await ancestry.deepen()));
   // The runs may be on a second parent: the base branch was merged into another branch, then fast-forwarded to it.
   if (found.length === 0) found = among(await ancestry.commits({ firstParent: false }));
   if (!(await ancestry.git.isShallow()) || (found.length > 0 && !ancestry.complaint)) return found;
-  const cut = `the checkout is shallow${ancestry.complaint ? ` and could not be deepened (${ancestry.complaint})` : ""}`;
+  const shallow = `the checkout is shallow${ancestry.complaint ? ` and could not be deepened (${ancestry.complaint})` : ""}`;
   const advice = "Check out the whole history (fetch-depth: 0).";
-  if (found.length === 0) throw new PacegateError(`no ancestor within reach has runs: ${cut}. ${advice}`);
+  if (found.length === 0) throw new PacegateError(`no ancestor within reach has runs: ${shallow}. ${advice}`);
   if (found.length < wanted)
-    warnings.push(`${cut}, so the baseline has only ${plural(found.length, "run")}. ${advice}`);
+    warnings.push(`${shallow}, so the baseline has only ${plural(found.length, "run")}. ${advice}`);
   return found;
 }
 
-async function whyAbsent(store: Store, line: SuiteOnMachine, entries: Entry[]): Promise<string> {
-  const start = `there is no baseline for ${describeSuite(line)} in ${store.location}`;
+async function whyAbsent(store: Store, wanted: SuiteOnMachine, entries: Entry[]): Promise<string> {
+  const start = `there is no baseline for ${describeSuite(wanted)} in ${store.location}`;
   if (entries.length > 0) {
     const dropped = entries.length - withoutDropped(entries).length;
     const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
     return `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one, or pass --base HEAD to judge uncommitted work.`;
   }
-  const lines = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({ ...(runs[0] as Entry), runs }));
-  if (lines.length === 0)
+  const histories = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({
+    ...(runs[0] as Entry),
+    runs,
+  }));
+  if (histories.length === 0)
     return `${start}, which is empty or does not exist. If --store is right, \`pacegate record\` on the default branch starts one.`;
-  const held = lines.map((other) => `${describeSuite(other)} (${plural(other.runs.length, "run")})`).sort();
+  const available = histories.map((other) => `${describeSuite(other)} (${plural(other.runs.length, "run")})`).sort();
   const guess = (key: keyof SuiteOnMachine, same: keyof SuiteOnMachine) => {
-    const names = lines.filter((other) => other[same] === line[same]).map((other) => other[key]);
-    const name = closest(line[key], names) ?? (names.length === 1 ? names[0] : undefined);
+    const names = histories.filter((other) => other[same] === wanted[same]).map((other) => other[key]);
+    const name = closest(wanted[key], names) ?? (names.length === 1 ? names[0] : undefined);
     return name && ` Did you mean --${key} ${name}?`;
   };
-  return `${start}. It holds ${listed(held, 20)}.${guess("machine", "suite") ?? guess("suite", "machine") ?? " Choose one with --suite and --machine."}`;
+  return `${start}. It holds ${listed(available, 20)}.${guess("machine", "suite") ?? guess("suite", "machine") ?? " Choose one with --suite and --machine."}`;
 }
 
 function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined): void {
@@ -110,44 +113,44 @@ function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined)
 export async function loadBaseline(
   git: Git,
   store: Store,
-  line: SuiteOnMachine,
+  suite: SuiteOnMachine,
   options: BaselineOptions,
 ): Promise<StoredBaseline> {
-  const [entries, inside] = await Promise.all([listRuns(store, line), git.inRepository()]);
-  const held = groupBy(withoutDropped(entries), ({ commit }) => commit);
+  const [entries, inside] = await Promise.all([listRuns(store, suite), git.inRepository()]);
+  const stored = groupBy(withoutDropped(entries), ({ commit }) => commit);
   const warnings: string[] = [];
   const ancestry =
-    inside && (held.size > 0 || options.base !== undefined) ? await Ancestry.find(git, options) : undefined;
-  let candidates: Candidates = inside ? [] : namedCommit(held, options.base);
-  if (ancestry) candidates = await nearestCommits(ancestry, held, options, warnings);
+    inside && (stored.size > 0 || options.base !== undefined) ? await Ancestry.find(git, options) : undefined;
+  let candidates: Candidates = inside ? [] : namedCommit(stored, options.base);
+  if (ancestry) candidates = await nearestCommits(ancestry, stored, options, warnings);
 
   const window = options.window ?? DEFAULT_WINDOW;
   const loaded: Loaded = { runs: [], damaged: [] };
   for (let at = 0; at < candidates.length && loaded.runs.length === 0; at += window) {
     const more = await loadRuns(
       store,
-      candidates.slice(at, at + window).flatMap(([commit]) => held.get(commit) ?? []),
+      candidates.slice(at, at + window).flatMap(([commit]) => stored.get(commit) ?? []),
     );
     loaded.runs = more.runs;
     loaded.damaged.push(...more.damaged);
   }
   // No ancestor has a run. Read a few runs anyway, so that a damaged store is not mistaken for a new one.
-  if (candidates.length === 0) reportDamage(store, await loadRuns(store, [...held.values()].slice(0, 8).flat()));
+  if (candidates.length === 0) reportDamage(store, await loadRuns(store, [...stored.values()].slice(0, 8).flat()));
   warnings.push(...reportDamage(store, loaded));
 
-  const sound = byCommit(loaded);
-  const used = candidates.filter(([commit]) => sound.has(commit));
+  const readable = byCommit(loaded);
+  const used = candidates.filter(([commit]) => readable.has(commit));
   const [commit, distance] = used[0] ?? [null, null];
   const base = { commit, distance, runs: used.length };
-  if (commit === null) return { runs: [], base: { ...base, absent: await whyAbsent(store, line, entries) }, warnings };
-  const newest = sound.get(commit) ?? [];
+  if (commit === null) return { runs: [], base: { ...base, absent: await whyAbsent(store, suite, entries) }, warnings };
+  const newest = readable.get(commit) ?? [];
   checkShards(commit, newest, options.shard);
   const own = newest.filter(
     ({ shard }) => shard && shard.index === options.shard?.index && shard.count === options.shard.count,
   );
   const shard = own.length > 0 ? mergeCommit(own) : undefined;
   return {
-    runs: used.map(([one]) => mergeCommit(sound.get(one) ?? [])).reverse(),
+    runs: used.map(([one]) => mergeCommit(readable.get(one) ?? [])).reverse(),
     base,
     shard,
     unrecordedBase: distance && !ancestry?.onBase ? ancestry?.mergeBase : undefined,

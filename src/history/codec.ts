@@ -11,9 +11,9 @@ import { ascending, quantile } from "../stats/quantiles.js";
 import { type Columns, parseStored } from "./shape.js";
 
 const VERSION = 1;
-const MOST_QUANTILES = 32;
+const MAX_QUANTILES = 32;
 /** The longest string that Node can hold. */
-const MOST_BYTES = 2 ** 29 - 24;
+const MAX_BYTES = 2 ** 29 - 24;
 const ENVELOPE = /^\{"version":1,"sha256":"([0-9a-f]{64})","run":/;
 
 const FIELDS = [
@@ -52,7 +52,7 @@ function scrubbedOne(measurement: Measurement): Measurement {
   };
 }
 
-function foldTwins(measurements: Measurement[]): Measurement[] {
+function mergeDuplicates(measurements: Measurement[]): Measurement[] {
   return foldRepeats(measurements.map((one) => ({ measurements: [one] }))).measurements;
 }
 
@@ -60,22 +60,22 @@ function foldTwins(measurements: Measurement[]): Measurement[] {
 export function scrubbed(measurements: Measurement[]): Measurement[] {
   const all = measurements.map(scrubbedOne);
   // Names that differed only in a secret are now equal, so merge them as repeats.
-  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : foldTwins(all);
+  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : mergeDuplicates(all);
 }
 
 /** Drops the warm-up, and replaces a long list of samples by evenly spaced quantiles. */
-function thinned(measurement: Measurement): Measurement {
+function downsampled(measurement: Measurement): Measurement {
   const steady = steadySamples(measurement);
   if (!steady?.length) return { ...measurement, samples: undefined };
   const sorted = ascending(steady);
-  const count = Math.min(sorted.length, MOST_QUANTILES);
+  const count = Math.min(sorted.length, MAX_QUANTILES);
   const at = (index: number) => (count < sorted.length ? quantile(sorted, index / (count - 1)) : (sorted[index] ?? 0));
   const samples = Array.from({ length: count }, (_, index) => at(index));
   return { ...measurement, samples, sampleCount: measurement.sampleCount ?? steady.length };
 }
 
 function columnsOf(measurements: Measurement[]): Columns {
-  const kept = measurements.map(thinned);
+  const kept = measurements.map(downsampled);
   const used = FIELDS.filter((field) => kept.some((measurement) => measurement[field] !== undefined));
   return Object.fromEntries(used.map((field) => [field, kept.map((measurement) => measurement[field] ?? null)]));
 }
@@ -121,7 +121,7 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
 function unpack(bytes: Uint8Array): Buffer {
   try {
     const size = Buffer.from(bytes.subarray(-4)).readUInt32LE();
-    if (size > MOST_BYTES) throw new Error("it is cut short, or larger than any run");
+    if (size > MAX_BYTES) throw new Error("it is cut short, or larger than any run");
     return gunzipSync(bytes, { maxOutputLength: Math.max(size, 1), chunkSize: Math.min(size + 64, 2 ** 24) });
   } catch (error) {
     throw new PacegateError(`it does not unpack: ${messageOf(error)}`);
@@ -129,7 +129,7 @@ function unpack(bytes: Uint8Array): Buffer {
 }
 
 /** Name columns that are known to have no duplicates. Runs often share one array, which is then checked only once. */
-const withoutTwins = new WeakSet<unknown[]>();
+const knownUnique = new WeakSet<unknown[]>();
 
 /** Throws `NewerVersion`, or an error that names the damage. */
 export function decodeRun(bytes: Uint8Array): StoredRun {
@@ -143,8 +143,8 @@ export function decodeRun(bytes: Uint8Array): StoredRun {
   if (sha256(body) !== checksum) throw new PacegateError("its checksum does not match");
   const run = parseStored(body);
   const [measurements, { benchmark: names = [] }] = [measurementsIn(run.measurements), run.measurements];
-  if (withoutTwins.has(names)) return { ...run, measurements };
-  const distinct = foldTwins(measurements);
-  if (distinct.length === names.length) withoutTwins.add(names);
+  if (knownUnique.has(names)) return { ...run, measurements };
+  const distinct = mergeDuplicates(measurements);
+  if (distinct.length === names.length) knownUnique.add(names);
   return { ...run, measurements: distinct };
 }

@@ -7,7 +7,7 @@ export const RUNS = "runs/";
 const RUN = ".json.gz";
 const DROPPED = ".dropped";
 const KEY = /^runs\/([^/]+)\/([^/]+)\/[0-9a-f]{2}\/([0-9a-f]{40}|[0-9a-f]{64})-([0-9a-z]+)-([0-9a-f]{16})\.json\.gz$/;
-const LONGEST_SEGMENT = 200;
+const MAX_SEGMENT_LENGTH = 200;
 
 /** What a stored run's key says about it. */
 export interface Entry extends SuiteOnMachine {
@@ -24,7 +24,7 @@ export interface Entry extends SuiteOnMachine {
 function segment(name: string): string {
   const hex = (text: string) => Buffer.from(text).toString("hex").replace(/../g, "~$&");
   const encoded = name.normalize().replace(/[^\w.-]|^\.|\.$/gu, hex);
-  if (encoded !== "" && encoded.length <= LONGEST_SEGMENT) return encoded;
+  if (encoded !== "" && encoded.length <= MAX_SEGMENT_LENGTH) return encoded;
   throw new PacegateError(`the name of a suite or machine is ${encoded ? "too long" : "empty"}. Give it a short one.`);
 }
 

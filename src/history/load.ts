@@ -10,7 +10,7 @@ import { type Store, storeError } from "../stores/store.js";
 import { decodeRun, NewerVersion } from "./codec.js";
 import { type Entry, entriesIn, folderOf } from "./keys.js";
 
-const MOST_NAMED = 10;
+const MAX_WARNINGS = 10;
 
 export interface Loaded {
   runs: { entry: Entry; run: StoredRun }[];
@@ -20,9 +20,9 @@ export interface Loaded {
 export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key < b.key ? -1 : 1);
 
 /** Lists the runs of a suite and machine, unsorted. An omitted suite or machine matches any. */
-export async function listRuns(store: Store, line: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
-  const entries = entriesIn(await store.list(folderOf(line)));
-  const wanted = line.machine?.normalize();
+export async function listRuns(store: Store, chosen: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
+  const entries = entriesIn(await store.list(folderOf(chosen)));
+  const wanted = chosen.machine?.normalize();
   return wanted === undefined ? entries : entries.filter(({ machine }) => machine === wanted);
 }
 
@@ -36,16 +36,16 @@ export function withoutDropped(entries: Entry[]): Entry[] {
 export async function loadRuns(store: Pick<Store, "location" | "get">, entries: Entry[]): Promise<Loaded> {
   const objects = await store.get(entries.map(({ key }) => key));
   const loaded: Loaded = { runs: [], damaged: [] };
-  const sound = new Set<string>();
+  const readable = new Set<string>();
   for (const entry of entries.toSorted(byTime)) {
     const bytes = objects.get(entry.key);
     // A missing object was pruned after the listing.
-    if (!bytes || sound.has(entry.id)) continue;
+    if (!bytes || readable.has(entry.id)) continue;
     try {
       const run = decodeRun(bytes);
       if (run.commit !== entry.commit) throw new Error("it holds another commit than its name says");
       loaded.runs.push({ entry, run });
-      sound.add(entry.id);
+      readable.add(entry.id);
     } catch (error) {
       if (error instanceof NewerVersion) {
         throw storeError(
@@ -56,13 +56,13 @@ export async function loadRuns(store: Pick<Store, "location" | "get">, entries: 
       loaded.damaged.push({ entry, cause: messageOf(error) });
     }
   }
-  return { runs: loaded.runs, damaged: loaded.damaged.filter(({ entry }) => !sound.has(entry.id)) };
+  return { runs: loaded.runs, damaged: loaded.damaged.filter(({ entry }) => !readable.has(entry.id)) };
 }
 
 /** Returns warnings about the damaged runs. Throws if no run at all is readable. */
-export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreSound = false): string[] {
+export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreReadable = false): string[] {
   const [first] = damaged;
-  if (first && runs.length === 0 && !othersAreSound) {
+  if (first && runs.length === 0 && !othersAreReadable) {
     throw storeError(
       store.location,
       `is damaged: of ${plural(damaged.length, "run")}, none can be read (${first.entry.key}: ${first.cause}). ` +
@@ -70,7 +70,7 @@ export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreS
     );
   }
   const named = damaged
-    .slice(0, MOST_NAMED)
+    .slice(0, MAX_WARNINGS)
     .map(
       ({ entry, cause }) =>
         `passed over a damaged run in ${store.location}: ${entry.key} (${cause}). ` +
@@ -86,12 +86,12 @@ export function mergeCommit(runs: StoredRun[]): StoredRun {
   if (runs.length === 1) return newest;
   const measured = new IdentityMap<true>();
   for (const run of runs) for (const m of run.measurements) if (!m.failure && !m.unfinished) measured.set(m, true);
-  const sound = runs.map((run) => ({
+  const kept = runs.map((run) => ({
     ...run,
     measurements: run.measurements.filter((m) => !(m.failure || m.unfinished) || !measured.get(m)),
   }));
   const { commit, date, suite, machine } = newest;
-  return { ...foldRepeats(sound), commit, date, suite, machine };
+  return { ...foldRepeats(kept), commit, date, suite, machine };
 }
 
 export function byCommit({ runs }: Pick<Loaded, "runs">): Map<string, StoredRun[]> {

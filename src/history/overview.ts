@@ -37,10 +37,10 @@ export async function listChosen(store: Store, chosen: Partial<SuiteOnMachine>):
   const entries = await listRuns(store, chosen);
   const wanted = Object.entries(chosen).map(([key, name]) => `${key} "${name}"`);
   if (entries.length > 0 || wanted.length === 0) return entries;
-  const held = [...new Set((await listRuns(store)).map(describeSuite))].sort();
-  if (held.length === 0) return [];
+  const stored = [...new Set((await listRuns(store)).map(describeSuite))].sort();
+  if (stored.length === 0) return [];
   throw new PacegateError(
-    `${store.location} has no runs of ${wanted.join(" on ")}. It holds ${listed(held, 20)}. Choose one with --suite and --machine.`,
+    `${store.location} has no runs of ${wanted.join(" on ")}. It holds ${listed(stored, 20)}. Choose one with --suite and --machine.`,
   );
 }
 
@@ -82,8 +82,10 @@ export async function loadHistory(
   const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, runs]) => {
-      const held = byCommit({ runs });
-      const merged = mainline.filter((commit) => held.has(commit)).map((commit) => mergeCommit(held.get(commit) ?? []));
+      const stored = byCommit({ runs });
+      const merged = mainline
+        .filter((commit) => stored.has(commit))
+        .map((commit) => mergeCommit(stored.get(commit) ?? []));
       return merged[0] ? { suite: merged[0].suite, machine: merged[0].machine, runs: merged } : [];
     });
   return { lines, summaries: summariesOf(entries, loaded), warnings };

@@ -36,27 +36,27 @@ function encoded(run: StoredRun) {
 export async function recordRuns(store: Store, runs: StoredRun[]): Promise<Recorded> {
   const objects: Objects = new Map();
   const warnings: string[] = [];
-  for (const line of groupBy(runs.map(encoded), folderOf).values()) {
-    const held = await listRuns(store, line[0]);
-    const ids = new Set(line.map(({ id }) => id));
+  for (const group of groupBy(runs.map(encoded), folderOf).values()) {
+    const stored = await listRuns(store, group[0]);
+    const ids = new Set(group.map(({ id }) => id));
     // Also read the newest run: that throws if a newer version of pacegate writes to this store.
-    const newest = held.reduce((latest, entry) => Math.max(latest, entry.time), 0);
-    const probe = held.find(({ time }) => time === newest);
+    const newest = stored.reduce((latest, entry) => Math.max(latest, entry.time), 0);
+    const probe = stored.find(({ time }) => time === newest);
     const loaded = await loadRuns(
       store,
-      held.filter((entry) => ids.has(entry.id) || entry === probe),
+      stored.filter((entry) => ids.has(entry.id) || entry === probe),
     );
-    const sound = new Set(loaded.runs.map(({ entry }) => entry.id));
-    const taken = new Set(held.map(({ key }) => key));
+    const readable = new Set(loaded.runs.map(({ entry }) => entry.id));
+    const taken = new Set(stored.map(({ key }) => key));
     for (const { entry, cause } of loaded.damaged.filter(({ entry }) => ids.has(entry.id))) {
       warnings.push(`${entry.key} is damaged (${cause}). It is left as it is, and the results are stored beside it.`);
     }
-    for (const { id } of held.filter((entry) => entry.dropped && ids.has(entry.id))) {
+    for (const { id } of stored.filter((entry) => entry.dropped && ids.has(entry.id))) {
       warnings.push(`these results were dropped, and stay so. \`pacegate history restore ${id}\` takes them back.`);
     }
-    for (const run of line) {
-      if (sound.has(run.id)) continue;
-      sound.add(run.id);
+    for (const run of group) {
+      if (readable.has(run.id)) continue;
+      readable.add(run.id);
       while (taken.has(keyOf(run))) run.time++;
       objects.set(keyOf(run), run.bytes);
     }
@@ -92,7 +92,7 @@ function dateOf(written: string | undefined): string | undefined {
 export async function recordResults(
   git: Git,
   store: Store,
-  line: SuiteOnMachine,
+  suite: SuiteOnMachine,
   results: Run[],
   options: RecordOptions,
 ): Promise<Recorded & { commit: string; summary: string }> {
@@ -107,7 +107,7 @@ export async function recordResults(
   const commit = await commitOf(git, options.commit);
   const runs = results.map(({ measurements, environment, date, shard }): StoredRun => {
     const when = dateOf(options.date) ?? dateOf(date) ?? new Date().toISOString();
-    return { ...line, commit, date: when, shard: options.shard ?? shard, environment, measurements };
+    return { ...suite, commit, date: when, shard: options.shard ?? shard, environment, measurements };
   });
   const recorded = await recordRuns(store, runs);
   const flaw = flawOf(results);
@@ -121,6 +121,6 @@ export async function recordResults(
   }
   const count = plural(runs[0]?.measurements.length ?? 0, "measurement");
   const what = `${count}${runs[0]?.shard ? ` (${describeShards([runs[0].shard])})` : ""} of ${shortCommit(commit)}`;
-  const summary = `${recorded.added > 0 ? "Recorded" : "Already recorded:"} ${what}, ${describeSuite(line)}, in ${store.location}.`;
+  const summary = `${recorded.added > 0 ? "Recorded" : "Already recorded:"} ${what}, ${describeSuite(suite)}, in ${store.location}.`;
   return { ...recorded, commit, summary };
 }

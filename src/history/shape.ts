@@ -54,12 +54,12 @@ function parseWhole(text: string): Stored {
   } catch {
     throw new PacegateError("it is not valid JSON");
   }
-  const whole =
+  const valid =
     isObject(run) &&
     [run.commit, run.date, run.suite, run.machine].every(isText) &&
     (run.environment === undefined || isTexts(run.environment)) &&
     isColumns(run.measurements);
-  if (!whole) throw new PacegateError("a field of it is missing, or of the wrong type");
+  if (!valid) throw new PacegateError("a field of it is missing, or of the wrong type");
   return run as Stored;
 }
 
@@ -78,8 +78,8 @@ export function parseStored(bytes: Buffer): Stored {
     try {
       const run = parseWhole(`${bytes.toString("utf8", 0, opening)}${OPENING}}}`);
       const value: unknown[] = JSON.parse(bytes.toString("utf8", start - 1, end + 1));
-      const sound = value.length === previous.columns.value?.length && value.every(COLUMNS.value as Check);
-      if (sound) return { ...run, measurements: { ...previous.columns, value } };
+      const valid = value.length === previous.columns.value?.length && value.every(COLUMNS.value as Check);
+      if (valid) return { ...run, measurements: { ...previous.columns, value } };
     } catch {
       // Fall through to the full parse, which reports the error.
     }

@@ -22,9 +22,9 @@ export async function runsNamed(store: Store, chosen: Partial<SuiteOnMachine>, n
   }
   const nameOf = ({ id, commit }: Entry) => [id, commit].find((hash) => hash.startsWith(prefix));
   const found = groupBy(await listChosen(store, chosen), nameOf);
-  const [only, rival] = found.values();
-  if (only && !rival) return only.sort(byTime);
-  const fits = rival ? `fits ${listed([...found.keys()].map(shortCommit))}. Give more of it` : "names no run";
+  const [only, second] = found.values();
+  if (only && !second) return only.sort(byTime);
+  const fits = second ? `fits ${listed([...found.keys()].map(shortCommit))}. Give more of it` : "names no run";
   throw new PacegateError(`in ${store.location}, ${name} ${fits}. \`pacegate history\` lists the runs.`);
 }
 
@@ -47,16 +47,16 @@ export async function runsOlderThan(
   chosen: Partial<SuiteOnMachine>,
   { olderThan, keep, base }: { olderThan: number; keep: number; base?: string },
 ): Promise<Entry[]> {
-  const doomed: Entry[][] = [];
+  const expired: Entry[][] = [];
   for (const entries of groupBy((await listChosen(store, chosen)).sort(byTime), folderOf).values()) {
     const commits = [...new Set(withoutDropped(entries).map(({ commit }) => commit))];
     const { ordered, unplaced } = await alongMainline(git, commits, base);
     const placed = ordered.filter((commit) => !unplaced.has(commit));
     const kept = new Set([...ordered.slice(-keep), ...placed.slice(-keep)]);
     for (const entry of entries) if (entry.time >= olderThan) kept.add(entry.commit);
-    doomed.push(entries.filter(({ commit }) => !kept.has(commit)));
+    expired.push(entries.filter(({ commit }) => !kept.has(commit)));
   }
-  return doomed.flat().sort(byTime);
+  return expired.flat().sort(byTime);
 }
 
 /** Removes runs before their drop markers, so that an interrupted prune cannot restore a dropped run. */
@@ -71,8 +71,8 @@ export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
 export async function copyRuns(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
   const [entries, there] = await Promise.all([listChosen(from, chosen), listRuns(to, chosen)]);
   if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);
-  const held = new Set(there.map(({ key }) => key));
-  const wanted = entries.filter(({ key }) => !held.has(key));
+  const existing = new Set(there.map(({ key }) => key));
+  const wanted = entries.filter(({ key }) => !existing.has(key));
   const markers = await from.get(entries.filter(({ dropped }) => dropped).map(dropMarkerOf));
   if (markers.size > 0) await to.put(markers);
   const result = { copied: 0, known: entries.length - wanted.length, warnings: [] as string[] };
@@ -81,9 +81,9 @@ export async function copyRuns(from: Store, to: Store, chosen: Partial<SuiteOnMa
     const objects = await from.get(batch.map(({ key }) => key));
     const loaded = await loadRuns({ location: from.location, get: async () => objects }, batch);
     result.warnings.push(...reportDamage(from, loaded, result.copied + result.known > 0));
-    const sound = new Set(loaded.runs.map(({ entry }) => entry.key));
-    if (sound.size > 0) await to.put(new Map([...objects].filter(([key]) => sound.has(key))));
-    result.copied += sound.size;
+    const readable = new Set(loaded.runs.map(({ entry }) => entry.key));
+    if (readable.size > 0) await to.put(new Map([...objects].filter(([key]) => readable.has(key))));
+    result.copied += readable.size;
   }
   return result;
 }

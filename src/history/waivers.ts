@@ -70,8 +70,8 @@ export async function listWaivers(store: Store, warnings: string[] = []): Promis
 
 /** Copies waivers byte for byte, and returns how many were new to the target. */
 export async function copyWaivers(from: Store, to: Store): Promise<number> {
-  const held = new Set(await waiverKeys(to));
-  const wanted = (await waiverKeys(from)).filter((key) => !held.has(key));
+  const existing = new Set(await waiverKeys(to));
+  const wanted = (await waiverKeys(from)).filter((key) => !existing.has(key));
   if (wanted.length > 0) await to.put(await from.get(wanted));
   return wanted.length;
 }
@@ -80,7 +80,7 @@ export async function copyWaivers(from: Store, to: Store): Promise<number> {
 const MARGIN = 2;
 
 /** The index of the first of `commits` that is `commit` or descends from it, or -1. */
-async function firstHolding(git: Git, commits: string[], commit: string): Promise<number> {
+async function firstContaining(git: Git, commits: string[], commit: string): Promise<number> {
   if (commits.includes(commit) || !(await git.inRepository())) return commits.indexOf(commit);
   const found = await git.ask(["rev-list", "--ancestry-path", "--ignore-missing", "--stdin"], {
     input: `${commits.join("\n")}\n^${commit}\n`,
@@ -111,7 +111,7 @@ export async function changesWithWaivers(
   for (const waiver of waivers) {
     const { suite = "*", benchmark = "*" } = waiver;
     const named = changes.filter((change) => matches(suite, change.suite) && matches(benchmark, change.benchmark));
-    const waived = named.length > 0 ? await firstHolding(git, commits, waiver.commit) : -1;
+    const waived = named.length > 0 ? await firstContaining(git, commits, waiver.commit) : -1;
     for (const change of named) {
       if (covers(change, places.get(change.from) ?? 0, places.get(change.commit) ?? 0, waived)) change.waived = waiver;
     }

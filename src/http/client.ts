@@ -13,7 +13,7 @@ export interface ClientOptions {
   timeout?: number;
   attempts?: number;
   /** The longest wait before a retry, in milliseconds. A rate limit that asks for more is an error. */
-  longestWait?: number;
+  maxWait?: number;
   maxBytes?: number;
   sleep?(milliseconds: number): Promise<void>;
 }
@@ -26,10 +26,10 @@ export interface Call {
   json?: unknown;
 }
 
-const DEFAULTS = { timeout: 60_000, attempts: 4, longestWait: 300_000, maxBytes: 256 * 2 ** 20, sleep };
+const DEFAULTS = { timeout: 60_000, attempts: 4, maxWait: 300_000, maxBytes: 256 * 2 ** 20, sleep };
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const MOST_REDIRECTS = 5;
-const MOST_PAGES = 10_000;
+const MAX_REDIRECTS = 5;
+const MAX_PAGES = 10_000;
 
 export class HttpClient {
   readonly #options: ClientOptions & typeof DEFAULTS;
@@ -69,7 +69,7 @@ export class HttpClient {
     let next: string | URL | undefined = target;
     while (next !== undefined) {
       const reply: Reply = await this.request(next);
-      if (seen.has(reply.url.href) || seen.size >= MOST_PAGES) {
+      if (seen.has(reply.url.href) || seen.size >= MAX_PAGES) {
         throw new HttpError(`the pages of ${shown(reply.url)} do not end`);
       }
       seen.add(reply.url.href);
@@ -88,20 +88,20 @@ export class HttpClient {
   }
 
   #waitAfter(reply: Reply, attempt: number, mayRepeat: boolean): number | undefined {
-    const { attempts, longestWait } = this.#options;
+    const { attempts, maxWait } = this.#options;
     const limit = rateLimitWait(reply.status, reply.headers, () => textOf(reply));
     if (limit !== undefined) {
-      if (attempt < attempts && limit <= longestWait) return limit + backoff(attempt);
+      if (attempt < attempts && limit <= maxWait) return limit + backoff(attempt);
       throw new HttpError(`${reply.url.origin} is limiting the rate; try again in ${Math.ceil(limit / 1000)} s`);
     }
     if (!mayRepeat || (reply.status < 500 && reply.status !== 408)) return undefined;
-    return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), longestWait);
+    return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), maxWait);
   }
 
   /** Follows redirects manually, so that the token is never sent to another origin. */
   async #follow(start: URL, call: Call): Promise<Reply> {
     let url = start;
-    for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+    for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       const reply = await this.#send(url, call);
       const location = reply.headers.get("location");
       // Only 307 and 308 allow a write to be resent with the same method and body.
@@ -110,7 +110,7 @@ export class HttpClient {
       if (!follows || location === null || !URL.canParse(location, url.href)) return reply;
       url = new URL(location, url);
     }
-    throw new HttpError(`${shown(start)} redirects more than ${MOST_REDIRECTS} times`);
+    throw new HttpError(`${shown(start)} redirects more than ${MAX_REDIRECTS} times`);
   }
 
   async #send(url: URL, call: Call): Promise<Reply> {

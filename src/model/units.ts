@@ -20,7 +20,7 @@ const PREFIXES = "kmgtp";
 const PREFIX_WORDS = /^(?:(ki|me|gi|te)(bi)|(k)ilo|(m)ega|(g)iga|(t)era)(?=byte)/i;
 const PER_OPERATION = /^(ops?|it|iters?|iterations?|calls?|steps?|runs?)$/i;
 const COSTS = /^(allocs?|allocations?|cycles?|instructions?|instrs?)$/i;
-const MISHAPS = /^(errors?|failures?|fails|misses|faults|drops|retries|timeouts)$/i;
+const FAILURE_COUNTS = /^(errors?|failures?|fails|misses|faults|drops|retries|timeouts)$/i;
 const COUNTED: [RegExp, string][] = [
   [/^(ops?|operations?|it|iters?|iterations?)$/i, "ops"],
   [/^(toks?|tokens?)$/i, "tokens"],
@@ -78,7 +78,7 @@ function reduce(written: string): Unit {
     return {
       base,
       scale: scale / (secondsIn(divisors[period] ?? "") ?? 1),
-      better: MISHAPS.test(head) ? "lower" : "higher",
+      better: FAILURE_COUNTS.test(head) ? "lower" : "higher",
     };
   }
   if (divisors.some((divisor) => /^(cycle|clock)$/i.test(divisor)))

@@ -7,7 +7,7 @@ import { PacegateError } from "../model/error.js";
 
 /** The events whose runs are trusted. A pull request or a comment cannot trigger them. */
 const RECORDING_EVENTS = ["push", "schedule", "workflow_dispatch"];
-export const MOST_BYTES = 2 ** 30;
+export const MAX_BYTES = 2 ** 30;
 
 const ID = z.object({ id: z.number() });
 const REPOSITORY = ID.extend({ default_branch: z.string() });
@@ -36,7 +36,7 @@ export class RecordedArtifacts {
   ) {
     const headers = { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" };
     const base = `${api.replace(/\/+$/, "")}/repos/${repository}`;
-    this.http = new HttpClient({ base, token, headers, maxBytes: MOST_BYTES, timeout: 300_000 });
+    this.http = new HttpClient({ base, token, headers, maxBytes: MAX_BYTES, timeout: 300_000 });
     this.workflowPath = `.github/workflows/${workflow}`;
   }
 

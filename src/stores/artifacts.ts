@@ -6,27 +6,29 @@ import { unzip } from "../http/zip.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { parseArtifactsAddress } from "../model/store-address.js";
-import { MOST_BYTES, RecordedArtifacts } from "./artifacts-github.js";
+import { MAX_BYTES, RecordedArtifacts } from "./artifacts-github.js";
 import { openFolderStore } from "./folder.js";
 import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
 
 /** How many artifacts are merged. Concurrent workflow runs miss each other's results, so the newest is not enough. */
 const WINDOWS_MERGED = 3;
 const COMMITS_KEPT = 200;
-const MOST_FILES = 500_000;
+const MAX_FILES = 500_000;
 const KEY = /^(runs|waivers)(\/[\w~-][\w.~-]*)+$/;
 /** Matches the key of a run or of its drop marker. */
-const RUN = /^(runs\/[^/]+\/[^/]+\/)[^/]+\/([0-9a-f]+)-([0-9a-z]+)-/;
+const RUN_KEY = /^(runs\/[^/]+\/[^/]+\/)[^/]+\/([0-9a-f]+)-([0-9a-z]+)-/;
 
 /** Returns the keys that are older than the newest `COMMITS_KEPT` commits of their suite and machine. */
 function beyondWindow(keys: string[]): string[] {
   const runs = keys.flatMap((key) => {
-    const [, line, commit = "", time = ""] = RUN.exec(key) ?? [];
-    return line === undefined ? [] : { key, line, commit, time: Number.parseInt(time, 36) };
+    const [, folder, commit = "", time = ""] = RUN_KEY.exec(key) ?? [];
+    return folder === undefined ? [] : { key, folder, commit, time: Number.parseInt(time, 36) };
   });
   runs.sort((a, b) => b.time - a.time || (a.key < b.key ? -1 : 1));
-  return [...groupBy(runs, ({ line }) => line).values()].flatMap((line) =>
-    [...groupBy(line, ({ commit }) => commit).values()].slice(COMMITS_KEPT).flatMap((old) => old.map(({ key }) => key)),
+  return [...groupBy(runs, ({ folder }) => folder).values()].flatMap((history) =>
+    [...groupBy(history, ({ commit }) => commit).values()]
+      .slice(COMMITS_KEPT)
+      .flatMap((old) => old.map(({ key }) => key)),
   );
 }
 
@@ -104,7 +106,7 @@ class ArtifactsStore implements Store {
       const zip = await this.artifacts.download(id);
       const wanted = (path: string) => KEY.test(path) && !merged.has(path);
       try {
-        const files = zip ? await unzip(zip, { mostBytes: MOST_BYTES, mostFiles: MOST_FILES, wanted }) : [];
+        const files = zip ? await unzip(zip, { mostBytes: MAX_BYTES, mostFiles: MAX_FILES, wanted }) : [];
         for (const [key, bytes] of files) merged.set(key, bytes);
       } catch (error) {
         throw new Error(`${messageOf(error)}. Delete artifact ${id}, and the ones before it are read instead.`);

@@ -2,10 +2,10 @@ import type { CommitOperation } from "@huggingface/hub";
 import { HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
 import type { Variables } from "../model/workspace.js";
-import { whole } from "./store.js";
+import { requireComplete } from "./store.js";
 
 /** The Hub refused a commit because another writer committed first. */
-export class LostRace extends Error {}
+export class CommitConflict extends Error {}
 
 /** The Hub's API for one revision of a dataset. Paths are relative to the dataset's root. */
 export class HubDataset {
@@ -40,7 +40,7 @@ export class HubDataset {
   async download(path: string): Promise<Uint8Array | undefined> {
     const revision = encodeURIComponent(this.revision);
     const reply = await this.#http.request(`/datasets/${this.name}/resolve/${revision}/${encodePath(path)}`);
-    return isAbsent(reply) ? undefined : whole(this.#checked(reply).body, this.#listedSizes.get(path), path);
+    return isAbsent(reply) ? undefined : requireComplete(this.#checked(reply).body, this.#listedSizes.get(path), path);
   }
 
   async head(): Promise<string> {
@@ -78,7 +78,7 @@ export class HubDataset {
       headers: Object.fromEntries(request.headers),
       body: request.body ? new Uint8Array(await request.arrayBuffer()) : undefined,
     });
-    if (reply.status === 409 || reply.status === 412) throw new LostRace();
+    if (reply.status === 409 || reply.status === 412) throw new CommitConflict();
     const { body, headers } = this.#checked(reply);
     return new Response(body, { headers });
   }

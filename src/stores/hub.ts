@@ -4,13 +4,13 @@ import { HttpError } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
 import { messageOf } from "../model/error.js";
 import { plural } from "../model/words.js";
-import { HubDataset, LostRace } from "./hub-dataset.js";
+import { CommitConflict, HubDataset } from "./hub-dataset.js";
 import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
 
 const SPEC = /^hf:\/\/datasets\/(\w[\w.-]*\/\w[\w.-]*)(?:@([^/]+))?((?:\/(?!\.\.?(?:\/|$))[^/]+)*)\/?$/;
 const FILES_PER_COMMIT = 100;
-const MOST_RACES = 40;
-const MOST_FAILURES = 3;
+const MAX_CONFLICTS = 40;
+const MAX_FAILURES = 3;
 
 /** `hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]`, with HF_TOKEN and HF_ENDPOINT. A `/` in the branch is `%2F`. */
 export async function openHubStore(spec: string, { env, progress }: StoreOptions): Promise<Store> {
@@ -68,23 +68,23 @@ export async function openHubStore(spec: string, { env, progress }: StoreOptions
 /** Each attempt first checks what exists, so a commit whose reply was lost is not made twice. */
 async function commitWithRetries(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
   let failures = 0;
-  for (let attempt = 1; attempt <= MOST_RACES; attempt++) {
+  for (let attempt = 1; attempt <= MAX_CONFLICTS; attempt++) {
     try {
-      return await commitWhatIsLeft(dataset, verb, operations);
+      return await commitRemaining(dataset, verb, operations);
     } catch (error) {
-      const passing = error instanceof HttpError && error.transient && ++failures < MOST_FAILURES;
-      if (!passing && !(error instanceof LostRace)) throw error;
+      const retryable = error instanceof HttpError && error.transient && ++failures < MAX_FAILURES;
+      if (!retryable && !(error instanceof CommitConflict)) throw error;
       await sleep(backoff(attempt, 100));
     }
   }
-  throw new Error(`other commits came first ${MOST_RACES} times; try again`);
+  throw new Error(`other commits came first ${MAX_CONFLICTS} times; try again`);
 }
 
 /**
  * Commits the operations that are still needed. The Hub overwrites files silently, so the commit names its parent, and
  * is refused if the branch has moved since the check.
  */
-async function commitWhatIsLeft(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
+async function commitRemaining(dataset: HubDataset, verb: string, operations: CommitOperation[]): Promise<void> {
   const head = await dataset.head();
   const existing = await dataset.existing(
     operations.map(({ path }) => path),

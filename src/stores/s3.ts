@@ -3,10 +3,10 @@ import pMap from "p-map";
 import { backoff, sleep } from "../http/waiting.js";
 import { codeOf, messageOf } from "../model/error.js";
 import type { Variables } from "../model/workspace.js";
-import { type Objects, type Store, type StoreOptions, storeError, whole } from "./store.js";
+import { type Objects, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
 
-const WIDTH = 16;
-const ATTEMPTS = 3;
+const CONCURRENCY = 16;
+const MAX_ATTEMPTS = 3;
 const MAX_BYTES = 256 * 2 ** 20;
 
 /** `s3://BUCKET[/PREFIX]`, with the credentials, region and endpoint that the AWS command line would use. */
@@ -26,7 +26,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
       await work(item);
       progress?.(++done, items.length);
     };
-    return pMap(items, counted, { concurrency: WIDTH }).catch(explained);
+    return pMap(items, counted, { concurrency: CONCURRENCY }).catch(explained);
   };
 
   return {
@@ -103,9 +103,9 @@ async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput, size = 0):
       throw new Error(`${input.Key} is larger than 256 MiB`);
     }
     try {
-      return whole(await object.Body?.transformToByteArray(), size, input.Key);
+      return requireComplete(await object.Body?.transformToByteArray(), size, input.Key);
     } catch (error) {
-      if (attempt === ATTEMPTS) throw error;
+      if (attempt === MAX_ATTEMPTS) throw error;
       await sleep(backoff(attempt));
     }
   }
@@ -119,7 +119,7 @@ async function create(s3: Sdk.S3, input: Sdk.PutObjectCommandInput): Promise<voi
       return;
     } catch (error) {
       if (statusOf(error) === 412) return;
-      if (statusOf(error) !== 409 || attempt === ATTEMPTS) throw error;
+      if (statusOf(error) !== 409 || attempt === MAX_ATTEMPTS) throw error;
       await sleep(backoff(attempt));
     }
   }

@@ -48,7 +48,7 @@ export function storeError(location: string, cause: string): PacegateError {
  * Throws if a download is shorter than the listing said. Behind a proxy that sends no Content-Length, a truncated body
  * looks complete, and the run would be skipped as damaged.
  */
-export function whole(bytes: Uint8Array = new Uint8Array(), listedSize = 0, key = "an object"): Uint8Array {
+export function requireComplete(bytes: Uint8Array = new Uint8Array(), listedSize = 0, key = "an object"): Uint8Array {
   if (bytes.length >= listedSize) return bytes;
   throw new Error(`only ${bytes.length} of the ${listedSize} bytes of ${key} arrived; check any proxy, and try again`);
 }

@@ -43,9 +43,9 @@ export function dropIfPartial(param: string, { measurements }: Results): void {
 }
 
 /** Omits, with a warning, benchmarks that share a name because the action did not store the `part` that differs. */
-export function withoutTwins(groups: Bench[][], part: string, results: Results): Bench[] {
-  for (const [first, twin] of groups) {
-    if (!first || !twin) continue;
+export function withoutAmbiguous(groups: Bench[][], part: string, results: Results): Bench[] {
+  for (const [first, second] of groups) {
+    if (!first || !second) continue;
     results.warn(`several benchmarks are stored as ${quoted(first.name)}, without their ${part}. They start afresh.`);
   }
   return groups.filter((group) => group.length === 1).flat();

@@ -36,7 +36,7 @@ export async function importHistory(
   store: Store,
   history: ActionHistory,
   given: string | undefined,
-  lineOf: (suite: string) => SuiteOnMachine,
+  resolveSuite: (suite: string) => SuiteOnMachine,
 ): Promise<Imported> {
   const { skipped } = history;
   const several = history.entries.size > 1;
@@ -45,7 +45,7 @@ export async function importHistory(
     throw new PacegateError(`--suite takes one entry, and the history has ${names}. Pass --entry, or no --suite.`);
   }
   const entries = [...history.entries].map(([entry, runs]) => {
-    const { suite, machine } = lineOf(several ? entry : (given ?? DEFAULT_NAMES.suite));
+    const { suite, machine } = resolveSuite(several ? entry : (given ?? DEFAULT_NAMES.suite));
     return { entry, suite, machine, runs };
   });
   const stored = entries.flatMap(({ runs, suite, machine }) => runs.map((run) => ({ ...run, suite, machine })));

@@ -3,7 +3,7 @@
 import { jmh } from "../../formats/readers/microbenchmarks/jmh.js";
 import type { Results } from "../../formats/results.js";
 import { parseUnit } from "../../model/units.js";
-import { type Bench, dropIfPartial, extraField, groupsOf, type Tool, withoutTwins } from "./bench.js";
+import { type Bench, dropIfPartial, extraField, groupsOf, type Tool, withoutAmbiguous } from "./bench.js";
 
 /** JMH's modes that measure time, in the order that it reports them. */
 const TIMED_MODES = ["avgt", "sample", "ss"];
@@ -40,7 +40,7 @@ function read(benches: Bench[], results: Results): void {
   const entries = [
     ...benches.filter(isRate).map((bench) => entryOf(bench, "thrpt")),
     ...inEveryMode.flatMap((group) => group.map((bench, at) => entryOf(bench, TIMED_MODES[at]))),
-    ...withoutTwins(others, "mode", results).map((bench) => entryOf(bench, undefined)),
+    ...withoutAmbiguous(others, "mode", results).map((bench) => entryOf(bench, undefined)),
   ];
   jmh.json?.read(entries, results);
   dropIfPartial("mode", results);

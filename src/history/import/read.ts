@@ -25,7 +25,7 @@ import { TOOLS } from "./tools.js";
 const ASSIGNMENT = /^(\s*)window\.BENCHMARK_DATA[ \t]*=/;
 const PULL_REQUEST = /\/pull\/\d+\/commits\//;
 const FROM_BRANCH = "git show origin/gh-pages:dev/bench/data.js | pacegate import -";
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 
 type ImportedRun = Run & { commit: string; date: string };
 
@@ -133,8 +133,8 @@ export function parseActionHistory(text: string, file: string, { entry }: Action
   for (const name of entry === undefined ? names : [entry]) {
     entries.set(name, runsOf(`${file}, entry ${quoted(name)}`, asObjects(stored[name]), skipped, warnings));
   }
-  const more = warnings.size > MOST_WARNINGS ? [`${file}: and ${warnings.size - MOST_WARNINGS} more.`] : [];
-  return { entries, skipped, warnings: [...[...warnings].slice(0, MOST_WARNINGS), ...more] };
+  const more = warnings.size > MAX_WARNINGS ? [`${file}: and ${warnings.size - MAX_WARNINGS} more.`] : [];
+  return { entries, skipped, warnings: [...[...warnings].slice(0, MAX_WARNINGS), ...more] };
 }
 
 /** `file` may be gzip, or "-" for standard input. */

@@ -14,7 +14,7 @@ import { resolutionOf } from "../../formats/readers/microbenchmarks/libtest.js";
 import type { Results } from "../../formats/results.js";
 import { parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
-import { type Bench, extraField, groupsOf, type Tool, withoutTwins } from "./bench.js";
+import { type Bench, extraField, groupsOf, type Tool, withoutAmbiguous } from "./bench.js";
 import { goTool } from "./go.js";
 import { jmhTool } from "./jmh.js";
 
@@ -26,7 +26,7 @@ function nanoseconds({ value, unit }: Bench): number {
 
 function distinct(benches: Bench[], part: string, results: Results): Bench[] {
   const groups = groupsOf(benches, ({ name }) => name);
-  return withoutTwins(groups, part, results);
+  return withoutAmbiguous(groups, part, results);
 }
 
 const plain: Read = (benches, results) => {
@@ -89,8 +89,8 @@ const luau: Read = (benches, results) => {
 function custom(better: "lower" | "higher"): Read {
   return (benches, results) => {
     for (const { name, unit, value } of benches) results.add({ name, unit, value, better });
-    const untold = new Set(benches.map(({ unit }) => unit).filter((unit) => parseUnit(unit).better !== better));
-    for (const unit of untold) {
+    const ambiguous = new Set(benches.map(({ unit }) => unit).filter((unit) => parseUnit(unit).better !== better));
+    for (const unit of ambiguous) {
       results.warn(`the unit ${quoted(unit)} does not say that ${better} is better. Pass --better ${better} to check.`);
     }
   };

@@ -6,10 +6,10 @@ import { type Objects, type Store, type StoreOptions, storeError } from "../stor
 import { Branch, type Changes, type Snapshot } from "./branch.js";
 
 const ROOT = "pacegate/";
-const PUSH_TRIES = 100;
+const MAX_PUSH_TRIES = 100;
 /** Give up after this many failed pushes in a row during which the branch did not move. */
-const STALLS = 4;
-const LONGEST_WAIT_MS = 20_000;
+const MAX_STALLS = 4;
+const MAX_WAIT_MS = 20_000;
 
 /** Reads use a snapshot of the branch, taken at the first read or the latest write. Every write fetches it again. */
 export async function openGitStore(spec: string, options: StoreOptions): Promise<Store> {
@@ -29,14 +29,14 @@ class GitStore implements Store {
 
   list(folder: string): Promise<string[]> {
     const prefix = `${ROOT}${folder}`.replace(/\/?$/, "/");
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const paths = [...(await this.files()).keys()];
       return paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(ROOT.length));
     });
   }
 
   get(keys: string[]): Promise<Objects> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const files = await this.files();
       const ids = keys.flatMap((key) => files.get(ROOT + key) ?? []);
       const objects: Objects = new Map();
@@ -90,16 +90,16 @@ class GitStore implements Store {
    * Commits the changes that `plan` returns. After a rejected push it fetches and calls `plan` again, and never merges.
    */
   private write(subject: string, plan: (base: Snapshot) => Changes): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       let failure = "";
-      for (let tries = 1, stalls = 0; tries <= PUSH_TRIES; tries++) {
+      for (let tries = 1, stalls = 0; tries <= MAX_PUSH_TRIES; tries++) {
         const started = performance.now();
         const base = await this.branch.fetch();
         stalls = tries > 1 && base.commit === this.known?.commit ? stalls + 1 : 0;
         this.known = base;
         const changes = plan(base);
         if (changes.size === 0) return;
-        if (stalls === STALLS) break;
+        if (stalls === MAX_STALLS) break;
         this.checkPaths(base, changes);
         const pushed = await this.branch.push(base, changes, subject);
         if (typeof pushed !== "string") {
@@ -108,7 +108,7 @@ class GitStore implements Store {
         }
         failure = pushed;
         // Scale the backoff by the duration of one attempt, since that is the period in which two writers can collide.
-        await sleep(Math.random() * Math.min(LONGEST_WAIT_MS, (performance.now() - started) * 2 ** tries));
+        await sleep(Math.random() * Math.min(MAX_WAIT_MS, (performance.now() - started) * 2 ** tries));
       }
       throw storeError(this.location, `could not be written (${failure}). Check the remote, and try again.`);
     });
@@ -136,7 +136,7 @@ class GitStore implements Store {
   }
 
   /** Runs operations one at a time, since they share the private repository's refs. */
-  private inTurn<T>(operation: () => Promise<T>): Promise<T> {
+  private enqueue<T>(operation: () => Promise<T>): Promise<T> {
     const result = this.queue.then(operation);
     this.queue = result.catch(() => {});
     return result;
