@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { type ActionHistoryPlace, TOOLS } from "../gate/import.js";
 import type { Settings } from "../gate/project.js";
+import { withGitSettings } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
 import { quoted } from "../model/words.js";
@@ -95,17 +96,13 @@ function optionsOf(given: Given): StageCall["options"] {
   };
 }
 
-/**
- * Makes git use the token for this repository. The empty header clears the one that actions/checkout set for the host.
- */
+/** Makes git use the token for this repository. The empty header clears the one that actions/checkout set. */
 function withGitToken(env: Variables, repository: string, token: string): Variables {
-  const count = Number(env.GIT_CONFIG_COUNT ?? 0);
-  const headers = ["", `Authorization: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`];
-  const added = headers.flatMap((header, at) => [
-    [`GIT_CONFIG_KEY_${count + at}`, `http.${repository}.extraheader`],
-    [`GIT_CONFIG_VALUE_${count + at}`, header],
+  const key = `http.${repository}.extraheader`;
+  return withGitSettings(env, [
+    [key, ""],
+    [key, `Authorization: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`],
   ]);
-  return { ...env, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(count + headers.length) };
 }
 
 function historyOf(given: Given, env: Variables): Pick<Compat, "history" | "env"> {

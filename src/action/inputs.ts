@@ -64,9 +64,7 @@ function objectIn(json: string): object {
   throw new PacegateError("PACEGATE_INPUTS holds no JSON object. Only the action runs this command: use pacegate ci.");
 }
 
-/**
- * Parses PACEGATE_INPUTS. It also returns the environment without that variable, so that benchmarks do not inherit it.
- */
+/** Parses PACEGATE_INPUTS, and returns the environment without it, so that benchmarks do not inherit it. */
 export function takeInputs(
   { PACEGATE_INPUTS = "", ...env }: Variables,
   known: string[],

@@ -4,6 +4,7 @@ import { selectSuites } from "../gate/cases.js";
 import { messageOf } from "../model/error.js";
 import { matches } from "../model/names.js";
 import type { Suite } from "../model/suite.js";
+import { capitalised } from "../model/words.js";
 import { markdownCode, markdownText } from "../reports/escape.js";
 import { type Choice, MULTI_GPU, POST_MERGE } from "./options.js";
 import { Refusal } from "./parse.js";
@@ -12,7 +13,7 @@ function named(all: Record<string, Suite>, suites: string[], tags: string[]): st
   try {
     return suites.length + tags.length > 0 ? selectSuites(all, { suites, tags }) : [];
   } catch (error) {
-    throw new Refusal(markdownText(messageOf(error).replace(/^./, (letter) => letter.toUpperCase())));
+    throw new Refusal(markdownText(capitalised(messageOf(error))));
   }
 }
 

@@ -104,9 +104,8 @@ function restarted(state: CheckState, expected: string[], again: string[]): Chec
 }
 
 export async function run(request: Request, options: RunOptions): Promise<Answer> {
-  const { pull, head } = request;
+  const { pull, head, expected } = request;
   const { reuse, failFast, buildOnly, verbose } = options;
-  const expected = request.expected;
   const chosen = chooseSuites(request.suites, expected, options);
   const narrowed = buildOnly || expected.some((suite) => !chosen.includes(suite));
   const check = request.checkRun(head);

@@ -7,9 +7,8 @@ import type { Pull } from "../forges/github.js";
 import type { Project } from "../gate/project.js";
 import { markdownCode } from "../reports/escape.js";
 import { type Answer, kill, type Request, reusePipeline, run, skipOrWaive } from "./commands.js";
-import { findCommands } from "./find.js";
 import { helpText } from "./options.js";
-import { type Command, Misuse, parseCommand, Refusal } from "./parse.js";
+import { type Command, findCommands, Misuse, parseCommand, Refusal } from "./parse.js";
 
 const DEFAULT_PREFIX = "/pacegate";
 
@@ -25,10 +24,7 @@ interface Comment {
   lines: string[];
 }
 
-/**
- * Returns the comment if it holds commands. Edits are ignored, since anyone with write permission can edit another
- * user's comment.
- */
+/** Returns a new comment's commands. Edits are ignored, since any writer can edit another user's comment. */
 function commentOf({ payload }: Event, prefix: string): Comment | undefined {
   const { action, issue, comment } = payload as CommentEvent;
   const by = comment?.user?.login;

@@ -18,10 +18,7 @@ function refuse(context: z.RefinementCtx, message: string): never {
   return z.NEVER;
 }
 
-/**
- * Also accepts what YAML reads as a number or a boolean. Add each key of this kind to `TEXT_KEYS`, to keep its
- * spelling.
- */
+/** Also accepts a YAML number or boolean. Add each key of this kind to `TEXT_KEYS`, to keep its spelling. */
 export const text = z
   .union([z.string(), z.number(), z.boolean()], { error: "text, in quotes if it starts with [ or {" })
   .transform(String);

@@ -25,6 +25,16 @@ export interface GitResult {
   complaint: string;
 }
 
+/** Adds git settings to an environment. Unlike `git -c`, this keeps a token out of the list of processes. */
+export function withGitSettings(env: Variables, settings: [key: string, value: string][]): Variables {
+  const count = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const added = settings.flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${count + at}`, key],
+    [`GIT_CONFIG_VALUE_${count + at}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(count + settings.length) };
+}
+
 export class Git implements Workspace {
   constructor(
     readonly cwd: string,

@@ -15,9 +15,7 @@ export function hasOwnFile({ suite }: Case): boolean {
   return placeholdersIn([suite.golden ?? "", suite.cwd ?? ""]).length > 0;
 }
 
-/**
- * Selects one case's results, and strips the case's parameters from their names to match the case's own golden file.
- */
+/** Selects one case's results, and strips the case's parameters from their names to match its own golden file. */
 export function resultsOfCase(one: Case, run: Run): Run {
   const suffix = suffixOf(one.params);
   const measurements = run.measurements

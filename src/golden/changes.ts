@@ -1,4 +1,4 @@
-import { IdentityMap } from "../model/names.js";
+import { byIdentity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { formatValue, percent } from "../model/words.js";
 
@@ -20,14 +20,12 @@ function ruleOf({ limit, minChange, side, better, unit }: Measurement): string {
 
 /** Lists the figures and limits that differ between two versions of a golden file. */
 export function goldenChanges(before: Run | undefined, after: Run): GoldenChange[] {
-  const [old, kept] = [new IdentityMap<Measurement>(), new IdentityMap<true>()];
-  for (const measurement of before?.measurements ?? []) old.set(measurement, measurement);
+  const [old, kept] = [byIdentity(before?.measurements ?? []), byIdentity(after.measurements)];
   const changes: GoldenChange[] = [];
   const note = ({ benchmark, metric }: GoldenChange | Measurement, what: string) =>
     changes.push({ benchmark, metric, what });
   for (const now of after.measurements) {
     const then = old.get(now);
-    kept.set(now, true);
     if (!then) note(now, `added at ${figureOf(now)}`);
     else if (then.value !== now.value || then.unit !== now.unit) note(now, `${figureOf(then)} → ${figureOf(now)}`);
     else if (String(then.samples) !== String(now.samples)) note(now, "its samples changed");

@@ -44,9 +44,7 @@ function rewrite(text: string, find: Find, entry: Entry, current: Measurement, v
   return bySteps(text, find, entry, figures, current.steps ?? figures.map((_, at) => at + 1));
 }
 
-/**
- * An unnamed figure is named after its log file, so it is matched by its metric and the parameters that end its name.
- */
+/** An unnamed figure is named after its log file, so it is matched by the parameters that end its name. */
 function endingOf({ name, params }: Entry["figure"]): string | undefined {
   return name === undefined ? nameOf((params ?? {}) as Record<string, string>) : undefined;
 }

@@ -16,9 +16,8 @@ import type { Measurement, Run } from "../model/run.js";
 import { plural } from "../model/words.js";
 import { documentEditor } from "./documents.js";
 import { editOwn } from "./own.js";
-import { checkBytes } from "./size-limits.js";
 import { editTensorrtLlm } from "./tensorrt-llm.js";
-import { byBaselineName, type Editor, type Update, updatesOf } from "./update.js";
+import { byBaselineName, checkBytes, type Editor, type Update, updatesOf } from "./update.js";
 
 /** By the name of the format. */
 export const EDITORS: Record<string, Editor> = {
@@ -60,9 +59,7 @@ export async function readGolden(path: string, ofResults: ReadOptions): Promise<
   return goldenFileOf(path, foldRepeats(runs), sources[0]?.format, options);
 }
 
-/**
- * Warns if an update would shrink a per-step series to under half its length, as when a log reports memory only once.
- */
+/** Warns if an update would cut a per-step series to under half, as when a log reports memory only once. */
 function lostSteps(baseline: Measurement[], updates: Update[]): string[] {
   const wanted = byBaselineName(updates);
   return baseline.flatMap((gold) => {

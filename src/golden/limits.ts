@@ -6,12 +6,12 @@ import type { Node } from "jsonc-parser";
 import { replaceFile } from "../disk/whole-file.js";
 import type { Detectability } from "../model/analyses/calibration.js";
 import { PacegateError } from "../model/error.js";
-import { type Identity, IdentityMap } from "../model/names.js";
+import { byIdentity, type Identity } from "../model/names.js";
 import type { Run } from "../model/run.js";
 import { edited } from "./file.js";
 import { entriesOf, newGoldenFile, propertiesOf, withFields } from "./own.js";
-import { checkBytes } from "./size-limits.js";
 import { applySplices, replacing, type Splice } from "./splice.js";
+import { checkBytes } from "./update.js";
 
 export interface WrittenLimits {
   file: string;
@@ -32,12 +32,11 @@ function limitSplice(text: string, entry: Node, limit: number): Splice {
 }
 
 function withLimits(text: string, file: string, benchmarks: Detectability[]) {
-  const limits = new IdentityMap<number | undefined>();
-  for (const reach of benchmarks) limits.set(reach, reach.limit);
+  const calibrated = byIdentity(benchmarks);
   const splices: Splice[] = [];
   const unmeasured: Identity[] = [];
   for (const { benchmark, metric, node } of entriesOf(text, file).entries) {
-    const limit = limits.get({ benchmark, metric });
+    const limit = calibrated.get({ benchmark, metric })?.limit;
     if (limit === undefined) unmeasured.push({ benchmark, metric });
     else splices.push(limitSplice(text, node, limit));
   }
@@ -51,8 +50,7 @@ function withLimits(text: string, file: string, benchmarks: Detectability[]) {
 }
 
 function fileOfLevels(benchmarks: Detectability[], newest: Run): string {
-  const measured = new IdentityMap<Run["measurements"][number]>();
-  for (const measurement of newest.measurements) measured.set(measurement, measurement);
+  const measured = byIdentity(newest.measurements);
   const updates = benchmarks.map(({ benchmark, metric, unit, better, params, level }) => {
     const [series, value] = [{ benchmark, metric, unit, better, params }, Number(level.toPrecision(6))];
     const figures = { baseline: null, current: value, change: null };

@@ -2,15 +2,20 @@
 
 import { type Node, parseTree } from "jsonc-parser";
 import { asObject, asObjects, asText, withPlainNumbers } from "../formats/input/json.js";
-import type { Identity } from "../model/names.js";
+import { compareText, type Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { byteCounter, checkBytes, checkCount } from "./size-limits.js";
 import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
-import { byBaselineName, type Editor, formatInUnit, type Update } from "./update.js";
-
-const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
+import {
+  byBaselineName,
+  byteCounter,
+  checkBytes,
+  checkCount,
+  type Editor,
+  formatInUnit,
+  type Update,
+} from "./update.js";
 
 /** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {

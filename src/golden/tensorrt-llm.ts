@@ -5,9 +5,8 @@ import { findLayout, parseDelimited } from "../formats/table/delimited.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
 import { paramOf } from "../model/names.js";
-import { checkCount } from "./size-limits.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
-import { byBaselineName, type Editor, formatInUnit, type Update } from "./update.js";
+import { byBaselineName, checkCount, type Editor, formatInUnit, type Update } from "./update.js";
 
 /** TensorRT-LLM's usual threshold. A new row gets it if the results give none. */
 const DEFAULT_THRESHOLD = 0.1;

@@ -1,8 +1,12 @@
+// What the editors of golden files share: the rows to accept, and the size limits on the result.
+
 import { type Comparison, type Row, VERDICTS, type Verdict } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
-import { IdentityMap, matches } from "../model/names.js";
+import { byIdentity, IdentityMap, matches } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
+import { MAX_FILE_BYTES, MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { parseUnit } from "../model/units.js";
+import { grouped } from "../model/words.js";
 
 /** A row of a comparison that is to be accepted into a golden file. */
 export interface Update {
@@ -44,8 +48,7 @@ export function hasFigure({ current, unit }: Row, measurement?: Measurement): bo
 export function updatesOf({ rows }: Comparison, current: Run, only: string[] = []): Update[] {
   const unmatched = only.find((entry) => !isVerdictList(entry) && !rows.some(selector([entry])));
   if (unmatched) throw new PacegateError(`--only ${unmatched} matches no name, and is none of ${ACCEPTED.join(", ")}.`);
-  const measured = new IdentityMap<Measurement>();
-  for (const measurement of current.measurements) measured.set(measurement, measurement);
+  const measured = byIdentity(current.measurements);
   return rows
     .filter(({ verdict }) => ACCEPTED.includes(verdict))
     .filter(selector(only))
@@ -63,4 +66,28 @@ export function byBaselineName(updates: Update[]): IdentityMap<Update> {
 /** Formats a value in a file's unit, rounded to remove the floating-point error of the conversion. */
 export function formatInUnit(value: number, unit: string): string {
   return String(Number((value / parseUnit(unit).scale).toPrecision(12)));
+}
+
+function refusal(excess: string, file?: string): PacegateError {
+  const cause = `the golden file would ${excess}, the limit for reading it, so nothing is written`;
+  return new PacegateError(`${cause}. Keep one golden file for each shard, or choose rows with --only.`, { file });
+}
+
+/** Refuses to write a golden file that would be too large to read back. */
+export function checkBytes(bytes: number, file?: string): void {
+  if (bytes > MAX_FILE_BYTES) throw refusal("be larger than 256 MiB", file);
+}
+
+export function checkCount(measurements: number, file: string): void {
+  if (measurements > MAX_MEASUREMENTS) throw refusal(`hold more than ${grouped(MAX_MEASUREMENTS)} measurements`, file);
+}
+
+/** Returns a function that passes lines through and totals their size, so as to fail before memory runs out. */
+export function byteCounter(file?: string): (line: string) => string {
+  let bytes = 0;
+  return (line) => {
+    bytes += Buffer.byteLength(line);
+    checkBytes(bytes, file);
+    return line;
+  };
 }

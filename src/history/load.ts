@@ -4,7 +4,7 @@ import { foldRepeats } from "../formats/repeats.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { StoredRun, SuiteOnMachine } from "../model/history.js";
-import { IdentityMap } from "../model/names.js";
+import { byIdentity } from "../model/names.js";
 import { plural } from "../model/words.js";
 import { type Store, storeError } from "../stores/store.js";
 import { decodeRun, NewerVersion } from "./codec.js";
@@ -84,8 +84,7 @@ export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreR
 export function mergeCommit(runs: StoredRun[]): StoredRun {
   const newest = runs.at(-1) as StoredRun;
   if (runs.length === 1) return newest;
-  const measured = new IdentityMap<true>();
-  for (const run of runs) for (const m of run.measurements) if (!m.failure && !m.unfinished) measured.set(m, true);
+  const measured = byIdentity(runs.flatMap((run) => run.measurements.filter((m) => !m.failure && !m.unfinished)));
   const kept = runs.map((run) => ({
     ...run,
     measurements: run.measurements.filter((m) => !(m.failure || m.unfinished) || !measured.get(m)),

@@ -9,9 +9,7 @@ export interface Reply {
   body: Uint8Array;
 }
 
-/**
- * The message never contains a token. `transient` means that a retry may work, and that a POST may have taken effect.
- */
+/** The message has no token. `transient` means that a retry may work, and that a POST may have taken effect. */
 export class HttpError extends PacegateError {
   constructor(
     message: string,

@@ -5,9 +5,7 @@ export function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-/**
- * Exponential backoff in milliseconds, capped at 8 s before jitter. The jitter spreads out jobs that failed together.
- */
+/** Exponential backoff in milliseconds, up to about 8 s. The jitter spreads out jobs that failed together. */
 export function backoff(attempt: number, first = 250): number {
   return Math.min(first * 2 ** (attempt - 1), 8 * SECOND) * (0.5 + Math.random());
 }

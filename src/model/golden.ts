@@ -12,9 +12,7 @@ export interface Limit {
   better?: number;
   /** An absolute tolerance in the figure's unit, added to both `worse` and `better`. */
   absolute?: number;
-  /**
-   * What `worse` and `better` are a fraction of. "ratio" measures change as `worseBy` does. The default is "baseline".
-   */
+  /** What `worse` and `better` are a fraction of. "ratio" is as in `worseBy`. The default is "baseline". */
   scale?: (typeof SCALES)[number];
   /** The statistic to compare, computed over all samples including warm-up. By default the values are compared. */
   statistic?: (typeof STATISTICS)[number];

@@ -9,11 +9,14 @@ export function paramOf(params: Record<string, string | undefined> | undefined, 
   return typeof value === "string" ? value : undefined;
 }
 
-/**
- * Sorts `name` first and the rest alphabetically, so that a benchmark's name does not depend on the order of columns.
- */
+/** Orders by code unit, so that the result does not depend on the locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** Sorts `name` first and the rest alphabetically, so that a name does not depend on the order of columns. */
 export function paramOrder(a: string, b: string): number {
-  return Number(b === "name") - Number(a === "name") || (a < b ? -1 : a > b ? 1 : 0);
+  return Number(b === "name") - Number(a === "name") || compareText(a, b);
 }
 
 /** The name for a set of parameters: `gemm dtype=bf16 token=32`. */
@@ -67,6 +70,13 @@ export class IdentityMap<T> {
     if (byBenchmark) byBenchmark.set(benchmark, value);
     else this.byMetric.set(metric, new Map([[benchmark, value]]));
   }
+}
+
+/** Indexes items by benchmark and metric. Of several with the same identity, the last wins. */
+export function byIdentity<T extends Identity>(items: Iterable<T>): IdentityMap<T> {
+  const index = new IdentityMap<T>();
+  for (const item of items) index.set(item, item);
+  return index;
 }
 
 /** An index over an append-only list. It is built on the first lookup, since many lists are never searched. */

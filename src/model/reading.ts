@@ -28,7 +28,7 @@ export interface ReadOptions {
   machine?: string;
   /** Says that a file in a golden format holds results. This one has no flag. */
   side?: "current";
-  /** Allows some of the declared shards to be missing. */
+  /** Shards may be missing, even if the results declare them. */
   partial?: boolean;
   /** Facts about the machine that ran the benchmarks. */
   env?: Record<string, string>;

@@ -13,10 +13,7 @@ export function parseShard(written: string): Shard {
   throw new PacegateError(`"${written}" is not a shard. Write 2/8 for the second of eight.`);
 }
 
-/**
- * Returns the declared shards that did not report. If runs differ in their shard count, the most complete split is
- * used.
- */
+/** The declared shards that did not report. If runs differ in shard count, the most complete split is used. */
 export function missingShards(runs: { shard?: Shard }[]): Shard[] {
   const shards = runs.flatMap(({ shard }) => shard ?? []);
   const gaps = [...new Set(shards.map(({ count }) => count))].map((count) =>

@@ -31,10 +31,7 @@ export function scaleFor(value: number, unit: string): { scale: number; unit: st
   return { scale: 1, unit };
 }
 
-/**
- * Adds thousands separators. It avoids `toLocaleString`, which takes longer to load than a small comparison takes to
- * run.
- */
+/** Adds thousands separators. `toLocaleString` takes longer to load than a small comparison takes to run. */
 export function grouped(whole: number): string {
   return String(whole).replace(/\B(?=(\d{3})+$)/g, ",");
 }

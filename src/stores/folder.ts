@@ -14,7 +14,7 @@ import {
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, messageOf } from "../model/error.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
-import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
+import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "./store.js";
 
 function keysBelow(root: string, folder: string): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -73,12 +73,7 @@ class FolderStore implements Store {
   }
 
   async get(keys: string[]): Promise<Objects> {
-    const objects: Objects = new Map();
-    for (const key of keys) {
-      const bytes = this.unlessAbsent(() => readFileSync(join(this.root, key)));
-      if (bytes) objects.set(key, bytes);
-    }
-    return objects;
+    return objectsFor(keys, (key) => this.unlessAbsent(() => readFileSync(join(this.root, key))));
   }
 
   async put(objects: Objects): Promise<void> {

@@ -40,6 +40,16 @@ export interface StoreOptions extends Workspace {
 /** Opens the store at an address such as `s3://perf/runs`. */
 export type OpenStore = (address: string, options: StoreOptions) => Store | Promise<Store>;
 
+/** Builds the result of a `get`, omitting the keys for which `read` returns undefined. */
+export function objectsFor(keys: string[], read: (key: string) => Uint8Array | undefined): Objects {
+  const objects: Objects = new Map();
+  for (const key of keys) {
+    const bytes = read(key);
+    if (bytes) objects.set(key, bytes);
+  }
+  return objects;
+}
+
 export function storeError(location: string, cause: string): PacegateError {
   return new PacegateError(withoutSecrets(`the store ${location} ${cause}`));
 }

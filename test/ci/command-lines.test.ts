@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { chooseSuites } from "../../src/bot/choose.js";
-import { findCommands } from "../../src/bot/find.js";
 import { helpText, RUN_OPTIONS } from "../../src/bot/options.js";
-import { parseCommand } from "../../src/bot/parse.js";
+import { findCommands, parseCommand } from "../../src/bot/parse.js";
 import type { Suite } from "../../src/model/suite.js";
 
 describe("a comment", () => {

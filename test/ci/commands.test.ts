@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findCommands } from "../../src/bot/find.js";
+import { findCommands } from "../../src/bot/parse.js";
 import type { Trigger } from "../support/github-events.js";
 import { SUITES, speed, story } from "../support/story.js";
 

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { findCommands } from "../../src/bot/find.js";
+import { findCommands } from "../../src/bot/parse.js";
 import { decodeRun } from "../../src/history/codec.js";
 import { parseActionHistory } from "../../src/history/import/read.js";
 import { PacegateError } from "../../src/model/error.js";

@@ -29,9 +29,7 @@ export function describeSkipped({ pullRequests, unusable, figures }: Skipped): s
   return parts.length > 0 ? [`Skipped ${parts.join(", ")}.`] : [];
 }
 
-/**
- * Imports a single entry into the `given` suite. If there are several entries, each becomes a suite of the same name.
- */
+/** Imports a single entry into the `given` suite. Of several entries, each becomes a suite of the same name. */
 export async function importHistory(
   store: Store,
   history: ActionHistory,

@@ -19,8 +19,7 @@ import type { InputOptions } from "../../model/reading.js";
 import type { Run } from "../../model/run.js";
 import { listed, quoted } from "../../model/words.js";
 import { isCommitHash } from "../record.js";
-import type { Bench } from "./bench.js";
-import { TOOLS } from "./tools.js";
+import { type Bench, TOOLS } from "./tools.js";
 
 const ASSIGNMENT = /^(\s*)window\.BENCHMARK_DATA[ \t]*=/;
 const PULL_REQUEST = /\/pull\/\d+\/commits\//;

@@ -25,10 +25,7 @@ export interface Alarm {
   benchmarks: (Identity & { change: number | null; stepped: boolean })[];
 }
 
-/**
- * How small a slowdown a gated benchmark can detect. `noise`, `detectable` and `limit` are set only if noise was
- * learned.
- */
+/** How small a slowdown a gated benchmark can detect. The optional figures are set only if noise was learned. */
 export interface Detectability extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params"> {
   /** Its usual value. */
   level: number;

@@ -1,8 +1,8 @@
 // Reads and writes a remote branch. It fetches only the last commit's trees, and the files that are asked for.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { removeTemporary } from "../../disk/temporary.js";
 import type { Git, GitResult } from "../../git/git.js";
+import { backoff, sleep } from "../../http/waiting.js";
 import { type StoreOptions, storeError } from "../store.js";
 import { privateRepository, REMOTE } from "./private-repository.js";
 import { findRemote, type Remote } from "./remote.js";
@@ -125,7 +125,7 @@ export class Branch {
       });
       if (result.ok || tries === FETCH_TRIES || NO_ACCESS.test(result.complaint) || !TRANSIENT.test(result.complaint))
         return result;
-      await sleep(250 * 2 ** tries * (0.5 + Math.random()));
+      await sleep(backoff(tries, 500));
     }
   }
 

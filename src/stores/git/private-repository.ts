@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder } from "../../disk/temporary.js";
-import { Git } from "../../git/git.js";
+import { Git, withGitSettings } from "../../git/git.js";
 import { messageOf } from "../../model/error.js";
 import type { Variables } from "../../model/workspace.js";
 import { storeError } from "../store.js";
@@ -47,7 +47,7 @@ export async function privateRepository(remote: Remote, inherited: Variables): P
       "push.negotiate": "false",
     }),
   ];
-  return { git: new Git(remote.cwd, { ...env, ...login.env, ...asVariables(settings) }), folder };
+  return { git: new Git(remote.cwd, withGitSettings({ ...env, ...login.env }, settings)), folder };
 }
 
 /** Whether an earlier, non-global setting has the same key. A global value must then be repeated to take effect. */
@@ -67,14 +67,6 @@ function remoteSettings({ url, pushUrl, own }: Remote): Setting[] {
     settings.receivepack = `git ${quietly}-c receive.denyCurrentBranch=refuse receive-pack`;
   }
   return Object.entries(settings).map(([key, value]) => [`remote.${REMOTE}.${key}`, value]);
-}
-
-function asVariables(settings: Setting[]): Record<string, string> {
-  const pairs = settings.flatMap(([key, value], i) => [
-    [`GIT_CONFIG_KEY_${i}`, key],
-    [`GIT_CONFIG_VALUE_${i}`, value],
-  ]);
-  return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(settings.length) };
 }
 
 /** Writes the repository's files directly, since `git init` costs a process and copies the user's templates. */

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Objects, type Store, type StoreOptions, storeError } from "../store.js";
+import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "../store.js";
 import { Branch, type Changes, type Snapshot } from "./branch.js";
 
 const ROOT = "pacegate/";
@@ -39,15 +39,10 @@ class GitStore implements Store {
     return this.enqueue(async () => {
       const files = await this.files();
       const ids = keys.flatMap((key) => files.get(ROOT + key) ?? []);
-      const objects: Objects = new Map();
-      if (ids.length === 0) return objects;
+      if (ids.length === 0) return new Map();
       const blobs = await this.branch.read(ids);
-      for (const key of keys) {
-        const content = blobs.get(files.get(ROOT + key) ?? "");
-        if (content !== undefined) objects.set(key, content);
-      }
       this.options.progress?.(keys.length, keys.length);
-      return objects;
+      return objectsFor(keys, (key) => blobs.get(files.get(ROOT + key) ?? ""));
     });
   }
 
@@ -86,9 +81,7 @@ class GitStore implements Store {
     return this.known.files;
   }
 
-  /**
-   * Commits the changes that `plan` returns. After a rejected push it fetches and calls `plan` again, and never merges.
-   */
+  /** Commits what `plan` returns. After a rejected push it fetches and calls `plan` again, and never merges. */
   private write(subject: string, plan: (base: Snapshot) => Changes): Promise<void> {
     return this.enqueue(async () => {
       let failure = "";
