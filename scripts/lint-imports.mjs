@@ -56,7 +56,7 @@ for (const path of graph.keys()) findCycles(path, []);
 
 const users = [...sources, ...["test", "bench", "scripts"].flatMap(sourcesIn)].map(([path, text]) => [
   path,
-  new Set(text.match(/\w+/g)),
+  new Set(text.replace(/^\s*(\/\/|\/?\*).*/gm, "").match(/\w+/g)),
 ]);
 for (const [path, text] of sources) {
   for (const [, name] of text.matchAll(EXPORT)) {

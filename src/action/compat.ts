@@ -1,8 +1,9 @@
-// The inputs of github-action-benchmark, as the options of `ci`.
+// Translates the inputs of github-action-benchmark into the options of `ci`.
 
 import { homedir } from "node:os";
 import { type ActionHistoryPlace, TOOLS } from "../gate/import.js";
 import type { Settings } from "../gate/project.js";
+import { withGitSettings } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
 import { quoted } from "../model/words.js";
@@ -37,10 +38,10 @@ type Name = keyof typeof COMPAT_DEFAULTS;
 type Given = Record<Name, string>;
 
 interface Compat extends StageCall {
-  /** A run of the default branch is to be kept. */
+  /** Whether runs on the default branch are recorded. */
   saves: boolean;
   history: ActionHistoryPlace;
-  /** The environment in which git can reach that history. */
+  /** The environment variables that git needs to reach that history. */
   env: Variables;
   notices: string[];
 }
@@ -71,13 +72,13 @@ function settingsOf(given: Given): Settings {
     throw new PacegateError("the input fail-threshold is below alert-threshold. Raise it, or remove it.");
   const limit = (ratio: number) => parseLimit(`${Math.max(ratio, 1)}x`);
   const failOn: Settings["failOn"] = isOn(given, "fail-on-alert") ? ["regressed", "failed"] : [];
-  // The thresholds are fixed ratios to the run before.
+  // That action's thresholds are fixed ratios to the previous run.
   return { suite: given.name, method: "fixed", window: 1, warn: limit(alert), fail: limit(fail), failOn, better };
 }
 
 function optionsOf(given: Given): StageCall["options"] {
   const onAlert = isOn(given, "comment-on-alert");
-  // Under 100%, even a result that did not move is an alert.
+  // With a threshold under 100%, even an unchanged result is an alert.
   const always = isOn(given, "comment-always") || (onAlert && ratioOf(given, "alert-threshold") < 1);
   const users = given["alert-comment-cc-users"]
     .split(",")
@@ -95,15 +96,13 @@ function optionsOf(given: Given): StageCall["options"] {
   };
 }
 
-/** Has git use the token for this repository, in place of the one that actions/checkout left for its whole host. */
+/** Makes git use the token for this repository. The empty header clears the one that actions/checkout set. */
 function withGitToken(env: Variables, repository: string, token: string): Variables {
-  const count = Number(env.GIT_CONFIG_COUNT ?? 0);
-  const headers = ["", `Authorization: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`];
-  const added = headers.flatMap((header, at) => [
-    [`GIT_CONFIG_KEY_${count + at}`, `http.${repository}.extraheader`],
-    [`GIT_CONFIG_VALUE_${count + at}`, header],
+  const key = `http.${repository}.extraheader`;
+  return withGitSettings(env, [
+    [key, ""],
+    [key, `Authorization: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`],
   ]);
-  return { ...env, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(count + headers.length) };
 }
 
 function historyOf(given: Given, env: Variables): Pick<Compat, "history" | "env"> {

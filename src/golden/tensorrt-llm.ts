@@ -5,14 +5,13 @@ import { findLayout, parseDelimited } from "../formats/table/delimited.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
 import { paramOf } from "../model/names.js";
-import { checkCount } from "./size-limits.js";
 import { applySplices, lineEndOf, type Splice } from "./splice.js";
-import { byBaselineName, type Editor, spell, type Update } from "./update.js";
+import { byBaselineName, checkCount, type Editor, formatInUnit, type Update } from "./update.js";
 
-/** TensorRT-LLM's usual threshold, for an added row whose results bring none. */
+/** TensorRT-LLM's usual threshold. A new row gets it if the results give none. */
 const DEFAULT_THRESHOLD = 0.1;
 
-/** Where each cell of the row at `start` lies, without its padding and quotes. */
+/** The position of each cell in the row that begins at `start`, excluding padding and quotes. */
 function cellSpans(text: string, start: number, separator: string): { start: number; end: number }[] {
   const cell = new RegExp(
     ` *(?:"([^"]*(?:""[^"]*)*)" *|([^${separator}\\r\\n]*))(${separator.replace("|", "\\|")}?)`,
@@ -37,11 +36,11 @@ function newRow(
   const cells: Record<string, string | undefined> = {
     ...notes,
     perf_case_name: row.benchmark,
-    perf_metric: number(spell(row.current ?? 0, kindOf(row.metric).unit)),
+    perf_metric: number(formatInUnit(row.current ?? 0, kindOf(row.metric).unit)),
     threshold: number(notes.threshold ?? String(row.better === "higher" ? -DEFAULT_THRESHOLD : DEFAULT_THRESHOLD)),
     absolute_threshold: number(notes.absolute_threshold ?? "0"),
     metric_type: notes.metric_type ?? row.metric.toUpperCase(),
-    // A row of another device would not be selected next time.
+    // Name the device only if it is the selected one. Otherwise the next check would filter this row out.
     device_subtype: notes.device_subtype === device ? device : "",
   };
   const quote = (cell: string) =>
@@ -69,7 +68,7 @@ export const editTensorrtLlm: Editor = (text, updates, { file, machine }) => {
     placed.add(update);
     if (update.row.current === null) return [{ start: startOf(perf.row), end: startOf(perf.row + 1), text: "" }];
     const span = cellSpans(text, startOf(perf.row), table.separator)[figureAt];
-    return span ? [{ ...span, text: number(spell(update.row.current, kindOf(perf.metric).unit)) }] : [];
+    return span ? [{ ...span, text: number(formatInUnit(update.row.current, kindOf(perf.metric).unit)) }] : [];
   });
 
   const edited = applySplices(text, splices);

@@ -4,13 +4,13 @@ import { foldRepeats } from "../formats/repeats.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { StoredRun, SuiteOnMachine } from "../model/history.js";
-import { IdentityMap } from "../model/names.js";
+import { byIdentity } from "../model/names.js";
 import { plural } from "../model/words.js";
 import { type Store, storeError } from "../stores/store.js";
 import { decodeRun, NewerVersion } from "./codec.js";
 import { type Entry, entriesIn, folderOf } from "./keys.js";
 
-const MOST_NAMED = 10;
+const MAX_WARNINGS = 10;
 
 export interface Loaded {
   runs: { entry: Entry; run: StoredRun }[];
@@ -19,10 +19,10 @@ export interface Loaded {
 
 export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key < b.key ? -1 : 1);
 
-/** The runs of a line, or of every line that fits, in no order. */
-export async function listRuns(store: Store, line: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
-  const entries = entriesIn(await store.list(folderOf(line)));
-  const wanted = line.machine?.normalize();
+/** Lists the runs of a suite and machine, unsorted. An omitted suite or machine matches any. */
+export async function listRuns(store: Store, chosen: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
+  const entries = entriesIn(await store.list(folderOf(chosen)));
+  const wanted = chosen.machine?.normalize();
   return wanted === undefined ? entries : entries.filter(({ machine }) => machine === wanted);
 }
 
@@ -32,20 +32,20 @@ export function withoutDropped(entries: Entry[]): Entry[] {
   return dropped.size === 0 ? entries : entries.filter(({ id }) => !dropped.has(id));
 }
 
-/** Oldest first, each set of results once. A damaged run counts as such only if it has no sound copy. */
+/** Reads runs oldest first, skipping duplicates. A run is reported as damaged only if it has no readable copy. */
 export async function loadRuns(store: Pick<Store, "location" | "get">, entries: Entry[]): Promise<Loaded> {
   const objects = await store.get(entries.map(({ key }) => key));
   const loaded: Loaded = { runs: [], damaged: [] };
-  const sound = new Set<string>();
+  const readable = new Set<string>();
   for (const entry of entries.toSorted(byTime)) {
     const bytes = objects.get(entry.key);
-    // One that is absent was pruned since the listing.
-    if (!bytes || sound.has(entry.id)) continue;
+    // A missing object was pruned after the listing.
+    if (!bytes || readable.has(entry.id)) continue;
     try {
       const run = decodeRun(bytes);
       if (run.commit !== entry.commit) throw new Error("it holds another commit than its name says");
       loaded.runs.push({ entry, run });
-      sound.add(entry.id);
+      readable.add(entry.id);
     } catch (error) {
       if (error instanceof NewerVersion) {
         throw storeError(
@@ -56,13 +56,13 @@ export async function loadRuns(store: Pick<Store, "location" | "get">, entries: 
       loaded.damaged.push({ entry, cause: messageOf(error) });
     }
   }
-  return { runs: loaded.runs, damaged: loaded.damaged.filter(({ entry }) => !sound.has(entry.id)) };
+  return { runs: loaded.runs, damaged: loaded.damaged.filter(({ entry }) => !readable.has(entry.id)) };
 }
 
-/** The warnings that name damaged runs. With no sound run beside them, there is no verdict. */
-export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreSound = false): string[] {
+/** Returns warnings about the damaged runs. Throws if no run at all is readable. */
+export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreReadable = false): string[] {
   const [first] = damaged;
-  if (first && runs.length === 0 && !othersAreSound) {
+  if (first && runs.length === 0 && !othersAreReadable) {
     throw storeError(
       store.location,
       `is damaged: of ${plural(damaged.length, "run")}, none can be read (${first.entry.key}: ${first.cause}). ` +
@@ -70,7 +70,7 @@ export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreS
     );
   }
   const named = damaged
-    .slice(0, MOST_NAMED)
+    .slice(0, MAX_WARNINGS)
     .map(
       ({ entry, cause }) =>
         `passed over a damaged run in ${store.location}: ${entry.key} (${cause}). ` +
@@ -80,18 +80,17 @@ export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreS
   return more > 0 ? [...named, `passed over ${plural(more, "more damaged run")}.`] : named;
 }
 
-/** One run of a commit's shards and repeats. A figure that failed once and was then measured counts as measured. */
+/** Merges a commit's shards and repeats into one run. A failure is discarded if another run measured that figure. */
 export function mergeCommit(runs: StoredRun[]): StoredRun {
   const newest = runs.at(-1) as StoredRun;
   if (runs.length === 1) return newest;
-  const measured = new IdentityMap<true>();
-  for (const run of runs) for (const m of run.measurements) if (!m.failure && !m.unfinished) measured.set(m, true);
-  const sound = runs.map((run) => ({
+  const measured = byIdentity(runs.flatMap((run) => run.measurements.filter((m) => !m.failure && !m.unfinished)));
+  const kept = runs.map((run) => ({
     ...run,
     measurements: run.measurements.filter((m) => !(m.failure || m.unfinished) || !measured.get(m)),
   }));
   const { commit, date, suite, machine } = newest;
-  return { ...foldRepeats(sound), commit, date, suite, machine };
+  return { ...foldRepeats(kept), commit, date, suite, machine };
 }
 
 export function byCommit({ runs }: Pick<Loaded, "runs">): Map<string, StoredRun[]> {

@@ -19,13 +19,12 @@ import type { InputOptions } from "../../model/reading.js";
 import type { Run } from "../../model/run.js";
 import { listed, quoted } from "../../model/words.js";
 import { isCommitHash } from "../record.js";
-import type { Bench } from "./bench.js";
-import { TOOLS } from "./tools.js";
+import { type Bench, TOOLS } from "./tools.js";
 
 const ASSIGNMENT = /^(\s*)window\.BENCHMARK_DATA[ \t]*=/;
 const PULL_REQUEST = /\/pull\/\d+\/commits\//;
 const FROM_BRANCH = "git show origin/gh-pages:dev/bench/data.js | pacegate import -";
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 
 type ImportedRun = Run & { commit: string; date: string };
 
@@ -38,14 +37,14 @@ export interface Skipped {
 }
 
 export interface ActionHistory {
-  /** By the action's `name` input. Runs are in the file's order. */
+  /** The runs in the file's order, keyed by the action's `name` input. */
   entries: Map<string, ImportedRun[]>;
   skipped: Skipped;
   warnings: string[];
 }
 
 interface ActionHistoryOptions {
-  /** The one entry to read. */
+  /** Read only this entry. */
   entry?: string;
 }
 
@@ -72,7 +71,7 @@ function benchesOf(stored: JsonObject, skipped: Skipped): Bench[] {
 }
 
 function dateOf({ date, commit }: JsonObject): string | undefined {
-  // The action writes milliseconds, but scripts that mend its file may write seconds.
+  // The action writes milliseconds, but scripts that edit its file may write seconds.
   const written = asNumber(date);
   const time = new Date(
     (written && written < 1e11 ? written * 1000 : written) ?? asText(asObject(commit).timestamp) ?? Number.NaN,
@@ -112,7 +111,7 @@ function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Se
   });
 }
 
-/** `file` is what messages call the text. */
+/** `file` is used only in messages. */
 export function parseActionHistory(text: string, file: string, { entry }: ActionHistoryOptions = {}): ActionHistory {
   const stored = entriesIn(text, file);
   const names = Object.keys(stored);
@@ -133,8 +132,8 @@ export function parseActionHistory(text: string, file: string, { entry }: Action
   for (const name of entry === undefined ? names : [entry]) {
     entries.set(name, runsOf(`${file}, entry ${quoted(name)}`, asObjects(stored[name]), skipped, warnings));
   }
-  const more = warnings.size > MOST_WARNINGS ? [`${file}: and ${warnings.size - MOST_WARNINGS} more.`] : [];
-  return { entries, skipped, warnings: [...[...warnings].slice(0, MOST_WARNINGS), ...more] };
+  const more = warnings.size > MAX_WARNINGS ? [`${file}: and ${warnings.size - MAX_WARNINGS} more.`] : [];
+  return { entries, skipped, warnings: [...[...warnings].slice(0, MAX_WARNINGS), ...more] };
 }
 
 /** `file` may be gzip, or "-" for standard input. */

@@ -2,16 +2,16 @@
 
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Objects, type Store, type StoreOptions, storeError } from "../store.js";
+import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "../store.js";
 import { Branch, type Changes, type Snapshot } from "./branch.js";
 
 const ROOT = "pacegate/";
-const PUSH_TRIES = 100;
-/** Failed pushes in a row that no other writer's commit explains. */
-const STALLS = 4;
-const LONGEST_WAIT_MS = 20_000;
+const MAX_PUSH_TRIES = 100;
+/** Give up after this many failed pushes in a row during which the branch did not move. */
+const MAX_STALLS = 4;
+const MAX_WAIT_MS = 20_000;
 
-/** Reads see the branch as of the first read or the latest write. Every write fetches it anew. */
+/** Reads use a snapshot of the branch, taken at the first read or the latest write. Every write fetches it again. */
 export async function openGitStore(spec: string, options: StoreOptions): Promise<Store> {
   const branch = await Branch.open(spec, options);
   return new GitStore(branch.remote.location, branch, options);
@@ -29,25 +29,20 @@ class GitStore implements Store {
 
   list(folder: string): Promise<string[]> {
     const prefix = `${ROOT}${folder}`.replace(/\/?$/, "/");
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const paths = [...(await this.files()).keys()];
       return paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(ROOT.length));
     });
   }
 
   get(keys: string[]): Promise<Objects> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const files = await this.files();
       const ids = keys.flatMap((key) => files.get(ROOT + key) ?? []);
-      const objects: Objects = new Map();
-      if (ids.length === 0) return objects;
+      if (ids.length === 0) return new Map();
       const blobs = await this.branch.read(ids);
-      for (const key of keys) {
-        const content = blobs.get(files.get(ROOT + key) ?? "");
-        if (content !== undefined) objects.set(key, content);
-      }
       this.options.progress?.(keys.length, keys.length);
-      return objects;
+      return objectsFor(keys, (key) => blobs.get(files.get(ROOT + key) ?? ""));
     });
   }
 
@@ -86,18 +81,18 @@ class GitStore implements Store {
     return this.known.files;
   }
 
-  /** Plans again on the new tip after each lost push, so nothing is ever merged. */
+  /** Commits what `plan` returns. After a rejected push it fetches and calls `plan` again, and never merges. */
   private write(subject: string, plan: (base: Snapshot) => Changes): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       let failure = "";
-      for (let tries = 1, stalls = 0; tries <= PUSH_TRIES; tries++) {
+      for (let tries = 1, stalls = 0; tries <= MAX_PUSH_TRIES; tries++) {
         const started = performance.now();
         const base = await this.branch.fetch();
         stalls = tries > 1 && base.commit === this.known?.commit ? stalls + 1 : 0;
         this.known = base;
         const changes = plan(base);
         if (changes.size === 0) return;
-        if (stalls === STALLS) break;
+        if (stalls === MAX_STALLS) break;
         this.checkPaths(base, changes);
         const pushed = await this.branch.push(base, changes, subject);
         if (typeof pushed !== "string") {
@@ -105,14 +100,14 @@ class GitStore implements Store {
           return;
         }
         failure = pushed;
-        // In units of one try, which is how long two writers can collide on this network and machine.
-        await sleep(Math.random() * Math.min(LONGEST_WAIT_MS, (performance.now() - started) * 2 ** tries));
+        // Scale the backoff by the duration of one attempt, since that is the period in which two writers can collide.
+        await sleep(Math.random() * Math.min(MAX_WAIT_MS, (performance.now() - started) * 2 ** tries));
       }
       throw storeError(this.location, `could not be written (${failure}). Check the remote, and try again.`);
     });
   }
 
-  /** git would replace a folder by a file, or a file by a folder, without a word. */
+  /** Refuses unsafe paths, and paths for which git would silently replace a folder by a file, or the reverse. */
   private checkPaths({ files }: Snapshot, changes: Changes): void {
     const folders = new Set<string>();
     for (const path of files.keys()) for (const folder of foldersOf(path)) folders.add(folder);
@@ -133,8 +128,8 @@ class GitStore implements Store {
     }
   }
 
-  /** One operation at a time, since they share the private repository's refs. */
-  private inTurn<T>(operation: () => Promise<T>): Promise<T> {
+  /** Runs operations one at a time, since they share the private repository's refs. */
+  private enqueue<T>(operation: () => Promise<T>): Promise<T> {
     const result = this.queue.then(operation);
     this.queue = result.catch(() => {});
     return result;
