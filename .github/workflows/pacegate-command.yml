@@ -46,6 +46,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
+          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
@@ -97,6 +98,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
+          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:

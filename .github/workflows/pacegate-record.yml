@@ -45,6 +45,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
+          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
@@ -65,6 +66,8 @@ jobs:
       actions: read
       checks: read
       pull-requests: read
+    outputs:
+      again: ${{ steps.pacegate.outputs.again }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -76,4 +79,55 @@ jobs:
           stage: judge
           plan: ${{ needs.plan.outputs.plan }}
           jobs: ${{ toJSON(needs) }}
+          second-run: true
+          config: bench/pacegate.yml
+
+  again:
+    needs: judge
+    if: ${{ !cancelled() && needs.judge.outputs.again != '' && needs.judge.outputs.again != '[]' }}
+    name: ${{ matrix.job.role }} ${{ matrix.job.id }}
+    strategy:
+      fail-fast: false
+      matrix:
+        job: ${{ fromJSON(needs.judge.outputs.again) }}
+    runs-on: ${{ matrix.job.runner }}
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          ref: ${{ matrix.job.ref }}
+          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: "24"
+          package-manager-cache: false
+      - uses: ./
+        with:
+          stage: measure
+          job: ${{ toJSON(matrix.job) }}
+          config: bench/pacegate.yml
+
+  settle:
+    needs: [plan, measure, judge, again]
+    if: ${{ !cancelled() && needs.judge.outputs.again != '' && needs.judge.outputs.again != '[]' }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      actions: read
+      checks: read
+      pull-requests: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+          filter: blob:none
+      - id: pacegate
+        uses: ./
+        with:
+          stage: judge
+          plan: ${{ needs.plan.outputs.plan }}
+          jobs: ${{ toJSON(needs) }}
+          record: false
           config: bench/pacegate.yml

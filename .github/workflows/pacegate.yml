@@ -47,6 +47,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
+          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
@@ -98,6 +99,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
+          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:

@@ -87,16 +87,17 @@ function storeEnvironment({ secrets, variables = [] }: StoreNeeds, records: bool
 }
 
 /** It checks out what the event does, which under issue_comment and workflow_run is the default branch. */
-export function judging(options: WorkflowOptions, inputs: Step["with"] = {}, records = false) {
+export function judging(options: WorkflowOptions, inputs: Step["with"] = {}, onMain = false) {
   const { store, runner = HOSTED } = options;
+  const records = onMain && inputs.record !== false;
   return {
     "runs-on": store.local ? runner : HOSTED,
     environment: records && store.secrets ? RECORDING_ENVIRONMENT : undefined,
     permissions: {
       contents: records && store.pushes ? "write" : "read",
       actions: "read",
-      checks: records ? "read" : "write",
-      "pull-requests": records ? "read" : "write",
+      checks: onMain ? "read" : "write",
+      "pull-requests": onMain ? "read" : "write",
     },
     outputs: inputs["second-run"] ? outputs("again") : undefined,
     steps: [
@@ -115,16 +116,16 @@ function unlessCancelled(condition: string): string {
 const HANDED_ON = { plan: expression("needs.plan.outputs.plan"), jobs: expression("toJSON(needs)") };
 const AFTER_MEASURING = { needs: ["plan", "measure"], if: unlessCancelled("needs.plan.outputs.run == 'true'") };
 
-/** The jobs after `measure`, where a doubtful result gets a race or a second run. With `records`, the first judge records. */
-export function judgeTwice(options: WorkflowOptions, records = false) {
+/** The jobs after `measure`, where a doubtful result gets a race or a second run. On the default branch, the first judge records. */
+export function judgeTwice(options: WorkflowOptions, onMain = false) {
   const asked = unlessCancelled("needs.judge.outputs.again != '' && needs.judge.outputs.again != '[]'");
   return {
-    judge: { ...AFTER_MEASURING, ...judging(options, { ...HANDED_ON, "second-run": true }, records) },
+    judge: { ...AFTER_MEASURING, ...judging(options, { ...HANDED_ON, "second-run": true }, onMain) },
     again: { needs: "judge", if: asked, ...measuring(options, "needs.judge.outputs.again", false) },
     settle: {
       needs: ["plan", "measure", "judge", "again"],
       if: asked,
-      ...judging(options, { ...HANDED_ON, ...(records && { record: false }) }, records),
+      ...judging(options, { ...HANDED_ON, ...(onMain && { record: false }) }, onMain),
     },
   };
 }

@@ -52,14 +52,21 @@ test.each([
 });
 
 test("too few pairs ask for more, and give no interval", () => {
-  const result = paired(steady(1, 4).map(runOf), steady(2, 4).map(runOf));
+  const result = paired(steady(1, 4).map(runOf), steady(1.5, 4).map(runOf));
   expect(result).toMatchObject({
     outcome: "warn",
     rerun: true,
     warnings: [],
-    rows: [{ verdict: "suspect", change: 1 }],
+    rows: [{ verdict: "suspect", change: expect.closeTo(0.5) }],
   });
   expect(result.rows[0]).not.toHaveProperty("interval");
+});
+
+test("too few pairs never pass a doubling", () => {
+  expect(paired(steady(1, 4).map(runOf), steady(2, 4).map(runOf))).toMatchObject({
+    outcome: "fail",
+    noVerdict: expect.any(String),
+  });
 });
 
 test("a rate gets its time's verdict, and the interval of its own change", () => {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { CLI, ENV, pacegate } from "../support/cli.js";
@@ -15,70 +15,16 @@ const CONFIG = "suites:\n  s:\n    setup: grep -v broken cost > built\n    comma
 
 /** A commit for each cost. "broken" does not build. */
 function history(costs: (number | string)[]) {
-  const [dir, temp, order] = [
-    repository({ "bench.sh": BENCH, "pacegate.yml": CONFIG }),
-    scratch(),
-    join(scratch(), "order"),
-  ];
+  const [dir, order] = [repository({ "bench.sh": BENCH, "pacegate.yml": CONFIG }), join(scratch(), "order")];
   const commits = costs.map((cost, at) => {
     writeFileSync(join(dir, "cost"), `${cost}\n`);
     git(dir, "add", ".");
     git(dir, "commit", "-q", "--allow-empty", "-m", `change ${at}`);
     return git(dir, "rev-parse", "HEAD");
   });
-  const env = { TMPDIR: temp, ORDER: order };
-  const expectTidy = () =>
-    expect([readdirSync(temp), git(dir, "worktree", "list").split("\n").length]).toEqual([[], 1]);
-  const call = (...args: string[]) => {
-    const result = pacegate(args, dir, { env });
-    expectTidy();
-    return result;
-  };
-  return { dir, commits, call, order, env, expectTidy };
+  const env = { ORDER: order };
+  return { dir, commits, order, env, call: (...args: string[]) => pacegate(args, dir, { env }) };
 }
-
-describe("run --against", () => {
-  test("builds both commits, pairs them in both orders, and leaves the checkout alone", () => {
-    const { dir, call, order } = history([100, 108]);
-    writeFileSync(join(dir, "cost"), "999\n");
-    const { status, json, stderr } = call("run", "--against", "HEAD^", "--json");
-    expect([status, json.rows]).toMatchObject([
-      1,
-      [{ verdict: "regressed", method: "paired" }, { verdict: "unchanged" }],
-    ]);
-    expect([git(dir, "status", "--porcelain"), stderr]).toEqual(["M cost", expect.stringContaining("uncommitted")]);
-    for (const _ of times(3, Number)) call("run", "--against", "HEAD^");
-    const firsts = readFileSync(order, "utf8")
-      .trim()
-      .split("\n")
-      .filter((_, at) => at % 2 === 0);
-    expect(new Set(firsts)).toEqual(new Set(["100", "108"]));
-  });
-
-  test("refuses a path that would give both commits the user's own file", () => {
-    const { dir, call } = history([100, 200]);
-    expect(call("run", "--against", "HEAD^", "--", "sh", join(dir, "bench.sh")).stderr).toContain(
-      "Write a relative path",
-    );
-  });
-
-  test("what the budget leaves unsettled is suspect", () => {
-    expect(history([100, 100]).call("run", "--against", "HEAD^", "--budget", "1ms", "--json").json.outcome).toBe(
-      "warn",
-    );
-  });
-
-  test("a head that does not build fails, and a base that does not is no verdict", () => {
-    expect(history([100, "broken"]).call("run", "--against", "HEAD^", "--json").json).toMatchObject({
-      outcome: "fail",
-      rows: [{ verdict: "failed" }],
-    });
-    expect(history(["broken", 100]).call("run", "--against", "HEAD^")).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining("set-up"),
-    });
-  });
-});
 
 describe("bisect", () => {
   const thirty = (broken: number) => times(30, (at) => (at === broken ? "broken" : at < 19 ? 100 : 110));
@@ -111,8 +57,8 @@ describe("bisect", () => {
     expect(call("bisect", "HEAD", commits[0]).stderr).toContain("not an ancestor");
   });
 
-  test("removes its work trees when it is interrupted", async () => {
-    const { dir, commits, order, env, expectTidy } = history([100, 110]);
+  test("leaves nothing that `clean` cannot remove when it is interrupted", async () => {
+    const { dir, commits, order, env, call } = history([100, 110]);
     const child = spawn(
       process.execPath,
       [CLI, "bisect", commits[0], "HEAD", "--", "sh", "-c", 'touch "$ORDER"; sleep 60'],
@@ -121,6 +67,7 @@ describe("bisect", () => {
     await vi.waitFor(() => expect(existsSync(order)).toBe(true), 20_000);
     child.kill("SIGINT");
     expect((await once(child, "exit"))[0]).toBe(130);
-    expectTidy();
+    expect(call("clean").status).toBe(0);
+    expect(git(dir, "worktree", "list").split("\n")).toHaveLength(1);
   });
 });

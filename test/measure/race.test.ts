@@ -1,0 +1,226 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { pacegate } from "../support/cli.js";
+import { git, repository } from "../support/git.js";
+import { times } from "../support/random.js";
+import { scratch } from "../support/scratch.js";
+
+// It prints the built costs of the benchmarks that its argument selects, and logs each call.
+// Its noise of 1% depends only on how often it has run.
+const BENCH = `echo "$(tail -1 built) $1" >> "$CALLS"
+echo name,us
+awk -F, -v only="$1" -v call="$(wc -l < "$CALLS")" \\
+  '$1 ~ only { print $1 "," $2 * (995 + (call * 7 + NR * call * 3) % 11) }' built
+`;
+const NAMES = [...times(19, (at) => `op${at}`), "parse"];
+const costs = (changed = {}) =>
+  Object.entries({ ...Object.fromEntries(NAMES.map((name) => [name, 100])), ...changed })
+    .flatMap(([name, cost]) => (cost === null ? [] : `${name},${cost}\n`))
+    .join("");
+
+/** A repository whose one commit on main has every cost at 100. A cost of "broken" does not build. */
+function project(suite = {}, first = {}) {
+  const setup = 'grep -q broken costs && exit 3; cmp -s costs built || { cp costs built; echo built >> "$BUILDS"; }';
+  const config = { suites: { s: { setup, command: "sh bench.sh", results: "stdout", filter: "{pattern}", ...suite } } };
+  const dir = repository({
+    "bench.sh": BENCH,
+    "pacegate.yml": stringify({ store: scratch(), ...config }),
+    ".gitignore": "built\n.pacegate\n",
+  });
+  const logs = scratch({ calls: "", builds: "" });
+  const env = { CALLS: join(logs, "calls"), BUILDS: join(logs, "builds") };
+  const edit = (changed = {}) => writeFileSync(join(dir, "costs"), costs(changed));
+  const commit = (changed = {}) => {
+    edit(changed);
+    git(dir, "add", ".");
+    git(dir, "commit", "-q", "--allow-empty", "-m", "change");
+    return git(dir, "rev-parse", "HEAD");
+  };
+  const call = (...args: string[]) => {
+    for (const log of Object.values(env)) writeFileSync(log, "");
+    return pacegate(args, dir, { env });
+  };
+  const lines = (log: string) => readFileSync(log, "utf8").split("\n").slice(0, -1);
+  const branch = (changed = {}) => {
+    git(dir, "checkout", "-qB", "topic", "main");
+    return commit(changed);
+  };
+  const base = commit(first);
+  return { dir, base, edit, commit, branch, call, calls: () => lines(env.CALLS), builds: () => lines(env.BUILDS) };
+}
+
+const moved = ({ rows }) => rows.flatMap((row) => (row.verdict === "unchanged" ? [] : `${row.benchmark} ${row.verdict}`));
+
+describe("run --against", () => {
+  test("measures uncommitted work, runs only the suspect after the first pair, and leaves the files alone", () => {
+    const { dir, edit, call, calls } = project();
+    edit({ parse: 110 });
+    const { status, json } = call("run", "--against", "main", "--json");
+    expect([status, moved(json), json.rows.length]).toEqual([1, ["parse regressed"], 20]);
+    expect(calls().slice(0, 2)).toEqual(["parse,100 ", "parse,110 "]);
+    expect(calls().slice(2, 10).every((line) => line.endsWith(" ^(parse)$"))).toBe(true);
+    expect(json.race.cost).toBeLessThan(4);
+    expect([git(dir, "status", "--porcelain"), readFileSync(join(dir, "costs"), "utf8")]).toEqual([
+      "M costs",
+      costs({ parse: 110 }),
+    ]);
+  });
+
+  test("takes the pairs in both orders", () => {
+    const { edit, call, calls } = project();
+    edit({ parse: 110 });
+    call("run", "--against", "main");
+    const firsts = calls().filter((_, at) => at % 2 === 0);
+    expect(new Set(firsts.map((line) => line.split(" ")[0]))).toEqual(new Set(["parse,100", "parse,110"]));
+  });
+
+  test("a clean run is a plain pass that says what it could have seen, and at what cost", () => {
+    const { status, stdout } = project().call("run", "--against", "main");
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/^PASS {2}20 unchanged/);
+    expect(stdout).toMatch(/5%.*plain run/);
+  });
+
+  test("a clear gain is confirmed", () => {
+    const { edit, call } = project();
+    edit({ parse: 70 });
+    expect(moved(call("run", "--against", "main", "--json").json)).toEqual(["parse improved"]);
+  });
+
+  test.each(["1ms", "1x"])("ten times slower is red with a budget of %s", (budget) => {
+    const { edit, call } = project({ filter: undefined });
+    edit({ parse: 1000 });
+    const { status, json } = call("run", "--against", "main", "--budget", budget, "--json");
+    expect([status, moved(json)]).toEqual([1, ["parse regressed"]]);
+  });
+
+  test.each([
+    ["selects nothing", "nothing{pattern}"],
+    ["selects the wrong benchmarks", "op1|x{pattern}"],
+  ])("whole runs take over from a filter that %s", (_, filter) => {
+    const { edit, call } = project({ filter: [filter] });
+    edit({ parse: 130 });
+    const { json } = call("run", "--against", "main", "--json");
+    expect([moved(json), json.warnings]).toEqual([["parse regressed"], [expect.stringContaining("whole runs took over")]]);
+  });
+
+  test("a name is data", () => {
+    const name = "a[0] $(touch hacked) 'b";
+    const { dir, edit, call, calls } = project({ command: "node bench.cjs" }, { [name]: 100 });
+    const bench = `const fs = require("fs"), only = new RegExp(process.argv[2] ?? "");
+      fs.appendFileSync(process.env.CALLS, process.argv.length + "\\n");
+      console.log("name,us\\n" + fs.readFileSync("built", "utf8").split("\\n").filter((line) => only.test(line.split(",")[0])).join("\\n"));`;
+    writeFileSync(join(dir, "bench.cjs"), bench);
+    git(dir, "add", ".");
+    git(dir, "commit", "-qm", "harness");
+    edit({ [name]: 200 });
+    const { json } = call("run", "--against", "main", "--json");
+    expect([moved(json), json.warnings, calls()[2]]).toEqual([[`${name} regressed`], [], "3"]);
+    expect(existsSync(join(dir, "hacked"))).toBe(false);
+  });
+
+  test("a matrix runs only the case in doubt again", () => {
+    const { edit, call, calls } = project({ command: "sh bench.sh ^{name}$", filter: undefined, matrix: { name: NAMES.slice(-9) } });
+    edit({ parse: 130 });
+    expect(call("run", "--against", "main").status).toBe(1);
+    expect(calls().filter((line) => line.endsWith("^parse$")).length).toBeGreaterThan(12);
+    expect(calls().filter((line) => line.endsWith("^op11$")).length).toBeLessThan(8);
+  });
+
+  test("a head that does not build fails, and a base that does not is no verdict", () => {
+    const { edit, commit, call } = project();
+    edit({ parse: "broken" });
+    expect(call("run", "--against", "main", "--json").json).toMatchObject({ outcome: "fail" });
+    commit({ parse: "broken" });
+    edit();
+    expect(call("run", "--against", "main")).toMatchObject({ status: 2, stderr: expect.stringContaining("set-up") });
+  });
+
+  test("refuses a path that would give both commits the user's own file", () => {
+    const { dir, call } = project();
+    const { status, stderr } = call("run", "--against", "main", "--", "sh", join(dir, "bench.sh"));
+    expect([status, stderr]).toEqual([2, expect.stringContaining("relative path")]);
+  });
+
+  test("both sides keep their builds, until `clean` removes the base's", () => {
+    const { dir, call, builds } = project();
+    const race = () => [call("run", "--against", "main").status, builds().length];
+    expect([race(), race()]).toEqual([
+      [0, 2],
+      [0, 0],
+    ]);
+    expect(call("clean").status).toBe(0);
+    expect(git(dir, "worktree", "list").split("\n")).toHaveLength(1);
+    expect(race()).toEqual([0, 1]);
+  });
+});
+
+describe("run --check", () => {
+  /** Ten recorded commits on main. */
+  function recorded(suite = {}) {
+    const made = project(suite);
+    made.call("run", "--record");
+    for (const _ of times(9, Number)) {
+      made.commit();
+      made.call("record", ".pacegate/logs/s/results.json");
+    }
+    return made;
+  }
+
+  test("races a branch that has no history, against its merge base", () => {
+    const { dir, base, branch, commit, call } = project();
+    branch({ parse: 130 });
+    git(dir, "checkout", "-q", "main");
+    commit({ op1: 50 });
+    git(dir, "checkout", "-q", "topic");
+    const { status, json } = call("run", "--check", "--json");
+    expect([status, moved(json), json.race.commit]).toEqual([1, ["parse regressed"], base]);
+  });
+
+  test("main's own slowdown is not blamed on the branch", () => {
+    const { commit, branch, call } = recorded();
+    commit({ parse: 140 });
+    branch({ parse: 140 });
+    const { status, json } = call("run", "--check", "--json");
+    expect([status, moved(json)]).toEqual([0, []]);
+  });
+
+  test("by default it races only in doubt, and `paired` changes that", () => {
+    const { branch, call, calls } = recorded();
+    branch();
+    expect([call("run", "--check", "--json").json.race, calls().length]).toEqual([undefined, 1]);
+    expect(call("run", "--check", "--json", "--paired", "always").json.race).toBeDefined();
+    expect(call("run", "--check", "--json", "--env", "cpu=another").json.race).toBeDefined();
+    branch({ parse: 130 });
+    const methodOf = (...flags: string[]) =>
+      call("run", "--check", "--json", ...flags).json.rows.find((row) => row.benchmark === "parse").method;
+    expect([methodOf(), methodOf("--paired", "never")]).toEqual(["paired", "learned"]);
+  });
+
+  test("on the default branch, a suspected step is raced against the last recorded commit", () => {
+    const { dir, commit, call } = recorded();
+    const last = git(dir, "rev-parse", "HEAD");
+    commit();
+    expect(call("run", "--check", "--json").json.race).toBeUndefined();
+    commit({ parse: 130 });
+    const { json } = call("run", "--check", "--json");
+    expect([moved(json), json.race.commit]).toEqual([["parse regressed"], last]);
+  });
+
+  test("the history decides, and says so, where the base does not build or lacks the benchmark", () => {
+    const { dir, commit, branch, call } = recorded();
+    for (const [parse, said] of [
+      ["broken", "could not be raced"],
+      [null, 'lacks "parse"'],
+    ]) {
+      git(dir, "checkout", "-q", "main");
+      commit({ parse });
+      branch({ parse: 1000 });
+      const { status, json } = call("run", "--check", "--json");
+      expect([status, moved(json)]).toEqual([1, ["parse regressed"]]);
+      expect(json.warnings).toContainEqual(expect.stringContaining(said));
+    }
+  });
+});
