@@ -17,6 +17,7 @@ export interface Server {
 /** A suite of pacegate.yml. Its paths are relative to `cwd`, and that to the config. */
 export interface Suite {
   command: CommandLine;
+  filter?: CommandLine;
   setup?: CommandLine;
   teardown?: CommandLine;
   server?: Server;
