@@ -1,6 +1,9 @@
 // How to recognise each harness, and how to run it.
 
+import { platform } from "node:os";
 import { posix } from "node:path";
+import { ALIGN } from "../model/alignment.js";
+import type { Suite } from "../model/suite.js";
 import type { ProjectFiles } from "./project-files.js";
 
 export interface Step {
@@ -10,7 +13,7 @@ export interface Step {
 }
 
 interface Recipe {
-  suite: { cwd?: string; setup?: string; command: string | string[]; results: string };
+  suite: Pick<Suite, "cwd" | "env" | "setup" | "command" | "filter" | "results">;
   /** None restores a cache: a pull request's code could have written it. */
   toolchain: Step[];
 }
@@ -20,6 +23,8 @@ export interface Harness extends Recipe {
 }
 
 const OUT = "pacegate-results.json";
+/** On Windows a command is read by cmd.exe, which cannot run the shell that aligns Go and CMake builds. */
+const POSIX_SHELL = platform() !== "win32";
 
 export const NODE: Step = {
   uses: "actions/setup-node@v6",
@@ -41,35 +46,42 @@ function pytest(project: ProjectFiles): Recipe | undefined {
   const packages = [...lists.map((name) => `-r ${name}`), ...(installable ? ["-e ."] : []), "pytest-benchmark"];
   const command = `python -m pytest --benchmark-only --benchmark-json ${OUT}`;
   return {
-    suite: { cwd, setup: `python -m pip install ${packages.join(" ")}`, command, results: OUT },
+    suite: { cwd, setup: `python -m pip install ${packages.join(" ")}`, command, filter: "{names}", results: OUT },
     toolchain: [{ uses: "actions/setup-python@v6", with: { "python-version": "3.13" } }],
   };
 }
 
-function cargo(project: ProjectFiles, file: string | undefined, channel = ""): Recipe | undefined {
+function cargo(project: ProjectFiles, file: string | undefined, filter: string, channel = ""): Recipe | undefined {
   const [cwd] = file ? project.around(file, "Cargo.toml") : [];
   if (!cwd) return undefined;
   const command = `cargo ${channel && `+${channel} `}bench --workspace`;
+  // Cargo adds this to the flags of the project's .cargo/config.toml, which RUSTFLAGS would replace.
+  const env = { CARGO_BUILD_RUSTFLAGS: ALIGN.rust };
   return {
-    suite: { cwd, setup: `${command} --no-run`, command, results: "stdout" },
+    suite: { cwd, env, setup: `${command} --no-run`, command, filter, results: "stdout" },
     toolchain: [channel ? { run: `rustup toolchain install ${channel} --profile minimal` } : RUST],
   };
 }
 
 function criterion(project: ProjectFiles): Recipe | undefined {
-  return cargo(project, project.find(/(^|\/)Cargo\.toml$/, /^(\[[\w.-]*dependencies\.)?criterion\b/m));
+  return cargo(project, project.find(/(^|\/)Cargo\.toml$/, /^(\[[\w.-]*dependencies\.)?criterion\b/m), "-- {pattern}");
 }
 
 function libtest(project: ProjectFiles): Recipe | undefined {
-  return criterion(project) ? undefined : cargo(project, project.find(/\.rs$/, /^[ \t]*#\[bench\]/m), "nightly");
+  if (criterion(project)) return undefined;
+  return cargo(project, project.find(/\.rs$/, /^[ \t]*#\[bench\]/m), "-- --exact {names}", "nightly");
 }
+
+/** A linker before Go 1.25 refuses the flag, so it is asked first. The user's own GOFLAGS come last, and so win. */
+const ALIGN_GO = `if go tool link -funcalign=64 -V >/dev/null 2>&1; then export GOFLAGS="${ALIGN.go} $(go env GOFLAGS)"; fi\n`;
 
 function go(project: ProjectFiles): Recipe | undefined {
   const file = project.find(/_test\.go$/, /^func Benchmark/m);
   const cwd = file && project.around(file, "go.mod").at(-1);
   if (!cwd) return undefined;
+  const command = `${POSIX_SHELL ? ALIGN_GO : ""}go test -run '^$' -bench . -benchmem -count 5 ./...`;
   return {
-    suite: { cwd, command: "go test -run '^$' -bench . -benchmem -count 5 ./...", results: "stdout" },
+    suite: { cwd, command, filter: "-bench={pattern}", results: "stdout" },
     toolchain: [{ uses: "actions/setup-go@v6", with: { "go-version-file": posix.join(cwd, "go.mod"), cache: false } }],
   };
 }
@@ -83,11 +95,14 @@ function googleBenchmark(project: ProjectFiles): Recipe | undefined {
   const target = /^[\w.+-]+$/.exec(linked.exec(text)?.[1] ?? "")?.[0] ?? "YOUR_BENCHMARK";
   const program = posix.join("build", posix.relative(cwd, posix.dirname(file)), target);
   const installed = project.find(/(^|\/)CMakeLists\.txt$/, /find_package\s*\(\s*benchmark\b/i);
+  // CMake reads CXXFLAGS only when it first configures a folder, so a build that is already there would stay unaligned.
+  const aligned = POSIX_SHELL ? ` -DCMAKE_C_FLAGS="${ALIGN.c} $CFLAGS" -DCMAKE_CXX_FLAGS="${ALIGN.c} $CXXFLAGS"` : "";
   return {
     suite: {
       cwd,
-      setup: "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel 4",
+      setup: `cmake -S . -B build -DCMAKE_BUILD_TYPE=Release${aligned} && cmake --build build --parallel 4`,
       command: [program, "--benchmark_repetitions=5", `--benchmark_out=${OUT}`],
+      filter: "--benchmark_filter={pattern}",
       results: OUT,
     },
     toolchain: installed ? [{ run: "sudo apt-get update && sudo apt-get install -y libbenchmark-dev" }] : [],
@@ -107,7 +122,13 @@ function jmh(project: ProjectFiles): Recipe | undefined {
     : "mvn -B -DskipTests package";
   const jar = posix.join(module, gradle ? "build/libs/*-jmh.jar" : "target/benchmarks.jar");
   return {
-    suite: { cwd, setup, command: `java -jar ${jar} -f 1 -foe true -rf json -rff ${OUT}`, results: OUT },
+    suite: {
+      cwd,
+      setup,
+      command: `java -jar ${jar} -f 1 -foe true -rf json -rff ${OUT}`,
+      filter: "{names}",
+      results: OUT,
+    },
     toolchain,
   };
 }
@@ -120,6 +141,7 @@ function benchmarkDotNet(project: ProjectFiles): Recipe | undefined {
     suite: {
       cwd: posix.dirname(file),
       command: "dotnet run -c Release -- --filter '*' --exporters json",
+      filter: "--filter {names}",
       results: "BenchmarkDotNet.Artifacts/results/*.json",
     },
     toolchain: [{ uses: "actions/setup-dotnet@v5", with: { "dotnet-version": `${version}.x` } }],
@@ -140,7 +162,11 @@ function vitest(project: ProjectFiles): Recipe | undefined {
   const cwd = packages.findLast((folder) => versionIn(folder) !== undefined) ?? packages[0] ?? ".";
   const setup = INSTALLERS.find(([lock]) => project.around(file, lock).length > 0)?.[1] ?? "npm install";
   const output = Number(versionIn(cwd)) >= 5 ? `--reporter=json --outputFile=${OUT}` : `--outputJson ${OUT}`;
-  return { suite: { cwd, setup, command: `npx vitest bench --run ${output}`, results: OUT }, toolchain: [NODE] };
+  const filter = "--testNamePattern={pattern} {names}";
+  return {
+    suite: { cwd, setup, command: `npx vitest bench --run ${output}`, filter, results: OUT },
+    toolchain: [NODE],
+  };
 }
 
 function julia(project: ProjectFiles): Recipe | undefined {
