@@ -79,9 +79,11 @@ function go(project: ProjectFiles): Recipe | undefined {
   const file = project.find(/_test\.go$/, /^func Benchmark/m);
   const cwd = file && project.around(file, "go.mod").at(-1);
   if (!cwd) return undefined;
+  // Compiling first keeps the build out of the first run's time, of which a race's budget is a multiple.
+  const setup = "go test -run '^$' ./...";
   const command = `${POSIX_SHELL ? ALIGN_GO : ""}go test -run '^$' -bench . -benchmem -count 5 ./...`;
   return {
-    suite: { cwd, command, filter: "-bench={pattern}", results: "stdout" },
+    suite: { cwd, setup, command, filter: "-bench={pattern}", results: "stdout" },
     toolchain: [{ uses: "actions/setup-go@v6", with: { "go-version-file": posix.join(cwd, "go.mod"), cache: false } }],
   };
 }
@@ -158,7 +160,7 @@ function vitest(project: ProjectFiles): Recipe | undefined {
   const file = project.find(/\.bench(mark)?\.[cm]?[jt]sx?$/, /["']vitest["']/);
   if (!file) return undefined;
   const packages = project.around(file, "package.json");
-  const versionIn = (folder: string) => /"vitest":\s*"[^\d"]*(\d*)/.exec(project.text(`${folder}/package.json`))?.[1];
+  const versionIn = (folder: string) => /"vitest":\s*"[^\d"/]*(\d*)/.exec(project.text(`${folder}/package.json`))?.[1];
   const cwd = packages.findLast((folder) => versionIn(folder) !== undefined) ?? packages[0] ?? ".";
   const setup = INSTALLERS.find(([lock]) => project.around(file, lock).length > 0)?.[1] ?? "npm install";
   const output = Number(versionIn(cwd)) >= 5 ? `--reporter=json --outputFile=${OUT}` : `--outputJson ${OUT}`;
