@@ -13,7 +13,7 @@ import { scratch } from "../support/scratch.js";
 import { initialised } from "../support/workflows.js";
 
 interface Project {
-  /** Each benchmark adds a line to the file RAN when it runs: "victim", or "other". */
+  /** Each benchmark adds a line to the file RAN when it runs: "victim", or a line that starts with "other". */
   files: Record<string, string>;
   env(): Record<string, string>;
   /** The file whose 20 is the victim's milliseconds, and the victim's name. */
@@ -40,9 +40,7 @@ func nap(line string, ms time.Duration) func(*testing.B) {
 		note(line)
 		b.ResetTimer()
 		for i := 0; i < b.N; i++ {
-			for end := time.Now().Add(ms * time.Millisecond); time.Now().Before(end); {
-				time.Sleep(time.Until(end))
-			}
+			time.Sleep(ms * time.Millisecond)
 		}
 		b.StopTimer()
 	}
