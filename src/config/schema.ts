@@ -78,8 +78,9 @@ function limitFaults({ warn, fail }: Pick<Rule, "warn" | "fail">): Fault[] {
 
 function amountFaults(rule: Rule): Fault[] {
   const faults: Fault[] = [];
-  const [least, floor, ceiling] = [rule.minChange, rule.floor, rule.ceiling].map((one) => parseAmount(one ?? ""));
-  if (least && least.value < 0) faults.push(["minChange", "minChange is the size of a change. Drop the minus sign."]);
+  const [minChange, floor, ceiling] = [rule.minChange, rule.floor, rule.ceiling].map((one) => parseAmount(one ?? ""));
+  if (minChange && minChange.value < 0)
+    faults.push(["minChange", "minChange is the size of a change. Drop the minus sign."]);
   // Amounts of two different units never apply to the same metric.
   const together = floor?.unit === undefined || ceiling?.unit === undefined || floor.unit === ceiling.unit;
   if (floor && ceiling && together && floor.value > ceiling.value) {
@@ -114,7 +115,7 @@ const rule = z
       }
       report([...limitFaults(written), ...amountFaults(written), ...renameFaults(written)], context);
     },
-    // A misspelt key is one mistake, not two.
+    // Skip these checks if the rule has other issues, so that a misspelt key is reported only once.
     { when: ({ issues }) => issues.length === 0 },
   )
   .meta({ ...needsOneOf(Object.keys(effects)), dependencies: { rename: needsOneOf(["benchmark", "metric"]) } });

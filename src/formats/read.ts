@@ -17,7 +17,7 @@ import { formatsFor } from "./registry.js";
 import { foldRepeats, mergeShards } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
 
-export interface Shards {
+interface Shards {
   /** One run for each file. */
   shards: Run[];
   sources: SourceSummary[];

@@ -16,9 +16,8 @@ import type { Measurement, Run } from "../model/run.js";
 import { plural } from "../model/words.js";
 import { documentEditor } from "./documents.js";
 import { editOwn } from "./own.js";
-import { checkBytes } from "./size-limits.js";
 import { editTensorrtLlm } from "./tensorrt-llm.js";
-import { byBaselineName, type Editor, type Update, updatesOf } from "./update.js";
+import { byBaselineName, checkBytes, type Editor, type Update, updatesOf } from "./update.js";
 
 /** By the name of the format. */
 export const EDITORS: Record<string, Editor> = {
@@ -30,7 +29,7 @@ export const EDITORS: Record<string, Editor> = {
 };
 
 export interface GoldenFile {
-  /** As messages name it. */
+  /** The path to show in messages. */
   path: string;
   run: Run;
   /** The platform or device that was selected in it. */
@@ -60,10 +59,10 @@ export async function readGolden(path: string, ofResults: ReadOptions): Promise<
   return goldenFileOf(path, foldRepeats(runs), sources[0]?.format, options);
 }
 
-/** Warns where an update would replace a figure for every step by far fewer, as from a log that reports memory once. */
-function lostSteps(held: Measurement[], updates: Update[]): string[] {
+/** Warns if an update would cut a per-step series to under half, as when a log reports memory only once. */
+function lostSteps(baseline: Measurement[], updates: Update[]): string[] {
   const wanted = byBaselineName(updates);
-  return held.flatMap((gold) => {
+  return baseline.flatMap((gold) => {
     const [before, after] = [gold.steps?.length ?? 0, wanted.get(gold)?.current?.samples?.length];
     if (after === undefined || 2 * after >= before) return [];
     const cause = `${gold.metric} goes from ${plural(before, "step")} to ${after} in the golden file`;
@@ -71,7 +70,7 @@ function lostSteps(held: Measurement[], updates: Update[]): string[] {
   });
 }
 
-/** What the file becomes if it takes the rows of a comparison that moved. Nothing is written. */
+/** Computes the file's content after accepting a comparison's changed rows. Nothing is written. */
 export function editGolden(golden: GoldenFile, comparison: Comparison, current: Run[], only?: string[]): GoldenEdit {
   const { path: file, run, machine, editor, bytes: before } = golden;
   if (!editor || !before) {
@@ -83,7 +82,7 @@ export function editGolden(golden: GoldenFile, comparison: Comparison, current: 
   return { updates, before, after, warnings: lostSteps(run.measurements, updates) };
 }
 
-/** A file's bytes after a change to its text. */
+/** Applies `change` to a file's text, and returns the result in the file's original encoding. */
 export function edited(file: string, before: Buffer, change: (text: string) => string): Buffer {
   if (before[0] === 0x1f && before[1] === 0x8b)
     throw new PacegateError("a gzipped file cannot be edited. Unpack it.", { file });

@@ -1,37 +1,22 @@
-// A run as stored bytes, and back. docs/stores.md describes the format.
+// Encodes a run for storage, and decodes and validates it. docs/stores.md describes the format.
 
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { isObject } from "../formats/input/json.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
+import { compareText } from "../model/names.js";
 import { type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
+import { MAX_NAME_LENGTH } from "../model/size-limits.js";
 import { ascending, quantile } from "../stats/quantiles.js";
-import { type Columns, parseStored } from "./shape.js";
 
 const VERSION = 1;
-const MOST_QUANTILES = 32;
+const MAX_QUANTILES = 32;
 /** The longest string that Node can hold. */
-const MOST_BYTES = 2 ** 29 - 24;
+const MAX_BYTES = 2 ** 29 - 24;
 const ENVELOPE = /^\{"version":1,"sha256":"([0-9a-f]{64})","run":/;
-
-const FIELDS = [
-  "benchmark",
-  "metric",
-  "unit",
-  "better",
-  "value",
-  "params",
-  "samples",
-  "sampleCount",
-  "notes",
-  "failure",
-  "unfinished",
-  "side",
-  "minChange",
-  "doubt",
-] as const satisfies (keyof Measurement)[];
 
 export class NewerVersion extends Error {}
 
@@ -52,29 +37,30 @@ function scrubbedOne(measurement: Measurement): Measurement {
   };
 }
 
-function foldTwins(measurements: Measurement[]): Measurement[] {
+function mergeDuplicates(measurements: Measurement[]): Measurement[] {
   return foldRepeats(measurements.map((one) => ({ measurements: [one] }))).measurements;
 }
 
-/** Results are scrubbed alike before they are stored and before they are checked, so that their names match. */
+/** Masks secrets. Apply it both before storing and before checking results, so that their names still match. */
 export function scrubbed(measurements: Measurement[]): Measurement[] {
   const all = measurements.map(scrubbedOne);
-  // Names that differed only in a secret are now repeats of one.
-  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : foldTwins(all);
+  // Names that differed only in a secret are now equal, so merge them as repeats.
+  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : mergeDuplicates(all);
 }
 
-function thinned(measurement: Measurement): Measurement {
+/** Drops the warm-up, and replaces a long list of samples by evenly spaced quantiles. */
+function downsampled(measurement: Measurement): Measurement {
   const steady = steadySamples(measurement);
   if (!steady?.length) return { ...measurement, samples: undefined };
   const sorted = ascending(steady);
-  const count = Math.min(sorted.length, MOST_QUANTILES);
+  const count = Math.min(sorted.length, MAX_QUANTILES);
   const at = (index: number) => (count < sorted.length ? quantile(sorted, index / (count - 1)) : (sorted[index] ?? 0));
   const samples = Array.from({ length: count }, (_, index) => at(index));
   return { ...measurement, samples, sampleCount: measurement.sampleCount ?? steady.length };
 }
 
 function columnsOf(measurements: Measurement[]): Columns {
-  const kept = measurements.map(thinned);
+  const kept = measurements.map(downsampled);
   const used = FIELDS.filter((field) => kept.some((measurement) => measurement[field] !== undefined));
   return Object.fromEntries(used.map((field) => [field, kept.map((measurement) => measurement[field] ?? null)]));
 }
@@ -90,7 +76,7 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
       params: params?.[at] ?? undefined,
     }),
   );
-  // A column of a later version is not checked, and so is not used.
+  // Copy only known columns. Those that a later version adds have not been validated.
   for (const field of FIELDS) {
     const column = rest[field];
     if (!column) continue;
@@ -101,14 +87,13 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
   return rows as unknown as Measurement[];
 }
 
-/** Neither the date nor the order of the measurements is part of the id. */
+/** The id is a hash of the results. It does not depend on the date, or on the order of the measurements. */
 export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   const { commit, date, suite, machine, shard } = run;
   const facts = Object.entries(scrubbedTexts(run.environment ?? {})).sort();
   const environment = facts.length > 0 ? Object.fromEntries(facts) : undefined;
-  const order = (a: string, b: string) => Number(a > b) - Number(a < b);
   const sorted = scrubbed(run.measurements).sort(
-    (a, b) => order(a.benchmark, b.benchmark) || order(a.metric, b.metric),
+    (a, b) => compareText(a.benchmark, b.benchmark) || compareText(a.metric, b.metric),
   );
   const results = { commit, suite, machine, shard, environment, measurements: columnsOf(sorted) };
   const body = JSON.stringify({ date, ...results });
@@ -116,19 +101,19 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
   return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
 }
 
-/** gzip ends with the unpacked size. Holding the data to it stops a bomb before it fills the memory. */
+/** Limits the output to the size in gzip's trailer, so that a decompression bomb cannot exhaust memory. */
 function unpack(bytes: Uint8Array): Buffer {
   try {
     const size = Buffer.from(bytes.subarray(-4)).readUInt32LE();
-    if (size > MOST_BYTES) throw new Error("it is cut short, or larger than any run");
+    if (size > MAX_BYTES) throw new Error("it is cut short, or larger than any run");
     return gunzipSync(bytes, { maxOutputLength: Math.max(size, 1), chunkSize: Math.min(size + 64, 2 ** 24) });
   } catch (error) {
     throw new PacegateError(`it does not unpack: ${messageOf(error)}`);
   }
 }
 
-/** Lists of names that hold each measurement once. Runs share such a list, so it is checked once. */
-const withoutTwins = new WeakSet<unknown[]>();
+/** Name columns that are known to have no duplicates. Runs often share one array, which is then checked only once. */
+const knownUnique = new WeakSet<unknown[]>();
 
 /** Throws `NewerVersion`, or an error that names the damage. */
 export function decodeRun(bytes: Uint8Array): StoredRun {
@@ -142,8 +127,94 @@ export function decodeRun(bytes: Uint8Array): StoredRun {
   if (sha256(body) !== checksum) throw new PacegateError("its checksum does not match");
   const run = parseStored(body);
   const [measurements, { benchmark: names = [] }] = [measurementsIn(run.measurements), run.measurements];
-  if (withoutTwins.has(names)) return { ...run, measurements };
-  const distinct = foldTwins(measurements);
-  if (distinct.length === names.length) withoutTwins.add(names);
+  if (knownUnique.has(names)) return { ...run, measurements };
+  const distinct = mergeDuplicates(measurements);
+  if (distinct.length === names.length) knownUnique.add(names);
   return { ...run, measurements: distinct };
+}
+
+/** One array per field, with null where a measurement lacks it. This compresses better than one object per row. */
+type Columns = Record<string, unknown[]>;
+type Stored = Omit<StoredRun, "measurements"> & { measurements: Columns };
+type Check = (value: unknown) => boolean;
+
+const isText: Check = (value) => typeof value === "string";
+/** Allows twice the usual length, since masking a secret can lengthen a name. */
+const isName: Check = (value) => typeof value === "string" && value.length <= 2 * MAX_NAME_LENGTH;
+const isTexts: Check = (value) => isObject(value) && Object.values(value).every(isText);
+const optional = (check: Check) => (value: unknown) => value == null || check(value);
+
+/** The stored fields of a measurement, each with its check. Their order affects the id of a run. */
+const COLUMNS = {
+  benchmark: isName,
+  metric: isName,
+  unit: isText,
+  better: (value) => value === "lower" || value === "higher" || value === "unknown",
+  value: optional(Number.isFinite),
+  params: optional(isTexts),
+  samples: optional((value) => Array.isArray(value) && value.every(Number.isFinite)),
+  sampleCount: optional(Number.isFinite),
+  notes: optional(isTexts),
+  failure: optional(isText),
+  unfinished: optional(isText),
+  side: () => true,
+  minChange: optional(Number.isFinite),
+  doubt: optional(isText),
+} satisfies Partial<Record<keyof Measurement, Check>>;
+type Field = keyof typeof COLUMNS;
+const FIELDS = Object.keys(COLUMNS) as Field[];
+const REQUIRED = ["benchmark", "metric", "unit", "better", "value"];
+
+function isColumns(columns: unknown): boolean {
+  if (!isObject(columns)) return false;
+  if (Object.keys(columns).length === 0) return true;
+  const length = Array.isArray(columns.benchmark) ? columns.benchmark.length : -1;
+  const fits = ([field, column]: [string, unknown]) =>
+    Array.isArray(column) &&
+    column.length === length &&
+    (!Object.hasOwn(COLUMNS, field) || column.every(COLUMNS[field as Field]));
+  return REQUIRED.every((field) => field in columns) && Object.entries(columns).every(fits);
+}
+
+/** Parses and validates a run. A matching checksum is not enough, since any program may have written the file. */
+function parseWhole(text: string): Stored {
+  let run: unknown;
+  try {
+    run = JSON.parse(text);
+  } catch {
+    throw new PacegateError("it is not valid JSON");
+  }
+  const valid =
+    isObject(run) &&
+    [run.commit, run.date, run.suite, run.machine].every(isText) &&
+    (run.environment === undefined || isTexts(run.environment)) &&
+    isColumns(run.measurements);
+  if (!valid) throw new PacegateError("a field of it is missing, or of the wrong type");
+  return run as Stored;
+}
+
+/** These markers cannot occur inside a JSON string, where their quotes would be escaped. */
+const [OPENING, VALUES] = ['"measurements":{', '],"value":['];
+let previous: { before: Buffer; after: Buffer; columns: Columns } | undefined;
+
+/** Like `parseWhole`, but if only the values differ from the previous run, reuses its other columns. */
+function parseStored(bytes: Buffer): Stored {
+  const opening = bytes.indexOf(OPENING);
+  const start = bytes.indexOf(VALUES, opening) + VALUES.length;
+  const end = bytes.indexOf("]", start);
+  if (opening < 0 || start < VALUES.length || end < 0) return parseWhole(bytes.toString());
+  const [before, after] = [bytes.subarray(opening, start), bytes.subarray(end)];
+  if (previous?.before.equals(before) && previous.after.equals(after)) {
+    try {
+      const run = parseWhole(`${bytes.toString("utf8", 0, opening)}${OPENING}}}`);
+      const value: unknown[] = JSON.parse(bytes.toString("utf8", start - 1, end + 1));
+      const valid = value.length === previous.columns.value?.length && value.every(COLUMNS.value);
+      if (valid) return { ...run, measurements: { ...previous.columns, value } };
+    } catch {
+      // Fall through to the full parse, which reports the error.
+    }
+  }
+  const run = parseWhole(bytes.toString());
+  previous = Object.keys(run).at(-1) === "measurements" ? { before, after, columns: run.measurements } : undefined;
+  return run;
 }

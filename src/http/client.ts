@@ -4,16 +4,16 @@ import { HttpError, nextPage, type Reply, readReply, shown, textOf } from "./rep
 import { backoff, rateLimitWait, retryAfter, sleep } from "./waiting.js";
 
 export interface ClientOptions {
-  /** Paths are appended to it, and only its origin is sent the token. */
+  /** The address that paths are appended to. The token is sent only to its origin. */
   base: string;
   /** Sent as a bearer token. */
   token?: string;
   headers?: Record<string, string>;
-  /** For each try, body included, in milliseconds. */
+  /** The time limit for each attempt, including its body, in milliseconds. */
   timeout?: number;
   attempts?: number;
-  /** A rate limit that asks for longer is an error. */
-  longestWait?: number;
+  /** The longest wait before a retry, in milliseconds. A rate limit that asks for more is an error. */
+  maxWait?: number;
   maxBytes?: number;
   sleep?(milliseconds: number): Promise<void>;
 }
@@ -22,14 +22,14 @@ export interface Call {
   method?: string;
   headers?: Record<string, string>;
   body?: string | Uint8Array;
-  /** In place of `body`. */
+  /** Sent as JSON, in place of `body`. */
   json?: unknown;
 }
 
-const DEFAULTS = { timeout: 60_000, attempts: 4, longestWait: 300_000, maxBytes: 256 * 2 ** 20, sleep };
+const DEFAULTS = { timeout: 60_000, attempts: 4, maxWait: 300_000, maxBytes: 256 * 2 ** 20, sleep };
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const MOST_REDIRECTS = 5;
-const MOST_PAGES = 10_000;
+const MAX_REDIRECTS = 5;
+const MAX_PAGES = 10_000;
 
 export class HttpClient {
   readonly #options: ClientOptions & typeof DEFAULTS;
@@ -48,11 +48,11 @@ export class HttpClient {
     this.#options = { ...DEFAULTS, ...options, token, base: base.href.replace(/\/+$/, "") };
   }
 
-  /** The reply, whatever its status, once retries are spent. Throws if none comes, or a rate limit does not lift. */
+  /** Retries, then returns the last reply whatever its status. Throws if there is none, or a rate limit persists. */
   async request(target: string | URL, call: Call = {}): Promise<Reply> {
     const url = typeof target === "string" ? new URL(this.#options.base + target) : target;
     for (let attempt = 1; ; attempt++) {
-      // A POST that broke may have taken effect: only its caller can tell.
+      // A failed POST may still have taken effect, so only the caller can decide to repeat it.
       const mayRepeat = call.method !== "POST" && attempt < this.#options.attempts;
       const reply = await this.#follow(url, call).catch((error) => {
         if (!(mayRepeat && error instanceof HttpError && error.transient)) throw error;
@@ -63,13 +63,13 @@ export class HttpClient {
     }
   }
 
-  /** Each page of a list. A reply that is not `ok` is the last. */
+  /** Yields each page of a paginated list. It stops after a reply that is not `ok`. */
   async *pages(target: string | URL): AsyncGenerator<Reply> {
     const seen = new Set<string>();
     let next: string | URL | undefined = target;
     while (next !== undefined) {
       const reply: Reply = await this.request(next);
-      if (seen.has(reply.url.href) || seen.size >= MOST_PAGES) {
+      if (seen.has(reply.url.href) || seen.size >= MAX_PAGES) {
         throw new HttpError(`the pages of ${shown(reply.url)} do not end`);
       }
       seen.add(reply.url.href);
@@ -88,29 +88,29 @@ export class HttpClient {
   }
 
   #waitAfter(reply: Reply, attempt: number, mayRepeat: boolean): number | undefined {
-    const { attempts, longestWait } = this.#options;
+    const { attempts, maxWait } = this.#options;
     const limit = rateLimitWait(reply.status, reply.headers, () => textOf(reply));
     if (limit !== undefined) {
-      if (attempt < attempts && limit <= longestWait) return limit + backoff(attempt);
+      if (attempt < attempts && limit <= maxWait) return limit + backoff(attempt);
       throw new HttpError(`${reply.url.origin} is limiting the rate; try again in ${Math.ceil(limit / 1000)} s`);
     }
     if (!mayRepeat || (reply.status < 500 && reply.status !== 408)) return undefined;
-    return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), longestWait);
+    return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), maxWait);
   }
 
-  /** By hand, to decide at each hop who gets the token. */
+  /** Follows redirects manually, so that the token is never sent to another origin. */
   async #follow(start: URL, call: Call): Promise<Reply> {
     let url = start;
-    for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+    for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       const reply = await this.#send(url, call);
       const location = reply.headers.get("location");
-      // Only these two say that a write is to be sent again as it is.
+      // Only 307 and 308 allow a write to be resent with the same method and body.
       const follows =
         (call.method ?? "GET") === "GET" ? REDIRECTS.has(reply.status) : /^30[78]/.test(`${reply.status}`);
       if (!follows || location === null || !URL.canParse(location, url.href)) return reply;
       url = new URL(location, url);
     }
-    throw new HttpError(`${shown(start)} redirects more than ${MOST_REDIRECTS} times`);
+    throw new HttpError(`${shown(start)} redirects more than ${MAX_REDIRECTS} times`);
   }
 
   async #send(url: URL, call: Call): Promise<Reply> {
@@ -138,7 +138,7 @@ export class HttpClient {
   }
 }
 
-/** fetch itself says only "fetch failed". */
+/** Returns the underlying cause, since fetch's own message is just "fetch failed". */
 function causeOf(error: unknown): string {
   const cause = error instanceof Error && error.cause ? error.cause : error;
   return messageOf(cause) || (codeOf(cause) ?? "unknown cause");

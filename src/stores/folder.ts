@@ -14,7 +14,7 @@ import {
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, messageOf } from "../model/error.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
-import { type Objects, type Store, type StoreOptions, storeError } from "./store.js";
+import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "./store.js";
 
 function keysBelow(root: string, folder: string): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -23,7 +23,7 @@ function keysBelow(root: string, folder: string): string[] {
   });
 }
 
-/** Written aside and then linked, so that it appears whole and replaces nothing. */
+/** Writes a temporary file and hard-links it into place, which is atomic and never overwrites an existing file. */
 function create(path: string, bytes: Uint8Array): void {
   if (existsSync(path)) return;
   mkdirSync(dirname(path), { recursive: true });
@@ -67,18 +67,13 @@ class FolderStore implements Store {
   }
 
   async list(folder: string): Promise<string[]> {
-    // A store that is not there yet is empty, but one on a disk that is not mounted is out of reach.
+    // A missing store folder counts as empty. A missing parent is an error, since a disk may not be mounted.
     this.attempt("reached", () => accessSync(dirname(this.root), constants.F_OK));
     return this.unlessAbsent(() => keysBelow(this.root, folder)) ?? [];
   }
 
   async get(keys: string[]): Promise<Objects> {
-    const objects: Objects = new Map();
-    for (const key of keys) {
-      const bytes = this.unlessAbsent(() => readFileSync(join(this.root, key)));
-      if (bytes) objects.set(key, bytes);
-    }
-    return objects;
+    return objectsFor(keys, (key) => this.unlessAbsent(() => readFileSync(join(this.root, key))));
   }
 
   async put(objects: Objects): Promise<void> {
