@@ -4,7 +4,7 @@ suites:
   speed:
     tags: [quick]
     cwd: ..
-    setup: &build test -f dist/cli.js || npm ci
+    setup: &build if test -d node_modules; then npm run build; else npm ci; fi
     matrix:
       - { script: compare, size: 100 }
       - { script: compare, size: 100000 }

@@ -14,8 +14,8 @@ import { formatWorse, listed, plural, quoted } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
 import type { Project } from "./project.js";
 
-/** Where the linker puts a function can slow it by up to about this much. */
-const LAYOUT_EFFECT = 0.15;
+/** Up to this size, a slowdown may well come from where the linker put a function. Only the smallest loops move more. */
+const LAYOUT_EFFECT = 0.25;
 /** How much slower than its own record the base may be before that is mentioned, and before the race is not believed. */
 const SLOW_BASE = { mentioned: 0.5, unbelievable: 3 };
 

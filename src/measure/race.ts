@@ -28,6 +28,8 @@ export interface RaceOptions {
   onPair?(progress: { pairs: number; open: number; left: number }): void;
 }
 
+const benchmarksIn = (run?: Run) => new Set(run?.measurements.map(({ benchmark }) => benchmark));
+
 /** One side's figures, with a sample for each pair. */
 class Samples {
   readonly measurements: Measurement[] = [];
@@ -89,6 +91,11 @@ export class Race {
     return this.runners[side].catalogs.get(name);
   }
 
+  /** How many benchmarks a whole run of the head has. */
+  private countOf({ one }: Lane): number {
+    return benchmarksIn(this.catalogOf("head", one)).size;
+  }
+
   /** How to run just these rows on one side. Undefined where the whole case has to run. */
   private filterFor(side: SideName, { one, unfiltered }: Lane, rows?: Row[]) {
     const catalog = this.catalogOf(side, one);
@@ -127,7 +134,7 @@ export class Race {
       [runs[side], seconds, this.spent] = [run, seconds + took, this.spent + took];
       if (this.options.signal?.aborted) return run;
       if (side === "base" && whole && !failureOf(run)) lane.baseTime = took;
-      const printed = new Set(run.measurements.map(({ benchmark }) => benchmark));
+      const printed = benchmarksIn(run);
       if (filter && (failureOf(run) || [...filter.names].some((name) => !printed.has(name)))) {
         this.giveUpFilter(
           lane,
@@ -145,8 +152,8 @@ export class Race {
     lane.over = Boolean(failureOf(base) ?? failureOf(head));
     if (whole) lane.pairTime = seconds;
     else lane.timeEach = seconds / (filters.head?.names.size ?? 1);
-    const all = this.catalogOf("head", one)?.measurements.length;
-    if (!whole && head.measurements.length === all && (filters.head?.names.size ?? 0) < all / 10)
+    const all = this.countOf(lane);
+    if (!whole && benchmarksIn(head).size === all && (filters.head?.names.size ?? 0) <= all / 4)
       this.giveUpFilter(lane, "selected every benchmark");
     for (const { benchmark } of head.measurements) this.lanes.set(benchmark, lane);
     return head;
@@ -167,8 +174,7 @@ export class Race {
   private estimate(lane: Lane, rows: Row[]): number {
     const selected = this.filterFor("head", lane, rows)?.names.size;
     if (selected === undefined) return lane.pairTime;
-    const all = new Set(this.catalogOf("head", lane.one)?.measurements.map(({ benchmark }) => benchmark)).size;
-    return selected * (lane.timeEach ?? lane.pairTime / all);
+    return selected * (lane.timeEach ?? lane.pairTime / this.countOf(lane));
   }
 
   /** Adds pairs until no row is open, or the budget and any overtime are spent. `open` picks the rows that need more. */

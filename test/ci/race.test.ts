@@ -43,7 +43,8 @@ test("what main slowed since its last record is not held against a pull request"
 test("a race that does not report is no pass", async () => {
   const s = await story(suites());
   const runner = ({ race }) => (race ? "lost" : undefined);
-  expect((await s.play(s.on.pullRequest(s.openPull(SLOWER)), { secondRun: true, runner })).status).toBe(2);
+  const judged = await s.play(s.on.pullRequest(s.openPull(SLOWER)), { secondRun: true, runner });
+  expect([judged.status, judged.summary]).toEqual([1, expect.stringContaining("a job failed")]);
 });
 
 test("on the default branch, a step is raced against the last recorded commit", async () => {

@@ -230,7 +230,9 @@ describe("the verdict", () => {
   });
 
   test("what main slowed since the nightly run is not held against a pull request", async () => {
-    const s = await story("suites:\n  bench: { command: cat speed.csv, results: stdout, nightly: true, paired: never }\n");
+    const s = await story(
+      "suites:\n  bench: { command: cat speed.csv, results: stdout, nightly: true, paired: never }\n",
+    );
     await s.play(s.on.schedule());
     const base = s.commit(SLOW);
     expect((await s.play(s.on.push())).jobs).toEqual([]);

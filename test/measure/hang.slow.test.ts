@@ -11,5 +11,7 @@ test("a head that hangs is ended by a limit drawn from the base's time, and has 
   writeFileSync(join(dir, "bench.sh"), "sleep 600\n");
   const { status, json } = pacegate(["run", "--against", "main", "--json", "--", "sh", "bench.sh"], dir);
   expect(status).toBe(1);
-  expect(json.rows).toContainEqual(expect.objectContaining({ verdict: "failed", reason: expect.stringContaining("base") }));
+  expect(json.rows).toContainEqual(
+    expect.objectContaining({ verdict: "failed", reason: expect.stringContaining("base") }),
+  );
 });

@@ -51,7 +51,8 @@ function project(suite = {}, first = {}) {
   return { dir, base, edit, commit, branch, call, calls: () => lines(env.CALLS), builds: () => lines(env.BUILDS) };
 }
 
-const moved = ({ rows }) => rows.flatMap((row) => (row.verdict === "unchanged" ? [] : `${row.benchmark} ${row.verdict}`));
+const moved = ({ rows }) =>
+  rows.flatMap((row) => (row.verdict === "unchanged" ? [] : `${row.benchmark} ${row.verdict}`));
 
 describe("run --against", () => {
   test("measures uncommitted work, runs only the suspect after the first pair, and leaves the files alone", () => {
@@ -60,7 +61,11 @@ describe("run --against", () => {
     const { status, json } = call("run", "--against", "main", "--json");
     expect([status, moved(json), json.rows.length]).toEqual([1, ["parse regressed"], 20]);
     expect(calls().slice(0, 2)).toEqual(["parse,100 ", "parse,110 "]);
-    expect(calls().slice(2, 10).every((line) => line.endsWith(" ^(parse)$"))).toBe(true);
+    expect(
+      calls()
+        .slice(2, 10)
+        .every((line) => line.endsWith(" ^(parse)$")),
+    ).toBe(true);
     expect(json.race.cost).toBeLessThan(4);
     expect([git(dir, "status", "--porcelain"), readFileSync(join(dir, "costs"), "utf8")]).toEqual([
       "M costs",
@@ -98,12 +103,26 @@ describe("run --against", () => {
 
   test.each([
     ["selects nothing", "nothing{pattern}"],
+    ["selects everything", ".|{pattern}"],
     ["selects the wrong benchmarks", "op1|x{pattern}"],
   ])("whole runs take over from a filter that %s", (_, filter) => {
     const { edit, call } = project({ filter: [filter] });
     edit({ parse: 130 });
     const { json } = call("run", "--against", "main", "--json");
-    expect([moved(json), json.warnings]).toEqual([["parse regressed"], [expect.stringContaining("whole runs took over")]]);
+    expect([moved(json), json.warnings]).toEqual([
+      ["parse regressed"],
+      [expect.stringContaining("whole runs took over")],
+    ]);
+  });
+
+  test("a small slowdown in an unaligned build mentions code layout", () => {
+    const reasonOf = (flags: string, parse: number) => {
+      const { edit, call } = project({ command: `: go test ${flags}; sh bench.sh` });
+      edit({ parse });
+      return call("run", "--against", "main", "--json").json.rows.find((row) => row.verdict === "regressed").reason;
+    };
+    expect(reasonOf("", 108)).toContain("-funcalign=64");
+    expect(reasonOf("", 200) + reasonOf("-ldflags=-funcalign=64", 108)).not.toContain("layout");
   });
 
   test("a name is data", () => {
@@ -122,7 +141,11 @@ describe("run --against", () => {
   });
 
   test("a matrix runs only the case in doubt again", () => {
-    const { edit, call, calls } = project({ command: "sh bench.sh ^{name}$", filter: undefined, matrix: { name: NAMES.slice(-9) } });
+    const { edit, call, calls } = project({
+      command: "sh bench.sh ^{name}$",
+      filter: undefined,
+      matrix: { name: NAMES.slice(-9) },
+    });
     edit({ parse: 130 });
     expect(call("run", "--against", "main").status).toBe(1);
     expect(calls().filter((line) => line.endsWith("^parse$")).length).toBeGreaterThan(12);

@@ -260,7 +260,11 @@ describe("with a history", () => {
     made.config(
       stringify({
         suites: {
-          a: { command: `echo {n} >> ran; ${prints("$(head -1 ms{n}); sed -i 1d ms{n}")}`, matrix: { n: [1, 2] }, paired: "never" },
+          a: {
+            command: `echo {n} >> ran; ${prints("$(head -1 ms{n}); sed -i 1d ms{n}")}`,
+            matrix: { n: [1, 2] },
+            paired: "never",
+          },
           b: { command: prints("5"), paired: "never" },
         },
       }),
