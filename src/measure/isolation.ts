@@ -5,7 +5,7 @@ import { type Case, fill } from "../model/suite.js";
 import type { Variables } from "../model/workspace.js";
 import { reachableStatements, statementsOf, textOf } from "./isolation/commands.js";
 import { checkPython, ownPython } from "./isolation/python.js";
-import { checkCase, outputsOf } from "./isolation/refusals.js";
+import { checkCase, checkStaysInTree, outputsOf } from "./isolation/refusals.js";
 import type { Side } from "./isolation/side.js";
 import { checkVariables, ownVariables } from "./isolation/variables.js";
 
@@ -25,6 +25,7 @@ export async function checkSeparable(git: Git, cases: Case[]): Promise<void> {
  * that runs. `env` is the user's with the suite's on top, and `cwd` is the case's folder on this side.
  */
 export async function isolate(side: Side, one: Case, cwd: string, env: Variables): Promise<Variables> {
+  checkStaysInTree(side, one, cwd);
   const statements = reachableStatements(one, cwd);
   const outputs = statementsOf(one, one.suite.setup).flatMap(outputsOf);
   return ownPython(side, one, { cwd, env: ownVariables(side, cwd, env, textOf(statements), outputs) }, statements);

@@ -78,7 +78,7 @@ test("a project made by init is red for +30% and green for its README", { timeou
       status,
       stderr,
       outcome: json.outcome,
-      row: json.rows.find(({ metric }: { metric: string }) => metric === "time"),
+      row: json.rows.find(({ verdict }: { verdict: string }) => verdict !== "ungated"),
     };
   };
   expect(check("slower", source(26))).toMatchObject({ status: 1, row: { verdict: "regressed", method: "paired" } });
@@ -94,6 +94,10 @@ const BENCH = `import importlib.util, sys, work
 assert sys.base_prefix in importlib.util.find_spec("torch").origin
 print(f"name,ms\\nwork,{work.MS}")
 `;
+const INSTALLERS = {
+  Makefile: "PIP = pip\ndevelop:\n\t@$(PIP) install -e .\n",
+  "prepare.py": 'import subprocess, sys\nsubprocess.check_call([sys.executable, "-m", "pip", "install", "-e", "."])\n',
+};
 const command = "python bench/run.py";
 
 const project = (layout: "src" | "flat" = "src", more: Record<string, string> = {}) =>
@@ -111,8 +115,9 @@ describe("a set-up that installs the project", () => {
     ["python -m pip install -e .", "flat"],
     ["pip install .", "src"],
     ["make develop", "src"],
+    ["python prepare.py", "src"],
   ] as const)("with `%s` (%s) wins over the user's copy, and leaves it alone", (setup, layout) => {
-    const { dir, expectApart } = project(layout, { Makefile: "PIP = pip\ndevelop:\n\t@$(PIP) install -e .\n" });
+    const { dir, expectApart } = project(layout, INSTALLERS);
     const user = userEnvironment();
     user.install(dir, ".");
     const before = user.contents();
@@ -134,6 +139,15 @@ describe("a set-up that installs the project", () => {
     expect(call(["run", "--against", "HEAD^"], suite, env).status).toBe(0);
     git(dir, "checkout", "src");
     expectApart(suite, env);
+  });
+
+  test("past the side's environment is refused", () => {
+    const [{ expectRefused }, user] = [
+      project("src", { "setup.sh": '"$OWN_PYTHON" -m pip install -e .\n' }),
+      userEnvironment(),
+    ];
+    const env = { ...user.env, OWN_PYTHON: join(user.folder, "bin/python") };
+    expectRefused({ setup: "sh setup.sh", command }, "a set-up has installed slow_work", env);
   });
 
   test("is done for each commit that bisect tries", () => {
@@ -169,6 +183,7 @@ describe("with no set-up", () => {
     const [{ dir, expectApart, expectRefused }, user] = [project(), userEnvironment()];
     user.install(dir, ".");
     expectRefused({ command }, `both would import work from ${user.folder}`, user.env);
+    expectRefused({ setup: "pip install torch", command }, "both would import work", user.env);
     expectApart({ command, env: { PYTHONPATH: "src" } }, user.env);
   });
 

@@ -6,7 +6,7 @@ import type { Workspace } from "../../model/workspace.js";
 import { readFrom } from "../process.js";
 import { modeOfFile, startOf, WINDOWS } from "./commands.js";
 import { distributionsIn, filesOf, type Interpreter, probe, runPython } from "./python-packages.js";
-import { counterpart, isForeign, isIn, isProjectPath, type Side } from "./side.js";
+import { counterpart, isForeign, isIn, isProjectPath, realPath, type Side } from "./side.js";
 import { namesIn } from "./variables.js";
 
 /** An absolute path in quotes, in Python source. */
@@ -96,11 +96,11 @@ function writeLauncher(layer: string, name: string, args: string[], asPython: st
 
 /** The user's console scripts name the user's interpreter, so each gets a launcher that starts it under the layer's. */
 function linkScripts(user: Interpreter, layer: string): void {
-  const homes = [dirname(user.executable), ...user.scripts];
+  const homes = [dirname(user.executable), ...user.scripts].map(realPath);
   const isConsoleScript = (file: string) =>
     WINDOWS
       ? file.endsWith(".exe") && modeOfFile(file) !== undefined && readFrom(file, -512).includes("__main__.py")
-      : homes.includes(dirname(interpreterOf(file) ?? ""));
+      : homes.includes(realPath(dirname(interpreterOf(file) ?? "/")));
   // Without these, an environment that has no pip script would fall through to the pip of another.
   for (const name of ["pip", "pip3"]) writeLauncher(layer, name, ["-m", "pip"], 'run_module("pip", None, "__main__")');
   for (const folder of new Set(user.scripts)) {

@@ -19,7 +19,7 @@ import {
 } from "./commands.js";
 import { addStubs, editablePaths, interpreterOf, prepareLayer, removeStubs, scriptsOf } from "./python-layer.js";
 import { distributionsIn, filesOf, type Interpreter, modulesOf, normalName, probe } from "./python-packages.js";
-import { isForeign, isIn, isOwn, isProjectPath, refusal, type Side } from "./side.js";
+import { isForeign, isHead, isIn, isOwn, isProjectPath, refusal, type Side } from "./side.js";
 
 export const PYTHON_INSTALL =
   /\b(pip[\d.]*|poetry|pdm|flit|pipenv)[)}]? (-\S+ )*(install|sync)\b|\b(setup\.py|maturin)\b.* (develop|install)\b|\buv .*--active\b/i;
@@ -27,6 +27,7 @@ export const PYTHON_INSTALL =
 const PYTHON = /^python[\d.]*(\.exe)?$/;
 /** These are often started through a shim or a binary, which does not show that they are Python. */
 const PYTHON_TOOL = /\b(python[\d.]*|pip[\d.]*|pytest|torchrun|uv|poetry|pdm|maturin)\b|\.py\b/i;
+const ARCHIVE = /\.(whl|gz|zip)$/;
 const COMPILED = /\.(so|pyd)$/;
 const INSTALL = "Give the suite `setup: python -m pip install -e .`, and call `python` by that name alone.";
 
@@ -53,7 +54,7 @@ function layerOf(side: Side, one: Case, cwd: string): string {
   return join(side.folder, `python-${createHash("sha256").update(JSON.stringify(scope)).digest("hex").slice(0, 8)}`);
 }
 
-/** Adds a layer if the suite installs packages, or the user's environment imports from the checkout. */
+/** Adds a layer if the suite may install packages, or the user's environment imports from the checkout. */
 export async function ownPython(side: Side, one: Case, at: Workspace, statements: Statement[]): Promise<Variables> {
   // Only an interpreter that is found through PATH can be replaced. `checkPython` examines the others.
   const byName = statements.map((words) => words.filter((word) => !/[\\/](python[\d.]*|activate)$/.test(word)));
@@ -61,9 +62,10 @@ export async function ownPython(side: Side, one: Case, at: Workspace, statements
   const user = python && (await probe(python, at));
   if (!user) return at.env;
   const text = textOf(statements);
+  // A set-up can also install in ways that its text does not show, such as from a Python script.
+  const mayInstall = PYTHON_INSTALL.test(text) || (one.suite.setup && projectNames(side, at.cwd).length > 0);
   // The head gets a layer whenever the base does, so that both take equally long to start.
-  if (!PYTHON_INSTALL.test(text) && !editablePaths(user).some((path) => isProjectPath(side.checkout, path)))
-    return at.env;
+  if (!mayInstall && !editablePaths(user).some((path) => isProjectPath(side.checkout, path))) return at.env;
   const layer = layerOf(side, one, at.cwd);
   try {
     const site = await prepareLayer(side, user, layer, at);
@@ -102,15 +104,19 @@ async function checkImports(side: Side, one: Case, at: Workspace, python: string
   const foreign = shared.find((path) => isForeign(side, path));
   if (foreign) throw refusal(one, `${python} imports from ${foreign} for both`, INSTALL);
   const names = projectNames(side, at.cwd);
-  const ours = distributionsIn(seen.sites).filter(
+  const ours = distributionsIn(seen.path).filter(
     ({ name, source = "" }) =>
       names.includes(name) ||
-      (!/\.(whl|gz|zip)$/.test(source) && (isProjectPath(side.checkout, source) || isProjectPath(side.tree, source))),
+      (!ARCHIVE.test(source) && [side.checkout, side.tree].some((top) => isProjectPath(top, source))),
   );
   if (ours.length === 0) return;
-  for (const { name, site, ...rest } of ours) {
-    const replaced = ours.some((other) => other.name === name && isOwn(side, other.site));
-    if (rest.editable && !replaced && filesOf({ name, site, ...rest }).some((file) => COMPILED.test(file)))
+  for (const distribution of ours.filter(({ site }) => !isOwn(side, site))) {
+    const { name, site, source = "", editable } = distribution;
+    // This import would be right for now, but the other side's set-up is about to replace it.
+    if (!isHead(side) && isIn(side.tree, source))
+      throw refusal(one, `a set-up has installed ${name} in ${site}`, `Install your own copy there again. ${INSTALL}`);
+    const replaced = ours.some((other) => other.name === name && other.source && isOwn(side, other.site));
+    if (editable && !replaced && filesOf(distribution).some((file) => COMPILED.test(file)))
       throw refusal(one, `both would use the compiled part of ${name} in ${site}`, INSTALL);
   }
   const { origins = {} } = (await probe(python, at, ours.flatMap(modulesOf))) ?? {};

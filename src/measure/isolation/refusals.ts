@@ -1,13 +1,13 @@
 // What a suite can write that gives both sides the same files, whatever their environments are.
 
-import { basename, delimiter, isAbsolute } from "node:path";
+import { basename, delimiter, isAbsolute, resolve } from "node:path";
 import type { Git } from "../../git/git.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import { type Case, fill } from "../../model/suite.js";
 import type { Variables } from "../../model/workspace.js";
 import { allStatementsOf, expand, programOf, type Statement, statementsOf, textOf } from "./commands.js";
 import { PYTHON_INSTALL } from "./python.js";
-import { isIn, isProjectPath, realPath, refusal } from "./side.js";
+import { isIn, isProjectPath, realPath, refusal, type Side } from "./side.js";
 import { BUILD_FOLDER, INSTALLERS, isCode, SEARCH_PATH } from "./variables.js";
 
 const RELATIVE = "Write a relative path.";
@@ -148,6 +148,17 @@ function checkOutputs(one: Case, env: Variables, setup: Statement[], rest: State
     const path = isAbsolute(folder) && rest.flatMap(codeIn).find((path) => isIn(folder, path));
     if (path) throw refusal(one, `${path} is in the build folder of only one`, `Start the path with $${name}.`);
   }
+}
+
+/** A build in `../build` is as shared as one at an absolute path, if it leaves the tree: bisect's trees have one parent. */
+export function checkStaysInTree(side: Side, one: Case, cwd: string): void {
+  if (allStatementsOf(one).some((words) => /^(cd|pushd)$/.test(programOf(words)))) return;
+  const outputs = statementsOf(one, one.suite.setup).flatMap(outputsOf);
+  const programs = statementsOf(one, one.suite.server?.command, one.suite.command).map(programOf);
+  const outside = outputs
+    .filter((output) => output.startsWith("..") && !isIn(side.tree, resolve(cwd, output)))
+    .find((output) => programs.some((program) => isIn(resolve(cwd, output), resolve(cwd, program))));
+  if (outside) throw refusal(one, `its set-up builds in ${outside}, outside the repository`, "Build inside it.");
 }
 
 /** `env` is the user's, with the suite's on top. */

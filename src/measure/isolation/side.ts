@@ -39,6 +39,8 @@ function below(folder: string, path: string): string | undefined {
 
 export const isIn = (folder: string, path: string) => below(folder, path) !== undefined;
 
+export const isHead = ({ tree, checkout }: Side) => isIn(tree, checkout);
+
 export const isOwn = ({ tree, folder }: Side, path: string) => isIn(tree, path) || isIn(folder, path);
 
 /** Whether a path is part of the project. A Python environment or node_modules in the checkout is not. */

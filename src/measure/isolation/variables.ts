@@ -1,11 +1,11 @@
 // Points the variables that say where code is found, built and installed at one side's own folders.
 
 import { existsSync, readdirSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Case } from "../../model/suite.js";
 import type { Variables } from "../../model/workspace.js";
 import { allStatementsOf, locate, modeOfFile, programOf, startOf, WINDOWS, withFirst } from "./commands.js";
-import { counterpart, isForeign, isIn, realPath, refusal, type Side } from "./side.js";
+import { counterpart, isForeign, isHead, isIn, realPath, refusal, type Side } from "./side.js";
 
 /** The variables that list where code is looked for. */
 export const SEARCH_PATH = new RegExp(
@@ -90,7 +90,7 @@ function cargoSharesTarget(side: Side, cwd: string, env: Variables): boolean {
 /** `text` is what the suite may run. */
 export function ownVariables(side: Side, cwd: string, env: Variables, text: string, outputs: string[]): Variables {
   let own = { ...env };
-  if (!isIn(side.tree, side.checkout)) {
+  if (!isHead(side)) {
     for (const [name, value] of Object.entries(env)) if (value) own[name] = baseValue(side, name, value, outputs);
     if (/\bcargo\b/i.test(text) && cargoSharesTarget(side, cwd, env))
       own.CARGO_TARGET_DIR ??= join(side.folder, "CARGO_TARGET_DIR");
@@ -115,7 +115,7 @@ export function namesIn(folder: string): string[] {
 function checkSearchPaths(side: Side, one: Case, env: Variables): void {
   for (const [name, value = ""] of Object.entries(env).filter(([name]) => SEARCH_PATH.test(name))) {
     for (const entry of value.split(delimiter).filter((path) => isIn(side.tree, path) && !existsSync(path))) {
-      const original = counterpart({ ...side, checkout: side.tree, tree: side.checkout, folder: side.checkout }, entry);
+      const original = join(side.checkout, relative(side.tree, entry));
       if (!isForeign(side, original) || (namesIn(original).length === 0 && modeOfFile(original) === undefined))
         continue;
       throw refusal(
@@ -149,7 +149,7 @@ function checkLinks(side: Side, one: Case, cwd: string, env: Variables): void {
 }
 
 export function checkVariables(side: Side, one: Case, cwd: string, env: Variables): void {
-  if (isIn(side.tree, side.checkout)) return;
+  if (isHead(side)) return;
   checkSearchPaths(side, one, env);
   checkLinks(side, one, cwd, env);
 }
