@@ -57,7 +57,8 @@ test("a project made by init is red for +30% and green for its README", { timeou
     ...source(20),
   });
   const user = userEnvironment();
-  const env = { ...user.env, XDG_CACHE_HOME: scratch() };
+  // conda-forge's pytest-benchmark has a dependency under another name, which pip would try to download.
+  const env = { ...user.env, XDG_CACHE_HOME: scratch(), PIP_NO_DEPS: "1" };
   const commit = (files: Record<string, string>) => {
     writeFiles(dir, files);
     git(dir, "add", ".");
@@ -139,6 +140,15 @@ describe("a set-up that installs the project", () => {
     expect(call(["run", "--against", "HEAD^"], suite, env).status).toBe(0);
     git(dir, "checkout", "src");
     expectApart(suite, env);
+  });
+
+  test("with uv shows it the user's packages, for as long as the set-up runs", () => {
+    const [{ expectApart }, user, tools] = [project(), userEnvironment(), scratch()];
+    // Like uv, this stand-in looks for torch only in the environment that it installs to.
+    const found = 'ls -d "$VIRTUAL_ENV"/lib/*/site-packages/torch-*.dist-info';
+    writeFiles(tools, { uv: `#!/bin/sh\n${found} && exec "$@"\n` });
+    const env = { ...user.env, PATH: `${tools}${delimiter}${user.env.PATH}` };
+    expectApart({ setup: "uv pip install -e .", command: `! ${found} 2> /dev/null && ${command}` }, env);
   });
 
   test("past the side's environment is refused", () => {

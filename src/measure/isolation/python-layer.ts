@@ -124,20 +124,26 @@ function removeLocalInstalls(layer: string, site: string): void {
 export function addStubs(user: Interpreter, site: string): void {
   const present = new Set(distributionsIn([site]).map(({ name }) => name));
   for (const { name, info } of distributionsIn(user.sites).filter(({ editable }) => !editable)) {
-    const metadata = startOf(join(info, "METADATA"));
-    if (present.has(name) || !metadata) continue;
+    const metadata = startOf(join(info, "METADATA")) || startOf(join(info, "PKG-INFO")) || startOf(info);
+    const version = /^Version: ([\w.!+]+)/m.exec(metadata)?.[1];
+    if (present.has(name) || !version) continue;
     present.add(name);
-    const files = { METADATA: metadata, WHEEL: startOf(join(info, "WHEEL")), INSTALLER: "pacegate", RECORD: "" };
+    const stub = `${name}-${version}.dist-info`;
+    // The stub hides the real entry points, and setuptools finds its own commands through them.
+    const files = {
+      INSTALLER: "pacegate",
+      METADATA: metadata,
+      "entry_points.txt": startOf(join(info, "entry_points.txt")),
+    };
     // The record lists only the stub, so that an upgrade removes none of the user's files.
-    files.RECORD = Object.keys(files)
-      .map((file) => `${basename(info)}/${file},,\n`)
-      .join("");
-    mkdirSync(join(site, basename(info)));
-    for (const [file, text] of Object.entries(files)) writeFileSync(join(site, basename(info), file), text);
+    const record = [...Object.keys(files), "RECORD"].map((file) => `${stub}/${file},,\n`).join("");
+    mkdirSync(join(site, stub));
+    for (const [file, text] of Object.entries({ ...files, RECORD: record }))
+      writeFileSync(join(site, stub, file), text);
   }
 }
 
-/** A stub would hide its package's entry points and files from the benchmark. */
+/** A stub would hide the list of its package's files from the benchmark. */
 export function removeStubs(site: string): void {
   for (const { info } of distributionsIn([site]))
     if (startOf(join(info, "INSTALLER")) === "pacegate") rmSync(info, { recursive: true });
