@@ -2,17 +2,22 @@
 
 import { type Node, parseTree } from "jsonc-parser";
 import { asObject, asObjects, asText, withPlainNumbers } from "../formats/input/json.js";
-import type { Identity } from "../model/names.js";
+import { compareText, type Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { byteCounter, checkBytes, checkCount } from "./size-limits.js";
 import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
-import { byBaselineName, type Editor, spell, type Update } from "./update.js";
+import {
+  byBaselineName,
+  byteCounter,
+  checkBytes,
+  checkCount,
+  type Editor,
+  formatInUnit,
+  type Update,
+} from "./update.js";
 
-const compareText = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
-
-/** Numbers within names go by their value, so that token=32 stands before token=128. Not by locale, which varies. */
+/** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {
   const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return (
@@ -27,17 +32,17 @@ function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Me
   const fields = {
     benchmark,
     metric,
-    value: Number(spell(value, unit)),
+    value: Number(formatInUnit(value, unit)),
     unit,
     better,
-    minChange: minChange === undefined ? undefined : Number(spell(minChange, unit)),
+    minChange: minChange === undefined ? undefined : Number(formatInUnit(minChange, unit)),
     params,
   };
   const filled = Object.entries(fields).filter(([, field]) => field !== undefined);
   return `{ ${filled.map(([key, field]) => `"${key}": ${JSON.stringify(field)}`).join(", ")} }`;
 }
 
-/** In the order of their names. */
+/** Formats the updates as lines of the file, sorted by name. */
 function newLines(updates: Update[], file?: string): (Identity & { line: string })[] {
   const counted = byteCounter(file);
   return updates
@@ -73,7 +78,7 @@ export function withFields(text: string, { offset, length }: Node, fields: Recor
   return applySplices(entry, splices);
 }
 
-/** Samples would outrank a new value. The entry's limit stays. */
+/** Removes an entry's samples, which would otherwise take precedence over its new value. */
 function withoutSamples(entry: string): string {
   const properties = propertiesOf(entry);
   const gone = properties.filter(({ children }) => ["samples", "steps", "warmup"].includes(children?.[0]?.value));
@@ -107,14 +112,14 @@ export const editOwn: Editor = (text, updates, { file }) => {
     const { row, current } = update;
     if (row.current === null || !current) return [];
     if (parseUnit(unit).base !== row.unit) return { ...name, line: lineOf(current, row.current) };
-    const line = withFields(text, node, { value: spell(row.current, unit) });
+    const line = withFields(text, node, { value: formatInUnit(row.current, unit) });
     return { ...name, line: sampled ? withoutSamples(line) : line };
   });
   const unplaced = updates.filter((update) => !placed.has(update));
   checkCount(kept.length + unplaced.length, file);
   const added = newLines(unplaced, file);
 
-  // Merged, so that each new line finds its place and the lines that stay keep theirs.
+  // Insert each new line at its sorted position, without reordering the existing lines.
   const lines: string[] = [];
   let next = 0;
   for (const entry of kept) {

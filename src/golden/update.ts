@@ -1,10 +1,14 @@
+// What the editors of golden files share: the rows to accept, and the size limits on the result.
+
 import { type Comparison, type Row, VERDICTS, type Verdict } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
-import { IdentityMap, matches } from "../model/names.js";
+import { byIdentity, IdentityMap, matches } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
+import { MAX_FILE_BYTES, MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { parseUnit } from "../model/units.js";
+import { grouped } from "../model/words.js";
 
-/** A row to take into a golden file. */
+/** A row of a comparison that is to be accepted into a golden file. */
 export interface Update {
   row: Row;
   /** What was measured. A removed row has none. */
@@ -17,10 +21,10 @@ interface EditContext {
   machine?: string;
 }
 
-/** Gives a golden file's new text, in which all but the updated figures is as it was. */
+/** Returns a golden file's new text. Everything but the updated figures is left unchanged. */
 export type Editor = (text: string, updates: Update[], context: EditContext) => string;
 
-/** A failed figure is never among them. */
+/** The verdicts whose rows can be accepted. A failed row never can. */
 const ACCEPTED: Verdict[] = ["regressed", "suspect", "improved", "added", "removed"];
 
 const wordsIn = (entry: string) => entry.split(",").map((word) => word.trim());
@@ -36,16 +40,15 @@ function selector(only: string[]): (row: Row) => boolean {
       patterns.some((pattern) => matches(pattern, benchmark) || matches(pattern.toLowerCase(), metric)));
 }
 
-/** A blank, or a time of zero, would pass whatever came after it. */
+/** Whether the row has a usable value. A missing value, or a time of zero, could not gate later results. */
 export function hasFigure({ current, unit }: Row, measurement?: Measurement): boolean {
   return current !== null && (unit !== "s" || current > 0 || measurement?.minChange !== undefined);
 }
 
 export function updatesOf({ rows }: Comparison, current: Run, only: string[] = []): Update[] {
-  const stray = only.find((entry) => !isVerdictList(entry) && !rows.some(selector([entry])));
-  if (stray) throw new PacegateError(`--only ${stray} matches no name, and is none of ${ACCEPTED.join(", ")}.`);
-  const measured = new IdentityMap<Measurement>();
-  for (const measurement of current.measurements) measured.set(measurement, measurement);
+  const unmatched = only.find((entry) => !isVerdictList(entry) && !rows.some(selector([entry])));
+  if (unmatched) throw new PacegateError(`--only ${unmatched} matches no name, and is none of ${ACCEPTED.join(", ")}.`);
+  const measured = byIdentity(current.measurements);
   return rows
     .filter(({ verdict }) => ACCEPTED.includes(verdict))
     .filter(selector(only))
@@ -53,14 +56,38 @@ export function updatesOf({ rows }: Comparison, current: Run, only: string[] = [
     .filter((update) => update.row.verdict === "removed" || hasFigure(update.row, update.current));
 }
 
-/** The updates by the name that the golden file knows their rows by. */
+/** Indexes updates by their name in the golden file, which for a renamed benchmark is the old name. */
 export function byBaselineName(updates: Update[]): IdentityMap<Update> {
   const index = new IdentityMap<Update>();
   for (const update of updates) index.set(update.row.formerly ?? update.row, update);
   return index;
 }
 
-/** A figure in a file's unit, without the last digits that converting it disturbs. */
-export function spell(value: number, unit: string): string {
+/** Formats a value in a file's unit, rounded to remove the floating-point error of the conversion. */
+export function formatInUnit(value: number, unit: string): string {
   return String(Number((value / parseUnit(unit).scale).toPrecision(12)));
+}
+
+function refusal(excess: string, file?: string): PacegateError {
+  const cause = `the golden file would ${excess}, the limit for reading it, so nothing is written`;
+  return new PacegateError(`${cause}. Keep one golden file for each shard, or choose rows with --only.`, { file });
+}
+
+/** Refuses to write a golden file that would be too large to read back. */
+export function checkBytes(bytes: number, file?: string): void {
+  if (bytes > MAX_FILE_BYTES) throw refusal("be larger than 256 MiB", file);
+}
+
+export function checkCount(measurements: number, file: string): void {
+  if (measurements > MAX_MEASUREMENTS) throw refusal(`hold more than ${grouped(MAX_MEASUREMENTS)} measurements`, file);
+}
+
+/** Returns a function that passes lines through and totals their size, so as to fail before memory runs out. */
+export function byteCounter(file?: string): (line: string) => string {
+  let bytes = 0;
+  return (line) => {
+    bytes += Buffer.byteLength(line);
+    checkBytes(bytes, file);
+    return line;
+  };
 }

@@ -20,7 +20,7 @@ const PREFIXES = "kmgtp";
 const PREFIX_WORDS = /^(?:(ki|me|gi|te)(bi)|(k)ilo|(m)ega|(g)iga|(t)era)(?=byte)/i;
 const PER_OPERATION = /^(ops?|it|iters?|iterations?|calls?|steps?|runs?)$/i;
 const COSTS = /^(allocs?|allocations?|cycles?|instructions?|instrs?)$/i;
-const MISHAPS = /^(errors?|failures?|fails|misses|faults|drops|retries|timeouts)$/i;
+const FAILURE_COUNTS = /^(errors?|failures?|fails|misses|faults|drops|retries|timeouts)$/i;
 const COUNTED: [RegExp, string][] = [
   [/^(ops?|operations?|it|iters?|iterations?)$/i, "ops"],
   [/^(toks?|tokens?)$/i, "tokens"],
@@ -70,7 +70,7 @@ function reduce(written: string): Unit {
   for (const [pattern, spelt] of SHORTHANDS) text = text.replace(pattern, spelt);
   const [head = "", ...divisors] = text.split("/").map((part) => part.trim());
 
-  // A time over a time is no time: MS/s is megasamples a second.
+  // A time in the divisor makes this a rate, even if the head looks like a time: MS/s is megasamples a second.
   const period = divisors.findIndex((divisor) => secondsIn(divisor) !== undefined);
   if (period >= 0) {
     const [counted, scale] = countedIn(head);
@@ -78,7 +78,7 @@ function reduce(written: string): Unit {
     return {
       base,
       scale: scale / (secondsIn(divisors[period] ?? "") ?? 1),
-      better: MISHAPS.test(head) ? "lower" : "higher",
+      better: FAILURE_COUNTS.test(head) ? "lower" : "higher",
     };
   }
   if (divisors.some((divisor) => /^(cycle|clock)$/i.test(divisor)))
@@ -110,7 +110,7 @@ export function toBase(value: number, { scale }: Unit): number {
   return scale <= 1e-3 ? value / Math.round(1 / scale) : value * scale;
 }
 
-/** Reads "5 us" or "2GiB". The unit is undefined for a bare number; the whole is undefined for anything else. */
+/** Parses "5 us" or "2GiB" into base units. A bare number has no `unit`. Returns undefined for anything else. */
 export function parseAmount(amount: number | string): { value: number; unit?: string } | undefined {
   if (typeof amount === "number") return Number.isFinite(amount) ? { value: amount } : undefined;
   const [, digits, written] = /^(-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) *([\p{L}%].*)?$/iu.exec(amount.trim()) ?? [];

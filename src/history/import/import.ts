@@ -13,13 +13,13 @@ interface ImportedEntry extends SuiteOnMachine {
 export interface Imported {
   entries: ImportedEntry[];
   added: number;
-  /** Those that the store held already. */
+  /** The number of runs that were already in the store. */
   known: number;
   skipped: Skipped;
   warnings: string[];
 }
 
-/** One sentence, or none if nothing was skipped. */
+/** Returns one sentence about what was skipped, or an empty list. */
 export function describeSkipped({ pullRequests, unusable, figures }: Skipped): string[] {
   const parts = [
     pullRequests > 0 && plural(pullRequests, "pull-request run"),
@@ -29,12 +29,12 @@ export function describeSkipped({ pullRequests, unusable, figures }: Skipped): s
   return parts.length > 0 ? [`Skipped ${parts.join(", ")}.`] : [];
 }
 
-/** A single entry goes to the given suite. Of several, each becomes a suite of its name. */
+/** Imports a single entry into the `given` suite. Of several entries, each becomes a suite of the same name. */
 export async function importHistory(
   store: Store,
   history: ActionHistory,
   given: string | undefined,
-  lineOf: (suite: string) => SuiteOnMachine,
+  resolveSuite: (suite: string) => SuiteOnMachine,
 ): Promise<Imported> {
   const { skipped } = history;
   const several = history.entries.size > 1;
@@ -43,7 +43,7 @@ export async function importHistory(
     throw new PacegateError(`--suite takes one entry, and the history has ${names}. Pass --entry, or no --suite.`);
   }
   const entries = [...history.entries].map(([entry, runs]) => {
-    const { suite, machine } = lineOf(several ? entry : (given ?? DEFAULT_NAMES.suite));
+    const { suite, machine } = resolveSuite(several ? entry : (given ?? DEFAULT_NAMES.suite));
     return { entry, suite, machine, runs };
   });
   const stored = entries.flatMap(({ runs, suite, machine }) => runs.map((run) => ({ ...run, suite, machine })));
