@@ -1,35 +1,38 @@
-import { slashed } from "../formats/input/files.js";
+// Keeps the two sides of a race apart. If both ran the same code, any slowdown would pass.
+
 import type { Git } from "../git/git.js";
-import { PacegateError } from "../model/error.js";
-import type { Case } from "../model/suite.js";
+import { type Case, fill } from "../model/suite.js";
 import type { Variables } from "../model/workspace.js";
+import { reachableStatements, statementsOf, textOf } from "./isolation/commands.js";
+import { checkPython, ownPython } from "./isolation/python.js";
+import { checkCase, checkStaysInTree, outputsOf } from "./isolation/refusals.js";
+import type { Side } from "./isolation/side.js";
+import { checkVariables, ownVariables } from "./isolation/variables.js";
 
-export interface Side {
-  checkout: string;
-  tree: string;
-  folder: string;
-}
+export { NotSeparable, type Side } from "./isolation/side.js";
 
-class NotSeparable extends PacegateError {}
-
-export async function isolate(_side: Side, _one: Case, _cwd: string, env: Variables): Promise<Variables> {
-  return env;
-}
-
-export async function checkIsolated(_side: Side, _one: Case, _cwd: string, _env: Variables): Promise<void> {}
-
-/** A path into the user's checkout gives both commits the same file, and so hides any change in it. */
+/** Before anything is built: refuses cases whose two sides would share code. `git.env` is the user's environment. */
 export async function checkSeparable(git: Git, cases: Case[]): Promise<void> {
-  const top = await git.topLevel();
-  const words = cases.flatMap(({ suite: { command, setup, cwd, server } }) =>
-    [command, setup ?? [], cwd ?? [], server?.command ?? []].flat(),
-  );
-  for (const path of new Set(
-    words.flatMap((word) => slashed(word).split(/[\s"'=]/)).filter((word) => word.startsWith(`${top}/`)),
-  )) {
-    if (!(await git.ask(["ls-files", "--", path]))) continue;
-    throw new NotSeparable(
-      `${path} is in your checkout, so both commits would use that one copy. Write a relative path.`,
-    );
+  const checkout = await git.topLevel();
+  for (const one of cases) {
+    const added = Object.entries(one.suite.env ?? {}).map(([name, value]) => [name, fill(value, one.params)]);
+    await checkCase(git, checkout, one, { ...git.env, ...Object.fromEntries(added) });
   }
+}
+
+/**
+ * Returns the environment for a side's set-up, commands, server and tear-down. Call it once for each set-up, before
+ * that runs. `env` is the user's with the suite's on top, and `cwd` is the case's folder on this side.
+ */
+export async function isolate(side: Side, one: Case, cwd: string, env: Variables): Promise<Variables> {
+  checkStaysInTree(side, one, cwd);
+  const statements = reachableStatements(one, cwd);
+  const outputs = statementsOf(one, one.suite.setup).flatMap(outputsOf);
+  return ownPython(side, one, { cwd, env: ownVariables(side, cwd, env, textOf(statements), outputs) }, statements);
+}
+
+/** After the set-up, with the environment that `isolate` gave: refuses a side that would still run another's code. */
+export async function checkIsolated(side: Side, one: Case, cwd: string, env: Variables): Promise<void> {
+  checkVariables(side, one, cwd, env);
+  await checkPython(side, one, { cwd, env }, reachableStatements(one, cwd));
 }
