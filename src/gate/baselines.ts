@@ -23,6 +23,7 @@ import { IdentityMap } from "../model/names.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Measurement, Run } from "../model/run.js";
 import type { Shard } from "../model/shard.js";
+import { schemeOf } from "../model/store-address.js";
 import type { Case } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
@@ -79,7 +80,13 @@ function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
   return [...runs.slice(0, -1), ...runs.slice(-1).map(keeping((one) => wanted.get(one)))];
 }
 
+/** A developer's machine is not set up to read a history that is kept in GitHub's artifacts. */
+function isOnlyInActions({ storeAddress = "", env }: Project): boolean {
+  return schemeOf(storeAddress) === "artifacts" && !env.GITHUB_REPOSITORY;
+}
+
 export async function hasFormerRuns(project: Project, { formerly }: ResolvedSuite): Promise<boolean> {
+  if (isOnlyInActions(project)) return false;
   const store = await project.store();
   return (await Promise.all(formerly.map((names) => listRuns(store, names)))).flat().length > 0;
 }
@@ -146,8 +153,14 @@ export async function historyBaseline(
   const { commit: head, target, pull, mergeBase: from, shard } = position;
   const base = project.settings.base ?? (pull ? target : (project.config.base ?? target));
   const options = { base, from, head, shard, window: project.setting("window") };
-  const own = await loadBaseline(project.git, await project.store(), suite, options);
-  const stored = measured.length > 0 ? await withFormerRuns(project, suite, own, options, measured) : own;
+  // A race needs no history, so it can go ahead where that is out of reach.
+  const absent = `the history in ${project.storeAddress} is read only where GITHUB_REPOSITORY is set.`;
+  const none = { runs: [], base: { commit: null, distance: null, runs: 0, absent }, warnings: [] };
+  const raceAlone =
+    position.running && isOnlyInActions(project) && (await opponentOf(project, suite, none, options, true));
+  const own = raceAlone ? none : await loadBaseline(project.git, await project.store(), suite, options);
+  const stored: StoredBaseline =
+    measured.length > 0 ? await withFormerRuns(project, suite, own, options, measured) : own;
   if (
     stored.base.absent &&
     (measured.length > 0 || !(await hasFormerRuns(project, suite))) &&

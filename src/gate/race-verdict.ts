@@ -72,8 +72,11 @@ export function withRace(
     const found = `${commit} is slow too, by ${formatWorse(baseSlowdown(slowOnBase[0]))} against the history, in ${namesOf(slowOnBase)}`;
     notices.push({ kind: "race", message: `${found}. ${cause}, or both sides run the same installed code.${kept}` });
   }
+  const absent = history.base?.absent;
   return replaceRows(
-    history,
+    failure && history.base && absent
+      ? { ...history, base: { ...history.base, absent: `${commit} could not be raced, and ${absent}` } }
+      : history,
     withNotices({ ...race, rows: race.rows.filter((row) => !unbelievable.has(row)) }, notices),
   );
 }

@@ -8,6 +8,7 @@ import { foldRepeats } from "../formats/repeats.js";
 import { Ancestry } from "../git/ancestry.js";
 import { listRuns } from "../history/load.js";
 import { commitOf } from "../history/record.js";
+import { NotSeparable } from "../measure/isolation.js";
 import { CaseRunner, failedRun, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed } from "../measure/worktrees.js";
@@ -111,6 +112,8 @@ async function raceOrMeasure(
     return await raceCases(project, cases, context, commit, options);
   } catch (error) {
     if (!(error instanceof PacegateError) || !cases[0]) throw error;
+    // Whoever asked for a race every time should mend the suite, and not be judged by the history for ever.
+    if (error instanceof NotSeparable && project.suite(cases[0].suiteName).paired === "always") throw error;
     const pairs = { base: { ...failedRun(cases[0], error.message), commit }, head: { measurements: [] } };
     return { ...(await measure(project, cases, context, options.failFast)), pairs };
   }

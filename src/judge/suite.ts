@@ -133,9 +133,9 @@ export function judgePairs(
 function pairNoise(series: number[][]): number | undefined {
   // Later pairs go to the series that look changed, so only the first is a fair sample.
   if (series.length >= MIN_FOR_SPREAD) return 1.48 * medianDeviation(series.map(([first = 0]) => first));
-  const repeated = series.filter(({ length }) => length > 1);
-  const variance = (all: number[]) => all.reduce((sum, x) => sum + (x - mean(all)) ** 2, 0) / (all.length - 1);
-  return repeated.length > 0 ? Math.sqrt(mean(repeated.map(variance))) : undefined;
+  // The steps from one pair to the next leave out a real change, and their median leaves out a cold first run.
+  const steps = series.flatMap((all) => all.slice(1).map((next, at) => Math.abs(next - (all[at] ?? 0))));
+  return steps.length > 0 ? (1.48 * median(steps)) / Math.SQRT2 : undefined;
 }
 
 /** `metrics` holds the differences of each series of each metric. */

@@ -202,6 +202,23 @@ describe("run --check", () => {
     expect([status, moved(json), json.race.commit]).toEqual([1, ["parse regressed"], base]);
   });
 
+  test("needs no history that only GitHub's jobs can read", () => {
+    const { edit, call } = project();
+    expect(call("run", "--check", "--store", "artifacts:history").status).toBe(2);
+    edit({ parse: 130 });
+    expect(moved(call("run", "--check", "--json", "--store", "artifacts:history").json)).toEqual(["parse regressed"]);
+  });
+
+  test("sides that would share an install are not raced, which is an error under `paired: always`", () => {
+    const { branch, call } = project({ setup: "cp costs built; test -f Makefile && make install || true" });
+    branch({ parse: 130 });
+    expect(call("run", "--check")).toMatchObject({ stdout: expect.stringContaining("could not be raced") });
+    expect(call("run", "--check", "--paired", "always")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("make install"),
+    });
+  });
+
   test("main's own slowdown is not blamed on the branch", () => {
     const { commit, branch, call } = recorded();
     commit({ parse: 140 });

@@ -73,7 +73,7 @@ test("a project made by init is red for +30% and green for its README", { timeou
   const check = (branch: string, files: Record<string, string>) => {
     git(dir, "checkout", "-q", "-b", branch, "main");
     commit(files);
-    const { status, json, stderr } = pacegate(["run", "--check", "--json", "--store", scratch()], dir, { env });
+    const { status, json, stderr } = pacegate(["run", "--check", "--json"], dir, { env });
     expect(user.contents()).toEqual(before);
     return {
       status,

@@ -60,12 +60,14 @@ function tooNoisyNote({ rows }: Comparison): string | undefined {
 }
 
 /** What a race cost and how small a slowdown it could have seen, so that a pass is not trusted too far. */
-function raceNote({ race }: Comparison): string | undefined {
+function raceNote({ race, outcome }: Comparison): string | undefined {
   if (!race) return undefined;
+  const cost = `took up to ${plural(race.pairs, "pair")} a benchmark, and cost ${race.cost.toFixed(1)} plain runs.`;
+  if (outcome === "fail") return `The race ${cost}`;
   const seen = race.detectable
     ? `could have seen a slowdown of about ${formatWorse(Number(race.detectable.toPrecision(1)))} in one benchmark`
     : "had too few pairs to learn its noise, and could have seen only a large slowdown";
-  return `The race ${seen}. It took up to ${plural(race.pairs, "pair")} a benchmark, and cost ${race.cost.toFixed(1)} plain runs.`;
+  return `The race ${seen}. It ${cost}`;
 }
 
 /** Says how many warm-up steps a training log's figures omit. Rows with a golden limit state their own rule. */
