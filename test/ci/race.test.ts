@@ -22,11 +22,14 @@ test("with no history, a second job races the merge base, and a retry does not u
   expect(s.hub.checkOf(pull.head)?.conclusion).not.toBe("success");
 });
 
-test("a suite that always races needs no second job, so a fork gets its verdict too", async () => {
-  const s = await story(suites(", paired: always"));
+test.each([
+  ["always", { jobs: [{ race: true }], again: [] }],
+  ["doubt", { again: [{ role: "again" }] }],
+])("with `paired: %s`, a fork's pull request is raced too", async (paired, jobs) => {
+  const s = await story(suites(`, paired: ${paired}`));
   const pull = s.openPull(SLOWER, { fork: true });
   const trigger = s.on.pullRequest(pull);
-  expect(await s.play(trigger, { secondRun: true })).toMatchObject({ status: 1, jobs: [{ race: true }], again: [] });
+  expect(await s.play(trigger, { secondRun: true })).toMatchObject({ status: 1, ...jobs });
   await s.ci(s.on.workflowRun(trigger));
   expect(s.hub.checkOf(pull.head)?.conclusion).toBe("failure");
 });
