@@ -6,7 +6,7 @@ import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { MIN_FOR_SPREAD, medianDeviation, noiseWidths } from "../stats/odds.js";
-import { mean } from "../stats/quantiles.js";
+import { mean, median } from "../stats/quantiles.js";
 import { hardwareMismatch } from "./environment.js";
 import { judgeSuite, suiteLimits } from "./methods/learned.js";
 import { fitNoiseModels } from "./methods/noise-model.js";
