@@ -50,7 +50,7 @@ async function trial(series, slower = 0) {
   });
   const race = new Race({ base: runner(1), head: runner(1 + slower) }, { policy: {} });
   await race.start({ name: "s", suiteName: "s", params: {}, suite: { command: ["bench"], filter: ["{names}"] } });
-  await race.settle();
+  await race.finish();
   const { rows, outcome, race: summary } = judgeRace(race.pairs, {});
   return {
     red: outcome === "fail",

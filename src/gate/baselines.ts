@@ -135,12 +135,18 @@ async function opponentOf(
   const { git } = project;
   const ancestry = stored.ancestry ?? (await Ancestry.find(git, options).catch(() => undefined));
   if (!ancestry) return undefined;
+  const { file } = project.config;
+  const at = async (commit: string, when: Opponent["when"]): Promise<Opponent> => {
+    const changed =
+      file && (await git.ask(["diff", "--name-only", "--diff-filter=M", commit, "--", project.path(file)]));
+    return { commit, when, otherConfig: Boolean(changed) };
+  };
   // Uncommitted work on the default branch is a branch of it.
   if (ancestry.onBase && !(running && (await git.hasUncommittedWork()))) {
-    return stored.base.commit ? { commit: stored.base.commit, when: "slow" } : undefined;
+    return stored.base.commit ? at(stored.base.commit, "slow") : undefined;
   }
   const doubtful = stored.runs.length < MIN_HISTORY || Boolean(stored.base.distance);
-  return { commit: ancestry.mergeBase, when: suite.paired === "always" || doubtful ? "always" : "doubt" };
+  return at(ancestry.mergeBase, suite.paired === "always" || doubtful ? "always" : "doubt");
 }
 
 /** `measured` are the results to be judged, where they are known already. */

@@ -15,13 +15,18 @@ import type { Pairs, Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
 import type { Project } from "./project.js";
-import { racedLabel, withRace } from "./race-verdict.js";
+import { racedLabel, withRace, worseOf } from "./race-verdict.js";
+
+/** A row that is this much worse is a doubt, even if its history is noisy enough to explain it. */
+const MASKED_BY_NOISE = 0.1;
 
 /** The commit that a suite is raced against: a branch's merge base, or on the default branch the last one recorded. */
 export interface Opponent {
   commit: string;
   /** Whatever the history says; if the history leaves any doubt; or only if it finds a row slow. */
   when: "always" | "doubt" | "slow";
+  /** Its config differs from the one that both sides of the race use. */
+  otherConfig?: boolean;
 }
 
 /** What results are judged against: files, a history or a golden file. */
@@ -100,7 +105,10 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   // A crash has to be mended first, and no further run would change that.
   if (comparison.noVerdict || rows.some(({ verdict }) => verdict === "failed")) return [];
   if (opponent) {
-    const unsure = comparison.learning || comparison.notices.some(({ kind }) => kind === "different-environment");
+    const unsure =
+      comparison.learning ||
+      comparison.notices.some(({ kind }) => kind === "different-environment") ||
+      rows.some((row) => row.method === "learned" && worseOf(row) > MASKED_BY_NOISE);
     const race = opponent.when === "always" || [overall, ...rows].some(isSlow) || (opponent.when === "doubt" && unsure);
     return race ? [{ measure: "pairs", commit: opponent.commit }] : [];
   }
@@ -175,7 +183,8 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
       });
   const used = baselines.flatMap((baseline) => baseline.runs);
   let comparison = mergeComparisons(parts.map((part) => ({ suite: suite ?? "", comparison: part })));
-  if (pairs && baselines[0]?.history) comparison = withRace(project, comparison, pairs, policy, suite);
+  if (pairs && baselines[0]?.history)
+    comparison = withRace(project, comparison, pairs, policy, suite, baselines[0].history.opponent?.otherConfig);
   const labels = comparison.race?.commit ? [racedLabel(comparison.race.commit)] : baselines.map(({ label }) => label);
   if (lost) comparison = failMissingRows(comparison, suite ?? "", lost.cause, lost.certain || used.length === 0);
 

@@ -62,7 +62,7 @@ export async function raceCases(
       raceOptions(project, cases[0]?.suiteName ?? "", budget ?? cases[0]?.suite.budget),
     );
     const results = await measureCases(project, cases, head, { failFast, measure: (one) => race.start(one) });
-    if (results.length === cases.length) await race.settle();
+    if (results.length === cases.length) await race.finish();
     for (const runner of runners) await runner.tearDown();
     const { pairs } = race;
     return {

@@ -4,11 +4,11 @@ import { scrubbed } from "../history/codec.js";
 import { replaceRows } from "../judge/merge.js";
 import { judgeRace } from "../judge/race.js";
 import { alignmentAdvice } from "../measure/alignment.js";
-import { type Comparison, type Notice, type Row, withNotices, worseBy } from "../model/comparison.js";
+import { type Comparison, type Notice, noticesOf, type Row, withNotices, worseBy } from "../model/comparison.js";
 import { shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
-import { failureOf, type Pairs } from "../model/run.js";
+import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import type { Suite } from "../model/suite.js";
 import { formatWorse, listed, plural, quoted } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
@@ -18,10 +18,11 @@ import type { Project } from "./project.js";
 const LAYOUT_EFFECT = 0.25;
 /** How much slower than its own record the base may be before that is mentioned, and before the race is not believed. */
 const SLOW_BASE = { mentioned: 0.5, unbelievable: 3 };
+const SLOW_BASE_IN_OTHER_CONFIG = { mentioned: 0.1, unbelievable: 0.1 };
 
 export const racedLabel = (commit: string) => `${shortCommit(commit)} (raced on the same machine)`;
 
-const worseOf = ({ baseline, current, better }: Pick<Row, "baseline" | "current" | "better">) =>
+export const worseOf = ({ baseline, current, better }: Pick<Row, "baseline" | "current" | "better">) =>
   baseline === null || current === null ? 0 : worseBy(baseline, current, better);
 
 export function compareRace({ env }: Workspace, pairs: Pairs, policy: Policy, suite?: Suite): Comparison {
@@ -35,6 +36,20 @@ export function compareRace({ env }: Workspace, pairs: Pairs, policy: Policy, su
   return { ...comparison, rows };
 }
 
+const namesOf = (rows: Row[]) => listed([...new Set(rows.map(({ benchmark }) => quoted(benchmark)))]);
+
+/** Says which cases failed on the base, or else which benchmarks it does not have. */
+export function whatBaseLacks(base: Run, race: Comparison): Notice[] {
+  const commit = base.commit ? shortCommit(base.commit) : "the base";
+  const [failure, lacking] = [failureOf(base), race.rows.filter(({ verdict }) => verdict === "added")];
+  const which = base.measurements.some(isMeasured) ? ` on ${namesOf(lacking)}` : "";
+  if (failure) return noticesOf("race", [`${commit} could not be raced${which}: ${failure}`]);
+  return noticesOf(
+    "race",
+    lacking.length > 0 ? [`${commit} lacks ${namesOf(lacking)}, which could not be raced.`] : [],
+  );
+}
+
 /** Replaces the history's verdicts with the race's. Rows that the base could not measure keep the history's. */
 export function withRace(
   project: Project,
@@ -42,6 +57,7 @@ export function withRace(
   { base, head }: Pairs,
   policy: Policy,
   suite = "",
+  otherConfig = false,
 ): Comparison {
   // The history knows benchmarks by names that hold no secrets.
   const pairs = {
@@ -50,31 +66,33 @@ export function withRace(
   };
   const race = compareRace(project, pairs, policy, project.suite(suite).definition);
   const commit = base.commit ? shortCommit(base.commit) : "the base";
-  const notices: Notice[] = [];
-  const namesOf = (rows: Row[]) => listed([...new Set(rows.map(({ benchmark }) => quoted(benchmark)))]);
-  const [failure, lacking] = [failureOf(base), race.rows.filter(({ verdict }) => verdict === "added")];
-  if (failure)
-    notices.push({ kind: "race", message: `${commit} could not be raced, so the history decides: ${failure}` });
-  else if (lacking.length > 0)
-    notices.push({ kind: "race", message: `${commit} lacks ${namesOf(lacking)}, which only the history can judge.` });
+  const notices = whatBaseLacks(base, race);
+  if (otherConfig) {
+    const message = `the config has changed since ${commit}. Both sides ran with the new one, so only the history can show a slowdown that it causes.`;
+    notices.push({ kind: "race", message });
+  }
 
   // A race cannot see a slowdown that is in both of its sides, as when both run one installed copy of the code.
   const recorded = new IdentityMap<number | null>();
   for (const row of history.rows) if (row.verdict === "regressed") recorded.set(row, row.baseline);
   const baseSlowdown = (row: Row) =>
     row.verdict === "regressed" ? 0 : worseOf({ ...row, baseline: recorded.get(row) ?? null, current: row.baseline });
-  const slowOnBase = race.rows.filter((row) => baseSlowdown(row) > SLOW_BASE.mentioned);
+  const limits = otherConfig ? SLOW_BASE_IN_OTHER_CONFIG : SLOW_BASE;
+  const slowOnBase = race.rows.filter((row) => baseSlowdown(row) > limits.mentioned);
   const isRecorded = history.base?.commit === base.commit;
-  const unbelievable = new Set(slowOnBase.filter((row) => isRecorded && baseSlowdown(row) > SLOW_BASE.unbelievable));
+  const unbelievable = new Set(slowOnBase.filter((row) => isRecorded && baseSlowdown(row) > limits.unbelievable));
   if (slowOnBase[0]) {
     const cause = isRecorded ? "This machine is slow today" : "Main has slowed since it was last recorded";
     const kept = unbelievable.size > 0 ? ` The history's verdict stands for ${plural(unbelievable.size, "row")}.` : "";
     const found = `${commit} is slow too, by ${formatWorse(baseSlowdown(slowOnBase[0]))} against the history, in ${namesOf(slowOnBase)}`;
-    notices.push({ kind: "race", message: `${found}. ${cause}, or both sides run the same installed code.${kept}` });
+    notices.push({
+      kind: "race",
+      message: `${found}. ${cause}, or both sides share what is slow, such as a setting or an install.${kept}`,
+    });
   }
   const absent = history.base?.absent;
   return replaceRows(
-    failure && history.base && absent
+    failureOf(base) && history.base && absent
       ? { ...history, base: { ...history.base, absent: `${commit} could not be raced, and ${absent}` } }
       : history,
     withNotices({ ...race, rows: race.rows.filter((row) => !unbelievable.has(row)) }, notices),

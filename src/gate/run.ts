@@ -26,7 +26,7 @@ import { recordSuite } from "./check.js";
 import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf } from "./judge.js";
 import { raceCases } from "./paired.js";
 import type { Project } from "./project.js";
-import { compareRace } from "./race-verdict.js";
+import { compareRace, whatBaseLacks } from "./race-verdict.js";
 
 export interface RunOptions extends CaseOptions {
   /** Judges the results against their golden files, the history or a race, as each suite's `paired` says. */
@@ -156,13 +156,14 @@ function judgeAgainst(
   shares: number,
 ): Judgement {
   const [failure, commit] = [failureOf(pairs.base), shortCommit(pairs.base.commit ?? "")];
-  if (failure) {
+  if (failure && !pairs.base.measurements.some(isMeasured)) {
     throw new PacegateError(
       `${cases[0]?.suiteName} cannot be measured at ${commit}: ${failure}\n` +
-        "Only committed files are there: give the suite a set-up that builds the rest.",
+        "If it needs a file that is not committed, give the suite a set-up that builds it.",
     );
   }
-  const comparison = compareRace(project, pairs, { ...project.policy, shares }, cases[0]?.suite);
+  const race = compareRace(project, pairs, { ...project.policy, shares }, cases[0]?.suite);
+  const comparison = withNotices(race, [...race.notices, ...whatBaseLacks(pairs.base, race)]);
   const labels = { baseline: `${ref} (${commit})`, current: "the work tree" };
   return judgementOf(project, comparison, {
     suite: evidence.suite,

@@ -2,12 +2,12 @@
 // The first pair runs everything. Later pairs run only the benchmarks that still look changed.
 
 import { judgeRace, nextBatch, openRows } from "../judge/race.js";
-import type { Row } from "../model/comparison.js";
+import { type Row, worseBy } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
-import { IdentityMap } from "../model/names.js";
+import { type Identity, IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import { failureOf, type Measurement, type Pairs, type Run } from "../model/run.js";
-import { type Budget, type Case, withCaseParams } from "../model/suite.js";
+import { type Budget, type Case, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { median } from "../stats/quantiles.js";
 import { type Catalog, filteredCase } from "./filter.js";
 import type { CaseRunner } from "./runner.js";
@@ -17,6 +17,11 @@ const DEFAULT_BUDGET = { runs: 6 };
 const OVERTIME = { pairs: 30, runs: 24, seconds: 60 };
 /** The head is taken to hang after this many times the base's time, plus these seconds. */
 const HANG = { times: 10, seconds: 15 };
+
+/** How often a pair is run again after the base, which worked at first, has failed. */
+const BASE_RETRIES = 2;
+/** A slowdown this large in a whole pair is not put down to noise just because filtered pairs lack it. */
+const GLARING = 1;
 
 type SideName = keyof Pairs;
 
@@ -28,6 +33,7 @@ export interface RaceOptions {
   onPair?(progress: { pairs: number; open: number; left: number }): void;
 }
 
+const nameOn = (side: SideName, row: Row) => (side === "base" ? (row.formerly ?? row) : row).benchmark;
 const benchmarksIn = (run?: Run) => new Set(run?.measurements.map(({ benchmark }) => benchmark));
 
 /** One side's figures, with a sample for each pair. */
@@ -47,6 +53,10 @@ class Samples {
       entry.failure ??= measurement.failure;
     }
   }
+
+  of(row: Identity): Measurement | undefined {
+    return this.index.get(row);
+  }
 }
 
 /** What the race knows of one case. Times are in seconds. */
@@ -58,6 +68,9 @@ interface Lane {
   /** What one benchmark adds to a filtered pair. */
   timeEach?: number;
   pairs: number;
+  baseFailures: number;
+  /** Some of its pairs were filtered. */
+  narrowed?: boolean;
   /** A side failed, so there are no more pairs. */
   over?: boolean;
   /** The filter did not select what it was asked to. */
@@ -69,6 +82,7 @@ export class Race {
   private readonly samples = { base: new Samples(), head: new Samples() };
   private readonly lanes = new Map<string, Lane>();
   private spent = 0;
+  private plainRun?: number;
 
   constructor(
     private readonly runners: Record<SideName, CaseRunner>,
@@ -100,7 +114,7 @@ export class Race {
   private filterFor(side: SideName, { one, unfiltered }: Lane, rows?: Row[]) {
     const catalog = this.catalogOf(side, one);
     if (!rows || !catalog || unfiltered) return undefined;
-    const names = new Set(rows.map((row) => (side === "base" ? (row.formerly ?? row) : row).benchmark));
+    const names = new Set(rows.map((row) => nameOn(side, row)));
     const wanted = catalog.measurements.filter((measurement) => names.has(withCaseParams(one, measurement).benchmark));
     const filtered =
       wanted.length > 0 && wanted.length < catalog.measurements.length && filteredCase(one, catalog, wanted);
@@ -142,12 +156,25 @@ export class Race {
             ? "made the command fail, or selected nothing"
             : "did not select the benchmarks that it was given",
         );
-        return this.pair(lane);
+        return this.pair(lane, rows);
       }
     }
     const { base, head } = runs as Pairs;
+    const lacking = (run: Run, side: SideName) => {
+      const printed = benchmarksIn(run);
+      return (rows ?? []).filter((row) => !printed.has(nameOn(side, row)));
+    };
+    const fault =
+      lane.pairs > 0 && !failureOf(head) && (failureOf(base) ?? (lacking(base, "base")[0] && "it lost a benchmark"));
+    if (fault) {
+      lane.over = ++lane.baseFailures > BASE_RETRIES;
+      if (lane.over) this.warnings.add(`the race of ${one.name} ended early, because the base kept failing: ${fault}`);
+      return head;
+    }
+    const gone = failureOf(head) ? [] : lacking(head, "head").flatMap((row) => this.samples.head.of(row) ?? []);
     this.samples.base.add(base);
-    this.samples.head.add(head);
+    this.samples.head.add({ measurements: [...head.measurements, ...gone.map((lost) => ({ ...lost, value: null }))] });
+    lane.narrowed ||= !whole;
     lane.pairs++;
     lane.over = Boolean(failureOf(base) ?? failureOf(head));
     if (whole) lane.pairTime = seconds;
@@ -168,7 +195,10 @@ export class Race {
 
   /** Runs a case's first pair, and returns the head's run. With `only`, and a catalog on each side, it is filtered too. */
   start(one: Case, only?: Row): Promise<Run> {
-    return this.pair({ one, baseTime: 0, pairTime: 0, pairs: 0 }, only && [only]);
+    const lane = { one, baseTime: 0, pairTime: 0, pairs: 0, baseFailures: 0 };
+    if (one.suite.filter && !placeholdersIn(one.suite.filter).some((name) => name === "pattern" || name === "names"))
+      this.giveUpFilter(lane, "holds neither {pattern} nor {names}");
+    return this.pair(lane, only && [only]);
   }
 
   private estimate(lane: Lane, rows: Row[]): number {
@@ -177,10 +207,46 @@ export class Race {
     return selected * (lane.timeEach ?? lane.pairTime / this.countOf(lane));
   }
 
+  /** Whether the head was glaringly slow in one of a row's pairs. */
+  private isGlaring(row: Row, pair: number): boolean {
+    const [base, head] = [this.samples.base.of(row.formerly ?? row), this.samples.head.of(row)];
+    const [before, after] = [base?.samples?.at(pair), head?.samples?.at(pair)];
+    return before !== undefined && after !== undefined && before > 0 && worseBy(before, after, row.better) >= GLARING;
+  }
+
+  /**
+   * A slowdown may show only beside the other benchmarks, as a leak does. So one that filtered pairs cleared gets a
+   * second whole pair. If that shows it again, only the whole pairs count from then on, and the result is true.
+   */
+  private async filterHidSlowdown(): Promise<boolean> {
+    const { rows } = judgeRace(this.pairs, this.options.policy);
+    const cleared = rows.filter((row) => row.pairs && row.verdict !== "regressed" && this.isGlaring(row, 0));
+    let hid = false;
+    for (const [lane, own] of groupBy(cleared, ({ benchmark }) => this.lanes.get(benchmark))) {
+      if (!lane?.narrowed || lane.unfiltered || lane.over || this.options.signal?.aborted) continue;
+      await this.pair(lane);
+      const hidden = own.filter((row) => this.isGlaring(row, -1));
+      for (const row of hidden) {
+        for (const side of [this.samples.base.of(row.formerly ?? row), this.samples.head.of(row)])
+          side?.samples?.splice(1, side.samples.length - 2);
+      }
+      if (hidden.length > 0) this.giveUpFilter(lane, "hid a slowdown that shows only in whole runs");
+      hid ||= hidden.length > 0;
+    }
+    return hid;
+  }
+
+  /** Settles every row that looks changed. */
+  async finish(): Promise<void> {
+    await this.settle(openRows);
+    if (await this.filterHidSlowdown()) await this.settle(openRows);
+  }
+
   /** Adds pairs until no row is open, or the budget and any overtime are spent. `open` picks the rows that need more. */
-  async settle(open: (rows: Row[], overtime: boolean) => Row[] = openRows): Promise<void> {
+  async settle(open: (rows: Row[], overtime: boolean) => Row[]): Promise<void> {
     const { policy, budget = DEFAULT_BUDGET, signal, onPair } = this.options;
-    const plainRun = this.spent / 2;
+    this.plainRun ??= this.spent / 2;
+    const { plainRun } = this;
     const limit = typeof budget === "number" ? budget : budget.runs * plainRun;
     const end = Math.max(limit, this.spent) + Math.max(OVERTIME.runs * plainRun, OVERTIME.seconds);
     for (let [pairs, extra] = [1, 0]; !signal?.aborted && extra < OVERTIME.pairs; pairs++) {

@@ -103,6 +103,7 @@ describe("run --against", () => {
 
   test.each([
     ["selects nothing", "nothing{pattern}"],
+    ["has no placeholder", "{nams}"],
     ["selects everything", ".|{pattern}"],
     ["selects the wrong benchmarks", "op1|x{pattern}"],
   ])("whole runs take over from a filter that %s", (_, filter) => {
@@ -123,6 +124,51 @@ describe("run --against", () => {
     };
     expect(reasonOf("", 108)).toContain("-funcalign=64");
     expect(reasonOf("", 200) + reasonOf("-ldflags=-funcalign=64", 108)).not.toContain("layout");
+  });
+
+  /** Runs `first` before the harness. It can read the number of earlier calls as $n. */
+  const harness = (first: string) => ({
+    command: ["sh", "-c", `n=$(wc -l < "$CALLS"); ${first}; sh bench.sh "$1"`, "-"],
+  });
+
+  test("a slowdown that shows only in whole runs is not cleared by filtered ones", () => {
+    const { edit, call } = project(harness('cp costs built; test -z "$1" || sed -i s/parse,1000/parse,100/ built'));
+    edit({ parse: 1000 });
+    const { json } = call("run", "--against", "main", "--json");
+    expect([moved(json), json.warnings]).toEqual([
+      ["parse regressed"],
+      [expect.stringContaining("only in whole runs")],
+    ]);
+  });
+
+  test("a crash of the base in a later pair does not end the race", () => {
+    const crash = 'if [ $n -gt 3 ] && grep -q parse,100 built && mkdir "$CALLS.once"; then exit 1; fi';
+    const { edit, call } = project({ ...harness(crash), filter: undefined });
+    edit({ parse: 130 });
+    expect(moved(call("run", "--against", "main", "--json").json)).toEqual(["parse regressed"]);
+  });
+
+  test("a suspect that the head stops printing has failed", () => {
+    const { edit, call } = project(harness("test $n -lt 2 || sed -i /parse,130/d built"));
+    edit({ parse: 130 });
+    expect(moved(call("run", "--against", "main", "--json").json)).toEqual(["parse failed"]);
+  });
+
+  test("a case that the base lacks is added, and the others are judged", () => {
+    const { dir, commit, edit, call } = project({
+      command: "cat {c}.case; sh bench.sh parse",
+      filter: undefined,
+      matrix: "{c}.case",
+    });
+    writeFileSync(join(dir, "old.case"), "");
+    commit();
+    writeFileSync(join(dir, "new.case"), "");
+    edit({ parse: 130 });
+    const { json } = call("run", "--against", "main", "--json");
+    expect([json.rows.map((row) => row.verdict), json.warnings]).toEqual([
+      ["added", "regressed"],
+      [expect.stringMatching(/could not be raced on .*new/)],
+    ]);
   });
 
   test("a name is data", () => {
@@ -225,6 +271,29 @@ describe("run --check", () => {
     branch({ parse: 140 });
     const { status, json } = call("run", "--check", "--json");
     expect([status, moved(json)]).toEqual([0, []]);
+  });
+
+  test("a slowdown that the config causes, and both sides have, keeps the history's verdict", () => {
+    const { dir, branch, call } = recorded();
+    const config = join(dir, "pacegate.yml");
+    writeFileSync(
+      config,
+      readFileSync(config, "utf8").replace("sh bench.sh", "sed -i s/parse,100/parse,200/ built; $&"),
+    );
+    branch();
+    const { json } = call("run", "--check", "--json");
+    expect(moved(json)).toEqual(["parse regressed"]);
+    expect(json.warnings).toContainEqual(expect.stringContaining("the config has changed"));
+  });
+
+  test("a slowdown that a noisy history cannot show is raced", () => {
+    const { commit, branch, call } = project();
+    for (const parse of [100, 140, 75, 130, 80, 100, 135, 70, 110, 90, 100]) {
+      commit({ parse });
+      call("run", "--record");
+    }
+    branch({ parse: 125 });
+    expect(moved(call("run", "--check", "--json").json)).toEqual(["parse regressed"]);
   });
 
   test("by default it races only in doubt, and `paired` changes that", () => {

@@ -110,7 +110,9 @@ function judgeByInterval(series: PreparedSeries, { pairs, family }: PairedContex
   const baseline = median(pairs.map(([before]) => before));
   const { shifts, size, relative } = scaleOf(pairs, baseline);
   const { shift, significant, low, high } = estimate(shifts, family);
-  const figures = { method, baseline, current: baseline + size * relative(shift) } as const;
+  // An estimate from differences could put a rate that fell to zero below it.
+  const least = pairs.every(([, after]) => after >= 0) ? 0 : Number.NEGATIVE_INFINITY;
+  const figures = { method, baseline, current: Math.max(least, baseline + size * relative(shift)) } as const;
   const counted = plural(pairs.length, "pair");
   if (!Number.isFinite(high)) {
     const reason = `too few to tell: ${counted}, where it takes at least ${minPairs(family)}`;

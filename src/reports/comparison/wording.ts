@@ -137,7 +137,7 @@ export function adviceOf(report: ComparisonReport): string[] {
   if (regressed && failOn.includes("regressed")) {
     const accept = base
       ? "merge it: the baseline follows the base branch"
-      : "update the baseline, or give those rows a rule in pacegate.yml";
+      : `${report.comparison.race ? "" : "update the baseline, or "}give those rows a rule in pacegate.yml`;
     advice.push(`Fix the slowdown. If it is meant, ${accept}.`);
   } else if (regressed) advice.push("The gate is set not to fail on regressed rows; --fail-on regressed turns it on.");
   if (rerun && outcome !== "fail") {
@@ -165,7 +165,7 @@ export function adviceOf(report: ComparisonReport): string[] {
       `Still learning the noise of ${plural(learning, "row")}: until a row has 10 runs, it fails only at 2x. --fail sets another limit.`,
     );
   }
-  if (counts.removed > 0) {
+  if (counts.removed > 0 && counts.failed === 0) {
     const strict = failOn.includes("removed") ? "" : `: --fail-on ${[...failOn, "removed"].join(",")} fails on that`;
     advice.push(
       `If the removed rows were left out on purpose, pass --partial${base ? ", or --shard for one shard" : ""}. If not, look for a lost shard or a run that died${strict}.`,
