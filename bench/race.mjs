@@ -8,7 +8,7 @@ import { buildSync } from "esbuild";
 import { report, scratch, times } from "./measure.mjs";
 
 const SIZES = [5, 10, 20, 50];
-const [folder, trials = 500] = process.argv.slice(2);
+const [folder, trials = 200] = process.argv.slice(2);
 
 // Starting a process for each replayed run would take hours, so this drives the race itself.
 const outfile = join(scratch, "race.mjs");

@@ -19,6 +19,7 @@ function runOf(measurements: Measurement[], parts: Run[]): Run {
     date: first("date"),
     machine: first("machine"),
     golden: first("golden"),
+    seconds: Math.max(0, ...new Set(parts.map(({ seconds = 0 }) => seconds))),
     shard: parts.length === 1 ? first("shard") : undefined,
     environment: sharedEnvironment(parts),
   };

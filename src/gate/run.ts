@@ -5,11 +5,9 @@ import { join } from "node:path";
 import { fileNameFor } from "../disk/names.js";
 import { replaceFile } from "../disk/whole-file.js";
 import { foldRepeats } from "../formats/repeats.js";
-import { Ancestry } from "../git/ancestry.js";
 import { listRuns } from "../history/load.js";
 import { commitOf } from "../history/record.js";
-import { NotSeparable } from "../measure/isolation.js";
-import { CaseRunner, failedRun, type RunContext } from "../measure/runner.js";
+import type { RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed } from "../measure/worktrees.js";
 import { noticesOf, withNotices } from "../model/comparison.js";
@@ -18,29 +16,25 @@ import { shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import { jsonDocument } from "../model/output.js";
 import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
-import type { Budget, Case } from "../model/suite.js";
+import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
 import { goldenBaseline, goldenFilesOf, hasFormerRuns, historyBaseline } from "./baselines.js";
-import { type CaseOptions, type CasePlan, measureCases, planCases, validate, withLogs } from "./cases.js";
+import { type CaseOptions, type CasePlan, planCases, validate, withLogs } from "./cases.js";
 import { recordSuite } from "./check.js";
 import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf } from "./judge.js";
+import { type Measured, type MeasuringOptions, measure, measureFirst, raceOrMeasure } from "./measuring.js";
 import { raceCases } from "./paired.js";
 import type { Project } from "./project.js";
 import { compareRace, whatBaseLacks } from "./race-verdict.js";
 
-export interface RunOptions extends CaseOptions {
+export interface RunOptions extends CaseOptions, MeasuringOptions {
   /** Judges the results against their golden files, the history or a race, as each suite's `paired` says. */
   check?: boolean;
   record?: boolean;
   /** Races the work tree against this commit, and judges by that alone. */
   against?: string;
-  /** Races against this commit, or with true the merge base, and only saves the pairs for another job to judge. */
-  race?: string | true;
-  /** How long races may measure for. A time is shared among the suites. */
-  budget?: Budget;
   /** The commit that is being measured. The default is HEAD. */
   commit?: string;
-  failFast?: boolean;
 }
 
 export interface RunResult {
@@ -84,39 +78,6 @@ async function baselinesOf(project: Project, plan: CasePlan, commit?: string): P
     );
   }
   return all;
-}
-
-interface Measured {
-  results: CaseResult[];
-  pairs?: Pairs;
-  warnings: string[];
-}
-
-async function measure(project: Project, cases: Case[], context: RunContext, failFast?: boolean): Promise<Measured> {
-  const runner = new CaseRunner(context);
-  const results = await measureCases(project, cases, runner, { failFast }).finally(() => runner.tearDown());
-  return { results, warnings: [...runner.warnings] };
-}
-
-/** If the base cannot be had, the cases run plainly, and the pairs hold only the reason. */
-async function raceOrMeasure(
-  project: Project,
-  cases: Case[],
-  context: RunContext,
-  against: string | true,
-  options: RunOptions,
-): Promise<Measured> {
-  let commit = against === true ? undefined : against;
-  try {
-    commit ??= (await Ancestry.find(project.git, {})).mergeBase;
-    return await raceCases(project, cases, context, commit, options);
-  } catch (error) {
-    if (!(error instanceof PacegateError) || !cases[0]) throw error;
-    // Whoever asked for a race every time should mend the suite, and not be judged by the history for ever.
-    if (error instanceof NotSeparable && project.suite(cases[0].suiteName).paired === "always") throw error;
-    const pairs = { base: { ...failedRun(cases[0], error.message), commit }, head: { measurements: [] } };
-    return { ...(await measure(project, cases, context, options.failFast)), pairs };
-  }
 }
 
 /** Judges one suite, and measures once more if the judgement asks for that. */
@@ -203,14 +164,9 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
 
   const measured = new Map<string, Measured & { run: Run }>();
   for (const [name, { suite, cases, shard }] of plan.suites) {
-    const opponent = baselines?.get(name)?.[0]?.history?.opponent;
-    // Where a race is sure to be wanted, its first pair serves as the plain run.
-    const race = options.race ?? (opponent?.when === "always" ? opponent.commit : undefined);
     const found = await (against
       ? raceCases(project, cases, context, against, options)
-      : race
-        ? raceOrMeasure(project, cases, context, race, options)
-        : measure(project, cases, context, options.failFast));
+      : measureFirst(project, cases, context, baselines?.get(name)?.[0], options));
     const run = { ...runOf(found.results), suite: suite.suite, commit, shard };
     if (found.results.length > 0) measured.set(name, { ...found, run });
     if (found.results.length > 0) saveSuite(context, name, run, options.race ? found.pairs : undefined);
@@ -230,7 +186,8 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
     const { run, results = [], pairs } = measured.get(name) ?? {};
     if (!run) continue;
     if (options.record && whole && run.measurements.some(isMeasured)) {
-      const recorded = await recordSuite(project, suite, [run], { commit: recordAs });
+      const seconds = Math.max(...results.map((result) => result.seconds));
+      const recorded = await recordSuite(project, suite, [{ ...run, seconds }], { commit: recordAs });
       project.warn(recorded.warnings);
       project.report({ type: "recorded", summary: recorded.summary });
     } else if (options.record && whole) project.warn([`${name} measured nothing, and is not recorded.`]);

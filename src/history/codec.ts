@@ -89,14 +89,14 @@ function measurementsIn({ benchmark = [], metric = [], unit = [], better = [], v
 
 /** The id is a hash of the results. It does not depend on the date, or on the order of the measurements. */
 export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
-  const { commit, date, suite, machine, shard } = run;
+  const { commit, date, seconds, suite, machine, shard } = run;
   const facts = Object.entries(scrubbedTexts(run.environment ?? {})).sort();
   const environment = facts.length > 0 ? Object.fromEntries(facts) : undefined;
   const sorted = scrubbed(run.measurements).sort(
     (a, b) => compareText(a.benchmark, b.benchmark) || compareText(a.metric, b.metric),
   );
   const results = { commit, suite, machine, shard, environment, measurements: columnsOf(sorted) };
-  const body = JSON.stringify({ date, ...results });
+  const body = JSON.stringify({ date, seconds, ...results });
   const bytes = gzipSync(`{"version":${VERSION},"sha256":"${sha256(body)}","run":${body}}`);
   return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
 }
@@ -188,6 +188,7 @@ function parseWhole(text: string): Stored {
     isObject(run) &&
     [run.commit, run.date, run.suite, run.machine].every(isText) &&
     (run.environment === undefined || isTexts(run.environment)) &&
+    optional(Number.isFinite)(run.seconds) &&
     isColumns(run.measurements);
   if (!valid) throw new PacegateError("a field of it is missing, or of the wrong type");
   return run as Stored;

@@ -105,9 +105,9 @@ export async function recordResults(
     throw new PacegateError(`"${options.date}" is not a date. Write one such as 2026-03-01T12:00:00Z.`);
   }
   const commit = await commitOf(git, options.commit);
-  const runs = results.map(({ measurements, environment, date, shard }): StoredRun => {
+  const runs = results.map(({ measurements, environment, date, shard, seconds }): StoredRun => {
     const when = dateOf(options.date) ?? dateOf(date) ?? new Date().toISOString();
-    return { ...suite, commit, date: when, shard: options.shard ?? shard, environment, measurements };
+    return { ...suite, commit, date: when, seconds, shard: options.shard ?? shard, environment, measurements };
   });
   const recorded = await recordRuns(store, runs);
   const flaw = flawOf(results);

@@ -10,14 +10,11 @@ import { failureOf, type Measurement, type Pairs, type Run } from "../model/run.
 import { type Budget, type Case, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { median } from "../stats/quantiles.js";
 import { type Catalog, filteredCase } from "./filter.js";
-import type { CaseRunner } from "./runner.js";
+import { type CaseRunner, hangLimit } from "./runner.js";
 
 const DEFAULT_BUDGET = { runs: 6 };
 /** How far a clear suspect may take the race past its budget: this many pairs, within the longer of the two times. */
 const OVERTIME = { pairs: 30, runs: 24, seconds: 60 };
-/** The head is taken to hang after this many times the base's time, plus these seconds. */
-const HANG = { times: 10, seconds: 15 };
-
 /** How often a pair is run again after the base, which worked at first, has failed. */
 const BASE_RETRIES = 2;
 /** A slowdown this large in a whole pair is not put down to noise just because filtered pairs lack it. */
@@ -132,8 +129,7 @@ export class Race {
     let seconds = 0;
     for (const side of baseFirst ? (["base", "head"] as const) : (["head", "base"] as const)) {
       const [runner, filter] = [this.runners[side], whole ? undefined : filters[side]];
-      const hangsAfter =
-        side === "head" && lane.baseTime > 0 ? Math.ceil(HANG.times * lane.baseTime + HANG.seconds) : undefined;
+      const hangsAfter = side === "head" ? hangLimit(lane.baseTime) : undefined;
       // Builds and warm-up runs are not part of the budget.
       const prepared = await runner.measure(one, {
         warmup: lane.pairs === 0 ? one.suite.warmup : 0,

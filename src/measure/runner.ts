@@ -9,7 +9,7 @@ import { read } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
-import { FAILED_METRIC, type Measurement, type Run } from "../model/run.js";
+import { FAILED_METRIC, failureOf, type Measurement, type Run } from "../model/run.js";
 import { type Case, fill, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
@@ -39,6 +39,12 @@ interface MeasureOptions {
   /** Ends the command as hung after this many seconds, unless the suite has a timeout of its own. */
   hangsAfter?: number;
 }
+
+const HUNG = "far beyond the base's time; the suite's `timeout` sets another limit";
+
+/** The head is taken to hang after ten times the base's seconds, and some more for a slow start. */
+export const hangLimit = (seconds?: number) => (seconds ? Math.ceil(10 * seconds + 15) : undefined);
+export const hasHung = (run: Run) => Boolean(failureOf(run)?.includes(HUNG));
 
 /** A case that went wrong, with the end of its log. */
 class CaseFailure extends Error {}
@@ -159,10 +165,7 @@ export class CaseRunner {
       timeout,
       capture,
     });
-    const why =
-      timedOut && options.timeout === undefined
-        ? `${fault}, far beyond the base's time; the suite's \`timeout\` sets another limit`
-        : fault;
+    const why = timedOut && options.timeout === undefined ? `${fault}, ${HUNG}` : fault;
     if (why) throw this.fault(why, options.log);
     const timed = { measurements: [timeOf(one, { value: seconds })] };
     if (!keep || first === "none") return timed;

@@ -51,6 +51,8 @@ export interface Run {
   machine?: string;
   /** The suite that `run` measured. */
   suite?: string;
+  /** How long its slowest case took, where `run --record` measured it. */
+  seconds?: number;
   /** The run is one part of several. */
   shard?: Shard;
   golden?: Golden;

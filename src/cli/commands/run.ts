@@ -37,6 +37,7 @@ export async function runAndShow(terminal: Terminal, flags: Flags): Promise<void
   if (!judging && flags.out?.some((path) => !/\.json$/i.test(path))) {
     throw new PacegateError("without --check or --against there is no comparison to report. --out takes a .json file.");
   }
+  if (flags.paired && !judging) throw new PacegateError("--paired says when --check races. Add --check.");
   terminal.verbose = Boolean(flags.verbose);
   const result = await terminal.project(flags, (project) => run(project, flags), terminal.interruptible());
   if (result.judgement) await showJudgement(terminal, result.judgement, flags);
