@@ -12,6 +12,8 @@ export interface Attempt {
   measurements: Measurement[];
   /** The pairs of the rows that a race found slow. */
   pairs?: Pairs;
+  /** The benchmarks that were regressed when it was judged. */
+  red?: string[];
 }
 
 const MOST_ROWS = 200;
@@ -54,12 +56,18 @@ export function withEarlierPairs(pairs: Pairs, earlier: Attempt[]): Pairs {
   return { base: joined("base"), head: joined("head") };
 }
 
-/** The attempts to remember after these runs and this race. A crash is left out, since a retry may mend it. */
+/** The benchmarks that an earlier attempt found regressed. A third race decides by the pairs of all three. */
+export function redBefore(earlier: Attempt[]): string[] {
+  return earlier.filter(({ pairs }) => pairs).length > 1 ? [] : earlier.flatMap(({ red = [] }) => red);
+}
+
+/** The attempts to remember after these runs and this race. A crash is left out, since a retry may mend it. A verdict that waits for more jobs is not `final`. */
 export function remembered(
   runs: Run[],
   pairs: Pairs | undefined,
   earlier: Attempt[],
   { rows, overall }: Comparison,
+  final: boolean,
 ): Attempt[] {
   const doubtful = rows.filter((row) => isSlow(row) || isSlow(overall));
   const worstFirst = doubtful.toSorted((a, b) => Number(b.verdict === "regressed") - Number(a.verdict === "regressed"));
@@ -89,5 +97,11 @@ export function remembered(
       (pairs?.head.measurements ?? measurements).length > 0 &&
       !earlier.some((old) => old.id === id && Boolean(old.pairs) === Boolean(pairs)),
   );
-  return [...earlier, ...added].slice(0, MOST_ATTEMPTS);
+  const red = worstFirst
+    .slice(0, MOST_ROWS)
+    .flatMap(({ verdict, benchmark }) => (verdict === "regressed" ? benchmark : []));
+  return [...earlier, ...added.map((attempt) => (final && red.length > 0 ? { ...attempt, red } : attempt))].slice(
+    0,
+    MOST_ATTEMPTS,
+  );
 }

@@ -12,7 +12,7 @@ import { isMeasured, type Pairs, type Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
 import { isFolder } from "../model/store-address.js";
 import { listed, quoted } from "../model/words.js";
-import { type Attempt, earlierRuns, remembered, withEarlierPairs } from "./attempts.js";
+import { type Attempt, earlierRuns, redBefore, remembered, withEarlierPairs } from "./attempts.js";
 import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
 import type { Gathered } from "./results.js";
 import { goldenVersions, mergeBaseOf, type Target } from "./target.js";
@@ -27,6 +27,8 @@ export interface JudgeOptions {
   expect?: string[];
   /** A golden file to judge against, in place of the history. */
   golden?: string;
+  /** The workflow runs the jobs of the output `again`, so a doubtful verdict waits for them. */
+  secondRun?: boolean;
   /** The folder for reports and uploads. */
   output: string;
 }
@@ -146,6 +148,7 @@ async function judgeSuite(
         measured = runs;
         return earlierRuns(runs, attempts);
       },
+      redBefore: redBefore(attempts),
       lost,
       names: options.files.length > 0 ? options.files : [name],
       label: shortCommit(target.head),
@@ -160,7 +163,7 @@ async function judgeSuite(
     },
   );
   const { comparison, next } = judgement;
-  if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict);
+  if (comparison.noVerdict && comparison.noVerdictCause !== "undecided") throw new PacegateError(comparison.noVerdict);
   const secondRunLost = target.againFailed && (repeats.length === 0 || missingShards(repeats).length > 0);
   if (secondRunLost && (comparison.rerun || next.length > 0) && comparison.outcome !== "fail") {
     throw new PacegateError("a row is in doubt, and the second run did not report. Run the failed jobs again.");
@@ -172,11 +175,13 @@ async function judgeSuite(
       ? jobsOf(project, plan, "base", step.commit)
       : jobsOf(project, plan, "again", ref, step.measure === "pairs" ? step.commit : undefined),
   );
+  const jobs = target.override ? [] : again;
+  const pending = Boolean(options.secondRun) && jobs.length > 0;
   return {
     suite: name,
-    judgement,
-    again: target.override ? [] : again,
-    attempts: remembered(measured, pairs, attempts, comparison),
+    ...(comparison.noVerdict && !pending ? { error: comparison.noVerdict } : { judgement }),
+    again: jobs,
+    attempts: remembered(measured, pairs, attempts, comparison, !pending),
   };
 }
 

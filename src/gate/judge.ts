@@ -61,6 +61,8 @@ export interface Evidence {
   repeats?: Run[];
   /** Runs of the same commit by earlier attempts of a CI job. They count as repeats. */
   earlier?: Run[];
+  /** The benchmarks that such an attempt found regressed. */
+  redBefore?: string[];
   /** Runs of the branch's merge base. */
   base?: Run[];
   /** A race of the two commits, whose verdicts replace the history's. */
@@ -103,7 +105,8 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   const { unrecordedBase, opponent } = history ?? {};
   const { rows, overall, outcome, rerun, runAgain: benchmarks } = comparison;
   // A crash has to be mended first, and no further run would change that.
-  if (comparison.noVerdict || rows.some(({ verdict }) => verdict === "failed")) return [];
+  const undecided = comparison.noVerdictCause === "undecided";
+  if ((comparison.noVerdict && !undecided) || rows.some(({ verdict }) => verdict === "failed")) return [];
   if (opponent) {
     const unsure =
       comparison.learning ||
@@ -115,7 +118,7 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   const slow = rerun || [overall, ...rows].some(({ verdict }) => verdict === "regressed");
   const base: NextStep[] = slow && unrecordedBase ? [{ measure: "base", commit: unrecordedBase }] : [];
   // Settling a doubtful row is of no use while another fails the gate, unless a run of the base may yet clear that one.
-  if (!rerun || (outcome === "fail" && base.length === 0)) return base;
+  if (!rerun || (outcome === "fail" && !undecided && base.length === 0)) return base;
   return [{ measure: rows.some(({ method }) => method === "paired") ? "pairs" : "repeat", benchmarks }, ...base];
 }
 
@@ -172,7 +175,7 @@ function failMissingRows(comparison: Comparison, suite: string, cause: string, c
 export function judge(project: Project, baselines: Baseline[], evidence: Evidence): Judgement {
   const { suite, runs, repeats = [], earlier = [], base = [], pairs, subset, lost } = evidence;
   const current = [...runs, ...repeats, ...earlier];
-  const policy = { ...project.policy, partial: project.policy.partial || subset };
+  const policy = { ...project.policy, partial: project.policy.partial || subset, redBefore: evidence.redBefore };
   const parts = baselines[0]?.only
     ? judgeCases(baselines, current, project.policy, subset)
     : baselines.map((baseline) => {
@@ -195,7 +198,9 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   ];
   if (earlier.length > 0)
     notices.push({ kind: "repeat", message: `${plural(earlier.length, "earlier run")} of this commit counted too.` });
-  const measuredTwice = repeats.length > 0 || base.length > 0 || pairs !== undefined;
+  // Two runs that disagree by more than luck explains call for a third.
+  const tied = comparison.noVerdictCause === "undecided" && current.length === 2;
+  const measuredTwice = (repeats.length > 0 && !tied) || base.length > 0 || pairs !== undefined;
   const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history);
   return judgementOf(project, withNotices(comparison, notices), {
     suite,

@@ -80,7 +80,7 @@ async function baselinesOf(project: Project, plan: CasePlan, commit?: string): P
   return all;
 }
 
-/** Judges one suite, and measures once more if the judgement asks for that. */
+/** Judges one suite, and measures again for as long as the judgement asks for that. */
 async function checkCases(
   project: Project,
   baselines: Baseline[],
@@ -102,9 +102,17 @@ async function checkCases(
   if (!commit) project.report({ type: "repeat", cases: cases.length });
   const more = await (commit ? raceOrMeasure(project, cases, again, commit, options) : measure(project, cases, again));
   if (more.results.length === 0) return first;
-  const message = `${listed(cases.map(({ name }) => name))} ran twice. A repeat on the same machine is weaker evidence than one on a fresh runner, since it shares the first run's luck.`;
+  const message = `${listed(cases.map(({ name }) => name))} ran again. A repeat on the same machine is weaker evidence than one on a fresh runner, since it shares the first run's luck.`;
   const notices = [...noticesOf("run", more.warnings), ...noticesOf("repeat", commit ? [] : [message])];
-  return judge(project, baselines, { ...evidence, repeats: [runOf(more.results)], pairs: more.pairs, notices });
+  const repeats = [...(evidence.repeats ?? []), runOf(more.results)];
+  return checkCases(
+    project,
+    baselines,
+    results,
+    context,
+    { ...evidence, repeats, pairs: more.pairs, notices },
+    options,
+  );
 }
 
 /** With no history to fall back on, a base that cannot be measured leaves no verdict. */

@@ -8,6 +8,7 @@ import { Git } from "../git/git.js";
 import { codeOf, PacegateError } from "../model/error.js";
 import { DEFAULT_NAMES } from "../model/history.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
+import { WHEN_IT_BLOCKS } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
 import { type Harness, harnessesOf } from "./harnesses.js";
 import { ProjectFiles } from "./project-files.js";
@@ -123,7 +124,7 @@ export async function init({ cwd, env }: Workspace, options: InitOptions): Promi
     !options.action && `Replace ${DEFAULT_ACTION} in the workflows with your copy of pacegate, as OWNER/REPO@REF.`,
     needs.advice,
     `Commit the files to ${branch}. That push records the first baseline.`,
-    `To block slow pull requests, require the check "${config?.ci?.check ?? "pacegate"}" on ${branch}.`,
+    `To block slow pull requests, require the check "${config?.ci?.check ?? "pacegate"}" on ${branch}. ${WHEN_IT_BLOCKS}`,
   ];
   return {
     harnesses: harnesses.map(({ name }) => name),

@@ -47,11 +47,14 @@ export function compare(input: CompareInput): Comparison {
   const notice = (kind: Notice["kind"], message: string) => notices.push({ kind, message });
   if (directionAdvice) notice("unknown-direction", directionAdvice);
   if (unlike)
-    notice("different-environment", `the two sides did not run alike: ${unlike}. A slowdown is at worst suspect.`);
+    notice(
+      "different-environment",
+      `the two sides did not run alike: ${unlike}. A slowdown of up to 3x is only suspect.`,
+    );
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     notice("golden", "the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }
-  if (!paired && current.length > 1 && doubtful.size > 0) {
+  if (!paired && current.length > 1 && doubtful.size > 0 && !tally.undecided) {
     notice(
       "repeat",
       `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,

@@ -6,6 +6,8 @@ import type { Run } from "../model/run.js";
 
 type Environment = Run["environment"];
 
+/** Tools pad and capitalise one model's name in different ways. */
+const tidy = (name = "") => name.trim().replace(/\s+/g, " ").toLowerCase();
 const isOn = (value: string | undefined) => value !== undefined && !/^(|0|false|no|off)$/i.test(value);
 
 /** Describes a difference in hardware, or in a switch that distorts timing. Returns undefined if there is none. */
@@ -13,7 +15,7 @@ export function hardwareMismatch(baseline: Environment = {}, current: Environmen
   const onBoth = (key: string) => Boolean(baseline[key] && current[key]);
   const hardware = onBoth("gpu") ? ["gpu", "gpu_count"] : ["cpu"];
   const key =
-    hardware.find((name) => onBoth(name) && baseline[name] !== current[name]) ??
+    hardware.find((name) => onBoth(name) && tidy(baseline[name]) !== tidy(current[name])) ??
     TIMING_SWITCHES.find((name) => isOn(baseline[name]) !== isOn(current[name]));
   return key && `${key} was ${baseline[key] ?? "unset"} and is ${current[key] ?? "unset"}`;
 }

@@ -104,7 +104,8 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
   const suiteInDoubt = [later, ...(judged.length > 0 ? [earlier] : [])].some((one) => one.rerun && !one.runAgain);
   const runAgain = [...new Set([...inDoubt.map(({ benchmark }) => benchmark), ...(later.runAgain ?? [])])];
   const outcome = outcomeOf(verdicts, earlier.failOn);
-  const undecided = later.noVerdictCause === "undecided" && outcome !== "fail";
+  const stuck = [later, ...(kept.some(({ verdict }) => verdict === "suspect") ? [earlier] : [])];
+  const undecided = outcome === "fail" ? undefined : stuck.find(({ noVerdictCause }) => noVerdictCause === "undecided");
   // These were said of the earlier baseline, which no longer decides.
   const outdated: Notice["kind"][] = [
     "no-baseline",
@@ -113,7 +114,7 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
   const notices = [...earlier.notices.filter(({ kind }) => !replaced || !outdated.includes(kind)), ...later.notices];
   return {
     outcome: undecided ? "fail" : outcome,
-    ...(undecided && { noVerdict: later.noVerdict, noVerdictCause: later.noVerdictCause }),
+    ...(undecided && { noVerdict: undecided.noVerdict, noVerdictCause: undecided.noVerdictCause }),
     rerun: suiteInDoubt || runAgain.length > 0,
     overall: { ...overall, worse: overallWorse(rows.filter(isGated)) },
     failOn: earlier.failOn,

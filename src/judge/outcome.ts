@@ -69,16 +69,19 @@ export function whyNoVerdict({
   };
 }
 
-/** A row that looks at least twice as slow must not pass for want of pairs. If nothing else fails, there is no verdict. */
+/** A row that is slower than its excuse explains must not pass. If nothing else fails, there is no verdict. */
 export function whyUndecided(
-  row: Row | undefined,
+  { row, doubtful: again }: { row?: Row; doubtful?: boolean } = {},
   verdicts: Set<Verdict>,
   failOn: Verdict[],
 ): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
   if (!row || !failOn.includes("regressed") || outcomeOf(verdicts, failOn) === "fail") return undefined;
-  const found = `${quoted(row.benchmark)} (${row.metric}) is ${formatChange(row.change ?? 0)}, which is too much to pass`;
-  return {
-    noVerdictCause: "undecided",
-    noVerdict: `${found}, and not yet certain: ${row.reason}. Measure more pairs.`,
-  };
+  const found = `${quoted(row.benchmark)} (${row.metric}, ${formatChange(row.change ?? 0)}) can neither pass nor be blamed on the change`;
+  const advice =
+    row.method === "paired"
+      ? "Measure more pairs."
+      : again
+        ? "A further run decides: retry the job, or add the run with --rerun."
+        : "Measure the baseline on this machine, or race the two commits with `pacegate run --against`.";
+  return { noVerdictCause: "undecided", noVerdict: `${found}: ${row.reason}. ${advice}` };
 }

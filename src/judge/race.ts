@@ -2,8 +2,9 @@
 // The paired interval alone decides that a row is slower. The odds only say where to spend the time.
 
 import type { Comparison, Row } from "../model/comparison.js";
+import { IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
-import type { Pairs, Run } from "../model/run.js";
+import { FAILED_METRIC, type Pairs, type Run } from "../model/run.js";
 import { MIN_FOR_SPREAD } from "../stats/odds.js";
 import { compare } from "./compare.js";
 
@@ -16,11 +17,11 @@ const CLEAR_SUSPECT = 0.05;
 /** A gain is followed up if its odds are over this, and over the number of series. */
 const CLEAR_GAIN = 20;
 
-/** One run for each pair. A series that has no samples, such as one that failed, is in the first. */
+/** One run for each pair. A series that has no samples, such as one that failed, is in all. */
 function runsOf({ measurements }: Run, count: number): Run[] {
   return Array.from({ length: count }, (_, at) => ({
     measurements: measurements.flatMap(({ samples, ...rest }) => {
-      const value = samples?.length ? samples[at] : at === 0 ? rest.value : undefined;
+      const value = samples?.length ? samples[at] : rest.value;
       return value === undefined ? [] : { ...rest, value };
     }),
   }));
@@ -28,8 +29,10 @@ function runsOf({ measurements }: Run, count: number): Run[] {
 
 export function judgeRace({ base, head }: Pairs, policy: Policy): Comparison {
   const count = head.measurements.reduce((most, { samples }) => Math.max(most, samples?.length ?? 0), 1);
-  // What failed on the base has nothing to be compared with.
-  const baseline = runsOf({ measurements: base.measurements.filter(({ failure }) => !failure) }, count);
+  // What failed on the base has nothing to be compared with, but excuses the same failure on the head.
+  const failing = new IdentityMap<true>();
+  for (const one of head.measurements) if (one.failure && one.metric !== FAILED_METRIC) failing.set(one, true);
+  const baseline = runsOf({ measurements: base.measurements.filter((one) => !one.failure || failing.get(one)) }, count);
   const comparison = compare({
     baseline,
     current: runsOf(head, count),

@@ -7,6 +7,8 @@ import { formatValue, plural, quoted } from "../model/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
 import { differences } from "./environment.js";
+import { awaitThirdRun, type ExcuseContext, withExcuses } from "./excuses.js";
+import { findFailure, findUnfinished } from "./failures.js";
 import { KERNEL_NAME } from "./matching/unmatched.js";
 import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
 import { type FixedContext, judgeFixed } from "./methods/fixed.js";
@@ -14,11 +16,11 @@ import { judgeGolden } from "./methods/golden.js";
 import { judgeLearned, type LearnedContext } from "./methods/learned.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
-import { figureOf, isImpossible, type PreparedSeries } from "./series.js";
+import { figureOf, type PreparedSeries } from "./series.js";
 
 const UNKNOWN_DIRECTION: Finding = { verdict: "ungated", reason: "it is not known whether higher or lower is better" };
 
-export interface Context extends FixedContext, LearnedContext {
+export interface Context extends FixedContext, LearnedContext, ExcuseContext {
   golden?: Golden;
   /** The results hold every series of the baseline. */
   nothingMissing?: boolean;
@@ -37,16 +39,24 @@ export interface Judged {
   undirected: boolean;
 }
 
-function findFailure({ current, values, subject, newest, baseline }: PreparedSeries): Finding | undefined {
-  const failure = current.find((measurement) => measurement.failure)?.failure;
-  if (failure) return { verdict: "failed", reason: failure };
-  if (values.length < current.length && (baseline !== null || figureOf(newest))) {
-    return { verdict: "failed", reason: "no figure, where the baseline had one" };
-  }
-  if (baseline && values.some((value) => isImpossible(value, subject))) {
-    return { verdict: "failed", reason: "a time of zero or less is no measurement" };
-  }
-  return undefined;
+/** The longest tick of a common timer, that of `time`. */
+const COARSEST_TICK = 0.01;
+/** A baseline time of zero was less than its timer's tick, which explains no more than a tick now. */
+function findRiseFromZero({
+  baseline,
+  newest,
+  values,
+  subject,
+  better,
+  minChange = 0,
+}: PreparedSeries): Finding | undefined {
+  if (baseline !== null || figureOf(newest) !== 0 || newest?.unit !== subject.unit || better !== "lower")
+    return undefined;
+  const reached = reachedByMajority(values);
+  if (!(reached > minChange)) return undefined;
+  return subject.unit === "s" && !exceeds(reached, COARSEST_TICK)
+    ? { verdict: "suspect", reason: "was zero in the baseline, which may be less than a tick of its timer" }
+    : { verdict: "regressed", reason: "was zero in the baseline" };
 }
 
 function findUngated({ settings, subject, newest, current }: PreparedSeries, { golden }: Context): Finding | undefined {
@@ -57,22 +67,6 @@ function findUngated({ settings, subject, newest, current }: PreparedSeries, { g
   const side = golden && newest ? newest.side : subject.side || newest?.side;
   if (settings.gate || !side) return undefined;
   return { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
-}
-
-/** Fails a run that stopped early, but only if the baseline got much further: some jobs are always ended early. */
-function findUnfinished({ current, past }: PreparedSeries, { nothingMissing, golden }: Context): Finding | undefined {
-  const before = past.at(-1);
-  if (!before) return undefined;
-  for (const { unfinished, steps } of current) {
-    // A log that has every figure and lacks only its closing line is not a failure.
-    if (!unfinished || (!steps && !before.steps && nothingMissing)) continue;
-    if (!before.unfinished)
-      return { verdict: "failed", reason: golden ? unfinished : `${unfinished}, where the baseline finished` };
-    if (steps && steps.length < (before.steps?.length ?? before.sampleCount ?? 0) / 2) {
-      return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
-    }
-  }
-  return undefined;
 }
 
 function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries): Finding | undefined {
@@ -109,9 +103,10 @@ function findUnmatched({ current, values, subject, newest }: PreparedSeries): Fi
 function ignoreSmallChange(finding: Finding, series: PreparedSeries, baseline: number): Finding {
   const { minChange, subject, values } = series;
   if (minChange === undefined || finding.verdict === "unchanged") return finding;
-  if (exceeds(reachedByMajority(values.map((value) => Math.abs(value - baseline))), minChange)) return finding;
+  const moves = values.map((value) => Math.abs(value - baseline));
+  if (exceeds(finding.undecided ? Math.max(...moves) : reachedByMajority(moves), minChange)) return finding;
   const reason = `within the least change that counts, ${formatValue(minChange, subject.unit)}`;
-  return { ...finding, verdict: "unchanged", reason, doubtful: false };
+  return { ...finding, verdict: "unchanged", reason, doubtful: false, undecided: false };
 }
 
 /** A value that may look better than it is (`Measurement.doubt`) cannot pass, so a passing verdict becomes suspect. */
@@ -127,11 +122,20 @@ function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding
   const { baseline, better, values } = series;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
   const expected = series.past.at(-1);
-  if (context.paired && !expected?.limit) return judgePaired(series, context.paired);
+  if (context.paired && !expected?.limit) return awaitThirdRun(judgePaired(series, context.paired), series, context);
   const model = context.noiseModels?.get(series);
-  if (model) return ignoreSmallChange(judgeLearned(series, model, context), series, model.baseline);
+  if (model)
+    return ignoreSmallChange(
+      withExcuses(judgeLearned(series, model, context), series, context, model),
+      series,
+      model.baseline,
+    );
   if (!expected?.limit) {
-    const finding = ignoreSmallChange(judgeFixed(series, baseline, context), series, baseline);
+    const finding = ignoreSmallChange(
+      withExcuses(judgeFixed(series, baseline, context), series, context),
+      series,
+      baseline,
+    );
     return mentionWarmup(finding, series.subject);
   }
   const finding = judgeGolden(series, expected, expected.limit);
@@ -147,7 +151,7 @@ function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Findin
 }
 
 function findBeforeComparing(series: PreparedSeries, context: Context): Finding | undefined {
-  return findFailure(series) ?? findUngated(series, context) ?? findUnfinished(series, context);
+  return findFailure(series, context) ?? findUngated(series, context) ?? findUnfinished(series, context);
 }
 
 /** Whether the series will be compared with its baseline by a method other than a golden file's limit. */
@@ -165,7 +169,9 @@ export function canLearn(series: PreparedSeries, context: Context): boolean {
 export function judgeSeries(series: PreparedSeries, context: Context): Judged {
   const { settings } = series;
   const early = findBeforeComparing(series, context);
-  const compared = early ? undefined : (findOutOfBounds(series) ?? judgeAgainstBaseline(series, context));
+  const compared = early
+    ? undefined
+    : (findOutOfBounds(series) ?? findRiseFromZero(series) ?? judgeAgainstBaseline(series, context));
   const matched = series.baseline !== null && series.values.length > 0;
   const finding: Finding = early ?? compared ?? (matched ? UNKNOWN_DIRECTION : findUnmatched(series));
   const bounded = !early && series.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;

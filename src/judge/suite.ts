@@ -44,7 +44,7 @@ class RowTotals {
   readonly undirected = new Set<string>();
   readonly doubtful = new Set<string>();
   /** The first row that is too slow to pass, and not shown to be slower. */
-  undecided?: Row;
+  undecided?: { row: Row; doubtful: boolean };
   stillLearning = 0;
 
   add({ row, gated, undirected, doubtful, undecided, stillLearning }: Judged): void {
@@ -53,7 +53,7 @@ class RowTotals {
     if (gated) this.gated.push(row);
     if (undirected) this.undirected.add(row.metric);
     if (doubtful) this.doubtful.add(row.benchmark);
-    if (undecided) this.undecided ??= row;
+    if (undecided) this.undecided ??= { row, doubtful };
     if (stillLearning) this.stillLearning++;
   }
 }
@@ -84,6 +84,7 @@ export function judgeUnpaired(
     unlike: baseline.length > 0 ? hardwareMismatch(baseline.at(-1)?.environment, current[0]?.environment) : undefined,
     nothingMissing: series.every((one) => one.current.length > 0),
     sensitivity: policy.sensitivity,
+    redBefore: policy.redBefore && new Set(policy.redBefore),
   };
   const tally = new RowTotals();
   if (!enoughRuns || !context.learning) {
@@ -107,7 +108,10 @@ export function judgePairs(
   { baseline, current, policy = {}, race }: CompareInput,
   rules: Rules,
 ): JudgedSeries {
-  const context: Context = { golden: baseline.at(-1)?.golden };
+  const context: Context = {
+    golden: baseline.at(-1)?.golden,
+    redBefore: policy.redBefore && new Set(policy.redBefore),
+  };
   const candidates = [...seriesToJudge(series, rules, policy.partial)];
   const pairsOf = pairFinder(current);
   const comparable = new Map(candidates.filter((one) => isComparable(one, context)).map((one) => [one, pairsOf(one)]));

@@ -212,12 +212,11 @@ export class Race {
 
   /**
    * A slowdown may show only beside the other benchmarks, as a leak does. So one that filtered pairs cleared gets a
-   * second whole pair. If that shows it again, only the whole pairs count from then on, and the result is true.
+   * second whole pair. If that shows it again, only the whole pairs count from then on.
    */
-  private async filterHidSlowdown(): Promise<boolean> {
+  private async recheckInWholeRuns(): Promise<void> {
     const { rows } = judgeRace(this.pairs, this.options.policy);
     const cleared = rows.filter((row) => row.pairs && row.verdict !== "regressed" && this.isGlaring(row, 0));
-    let hid = false;
     for (const [lane, own] of groupBy(cleared, ({ benchmark }) => this.lanes.get(benchmark))) {
       if (!lane?.narrowed || lane.unfiltered || lane.over || this.options.signal?.aborted) continue;
       await this.pair(lane);
@@ -227,15 +226,14 @@ export class Race {
           side?.samples?.splice(1, side.samples.length - 2);
       }
       if (hidden.length > 0) this.giveUpFilter(lane, "hid a slowdown that shows only in whole runs");
-      hid ||= hidden.length > 0;
+      await this.settle(openRows);
     }
-    return hid;
   }
 
   /** Settles every row that looks changed. */
   async finish(): Promise<void> {
     await this.settle(openRows);
-    if (await this.filterHidSlowdown()) await this.settle(openRows);
+    await this.recheckInWholeRuns();
   }
 
   /** Adds pairs until no row is open, or the budget and any overtime are spent. `open` picks the rows that need more. */

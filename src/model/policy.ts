@@ -48,6 +48,8 @@ export interface Policy {
   sensitivity?: (typeof SENSITIVITIES)[number];
   /** For paired runs: this comparison is one of so many that fail together, and takes its share of the false alarms. */
   shares?: number;
+  /** The benchmarks that an earlier attempt, whose runs are among the repeats, found regressed. A tie does not clear them. */
+  redBefore?: string[];
   rules?: Rule[];
 }
 

@@ -91,3 +91,7 @@ export function unknownDirection(metrics: string[]): string {
     "Say which with --better higher, --better METRIC=lower, or `better` in a rule."
   );
 }
+
+/** Every command that says when the gate blocks uses these words. */
+export const WHEN_IT_BLOCKS =
+  "A suite that pacegate races blocks a slowdown from the first pull request. By history alone, a benchmark blocks at 2x until it has 10 runs, and then beyond its learned noise.";

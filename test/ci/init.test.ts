@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { NODE } from "../../src/init/harnesses.js";
 import { workflowsFor } from "../../src/init/workflows.js";
+import { WHEN_IT_BLOCKS } from "../../src/model/words.js";
 import { pacegate, ROOT } from "../support/cli.js";
 import { git, repository } from "../support/git.js";
 import { scratch } from "../support/scratch.js";
@@ -110,6 +111,10 @@ test("pacegate gates itself with the workflows that init writes", () => {
     config: "bench/pacegate.yml",
   };
   for (const [path, text] of Object.entries(workflowsFor(setting))) expect(ownFile(path)).toBe(text);
+});
+
+test("init and the manual say the same of when the gate blocks", () => {
+  expect(ownFile("docs/verdicts.md").replace(/\s+/g, " ")).toContain(WHEN_IT_BLOCKS);
 });
 
 test("no expression is part of a script", () => {

@@ -19,7 +19,7 @@ test("with no history, a second job races the merge base, and a retry does not u
   s.hub.artifacts.length = 0;
   trigger.run.run_attempt++;
   await s.play(trigger, { secondRun: true, runner: () => ({ "speed.csv": speed(100) }) });
-  expect(s.hub.checkOf(pull.head)?.conclusion).not.toBe("success");
+  expect(s.hub.checkOf(pull.head)?.conclusion).toBe("failure");
 });
 
 test.each([

@@ -229,6 +229,19 @@ describe("the verdict", () => {
     expect((await s.play(s.on.pullRequest(pull))).status).toBe(0);
   });
 
+  test("red and then green on a retry has no verdict, until a third run decides", async () => {
+    const s = await recorded();
+    const pull = s.openPull();
+    const trigger = s.on.pullRequest(pull);
+    const statuses = [];
+    for (const ms of [300, 100, 101]) {
+      s.hub.artifacts.length = 0;
+      trigger.run.run_attempt++;
+      statuses.push((await s.play(trigger, { runner: () => ({ "speed.csv": speed(ms) }) })).status);
+    }
+    expect(statuses).toEqual([1, 2, 0]);
+  });
+
   test("what main slowed since the nightly run is not held against a pull request", async () => {
     const s = await story(
       "suites:\n  bench: { command: cat speed.csv, results: stdout, nightly: true, paired: never }\n",

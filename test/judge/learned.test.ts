@@ -128,12 +128,13 @@ describe("a series with a long past", () => {
     expect(judge(times(2, () => on("old", dice, 1.4))).outcome).toBe("warn");
   });
 
-  test("prefers runs on the same hardware, and only suspects on hardware that it has not seen", () => {
+  test("prefers runs on the same hardware, and excuses only so much on hardware that it has not seen", () => {
     const on = (gpu: string, dice: Random, factor: number) => ({ ...suite(dice, () => factor), environment: { gpu } });
     const { dice, judge } = gate(7, (at, dice) => (at % 2 ? on("A100", dice, 2) : on("H100", dice, 1)));
     expect(judge([on("H100", dice, 1)])).toMatchObject({ outcome: "pass", warnings: [] });
     expect(judge([on("H100", dice, 1.5)]).outcome).toBe("fail");
-    expect(judge([on("T4", dice, 90)])).toMatchObject({ outcome: "warn", rerun: false });
+    expect(judge([on("T4", dice, 4)])).toMatchObject({ outcome: "warn", rerun: false });
+    expect(judge([on("T4", dice, 90)])).toMatchObject({ noVerdictCause: "undecided", rerun: false });
   });
 });
 

@@ -19,7 +19,8 @@ describe.each([
   ["the terminal", terminalReport],
   ["Markdown", markdownReport],
 ])("%s", (_, render) => {
-  const namesIn = (text: string) => text.match(new RegExp(`\\b(${Object.keys(AFTER).join("|")})\\b`, "g"));
+  const namesIn = (text: string) =>
+    text.replace(/.* overall.*/, "").match(new RegExp(`\\b(${Object.keys(AFTER).join("|")})\\b`, "g"));
 
   test("starts with the verdict and the counts", async () => {
     const [first] = (await render(MIXED)).split("\n");

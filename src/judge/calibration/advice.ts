@@ -3,7 +3,7 @@
 import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/analyses/calibration.js";
 import { groupBy } from "../../model/group.js";
 import type { Policy } from "../../model/policy.js";
-import { grouped, listed, percent, plural, quoted } from "../../model/words.js";
+import { grouped, listed, percent, plural, quoted, WHEN_IT_BLOCKS } from "../../model/words.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { wilsonInterval } from "../../stats/intervals.js";
 
@@ -34,7 +34,10 @@ function tooShort({ runs, replayed }: Replay): Criterion {
   return {
     holds: false,
     reason: `Too few runs: the history has ${grouped(runs)}, and a false-alarm rate takes ${runs + more}.`,
-    actions: [`Record ${plural(more, "more commit")}, or import a history, with --fail-on none until then.`],
+    actions: [
+      `Record ${plural(more, "more commit")}, or import a history, and calibrate again.`,
+      `The gate can block meanwhile. ${WHEN_IT_BLOCKS}`,
+    ],
   };
 }
 
@@ -107,7 +110,7 @@ export function adviceOn(replay: Replay, policy: Policy = {}): Advice {
   const safe = criteria.every(({ holds }) => holds);
   const actions = criteria.flatMap((criterion) => criterion.actions ?? []);
   if (safe) {
-    actions.unshift("Let `pacegate check` block merges, and give it a second run (--rerun) when it asks.");
+    actions.unshift("Keep `pacegate check` blocking merges, and give it a second run (--rerun) when it asks.");
   } else if (quiet.holds && replay.benchmarks.length > 0) {
     actions.push("The gate is quiet enough to block today, if large slowdowns are all that it has to stop.");
   }

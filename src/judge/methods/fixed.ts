@@ -5,6 +5,7 @@ import { type Measurement, steadySamples } from "../../model/run.js";
 import { formatWorse } from "../../model/words.js";
 import { changeInterval } from "../../stats/intervals.js";
 import { mannWhitney, overlap } from "../../stats/mann-whitney.js";
+import { excuse } from "../excuses.js";
 import { limitsOf } from "../rules.js";
 import type { PreparedSeries } from "../series.js";
 import { exceeds, type Finding, reachedByMajority } from "./finding.js";
@@ -49,7 +50,7 @@ function judgeSlowdown(
   series: PreparedSeries,
   worse: number,
   overlapping: string | undefined,
-  { unlike, learning }: FixedContext,
+  { learning }: FixedContext,
 ): Finding {
   const { warn, fail } = limitsOf(series.settings, learning ? LEARNING_FAIL : undefined);
   const { values, pastValues, better } = series;
@@ -59,12 +60,12 @@ function judgeSlowdown(
     ? `more than ${formatWorse(failing ? fail : warn)} worse than the baseline${runs}`
     : `${better === "lower" ? "was zero in the baseline" : "fell to zero"}${runs}`;
   const newest = pastValues.at(-1) ?? Number.NaN;
-  if (unlike) return { verdict: "suspect", reason: `${past}, but ${unlike}` };
   if (pastValues.length > 1 && !exceeds(reachedByMajority(values.map((value) => worseBy(newest, value, better))), 0)) {
     return { verdict: "suspect", reason: `${past}, but no worse than the newest baseline run` };
   }
   const doubtful = values.length === 1;
-  if (overlapping) return { verdict: "suspect", reason: `${past}, but ${overlapping}`, doubtful };
+  if (overlapping)
+    return excuse("overlap", { verdict: "suspect", reason: `${past}, but ${overlapping}`, doubtful }, worse, fail);
   if (failing) return { verdict: "regressed", reason: past };
   const wide = learning && series.settings.fail === undefined;
   const reason = `${past}, but within the fail limit of ${formatWorse(fail)}${wide ? " while its noise is being learned" : ""}`;
@@ -88,6 +89,7 @@ export function judgeFixed(series: PreparedSeries, baseline: number, context: Fi
   } else if (changes.length > 1) {
     const slow = changes.filter((change) => exceeds(change, warn)).length;
     if (slow > 0) finding.reason = `more than ${formatWorse(warn)} worse in only ${slow} of ${changes.length} runs`;
+    finding.slowRuns = slow;
   }
   const interval = before && after && changeInterval(before, after);
   if (interval) finding.interval = interval;

@@ -1,9 +1,10 @@
 // Judges by the noise learned from a series' own history, where that history is long enough.
 
-import { type Comparison, worseBy } from "../../model/comparison.js";
+import { type Comparison, isSlow, worseBy } from "../../model/comparison.js";
 import type { Policy } from "../../model/policy.js";
 import { formatWorse, listed, percent } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
+import { onOtherMachine } from "../excuses.js";
 import type { Settings } from "../rules.js";
 import type { PreparedSeries } from "../series.js";
 import { exceeds, type Finding, reachedByMajority } from "./finding.js";
@@ -34,7 +35,7 @@ interface ScoredRun extends Score {
   beyondNewest: number;
 }
 
-type Decision = Pick<Finding, "verdict" | "doubtful" | "cleared"> & { reason: string };
+type Decision = Pick<Finding, "verdict" | "doubtful" | "cleared" | "slowRuns"> & { reason: string };
 
 function inRuns(count: number, total: number): string {
   return total === 1 ? "" : count === total && total === 2 ? " in both runs" : ` in ${count} of ${total} runs`;
@@ -44,12 +45,11 @@ function decideSlowdown(
   slow: ScoredRun[],
   total: number,
   { fail }: Settings,
-  { sensitivity = "normal", unseen }: LearnedContext,
+  { sensitivity = "normal" }: LearnedContext,
   noise: string,
 ): Decision {
   const most = (holds: (run: ScoredRun) => boolean) => slow.filter(holds).length * 2 > total;
   const beyond = `beyond ${noise}${inRuns(slow.length, total)}`;
-  if (unseen) return { verdict: "suspect", reason: `${beyond}, but ${unseen}, which the history has not seen` };
   if (!most(({ beyondNewest }) => exceeds(beyondNewest, MIN_CHANGE))) {
     return { verdict: "suspect", reason: `${beyond}, but the newest baseline run is as slow` };
   }
@@ -88,6 +88,7 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
       verdict: "unchanged",
       reason: `beyond ${noise} in only ${slow.length} of ${total} runs (${each} worse)`,
       cleared: true,
+      slowRuns: slow.length,
     };
   }
   if (unusual.length > 0 || scored.some(({ gain }) => gain > gainCutOff)) {
@@ -142,11 +143,9 @@ export function judgeSuite(
   if (scored.length === 0) return { verdict: "ungated" };
   const [worse, noise] = [reachedByMajority(scored.map((run) => run.worse)), Math.expm1(spread)];
   const moved = `the median benchmark is ${formatWorse(Math.abs(worse))} ${worse < 0 ? "better" : "worse"}`;
-  const { verdict, reason, doubtful } = decide(
-    scored,
-    settings,
-    context,
-    `the suite's usual noise of ±${percent(noise)}`,
-  );
+  const decision = decide(scored, settings, context, `the suite's usual noise of ±${percent(noise)}`);
+  // Its rows bound this excuse, since a suite cannot be slower than all of them.
+  const { verdict, reason, doubtful } =
+    context.unseen && isSlow(decision) ? onOtherMachine(decision, context.unseen) : decision;
   return { verdict, noise, reason: `${moved}: ${reason}`, doubtful };
 }

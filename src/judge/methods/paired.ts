@@ -9,6 +9,7 @@ import { formatWorse, plural } from "../../model/words.js";
 import { sequenceRadius, trimmedMean } from "../../stats/intervals.js";
 import { oddsOfShift } from "../../stats/odds.js";
 import { mean, median } from "../../stats/quantiles.js";
+import { excuse } from "../excuses.js";
 import type { PreparedSeries } from "../series.js";
 import { exceeds, type Finding } from "./finding.js";
 import { minRelativeChange } from "./learned.js";
@@ -28,8 +29,6 @@ const MARGIN = 0.05;
  */
 const STREAK = { odds: 4, risk: 0.002, least: 5 };
 
-/** A series whose estimate is this much worse may not pass, however few or noisy its pairs are. */
-const TOO_SLOW_TO_PASS = 1;
 /** A change this large is past those that the odds look for, and is always followed up. */
 const GLARING = Math.log(1.5);
 const MAX_ODDS = 1e9;
@@ -164,9 +163,14 @@ export function judgePaired(series: PreparedSeries, context: PairedContext): Fin
     return { ...finding, verdict: "unchanged", doubtful: false, reason: "within the least change that counts" };
   }
   const screened = widths ? screen(series, finding, context, widths) : finding;
-  const limit = Math.max(TOO_SLOW_TO_PASS, series.settings.fail ?? 0, minRelativeChange(series.settings));
-  const undecided = counts && baseline > 0 && worseBy(baseline, current, series.better) >= limit;
-  return undecided ? { ...finding, odds: screened.odds && { slower: MAX_ODDS, faster: 0 }, undecided } : screened;
+  const worse = counts && baseline > 0 ? worseBy(baseline, current, series.better) : 0;
+  const bounded = excuse(
+    "pairs",
+    finding,
+    worse,
+    Math.max(series.settings.fail ?? 0, minRelativeChange(series.settings)),
+  );
+  return bounded.undecided ? { ...bounded, odds: screened.odds && { slower: MAX_ODDS, faster: 0 } } : screened;
 }
 
 type Pair = [baseline: number, current: number];

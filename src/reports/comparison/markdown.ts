@@ -48,7 +48,7 @@ function sectionBlocks(section: Section): string[] {
   if (!folded) return [`**${title}**${reason ? `: ${markdownText(reason)}` : ""}`, ...body];
   return [
     `<details><summary>${title}</summary>`,
-    ...(reason ? [`Each is ${markdownText(reason)}.`] : []),
+    ...(reason ? [`Why: ${markdownText(reason)}.`] : []),
     ...body,
     "</details>",
   ];
@@ -56,7 +56,7 @@ function sectionBlocks(section: Section): string[] {
 
 function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
   const { outcome, pattern, environment = [] } = comparison;
-  const overall = overallOf(comparison);
+  const overall = overallOf(comparison, code);
   const blocks = [
     `### ${MARKS[outcome]}: ${withCommands(headlineOf(comparison))}`,
     `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,

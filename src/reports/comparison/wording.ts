@@ -2,7 +2,16 @@
 
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import { type Comparison, countVerdicts, type Pattern, type Row, VERDICTS, worseBy } from "../../model/comparison.js";
-import { capitalised, formatChange, formatValue, formatWorse, grouped, listed, plural } from "../../model/words.js";
+import {
+  capitalised,
+  formatChange,
+  formatValue,
+  formatWorse,
+  grouped,
+  listed,
+  plural,
+  quoted,
+} from "../../model/words.js";
 import type { ComparisonReport } from "../report.js";
 
 const MAX_NAMED = 5;
@@ -25,10 +34,25 @@ export function headlineOf(comparison: Comparison): string {
   return suite + countsOf(comparison);
 }
 
-export function overallOf({ overall: { worse } }: Comparison): string | undefined {
+/** The mean change. One that sounds harmless names the worst row that is not, with the report's own `quote`. */
+export function overallOf(
+  { overall: { worse }, rows, failOn }: Comparison,
+  quote = (name: string) => quoted(name),
+): string | undefined {
   if (worse === null) return undefined;
-  if (Math.abs(worse) < 0.0005) return "no change overall";
-  return `${formatWorse(Math.abs(worse))} ${worse > 0 ? "worse" : "better"} overall`;
+  if (worse >= 0.0005) return `${formatWorse(worse)} worse overall`;
+  const mean = worse > -0.0005 ? "no change overall" : `${formatWorse(-worse)} better overall`;
+  const failing = rows.filter(
+    ({ verdict }) =>
+      verdict === "regressed" || verdict === "failed" || (verdict === "removed" && failOn.includes(verdict)),
+  );
+  const worst =
+    failing.find(({ verdict }) => verdict === "failed") ??
+    failing.reduce((a, b) => (distanceOf(b) > distanceOf(a) ? b : a), failing[0] as Row);
+  if (!worst) return mean;
+  const others =
+    failing.length > 1 ? `, and ${plural(failing.length - 1, "other row fails", "other rows fail")} too` : "";
+  return `${mean}, but ${quote(worst.benchmark)} ${worst.verdict === "removed" ? "was " : ""}${worst.verdict}${others}`;
 }
 
 /** The pattern's sentence in three parts, so that each report can escape the conditions, which are the user's text. */

@@ -1,0 +1,84 @@
+// Each cause of doubt explains a slowdown only up to a size. Beyond that, the row is regressed or there is no verdict.
+
+import { isSlow, worseBy } from "../model/comparison.js";
+import { formatWorse } from "../model/words.js";
+import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
+import type { NoiseModel } from "./methods/noise-model.js";
+import type { PreparedSeries } from "./series.js";
+
+/** `most` is how much worse a cause can make a row, where 1 is 2x. With `convicts`, anything worse is the code's doing. */
+const CAUSES = {
+  // Samples overlap as soon as one is cold, however far apart the rest are.
+  overlap: { name: "overlapping samples", most: 1, convicts: true },
+  // Another GPU can really be ten times slower, so a larger change is not pinned on the code either.
+  hardware: { name: "another machine", most: 2, convicts: false },
+  pairs: { name: "too few or noisy pairs", most: 0.99, convicts: false },
+  // One run can meet a runner that has all but stalled. Most of several runs do not.
+  "one run": { name: "one unlucky run", most: 4, convicts: false },
+  noise: { name: "noise", most: 4, convicts: true },
+};
+
+/**
+ * Returns the softened finding if the cause can explain a row that is `worse` by this much, or if the user's
+ * `fail` limit allows that much anyway.
+ */
+export function excuse(cause: keyof typeof CAUSES, softened: Finding, worse: number, fail = 0): Finding {
+  const { name, most, convicts } = CAUSES[cause];
+  if (!exceeds(worse, Math.max(most, fail))) return softened;
+  const reason = `${softened.reason}, though ${name} can explain at most ${formatWorse(Number(most.toPrecision(1)))}`;
+  return convicts
+    ? { ...softened, verdict: "regressed", reason, doubtful: false, cleared: undefined }
+    : undecided({ ...softened, reason, doubtful: cause !== "hardware" });
+}
+
+/** The row may not pass, and is not shown to be slower. */
+function undecided(finding: Finding): Finding {
+  return { ...finding, verdict: "suspect", undecided: true, cleared: undefined };
+}
+
+export function onOtherMachine(finding: Finding, difference: string): Finding {
+  return { ...finding, verdict: "suspect", reason: `${finding.reason}, but ${difference}`, doubtful: false };
+}
+
+export interface ExcuseContext {
+  /** How this machine differs from the newest baseline run's, and from every run's in the history. */
+  unlike?: string;
+  unseen?: string;
+  /** The benchmarks that an earlier attempt found regressed. */
+  redBefore?: Set<string>;
+}
+
+/** A row that was red in an earlier attempt does not pass while as many runs are slow as are not. */
+export function awaitThirdRun(finding: Finding, { subject, values }: PreparedSeries, context: ExcuseContext): Finding {
+  if (!context.redBefore?.has(subject.benchmark) || finding.verdict === "regressed") return finding;
+  // A raced row has odds for as long as its pairs neither show a slowdown nor rule one out.
+  const tied = finding.odds ?? finding.slowRuns === values.length / 2;
+  const reason = "it was red in one attempt and not in the next";
+  return tied ? undecided({ ...finding, reason, doubtful: true }) : finding;
+}
+
+/** How much worse each run is than both the baseline and its newest run, which leaves out main's own slowdown. */
+function ownChanges({ values, better }: PreparedSeries, baseline: number, newest: number): number[] {
+  // A series that reaches zero has no ratio to be bounded by.
+  if (baseline <= 0 || newest <= 0) return [0];
+  return values.map((value) => Math.min(worseBy(baseline, value, better), worseBy(newest, value, better)));
+}
+
+/** Applies the excuses that fixed limits and learned noise share: other hardware, bad luck and a retry. */
+export function withExcuses(
+  found: Finding,
+  series: PreparedSeries,
+  context: ExcuseContext,
+  model?: NoiseModel,
+): Finding {
+  const baseline = found.baseline ?? series.baseline ?? 0;
+  const changes = ownChanges(series, baseline, model?.newest ?? series.pastValues.at(-1) ?? baseline);
+  const inHalf = -reachedByMajority(changes.map((change) => -change));
+  const limit = Math.max(series.settings.fail ?? 0, series.settings.warn ?? 0);
+  const machine = model ? context.unseen && `${context.unseen}, which the history has not seen` : context.unlike;
+  if (machine && (isSlow(found) || exceeds(inHalf, Math.max(limit, CAUSES.hardware.most))))
+    return excuse("hardware", onOtherMachine(found, machine), inHalf, limit);
+  if (found.verdict === "regressed") return found;
+  const ofMost = changes.length > 1 ? excuse("noise", found, reachedByMajority(changes), limit) : found;
+  return ofMost === found ? awaitThirdRun(excuse("one run", found, inHalf, limit), series, context) : ofMost;
+}
