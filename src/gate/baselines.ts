@@ -13,6 +13,7 @@ import { patchOf } from "../golden/patch.js";
 import { type BaselineOptions, loadBaseline, type StoredBaseline } from "../history/baseline.js";
 import { scrubbed } from "../history/codec.js";
 import { listRuns } from "../history/load.js";
+import { listWaivers, withWaivers } from "../history/waivers.js";
 import { casesOf } from "../measure/cases.js";
 import type { Base } from "../model/comparison.js";
 import { noticesOf } from "../model/comparison.js";
@@ -167,6 +168,13 @@ export async function historyBaseline(
     project.setting("requireBaseline")
   )
     throw new PacegateError(stored.base.absent);
+  // Only learned noise uses waivers, so a short history is spared reading them.
+  if (stored.runs.length >= MIN_HISTORY)
+    stored.runs = await withWaivers(
+      project.git,
+      stored.runs,
+      await listWaivers(await project.store(), stored.warnings),
+    );
   const align = (results: Run[]) => {
     const current = results.map((run) => ({ ...run, measurements: scrubbed(run.measurements) }));
     const runs = withChosenMetrics(stored.runs, current, suite.read);

@@ -5,7 +5,7 @@ import { read } from "../formats/read.js";
 import { alongMainline } from "../git/mainline.js";
 import { type WrittenLimits, writeLimits } from "../golden/limits.js";
 import { type History, loadHistory } from "../history/overview.js";
-import { changesWithWaivers, listWaivers } from "../history/waivers.js";
+import { changesWithWaivers, listWaivers, withWaivers } from "../history/waivers.js";
 import { calibrate as replay } from "../judge/calibration/calibrate.js";
 import { tracksOf } from "../judge/steps.js";
 import type { SuiteCalibration } from "../model/analyses/calibration.js";
@@ -108,6 +108,8 @@ export async function calibrate(
     throw new PacegateError(`${location} has no runs of the base branch to replay. ${advice}`);
   }
   if (file) await checkTakesLimits(project, file, lines);
+  const waivers = await listWaivers(await project.store(), warnings);
+  for (const line of lines) line.runs = await withWaivers(project.git, line.runs, waivers);
   const calibrations = lines.map(({ runs, ...line }) => {
     const onProgress = (done: number, total: number) => {
       project.signal?.throwIfAborted();

@@ -5,6 +5,7 @@ import type { Git } from "../git/git.js";
 import { changesOf } from "../judge/steps.js";
 import type { Change, Timeline, Waiver } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
+import type { StoredRun } from "../model/history.js";
 import { matches } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import { withoutSecrets } from "../model/secrets.js";
@@ -88,6 +89,18 @@ async function firstContaining(git: Git, commits: string[], commit: string): Pro
   });
   const descendants = new Set(found?.split("\n"));
   return commits.findIndex((candidate) => descendants.has(candidate));
+}
+
+/** Marks the first of one history's runs that holds each waived commit, so that the judge takes its step as real. */
+export async function withWaivers(git: Git, runs: StoredRun[], waivers: Waiver[]): Promise<StoredRun[]> {
+  const [marked, commits] = [[...runs], runs.map(({ commit }) => commit)];
+  for (const { commit, suite = "*", benchmark = "*" } of waivers) {
+    if (!runs[0] || !matches(suite, runs[0].suite)) continue;
+    const at = await firstContaining(git, commits, commit);
+    const run = marked[at];
+    if (run && at > 0) marked[at] = { ...run, waived: [...(run.waived ?? []), benchmark] };
+  }
+  return marked;
 }
 
 /** Whether a waiver covers a change. `from`, `to` and `waived` are indexes into the timeline's commits. */

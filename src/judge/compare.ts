@@ -5,6 +5,7 @@ import { listed, quoted, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
 import { explainUnmatched } from "./matching/unmatched.js";
+import { creepNotices } from "./methods/learned.js";
 import { checkPaired } from "./methods/paired.js";
 import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
@@ -57,6 +58,7 @@ export function compare(input: CompareInput): Comparison {
       `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,
     );
   }
+  notices.push(...creepNotices(rows));
   if (baseline.length === 0) notice("no-baseline", "there is no baseline yet, so nothing was compared.");
   // A partial run with no baseline lacks some benchmarks, so a rule that matches nothing is not reported.
   if (!policy.partial || baseline.length > 0) notices.push(...rules.unused());

@@ -207,6 +207,7 @@ function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSe
   const row: Row = { benchmark, metric, unit, better, params, baseline, current, change, method, verdict, reason };
   if (noise !== undefined) Object.assign(row, { noise, detectable });
   if (cleared) row.cleared = true;
+  if (finding.crept) row.crept = finding.crept;
   if (finding.pairs !== undefined) Object.assign(row, { pairs: finding.pairs, odds: finding.odds });
   if (interval) row.interval = interval;
   if (newest && (newest.benchmark !== benchmark || newest.metric !== metric)) {

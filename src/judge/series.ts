@@ -1,6 +1,7 @@
 // A series is one benchmark's metric across the baseline and the current runs. It is the unit that gets a verdict.
 
 import type { Direction, Measurement } from "../model/run.js";
+import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
 import type { Settings } from "./rules.js";
 
@@ -80,4 +81,31 @@ export function prepareSeries({ subject, past: all, current }: Series, settings:
   const better = settings.better ?? (baselineDirection === "unknown" ? subject.better : baselineDirection);
   const minChange = settings.minChange ?? newest?.minChange ?? subject.minChange;
   return { subject, settings, better, minChange, newest, baseline, pastByRun: all, past, pastValues, current, values };
+}
+
+/** Timers print whole milliseconds, microseconds or nanoseconds. The ticks are in seconds, and the largest comes first. */
+const USUAL_TICKS = [1e-3, 1e-6, 1e-9];
+/** A long series may also show that it is in whole seconds, or printed with one or two decimals. */
+const ALL_TICKS = [1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
+
+/**
+ * The resolution of the timer behind a series, or 0 if it shows none. Only a time has one: a count is exact. A change
+ * of one tick may be no more than rounding.
+ */
+export function tickOf({
+  subject,
+  pastValues,
+  values,
+}: Pick<PreparedSeries, "subject" | "pastValues" | "values">): number {
+  if (subject.unit !== "s") return 0;
+  const fits = (tick: number) => {
+    // Round figures alone do not prove an unusual tick, so one is never assumed where it would excuse twice the time.
+    const fewest = USUAL_TICKS.includes(tick) ? 0 : 2;
+    const whole = (value: number) => {
+      const ticks = Math.round(value / tick);
+      return ticks >= fewest && Math.abs(value - ticks * tick) <= 1e-12 * value;
+    };
+    return values.every(whole) && pastValues.every(whole);
+  };
+  return (pastValues.length >= MIN_HISTORY ? ALL_TICKS : USUAL_TICKS).find(fits) ?? 0;
 }

@@ -45,6 +45,8 @@ export interface Row {
   method: "fixed" | "learned" | "paired" | "golden";
   verdict: Verdict;
   reason: string;
+  /** How much worse the result is than the level that the series has crept from: 0.5 is 50%. Only if it has crept. */
+  crept?: number;
   /** Some runs were slow, but too few of them. */
   cleared?: true;
   changedNotes?: Difference[];
@@ -92,6 +94,7 @@ export interface Notice {
     | "golden"
     | "repeat"
     | "slow-on-base"
+    | "creep"
     | "race"
     | "unused-rule"
     | "run";

@@ -54,6 +54,8 @@ export interface Run {
   /** The run is one part of several. */
   shard?: Shard;
   golden?: Golden;
+  /** In a baseline: patterns of the benchmarks whose slowdown at this run was waived, and so is known to be real. */
+  waived?: string[];
 }
 
 /** Two commits that were measured in turn. A series' nth sample on one side and its nth on the other are one pair. */

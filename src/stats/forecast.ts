@@ -1,6 +1,7 @@
-// Tracks a series' level through its shifts, and records the one-step forecast error of each value.
+// Tracks a series' level through its shifts, and records the one-step forecast error of each value. Steps, creep
+// and rare outliers are events, not noise, so their errors are discounted.
 
-import { select } from "./quantiles.js";
+import { median, select } from "./quantiles.js";
 
 /** The fewest past values that noise is learned from. */
 export const MIN_HISTORY = 10;
@@ -12,9 +13,17 @@ const LEVEL_RUNS = 10;
 const SHIFT_STEPS = 2.5;
 /** Run-to-run differences are capped at this quantile, so that a few spikes do not hide a shift. */
 const STEP_CAP = 0.9;
+/** In a short series too, the cap leaves out this many differences: those of two spikes. */
+const MIN_CAPPED = 4;
 
-/** A new level that lasts this many runs was a real change, so the two errors that began it are discounted. */
-const LASTING_RUNS = 5;
+/** A shift is a real step if the series does not come back for this many runs, or has not yet after the fewest. */
+const [LASTING_RUNS, FEWEST_LASTING_RUNS] = [5, 3];
+/** This many errors in a row on one side show that the level lags behind a creeping series. */
+const CREEP_RUNS = 6;
+/** On each side, one outlier is rare, and one more for each so many runs, up to the most. Any more are noise. */
+const [RUNS_PER_OUTLIER, MOST_OUTLIERS] = [20, 3];
+/** A rare outlier is an event if it is this many times the largest of the rest. Nearer ones are the noise's own tail. */
+const FAR = 3;
 
 /** A series counts as exact only if its value changes in at most this share of its runs. */
 const MAX_MOVES = 0.3;
@@ -23,8 +32,10 @@ export interface Forecast {
   /** Where the next value is expected. */
   level: number;
   last: number;
-  /** Each value minus the level before it. It is NaN for a gap and for the first value. */
+  /** Each value minus the level before it, with events discounted. It is NaN for a gap and for the first value. */
   errors: Float64Array;
+  /** The level after each value. A gap keeps the level before it. */
+  levels: Float64Array;
 }
 
 /** Reused between calls, since allocating a typed array costs more than filling it. */
@@ -39,7 +50,10 @@ function meanStep(series: Float64Array): number {
     if (!Number.isNaN(last)) scratch[count++] = Math.abs(value - last);
     last = value;
   }
-  const cap = select(scratch.subarray(0, count), Math.floor(STEP_CAP * (count - 1)));
+  const cap = select(
+    scratch.subarray(0, count),
+    Math.max(0, Math.min(Math.floor(STEP_CAP * (count - 1)), count - 1 - MIN_CAPPED)),
+  );
   for (let at = 0; at < count; at++) sum += Math.min(scratch[at] as number, cap);
   return sum / count;
 }
@@ -71,37 +85,99 @@ class RollingMedian {
 
 const recent = new RollingMedian();
 
-/** `series` is oldest first, with NaN for a gap. */
-export function forecast(series: Float64Array): Forecast {
+/** Whether the values from `start` on stay beyond `bound`, on the given side, for long enough to be a real step. */
+function lasts(series: Float64Array, start: number, bound: number, side: number): boolean {
+  let count = 0;
+  for (let at = start; at < series.length && count < LASTING_RUNS; at++) {
+    const beyond = side * ((series[at] as number) - bound);
+    if (beyond <= 0) return false;
+    if (beyond > 0) count++;
+  }
+  return count >= FEWEST_LASTING_RUNS;
+}
+
+/** Replaces the errors from `start` to `end` by how far each run-to-run difference lies from the usual one there. */
+function detrend(series: Float64Array, errors: Float64Array, start: number, end: number, shift: number): void {
+  const places: number[] = [];
+  for (let at = start; at < end; at++) if (!Number.isNaN(series[at])) places.push(at);
+  let before = start - 1;
+  while (Number.isNaN(series[before])) before--;
+  const moves = places.map((at, index) => (series[at] as number) - (series[places[index - 1] ?? before] as number));
+  const slope = median(moves);
+  places.forEach((at, index) => {
+    // The error of a step has been discounted already, and must not come back.
+    const most = Math.max(Math.abs(errors[at] as number), shift);
+    errors[at] = Math.max(-most, Math.min(most, (moves[index] as number) - slope));
+  });
+}
+
+function discountCreep(series: Float64Array, errors: Float64Array, shift: number): void {
+  let [start, count, side] = [0, 0, 0];
+  for (let at = 0; at <= errors.length; at++) {
+    const now = at < errors.length ? Math.sign(errors[at] as number) : 0;
+    if (Number.isNaN(now)) continue;
+    if (now !== side) {
+      if (count >= CREEP_RUNS && side !== 0) detrend(series, errors, start, at, shift);
+      start = at;
+      count = 0;
+      side = now;
+    }
+    count++;
+  }
+}
+
+/**
+ * Discounts the few largest outliers on one side, if they lie far beyond the rest. Errors in a row beyond `shift` are one
+ * outlier, so a change that was soon reverted counts once on each side.
+ */
+function discountOutliers(errors: Float64Array, shift: number, side: number): void {
+  let [outliers, runs, within] = [0, 0, false];
+  for (let at = 0; at < errors.length; at++) {
+    const error = side * (errors[at] as number);
+    if (Number.isNaN(error)) continue;
+    runs++;
+    if (error > shift && within) scratch[outliers - 1] = Math.max(scratch[outliers - 1] as number, error);
+    else if (error > shift) scratch[outliers++] = error;
+    within = error > shift;
+  }
+  if (outliers === 0) return;
+  const rare = Math.min(MOST_OUTLIERS, 1 + Math.floor(runs / RUNS_PER_OUTLIER));
+  const rest = outliers > rare ? select(scratch.subarray(0, outliers), outliers - rare - 1) : shift;
+  for (let at = 0; at < errors.length; at++) if (side * (errors[at] as number) > FAR * rest) errors[at] = side * shift;
+}
+
+/** `series` is oldest first, with NaN for a gap. A rise at one of the places in `accepted` is known to be a real step. */
+export function forecast(series: Float64Array, accepted: readonly number[] = []): Forecast {
   const shift = SHIFT_STEPS * meanStep(series);
-  const errors = new Float64Array(series.length).fill(Number.NaN);
+  const [errors, levels] = [new Float64Array(series.length).fill(Number.NaN), new Float64Array(series.length)];
   let level = Number.NaN;
   let previous = -1;
   let side = 0;
-  let opening: number[] = [];
   recent.count = 0;
   for (let at = 0; at < series.length; at++) {
     const value = series[at] as number;
+    levels[at] = level;
     if (Number.isNaN(value)) continue;
     errors[at] = value - level;
     const now = Math.abs(value - level) > shift ? Math.sign(value - level) : 0;
-    const shifted = now !== 0 && now === side;
-    side = shifted ? 0 : now;
-    if (shifted) {
-      opening = [previous, at];
-      recent.count = 0;
+    if (now > 0 && accepted.some((place) => place > previous && place <= at)) {
+      errors[at] = recent.count = side = 0;
+    } else if (now !== 0 && now === side) {
+      if (lasts(series, previous, level + now * shift, now)) errors[previous] = errors[at] = now * shift;
+      recent.count = side = 0;
       recent.add(series[previous] as number);
-    }
+    } else side = now;
     recent.add(value);
-    if (recent.count === LASTING_RUNS)
-      for (const place of opening) errors[place] = Math.sign(errors[place] as number) * shift;
-    level = recent.median();
+    levels[at] = level = recent.median();
     previous = at;
   }
-  return { level, last: series[previous] ?? Number.NaN, errors };
+  discountCreep(series, errors, shift);
+  discountOutliers(errors, shift, 1);
+  discountOutliers(errors, shift, -1);
+  return { level, last: series[previous] ?? Number.NaN, errors, levels };
 }
 
-/** The root mean square of the errors, with weights that halve every `halfLife` runs. Outliers count in full. */
+/** The root mean square of the errors, with weights that halve every `halfLife` runs. */
 export function recentRms(errors: Float64Array, halfLife: number): number {
   const decay = 0.5 ** (1 / halfLife);
   let squares = 0;

@@ -47,7 +47,7 @@ test("a new golden file holds today's levels, passes a usual run and fails a slo
 });
 
 test("in a golden file that exists, only limits change", () => {
-  const { folder, run } = imported(noisyRuns(20, 0));
+  const { folder, run } = imported(noisyRuns(20, 0, () => 1.0123));
   const text = (first: string, second: string, third: string) =>
     [
       '{"golden": true, "measurements": [',

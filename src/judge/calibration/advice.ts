@@ -15,6 +15,7 @@ const MAX_FALSE_ALARM_RATE = 0.05;
 const MAX_FALSE_ALARM_BOUND = 0.1;
 /** The fewest commits for which zero false alarms put the interval's upper end under that bound. */
 const MIN_SETTLED = 25;
+export const MIN_REPLAYED = MIN_SETTLED + SETTLING_RUNS;
 /** If more than this share of the benchmarks is too noisy to show a notable slowdown, a pass means little. */
 const MAX_NOISY_SHARE = 0.5;
 
@@ -25,10 +26,9 @@ interface Criterion {
 }
 
 function tooShort({ runs, replayed }: Replay): Criterion {
-  const wanted = MIN_SETTLED + SETTLING_RUNS;
-  const more = MIN_HISTORY + wanted - runs;
+  const more = MIN_HISTORY + MIN_REPLAYED - runs;
   if (more <= 0) {
-    const reason = `Too few runs: ${plural(replayed, "commit")} replayed, and a false-alarm rate takes ${wanted}.`;
+    const reason = `Too few runs: ${plural(replayed, "commit")} replayed, and a false-alarm rate takes ${MIN_REPLAYED}.`;
     return { holds: false, reason, actions: ["Raise --last."] };
   }
   return {
@@ -59,7 +59,8 @@ function falseAlarmCriterion(
   if (rate <= MAX_FALSE_ALARM_RATE && high <= MAX_FALSE_ALARM_BOUND) return { holds: true, reason: `${seen}.` };
   if (rate <= MAX_FALSE_ALARM_RATE) {
     const reason = `${seen}. That does not rule out ${percent(MAX_FALSE_ALARM_BOUND)}.`;
-    return { holds: false, reason, actions: ["Record more commits, and calibrate again."] };
+    const more = replay.replayed < replay.runs - MIN_HISTORY ? "Raise --last" : "Record more commits";
+    return { holds: false, reason, actions: [`${more}, and calibrate again.`] };
   }
   const names = offenders(replay);
   const actions = [

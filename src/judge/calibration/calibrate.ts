@@ -10,18 +10,20 @@ import type { Run } from "../../model/run.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { compare } from "../compare.js";
 import { tracksOf } from "../steps.js";
-import { adviceOn, SETTLING_RUNS } from "./advice.js";
+import { adviceOn, MIN_REPLAYED, SETTLING_RUNS } from "./advice.js";
 import { GroundTruth } from "./ground-truth.js";
 
 const FIXED_LIMITS = [0.05, 0.1, 0.15];
 /** A golden file gets no second run, so the suggested limit is this multiple of the worst deviation seen. */
 const HEADROOM = 1.25;
+/** Unless `last` is given, the replay ends once it has judged this many figures, which takes a few seconds. */
+const MOST_FIGURES = 45_000;
 
 interface CalibrateInput {
   /** One run for each commit, oldest first. */
   runs: Run[];
   policy?: Policy;
-  /** Only this many of the newest commits are judged. */
+  /** How many of the newest commits are judged. A large suite gets fewer than the usual number unless it is given. */
   last?: number;
   /** How many earlier commits each one is judged against. */
   window?: number;
@@ -76,6 +78,21 @@ function replayAt(
   };
 }
 
+/** Replays commits from the newest back, until it has judged `most` figures. Returns the results oldest first. */
+function replayBack(context: ReplayContext, places: number[], most: number, onProgress: CalibrateInput["onProgress"]) {
+  const judged: ReturnType<typeof replayAt>[] = [];
+  let figures = 0;
+  for (const at of places.toReversed()) {
+    if (figures >= most && judged.length >= MIN_REPLAYED) break;
+    const expected = Math.max(MIN_REPLAYED, Math.ceil((most * judged.length) / figures) || places.length);
+    onProgress?.(judged.length, Math.min(expected, places.length));
+    const result = replayAt(context, at);
+    figures += (context.runs[at]?.measurements.length ?? 0) * (result.asked ? 2 : 1);
+    judged.push(result);
+  }
+  return judged.reverse();
+}
+
 function fixedAt(context: ReplayContext, at: number, limit: number): AlarmOutcome | undefined {
   const slower = context.truth.slowerThan(limit, at);
   const stepped = slower.some((track) => context.truth.stepped(track, at));
@@ -110,18 +127,17 @@ function detectabilityOf(context: ReplayContext): Detectability[] {
 export function calibrate({
   runs: all,
   policy,
-  last = DEFAULT_LAST,
+  last: asked,
   window = DEFAULT_WINDOW,
   onProgress,
 }: CalibrateInput): Calibration {
+  const last = asked ?? DEFAULT_LAST;
   const runs = all.slice(-(last + window));
   const truth = new GroundTruth(tracksOf(runs, policy));
   const context = { runs, policy: { ...policy, learning: true }, window, truth };
-  const places = [...runs.keys()].slice(MIN_HISTORY).slice(-last);
-  const judged = places.map((at, done) => {
-    onProgress?.(done, places.length);
-    return replayAt(context, at);
-  });
+  const wanted = [...runs.keys()].slice(MIN_HISTORY).slice(-last);
+  const judged = replayBack(context, wanted, asked === undefined ? MOST_FIGURES : Number.POSITIVE_INFINITY, onProgress);
+  const places = wanted.slice(wanted.length - judged.length);
   // If no commit got a verdict, the lack of alarms must not be reported as a reliable gate.
   if (judged.length > 0 && judged.every(({ noVerdict }) => noVerdict)) {
     throw new PacegateError(`no commit can be judged: ${judged.at(-1)?.noVerdict}`);

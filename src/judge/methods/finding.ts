@@ -3,7 +3,10 @@
 import type { Row } from "../../model/comparison.js";
 
 export interface Finding
-  extends Pick<Row, "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared" | "pairs" | "odds"> {
+  extends Pick<
+    Row,
+    "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared" | "crept" | "pairs" | "odds"
+  > {
   /** The default is "fixed", or "golden" if the baseline has a golden limit. */
   method?: Row["method"];
   /** The two values that were compared, if they are not the medians. */

@@ -1,23 +1,21 @@
 // Judges by the noise learned from a series' own history, where that history is long enough.
 
-import { type Comparison, worseBy } from "../../model/comparison.js";
+import { type Comparison, type Notice, noticesOf, type Row, worseBy } from "../../model/comparison.js";
 import type { Policy } from "../../model/policy.js";
-import { formatWorse, listed, percent } from "../../model/words.js";
+import { formatValue, formatWorse, listed, percent, plural, quoted } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import type { Settings } from "../rules.js";
-import type { PreparedSeries } from "../series.js";
+import { type PreparedSeries, tickOf } from "../series.js";
 import { exceeds, type Finding, reachedByMajority } from "./finding.js";
 import type { NoiseModel } from "./noise-model.js";
 import type { Score, SuiteNoise } from "./noise-scores.js";
 
 /** A smaller change never counts, however significant it is. */
 const MIN_CHANGE = 0.02;
-/** One run with a usual score above this is suspect. About one clean run in five then asks for a second run. */
-const SUSPECT = 2.45;
-/** Two runs with a usual score above this are regressed. This cut-off sets the false-alarm rate. */
-const CONFIRMED = 2.3;
+/** A usual score above this is suspect in one run, and regressed in two. This cut-off sets the false-alarm rate. */
+const SUSPECT = 2.65;
 /** One run with a strict score above this is regressed, with no second run. */
-const CERTAIN = 8;
+const CERTAIN = 8.5;
 /** An improvement is never measured again, so a single run must score this many times the suspect cut-off to be one. */
 const SINGLE_RUN_GAIN_FACTOR = 2;
 const CUT_OFF_FACTORS = { low: 1.4, normal: 1, high: 0.8 };
@@ -53,7 +51,7 @@ function decideSlowdown(
   if (!most(({ beyondNewest }) => exceeds(beyondNewest, MIN_CHANGE))) {
     return { verdict: "suspect", reason: `${beyond}, but the newest baseline run is as slow` };
   }
-  if (fail !== undefined && !most(({ worse }) => exceeds(worse, fail))) {
+  if (fail !== undefined && !most(({ worse, beyondNewest }) => exceeds(Math.min(worse, beyondNewest), fail))) {
     return { verdict: "suspect", reason: `${beyond}, but within the fail limit of ${formatWorse(fail)}` };
   }
   if (total > 1) return { verdict: "regressed", reason: beyond };
@@ -67,11 +65,16 @@ export function minRelativeChange({ warn, fail }: Settings): number {
   return Math.max(MIN_CHANGE, Math.min(warn ?? fail ?? 0, fail ?? Number.POSITIVE_INFINITY));
 }
 
+/** Whether a run is much nearer to the newest baseline run than to the level. */
+function isLikeNewest(worse: number, beyondNewest: number): boolean {
+  return Math.abs(Math.log1p(beyondNewest)) < Math.abs(Math.log1p(worse)) / 4;
+}
+
 /** Turns the scores of the new runs into a verdict. `noise` is the phrase that the reason uses for the noise. */
 function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext, noise: string): Decision {
   const { sensitivity = "normal", unseen } = context;
   const [factor, least, total] = [CUT_OFF_FACTORS[sensitivity], minRelativeChange(settings), scored.length];
-  const unusual = scored.filter(({ usual }) => usual > (total === 1 ? SUSPECT : CONFIRMED) * factor);
+  const unusual = scored.filter(({ usual }) => usual > SUSPECT * factor);
   const slow = unusual.filter(({ worse }) => exceeds(worse, least));
   if (slow.length * 2 > total) return decideSlowdown(slow, total, settings, context, noise);
   const gainCutOff = SUSPECT * factor * (total === 1 ? SINGLE_RUN_GAIN_FACTOR : 1);
@@ -90,6 +93,19 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
       cleared: true,
     };
   }
+  // A second run of the branch cannot tell which of the two is main's real level, so none is asked for.
+  const disputed = scored.filter(
+    ({ disputed, worse, beyondNewest }) =>
+      disputed > SUSPECT * factor &&
+      exceeds(Math.max(worse, beyondNewest), least) &&
+      !isLikeNewest(worse, beyondNewest),
+  );
+  if (disputed.length * 2 > total) {
+    const reason = disputed.every(({ worse, beyondNewest }) => beyondNewest > worse)
+      ? `beyond ${noise}, unless the newest baseline run was an outlier and no real gain`
+      : `slower than before the newest baseline run, beyond ${noise}, but that run is slower still`;
+    return { verdict: "suspect", reason };
+  }
   if (unusual.length > 0 || scored.some(({ gain }) => gain > gainCutOff)) {
     return { verdict: "unchanged", reason: `under the least change that counts, ${formatWorse(least)}, with ${noise}` };
   }
@@ -100,30 +116,85 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
   };
 }
 
-export function judgeLearned(
-  series: PreparedSeries,
-  { noise, baseline, newest }: NoiseModel,
-  context: LearnedContext,
-): Finding {
+/** Says how far the series has crept, or else its level if the baseline that the row shows is unlike it. */
+function remarkOn(
+  { values, better, subject }: PreparedSeries,
+  { noise, level, baseline, creep }: NoiseModel,
+): { remark: string; crept?: number } {
+  if (creep) {
+    const [before, crept] = [worseBy(creep.from, baseline, better), worseBy(creep.from, median(values), better)];
+    const span = `${formatWorse(before)} in ${plural(creep.runs, "run")}, from ${formatValue(creep.from, subject.unit)}`;
+    if (Math.min(before, crept) > MIN_CHANGE)
+      return { remark: `; it had crept by ${span}, and is now ${formatWorse(crept)} worse than that`, crept };
+  }
+  const unlike = Math.abs(noise.last - noise.level) > Math.max(noise.spread, MIN_CHANGE);
+  return { remark: unlike ? `; its usual level is ${formatValue(level, subject.unit)}` : "" };
+}
+
+/** No single commit is to blame for creep, so its rows pass. One notice names them, the furthest first. */
+export function creepNotices(rows: Row[]): Notice[] {
+  const each = rows
+    .filter(({ crept }) => crept)
+    .sort((a, b) => (b.crept ?? 0) - (a.crept ?? 0))
+    .map(({ benchmark, metric, crept = 0 }) => `${quoted(benchmark)} (${metric}) is ${formatWorse(crept)} worse`);
+  return noticesOf(
+    "creep",
+    each.length > 0 ? [`small slowdowns have crept in over the baseline's runs: in all, ${listed(each, 3)}.`] : [],
+  );
+}
+
+/** A change of one tick from the level, or from the newest run, may be no more than the timer's rounding. */
+function ignoreOneTick(
+  decision: Decision,
+  { values, subject }: PreparedSeries,
+  { level, baseline }: NoiseModel,
+  tick: number,
+): Decision {
+  if (tick === 0 || decision.verdict === "unchanged") return decision;
+  // A level that the newest run has left is no excuse.
+  const near = exceeds(Math.abs(level - baseline), tick) ? baseline : level;
+  const distances = values.map((value) => Math.min(Math.abs(value - near), Math.abs(value - baseline)));
+  if (exceeds(reachedByMajority(distances), tick)) return decision;
+  return { verdict: "unchanged", reason: `within one tick of its timer, ${formatValue(tick, subject.unit)}` };
+}
+
+export function judgeLearned(series: PreparedSeries, model: NoiseModel, context: LearnedContext): Finding {
   const { values, better, settings } = series;
+  const { noise, level, baseline, newest } = model;
   const scored = noise.scores
     .flatMap((score) => score ?? [])
     .map((score, at): ScoredRun => {
       const value = values[at] ?? Number.NaN;
-      return { ...score, worse: worseBy(baseline, value, better), beyondNewest: worseBy(newest, value, better) };
+      return { ...score, worse: worseBy(level, value, better), beyondNewest: worseBy(newest, value, better) };
     });
-  const spread = Math.expm1(noise.spread);
-  const decision = decide(scored, settings, context, `its usual noise of ±${percent(spread)}`);
+  const [spread, tick] = [Math.expm1(noise.spread), tickOf(series)];
+  const decision = ignoreOneTick(
+    decide(scored, settings, context, `its usual noise of ±${percent(spread)}`),
+    series,
+    model,
+    tick,
+  );
   const threshold = Math.expm1(noise.distanceFor(SUSPECT * CUT_OFF_FACTORS[context.sensitivity ?? "normal"]));
-  const detectable = Math.max(threshold, MIN_CHANGE);
-  return { ...decision, method: "learned", baseline, noise: spread, detectable };
+  const detectable = Math.max(threshold, MIN_CHANGE, tick && tick / Math.max(tick, level));
+  const { remark, crept } = remarkOn(series, model);
+  return {
+    ...decision,
+    reason: decision.reason + remark,
+    method: "learned",
+    baseline,
+    noise: spread,
+    detectable,
+    crept,
+  };
 }
 
 /** The suite gets the median of its rows' limits, so it does not fail for a change that the rules allow each row. */
 export function suiteLimits(members: PreparedSeries[]): Settings {
-  const least = members.map(({ settings, subject, baseline }) => {
-    const absolute = settings.minChange ?? subject.minChange;
-    return Math.max(minRelativeChange(settings), absolute ? absolute / Math.abs(baseline ?? 0) : 0);
+  const least = members.map((series) => {
+    const { settings, subject, baseline, pastValues } = series;
+    const absolute = Math.max(settings.minChange ?? subject.minChange ?? 0, tickOf(series));
+    const size = Math.min(Math.abs(baseline ?? 0), Math.abs(pastValues.at(-1) ?? 0));
+    return Math.max(minRelativeChange(settings), absolute ? absolute / size : 0);
   });
   const fail = members.map(({ settings }, at) => Math.max(settings.fail ?? 0, least[at] ?? 0));
   return { warn: median(least), fail: median(fail) };

@@ -1,6 +1,8 @@
 // Fits a noise model to each series: picks the runs to learn from, and puts the values on a common scale for scoring.
 
+import { matches } from "../../model/names.js";
 import type { Measurement, Run } from "../../model/run.js";
+import type { Creep } from "../../stats/creep.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { mean, median } from "../../stats/quantiles.js";
 import { hardwareMismatch } from "../environment.js";
@@ -11,7 +13,11 @@ import { learnNoise, type Noise } from "./noise-scores.js";
 export interface NoiseModel {
   noise: Noise;
   /** The level, in the series' own unit. */
+  level: number;
+  /** The value of the newest baseline run that was learned from. A row shows this one. */
   baseline: number;
+  /** The level that the series has crept from, and how many runs ago it left it. */
+  creep?: Creep;
   /** The newest baseline value, or the newest on this hardware if that is worse. */
   newest: number;
 }
@@ -58,10 +64,11 @@ function scaled(
   series.current.forEach((measurement, at) => {
     values[sameHardware.length + repeatOf(measurement, at)] = scale(measurement.value as number);
   });
+  const baseline = newest;
   // Even a few runs on this hardware can show that it is slower, so its newest value is used if that is worse.
   const onThisHardware = series.pastValues[places.findLastIndex((at) => sameHardware[at])] ?? newest;
   if (scale(onThisHardware) > scale(newest)) newest = onThisHardware;
-  return { series, values, newest, relative, scale, unscale };
+  return { series, values, baseline, newest, relative, scale, unscale };
 }
 
 /** Finds which repeat a measurement came from. A repeat may hold only some benchmarks, so position does not tell. */
@@ -75,17 +82,25 @@ function repeatFinder(current: Run[]): (measurement: Measurement, at: number) =>
 export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], current: Run[]) {
   const sameHardware = baseline.map(({ environment }) => !hardwareMismatch(environment, current[0]?.environment));
   const repeatOf = repeatFinder(current);
-  const all = learnable.map((series) => scaled(series, sameHardware, repeatOf, current.length));
+  const waivers = baseline.flatMap(({ waived = [] }, at) => waived.map((pattern) => ({ pattern, at })));
+  const all = learnable.map((series) => {
+    // A waiver names the benchmark as it was called at the time.
+    const covering = waivers.filter(({ pattern, at }) =>
+      matches(pattern, (series.pastByRun[at] ?? series.subject).benchmark),
+    );
+    return Object.assign(scaled(series, sameHardware, repeatOf, current.length), {
+      accepted: covering.map(({ at }) => at),
+    });
+  });
   const { each, suite } = learnNoise(all, baseline.length);
   const noiseModels = new Map<PreparedSeries, NoiseModel>();
   const newestMoves: number[] = [];
-  all.forEach(({ series, newest, relative, scale, unscale }, at) => {
+  all.forEach(({ series, baseline, newest, relative, scale, unscale }, at) => {
     const noise = each[at];
     if (!noise) return;
     if (relative) newestMoves.push(scale(newest) - noise.level);
-    // Rounds the level, because a round trip through logarithms turns 100 into 100.00000000000004.
-    const level = noise.level === scale(newest) ? newest : Number(unscale(noise.level).toPrecision(13));
-    noiseModels.set(series, { noise, newest, baseline: level });
+    const creep = noise.creep && { ...noise.creep, from: unscale(noise.creep.from) };
+    noiseModels.set(series, { noise, baseline, newest, level: unscale(noise.level), creep });
   });
   const unseen = sameHardware.includes(true)
     ? undefined

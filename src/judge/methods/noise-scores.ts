@@ -2,6 +2,7 @@
 // constants are empirical, not p-values: docs/noise.md says how they were chosen.
 
 import { withoutCommonFactor } from "../../stats/common-factor.js";
+import { type Creep, creepOf } from "../../stats/creep.js";
 import { type Forecast, forecast, HALF_LIFE, isExact, recentRms } from "../../stats/forecast.js";
 import { median } from "../../stats/quantiles.js";
 
@@ -28,6 +29,10 @@ const [TYPICAL_SUITE, SMALLEST_SUITE] = [20, 5];
 const MIN_SUITE = 3;
 /** Main may have shifted in its newest run, so changes are measured from this far between the level and that run. */
 const NEWEST_WEIGHT = 0.75;
+/** A newest run this many times the noise from the level is a step or an outlier, so changes are measured from it. */
+const JUMP = 4;
+/** The noise is then this much wider, since that one run has noise of its own. */
+const JUMP_WIDTH = 1.2;
 /** A change shared by correlated series may be a real slowdown of all, so the unadjusted score keeps this weight. */
 const RAW_WEIGHT = 0.7;
 
@@ -36,6 +41,8 @@ export interface Score {
   strict: number;
   /** The usual score of a change for the better. */
   gain: number;
+  /** If the newest run jumped, the usual score of how far the value is from the better of it and the level. */
+  disputed: number;
 }
 
 export interface Noise {
@@ -43,6 +50,7 @@ export interface Noise {
   last: number;
   /** The usual distance of one run from the level. */
   spread: number;
+  creep?: Creep;
   /** How far above the level a value must lie to get this usual score. */
   distanceFor(score: number): number;
   /** One score for each new run, or undefined where that run lacks the series. */
@@ -54,25 +62,31 @@ export interface SuiteNoise extends Noise {
   moves: number[];
 }
 
+type Past = Omit<Forecast, "levels">;
+
 /** Scores new values against one forecast, in units of its noise. */
 class Scorer {
   /** A slowdown is measured from `high`, and an improvement from `low`. */
   private readonly high: number;
   private readonly low: number;
+  /** The newest run lies far from the level, and no later run has yet shown whether it is a step or an outlier. */
+  private readonly jumped: boolean;
   readonly spread: number;
   readonly usual: number;
   readonly strict: number;
 
-  constructor({ level, last, errors }: Forecast, size: number | "suite") {
+  constructor({ level, last, errors }: Past, size: number | "suite") {
     const unit = ({ floor, sizeExponent, suiteWeight }: Weighting, rms: number) =>
       Math.hypot(rms, Math.min(floor, FLOOR_CAP * rms), Number.EPSILON) *
       (size === "suite" ? 1 / suiteWeight : (Math.max(size, SMALLEST_SUITE) / TYPICAL_SUITE) ** sizeExponent);
 
-    this.high = level + NEWEST_WEIGHT * Math.max(0, last - level);
-    this.low = level + NEWEST_WEIGHT * Math.min(0, last - level);
     this.spread = recentRms(errors, USUAL.halfLife);
-    this.usual = unit(USUAL, this.spread);
-    this.strict = unit(STRICT, recentRms(errors, STRICT.halfLife));
+    this.jumped = Math.abs(last - level) > JUMP * Math.hypot(this.spread, USUAL.floor);
+    const [weight, width] = this.jumped ? [1, JUMP_WIDTH] : [NEWEST_WEIGHT, 1];
+    this.high = level + weight * Math.max(0, last - level);
+    this.low = level + weight * Math.min(0, last - level);
+    this.usual = width * unit(USUAL, this.spread);
+    this.strict = width * unit(STRICT, recentRms(errors, STRICT.halfLife));
   }
 
   score(value: number, worseCap = Number.POSITIVE_INFINITY, betterCap = worseCap): Score {
@@ -81,6 +95,7 @@ class Scorer {
       usual: worse / this.usual,
       strict: worse / this.strict,
       gain: Math.min(this.low - value, betterCap) / this.usual,
+      disputed: this.jumped ? (value - this.low) / this.usual : 0,
     };
   }
 
@@ -91,26 +106,26 @@ class Scorer {
   scoreAdjusted(raw: Scorer, rawValue: number, value: number): Score {
     const [own, whole] = [this.score(value, rawValue - raw.high, raw.low - rawValue), raw.score(rawValue)];
     const best = (key: keyof Score) => Math.max(own[key], RAW_WEIGHT * whole[key]);
-    return { usual: best("usual"), strict: best("strict"), gain: best("gain") };
+    return { usual: best("usual"), strict: best("strict"), gain: best("gain"), disputed: whole.disputed };
   }
 }
 
-function pastOf(values: Float64Array, runs: number): Forecast {
+function pastOf(values: Float64Array, runs: number, accepted: number[]): Forecast {
   const past = values.subarray(0, runs);
-  const found = forecast(past);
-  if (!isExact(past)) return found;
-  return { level: found.last, last: found.last, errors: found.errors.map((error) => error * 0) };
+  const found = forecast(past, accepted);
+  return isExact(past) ? { ...found, level: found.last, errors: found.errors.map((error) => error * 0) } : found;
 }
 
 function noiseOf(
   values: Float64Array,
-  past: Forecast,
-  adjusted: Float64Array | undefined,
+  past: Past,
   size: number | "suite",
+  adjusted?: Float64Array,
+  accepted?: number[],
 ): Noise {
   const runs = past.errors.length;
   const raw = new Scorer(past, size);
-  const adjustedPast = adjusted && raw.spread > 0 ? forecast(adjusted.subarray(0, runs)) : undefined;
+  const adjustedPast = adjusted && raw.spread > 0 ? forecast(adjusted.subarray(0, runs), accepted) : undefined;
   const own = adjustedPast && new Scorer(adjustedPast, size);
   const scores = Array.from(values.subarray(runs), (value, repeat) => {
     const residual = adjusted?.[runs + repeat] ?? Number.NaN;
@@ -135,24 +150,31 @@ function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: numb
     return at >= runs && known.length * 2 <= members.length ? Number.NaN : median(known);
   });
   const last = median(members.map(({ past }) => past.last - past.level));
-  const noise = noiseOf(moves, { level: 0, last, errors: moves.subarray(0, runs) }, undefined, "suite");
+  const noise = noiseOf(moves, { level: 0, last, errors: moves.subarray(0, runs) }, "suite");
   return { ...noise, moves: [...moves.subarray(runs)] };
 }
 
-/** Each series holds `runs` past values and then the new ones, with NaN for a gap. `relative` marks logarithms. */
+/**
+ * Each series holds `runs` past values and then the new ones, with NaN for a gap. `relative` marks logarithms, and
+ * `accepted` lists the runs at which a slowdown was waived.
+ */
 export function learnNoise(
-  series: { values: Float64Array; relative: boolean }[],
+  series: { values: Float64Array; relative: boolean; accepted: number[] }[],
   runs: number,
 ): { each: Noise[]; suite?: SuiteNoise } {
-  const members = series.map(({ values, relative }) => {
-    const past = pastOf(values, runs);
-    return { values, relative, past, errors: past.errors };
+  const members = series.map(({ values, relative, accepted }) => {
+    const past = pastOf(values, runs, accepted);
+    return { values, relative, accepted, past, errors: past.errors };
   });
   // Constant series are left out: they tell nothing about the runner, and would pin the suite's median at zero.
   const ratios = members.filter(({ relative }) => relative);
   const noisy = ratios.filter(({ errors }) => errors.some(Boolean));
   const residuals = withoutCommonFactor(noisy);
   const adjusted = new Map(noisy.map((member, at) => [member, residuals[at]]));
-  const each = members.map((member) => noiseOf(member.values, member.past, adjusted.get(member), members.length));
+  const each = members.map((member) => {
+    const noise = noiseOf(member.values, member.past, members.length, adjusted.get(member), member.accepted);
+    if (member.relative) noise.creep = creepOf(member.past.levels, noise.spread);
+    return noise;
+  });
   return { each, suite: suiteOf(noisy.length >= MIN_SUITE ? noisy : ratios, runs) };
 }
