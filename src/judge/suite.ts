@@ -8,7 +8,7 @@ import { MIN_HISTORY } from "../stats/forecast.js";
 import { MIN_FOR_SPREAD, medianDeviation, noiseWidths } from "../stats/odds.js";
 import { mean, median } from "../stats/quantiles.js";
 import { hardwareMismatch } from "./environment.js";
-import { judgeSuite, suiteLimits } from "./methods/learned.js";
+import { judgeSuite, MIN_CHANGE, suiteLimits } from "./methods/learned.js";
 import { fitNoiseModels } from "./methods/noise-model.js";
 import { differencesOf, pairFinder } from "./methods/paired.js";
 import { type Context, canLearn, isComparable, type Judged, judgeSeries } from "./row.js";
@@ -26,6 +26,8 @@ export interface CompareInput {
   policy?: Policy;
   /** The pairs come from a race, which measured each series only for as long as it looked changed. */
   race?: boolean;
+  /** Only `regressed` rows and `rerun` are wanted, of one or two runs. Other rows are judged roughly, which is quicker. */
+  alarmsOnly?: boolean;
 }
 
 /** Prepares each series, except those that a rule ignores and those that a partial run left out. */
@@ -74,7 +76,7 @@ function smallSuiteVerdict(rows: Row[]): ReturnType<typeof judgeSuite> | undefin
 
 export function judgeUnpaired(
   series: Series[],
-  { baseline, current, policy = {} }: CompareInput,
+  { baseline, current, policy = {}, alarmsOnly }: CompareInput,
   rules: Rules,
 ): JudgedSeries {
   const enoughRuns = baseline.length >= MIN_HISTORY;
@@ -93,7 +95,12 @@ export function judgeUnpaired(
   }
   const candidates = [...seriesToJudge(series, rules, policy.partial)];
   const learnable = candidates.filter((one) => canLearn(one, context));
-  const { noiseModels, suite, unseen } = fitNoiseModels(learnable, baseline, current);
+  const { noiseModels, suite, unseen } = fitNoiseModels(
+    learnable,
+    baseline,
+    current,
+    alarmsOnly ? MIN_CHANGE : undefined,
+  );
   const withModels = { ...context, noiseModels, unseen };
   for (const one of candidates) tally.add(judgeSeries(one, withModels));
   const limits = suiteLimits(learnable);

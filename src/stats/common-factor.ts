@@ -1,6 +1,7 @@
 // A slow runner moves many series at once. This estimates the movement that each series shares with its peers, the
 // series most correlated with it, so that it can be removed.
 
+import { floats } from "./floats.js";
 import { medianInPlace, select } from "./quantiles.js";
 
 /** A series has half the suite as peers, within these bounds. More peers did not help on real histories. */
@@ -22,7 +23,7 @@ function unitVector(errors: Float64Array): Float64Array {
   let sum = 0;
   for (let at = 0; at < errors.length; at++) sum += Math.abs(errors[at] as number) || 0;
   const cap = (ERROR_CAP * sum) / errors.length;
-  const capped = new Float64Array(errors.length);
+  const capped = floats(errors.length);
   for (let at = 0; at < errors.length; at++) capped[at] = Math.max(-cap, Math.min(cap, errors[at] as number)) || 0;
   const length = Math.sqrt(dot(capped, capped)) || 1;
   for (let at = 0; at < errors.length; at++) capped[at] = (capped[at] as number) / length;
@@ -35,12 +36,13 @@ function dot(a: Float64Array, b: Float64Array): number {
   return sum;
 }
 
-/** Correlates two series. Call it in order of `index`, because it caches each pair for the later of the two. */
+/** Correlates two series, and keeps the result for when the other of the two asks. */
 function correlator(directions: Float64Array[]): (index: number, peer: number) => number {
   const reach = NEIGHBOURS / 2;
   const known = new Float64Array(directions.length * reach);
   return (index, peer) => {
-    if (peer < index && index - peer <= reach) return known[peer * reach + index - peer - 1] as number;
+    const kept = peer < index && index - peer <= reach ? (known[peer * reach + index - peer - 1] as number) : 0;
+    if (kept !== 0) return kept;
     const correlation = dot(directions[index] as Float64Array, directions[peer] as Float64Array);
     if (peer > index && peer - index <= reach) known[index * reach + peer - index - 1] = correlation;
     return correlation;
@@ -64,8 +66,8 @@ function peersOf(index: number, directions: Float64Array[], correlationOf: Retur
 
 /** The peers' median in each run. NaN where most of them were not measured. */
 function medianByRun(peers: Float64Array[]): Float64Array {
-  const buffer = new Float64Array(peers.length);
-  const medians = new Float64Array(peers[0]?.length ?? 0);
+  const buffer = floats(peers.length);
+  const medians = floats(peers[0]?.length ?? 0);
   for (let at = 0; at < medians.length; at++) {
     let count = 0;
     for (let peer = 0; peer < peers.length; peer++) {
@@ -79,7 +81,7 @@ function medianByRun(peers: Float64Array[]): Float64Array {
 
 /** Returns the values minus the median of the past ones. */
 function centred({ values, errors }: Member): Float64Array {
-  const result = new Float64Array(values.length);
+  const result = floats(values.length);
   let count = 0;
   for (let at = 0; at < errors.length; at++) if (!Number.isNaN(values[at])) result[count++] = values[at] as number;
   const centre = select(result.subarray(0, count), count >> 1);
@@ -127,13 +129,14 @@ function stepSlope(y: Float64Array, x: Float64Array, length: number): number {
   return 0;
 }
 
-/** Returns each series minus the movement that it shares with its peers, or undefined for a series that shares none. */
-export function withoutCommonFactor(members: Member[]): (Float64Array | undefined)[] {
-  if (members.length <= MIN_PEERS) return [];
+/** Returns each wanted series minus the movement that it shares with its peers, or undefined if it shares none. */
+export function withoutCommonFactor(members: Member[], wanted: boolean[]): (Float64Array | undefined)[] {
+  if (members.length <= MIN_PEERS || !wanted.includes(true)) return [];
   const directions = members.map(({ errors }) => unitVector(errors));
   const offsets = members.map(centred);
   const correlationOf = correlator(directions);
   return members.map(({ values, errors }, index) => {
+    if (!wanted[index]) return undefined;
     const factor = medianByRun(peersOf(index, directions, correlationOf).map((peer) => offsets[peer] as Float64Array));
     const slope = stepSlope(values, factor, errors.length);
     if (slope <= 0) return undefined;

@@ -1,6 +1,7 @@
 // Tracks a series' level through its shifts, and records the one-step forecast error of each value. Steps, creep
 // and rare outliers are events, not noise, so their errors are discounted.
 
+import { floats } from "./floats.js";
 import { median, select } from "./quantiles.js";
 
 /** The fewest past values that noise is learned from. */
@@ -19,9 +20,9 @@ const MIN_CAPPED = 4;
 /** A shift is a real step if the series does not come back for this many runs, or has not yet after the fewest. */
 const [LASTING_RUNS, FEWEST_LASTING_RUNS] = [5, 3];
 /** This many errors in a row on one side show that the level lags behind a creeping series. */
-const CREEP_RUNS = 6;
+const CREEP_RUNS = 5;
 /** On each side, one outlier is rare, and one more for each so many runs, up to the most. Any more are noise. */
-const [RUNS_PER_OUTLIER, MOST_OUTLIERS] = [20, 3];
+const [RUNS_PER_OUTLIER, MOST_OUTLIERS] = [20, 2];
 /** A rare outlier is an event if it is this many times the largest of the rest. Nearer ones are the noise's own tail. */
 const FAR = 3;
 
@@ -149,7 +150,7 @@ function discountOutliers(errors: Float64Array, shift: number, side: number): vo
 /** `series` is oldest first, with NaN for a gap. A rise at one of the places in `accepted` is known to be a real step. */
 export function forecast(series: Float64Array, accepted: readonly number[] = []): Forecast {
   const shift = SHIFT_STEPS * meanStep(series);
-  const [errors, levels] = [new Float64Array(series.length).fill(Number.NaN), new Float64Array(series.length)];
+  const [errors, levels] = [floats(series.length).fill(Number.NaN), floats(series.length)];
   let level = Number.NaN;
   let previous = -1;
   let side = 0;

@@ -5,7 +5,7 @@ import { random, rate, times } from "../support/random.js";
 import { measurement, run, timings } from "../support/results.js";
 
 /** Judges the first of ten benchmarks with 2% of noise. It was quiet, then had the factors of `past`, and now of `now`. */
-function after(past: number[], now: number[], { seed = 1, quiet = 25, policy = {} as Policy } = {}) {
+function judged(past: number[], now: number[], { seed = 1, quiet = 25, policy = {} as Policy } = {}) {
   const dice = random(seed);
   const runOf = (factor: number) =>
     timings(Object.fromEntries(times(10, (at) => [`b${at}`, (at ? 1 : factor) * Math.exp(dice.normal(0, 0.02))])));
@@ -32,7 +32,7 @@ describe.each(Object.entries(EVENTS))("after %s", (_, past) => {
   const share = (slower: number, policy?: Policy) => {
     let seed = 0;
     const now = [level * slower, level * slower];
-    return rate(30, () => after(past, now, { seed: ++seed, policy }).row.verdict === "regressed");
+    return rate(30, () => judged(past, now, { seed: ++seed, policy }).row.verdict === "regressed");
   };
 
   test("a slowdown is caught, with or without a limit, and a harmless change is not blamed", () => {
@@ -42,37 +42,40 @@ describe.each(Object.entries(EVENTS))("after %s", (_, past) => {
   });
 
   test("ten times the time fails in one run, and the row shows what the newest commit measured", () => {
-    const { row, newest } = after(past, [10 * level]);
+    const { row, newest } = judged(past, [10 * level]);
     expect(row).toMatchObject({ verdict: "regressed", baseline: newest });
   });
 });
 
 test("a short history survives a spike too", () => {
-  expect(after([10, 1, 1], [1.5, 1.5], { quiet: 8 }).row.verdict).toBe("regressed");
+  expect(judged([10, 1, 1], [1.5, 1.5], { quiet: 8 }).row.verdict).toBe("regressed");
 });
 
 test("a series that spikes often is noisy", () => {
   const past = times(32, (at) => (at % 4 === 2 ? 2 : 1));
-  expect(after(past, [2]).row).toMatchObject({ verdict: "unchanged", noise: expect.toSatisfy((noise) => noise > 0.2) });
+  expect(judged(past, [2]).row).toMatchObject({
+    verdict: "unchanged",
+    noise: expect.toSatisfy((noise) => noise > 0.2),
+  });
 });
 
 test("a result that is slow unless the newest run is main's real level is suspect", () => {
-  const verdicts = (past: number, ...now: number[]) => now.map((factor) => after([past], [factor]).row.verdict);
+  const verdicts = (past: number, ...now: number[]) => now.map((factor) => judged([past], [factor]).row.verdict);
   expect(verdicts(0.33, 0.33, 0.6, 1)).toEqual(["unchanged", "suspect", "suspect"]);
   expect(verdicts(5, 1, 1.5, 5)).toEqual(["unchanged", "suspect", "unchanged"]);
-  expect(after([1.3], [1.45, 1.45], { policy: { fail: 0.2 } }).row.verdict).not.toBe("regressed");
+  expect(judged([1.3], [1.45, 1.45], { policy: { fail: 0.2 } }).row.verdict).not.toBe("regressed");
 });
 
 test("a series that has crept says how far, and one that has stepped does not", () => {
-  const { row, outcome, warnings } = after(
+  const { row, outcome, warnings } = judged(
     times(50, (at) => 1.01 ** (at + 1)),
     [1.01 ** 50],
   );
   expect([outcome, row.crept]).toEqual(["pass", expect.closeTo(0.65, 0.6)]);
   expect(row.reason).toMatch(/it had crept by \d+(\.\d)?% in \d+ runs/);
   expect(warnings).toEqual([expect.stringMatching(/crept.*"b0" \(time\) is \d+/)]);
-  expect(after(EVENTS.creep, [1.12 ** 5]).row.crept).toBeGreaterThan(0.6);
-  for (const past of [[2, 2, 2], EVENTS["a revert"], EVENTS["a spike"]]) expect(after(past, [2]).warnings).toEqual([]);
+  expect(judged(EVENTS.creep, [1.12 ** 5]).row.crept).toBeGreaterThan(0.6);
+  for (const past of [[2, 2, 2], EVENTS["a revert"], EVENTS["a spike"]]) expect(judged(past, [2]).warnings).toEqual([]);
 });
 
 test("one tick of a timer does not count, but more do, and so does one more of an exact count", () => {

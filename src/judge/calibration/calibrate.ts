@@ -17,7 +17,7 @@ const FIXED_LIMITS = [0.05, 0.1, 0.15];
 /** A golden file gets no second run, so the suggested limit is this multiple of the worst deviation seen. */
 const HEADROOM = 1.25;
 /** Unless `last` is given, the replay ends once it has judged this many figures, which takes a few seconds. */
-const MOST_FIGURES = 45_000;
+const MOST_FIGURES = 50_000;
 
 interface CalibrateInput {
   /** One run for each commit, oldest first. */
@@ -38,7 +38,9 @@ interface ReplayContext {
 }
 
 function judgeAt({ runs, policy, window }: ReplayContext, at: number, current: Run[]): Comparison {
-  return compare({ baseline: runs.slice(Math.max(0, at - window), at), current, policy });
+  // Past the newest commit, what is wanted is each benchmark's noise.
+  const alarmsOnly = at < runs.length && !policy.failOn?.includes("suspect");
+  return compare({ baseline: runs.slice(Math.max(0, at - window), at), current, policy, alarmsOnly });
 }
 
 function alarmOutcome({ runs }: ReplayContext, at: number, stepped: boolean): AlarmOutcome {

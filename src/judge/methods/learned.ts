@@ -11,7 +11,7 @@ import type { NoiseModel } from "./noise-model.js";
 import type { Score, SuiteNoise } from "./noise-scores.js";
 
 /** A smaller change never counts, however significant it is. */
-const MIN_CHANGE = 0.02;
+export const MIN_CHANGE = 0.02;
 /** A usual score above this is suspect in one run, and regressed in two. This cut-off sets the false-alarm rate. */
 const SUSPECT = 2.65;
 /** One run with a strict score above this is regressed, with no second run. */
@@ -162,10 +162,17 @@ export function judgeLearned(series: PreparedSeries, model: NoiseModel, context:
   const { values, better, settings } = series;
   const { noise, level, baseline, newest } = model;
   const scored = noise.scores
-    .flatMap((score) => score ?? [])
-    .map((score, at): ScoredRun => {
+    .filter((score) => score !== undefined)
+    .map(({ usual, strict, gain, disputed }, at): ScoredRun => {
       const value = values[at] ?? Number.NaN;
-      return { ...score, worse: worseBy(level, value, better), beyondNewest: worseBy(newest, value, better) };
+      return {
+        usual,
+        strict,
+        gain,
+        disputed,
+        worse: worseBy(level, value, better),
+        beyondNewest: worseBy(newest, value, better),
+      };
     });
   const [spread, tick] = [Math.expm1(noise.spread), tickOf(series)];
   const decision = ignoreOneTick(
@@ -177,9 +184,13 @@ export function judgeLearned(series: PreparedSeries, model: NoiseModel, context:
   const threshold = Math.expm1(noise.distanceFor(SUSPECT * CUT_OFF_FACTORS[context.sensitivity ?? "normal"]));
   const detectable = Math.max(threshold, MIN_CHANGE, tick && tick / Math.max(tick, level));
   const { remark, crept } = remarkOn(series, model);
+  // The fields are listed, since spreading them would take a tenth of a large suite's time.
+  const { verdict, reason, doubtful, cleared } = decision;
   return {
-    ...decision,
-    reason: decision.reason + remark,
+    verdict,
+    reason: reason + remark,
+    doubtful,
+    cleared,
     method: "learned",
     baseline,
     noise: spread,

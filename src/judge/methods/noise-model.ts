@@ -3,6 +3,7 @@
 import { matches } from "../../model/names.js";
 import type { Measurement, Run } from "../../model/run.js";
 import type { Creep } from "../../stats/creep.js";
+import { floats } from "../../stats/floats.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { mean, median } from "../../stats/quantiles.js";
 import { hardwareMismatch } from "../environment.js";
@@ -48,7 +49,7 @@ function scaled(
   repeats: number,
 ) {
   const { relative, scale, unscale } = scaleOf(series);
-  const values = new Float64Array(sameHardware.length + repeats).fill(Number.NaN);
+  const values = floats(sameHardware.length + repeats).fill(Number.NaN);
   // Finds the run of each usable measurement. `series.past` is `series.pastByRun` without its gaps and failures.
   const places: number[] = [];
   series.pastByRun.forEach((measurement, at) => {
@@ -79,7 +80,7 @@ function repeatFinder(current: Run[]): (measurement: Measurement, at: number) =>
 }
 
 /** Returns each series' model, the suite's noise, and how this machine differs if the history has none like it. */
-export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], current: Run[]) {
+export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], current: Run[], least?: number) {
   const sameHardware = baseline.map(({ environment }) => !hardwareMismatch(environment, current[0]?.environment));
   const repeatOf = repeatFinder(current);
   const waivers = baseline.flatMap(({ waived = [] }, at) => waived.map((pattern) => ({ pattern, at })));
@@ -92,7 +93,7 @@ export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], cur
       accepted: covering.map(({ at }) => at),
     });
   });
-  const { each, suite } = learnNoise(all, baseline.length);
+  const { each, suite } = learnNoise(all, baseline.length, least && Math.log1p(least));
   const noiseModels = new Map<PreparedSeries, NoiseModel>();
   const newestMoves: number[] = [];
   all.forEach(({ series, baseline, newest, relative, scale, unscale }, at) => {

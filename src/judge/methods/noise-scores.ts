@@ -156,11 +156,13 @@ function suiteOf(members: { values: Float64Array; past: Forecast }[], runs: numb
 
 /**
  * Each series holds `runs` past values and then the new ones, with NaN for a gap. `relative` marks logarithms, and
- * `accepted` lists the runs at which a slowdown was waived.
+ * `accepted` lists the runs at which a slowdown was waived. With `least`, the runner's share is removed only from
+ * series whose new values all lie that far above both the level and the newest run.
  */
 export function learnNoise(
   series: { values: Float64Array; relative: boolean; accepted: number[] }[],
   runs: number,
+  least?: number,
 ): { each: Noise[]; suite?: SuiteNoise } {
   const members = series.map(({ values, relative, accepted }) => {
     const past = pastOf(values, runs, accepted);
@@ -169,7 +171,11 @@ export function learnNoise(
   // Constant series are left out: they tell nothing about the runner, and would pin the suite's median at zero.
   const ratios = members.filter(({ relative }) => relative);
   const noisy = ratios.filter(({ errors }) => errors.some(Boolean));
-  const residuals = withoutCommonFactor(noisy);
+  const wanted = noisy.map(
+    ({ values, past }) =>
+      least === undefined || !values.subarray(runs).some((value) => value < Math.max(past.level, past.last) + least),
+  );
+  const residuals = withoutCommonFactor(noisy, wanted);
   const adjusted = new Map(noisy.map((member, at) => [member, residuals[at]]));
   const each = members.map((member) => {
     const noise = noiseOf(member.values, member.past, members.length, adjusted.get(member), member.accepted);
