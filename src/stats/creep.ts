@@ -2,8 +2,8 @@
 
 /** A smaller rise is not worth telling, nor is one of under this many times the noise. */
 const [MIN_RISE, MIN_NOISES] = [Math.log(1.1), 5];
-/** A single move of more than this share of the whole rise is a step, not creep. */
-const STEP_SHARE = 0.4;
+/** A single move of more than this size, or this share of the whole rise, is a step and not creep. */
+const [STEP_SIZE, STEP_SHARE] = [Math.log(1.35), 0.4];
 /** The level of the first few runs rests on too few values to measure from. */
 const UNSETTLED_RUNS = 4;
 
@@ -26,7 +26,8 @@ export function creepOf(levels: Float64Array, noise: number): Creep | undefined 
   let stepped = 0;
   for (let at = start + 1; at < levels.length; at++) {
     const move = (levels[at] as number) - (levels[at - 1] as number);
-    if (Math.abs(move) > STEP_SHARE * rise) stepped += move;
+    if (Math.abs(move) > Math.min(STEP_SIZE, STEP_SHARE * rise)) stepped += move;
   }
-  return rise - stepped > least ? { from: levels[start] as number, runs: levels.length - 1 - start } : undefined;
+  const crept = rise - stepped > Math.max(least, rise / 2);
+  return crept ? { from: levels[start] as number, runs: levels.length - 1 - start } : undefined;
 }

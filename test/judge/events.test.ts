@@ -75,7 +75,8 @@ test("a series that has crept says how far, and one that has stepped does not", 
   expect(row.reason).toMatch(/it had crept by \d+(\.\d)?% in \d+ runs/);
   expect(warnings).toEqual([expect.stringMatching(/crept.*"b0" \(time\) is \d+/)]);
   expect(judged(EVENTS.creep, [1.12 ** 5]).row.crept).toBeGreaterThan(0.6);
-  for (const past of [[2, 2, 2], EVENTS["a revert"], EVENTS["a spike"]]) expect(judged(past, [2]).warnings).toEqual([]);
+  for (const past of [[2, 2, 2], EVENTS["three steps"], EVENTS["a revert"], EVENTS["a spike"]])
+    expect(judged(past, [2]).warnings).toEqual([]);
 });
 
 test("one tick of a timer does not count, but more do, and so does one more of an exact count", () => {

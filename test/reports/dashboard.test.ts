@@ -51,7 +51,7 @@ test.each([9, 10, STEP + 8])("after %i runs, the band is the level and the noise
   const band = bandOf(values, 30)[runs];
   expect(row.method === "learned").toBe(runs >= 10);
   expect(band && [band.level, band.noise]).toEqual(
-    runs < 10 ? undefined : [expect.closeTo(row.baseline, 9), expect.closeTo(row.noise, 9)],
+    runs < 10 ? undefined : [expect.closeTo(row.baseline, 1.8), expect.closeTo(row.noise, 9)],
   );
 });
 

@@ -65,11 +65,6 @@ export function minRelativeChange({ warn, fail }: Settings): number {
   return Math.max(MIN_CHANGE, Math.min(warn ?? fail ?? 0, fail ?? Number.POSITIVE_INFINITY));
 }
 
-/** Whether a run is much nearer to the newest baseline run than to the level. */
-function isLikeNewest(worse: number, beyondNewest: number): boolean {
-  return Math.abs(Math.log1p(beyondNewest)) < Math.abs(Math.log1p(worse)) / 4;
-}
-
 /** Turns the scores of the new runs into a verdict. `noise` is the phrase that the reason uses for the noise. */
 function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext, noise: string): Decision {
   const { sensitivity = "normal", unseen } = context;
@@ -93,13 +88,11 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
       cleared: true,
     };
   }
-  // A second run of the branch cannot tell which of the two is main's real level, so none is asked for.
-  const disputed = scored.filter(
-    ({ disputed, worse, beyondNewest }) =>
-      disputed > SUSPECT * factor &&
-      exceeds(Math.max(worse, beyondNewest), least) &&
-      !isLikeNewest(worse, beyondNewest),
-  );
+  // Main's real level is either its newest run or the level before. No run of the branch can tell, so none is asked for.
+  const disputed = scored.filter(({ disputed, usual, worse, beyondNewest }) => {
+    const likeNewest = worse > beyondNewest && usual > -SUSPECT * factor;
+    return disputed > SUSPECT * factor && !likeNewest && exceeds(Math.max(worse, beyondNewest), least);
+  });
   if (disputed.length * 2 > total) {
     const reason = disputed.every(({ worse, beyondNewest }) => beyondNewest > worse)
       ? `beyond ${noise}, unless the newest baseline run was an outlier and no real gain`
