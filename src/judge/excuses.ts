@@ -71,7 +71,7 @@ export function withExcuses(
   context: ExcuseContext,
   model?: NoiseModel,
 ): Finding {
-  const baseline = found.baseline ?? series.baseline ?? 0;
+  const baseline = model?.level ?? found.baseline ?? series.baseline ?? 0;
   const changes = ownChanges(series, baseline, model?.newest ?? series.pastValues.at(-1) ?? baseline);
   const inHalf = -reachedByMajority(changes.map((change) => -change));
   const limit = Math.max(series.settings.fail ?? 0, series.settings.warn ?? 0);
