@@ -8,7 +8,7 @@ import { waive } from "../gate/upkeep.js";
 import { noticesOf } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
-import { isMeasured, type Pairs, type Run } from "../model/run.js";
+import { endingOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
 import { isFolder } from "../model/store-address.js";
 import { listed, quoted } from "../model/words.js";
@@ -73,7 +73,11 @@ function runsOf({ shards }: Gathered, suite: string, ...roles: Job["role"][]): R
 function pairsOf({ races }: Gathered, name: string): Pairs | undefined {
   const sideOf = (wanted: keyof Pairs): Run => {
     const runs = races.filter(({ suite, side }) => suite === name && side === wanted).map(({ run }) => run);
-    return { commit: runs[0]?.commit, measurements: runs.flatMap(({ measurements }) => measurements) };
+    return {
+      commit: runs[0]?.commit,
+      measurements: runs.flatMap(({ measurements }) => measurements),
+      ...endingOf(runs),
+    };
   };
   const [base, head] = [sideOf("base"), sideOf("head")];
   return base.measurements.length > 0 ? { base, head } : undefined;

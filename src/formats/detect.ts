@@ -5,6 +5,7 @@ import { decodeText } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
+import { crashIn, errorIn } from "./endings.js";
 import type { Format, Reading } from "./format.js";
 import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
 import { countLines, withoutPrefixes } from "./input/lines.js";
@@ -26,8 +27,11 @@ const OTHER_FILES: [RegExp, string][] = [
   [/^\s*<(!doctype html|html)/i, "a web page. If it was downloaded, check the address and the token."],
 ];
 
-/** How Python, Rust and the shell report a program that died. */
-const CRASH = /\b\w{1,60}Error: \S.*|\bpanicked at .*|Segmentation fault.*/g;
+/** What a program leaves if it dies before its first result. */
+const EMPTY_JSON = /^\s*(\{\s*\}|\[\s*\]|null)\s*$/;
+export const IS_EMPTY = "is empty";
+/** A stack trace may follow the error that ended a log. An error further up is one that the run survived. */
+const CRASH_LINES = 20;
 
 /** A line at which a JSON document may start, among other output. */
 const JSON_LINE = /^(\{ *("|$)|\[ *(\{|$))/m;
@@ -37,15 +41,19 @@ interface Detection {
   source: Source;
   formats: Format[];
   newResults: () => Results;
+  /** What a JSON document in no known format reports as having gone wrong. */
+  error?: string;
 }
 
-function readDocuments(documents: JsonDocument[], { formats, newResults }: Detection): Reading[] {
+function readDocuments(documents: JsonDocument[], detection: Detection): Reading[] {
+  const { formats, newResults } = detection;
   const readings = new Map<Format, Reading>();
   const unknown: number[] = [];
   for (const { value, line } of documents) {
     const format = formats.find(({ json }) => json?.recognises(value));
     if (!format) {
       unknown.push(line);
+      detection.error ??= errorIn(value);
       continue;
     }
     const reading = readings.get(format) ?? { format, results: newResults() };
@@ -112,19 +120,19 @@ async function readJson(detection: Detection): Promise<Reading[]> {
   return readings.length > 0 ? readings : readLog(source, formats, newResults);
 }
 
-function unknownFile(head: string, { source, formats }: Detection): NoResults {
+function unknownFile(head: string, { source, formats, error }: Detection, sign?: string): NoResults {
   const place = { file: source.name };
   const other = OTHER_FILES.find(([signature]) => signature.test(head));
   if (other) return new NoResults(`this is ${other[1]}`, place);
   const start = quoted(withoutSecrets(head.trimStart().slice(0, 400).replace(/\s+/g, " ")));
-  const crash = [...head.matchAll(CRASH)].at(-1)?.[0];
+  const crash = error ?? crashIn(source.tail()) ?? crashIn(head);
   if (crash) {
-    const cause = `no benchmark results found, but the error ${quoted(withoutSecrets(crash.trim()), 160)}`;
-    return new NoResults(`${cause}. Mend that, and run the benchmark again.`, place);
+    const cause = `no benchmark results found, but the error ${crash}`;
+    return new NoResults(`${cause}. Mend that, and run the benchmark again.`, place, `holds the error ${crash}`);
   }
   const [only] = formats;
   if (only && formats.length === 1) {
-    return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place);
+    return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place, sign);
   }
   return new NoResults(
     `no benchmark results found. It starts ${start}. Check that the benchmark ran, or choose a way forward: ` +
@@ -132,6 +140,7 @@ function unknownFile(head: string, { source, formats }: Detection): NoResults {
       "read this file with a regular expression, under `extract` in pacegate.yml; " +
       "or write a CSV file with a header such as name,ms.",
     place,
+    sign,
   );
 }
 
@@ -167,18 +176,33 @@ const isEmpty = ({ results: { measurements, golden } }: Reading) =>
 
 /** Detects the formats in one input, and reads it. `label` names the figures that have no name. */
 export async function readSource(source: Source, formats: Format[], overrides: Overrides, label?: string) {
-  const detection = { source, formats, newResults: () => new Results(source.name, overrides, label) };
-  const head = decodeText(await source.head());
+  // A reader that finds no result may still have seen its harness start.
+  const tried: Results[] = [];
+  const newResults = () => {
+    const results = new Results(source.name, overrides, label);
+    tried.push(results);
+    return results;
+  };
+  const detection: Detection = { source, formats, newResults };
+  const [head, place] = [decodeText(await source.head()), { file: source.name }];
   if (head.trim() === "" && head.length < 4096) {
-    throw new NoResults("the file is empty. Check that the benchmark ran to its end.", { file: source.name });
+    throw new NoResults("the file is empty. Check that the benchmark ran to its end.", place, IS_EMPTY);
   }
   await refuseLargeResultFile(head, source);
-  const readings = await readAnyShape(head, detection);
+  const readings = await readAnyShape(head, detection).catch((error) => {
+    // A traceback can look like a table that has no figures.
+    throw error instanceof NoResults && crashIn(head) ? unknownFile(head, detection) : error;
+  });
   const [first] = readings;
-  if (!first) throw unknownFile(head, detection);
+  const sign = tried.find((results) => results.sign)?.sign;
+  if (!first) throw unknownFile(head, detection, EMPTY_JSON.test(head) ? IS_EMPTY : sign);
   if (readings.every(isEmpty)) {
-    const message = `this is ${first.format.name} output with no results in it. Check that the benchmark ran to its end.`;
-    throw new NoResults(message, { file: source.name });
+    const empty = `is ${first.format.name} output with no results in it`;
+    throw new NoResults(`this ${empty}. Check that the benchmark ran to its end.`, place, empty);
   }
+  // A document's own cells may quote an error, so only a log is searched for one.
+  const crash =
+    detection.error ?? (first.format.log && !startsAsJson(head) ? crashIn(source.tail(), CRASH_LINES) : undefined);
+  first.results.sign = sign ?? (crash && `holds the error ${crash}`);
   return readings;
 }

@@ -73,6 +73,7 @@ export async function readLog(source: Source, formats: Format[], newResults: () 
   const backlog: Block[] = [];
   let active: ActiveReader[] = [];
   let firstLine = 1;
+  let endsWhole = true;
 
   for await (const text of blocksOf(source)) {
     const block = { text, firstLine, found: pending.foundIn(text) };
@@ -91,12 +92,14 @@ export async function readLog(source: Source, formats: Format[], newResults: () 
     }
     if (backlog.push(block) > TOP_BLOCKS + LATEST_BLOCKS) backlog.splice(TOP_BLOCKS, 1);
     firstLine += countLines(text);
+    endsWhole = text.slice(text.lastIndexOf("\n") + 1).trim() === "";
   }
 
   const found = (fallback: boolean) =>
     active.filter(({ format, reader, results }) => {
       if (isFallback(format) !== fallback) return false;
       reader.end?.();
+      results.closed = endsWhole && results.closed !== false;
       return results.measurements.length > 0;
     });
   const readings = found(false);

@@ -3,18 +3,19 @@ import { decodeText } from "../model/encoding.js";
 import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { InputOptions, ReadOptions, ReadResult, SourceSummary } from "../model/reading.js";
-import type { Measurement, Run } from "../model/run.js";
+import { endingOf, type Measurement, type Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
-import { readSource } from "./detect.js";
+import { IS_EMPTY, readSource } from "./detect.js";
+import { mayBeShard } from "./endings.js";
 import type { Format, Reading } from "./format.js";
 import { findFiles, type InputFile } from "./input/files.js";
-import { withSource } from "./input/source.js";
+import { type Source, withSource } from "./input/source.js";
 import { Hash, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
 import { formatsFor } from "./registry.js";
-import { foldRepeats, mergeShards } from "./repeats.js";
+import { foldRepeats, mergeFiles } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
 
 interface Shards {
@@ -90,43 +91,65 @@ function sizeCheck(name: string): (measurements: Measurement[]) => void {
   };
 }
 
+/** "2.csv is empty". A single file goes unnamed, so that a sign reads the same on both sides of a comparison. */
+const signIn = (label: string | undefined, sign: string) => `${label ?? "the log"} ${sign}`;
+
+/** The shards of one run tend to differ only in a number. */
+const unnumbered = (label = "") => label.replace(/\d+/g, "0");
+
+/** The signs of lost results among the files that were passed over. */
+function signsOfSkipped(files: InputFile[], skipped: Map<InputFile, NoResults>): string[] {
+  const shardNames = new Set(files.filter((file) => !skipped.has(file)).map(({ label }) => unnumbered(label)));
+  return [...skipped].flatMap(([{ path, label }, { sign }]) => {
+    if (shardNames.has(unnumbered(label))) return signIn(label, sign ?? "holds no results");
+    return sign && mayBeShard(path, sign === IS_EMPTY) ? signIn(label, sign) : [];
+  });
+}
+
 /** Reads files, folders and globs, and keeps each file's results apart. */
 export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
   const formats = formatsFor(options);
   const overrides = new Overrides(options);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
-  const skipped: NoResults[] = [];
+  const skipped = new Map<InputFile, NoResults>();
   const checkSize = sizeCheck(listed(paths));
 
-  const keep = ({ format, results }: Reading) => {
+  const keep = ({ format, results }: Reading, label?: string, origin?: Run["origin"]) => {
     const { measurements, warnings } = results.finish();
     checkSize(measurements);
     const { file, columns, commit, date, machine, golden, shard, suite } = results;
     const environment = { ...results.environment, ...given };
+    const ending = endingOf([results, { incomplete: results.sign ? [signIn(label, results.sign)] : [] }]);
     if (measurements.length > 0 || golden)
-      read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite });
+      read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite, origin, ...ending });
     const summary = { file, format: format.name, measurements: measurements.length, columns };
     read.sources.push({ ...summary, golden: results.goldenAsResults || undefined });
     read.warnings.push(...warnings);
   };
 
   const { readings, left } = await readClaimed(await findFiles(paths, options), formats, overrides);
-  readings.forEach(keep);
-  for (const { path, label } of left) {
+  for (const reading of readings) keep(reading);
+  for (const file of left) {
+    const readFile = async (source: Source) => {
+      const origin = { file: source.name, written: source.written };
+      for (const found of await readSource(source, formats, overrides, file.label)) keep(found, file.label, origin);
+    };
     try {
-      const found = await withSource(path, (source) => readSource(source, formats, overrides, label), options);
-      found.forEach(keep);
+      await withSource(file.path, readFile, options);
     } catch (error) {
       if (!(error instanceof NoResults)) throw error;
-      skipped.push(error);
+      skipped.set(file, error);
     }
   }
 
-  if (read.shards.length === 0) throw noResultsIn(paths, skipped);
-  if (skipped.length > 0) {
-    const files = skipped.map(({ file }) => file ?? "");
-    read.warnings.push(`passed over ${plural(skipped.length, "file")} with no results: ${listed(files, 20)}.`);
+  if (read.shards.length === 0) throw noResultsIn(paths, [...skipped.values()]);
+  if (skipped.size > 0) {
+    const files = [...skipped.values()].map(({ file }) => file ?? "");
+    read.warnings.push(`passed over ${plural(skipped.size, "file")} with no results: ${listed(files, 20)}.`);
+    // It is not known which suite or commit such a file was for, so every shard is told of it.
+    const incomplete = signsOfSkipped(left, skipped);
+    for (const shard of read.shards) Object.assign(shard, endingOf([shard, { incomplete }]));
   }
   read.warnings.push(...overrides.warnings());
   return read;
@@ -146,7 +169,7 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
       `${listed(paths)}: ${describeShards(missing)} did not report. Check that job, or pass --partial.`,
     );
   }
-  const runs = mergeShards(shards);
+  const runs = mergeFiles(shards);
   if ((runs[0]?.measurements.length ?? 0) > MAX_MEASUREMENTS) throw tooManyMeasurements(listed(paths));
   const repeated = runs[1]?.measurements ?? [];
   if (repeated[0]) {

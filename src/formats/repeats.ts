@@ -1,6 +1,11 @@
 import { IdentityMap } from "../model/names.js";
-import { type Measurement, type Run, steadySamples } from "../model/run.js";
+import { endingOf, type FileValue, isMeasured, type Measurement, type Run, steadySamples } from "../model/run.js";
 import { median } from "../stats/quantiles.js";
+
+/** Repeats of one run are written closer together than this, in milliseconds. */
+const OLD_FILE = 30 * 60_000;
+/** Files that agree this well could not hide a slowdown from each other, and their values are not kept. */
+const AGREEMENT = 1.02;
 
 /** If shards ran on different machines, every distinct value is listed, sorted so that their order is irrelevant. */
 function sharedEnvironment(runs: Run[]): Record<string, string> | undefined {
@@ -22,7 +27,7 @@ function runOf(measurements: Measurement[], parts: Run[]): Run {
     shard: parts.length === 1 ? first("shard") : undefined,
     environment: sharedEnvironment(parts),
   };
-  return { measurements, ...Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact)) };
+  return { measurements, ...Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact)), ...endingOf(parts) };
 }
 
 /** Merges shards into one run. The second occurrence of each benchmark goes into a second run, and so on. */
@@ -41,6 +46,31 @@ export function mergeShards(shards: Run[]): Run[] {
     }
   }
   return layers.map(({ measurements, parts }) => runOf(measurements, [...parts]));
+}
+
+/** Merges files that were given together. A figure on which they disagree keeps what each of them says. */
+export function mergeFiles(shards: Run[]): Run[] {
+  const runs = mergeShards(shards);
+  if (!runs[1]) return runs;
+  const found = new IdentityMap<(NonNullable<Run["origin"]> & { value: number; unit: string })[]>();
+  for (const measurement of runs[1].measurements) found.set(measurement, []);
+  for (const { origin, measurements } of shards) {
+    for (const one of measurements)
+      if (origin && isMeasured(one)) found.get(one)?.push({ ...origin, value: one.value ?? 0, unit: one.unit });
+  }
+  const noted = new IdentityMap<FileValue[]>();
+  for (const measurement of runs[1].measurements) {
+    const all = found.get(measurement)?.filter(({ unit }) => unit === measurement.unit) ?? [];
+    const values = all.map(({ value }) => value);
+    if (all.length < 2 || Math.max(...values) <= AGREEMENT * Math.min(...values)) continue;
+    const newest = Math.max(...all.map(({ written }) => written));
+    noted.set(
+      measurement,
+      all.map(({ file, value, written }) => ({ file, value, ...(newest - written > OLD_FILE && { old: true }) })),
+    );
+  }
+  const withFiles = (one: Measurement) => (noted.get(one) ? { ...one, files: noted.get(one) } : one);
+  return runs.map((run) => ({ ...run, measurements: run.measurements.map(withFiles) }));
 }
 
 function fold(repeats: [Measurement, ...Measurement[]]): Measurement {

@@ -1,5 +1,5 @@
 import type { EnvironmentKey } from "../model/environment.js";
-import { located, PacegateError } from "../model/error.js";
+import { located, PacegateError, type Place } from "../model/error.js";
 import type { Golden } from "../model/golden.js";
 import { LazyIndex } from "../model/names.js";
 import type { ColumnChoice, ReadOptions } from "../model/reading.js";
@@ -17,7 +17,16 @@ import { folded, namesIn, type Overrides } from "./overrides.js";
 const MAX_WARNINGS = 20;
 
 /** A file that holds no results. If it is one of several, it is skipped with a warning. */
-export class NoResults extends PacegateError {}
+export class NoResults extends PacegateError {
+  constructor(
+    message: string,
+    place: Place,
+    /** What suggests that the file was meant to hold results. It completes "the file …". */
+    readonly sign?: string,
+  ) {
+    super(message, place);
+  }
+}
 
 /** Whether any of its numbers is infinite. An infinite limit, for one, would let every result pass. */
 function overflows({ value, minChange, limit, steps }: Measurement): boolean {
@@ -39,6 +48,11 @@ export class Results {
   /** The file is marked as golden, but was given as the current results. */
   goldenAsResults?: boolean;
   columns?: ColumnChoice[];
+  /** What suggests that results were lost. It completes "the file …". */
+  sign?: string;
+  /** The signs that a saved run brings from the files that it was read from. */
+  incomplete?: string[];
+  closed?: boolean;
   private readonly index = new LazyIndex(this.measurements, (measurement) => measurement);
   private readonly warnings: string[] = [];
   private unshownWarnings = 0;

@@ -266,16 +266,15 @@ export async function fetchedGoldenBaselines(
   return { baselines, changes };
 }
 
-/** One patch that updates every golden file that can be patched. `keepMissing` spares rows that a crash left out. */
-export function patchFor({ policy }: Project, baselines: Baseline[], current: Run[], keepMissing: boolean): Buffer {
+/** One patch that updates every golden file that can be patched. */
+export function patchFor({ policy }: Project, baselines: Baseline[], current: Run[]): Buffer {
   const patches = baselines.flatMap((baseline) => {
     const { golden, only } = baseline;
     if (!golden?.bytes || utf16Of(golden.bytes)) return [];
     const comparison = compareWith(baseline, current, policy);
     if (comparison.noVerdict) return [];
-    const rows = comparison.rows.filter(({ verdict }) => !(keepMissing && verdict === "removed"));
     const results = only ? current.map((run) => resultsOfCase(only, run)) : current;
-    const { before, after } = editGolden(golden, { ...comparison, rows }, results);
+    const { before, after } = editGolden(golden, comparison, results);
     return before.equals(after) ? [] : patchOf(golden.path, before, after);
   });
   return Buffer.concat(patches);

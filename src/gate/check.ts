@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import { readShards, repeatsOf, sameRunWarning } from "../formats/read.js";
-import { mergeShards } from "../formats/repeats.js";
+import { mergeFiles } from "../formats/repeats.js";
 import type { GoldenChange } from "../golden/changes.js";
 import { type Recorded, type RecordOptions, recordResults } from "../history/record.js";
 import { noticesOf } from "../model/comparison.js";
@@ -127,7 +127,7 @@ export async function checkSuite(
 ): Promise<SuiteJudgement> {
   const partial = project.policy.partial || Boolean(lost ?? options.shard);
   const { runs, warnings } = repeatsOf({ shards, sources: [], warnings: [] }, names, { partial });
-  const repeats = runs.length > 0 ? mergeShards(rest.repeats ?? []) : [];
+  const repeats = runs.length > 0 ? mergeFiles(rest.repeats ?? []) : [];
   const evidence: Evidence = {
     ...rest,
     repeats,
@@ -149,7 +149,7 @@ export async function checkSuite(
   if (options.fetchGolden) {
     const { baselines, changes } = await fetchedGoldenBaselines(project, suite, files, options.fetchGolden, reported);
     const judgement = judge(project, baselines, evidence);
-    return { ...judgement, changes, patch: patchFor(project, baselines, judgement.current, lost !== undefined) };
+    return { ...judgement, changes, patch: patchFor(project, baselines, judgement.current) };
   }
   const baselines: Baseline[] = [];
   for (const file of files) baselines.push(await goldenBaseline(project, suite, file, reported));

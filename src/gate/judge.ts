@@ -6,12 +6,13 @@ import type { GoldenFile } from "../golden/file.js";
 import { excludeBaseSlowdown } from "../judge/attribution.js";
 import { compare } from "../judge/compare.js";
 import { mergeComparisons, replaceRows } from "../judge/merge.js";
+import { lostRow } from "../judge/missing.js";
 import { outcomeOf } from "../judge/outcome.js";
 import type { Base } from "../model/comparison.js";
-import { type Comparison, isSlow, type Notice, type Row, withNotices } from "../model/comparison.js";
+import { type Comparison, isSlow, type Notice, withNotices } from "../model/comparison.js";
 import { located } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
-import type { Pairs, Run } from "../model/run.js";
+import { endingOf, type Pairs, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
 import type { Project } from "./project.js";
@@ -135,35 +136,27 @@ function judgeCases(baselines: Baseline[], current: Run[], policy: Policy, subse
     if (!baseline.only || (absent && (subset || policy.partial))) return [];
     const comparison = underSuiteNames(baseline.only, compareWith(baseline, current, policy));
     if (!absent) return comparison;
-    // Other cases were measured, so there is a verdict, in which this one's rows are removed.
-    const outcome = outcomeOf(new Set(["removed"]), comparison.failOn);
+    // Other cases were measured, so there is a verdict, in which this one's rows are removed or failed.
+    const outcome = outcomeOf(
+      new Set(["removed", ...comparison.rows.map(({ verdict }) => verdict)]),
+      comparison.failOn,
+    );
     return { ...comparison, outcome, noVerdict: undefined, noVerdictCause: undefined };
   });
 }
 
-/** Rows that a crashed job left unmeasured have failed. If no row shows the loss, one for the whole suite is added. */
-function failMissingRows(comparison: Comparison, suite: string, cause: string, certain: boolean): Comparison {
-  const failed = { verdict: "failed", reason: `not measured: ${cause}` } as const;
-  const rows = comparison.rows.map((row): Row => (row.verdict === "removed" ? { ...row, ...failed } : row));
-  if (!rows.some(({ verdict }) => verdict === "failed")) {
-    if (!certain) return comparison;
-    const blank = {
-      unit: "",
-      better: "unknown",
-      baseline: null,
-      current: null,
-      change: null,
-      method: "fixed",
-    } as const;
-    rows.push({ benchmark: suite, metric: "run", ...blank, ...failed });
-  }
+/** Where results are certain to be lost and no row shows it, one for the whole suite is added. */
+function withLostRow(comparison: Comparison, suite: string, cause: string): Comparison {
+  const shown = comparison.rows.some(({ verdict }) => verdict === "failed") && comparison.outcome === "fail";
+  const rows = shown ? comparison.rows : [...comparison.rows, lostRow(suite, cause)];
   const outcome = outcomeOf(new Set(rows.map(({ verdict }) => verdict)), comparison.failOn);
   return { ...comparison, noVerdict: undefined, noVerdictCause: undefined, rerun: false, outcome, rows };
 }
 
 export function judge(project: Project, baselines: Baseline[], evidence: Evidence): Judgement {
   const { suite, runs, repeats = [], earlier = [], base = [], pairs, subset, lost } = evidence;
-  const current = [...runs, ...repeats, ...earlier];
+  const withLoss = (run: Run) => (lost ? { ...run, ...endingOf([run, { incomplete: [lost.cause] }]) } : run);
+  const current = [...runs.map(withLoss), ...repeats, ...earlier];
   const policy = { ...project.policy, partial: project.policy.partial || subset };
   const parts = baselines[0]?.only
     ? judgeCases(baselines, current, project.policy, subset)
@@ -177,7 +170,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   let comparison = mergeComparisons(parts.map((part) => ({ suite: suite ?? "", comparison: part })));
   if (pairs && baselines[0]?.history) comparison = withRace(project, comparison, pairs, policy, suite);
   const labels = comparison.race?.commit ? [racedLabel(comparison.race.commit)] : baselines.map(({ label }) => label);
-  if (lost) comparison = failMissingRows(comparison, suite ?? "", lost.cause, lost.certain || used.length === 0);
+  if (lost && (lost.certain || used.length === 0)) comparison = withLostRow(comparison, suite ?? "", lost.cause);
 
   const notices = [
     ...(evidence.notices ?? []),

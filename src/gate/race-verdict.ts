@@ -46,7 +46,7 @@ export function withRace(
   // The history knows benchmarks by names that hold no secrets.
   const pairs = {
     base: { ...base, measurements: scrubbed(base.measurements) },
-    head: { measurements: scrubbed(head.measurements) },
+    head: { ...head, measurements: scrubbed(head.measurements) },
   };
   const race = compareRace(project, pairs, policy, project.suite(suite).definition);
   const commit = base.commit ? shortCommit(base.commit) : "the base";

@@ -7,7 +7,7 @@ import { foldRepeats } from "../formats/repeats.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 import { compareText } from "../model/names.js";
-import { type Measurement, steadySamples } from "../model/run.js";
+import { endingOf, type Measurement, steadySamples } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { MAX_NAME_LENGTH } from "../model/size-limits.js";
 import { ascending, quantile } from "../stats/quantiles.js";
@@ -96,7 +96,7 @@ export function encodeRun(run: StoredRun): { id: string; bytes: Uint8Array } {
     (a, b) => compareText(a.benchmark, b.benchmark) || compareText(a.metric, b.metric),
   );
   const results = { commit, suite, machine, shard, environment, measurements: columnsOf(sorted) };
-  const body = JSON.stringify({ date, ...results });
+  const body = JSON.stringify({ date, ...endingOf([run]), ...results });
   const bytes = gzipSync(`{"version":${VERSION},"sha256":"${sha256(body)}","run":${body}}`);
   return { id: sha256(JSON.stringify(results)).slice(0, 16), bytes };
 }
@@ -188,6 +188,7 @@ function parseWhole(text: string): Stored {
     isObject(run) &&
     [run.commit, run.date, run.suite, run.machine].every(isText) &&
     (run.environment === undefined || isTexts(run.environment)) &&
+    (run.incomplete === undefined || (Array.isArray(run.incomplete) && run.incomplete.every(isText))) &&
     isColumns(run.measurements);
   if (!valid) throw new PacegateError("a field of it is missing, or of the wrong type");
   return run as Stored;

@@ -4,7 +4,7 @@ import type { Git } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { describeSuite, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
-import { flawOf, isMeasured, type Run } from "../model/run.js";
+import { endingOf, flawOf, isMeasured, type Run } from "../model/run.js";
 import { describeShards, type Shard } from "../model/shard.js";
 import { plural } from "../model/words.js";
 import type { Objects, Store } from "../stores/store.js";
@@ -105,9 +105,17 @@ export async function recordResults(
     throw new PacegateError(`"${options.date}" is not a date. Write one such as 2026-03-01T12:00:00Z.`);
   }
   const commit = await commitOf(git, options.commit);
-  const runs = results.map(({ measurements, environment, date, shard }): StoredRun => {
+  const runs = results.map(({ measurements, environment, date, shard, ...rest }): StoredRun => {
     const when = dateOf(options.date) ?? dateOf(date) ?? new Date().toISOString();
-    return { ...suite, commit, date: when, shard: options.shard ?? shard, environment, measurements };
+    return {
+      ...suite,
+      commit,
+      date: when,
+      shard: options.shard ?? shard,
+      environment,
+      measurements,
+      ...endingOf([rest]),
+    };
   });
   const recorded = await recordRuns(store, runs);
   const flaw = flawOf(results);

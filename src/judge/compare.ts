@@ -6,9 +6,11 @@ import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
 import { explainUnmatched } from "./matching/unmatched.js";
 import { checkPaired } from "./methods/paired.js";
+import { failMissingRows } from "./missing.js";
 import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
+import { whyFilesDisagree } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
 
 function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
@@ -37,7 +39,10 @@ export function compare(input: CompareInput): Comparison {
   // Paired baseline runs are all of one commit, so a missing benchmark is removed if any of them holds it.
   const series = matchSeries(baseline, current, rules, unmatched, { keepRetired: paired });
   const { tally, unlike, suite, race } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
-  const { rows, gated, verdicts, undirected, doubtful, stillLearning } = tally;
+  const { gated, verdicts, undirected, doubtful, stillLearning } = tally;
+  const rows = failMissingRows(tally.rows, series, input, rules);
+  if (rows.some((row, at) => row !== tally.rows[at])) verdicts.add("failed");
+  if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
   const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
@@ -66,9 +71,11 @@ export function compare(input: CompareInput): Comparison {
     directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
   // Against a golden file, added and removed rows are results too, so they count towards having a verdict.
   const oneSided = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
+  const mayStillFail = !paired && failOn.includes("regressed") && outcomeOf(verdicts, failOn) !== "fail";
   const noVerdict =
     whyNoVerdict({ baseline, series, gated: gated.length + oneSided, failedForCause, advice }) ??
-    whyUndecided(tally.undecided, verdicts, failOn);
+    whyUndecided(tally.undecided, verdicts, failOn) ??
+    (mayStillFail ? whyFilesDisagree(gated, series, input, rules) : undefined);
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);
   const environment = differences(baseline.at(-1)?.environment, current[0]?.environment);

@@ -3,7 +3,7 @@
 
 import type { Comparison, Row } from "../model/comparison.js";
 import type { Policy } from "../model/policy.js";
-import type { Pairs, Run } from "../model/run.js";
+import { endingOf, type Pairs, type Run } from "../model/run.js";
 import { MIN_FOR_SPREAD } from "../stats/odds.js";
 import { compare } from "./compare.js";
 
@@ -17,9 +17,10 @@ const CLEAR_SUSPECT = 0.05;
 const CLEAR_GAIN = 20;
 
 /** One run for each pair. A series that has no samples, such as one that failed, is in the first. */
-function runsOf({ measurements }: Run, count: number): Run[] {
+function runsOf(side: Run, count: number): Run[] {
   return Array.from({ length: count }, (_, at) => ({
-    measurements: measurements.flatMap(({ samples, ...rest }) => {
+    ...endingOf([side]),
+    measurements: side.measurements.flatMap(({ samples, ...rest }) => {
       const value = samples?.length ? samples[at] : at === 0 ? rest.value : undefined;
       return value === undefined ? [] : { ...rest, value };
     }),
@@ -29,7 +30,7 @@ function runsOf({ measurements }: Run, count: number): Run[] {
 export function judgeRace({ base, head }: Pairs, policy: Policy): Comparison {
   const count = head.measurements.reduce((most, { samples }) => Math.max(most, samples?.length ?? 0), 1);
   // What failed on the base has nothing to be compared with.
-  const baseline = runsOf({ measurements: base.measurements.filter(({ failure }) => !failure) }, count);
+  const baseline = runsOf({ ...base, measurements: base.measurements.filter(({ failure }) => !failure) }, count);
   const comparison = compare({
     baseline,
     current: runsOf(head, count),

@@ -6,7 +6,7 @@ import type { Row } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
 import { IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
-import { failureOf, type Measurement, type Pairs, type Run } from "../model/run.js";
+import { type Ending, endingOf, failureOf, type Measurement, type Pairs, type Run } from "../model/run.js";
 import { type Budget, type Case, withCaseParams } from "../model/suite.js";
 import { median } from "../stats/quantiles.js";
 import { type Catalog, filteredCase } from "./filter.js";
@@ -35,7 +35,10 @@ class Samples {
   readonly measurements: Measurement[] = [];
   private readonly index = new IdentityMap<Measurement>();
 
-  add({ measurements }: Run): void {
+  ending: Ending = {};
+
+  add({ measurements, ...rest }: Run): void {
+    this.ending = endingOf([this.ending, rest]);
     for (const { samples: _, steps: _steps, warmup: _warmup, ...measurement } of measurements) {
       const known = this.index.get(measurement);
       const entry: Measurement = known ?? { ...measurement, samples: [] };
@@ -77,8 +80,8 @@ export class Race {
 
   get pairs(): Pairs {
     return {
-      base: { measurements: this.samples.base.measurements },
-      head: { measurements: this.samples.head.measurements },
+      base: { measurements: this.samples.base.measurements, ...this.samples.base.ending },
+      head: { measurements: this.samples.head.measurements, ...this.samples.head.ending },
     };
   }
 

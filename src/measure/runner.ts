@@ -9,7 +9,7 @@ import { read } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
-import { FAILED_METRIC, type Measurement, type Run } from "../model/run.js";
+import { endingOf, FAILED_METRIC, type Measurement, type Run } from "../model/run.js";
 import { type Case, fill, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
@@ -133,10 +133,16 @@ export class CaseRunner {
   }
 
   private async readResults(one: Case, files: string[], whole: boolean): Promise<Run> {
-    const { measurements, environment, warnings, sources } = await read(files, { ...one.suite.read, side: "current" });
+    const found = await read(files, { ...one.suite.read, side: "current" });
+    const { measurements, environment, warnings, sources, closed } = found;
+    const ending = endingOf([{ closed, incomplete: found.incomplete?.map((sign) => `in ${one.name}, ${sign}`) }]);
     for (const warning of whole ? warnings : []) this.warnings.add(warning);
     if (whole) this.catalogs.set(one.name, { format: sources[0]?.format ?? "", measurements });
-    return { measurements: measurements.map((measurement) => withCaseParams(one, measurement)), environment };
+    return {
+      measurements: measurements.map((measurement) => withCaseParams(one, measurement)),
+      environment,
+      ...ending,
+    };
   }
 
   private async runOnce(one: Case, keep: boolean, { filtered, hangsAfter }: MeasureOptions): Promise<Run> {

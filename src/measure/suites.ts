@@ -1,6 +1,6 @@
 // Runs cases one after another, and gathers each suite's results.
 
-import { failureOf, type Run } from "../model/run.js";
+import { endingOf, failureOf, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { describeMachine, findGpus } from "./machine.js";
 import { type CaseRunner, failedRun, variablesOf } from "./runner.js";
@@ -37,12 +37,13 @@ export async function runCases(
   for (const [at, one] of cases.entries()) {
     onStart?.(one, at, at > 0 ? cases.slice(at).reduce((sum, next) => sum + expected(next), 0) : undefined);
     const start = performance.now();
-    const { measurements, environment } = await (measure?.(one) ?? runner.measure(one));
+    const { measurements, environment, ...ending } = await (measure?.(one) ?? runner.measure(one));
     if (context.signal?.aborted) break;
     // Our description of the hardware wins: a harness may spell it differently, and a failed case reports none.
     const machine = describeMachine(gpus, { ...context.env, ...variablesOf(one) });
     const run = {
       measurements,
+      ...endingOf([ending]),
       environment: { ...environment, ...machine, ...one.suite.read?.env },
     };
     const result = { one, run, seconds: (performance.now() - start) / 1000, log: runner.logOf(one) };

@@ -39,9 +39,36 @@ export interface Measurement {
   minChange?: number;
   /** The limit that a golden file sets. It is read only from the baseline. */
   limit?: Limit;
+  /** What each file says, where several that were given together disagree on this figure. */
+  files?: FileValue[];
 }
 
-export interface Run {
+export interface FileValue {
+  file: string;
+  value: number;
+  /** It was written long before the newest of the files. */
+  old?: true;
+}
+
+/** How a run's files ended, which tells whether a missing benchmark crashed or was deleted. */
+export interface Ending {
+  /** The signs that results were lost, such as an empty shard or a log without its harness's last line. */
+  incomplete?: string[];
+  /** Whether its logs end with a whole line, and with the summary of a harness that does not always print one. */
+  closed?: boolean;
+}
+
+/** The ending of a run that is made of these parts. */
+export function endingOf(parts: Ending[]): Ending {
+  const incomplete = [...new Set(parts.flatMap((part) => part.incomplete ?? []))];
+  const closings = parts.flatMap((part) => part.closed ?? []);
+  return {
+    ...(incomplete.length > 0 && { incomplete }),
+    ...(closings.length > 0 && { closed: closings.every(Boolean) }),
+  };
+}
+
+export interface Run extends Ending {
   measurements: Measurement[];
   commit?: string;
   date?: string;
@@ -54,6 +81,8 @@ export interface Run {
   /** The run is one part of several. */
   shard?: Shard;
   golden?: Golden;
+  /** The file, and when it was written in milliseconds, while the run is one file's. */
+  origin?: { file: string; written: number };
 }
 
 /** Two commits that were measured in turn. A series' nth sample on one side and its nth on the other are one pair. */

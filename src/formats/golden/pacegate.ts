@@ -5,7 +5,7 @@ import { environmentKey } from "../../model/environment.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import { type Golden, LISTINGS, type Limit, SCALES, STATISTICS } from "../../model/golden.js";
 import { parseLimit } from "../../model/policy.js";
-import type { Direction, Measurement } from "../../model/run.js";
+import type { Direction, FileValue, Measurement } from "../../model/run.js";
 import { parseShard } from "../../model/shard.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
@@ -69,6 +69,13 @@ function textRecord(value: unknown): Record<string, string> | undefined {
   return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
 }
 
+function fileValuesIn(written: unknown): FileValue[] {
+  return asObjects(written).flatMap((entry) => {
+    const [file, value] = [asText(entry.file), asNumber(entry.value)];
+    return file && value !== null ? { file, value, ...(entry.old === true && { old: true }) } : [];
+  });
+}
+
 function measurementOf(fields: JsonObject, index: number, results: Results): Measurement {
   const benchmark = asText(fields.benchmark)?.trim().normalize();
   const mistake = (cause: string) => results.error(`measurement ${index + 1} ${cause}`);
@@ -97,6 +104,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
   const minChange = asNumber(fields.minChange);
   const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
   const [unfinished, doubt] = [asText(fields.unfinished), asText(fields.doubt)];
+  const files = fields.files ? fileValuesIn(fields.files) : undefined;
   return {
     benchmark,
     metric: asText(fields.metric)?.trim() ?? metricFor(unit),
@@ -111,6 +119,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(failure && failure !== "false" && { failure }),
     ...(unfinished && unfinished !== "false" && { unfinished }),
     ...(doubt && doubt !== "false" && { doubt }),
+    ...(files && { files }),
     ...(fields.side === true && { side: true }),
     ...(limit && { limit: { ...limit, ...(limit.absolute && { absolute: toBase(limit.absolute, unit) }) } }),
     ...(minChange !== null && { minChange: toBase(minChange, unit) }),
@@ -122,6 +131,9 @@ function read(document: unknown, results: Results): void {
   if (version !== undefined && asNumber(version) !== VERSION) {
     throw results.error(`this is version ${asText(version)} of the format, not ${VERSION}. Upgrade pacegate.`);
   }
+  const { incomplete, closed } = asObject(document);
+  results.incomplete = [results.incomplete ?? [], asArray(incomplete).flatMap((sign) => asText(sign) ?? [])].flat();
+  if (typeof closed === "boolean") results.closed = closed;
   results.commit = asText(commit);
   results.date = asText(date);
   results.machine = asText(machine);

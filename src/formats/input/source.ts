@@ -7,6 +7,7 @@ import { MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_LOG_BYTES } from "../../model/size-
 import { onDisk } from "./files.js";
 
 const CHUNK_BYTES = 64 * 1024;
+const TAIL_BYTES = 8 * 1024;
 const PAUSE_BYTES = 256 * CHUNK_BYTES;
 /** The highest compression ratio that deflate can reach. */
 const DEFLATE_RATIO = 1032;
@@ -59,6 +60,10 @@ export class Source {
   private readonly size: number;
   private readonly gzipped: boolean;
   private large?: Promise<boolean>;
+  /** The last two chunks, once they have been reached. */
+  private last?: Buffer[];
+  /** When the file was last written, in milliseconds. */
+  readonly written: number;
 
   constructor(
     /** The name to use in messages. */
@@ -68,7 +73,7 @@ export class Source {
     try {
       const [first] = plainChunks(path);
       this.gzipped = first?.[0] === 0x1f && first[1] === 0x8b;
-      this.size = statSync(path).size;
+      ({ size: this.size, mtimeMs: this.written } = statSync(path));
     } catch (error) {
       throw unreadable(error, name, path);
     }
@@ -77,14 +82,17 @@ export class Source {
   async *chunks(): AsyncGenerator<Buffer> {
     if (this.size > MAX_LOG_BYTES) throw tooLarge(this.name, MAX_LOG_BYTES);
     let total = 0;
+    let last: Buffer[] = [];
     try {
       for await (const chunk of this.gzipped ? unpackedChunks(this.path, this.name) : plainChunks(this.path)) {
         total += chunk.length;
         if (total > MAX_LOG_BYTES) throw tooLarge(this.name, MAX_LOG_BYTES);
         // Plain files are read synchronously, so yield to the event loop now and then to let signal handlers run.
         if (total % PAUSE_BYTES === 0) await new Promise((resolve) => setImmediate(resolve));
+        last = [...last.slice(-1), chunk];
         yield chunk;
       }
+      this.last = last;
     } catch (error) {
       throw unreadable(error, this.name);
     }
@@ -100,6 +108,11 @@ export class Source {
       if (total >= length) break;
     }
     return Buffer.concat(chunks);
+  }
+
+  /** The last few thousand bytes as text, if the input has been streamed to its end, as every log is. */
+  tail(): string {
+    return decodeText(Buffer.concat(this.last ?? []).subarray(-TAIL_BYTES));
   }
 
   /** Whether it exceeds the limit for a result file, and so can only be streamed. The check holds nothing in memory. */

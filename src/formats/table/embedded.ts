@@ -62,8 +62,9 @@ export class EmbeddedTables<Kept extends Table> {
         else if (firstTableOf.get(earlier) !== table) repeated ??= earlier.benchmark;
       });
     } catch (error) {
-      if (error instanceof NoResults) return false;
-      throw error;
+      if (!(error instanceof NoResults)) throw error;
+      results.sign ??= error.sign;
+      return false;
     }
     if (repeated !== undefined) {
       const advice = "The figures count as samples; if the benchmarks differ, give each table a name of its own.";

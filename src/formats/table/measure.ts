@@ -92,7 +92,8 @@ export function measureTable(written: Table, results: Results, watch?: OnMeasure
   const header = headerWithUnits(table, body);
   const [line, last] = [table.lineOf(-1), body.last()];
   if (last === undefined) {
-    throw new NoResults("a header, and no rows below it. Check that the benchmark ran.", { file: results.file, line });
+    const message = "a header, and no rows below it. Check that the benchmark ran.";
+    throw new NoResults(message, { file: results.file, line }, "is a header without rows");
   }
   const sample = body.sample(SAMPLE_ROWS).map((row) => table.rows.at(row) ?? []);
   const columns = chooseColumns(header, sample, results, line);

@@ -145,6 +145,7 @@ function start(results: Results): LineReader {
   let collective: string | undefined;
   let sweep: Sweep | undefined;
   let nameless = 0;
+  let announced = false;
   /** How many measurements came before this sweep's. */
   let earlier = 0;
 
@@ -156,7 +157,7 @@ function start(results: Results): LineReader {
     }
     earlier = results.measurements.length;
     sweep = new Sweep(collective, results);
-    collective = undefined;
+    [collective, announced] = [undefined, false];
     return sweep;
   }
 
@@ -168,6 +169,7 @@ function start(results: Results): LineReader {
   function abandon(line?: number): void {
     if (!sweep) return;
     results.warn(`${sweep.name ?? "a run"} stops before its footer, so sizes may be missing.`, line);
+    results.sign = "stops before its footer";
     finish();
     const own = results.measurements.slice(earlier);
     if (own.some(({ failure }) => failure)) return;
@@ -176,7 +178,8 @@ function start(results: Results): LineReader {
 
   function readComment(text: string, line: number): void {
     const [, host, gpu] = (text.includes("Rank") && RANK.exec(text)) || [];
-    if (text.includes("# nThread ")) begin(line);
+    if (text.includes("# Collective test starting")) announced = true;
+    else if (text.includes("# nThread ")) begin(line);
     else if (host && gpu && sweep) {
       sweep.ranks++;
       sweep.hosts.add(host);
@@ -201,7 +204,10 @@ function start(results: Results): LineReader {
       sweep?.crash(`it stopped with ${quoted(text.slice(crashAt))}`);
       finish();
     },
-    end: abandon,
+    end() {
+      abandon();
+      if (announced) results.sign = "stops as a collective starts";
+    },
   };
 }
 

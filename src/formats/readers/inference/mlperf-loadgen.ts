@@ -89,6 +89,7 @@ function start(results: Results): LineReader {
     },
     end() {
       if (held && summary) readRow(summary, held.text, held.line, true);
+      if (summary) results.sign = "stops within its summary";
       finish();
     },
   };

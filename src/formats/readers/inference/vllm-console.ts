@@ -76,6 +76,7 @@ function start(results: Results): LineReader {
     // A table is complete if it has its last row, even without the closing line.
     const whole = closed || run.figures.has("itl.p99");
     const failure = whole ? undefined : inTable ? "its table is cut short" : "it started, and printed no results";
+    if (!whole) results.sign = "stops before the end of its table";
     run.report(results, {
       model: args.model === "None" ? undefined : args.model,
       params: loadOf({ ...args, ...settings }),

@@ -50,6 +50,7 @@ function start(results: Results): LineReader {
       else if (text.startsWith("Fastest is ") && last.afterResult && last.text.endsWith(":")) {
         failures.set(last.text.slice(0, -1).trim(), "it threw an error");
       }
+      if (isResult || text.startsWith("Fastest is ")) results.closed = !isResult;
       if (isResult || afterResult) recordFailures();
       else if (!name && threw.length > 0) threw = [];
       if (text !== "") last = { text: text.trimEnd(), line, afterResult };

@@ -48,12 +48,16 @@ class Catch2Log implements LineReader {
   private awaitsMean = false;
   private mean?: Figure;
   private failureRecorded = false;
+  /** A table has begun, and the totals that end every run have not followed yet. */
+  private open = false;
   private readonly failedCases = new Set<string>();
 
   constructor(private readonly results: Results) {}
 
   line(raw: string, line: number): void {
     const text = raw.slice(0, MAX_COLUMNS);
+    if (text.startsWith("====================")) this.open = false;
+    else if (text.includes(" host application.") || HEADER.test(text)) this.open = true;
     if (text.startsWith("--------------------")) this.readRule();
     else if (text.startsWith("...................."))
       [this.title, this.failureRecorded] = [titleOf(this.ruledOff), false];
@@ -183,6 +187,7 @@ class Catch2Log implements LineReader {
 
   end(): void {
     this.closeTable();
+    if (this.open) this.results.sign = "stops before Catch2's totals";
     if (this.results.measurements.length === 0) return;
     for (const title of this.failedCases) {
       this.results.add({ name: title || "test case", unit: "ns", failure: "an assertion of this test case failed" });
@@ -195,5 +200,5 @@ export const catch2: Format = {
   aliases: ["catch"],
   title: "Catch2 v2 and v3: the console reporter",
   gated: "time",
-  log: { markers: ["benchmark name  "], start: (results) => new Catch2Log(results) },
+  log: { markers: ["benchmark name  ", " host application."], start: (results) => new Catch2Log(results) },
 };

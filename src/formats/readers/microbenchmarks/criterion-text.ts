@@ -45,6 +45,7 @@ function start(results: Results): LineReader {
   let crash: string | undefined;
   let cargoFailed = false;
   let libtestFailed = false;
+  let announced: string | undefined;
 
   function readTime(text: string, at: number, line: number): void {
     const name = text.slice(0, at).trim() || above;
@@ -78,6 +79,7 @@ function start(results: Results): LineReader {
       } else if (text.startsWith("Benchmarking ")) {
         const name = PROGRESS.exec(text)?.[1];
         if (name) started.add(name.trim());
+        announced = (name ?? text.slice("Benchmarking ".length)).trim();
       } else if (text.startsWith(THROUGHPUT)) {
         if (latest !== undefined) readThroughput(text, line);
       } else if (text !== "" && !text.startsWith("Warning: Unable to complete ")) {
@@ -89,6 +91,7 @@ function start(results: Results): LineReader {
     },
     end() {
       if (cargoFailed && !libtestFailed) crash ??= "it exited with an error";
+      if (measured.size > 0 && announced && !measured.has(announced)) results.sign = "stops as a benchmark starts";
       // A file with only standard error has progress lines and no figures, which is not a failure.
       if (measured.size === 0 && !(crash && started.size > 0)) return;
       const unfinished = [...started].filter((name) => !measured.has(name));

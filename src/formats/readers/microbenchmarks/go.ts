@@ -141,7 +141,7 @@ class GoLog implements LineReader {
   /** The benchmark that has been named but has no figures yet. `-v` prints a bare name first, for parents too. */
   private running?: BenchmarkName & { skipped?: true };
   private isGo = false;
-  /** A result has been read, and no PASS or FAIL has followed it yet. */
+  /** A package has begun or a result has been read, and no PASS or FAIL has followed it yet. */
   private open = false;
 
   constructor(private readonly results: Results) {}
@@ -161,6 +161,7 @@ class GoLog implements LineReader {
     if (unit) this.directions.set(metricOf(unit), better === "higher" ? "higher" : "lower");
     const [, key, value = ""] = SETTING.exec(text) ?? [];
     this.isGo ||= key === "goos";
+    this.open ||= key === "goos";
     if (key === "goos") this.results.describe({ os: value });
     else if (key === "goarch") this.results.describe({ arch: value });
     else if (key === "cpu" && this.isGo && !this.running) this.results.describe({ cpu: value });
@@ -171,6 +172,7 @@ class GoLog implements LineReader {
   private startPackage(pkg: string): void {
     // Test binaries that are run without `go test` print no line to end a package.
     if (this.pkg !== undefined && this.pkg !== pkg) this.failures.close(this.pkg);
+    this.open = true;
     this.pkg = pkg;
   }
 
@@ -257,6 +259,7 @@ class GoLog implements LineReader {
     const { measurements } = this.results;
     if (!this.isGo && measurements.length === 0) return;
     if (this.open && !this.running) this.markUnfinished();
+    if (this.open && (this.isGo || this.pkg !== undefined)) this.results.sign = "stops before its package's PASS";
     this.abandon(true);
     this.failures.close(this.pkg);
     const split = procsSplitter(measurements);

@@ -137,6 +137,7 @@ function startConsole(results: Results): LineReader {
       else if (row || looksLikeRow(text, timeEnd)) results.unreadable(text, line);
     },
     end() {
+      if (timeEnd !== undefined && rows.length === 0) results.sign = "is a header without rows";
       // A row in per cent is the coefficient of variation of the rows above it.
       const times = withStatistics(rows).filter((row) => row.unit !== "%" && !isComplexity(row));
       addRows(times, results);

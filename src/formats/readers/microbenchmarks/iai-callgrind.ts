@@ -11,6 +11,7 @@ const ROW = /^[| ] ?([A-Z][^:|]{0,40}): +(\d[\d,.]*)(\|| \(| *$)/;
 const OLD_LABELS = /^(?:Instructions|(?:L1|L1 Data|L2|RAM) (?:Hits|Accesses)|Total read\+write|Estimated Cycles)$/;
 const TOOL = /^[| ] ?={4,} ([A-Z-]+) =/;
 const PART = /^[| ][- ]?(?:## (Total)?|(Comparison with ))/;
+const SUMMARY = /^(?:Gungraun|Iai-Callgrind) result: /;
 const GATED = ["instructions", "total bytes", "at t-gmax bytes"];
 
 function figureOf(label: string, value: number | undefined, tool?: string): Figure {
@@ -70,6 +71,7 @@ function start(results: Results): LineReader {
     if (after?.trim() === "") held = { figure, text: text.trimEnd(), line };
     else results.add(figure);
     benchmark.measured = true;
+    results.closed = false;
   }
 
   function readIndented(benchmark: Benchmark, text: string, line: number): void {
@@ -93,10 +95,13 @@ function start(results: Results): LineReader {
       const text = raw.slice(0, MAX_COLUMNS);
       const error = text.includes("_runner: Error") ? /Error (?:running|launching) '.*/.exec(text)?.[0] : undefined;
       if (error) fail(error);
+      else if (SUMMARY.test(text)) results.closed = true;
       else if (!text.startsWith(" ") && !text.startsWith("|")) readHeading(text, line);
       else if (current) readIndented(current, text, line);
     },
     end() {
+      if (results.measurements.length > 0 && current && current.depth > 1 && !current.measured && !results.closed)
+        results.sign = "stops as a benchmark starts";
       if (!held) return;
       // The numbers are right-aligned, so a complete row is as wide as the one before it.
       if (held.text.length === rowWidth) results.add(held.figure);

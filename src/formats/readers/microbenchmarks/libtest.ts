@@ -5,6 +5,7 @@ import type { Results } from "../../results.js";
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
 const CARGO_FAILED = "error: bench failed";
 const TEST_HINTS = ["test ", "running ", CARGO_FAILED];
+const LAUNCH = /^Running .*\btarget[\\/]/;
 const NO_LINE = /^(?!)/g;
 
 /** Below this time, a step of one nanosecond is more than the smallest change that counts (2%). */
@@ -19,6 +20,9 @@ function start(results: Results): LineReader {
   // The name is printed before the benchmark runs, so its output or its crash may come before the figure.
   let running: string | undefined;
   let announced = false;
+  /** The tests of the binary that is running: how many it announced, and how many have started. */
+  let count: { due: number; started: number } | undefined;
+  let launched = false;
   let cargoFailed = false;
   const failures: { name: string; failure: string }[] = [];
 
@@ -42,14 +46,24 @@ function start(results: Results): LineReader {
     running = undefined;
   }
 
+  function endBinary(closed: boolean): void {
+    if (count && count.started < count.due) results.sign ??= `announces ${count.due} tests, and holds ${count.started}`;
+    else if (count && !closed) results.sign ??= 'stops before "test result:"';
+    count = undefined;
+  }
+
   return {
     line(text, line) {
       let rest = text.trim();
       cargoFailed ||= rest.startsWith(CARGO_FAILED);
-      announced ||= /^running \d+ tests?$/.test(rest);
+      if (rest !== "") launched = LAUNCH.test(rest);
+      const due = /^running (\d+) tests?$/.exec(rest)?.[1];
+      if (due || rest.startsWith("test result: ")) endBinary(!due);
+      if (due) [announced, count] = [true, { due: Number(due), started: 0 }];
       const dots = rest.startsWith("test ") ? rest.lastIndexOf(" ... bench:") + 1 || rest.indexOf(" ...") + 1 : 0;
       if (dots > 0) {
         abandon();
+        if (count) count.started++;
         running = rest.slice("test ".length, dots).trim();
         rest = rest.slice(dots + "...".length).trimStart();
       }
@@ -64,6 +78,8 @@ function start(results: Results): LineReader {
     only: (holds) => (running === undefined && !holds(TEST_HINTS) ? NO_LINE : undefined),
     end() {
       abandon();
+      endBinary(false);
+      if (launched) results.sign ??= "stops as a binary starts";
       // The process died between two benchmarks, so the later ones never ran.
       if (cargoFailed && failures.length === 0 && results.measurements.length > 0)
         failures.push({ name: "cargo bench", failure: "it exited with an error" });
@@ -80,5 +96,5 @@ export const libtest: Format = {
   aliases: ["criterion-bencher", "bencher", "cargo"],
   title: "Rust: `cargo bench`, and criterion with `--output-format bencher`",
   gated: "time",
-  log: { markers: [" ... "], hints: TEST_HINTS, start },
+  log: { markers: [" ... ", " tests\n", "running 1 test\n"], hints: TEST_HINTS, start },
 };

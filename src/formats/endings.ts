@@ -1,0 +1,55 @@
+// Tells a file that a crash left behind from one that never held results.
+
+import { basename } from "node:path";
+import stripAnsi from "strip-ansi";
+import { withoutSecrets } from "../model/secrets.js";
+import { quoted } from "../model/words.js";
+import { asText, isObject } from "./input/json.js";
+import { withoutPrefixes } from "./input/lines.js";
+
+/** How programs, their runtimes and the shell report a death. */
+const CRASHES = [
+  /\b\w{1,60}(?:Error|Exception): \S/,
+  /^(?:[\w.]{1,80}(?:Error|Exception)$|KeyboardInterrupt|Traceback \(most recent|Exception(?::| in thread))/,
+  /^(?:##\[error\]|(?:srun: |slurmstepd: |fatal |\w{1,20} )?error(?:\[\w+\])?: |panic: |fatal: |terminate called)/i,
+  /\bpanicked at |Segmentation fault|\(core dumped\)|: command not found|\bout of memory\b/,
+  /(?:^|\d )(?:Killed|Terminated|Aborted)(?:$|:| {2})/,
+];
+const MAX_COLUMNS = 400;
+
+/** Documents, code and markers, which are no shard's output whatever they hold. */
+const NEVER_RESULTS =
+  /^(?:readme|notes?|licen[cs]e|changelog|todo|_?success|done)(?:\.\w+)?$|\.(?:py|sh|[cm]?[jt]s|rs|go|ya?ml|toml|rst|svg|lock|pid|done|stamp)$/i;
+/** A program that has nothing to complain of leaves these empty. */
+const ERROR_STREAM = /(?:^|[-_.])(?:stderr|err|errors?|warnings?)(?:$|[-_.\d])/i;
+
+const excerpt = (text: string) => quoted(withoutSecrets(text.trim().slice(0, MAX_COLUMNS)), 160);
+
+/** The last line that reports a crash, in quotes. Only the last `within` lines are searched. */
+export function crashIn(text: string, within = Number.POSITIVE_INFINITY): string | undefined {
+  const lines = withoutPrefixes(stripAnsi(text))
+    .split(/[\r\n]+/)
+    .slice(-within);
+  const found = lines.findLast((line) => CRASHES.some((crash) => crash.test(line.slice(0, MAX_COLUMNS).trim())));
+  return found && excerpt(found);
+}
+
+/** What a JSON document reports as having gone wrong, in quotes. */
+export function errorIn(document: unknown): string | undefined {
+  const object: unknown = Array.isArray(document) ? document.at(-1) : document;
+  if (!isObject(object)) return undefined;
+  const reportsError = ([key, value]: [string, unknown]) =>
+    /^(?:(?:err(?:or)?s?|exception)(?:_?(?:message|msg))?|traceback|stack(?:_?trace)?|failure|failed)$/i.test(key)
+      ? !["", "0", "false", "null", "[]", "{}", '""'].includes(JSON.stringify(value) ?? "")
+      : /^(?:status|state|result|type|object|level)$/i.test(key)
+        ? /^(?:error|fail|crash|fatal|abort|time[d_ ]*out)/i.test(asText(value) ?? "")
+        : /^(?:ok|success)$/i.test(key) && value === false;
+  const [key, value] = Object.entries(object).find(reportsError) ?? [];
+  return key && excerpt(typeof value === "string" ? value : `${key}: ${JSON.stringify(value)}`);
+}
+
+/** Whether a file's name leaves it possible that results were meant to go there. */
+export function mayBeShard(path: string, isEmpty: boolean): boolean {
+  const name = basename(path);
+  return !NEVER_RESULTS.test(name) && !(isEmpty && ERROR_STREAM.test(name));
+}

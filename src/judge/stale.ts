@@ -1,0 +1,71 @@
+// Files that hold the same benchmark count as repeats, and so an old file could outvote a slowdown.
+
+import { type Comparison, type Row, worseBy } from "../model/comparison.js";
+import { byIdentity, IdentityMap } from "../model/names.js";
+import type { Direction, FileValue, Measurement } from "../model/run.js";
+import { formatValue, listed, quoted } from "../model/words.js";
+import { exceeds } from "./methods/finding.js";
+import type { Rules } from "./rules.js";
+import type { Series } from "./series.js";
+import { type CompareInput, judgeUnpaired } from "./suite.js";
+
+/**
+ * How much worse than another a file may be through noise alone. A bad moment on a shared runner can double a time, but
+ * between an old file and a new one a change of the code is as likely as noise.
+ */
+const NOISE = { repeat: 1.5, old: 0.1 };
+
+/** The slowest file that is worse than others by more than noise, followed by those others. */
+function disagreement(files: FileValue[], better: Direction): FileValue[] {
+  for (const slow of files.toSorted((a, b) => (better === "higher" ? a.value - b.value : b.value - a.value))) {
+    const faster = files.filter(({ value, old }) =>
+      exceeds(worseBy(value, slow.value, better), old && !slow.old ? NOISE.old : NOISE.repeat),
+    );
+    if (faster.length > 0) return [slow, ...faster];
+  }
+  return [];
+}
+
+/** The series as it would be if every repeat had this value. Only a golden limit needs the samples. */
+function withValue(series: Series, value: number): Series {
+  const moved = (one: Measurement): Measurement => {
+    const factor = series.past.at(-1)?.limit && one.value ? value / one.value : undefined;
+    return { ...one, value, samples: factor ? one.samples?.map((sample) => sample * factor) : undefined };
+  };
+  // Two runs, since learned noise does not fail a row on one.
+  return { ...series, current: [...series.current, ...series.current].map(moved) };
+}
+
+/** Returns why there is no verdict, if a row passes only because its files disagree. */
+export function whyFilesDisagree(
+  gated: Row[],
+  series: Series[],
+  input: CompareInput,
+  rules: Rules,
+): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
+  if (!series.some(({ current }) => current.some(({ files }) => files))) return undefined;
+  const [rows, disputed] = [byIdentity(gated), new IdentityMap<FileValue[]>()];
+  const atWorst = series.map((one) => {
+    const row = rows.get(one.subject);
+    for (const files of row ? new Set(one.current.map((repeat) => repeat.files ?? [])) : []) {
+      const [slow, ...faster] = disagreement(files, row?.better ?? "unknown");
+      if (!slow) continue;
+      disputed.set(one.subject, [slow, ...faster]);
+      return withValue(one, slow.value);
+    }
+    return one;
+  });
+  if (atWorst.every((one, at) => one === series[at])) return undefined;
+  const { tally } = judgeUnpaired(atWorst, input, rules);
+  const row = tally.rows.find((one) => disputed.get(one) && (one.verdict === "regressed" || one === tally.undecided));
+  if (!row) return undefined;
+  const [slow, ...faster] = (disputed.get(row) ?? []).map(
+    ({ file, value, old }) => `${formatValue(value, row.unit)} in ${old ? "the older " : ""}${file}`,
+  );
+  return {
+    noVerdictCause: "undecided",
+    noVerdict:
+      `${quoted(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate, but ${listed(faster)}. ` +
+      "These may not be of the same code. Remove the files of earlier runs, or give a second run with --rerun.",
+  };
+}
