@@ -15,12 +15,12 @@ import { type Source, withSource } from "./input/source.js";
 import { Hash, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
 import { formatsFor } from "./registry.js";
-import { foldRepeats, mergeFiles } from "./repeats.js";
+import { type FileRun, foldRepeats, markLeftovers, mergeFiles } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
 
 interface Shards {
   /** One run for each file. */
-  shards: Run[];
+  shards: FileRun[];
   sources: SourceSummary[];
   warnings: string[];
 }
@@ -97,12 +97,18 @@ const signIn = (label: string | undefined, sign: string) => `${label ?? "the log
 /** The shards of one run tend to differ only in a number. */
 const unnumbered = (label = "") => label.replace(/\d+/g, "0");
 
-/** The signs of lost results among the files that were passed over. */
-function signsOfSkipped(files: InputFile[], skipped: Map<InputFile, NoResults>): string[] {
-  const shardNames = new Set(files.filter((file) => !skipped.has(file)).map(({ label }) => unnumbered(label)));
-  return [...skipped].flatMap(([{ path, label }, { sign }]) => {
-    if (shardNames.has(unnumbered(label))) return signIn(label, sign ?? "holds no results");
-    return sign && mayBeShard(path, sign === IS_EMPTY) ? signIn(label, sign) : [];
+interface Skipped extends InputFile {
+  error: NoResults;
+  written: number;
+}
+
+/** The files that were passed over and yet seem meant to hold results, each with the sign of that. */
+function crashedAmong(files: InputFile[], skipped: Skipped[]): { sign: string; written: number }[] {
+  const passedOver = new Set(skipped.map(({ path }) => path));
+  const shardNames = new Set(files.filter(({ path }) => !passedOver.has(path)).map(({ label }) => unnumbered(label)));
+  return skipped.flatMap(({ path, label, error: { sign }, written }) => {
+    const isShard = shardNames.has(unnumbered(label)) || (sign && mayBeShard(path, sign === IS_EMPTY));
+    return isShard ? { sign: signIn(label, sign ?? "holds no results"), written } : [];
   });
 }
 
@@ -112,10 +118,10 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   const overrides = new Overrides(options);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
-  const skipped = new Map<InputFile, NoResults>();
+  const skipped: Skipped[] = [];
   const checkSize = sizeCheck(listed(paths));
 
-  const keep = ({ format, results }: Reading, label?: string, origin?: Run["origin"]) => {
+  const keep = ({ format, results }: Reading, label?: string, origin?: FileRun["origin"]) => {
     const { measurements, warnings } = results.finish();
     checkSize(measurements);
     const { file, columns, commit, date, machine, golden, shard, suite } = results;
@@ -130,27 +136,34 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
 
   const { readings, left } = await readClaimed(await findFiles(paths, options), formats, overrides);
   for (const reading of readings) keep(reading);
-  for (const file of left) {
+  for (const { path, label } of left) {
     const readFile = async (source: Source) => {
-      const origin = { file: source.name, written: source.written };
-      for (const found of await readSource(source, formats, overrides, file.label)) keep(found, file.label, origin);
+      const { name: file, written } = source;
+      try {
+        for (const found of await readSource(source, formats, overrides, label)) keep(found, label, { file, written });
+      } catch (error) {
+        if (!(error instanceof NoResults)) throw error;
+        skipped.push({ path, label, error, written });
+      }
     };
-    try {
-      await withSource(file.path, readFile, options);
-    } catch (error) {
-      if (!(error instanceof NoResults)) throw error;
-      skipped.set(file, error);
-    }
+    await withSource(path, readFile, options);
   }
 
-  if (read.shards.length === 0) throw noResultsIn(paths, [...skipped.values()]);
-  if (skipped.size > 0) {
-    const files = [...skipped.values()].map(({ file }) => file ?? "");
-    read.warnings.push(`passed over ${plural(skipped.size, "file")} with no results: ${listed(files, 20)}.`);
-    // It is not known which suite or commit such a file was for, so every shard is told of it.
-    const incomplete = signsOfSkipped(left, skipped);
-    for (const shard of read.shards) Object.assign(shard, endingOf([shard, { incomplete }]));
+  const errors = skipped.map(({ error }) => error);
+  if (read.shards.length === 0) throw noResultsIn(paths, errors);
+  if (errors.length > 0) {
+    const files = errors.map(({ file }) => file ?? "");
+    read.warnings.push(`passed over ${plural(errors.length, "file")} with no results: ${listed(files, 20)}.`);
   }
+  const crashed = crashedAmong(left, skipped);
+  const cut = read.shards.flatMap(({ incomplete, origin }) => (incomplete && origin) || []);
+  markLeftovers(
+    read.shards,
+    [...crashed, ...cut].reduce((last, { written }) => Math.max(last, written), 0),
+  );
+  // It is not known which suite or commit a file without results was for, so every shard is told of it.
+  const incomplete = crashed.map(({ sign }) => sign);
+  for (const shard of read.shards) Object.assign(shard, endingOf([shard, { incomplete }]));
   read.warnings.push(...overrides.warnings());
   return read;
 }

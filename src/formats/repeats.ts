@@ -2,6 +2,12 @@ import { IdentityMap } from "../model/names.js";
 import { endingOf, type FileValue, isMeasured, type Measurement, type Run, steadySamples } from "../model/run.js";
 import { median } from "../stats/quantiles.js";
 
+/** A run as it was read, before it is merged with those of other files. */
+export interface FileRun extends Run {
+  /** Its file, and when that was written, in milliseconds. */
+  origin?: { file: string; written: number };
+}
+
 /** Repeats of one run are written closer together than this, in milliseconds. */
 const OLD_FILE = 30 * 60_000;
 /** Files that agree this well could not hide a slowdown from each other, and their values are not kept. */
@@ -48,11 +54,20 @@ export function mergeShards(shards: Run[]): Run[] {
   return layers.map(({ measurements, parts }) => runOf(measurements, [...parts]));
 }
 
+/** Marks the figures of files that are much older than a crash, since they may stand in for what it left unmeasured. */
+export function markLeftovers(shards: FileRun[], crashed: number): void {
+  for (const { origin, measurements } of shards) {
+    if (!origin || crashed - origin.written <= OLD_FILE) continue;
+    for (const one of measurements)
+      if (one.value !== null) one.files = [{ file: origin.file, value: one.value, old: true }];
+  }
+}
+
 /** Merges files that were given together. A figure on which they disagree keeps what each of them says. */
-export function mergeFiles(shards: Run[]): Run[] {
+export function mergeFiles(shards: FileRun[]): Run[] {
   const runs = mergeShards(shards);
   if (!runs[1]) return runs;
-  const found = new IdentityMap<(NonNullable<Run["origin"]> & { value: number; unit: string })[]>();
+  const found = new IdentityMap<(NonNullable<FileRun["origin"]> & { value: number; unit: string })[]>();
   for (const measurement of runs[1].measurements) found.set(measurement, []);
   for (const { origin, measurements } of shards) {
     for (const one of measurements)

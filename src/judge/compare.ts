@@ -10,7 +10,7 @@ import { failMissingRows } from "./missing.js";
 import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
-import { whyFilesDisagree } from "./stale.js";
+import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
 
 function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
@@ -75,7 +75,7 @@ export function compare(input: CompareInput): Comparison {
   const noVerdict =
     whyNoVerdict({ baseline, series, gated: gated.length + oneSided, failedForCause, advice }) ??
     whyUndecided(tally.undecided, verdicts, failOn) ??
-    (mayStillFail ? whyFilesDisagree(gated, series, input, rules) : undefined);
+    (mayStillFail ? whyStale(gated, series, input, rules) : undefined);
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
   const pattern = findPattern(rows);
   const environment = differences(baseline.at(-1)?.environment, current[0]?.environment);

@@ -2,7 +2,7 @@
 
 import type { Row } from "../model/comparison.js";
 import { IdentityMap } from "../model/names.js";
-import { endingOf, FAILED_METRIC, type Run } from "../model/run.js";
+import { endingOf, FAILED_METRIC } from "../model/run.js";
 import { listed } from "../model/words.js";
 import type { Rules } from "./rules.js";
 import type { Series } from "./series.js";
@@ -20,22 +20,26 @@ export function lostRow(benchmark: string, cause: string): Row {
 }
 
 /**
- * Fails the rows that are missing from results that show signs of a crash. A sign that was there when the row was last
- * measured, such as a file that is always empty, is not why the row is gone.
+ * For each baseline run, the signs of a crash that the results show and it does not. A sign that was there when a row
+ * was measured, such as a file that is always empty, is not why the row is gone.
  */
-export function failMissingRows(rows: Row[], series: Series[], input: CompareInput, rules: Rules): Row[] {
-  const { incomplete = [], closed } = endingOf(input.current);
-  if (incomplete.length === 0 && closed !== false) return rows;
-  const causeSince = (before: Run) => {
+export function crashesSince({ baseline, current }: CompareInput): (string | undefined)[] {
+  const { incomplete = [], closed } = endingOf(current);
+  return baseline.map((before) => {
     const usual = new Set(before.incomplete?.map(undated));
     const signs = incomplete.filter((sign) => !usual.has(undated(sign)));
-    if (before.closed && closed === false) signs.push("the log stops short of the line that ended the baseline's");
-    return signs.length > 0 ? listed(signs, 3) : undefined;
-  };
-  const causeByRun = input.baseline.map(causeSince);
+    if (signs.length > 0) return listed(signs, 3);
+    return before.closed && closed === false ? "the log stops short of the line that ended the baseline's" : undefined;
+  });
+}
+
+/** Fails the rows that are missing from results that show signs of a crash. */
+export function failMissingRows(rows: Row[], series: Series[], input: CompareInput, rules: Rules): Row[] {
+  const crashes = crashesSince(input);
+  if (!crashes.some(Boolean)) return rows;
   const causes = new IdentityMap<string>();
   for (const { subject, past, current } of series) {
-    const cause = current.length === 0 && causeByRun[past.findLastIndex(Boolean)];
+    const cause = current.length === 0 && crashes[past.findLastIndex(Boolean)];
     if (!cause) continue;
     const { ignore, gate = !subject.side } = rules.settingsFor(subject, past.at(-1));
     // In a partial run, some of the missing rows were never meant to run, so one row stands for the others.

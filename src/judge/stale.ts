@@ -5,6 +5,7 @@ import { byIdentity, IdentityMap } from "../model/names.js";
 import type { Direction, FileValue, Measurement } from "../model/run.js";
 import { formatValue, listed, quoted } from "../model/words.js";
 import { exceeds } from "./methods/finding.js";
+import { crashesSince } from "./missing.js";
 import type { Rules } from "./rules.js";
 import type { Series } from "./series.js";
 import { type CompareInput, judgeUnpaired } from "./suite.js";
@@ -36,14 +37,7 @@ function withValue(series: Series, value: number): Series {
   return { ...series, current: [...series.current, ...series.current].map(moved) };
 }
 
-/** Returns why there is no verdict, if a row passes only because its files disagree. */
-export function whyFilesDisagree(
-  gated: Row[],
-  series: Series[],
-  input: CompareInput,
-  rules: Rules,
-): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
-  if (!series.some(({ current }) => current.some(({ files }) => files))) return undefined;
+function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, rules: Rules): string | undefined {
   const [rows, disputed] = [byIdentity(gated), new IdentityMap<FileValue[]>()];
   const atWorst = series.map((one) => {
     const row = rows.get(one.subject);
@@ -62,10 +56,27 @@ export function whyFilesDisagree(
   const [slow, ...faster] = (disputed.get(row) ?? []).map(
     ({ file, value, old }) => `${formatValue(value, row.unit)} in ${old ? "the older " : ""}${file}`,
   );
-  return {
-    noVerdictCause: "undecided",
-    noVerdict:
-      `${quoted(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate, but ${listed(faster)}. ` +
-      "These may not be of the same code. Remove the files of earlier runs, or give a second run with --rerun.",
-  };
+  const found = `${quoted(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate`;
+  return `${found}, but ${listed(faster)}. Remove the files of earlier runs, or give a second run with --rerun.`;
+}
+
+function whyLeftOver(series: Series[], input: CompareInput): string | undefined {
+  const crash = crashesSince(input).at(-1);
+  const isOld = ({ files }: Measurement) => files?.every(({ old }) => old);
+  const left = crash && series.find(({ current }) => current.length > 0 && current.every(isOld))?.subject;
+  if (!left) return undefined;
+  const found = `${quoted(left.benchmark)} is only in the older ${left.files?.[0]?.file}`;
+  return `${crash}, and ${found}. Remove the files of earlier runs, and run the benchmark again.`;
+}
+
+/** Returns why there is no verdict, if the gate may pass only thanks to a file of an earlier run. */
+export function whyStale(
+  gated: Row[],
+  series: Series[],
+  input: CompareInput,
+  rules: Rules,
+): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
+  if (!series.some(({ current }) => current.some(({ files }) => files))) return undefined;
+  const noVerdict = whyFilesDisagree(gated, series, input, rules) ?? whyLeftOver(series, input);
+  return noVerdict ? { noVerdict, noVerdictCause: "undecided" } : undefined;
 }

@@ -39,7 +39,7 @@ export interface Measurement {
   minChange?: number;
   /** The limit that a golden file sets. It is read only from the baseline. */
   limit?: Limit;
-  /** What each file says, where several that were given together disagree on this figure. */
+  /** What each file says, where several disagree on this figure, or where it may be left over from an earlier run. */
   files?: FileValue[];
 }
 
@@ -81,8 +81,6 @@ export interface Run extends Ending {
   /** The run is one part of several. */
   shard?: Shard;
   golden?: Golden;
-  /** The file, and when it was written in milliseconds, while the run is one file's. */
-  origin?: { file: string; written: number };
 }
 
 /** Two commits that were measured in turn. A series' nth sample on one side and its nth on the other are one pair. */

@@ -131,6 +131,7 @@ function readTable(table: Table, results: Results): void {
   const found = Object.fromEntries(blocks);
   // This row comes after the error count and the token throughput, so a file that has it is complete enough.
   const failure = blocks.has("request_throughput") ? undefined : "the file is cut short";
+  if (failure) results.sign = "is cut short";
   figuresOf(found, results).report(results, { ...countsOf(found, countsErrors), failure });
 }
 
