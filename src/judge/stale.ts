@@ -27,14 +27,13 @@ function disagreement(files: FileValue[], better: Direction): FileValue[] {
   return [];
 }
 
-/** The series as it would be if every repeat had this value. Only a golden limit needs the samples. */
+/** The series as it would be with two runs of this value, since learned noise seldom fails a row on one. */
 function withValue(series: Series, value: number): Series {
-  const moved = (one: Measurement): Measurement => {
-    const factor = series.past.at(-1)?.limit && one.value ? value / one.value : undefined;
-    return { ...one, value, samples: factor ? one.samples?.map((sample) => sample * factor) : undefined };
-  };
-  // Two runs, since learned noise does not fail a row on one.
-  return { ...series, current: [...series.current, ...series.current].map(moved) };
+  const { subject, past } = series;
+  // Only a golden limit needs the samples.
+  const factor = past.at(-1)?.limit && subject.value ? value / subject.value : undefined;
+  const samples = factor ? subject.samples?.map((sample) => sample * factor) : undefined;
+  return { ...series, current: [0, 1].map(() => ({ ...subject, value, samples })) };
 }
 
 function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, rules: Rules): string | undefined {
@@ -50,7 +49,11 @@ function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, r
     return one;
   });
   if (atWorst.every((one, at) => one === series[at])) return undefined;
-  const { tally } = judgeUnpaired(atWorst, input, rules);
+  const current = Array.from({ length: Math.max(2, input.current.length) }, (_, at) => ({
+    ...input.current[0],
+    measurements: atWorst.flatMap((one) => one.current[at] ?? []),
+  }));
+  const { tally } = judgeUnpaired(atWorst, { ...input, current }, rules);
   const row = tally.rows.find((one) => disputed.get(one) && (one.verdict === "regressed" || one === tally.undecided));
   if (!row) return undefined;
   const [slow, ...faster] = (disputed.get(row) ?? []).map(

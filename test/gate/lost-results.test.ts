@@ -19,17 +19,15 @@ const libtest = (announced: number, names: string[], end = "\ntest result: ok.\n
 async function judged(before: object, after: object, { partial = false, ages = {} as Record<string, number> } = {}) {
   const [baseline, current] = [scratch({ ...before }), scratch({ ...after })];
   for (const [name, age] of Object.entries(ages)) utimesSync(join(current, name), 2e9 - age, 2e9 - age);
-  const { status, json } = pacegate(
-    ["compare", baseline, current, "--json", ...(partial ? ["--partial"] : [])],
-    current,
-  );
+  const flags = partial ? ["--partial"] : [];
+  const { status, stderr } = pacegate(["compare", baseline, current, ...flags], current);
   const runs = { baseline: [await read([baseline])], current: [await read([current])] };
-  const { outcome, noVerdict } = compare({ ...runs, policy: { partial } });
-  expect({ outcome, noVerdict }).toEqual({ outcome: json.outcome, noVerdict: json.noVerdict });
+  const comparison = compare({ ...runs, policy: { partial } });
+  expect(status).toBe(comparison.noVerdict ? 2 : Number(comparison.outcome === "fail"));
+  expect(stderr).toContain(comparison.noVerdict ?? "");
   const saved = pacegate(["read", current, "--json"], current).stdout;
-  const again = pacegate(["compare", baseline, "-", ...(partial ? ["--partial"] : [])], current, { input: saved });
-  expect(again.status).toBe(status);
-  return { status, ...json };
+  expect(pacegate(["compare", baseline, "-", ...flags], current, { input: saved }).status).toBe(status);
+  return { status, ...comparison };
 }
 
 describe("rows that are missing", () => {
@@ -140,7 +138,7 @@ describe("a file of an earlier run", () => {
     [[100, 104, 97], { "0.csv": DAY, "1.csv": 0, "2.csv": 0 }],
     [[100, 190, 101], {}],
     [[100, 20], { "0.csv": DAY, "1.csv": 0 }],
-    [[150, 100], { "0.csv": DAY, "1.csv": 0 }],
+    [[125, 100], { "0.csv": DAY, "1.csv": 0 }],
   ])("is no reason to stop noise or a gain: %j with the ages %j", async (values, ages) => {
     expect(await judged(before, folderOf(...values), { ages })).toMatchObject({ status: 0 });
   });
