@@ -3,23 +3,24 @@ import { decodeText } from "../model/encoding.js";
 import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { InputOptions, ReadOptions, ReadResult, SourceSummary } from "../model/reading.js";
-import type { Measurement, Run } from "../model/run.js";
+import { endingOf, type Measurement, type Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
-import { readSource } from "./detect.js";
+import { IS_EMPTY, readSource } from "./detect.js";
+import { mayBeShard } from "./endings.js";
 import type { Format, Reading } from "./format.js";
 import { findFiles, type InputFile } from "./input/files.js";
-import { withSource } from "./input/source.js";
+import { type Source, withSource } from "./input/source.js";
 import { Hash, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
 import { formatsFor } from "./registry.js";
-import { foldRepeats, mergeShards } from "./repeats.js";
+import { type FileRun, foldRepeats, markLeftovers, mergeFiles } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
 
 interface Shards {
   /** One run for each file. */
-  shards: Run[];
+  shards: FileRun[];
   sources: SourceSummary[];
   warnings: string[];
 }
@@ -90,44 +91,79 @@ function sizeCheck(name: string): (measurements: Measurement[]) => void {
   };
 }
 
+/** "2.csv is empty". A single file goes unnamed, so that a sign reads the same on both sides of a comparison. */
+const signIn = (label: string | undefined, sign: string) => `${label ?? "the log"} ${sign}`;
+
+/** The shards of one run tend to differ only in a number. */
+const unnumbered = (label = "") => label.replace(/\d+/g, "0");
+
+interface Skipped extends InputFile {
+  error: NoResults;
+  written: number;
+}
+
+/** The files that were passed over and yet seem meant to hold results, each with the sign of that. */
+function crashedAmong(files: InputFile[], skipped: Skipped[]): { sign: string; written: number }[] {
+  const passedOver = new Set(skipped.map(({ path }) => path));
+  const shardNames = new Set(files.filter(({ path }) => !passedOver.has(path)).map(({ label }) => unnumbered(label)));
+  return skipped.flatMap(({ path, label, error: { sign }, written }) => {
+    const isShard = shardNames.has(unnumbered(label)) || (sign && mayBeShard(path, sign === IS_EMPTY));
+    return isShard ? { sign: signIn(label, sign ?? "holds no results"), written } : [];
+  });
+}
+
 /** Reads files, folders and globs, and keeps each file's results apart. */
 export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
   const formats = formatsFor(options);
   const overrides = new Overrides(options);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
-  const skipped: NoResults[] = [];
+  const skipped: Skipped[] = [];
   const checkSize = sizeCheck(listed(paths));
 
-  const keep = ({ format, results }: Reading) => {
+  const keep = ({ format, results }: Reading, label?: string, origin?: FileRun["origin"]) => {
     const { measurements, warnings } = results.finish();
     checkSize(measurements);
     const { file, columns, commit, date, machine, golden, shard, suite } = results;
     const environment = { ...results.environment, ...given };
+    const ending = endingOf([results, { incomplete: results.sign ? [signIn(label, results.sign)] : [] }]);
     if (measurements.length > 0 || golden)
-      read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite });
+      read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite, origin, ...ending });
     const summary = { file, format: format.name, measurements: measurements.length, columns };
     read.sources.push({ ...summary, golden: results.goldenAsResults || undefined });
     read.warnings.push(...warnings);
   };
 
   const { readings, left } = await readClaimed(await findFiles(paths, options), formats, overrides);
-  readings.forEach(keep);
+  for (const reading of readings) keep(reading);
   for (const { path, label } of left) {
-    try {
-      const found = await withSource(path, (source) => readSource(source, formats, overrides, label), options);
-      found.forEach(keep);
-    } catch (error) {
-      if (!(error instanceof NoResults)) throw error;
-      skipped.push(error);
-    }
+    const readFile = async (source: Source) => {
+      const { name: file, written } = source;
+      try {
+        for (const found of await readSource(source, formats, overrides, label)) keep(found, label, { file, written });
+      } catch (error) {
+        if (!(error instanceof NoResults)) throw error;
+        skipped.push({ path, label, error, written });
+      }
+    };
+    await withSource(path, readFile, options);
   }
 
-  if (read.shards.length === 0) throw noResultsIn(paths, skipped);
-  if (skipped.length > 0) {
-    const files = skipped.map(({ file }) => file ?? "");
-    read.warnings.push(`passed over ${plural(skipped.length, "file")} with no results: ${listed(files, 20)}.`);
+  const errors = skipped.map(({ error }) => error);
+  if (read.shards.length === 0) throw noResultsIn(paths, errors);
+  if (errors.length > 0) {
+    const files = errors.map(({ file }) => file ?? "");
+    read.warnings.push(`passed over ${plural(errors.length, "file")} with no results: ${listed(files, 20)}.`);
   }
+  const crashed = crashedAmong(left, skipped);
+  const cut = read.shards.flatMap(({ incomplete, origin }) => (incomplete && origin) || []);
+  markLeftovers(
+    read.shards,
+    [...crashed, ...cut].reduce((last, { written }) => Math.max(last, written), 0),
+  );
+  // It is not known which suite or commit a file without results was for, so every shard is told of it.
+  const incomplete = crashed.map(({ sign }) => sign);
+  for (const shard of read.shards) Object.assign(shard, endingOf([shard, { incomplete }]));
   read.warnings.push(...overrides.warnings());
   return read;
 }
@@ -146,7 +182,7 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
       `${listed(paths)}: ${describeShards(missing)} did not report. Check that job, or pass --partial.`,
     );
   }
-  const runs = mergeShards(shards);
+  const runs = mergeFiles(shards);
   if ((runs[0]?.measurements.length ?? 0) > MAX_MEASUREMENTS) throw tooManyMeasurements(listed(paths));
   const repeated = runs[1]?.measurements ?? [];
   if (repeated[0]) {

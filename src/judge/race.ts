@@ -4,7 +4,7 @@
 import type { Comparison, Row } from "../model/comparison.js";
 import { IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
-import { FAILED_METRIC, type Pairs, type Run } from "../model/run.js";
+import { endingOf, FAILED_METRIC, type Pairs, type Run } from "../model/run.js";
 import { MIN_FOR_SPREAD } from "../stats/odds.js";
 import { compare } from "./compare.js";
 
@@ -18,9 +18,10 @@ const CLEAR_SUSPECT = 0.05;
 const CLEAR_GAIN = 20;
 
 /** One run for each pair. A series that has no samples, such as one that failed, is in all. */
-function runsOf({ measurements }: Run, count: number): Run[] {
+function runsOf(side: Run, count: number): Run[] {
   return Array.from({ length: count }, (_, at) => ({
-    measurements: measurements.flatMap(({ samples, ...rest }) => {
+    ...endingOf([side]),
+    measurements: side.measurements.flatMap(({ samples, ...rest }) => {
       const value = samples?.length ? samples[at] : rest.value;
       return value === undefined ? [] : { ...rest, value };
     }),
@@ -32,7 +33,10 @@ export function judgeRace({ base, head }: Pairs, policy: Policy): Comparison {
   // What failed on the base has nothing to be compared with, but excuses the same failure on the head.
   const failing = new IdentityMap<true>();
   for (const one of head.measurements) if (one.failure && one.metric !== FAILED_METRIC) failing.set(one, true);
-  const baseline = runsOf({ measurements: base.measurements.filter((one) => !one.failure || failing.get(one)) }, count);
+  const baseline = runsOf(
+    { ...base, measurements: base.measurements.filter((one) => !one.failure || failing.get(one)) },
+    count,
+  );
   const comparison = compare({
     baseline,
     current: runsOf(head, count),
