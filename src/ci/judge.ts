@@ -2,6 +2,7 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { hasRuns } from "../gate/baselines.js";
 import { checkSuite, recordSuite, type SuiteJudgement } from "../gate/check.js";
 import type { Project } from "../gate/project.js";
 import { waive } from "../gate/upkeep.js";
@@ -27,6 +28,8 @@ export interface JudgeOptions {
   expect?: string[];
   /** A golden file to judge against, in place of the history. */
   golden?: string;
+  /** The workflow runs the jobs of the output `again`, so a doubtful verdict waits for them. */
+  secondRun?: boolean;
   /** The folder for reports and uploads. */
   output: string;
 }
@@ -80,23 +83,32 @@ function pairsOf({ races }: Gathered, name: string): Pairs | undefined {
 }
 
 /** The suites that this step answers for. A fork's results cannot add to those that the default branch declares. */
-function suitesDue(
+async function suitesDue(
   project: Project,
   target: Target,
   { shards }: Gathered,
-  { files, plan, expect }: JudgeOptions,
-): string[] {
+  { files, plan, expect, output }: JudgeOptions,
+): Promise<string[]> {
   if (plan) return plan.suites;
   const { config, defaultSuite } = project;
   const arrived = [...new Set(shards.map(({ suite }) => suite))];
   const declared = expect ?? (config.suites && Object.keys(config.suites));
   const isKnown = (suite: string, among: string[]) => among.includes(suite) || project.suite(suite).definition;
   if (files.length > 0) {
-    const unknown = declared && arrived.find((suite) => !isKnown(suite, declared));
-    if (unknown)
+    // Refusing here keeps a misspelt suite out of the check run, and out of the store.
+    for (const unknown of declared ? arrived.filter((suite) => !isKnown(suite, declared)) : []) {
+      const opened =
+        !expect &&
+        (await openTrustedStore(project, target, output).then(
+          () => true,
+          () => false,
+        ));
+      if ((!expect && unknown === config.suite) || (opened && (await hasRuns(project, [project.suite(unknown)]))))
+        continue;
       throw new PacegateError(
-        `the results are for the suite ${quoted(unknown)}, but the suites are ${listed(declared, 20)}. Check --suite.`,
+        `the results are for the suite ${quoted(unknown)}, but the suites are ${listed(declared ?? [], 20)}. Check --suite.`,
       );
+    }
     return arrived.length > 0 ? arrived : [defaultSuite];
   }
   const expected = declared ? expectedSuites(project, target.labels, expect) : [defaultSuite];
@@ -155,12 +167,15 @@ async function judgeSuite(
       golden: options.golden,
       fetchGolden: (path) => goldenVersions(target, path, mergeBase),
       mergeBase,
+      expected: options.expect,
       target: target.base,
       pull: target.kind !== "main" && target.kind !== "branch",
     },
   );
   const { comparison, next } = judgement;
-  if (comparison.noVerdict) throw new PacegateError(comparison.noVerdict);
+  // A race can give the verdict that the history cannot.
+  const awaitsRace = options.secondRun && !target.override && next.length > 0;
+  if (comparison.noVerdict && !awaitsRace) throw new PacegateError(comparison.noVerdict);
   const secondRunLost = target.againFailed && (repeats.length === 0 || missingShards(repeats).length > 0);
   if (secondRunLost && (comparison.rerun || next.length > 0) && comparison.outcome !== "fail") {
     throw new PacegateError("a row is in doubt, and the second run did not report. Run the failed jobs again.");
@@ -186,7 +201,7 @@ export async function judgeSuites(
   gathered: Gathered,
   options: JudgeOptions,
 ): Promise<SuiteVerdict[]> {
-  const suites = suitesDue(project, given, gathered, options);
+  const suites = await suitesDue(project, given, gathered, options);
   // A fork's run also ends in failure if only its verdict was red. A failed job leaves a suite or shard missing, or a failed case.
   const showsFailure = (runs: Run[]) =>
     runs.length === 0 ||

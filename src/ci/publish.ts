@@ -32,9 +32,7 @@ const DETAILS_BYTES = 40_000;
 /** GitHub shows no more of each level for one step. */
 const MOST_ANNOTATIONS = 10;
 
-export interface PublishOptions extends Pick<JudgeOptions, "plan" | "expect" | "output"> {
-  /** The workflow runs the jobs of the output `again`, so a doubtful verdict waits for them. */
-  secondRun?: boolean;
+export interface PublishOptions extends Pick<JudgeOptions, "plan" | "expect" | "output" | "secondRun"> {
   comment?: CiSettings["comment"];
   /** Whom to mention when the gate fails. */
   cc?: string;

@@ -18,7 +18,7 @@ import type { Base } from "../model/comparison.js";
 import { noticesOf } from "../model/comparison.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
-import { DEFAULT_WINDOW, describeSuite, shortCommit } from "../model/history.js";
+import { DEFAULT_WINDOW, describeSuite, EXPECTED_RUNS, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Measurement, Run } from "../model/run.js";
@@ -46,6 +46,8 @@ export interface Position {
   shard?: Shard;
   /** The suite is about to be run here, on the work tree as it stands. */
   running?: boolean;
+  /** Suites that the caller names, and that the config therefore need not declare. */
+  expected?: string[];
 }
 
 /** "3f2a91c0 (2 commits back; 40 runs)" */
@@ -77,7 +79,7 @@ function withChosenMetrics(runs: Run[], current: Run[], { metric }: ReadOptions)
 /** Expects only the benchmarks that this shard ran at the baseline commit, and those that it ran now. */
 function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
   const wanted = setOf(ofShard);
-  return [...runs.slice(0, -1), ...runs.slice(-1).map(keeping((one) => wanted.get(one)))];
+  return [...runs.slice(0, -EXPECTED_RUNS), ...runs.slice(-EXPECTED_RUNS).map(keeping((one) => wanted.get(one)))];
 }
 
 /** A developer's machine is not set up to read a history that is kept in GitHub's artifacts. */
@@ -85,10 +87,10 @@ function isOnlyInActions({ storeAddress = "", env }: Project): boolean {
   return schemeOf(storeAddress) === "artifacts" && !env.GITHUB_REPOSITORY;
 }
 
-export async function hasFormerRuns(project: Project, { formerly }: ResolvedSuite): Promise<boolean> {
+export async function hasRuns(project: Project, histories: SuiteOnMachine[]): Promise<boolean> {
   if (isOnlyInActions(project)) return false;
   const store = await project.store();
-  return (await Promise.all(formerly.map((names) => listRuns(store, names)))).flat().length > 0;
+  return (await Promise.all(histories.map((names) => listRuns(store, names)))).flat().length > 0;
 }
 
 /** Adds the runs that version 0.1.0 kept under other names, for as long as the suite's own do not fill the window. */
@@ -163,10 +165,12 @@ export async function historyBaseline(
     measured.length > 0 ? await withFormerRuns(project, suite, own, options, measured) : own;
   if (
     stored.base.absent &&
-    (measured.length > 0 || !(await hasFormerRuns(project, suite))) &&
+    (measured.length > 0 || !(await hasRuns(project, suite.formerly))) &&
     project.setting("requireBaseline")
   )
     throw new PacegateError(stored.base.absent);
+  // A command that is run here belongs to no declared suite.
+  const undeclared = project.undeclared(suite, position.running ? [suite.suite] : position.expected);
   const align = (results: Run[]) => {
     const current = results.map((run) => ({ ...run, measurements: scrubbed(run.measurements) }));
     const runs = withChosenMetrics(stored.runs, current, suite.read);
@@ -179,6 +183,8 @@ export async function historyBaseline(
     history: {
       base: stored.base,
       unrecordedBase: stored.unrecordedBase,
+      cutOff: stored.cutOff ? stored.base.absent : stored.base.absent && undeclared,
+      shards: stored.shards,
       partial: Boolean(shard && !stored.shard),
       align,
       opponent: await opponentOf(project, suite, stored, options, position.running),

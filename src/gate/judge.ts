@@ -14,6 +14,7 @@ import type { Policy } from "../model/policy.js";
 import type { Pairs, Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
+import { withHistoryLimits } from "./history-limits.js";
 import type { Project } from "./project.js";
 import { racedLabel, withRace } from "./race-verdict.js";
 
@@ -35,6 +36,10 @@ export interface Baseline {
     base: Base;
     /** The branch's merge base, if the newest run is of an older commit. */
     unrecordedBase?: string;
+    /** Why there is no baseline, where that is a mistake and not a new start. Only a race can then give a verdict. */
+    cutOff?: string;
+    /** What each shard that the baseline declared is due to measure. */
+    shards?: Run[];
     opponent?: Opponent;
     /** One shard is judged, and the history does not say which benchmarks are that shard's. */
     partial: boolean;
@@ -62,6 +67,8 @@ export interface Evidence {
   pairs?: Pairs;
   /** Only some of the suite's cases or shards were meant to run. */
   subset?: boolean;
+  /** The results are a harness's own files, which do not say whether they are all of the shards. */
+  loose?: boolean;
   /** Why results may be missing, such as a crashed job. `certain` says that some are. */
   lost?: { cause: string; certain: boolean };
   notices?: Notice[];
@@ -98,7 +105,8 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   const { unrecordedBase, opponent } = history ?? {};
   const { rows, overall, outcome, rerun, runAgain: benchmarks } = comparison;
   // A crash has to be mended first, and no further run would change that.
-  if (comparison.noVerdict || rows.some(({ verdict }) => verdict === "failed")) return [];
+  const stuck = comparison.noVerdict && comparison.noVerdictCause !== "cut-off";
+  if (stuck || rows.some(({ verdict }) => verdict === "failed")) return [];
   if (opponent) {
     const unsure = comparison.learning || comparison.notices.some(({ kind }) => kind === "different-environment");
     const race = opponent.when === "always" || [overall, ...rows].some(isSlow) || (opponent.when === "doubt" && unsure);
@@ -178,6 +186,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   if (pairs && baselines[0]?.history) comparison = withRace(project, comparison, pairs, policy, suite);
   const labels = comparison.race?.commit ? [racedLabel(comparison.race.commit)] : baselines.map(({ label }) => label);
   if (lost) comparison = failMissingRows(comparison, suite ?? "", lost.cause, lost.certain || used.length === 0);
+  if (baselines[0]?.history) comparison = withHistoryLimits(comparison, baselines[0].history, evidence);
 
   const notices = [
     ...(evidence.notices ?? []),

@@ -11,6 +11,7 @@ import type { Policy } from "../model/policy.js";
 import type { InputOptions, ReadOptions } from "../model/reading.js";
 import { DEFAULT_FOLDER, isFolder } from "../model/store-address.js";
 import type { Suite } from "../model/suite.js";
+import { listed, quoted } from "../model/words.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 import { BACKENDS, openStore } from "../stores/open.js";
 import type { Store, StoreOptions } from "../stores/store.js";
@@ -187,6 +188,18 @@ export class Project implements Workspace {
       (other) => other.suite !== name || other.machine !== machine,
     );
     return { suite: name, machine, definition, paired, formerly, read: this.readOptions(definition?.read) };
+  }
+
+  /** Says so if the config declares suites or machines, and this is none of them. `expected` suites count as declared. */
+  undeclared({ suite, machine }: SuiteOnMachine, expected: string[] = []): string | undefined {
+    const { suites = {}, read, ci, suite: fallback } = this.config;
+    const names = Object.keys(suites);
+    if (names.length > 0 && ![...names, ...expected, fallback].includes(suite))
+      return `the results are for the suite ${quoted(suite)}, but the suites are ${listed(names, 20)}. Check --suite.`;
+    const named = [read.machine, ...Object.values(suites).map((one) => one.machine), ...Object.keys(ci?.runners ?? {})];
+    const machines = [...new Set(named.flatMap((name) => name ?? []))];
+    if (machines.length === 0 || machines.includes(machine) || this.settings.machine === undefined) return undefined;
+    return `the results are for the machine ${quoted(machine)}, but the machines are ${listed(machines, 20)}. Check --machine, or declare it under ci.runners.`;
   }
 
   /** Undefined if neither the settings nor the config name a store. A folder in the config is relative to the config. */

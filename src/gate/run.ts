@@ -20,7 +20,7 @@ import { jsonDocument } from "../model/output.js";
 import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
-import { goldenBaseline, goldenFilesOf, hasFormerRuns, historyBaseline } from "./baselines.js";
+import { goldenBaseline, goldenFilesOf, hasRuns, historyBaseline } from "./baselines.js";
 import { type CaseOptions, type CasePlan, measureCases, planCases, validate, withLogs } from "./cases.js";
 import { recordSuite } from "./check.js";
 import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf } from "./judge.js";
@@ -244,7 +244,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
       judgements.push(judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
     else if (baselines && !signal?.aborted) {
       // Whether runs kept under a former name are this suite's shows only from what it measured.
-      const former = !suite.definition?.golden && (await hasFormerRuns(project, suite));
+      const former = !suite.definition?.golden && (await hasRuns(project, suite.formerly));
       const own = former
         ? [await historyBaseline(project, suite, { commit: options.commit, running: true }, [run])]
         : baselines.get(name);

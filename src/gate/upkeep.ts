@@ -1,15 +1,17 @@
-// Changing the stored history: dropping, pruning and copying runs, and waiving changes.
+// Changing the stored history: dropping, pruning, copying and carrying over runs, and waiving changes.
 
-import { byTime, listRuns, loadRuns } from "../history/load.js";
-import { summaryOf } from "../history/overview.js";
-import { copyRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
+import { Rewrite } from "../git/rewrite.js";
+import { byTime, listRuns, loadRuns, withoutDropped } from "../history/load.js";
+import { listChosen, summaryOf } from "../history/overview.js";
+import { commitOf } from "../history/record.js";
+import { carryRuns, copyRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
 import { addWaiver, copyWaivers, listWaivers } from "../history/waivers.js";
 import type { RunSummary, Waiver } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, shortCommit } from "../model/history.js";
 import { matches } from "../model/names.js";
 import { withoutSecrets } from "../model/secrets.js";
-import { quoted } from "../model/words.js";
+import { plural, quoted } from "../model/words.js";
 import type { Project } from "./project.js";
 
 /** Drops a run, or all of a commit's, from every baseline, or restores them. Returns those whose state changed. */
@@ -47,6 +49,39 @@ export async function copyTo(project: Project, address: string) {
   } finally {
     await to.close?.();
   }
+}
+
+/** Moves runs and waivers to the commits that replaced theirs in a rewrite: all that can be matched, or one `pair`. */
+export async function carry(project: Project, pair?: [from: string, to: string]) {
+  const [store, { git, chosen }] = [await project.store({ writing: true }), project];
+  if (!(await git.inRepository())) throw new PacegateError("this is not a git repository. Run this in a clone.");
+  const entries = withoutDropped(await listChosen(store, chosen)).sort(byTime);
+  const waivers = await listWaivers(store);
+  const commits = [...new Set([...waivers, ...entries].map(({ commit }) => commit))];
+  const rewrite = await Rewrite.of(git, commits, [project.setting("base")]);
+  const named = async ([from, to]: [string, string]) => {
+    const successor = await commitOf(git, to);
+    return new Map((await runsNamed(store, chosen, from)).map(({ commit }) => [commit, successor]));
+  };
+  const successors = await (pair ? named(pair) : rewrite.successors([...rewrite.strays]));
+  const left = entries.filter(({ commit }) => rewrite.lost.has(commit) && !successors.has(commit));
+  const newest = left.at(-1);
+  const unmatched =
+    newest &&
+    `no commit of the base branch matches ${plural(left.length, "run")}, the newest of ${shortCommit(newest.commit)}. ` +
+      "Run this in a whole clone that still has the old commits, or name a pair: `pacegate history carry OLD NEW`.";
+  if (unmatched && successors.size === 0) throw new PacegateError(unmatched);
+
+  const { carried, warnings } = await carryRuns(store, entries, successors);
+  for (const waiver of waivers) {
+    const commit = successors.get(waiver.commit);
+    if (commit) await addWaiver(store, { ...waiver, commit });
+  }
+  // A commit that some branch still holds may be the baseline of that branch, so it keeps its runs.
+  const moved = carried.filter(({ commit }) => rewrite.lost.has(commit));
+  if (moved.length > 0) await dropRuns(store, moved, "carried over to the commit that replaced this one");
+  project.warn([...warnings, ...(unmatched && !pair ? [unmatched] : [])]);
+  return { carried: carried.length, location: store.location };
 }
 
 /** The commit that a name stands for in the checkout, or else in the store. */

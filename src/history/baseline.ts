@@ -5,12 +5,13 @@ import type { Git } from "../git/git.js";
 import type { Base } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
+import { DEFAULT_WINDOW, EXPECTED_RUNS, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
+import { byIdentity } from "../model/names.js";
 import { describeShards, missingShards, type Shard } from "../model/shard.js";
-import { closest } from "../model/suggest.js";
-import { listed, plural } from "../model/words.js";
+import { plural } from "../model/words.js";
 import { type Store, storeError } from "../stores/store.js";
-import { type Entry, folderOf } from "./keys.js";
+import { whyAbsent } from "./absent.js";
+import type { Entry } from "./keys.js";
 import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
 
 /** How many commits to search first. That usually fills the window, without walking a long history to its root. */
@@ -29,6 +30,10 @@ export interface StoredBaseline {
   base: Base;
   /** What the checked shard measured at the newest commit, if that commit had the same number of shards. */
   shard?: StoredRun;
+  /** The same for every shard that the newest commit declared. */
+  shards?: StoredRun[];
+  /** There is no baseline, though the store has runs that should have been one. `base.absent` says why. */
+  cutOff?: boolean;
   ancestry?: Ancestry;
   /** The merge base, if it has no stored run and the baseline is therefore an older commit. */
   unrecordedBase?: string;
@@ -80,26 +85,19 @@ async function nearestCommits(
   return found;
 }
 
-async function whyAbsent(store: Store, wanted: SuiteOnMachine, entries: Entry[]): Promise<string> {
-  const start = `there is no baseline for ${describeSuite(wanted)} in ${store.location}`;
-  if (entries.length > 0) {
-    const dropped = entries.length - withoutDropped(entries).length;
-    const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
-    return `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one, or pass --base HEAD to judge uncommitted work.`;
-  }
-  const histories = [...groupBy(await listRuns(store), folderOf).values()].map((runs) => ({
-    ...(runs[0] as Entry),
-    runs,
-  }));
-  if (histories.length === 0)
-    return `${start}, which is empty or does not exist. If --store is right, \`pacegate record\` on the default branch starts one.`;
-  const available = histories.map((other) => `${describeSuite(other)} (${plural(other.runs.length, "run")})`).sort();
-  const guess = (key: keyof SuiteOnMachine, same: keyof SuiteOnMachine) => {
-    const names = histories.filter((other) => other[same] === wanted[same]).map((other) => other[key]);
-    const name = closest(wanted[key], names) ?? (names.length === 1 ? names[0] : undefined);
-    return name && ` Did you mean --${key} ${name}?`;
-  };
-  return `${start}. It holds ${listed(available, 20)}.${guess("machine", "suite") ?? guess("suite", "machine") ?? " Choose one with --suite and --machine."}`;
+/**
+ * What each shard of the newest commit is due to measure. `commits` holds the runs of the newest few, newest first.
+ * A shard that was cut short there still owes what it measured before.
+ */
+function shardsOf([newest = [], ...earlier]: StoredRun[][]): StoredRun[] {
+  const labelOf = ({ shard }: StoredRun) => shard && describeShards([shard]);
+  if (!newest.some(labelOf)) return [];
+  const [measured, before] = [byIdentity(newest.flatMap((run) => run.measurements)), groupBy(earlier.flat(), labelOf)];
+  return [...groupBy(newest, labelOf)].map(([label, runs]) => {
+    const owed = (before.get(label) ?? []).flatMap((run) => run.measurements.filter((one) => !measured.get(one)));
+    const merged = mergeCommit(runs);
+    return { ...merged, shard: runs[0]?.shard, measurements: [...merged.measurements, ...owed] };
+  });
 }
 
 function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined): void {
@@ -150,18 +148,20 @@ export async function loadBaseline(
   const used = candidates.filter(([commit]) => readable.has(commit));
   const [commit, distance] = used[0] ?? [null, null];
   const base = { commit, distance, runs: used.length };
-  if (commit === null)
-    return { runs: [], base: { ...base, absent: await whyAbsent(store, suite, entries) }, ancestry, warnings };
-  const newest = readable.get(commit) ?? [];
-  checkShards(commit, newest, options.shard);
-  const own = newest.filter(
-    ({ shard }) => shard && shard.index === options.shard?.index && shard.count === options.shard.count,
+  if (commit === null) {
+    const { absent, cutOff } = await whyAbsent(store, suite, entries, ancestry, options.base);
+    return { runs: [], base: { ...base, absent }, cutOff, ancestry, warnings };
+  }
+  checkShards(commit, readable.get(commit) ?? [], options.shard);
+  const shards = shardsOf(used.slice(0, EXPECTED_RUNS).map(([one]) => readable.get(one) ?? []));
+  const shard = shards.find(
+    ({ shard }) => shard?.index === options.shard?.index && shard?.count === options.shard?.count,
   );
-  const shard = own.length > 0 ? mergeCommit(own) : undefined;
   return {
     runs: used.map(([one]) => mergeCommit(readable.get(one) ?? [])).reverse(),
     base,
     shard,
+    shards,
     ancestry,
     unrecordedBase: distance && !ancestry?.onBase ? ancestry?.mergeBase : undefined,
     warnings,

@@ -4,12 +4,13 @@ import type { Git } from "../git/git.js";
 import { alongMainline } from "../git/mainline.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { type SuiteOnMachine, shortCommit } from "../model/history.js";
+import { DEFAULT_WINDOW, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { listed } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
 import { byTime, listRuns, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
+import { recordRuns } from "./record.js";
 
 /** How many runs to copy at once. Larger batches make fewer commits in a git store, but take more memory. */
 const BATCH = 1000;
@@ -65,6 +66,28 @@ export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
     ...entries.map(({ key }) => key),
     ...entries.filter(({ dropped }) => dropped).map(dropMarkerOf),
   ]);
+}
+
+/**
+ * Stores each run again for the commit that `successors` gives for its own, unless that has runs already.
+ * Returns the runs that were carried over.
+ */
+export async function carryRuns(store: Store, entries: Entry[], successors: Map<string, string>) {
+  const [carried, warnings]: [Entry[], string[]] = [[], []];
+  for (const own of groupBy(entries, folderOf).values()) {
+    const recorded = new Set(own.map(({ commit }) => commit));
+    const due = own.filter(({ commit }) => !recorded.has(successors.get(commit) ?? commit));
+    const commits = [...groupBy(due, ({ commit }) => commit).values()];
+    // A batch holds whole commits, so that an interruption leaves none with only some of its shards.
+    for (let at = 0; at < commits.length; at += DEFAULT_WINDOW) {
+      const loaded = await loadRuns(store, commits.slice(at, at + DEFAULT_WINDOW).flat());
+      warnings.push(...reportDamage(store, loaded, true));
+      const runs = loaded.runs.map(({ run }) => ({ ...run, commit: successors.get(run.commit) ?? run.commit }));
+      warnings.push(...(await recordRuns(store, runs)).warnings);
+      carried.push(...loaded.runs.map(({ entry }) => entry));
+    }
+  }
+  return { carried, warnings };
 }
 
 /** Copies runs byte for byte. A damaged run is skipped with a warning. */

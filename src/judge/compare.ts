@@ -4,7 +4,8 @@ import type { Run } from "../model/run.js";
 import { listed, quoted, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
-import { explainUnmatched } from "./matching/unmatched.js";
+import { flagSlowerRenames } from "./matching/renames.js";
+import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js";
 import { checkPaired } from "./methods/paired.js";
 import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
@@ -42,7 +43,11 @@ export function compare(input: CompareInput): Comparison {
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
-  if (!policy.partial) unmatched.push(...explainUnmatched(series));
+  // Against a golden file, an added row stays one.
+  const renamed = flagSlowerRenames(series, rules, golden ? [] : rows);
+  if (renamed.length > 0 && rows.some(({ verdict }) => verdict === "suspect")) verdicts.add("suspect");
+  unmatched.push(...(renamed.length > 0 || policy.partial ? renamed : explainUnmatched(series)));
+  if (!paired) unmatched.push(...explainStillExpected(series, rows));
   const notices = noticesOf("unmatched", unmatched);
   const notice = (kind: Notice["kind"], message: string) => notices.push({ kind, message });
   if (directionAdvice) notice("unknown-direction", directionAdvice);

@@ -136,7 +136,13 @@ export interface Comparison {
   environment?: Difference[];
   /** Why nothing could be judged. The outcome is then "fail", and the command exits with 2. */
   noVerdict?: string;
-  noVerdictCause?: "nothing-measured" | "nothing-in-common" | "nothing-gated" | "undecided";
+  noVerdictCause?:
+    | "nothing-measured"
+    | "nothing-in-common"
+    | "nothing-gated"
+    | "undecided"
+    | "cut-off"
+    | "shard-missing";
   /** The stored history that `check` used. */
   base?: Base;
   /** How many rows have too short a past to learn from, and so the wide fail limit. */

@@ -11,6 +11,9 @@ export const DEFAULT_NAMES: SuiteOnMachine = { suite: "default", machine: "defau
 /** How many commits a baseline holds. Noise is learned from recent runs, so older ones would add nothing. */
 export const DEFAULT_WINDOW = 100;
 
+/** What any of this many newest runs measured is expected, so that one run that was cut short does not lower it. */
+export const EXPECTED_RUNS = 2;
+
 /** A run as a store keeps it. `commit` is a whole hash, and `date` is ISO 8601 in UTC. */
 export interface StoredRun extends Run, SuiteOnMachine {
   commit: string;

@@ -161,9 +161,10 @@ describe("what the baseline holds", () => {
     expect(check(30).json.rows[0].baseline).toBeCloseTo(0.03);
   });
 
-  test("removed is relative to the newest commit, and a series uses whichever runs hold it", () => {
+  test("removed is relative to the two newest commits, and a series uses whichever runs hold it", () => {
     const { commit, check } = project();
     commit({ old: 1, gap: 2, kept: 3 });
+    commit({ kept: 3, cut: 5 });
     commit({ kept: 3, gone: 4 });
     commit();
     const { rows } = check({ gap: 2, kept: 3 }).json;
@@ -171,6 +172,7 @@ describe("what the baseline holds", () => {
       "gap unchanged",
       "kept unchanged",
       "gone removed",
+      "cut removed",
     ]);
   });
 

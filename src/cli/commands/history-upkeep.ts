@@ -1,8 +1,9 @@
 // The subcommands of `history` that change the store.
 
 import type { Command } from "commander";
-import { copyTo, prune, setDropped, unwaive, waivableCommit, waive } from "../../gate/upkeep.js";
+import { carry, copyTo, prune, setDropped, unwaive, waivableCommit, waive } from "../../gate/upkeep.js";
 import type { RunSummary } from "../../model/analyses/timeline.js";
+import { PacegateError } from "../../model/error.js";
 import { shortCommit } from "../../model/history.js";
 import { grouped, plural } from "../../model/words.js";
 import { runLines } from "../../reports/history/terminal.js";
@@ -81,6 +82,16 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
         runs,
         flags.all,
       );
+    });
+  addBranchFlag(add("carry", "move the runs of a rewritten branch to its new commits", "--store git:pacegate-data"))
+    .argument("[old]", "only this commit's runs (default: those of every commit that can be matched)")
+    .argument("[new]", "the commit that replaced it")
+    .action(async (from: string | undefined, to: string | undefined, flags: ProjectFlags) => {
+      if (from && !to) throw new PacegateError(`name the commit that replaced ${from} too.`);
+      const { carried, location } = await terminal.project(flags, (project) =>
+        carry(project, from && to ? [from, to] : undefined),
+      );
+      await terminal.say(`Carried ${plural(carried, "run")} over to new commits in ${location}.`);
     });
   add("copy", "copy the runs and waivers to another store", "s3://perf/pacegate --store git:pacegate-data")
     .argument("<to>", "the store to copy into")

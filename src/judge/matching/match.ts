@@ -1,5 +1,6 @@
 // Matches the baseline's measurements with the current ones: by name, then by rename rules, then by parameters.
 
+import { EXPECTED_RUNS } from "../../model/history.js";
 import { type Identity, LazyIndex } from "../../model/names.js";
 import type { Measurement, Run } from "../../model/run.js";
 import type { Rules } from "../rules.js";
@@ -42,7 +43,7 @@ function successorOf(measurement: Measurement, rules: Rules, known: SeriesIndex)
 }
 
 /**
- * Returns the series of the current runs, followed by the removed ones: those that the newest baseline run holds and
+ * Returns the series of the current runs, followed by the removed ones: those that the newest baseline runs hold and
  * the current runs lack. With `keepRetired`, those of every baseline run are included.
  */
 export function matchSeries(
@@ -75,8 +76,11 @@ export function matchSeries(
         return series?.past[at] || !claim(series, measurement);
       });
     const left = matcher.match(unmatched, measurements, at);
-    if (keepRetired || at === baseline.length - 1)
-      for (const measurement of left) claim(known.add(measurement, []), measurement);
+    const age = baseline.length - 1 - at;
+    for (const measurement of left) {
+      if (keepRetired || age === 0 || (age < EXPECTED_RUNS && !measurement.side))
+        claim(known.add(measurement, []), measurement);
+    }
   }
   warnings.push(...matcher.warnings());
   return known.all;

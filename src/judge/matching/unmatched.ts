@@ -1,7 +1,9 @@
 // Measurements whose names match nothing on the other side. They are matched by their parameters where that is
 // unambiguous. The rest could hide a slowdown, so a warning names the likely cause.
 
+import type { Row } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
+import { byIdentity } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import type { Series } from "../series.js";
@@ -152,6 +154,17 @@ function changedName(added: Measurement[], removed: Measurement[]): [string, str
   const alike = (a: string, b: string) => a.slice(0, 3) === b.slice(0, 3) && a.slice(-2) === b.slice(-2);
   const pairs = gone.flatMap((old) => fresh.map((name): [string, string] => [old, name]));
   return pairs.find(([old, name]) => alike(old, name));
+}
+
+/** Says why a row is removed although the newest baseline run lacks it too. */
+export function explainStillExpected(series: Series[], rows: Row[]): string[] {
+  const missing = series.filter(({ current, past }) => current.length === 0 && !past.at(-1));
+  const removed = missing.length > 0 ? byIdentity(rows.filter(({ verdict }) => verdict === "removed")) : undefined;
+  const names = new Set(missing.flatMap(({ subject }) => (removed?.get(subject) ? quoted(subject.benchmark) : [])));
+  if (names.size === 0) return [];
+  return [
+    `the newest baseline run lacks ${listed([...names])} too, and may have been cut short. What was deleted on purpose is no longer expected after the next recorded commit.`,
+  ];
 }
 
 export function explainUnmatched(series: Series[]): string[] {
