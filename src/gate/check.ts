@@ -133,7 +133,7 @@ export async function checkSuite(
     repeats,
     earlier: earlier?.([...runs, ...repeats]),
     suite: suite.suite,
-    loose: !shards.some((run) => run.suite ?? run.shard),
+    loose: !options.shard && !shards.some((run) => run.suite ?? run.shard),
     runs: runs.length > 0 ? runs : [{ measurements: [] }],
     notices: [...notices, ...noticesOf("input", warnings)],
     lost:

@@ -46,7 +46,7 @@ export function withHistoryLimits(
     return without(
       "shard-missing",
       `${describeShards(silent)} of the baseline did not report for this commit. Check that job, or pass --partial. ` +
-        "If the benchmarks were deleted on purpose, a rule with `ignore: true` says so.",
+        "If its benchmarks were deleted or renamed, a rule with `ignore: true` or `rename` says so.",
     );
   }
 

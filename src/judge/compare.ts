@@ -43,10 +43,9 @@ export function compare(input: CompareInput): Comparison {
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
-  // Against a golden file, an added row stays one.
-  const renamed = flagSlowerRenames(series, rules, golden ? [] : rows);
-  if (renamed.length > 0 && rows.some(({ verdict }) => verdict === "suspect")) verdicts.add("suspect");
-  unmatched.push(...(renamed.length > 0 || policy.partial ? renamed : explainUnmatched(series)));
+  const renamed = flagSlowerRenames(series, rules, rows, policy.partial);
+  if (renamed.length > 0 && policy.partial) verdicts.add("suspect");
+  unmatched.push(...(policy.partial ? [] : explainUnmatched(series, renamed.length > 0)), ...renamed);
   if (!paired) unmatched.push(...explainStillExpected(series, rows));
   const notices = noticesOf("unmatched", unmatched);
   const notice = (kind: Notice["kind"], message: string) => notices.push({ kind, message });

@@ -56,7 +56,7 @@ test("bit rates are converted", async () => {
 
 test("a column that orphans the row that changed is named", async () => {
   const { warnings } = await judge("M,kernel,us", "1,k1,10.5 | 2,k1,20.5", "1,k1,10.5 | 2,k2,60.5");
-  expect(warnings).toEqual([expect.stringContaining("--note kernel")]);
+  expect(warnings).toEqual([expect.stringContaining("--note kernel"), expect.stringContaining("rename:")]);
 });
 
 test("a parameter that tells rows apart is not blamed", async () => {

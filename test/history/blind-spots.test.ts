@@ -180,7 +180,10 @@ describe("a rewritten main", () => {
 
 describe("a rename", () => {
   const compare = (before: Record<string, number>, after: Record<string, number>, ...flags: string[]) =>
-    pacegate(["compare", results({ kept: 5, ...before }), results({ kept: 5, ...after }), "--json", ...flags]);
+    pacegate(
+      ["compare", results({ kept: 5, ...before }), results({ kept: 5, ...after }), "--json", ...flags],
+      scratch(),
+    );
 
   test("that is slower says so, and the rule that it gives has it judged", () => {
     const { json } = compare({ "fib: 15": 10 }, { sequence: 100 }, "--partial");
@@ -189,9 +192,9 @@ describe("a rename", () => {
     expect(compare({ "fib: 15": 10 }, { sequence: 100 }, "--config", join(folder, "pacegate.yml")).status).toBe(1);
   });
 
-  test("is found among others, and one that is no slower stays added", () => {
+  test("is found among others, and one that is no slower goes unremarked", () => {
     const many = (prefix: string) => Object.fromEntries(Array.from({ length: 300 }, (_, at) => [prefix + at, 1 + at]));
-    const suspects = ({ json }) => json.rows.flatMap((row) => (row.verdict === "suspect" ? row.benchmark : []));
+    const suspects = ({ json }) => json.rows.flatMap((row) => (row.reason.includes("renamed") ? row.benchmark : []));
     expect(suspects(compare(many("matmul/"), { ...many("gemm/"), "gemm/7": 80 }))).toEqual(["gemm/7"]);
     const after = { parseJson: 100, lex_tokens: 50, unrelated: 900 };
     expect(suspects(compare({ lex_token: 50, parse_json: 10, x: 1, y: 1 }, after))).toEqual(["parseJson"]);
@@ -199,8 +202,8 @@ describe("a rename", () => {
 
   test("is not what a new size in a sweep is", () => {
     const sweep = (rows: string) => join(scratch({ "r.csv": `name,tokens,ms\ngemm,1,1\n${rows}\n` }), "r.csv");
-    const { json } = pacegate(["compare", sweep("gemm,32,10"), sweep("gemm,64,20"), "--json"]);
-    expect(json.rows.map(({ verdict }) => verdict)).toEqual(["unchanged", "added", "removed"]);
+    const { json } = pacegate(["compare", sweep("gemm,32,10"), sweep("gemm,64,20"), "--json"], scratch());
+    expect(json.warnings).toEqual([]);
   });
 });
 

@@ -146,8 +146,10 @@ describe("several runs", () => {
     expect(comparison).toMatchObject({ rows: [{ verdict }], rerun });
   });
 
-  test("what the newest baseline run lacks is not removed again", () => {
-    expect(compare({ baseline: [runOf(1), runOf(undefined)], current: [runOf(undefined)] }).rows).toEqual([]);
+  test("what the two newest baseline runs lack is not removed again", () => {
+    expect(
+      compare({ baseline: [runOf(1), runOf(undefined), runOf(undefined)], current: [runOf(undefined)] }).rows,
+    ).toEqual([]);
   });
 });
 

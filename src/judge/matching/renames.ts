@@ -1,4 +1,4 @@
-// Removed and added series that look like one series under two names. That is a guess, so it never fails the gate.
+// Removed and added series that look like one series under two names. That is a guess, so it only warns.
 
 import { type Row, worseBy } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
@@ -22,7 +22,7 @@ const nameOf = ({ subject }: Series) => subject.benchmark;
 function mayBeRenamed(...[{ subject: gone }, { subject: fresh }]: Rename): boolean {
   const [before, after] = [gone.params ?? {}, fresh.params ?? {}];
   const changed = Object.keys({ ...before, ...after }).filter((param) => before[param] !== after[param]);
-  return changed.length <= 1 && changed.every((param) => Number.isNaN(Number(after[param])));
+  return changed.length <= 1 && changed.every((param) => param in before && Number.isNaN(Number(after[param] ?? 0)));
 }
 
 /** Strips the start and the end that all of the names share. */
@@ -87,8 +87,11 @@ function findRenames(gone: Series[], fresh: Series[]): Rename[] {
   return renames;
 }
 
-/** Returns a warning for what looks renamed and is slower, with the rule that has it judged. Its `rows` become suspect. */
-export function flagSlowerRenames(series: Series[], rules: Rules, rows: Row[]): string[] {
+/**
+ * Returns a warning for what looks renamed and is slower, with the rule that has it judged, and says so in its row.
+ * A `partial` run shows no removed row and would pass, so there the row becomes suspect.
+ */
+export function flagSlowerRenames(series: Series[], rules: Rules, rows: Row[], partial = false): string[] {
   const unmatched = (holds: (one: Series) => boolean) =>
     series.filter((one) => holds(one) && !one.subject.side && !rules.settingsFor(one.subject).ignore);
   const gone = unmatched(({ current }) => current.length === 0);
@@ -99,8 +102,8 @@ export function flagSlowerRenames(series: Series[], rules: Rules, rows: Row[]): 
   for (const [old, now] of findRenames(gone, fresh)) {
     const settings = rules.settingsFor(now.subject, old.subject);
     const { pastValues, values, better } = prepareSeries({ ...now, past: old.past }, settings);
-    const before = pastValues.at(-1);
-    if (before === undefined || values.length === 0 || better === "unknown") continue;
+    const [row, before] = [added.get(now.subject), pastValues.at(-1)];
+    if (!row || before === undefined || values.length === 0 || better === "unknown") continue;
     const worse = worseBy(before, median(values), better);
     if (!exceeds(worse, limitsOf(settings).warn)) continue;
     const field = nameOf(old) === nameOf(now) ? "metric" : "benchmark";
@@ -110,8 +113,8 @@ export function flagSlowerRenames(series: Series[], rules: Rules, rows: Row[]): 
     const advice = `If it was renamed, add this under \`rules:\` in pacegate.yml to have it judged: ${rule}`;
     if (!warnings.has(rule))
       warnings.set(rule, `${quoted(was)} is gone and ${quoted(is)} is new, and ${by}. ${advice}`);
-    const row = added.get(now.subject);
-    if (row) Object.assign(row, { verdict: "suspect", reason: `looks like ${quoted(was)} renamed, and is ${by}` });
+    row.reason = `looks like ${quoted(was)} renamed, and is ${by}`;
+    if (partial) row.verdict = "suspect";
   }
   const more = warnings.size - MAX_WARNINGS;
   const rest = `${plural(more, "more benchmark looks", "more benchmarks look")} renamed and slower. One rule with * can rename many.`;

@@ -167,7 +167,8 @@ export function explainStillExpected(series: Series[], rows: Row[]): string[] {
   ];
 }
 
-export function explainUnmatched(series: Series[]): string[] {
+/** `renameNamed` says that another warning has pointed out a rename already. */
+export function explainUnmatched(series: Series[], renameNamed: boolean): string[] {
   if (series.length > MAX_ROWS) return [];
   const subjects = (holds: (one: Series) => boolean) => series.filter(holds).map(({ subject }) => subject);
   const removed = subjects(({ current, subject }) => current.length === 0 && !subject.side);
@@ -175,7 +176,7 @@ export function explainUnmatched(series: Series[]): string[] {
   if (added.length === 0) return [];
 
   const metrics = changedMetric(added, removed)?.map((metric) => quoted(metric));
-  if (metrics) {
+  if (metrics && !renameNamed) {
     return [
       `the metric ${metrics[0]} is gone and ${metrics[1]} is new, so they were not compared. If they are the same, add a rename rule.`,
     ];
@@ -187,7 +188,7 @@ export function explainUnmatched(series: Series[]): string[] {
   );
   if (param === undefined) {
     const names = changedName(added, removed)?.map((name) => quoted(name));
-    return names
+    return names && !renameNamed
       ? [`${names[0]} is gone and ${names[1]} is new. If it was renamed, a rename rule compares the two.`]
       : [];
   }
