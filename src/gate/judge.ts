@@ -15,6 +15,7 @@ import type { Policy } from "../model/policy.js";
 import { endingOf, type Pairs, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
+import { withHistoryLimits } from "./history-limits.js";
 import type { Project } from "./project.js";
 import { racedLabel, withRace, worseOf } from "./race-verdict.js";
 
@@ -41,6 +42,10 @@ export interface Baseline {
     base: Base;
     /** The branch's merge base, if the newest run is of an older commit. */
     unrecordedBase?: string;
+    /** Why there is no baseline, where that is a mistake and not a new start. Only a race can then give a verdict. */
+    cutOff?: string;
+    /** What each shard that the baseline declared is due to measure. */
+    shards?: Run[];
     opponent?: Opponent;
     /** One shard is judged, and the history does not say which benchmarks are that shard's. */
     partial: boolean;
@@ -70,6 +75,8 @@ export interface Evidence {
   pairs?: Pairs;
   /** Only some of the suite's cases or shards were meant to run. */
   subset?: boolean;
+  /** The results are a harness's own files, which do not say whether they are all of the shards. */
+  loose?: boolean;
   /** Why results may be missing, such as a crashed job. `certain` says that some are. */
   lost?: { cause: string; certain: boolean };
   notices?: Notice[];
@@ -107,7 +114,8 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   const { rows, overall, outcome, rerun, runAgain: benchmarks } = comparison;
   // A crash has to be mended first, and no further run would change that.
   const undecided = comparison.noVerdictCause === "undecided";
-  if ((comparison.noVerdict && !undecided) || rows.some(({ verdict }) => verdict === "failed")) return [];
+  const stuck = comparison.noVerdict && !undecided && comparison.noVerdictCause !== "cut-off";
+  if (stuck || rows.some(({ verdict }) => verdict === "failed")) return [];
   if (opponent) {
     const unsure =
       comparison.learning ||
@@ -183,6 +191,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
     comparison = withRace(project, comparison, pairs, policy, suite, baselines[0].history.opponent?.otherConfig);
   const labels = comparison.race?.commit ? [racedLabel(comparison.race.commit)] : baselines.map(({ label }) => label);
   if (lost && (lost.certain || used.length === 0)) comparison = withLostRow(comparison, suite ?? "", lost.cause);
+  if (baselines[0]?.history) comparison = withHistoryLimits(comparison, baselines[0].history, evidence);
 
   const notices = [
     ...(evidence.notices ?? []),

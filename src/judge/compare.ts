@@ -4,7 +4,8 @@ import type { Run } from "../model/run.js";
 import { listed, quoted, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
-import { explainUnmatched } from "./matching/unmatched.js";
+import { flagSlowerRenames } from "./matching/renames.js";
+import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js";
 import { creepNotices } from "./methods/learned.js";
 import { checkPaired } from "./methods/paired.js";
 import { failMissingRows } from "./missing.js";
@@ -48,7 +49,10 @@ export function compare(input: CompareInput): Comparison {
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
-  if (!policy.partial) unmatched.push(...explainUnmatched(series));
+  const renamed = flagSlowerRenames(series, rules, rows, policy.partial);
+  if (renamed.length > 0 && policy.partial) verdicts.add("suspect");
+  unmatched.push(...(policy.partial ? [] : explainUnmatched(series, renamed.length > 0)), ...renamed);
+  if (!paired) unmatched.push(...explainStillExpected(series, rows));
   const notices = noticesOf("unmatched", unmatched);
   const notice = (kind: Notice["kind"], message: string) => notices.push({ kind, message });
   if (directionAdvice) notice("unknown-direction", directionAdvice);

@@ -54,7 +54,9 @@ function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, r
     measurements: atWorst.flatMap((one) => one.current[at] ?? []),
   }));
   const { tally } = judgeUnpaired(atWorst, { ...input, current }, rules);
-  const row = tally.rows.find((one) => disputed.get(one) && (one.verdict === "regressed" || one === tally.undecided));
+  const row = tally.rows.find(
+    (one) => disputed.get(one) && (one.verdict === "regressed" || one === tally.undecided?.row),
+  );
   if (!row) return undefined;
   const [slow, ...faster] = (disputed.get(row) ?? []).map(
     ({ file, value, old }) => `${formatValue(value, row.unit)} in ${old ? "the older " : ""}${file}`,

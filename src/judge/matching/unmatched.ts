@@ -1,7 +1,9 @@
 // Measurements whose names match nothing on the other side. They are matched by their parameters where that is
 // unambiguous. The rest could hide a slowdown, so a warning names the likely cause.
 
+import type { Row } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
+import { byIdentity } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import type { Series } from "../series.js";
@@ -154,7 +156,19 @@ function changedName(added: Measurement[], removed: Measurement[]): [string, str
   return pairs.find(([old, name]) => alike(old, name));
 }
 
-export function explainUnmatched(series: Series[]): string[] {
+/** Says why a row is removed although the newest baseline run lacks it too. */
+export function explainStillExpected(series: Series[], rows: Row[]): string[] {
+  const missing = series.filter(({ current, past }) => current.length === 0 && !past.at(-1));
+  const removed = missing.length > 0 ? byIdentity(rows.filter(({ verdict }) => verdict === "removed")) : undefined;
+  const names = new Set(missing.flatMap(({ subject }) => (removed?.get(subject) ? quoted(subject.benchmark) : [])));
+  if (names.size === 0) return [];
+  return [
+    `the newest baseline run lacks ${listed([...names])} too, and may have been cut short. What was deleted on purpose is no longer expected after the next recorded commit.`,
+  ];
+}
+
+/** `renameNamed` says that another warning has pointed out a rename already. */
+export function explainUnmatched(series: Series[], renameNamed: boolean): string[] {
   if (series.length > MAX_ROWS) return [];
   const subjects = (holds: (one: Series) => boolean) => series.filter(holds).map(({ subject }) => subject);
   const removed = subjects(({ current, subject }) => current.length === 0 && !subject.side);
@@ -162,7 +176,7 @@ export function explainUnmatched(series: Series[]): string[] {
   if (added.length === 0) return [];
 
   const metrics = changedMetric(added, removed)?.map((metric) => quoted(metric));
-  if (metrics) {
+  if (metrics && !renameNamed) {
     return [
       `the metric ${metrics[0]} is gone and ${metrics[1]} is new, so they were not compared. If they are the same, add a rename rule.`,
     ];
@@ -174,7 +188,7 @@ export function explainUnmatched(series: Series[]): string[] {
   );
   if (param === undefined) {
     const names = changedName(added, removed)?.map((name) => quoted(name));
-    return names
+    return names && !renameNamed
       ? [`${names[0]} is gone and ${names[1]} is new. If it was renamed, a rename rule compares the two.`]
       : [];
   }
