@@ -15,6 +15,8 @@ const CAUSES = {
   pairs: { name: "too few or noisy pairs", most: 0.99, convicts: false },
   // One run can meet a runner that has all but stalled. Most of several runs do not.
   "one run": { name: "one unlucky run", most: 4, convicts: false },
+  // The newest baseline run may be a lucky one, or the first after a real gain.
+  outlier: { name: "an outlier in the baseline", most: 4, convicts: false },
   noise: { name: "noise", most: 4, convicts: true },
 };
 
@@ -28,7 +30,7 @@ export function excuse(cause: keyof typeof CAUSES, softened: Finding, worse: num
   const reason = `${softened.reason}, though ${name} can explain at most ${formatWorse(Number(most.toPrecision(1)))}`;
   return convicts
     ? { ...softened, verdict: "regressed", reason, doubtful: false, cleared: undefined }
-    : undecided({ ...softened, reason, doubtful: cause !== "hardware" });
+    : undecided({ ...softened, reason, doubtful: cause === "pairs" || cause === "one run" });
 }
 
 /** The row may not pass, and is not shown to be slower. */
@@ -64,6 +66,8 @@ function ownChanges({ values, better }: PreparedSeries, baseline: number, newest
   return values.map((value) => Math.min(worseBy(baseline, value, better), worseBy(newest, value, better)));
 }
 
+const reachedByHalf = (changes: number[]) => -reachedByMajority(changes.map((change) => -change));
+
 /** Applies the excuses that fixed limits and learned noise share: other hardware, bad luck and a retry. */
 export function withExcuses(
   found: Finding,
@@ -72,13 +76,18 @@ export function withExcuses(
   model?: NoiseModel,
 ): Finding {
   const baseline = model?.level ?? found.baseline ?? series.baseline ?? 0;
-  const changes = ownChanges(series, baseline, model?.newest ?? series.pastValues.at(-1) ?? baseline);
-  const inHalf = -reachedByMajority(changes.map((change) => -change));
+  const newest = model?.newest ?? series.pastValues.at(-1) ?? baseline;
+  const changes = ownChanges(series, baseline, newest);
+  const inHalf = reachedByHalf(changes);
   const limit = Math.max(series.settings.fail ?? 0, series.settings.warn ?? 0);
   const machine = model ? context.unseen && `${context.unseen}, which the history has not seen` : context.unlike;
   if (machine && (isSlow(found) || exceeds(inHalf, Math.max(limit, CAUSES.hardware.most))))
     return excuse("hardware", onOtherMachine(found, machine), inHalf, limit);
   if (found.verdict === "regressed") return found;
   const ofMost = changes.length > 1 ? excuse("noise", found, reachedByMajority(changes), limit) : found;
-  return ofMost === found ? awaitThirdRun(excuse("one run", found, inHalf, limit), series, context) : ofMost;
+  if (ofMost !== found) return ofMost;
+  const lucky = excuse("one run", found, inHalf, limit);
+  if (lucky !== found) return lucky;
+  const sinceNewest = reachedByHalf(ownChanges(series, newest, newest));
+  return awaitThirdRun(excuse("outlier", found, sinceNewest, limit), series, context);
 }

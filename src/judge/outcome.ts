@@ -82,6 +82,6 @@ export function whyUndecided(
       ? "Measure more pairs."
       : again
         ? "A further run decides: retry the job, or add the run with --rerun."
-        : "Measure the baseline on this machine, or race the two commits with `pacegate run --against`.";
+        : "Measure the baseline again on this machine, or race the two commits with `pacegate run --against`.";
   return { noVerdictCause: "undecided", noVerdict: `${found}: ${row.reason}. ${advice}` };
 }

@@ -172,7 +172,10 @@ export class Race {
     }
     const gone = failureOf(head) ? [] : lacking(head, "head").flatMap((row) => this.samples.head.of(row) ?? []);
     this.samples.base.add(base);
-    this.samples.head.add({ measurements: [...head.measurements, ...gone.map((lost) => ({ ...lost, value: null }))] });
+    this.samples.head.add({
+      ...head,
+      measurements: [...head.measurements, ...gone.map((lost) => ({ ...lost, value: null }))],
+    });
     lane.narrowed ||= !whole;
     lane.pairs++;
     lane.over = Boolean(failureOf(base) ?? failureOf(head));

@@ -71,7 +71,7 @@ describe("a verdict", () => {
   });
 
   test("takes --env to describe the current side only", () => {
-    const measurements = [{ benchmark: "gemm", unit: "us", value: 10 }];
+    const measurements = [{ benchmark: "gemm", unit: "us", value: 50 }];
     const files = { "main.json": JSON.stringify({ environment: { gpu: "H100" }, measurements }) };
     const { json } = compare("main.json gemm.csv --env gpu=A100 --json", files).result;
     expect(json.rows).toMatchObject([{ verdict: "suspect", reason: expect.stringMatching(/H100.*A100/) }]);

@@ -40,11 +40,10 @@ async function silentCuts(path: string, text: string, cutOf: (lines: string[]) =
   return silent;
 }
 
-test.each(files)("$name, cut after every line", async ({ format, name, path, text }) => {
+test.each(files)("$name, cut after every line", async ({ format, path, text }) => {
   const silent = await silentCuts(path, text, (lines) => lines.join(""));
   if (CUT_LIKE_A_DELETION.includes(format)) return;
-  // Between two packages, Go has ended one and not yet announced the next.
-  expect(silent).toEqual(name === join("go", "panics.txt") ? [3] : []);
+  expect(silent).toEqual([]);
 });
 
 const logs = files.filter(({ name }) => /\.(txt|log|md|output)$/.test(name) && !name.endsWith("panics.txt"));

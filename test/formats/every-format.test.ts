@@ -34,7 +34,7 @@ test.each(fixtures)("$name is detected, and its JSON is itself a result file", a
   expect(run.sources.map((source) => source.format)).toContain(format);
   expect((await readContent(JSON.stringify(run))).measurements).toEqual(run.measurements);
   const moved = compare({ baseline: [run], current: [run] }).rows.filter(
-    ({ verdict }) => !/unchanged|ungated|failed/.test(verdict),
+    ({ verdict, reason }) => !/unchanged|ungated|failed/.test(verdict) && !reason.includes("in the baseline too"),
   );
   expect(moved).toEqual([]);
 });

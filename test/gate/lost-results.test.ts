@@ -124,7 +124,7 @@ describe("a file of an earlier run", () => {
   const folderOf = (...values: number[]) => Object.fromEntries(values.map((ms, at) => [`${at}.csv`, speed(ms)]));
 
   test.each([
-    [[100, 500], {}],
+    [[100, 99, 500], {}],
     [[100, 101, 1000], {}],
     [[1000, 100, 101], { "0.csv": DAY, "1.csv": 0, "2.csv": 0 }],
     [[100, 101, 130], { "0.csv": 2 * DAY, "1.csv": DAY, "2.csv": 0 }],

@@ -133,7 +133,7 @@ describe("a series with a long past", () => {
     const { dice, judge } = gate(7, (at, dice) => (at % 2 ? on("A100", dice, 2) : on("H100", dice, 1)));
     expect(judge([on("H100", dice, 1)])).toMatchObject({ outcome: "pass", warnings: [] });
     expect(judge([on("H100", dice, 1.5)]).outcome).toBe("fail");
-    expect(judge([on("T4", dice, 4)])).toMatchObject({ outcome: "warn", rerun: false });
+    expect(judge([on("T4", dice, 5.5)])).toMatchObject({ outcome: "warn", rerun: false });
     expect(judge([on("T4", dice, 90)])).toMatchObject({ noVerdictCause: "undecided", rerun: false });
   });
 });

@@ -19,7 +19,7 @@ const PASTS = {
     (ago) =>
       ago >= at && ago < at + 3 ? size : 1,
   "a step":
-    (r, at = r.integer(2, 12), size = r.pick([0.2, 0.5, 1.4, 3])) =>
+    (r, at = r.integer(1, 12), size = r.pick([0.2, 0.5, 1.4, 3])) =>
     (ago) =>
       ago <= at ? size : 1,
   creep: () => (ago) => 1.08 ** Math.max(0, 8 - Math.max(ago, 1)),

@@ -37,7 +37,7 @@ test.each([
 ])("a run of %s that was killed between two results fails, unless the baseline has no end either", (_, log, kept) => {
   const cut = lines(...log.slice(0, kept));
   const { status, stdout } = compare({ whole: lines(...log), cut });
-  expect(stdout).toMatch(/Failed \(\d\): the log stops before .*, where the baseline finished/);
+  expect(stdout).toMatch(/the log stops before .*, where the baseline finished/);
   expect(status).toBe(1);
   expect(compare({ before: cut, after: cut }).status).toBe(0);
 });

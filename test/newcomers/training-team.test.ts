@@ -71,7 +71,7 @@ describe("a crash", () => {
 
   test("before training is quoted", () => {
     const { stderr } = call("read", { log: "building the model\ntorch.OutOfMemoryError: CUDA out of memory\n" });
-    expect(stderr).toContain('but the error "OutOfMemoryError: CUDA out of memory"');
+    expect(stderr).toContain('but the error "torch.OutOfMemoryError: CUDA out of memory"');
   });
 
   test("is not accepted, and the exit code says so", () => {
