@@ -13,6 +13,8 @@ const CRASHES = [
   /^(?:[\w.]{1,80}(?:Error|Exception)$|KeyboardInterrupt|Traceback \(most recent|Exception(?::| in thread))/,
   /^(?:##\[error\]|(?:srun: |slurmstepd: |fatal |\w{1,20} )?error(?:\[\w+\])?: |panic: |fatal: |terminate called)/i,
   /\bpanicked at |Segmentation fault|\(core dumped\)|: command not found|\bout of memory\b/,
+  /No such file or directory|Permission denied|Illegal instruction|Bus error|No space left|^Timed? ?out\b|^\0+$/i,
+  /<(?:title|h1)>\s*[45]\d\d /,
   /(?:^|\d )(?:Killed|Terminated|Aborted)(?:$|:| {2})/,
 ];
 const MAX_COLUMNS = 400;
@@ -39,7 +41,9 @@ export function errorIn(document: unknown): string | undefined {
   const object: unknown = Array.isArray(document) ? document.at(-1) : document;
   if (!isObject(object)) return undefined;
   const reportsError = ([key, value]: [string, unknown]) =>
-    /^(?:(?:err(?:or)?s?|exception)(?:_?(?:message|msg))?|traceback|stack(?:_?trace)?|failure|failed)$/i.test(key)
+    /^(?:(?:err(?:or)?s?|exception)(?:_?(?:message|msg))?|detail|traceback|stack(?:_?trace)?|failure|failed)$/i.test(
+      key,
+    )
       ? !["", "0", "false", "null", "[]", "{}", '""'].includes(JSON.stringify(value) ?? "")
       : /^(?:status|state|result|type|object|level)$/i.test(key)
         ? /^(?:error|fail|crash|fatal|abort|time[d_ ]*out)/i.test(asText(value) ?? "")

@@ -15,10 +15,13 @@ const CAUSES = {
   pairs: { name: "too few or noisy pairs", most: 0.99, convicts: false },
   // One run can meet a runner that has all but stalled. Most of several runs do not.
   "one run": { name: "one unlucky run", most: 4, convicts: false },
-  // The newest baseline run may be a lucky one, or the first after a real gain.
+  // The newest baseline run may be a lucky or an unlucky one, or the first after a real step.
   outlier: { name: "an outlier in the baseline", most: 4, convicts: false },
   noise: { name: "noise", most: 4, convicts: true },
 };
+
+/** A row that may be this much worse never passes without a warning. */
+const WORTH_A_WARNING = 0.9;
 
 /**
  * Returns the softened finding if the cause can explain a row that is `worse` by this much, or if the user's
@@ -68,26 +71,47 @@ function ownChanges({ values, better }: PreparedSeries, baseline: number, newest
 
 const reachedByHalf = (changes: number[]) => -reachedByMajority(changes.map((change) => -change));
 
+/**
+ * Where the newest baseline run is unlike those before it, main's real level is one of the two. That doubt has a limit
+ * in both directions, and it is measured from the better of them, so that it cannot be multiplied by another excuse.
+ */
+function withOutlier(
+  found: Finding,
+  series: PreparedSeries,
+  [level, newest]: [number, number],
+  limit: number,
+): Finding {
+  const against = (value: number) => reachedByHalf(ownChanges(series, value, value));
+  const [sinceLevel, sinceNewest] = [against(level), against(newest)];
+  const worse = Math.max(sinceLevel, sinceNewest);
+  if (!exceeds(worse, Math.max(limit, WORTH_A_WARNING))) return found;
+  const reason =
+    sinceLevel > sinceNewest
+      ? `${formatWorse(worse)} worse than main before its newest run, which was slow too`
+      : `${formatWorse(worse)} worse than main's newest run, which was unlike those before it`;
+  const disputed = exceeds(Math.abs(Math.log(level / newest)), Math.log1p(WORTH_A_WARNING) / 2);
+  return disputed ? excuse("outlier", { ...found, verdict: "suspect", reason }, worse, limit) : found;
+}
+
 /** Applies the excuses that fixed limits and learned noise share: other hardware, bad luck and a retry. */
 export function withExcuses(
   found: Finding,
   series: PreparedSeries,
   context: ExcuseContext,
-  model?: NoiseModel,
+  { level, newest, latest = newest }: Pick<NoiseModel, "level" | "newest" | "latest">,
 ): Finding {
-  const baseline = model?.level ?? found.baseline ?? series.baseline ?? 0;
-  const newest = model?.newest ?? series.pastValues.at(-1) ?? baseline;
-  const changes = ownChanges(series, baseline, newest);
+  const changes = ownChanges(series, level, newest);
   const inHalf = reachedByHalf(changes);
   const limit = Math.max(series.settings.fail ?? 0, series.settings.warn ?? 0);
-  const machine = model ? context.unseen && `${context.unseen}, which the history has not seen` : context.unlike;
+  const unseen = context.unseen && `${context.unseen}, which the history has not seen`;
+  const machine = found.method === "learned" ? unseen : context.unlike;
+  let finding = found;
   if (machine && (isSlow(found) || exceeds(inHalf, Math.max(limit, CAUSES.hardware.most))))
-    return excuse("hardware", onOtherMachine(found, machine), inHalf, limit);
-  if (found.verdict === "regressed") return found;
-  const ofMost = changes.length > 1 ? excuse("noise", found, reachedByMajority(changes), limit) : found;
-  if (ofMost !== found) return ofMost;
-  const lucky = excuse("one run", found, inHalf, limit);
-  if (lucky !== found) return lucky;
-  const sinceNewest = reachedByHalf(ownChanges(series, newest, newest));
-  return awaitThirdRun(excuse("outlier", found, sinceNewest, limit), series, context);
+    finding = excuse("hardware", onOtherMachine(found, machine), inHalf, limit);
+  else if (found.verdict !== "regressed") {
+    if (changes.length > 1) finding = excuse("noise", found, reachedByMajority(changes), limit);
+    if (finding === found) finding = excuse("one run", found, inHalf, limit);
+  }
+  if (finding.undecided || finding.verdict === "regressed") return finding;
+  return awaitThirdRun(withOutlier(finding, series, [level, latest], limit), series, context);
 }

@@ -11,7 +11,7 @@ import { awaitThirdRun, type ExcuseContext, withExcuses } from "./excuses.js";
 import { findFailure, findUnfinished } from "./failures.js";
 import { KERNEL_NAME } from "./matching/unmatched.js";
 import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
-import { type FixedContext, judgeFixed } from "./methods/fixed.js";
+import { type FixedContext, judgeFixed, youngLevel } from "./methods/fixed.js";
 import { judgeGolden } from "./methods/golden.js";
 import { judgeLearned, type LearnedContext } from "./methods/learned.js";
 import type { NoiseModel } from "./methods/noise-model.js";
@@ -131,11 +131,12 @@ function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding
       model.baseline,
     );
   if (!expected?.limit) {
-    const finding = ignoreSmallChange(
-      withExcuses(judgeFixed(series, baseline, context), series, context),
-      series,
-      baseline,
-    );
+    const level = context.learning ? youngLevel(series, baseline) : baseline;
+    const newest = series.pastValues.at(-1) ?? level;
+    // Outside a history, the order of the baseline's runs does not say that the last one is main's real level.
+    const latest = context.learning ? newest : level;
+    const excused = withExcuses(judgeFixed(series, level, context), series, context, { level, newest, latest });
+    const finding = ignoreSmallChange(excused, series, level);
     return mentionWarmup(finding, series.subject);
   }
   const finding = judgeGolden(series, expected, expected.limit);

@@ -158,7 +158,7 @@ describe("what the baseline holds", () => {
     record(50);
     record(90);
     commit();
-    expect(check(30).json.rows[0].baseline).toBeCloseTo(0.03);
+    expect(check(30).json.rows[0].baseline).toBeCloseTo(0.05);
   });
 
   test("removed is relative to the two newest commits, and a series uses whichever runs hold it", () => {
@@ -182,7 +182,7 @@ describe("what the baseline holds", () => {
     commit({ second: 30 });
     commit();
     config("rules:\n  - { benchmark: first, rename: second }\n  - { benchmark: second, rename: third }\n");
-    expect(check({ third: 20 }).json.rows).toMatchObject([{ baseline: 0.02, verdict: "unchanged" }]);
+    expect(check({ third: 20 }).json.rows).toMatchObject([{ baseline: 0.03, verdict: "unchanged" }]);
   });
 
   test("a declared shard that did not report is exit 2 until it does", () => {

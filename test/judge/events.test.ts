@@ -62,7 +62,7 @@ test("a series that spikes often is noisy", () => {
 test("a result that is slow unless the newest run is main's real level is suspect", () => {
   const verdicts = (past: number, ...now: number[]) => now.map((factor) => judged([past], [factor]).row.verdict);
   expect(verdicts(0.33, 0.33, 0.6, 1)).toEqual(["unchanged", "suspect", "suspect"]);
-  expect(verdicts(5, 1, 1.5, 5)).toEqual(["unchanged", "suspect", "unchanged"]);
+  expect(verdicts(5, 1, 1.5, 5)).toEqual(["unchanged", "suspect", "suspect"]);
   expect(judged([1.3], [1.45, 1.45], { policy: { fail: 0.2 } }).row.verdict).not.toBe("regressed");
 });
 

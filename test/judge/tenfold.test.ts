@@ -48,6 +48,40 @@ test("whatever is done to the past, the samples or the machine, a tenfold slowdo
   }
 });
 
+const runOf = (value, cpu = "EPYC") => ({
+  environment: { cpu },
+  measurements: [{ benchmark: "a", metric: "m", unit: "", better: "lower", value }],
+});
+const quiet = (count, level, cpu) => times(count, (at) => runOf(level * (1 + (at % 3) / 100), cpu));
+const judged = (baseline, value, cpu) => {
+  const current = [runOf(value, cpu), runOf(value, cpu)];
+  const { outcome, rows } = compare({ baseline, current, policy: { learning: true } });
+  return { outcome, ...rows[0] };
+};
+
+test.each([5, 25])("a slow newest run of %i excuses 3x with a warning, and not ten times", (count) => {
+  expect(judged([...quiet(count, 100), runOf(300)], 300)).toMatchObject({ outcome: "warn", verdict: "suspect" });
+  for (const spike of [1000, 10_000])
+    expect(judged([...quiet(count, 100), runOf(spike)], 1000)).toMatchObject({ outcome: "fail", verdict: "suspect" });
+  expect(judged([...quiet(count, 100), ...quiet(2, 1000)], 1000).outcome).toBe("pass");
+  expect(judged([...quiet(count, 100), runOf(400)], 1100, "Xeon").outcome).toBe("fail");
+});
+
+test("a step that main made on other hardware is neither missed nor blamed on the branch", () => {
+  const mixed = [...quiet(3, 200, "Xeon"), ...quiet(12, 100)];
+  expect(judged([...mixed, runOf(200, "Xeon")], 101).outcome).toBe("pass");
+  expect(judged([...mixed, runOf(20, "Xeon")], 100).outcome).toBe("fail");
+  expect(judged([...mixed, runOf(300, "Xeon")], 150).outcome).toBe("warn");
+});
+
+test("a short history protects a gain, and shows what its newest run measured", () => {
+  expect(judged([...quiet(5, 300), ...quiet(4, 100)], 220)).toMatchObject({ verdict: "regressed", baseline: 100 });
+  expect(judged([...quiet(5, 300), runOf(100)], 220).verdict).toBe("suspect");
+  expect(judged([...quiet(5, 300), runOf(100)], 100).verdict).toBe("unchanged");
+  expect(judged([...quiet(5, 100), runOf(130)], 130)).toMatchObject({ outcome: "warn", change: 0 });
+  expect(judged([...quiet(5, 100), runOf(130)], 250).verdict).toBe("suspect");
+});
+
 const table = (from: number, to: number, first = 100) =>
   `name,time_ms\n${times(to - from, (at) => `b${from + at},${from + at === 0 ? first : 100}\n`).join("")}`;
 const CRASHES = [
@@ -55,6 +89,7 @@ const CRASHES = [
   "name,time_ms\n",
   "Traceback (most recent call last):\nMemoryError\n",
   '{"error":"out of memory"}',
+  "sh: 1: ./bench: Permission denied\n",
 ];
 const BYSTANDERS = { "README.md": "# Results\n", "old.csv": table(0, 3), "machine.json": '{"host":"a"}' };
 

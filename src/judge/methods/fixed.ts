@@ -2,7 +2,7 @@
 
 import { worseBy } from "../../model/comparison.js";
 import { type Measurement, steadySamples } from "../../model/run.js";
-import { formatWorse } from "../../model/words.js";
+import { formatValue, formatWorse } from "../../model/words.js";
 import { changeInterval } from "../../stats/intervals.js";
 import { mannWhitney, overlap } from "../../stats/mann-whitney.js";
 import { excuse } from "../excuses.js";
@@ -46,6 +46,34 @@ function within(warn: number): string {
   return cached.reason;
 }
 
+function worseThanNewest({ values, pastValues, better }: PreparedSeries): number {
+  return reachedByMajority(values.map((value) => worseBy(pastValues.at(-1) ?? Number.NaN, value, better)));
+}
+
+/** The level of a short history: its median, unless its newest two runs have both left that on one side. */
+export function youngLevel({ pastValues, better, settings }: PreparedSeries, median: number): number {
+  const { warn } = limitsOf(settings);
+  const [one = median, other = median] = pastValues.slice(-2);
+  const both = (holds: (value: number) => boolean) => holds(one) && holds(other);
+  const stepped =
+    both((value) => exceeds(worseBy(median, value, better), warn)) ||
+    both((value) => exceeds(worseBy(value, median, better), warn));
+  return stepped ? (one + other) / 2 : median;
+}
+
+/** A row of a history shows what the newest run measured, since that is the commit that reports name. */
+function againstNewest(finding: Finding, series: PreparedSeries, level: number, warn: number): Finding {
+  const { pastValues, subject } = series;
+  const baseline = pastValues.at(-1) ?? level;
+  const mainsGain = finding.verdict === "improved" && !exceeds(-worseThanNewest(series), 0.02);
+  const [verdict, reason] = mainsGain
+    ? (["unchanged", "no better than the newest baseline run"] as const)
+    : [finding.verdict, finding.reason];
+  const unlike = exceeds(Math.abs(baseline - level), (Math.abs(level) * warn) / 2);
+  const remark = unlike ? `; the limits count from its usual level, ${formatValue(level, subject.unit)}` : "";
+  return { ...finding, verdict, reason: reason + remark, baseline };
+}
+
 function judgeSlowdown(
   series: PreparedSeries,
   worse: number,
@@ -54,20 +82,21 @@ function judgeSlowdown(
 ): Finding {
   const { warn, fail } = limitsOf(series.settings, learning ? LEARNING_FAIL : undefined);
   const { values, pastValues, better } = series;
-  const failing = exceeds(worse, fail);
+  const wide = learning && series.settings.fail === undefined;
+  const own = worseThanNewest(series);
+  // What main's newest run has lost already does not count towards the wide limit.
+  const failing = exceeds(wide ? Math.min(worse, own) : worse, fail);
   const runs = values.length > 1 ? ` in ${values.length === 2 ? "both" : `most of ${values.length}`} runs` : "";
   const past = Number.isFinite(worse)
     ? `more than ${formatWorse(failing ? fail : warn)} worse than the baseline${runs}`
     : `${better === "lower" ? "was zero in the baseline" : "fell to zero"}${runs}`;
-  const newest = pastValues.at(-1) ?? Number.NaN;
-  if (pastValues.length > 1 && !exceeds(reachedByMajority(values.map((value) => worseBy(newest, value, better))), 0)) {
+  if (pastValues.length > 1 && !exceeds(own, 0)) {
     return { verdict: "suspect", reason: `${past}, but no worse than the newest baseline run` };
   }
   const doubtful = values.length === 1;
   if (overlapping)
     return excuse("overlap", { verdict: "suspect", reason: `${past}, but ${overlapping}`, doubtful }, worse, fail);
   if (failing) return { verdict: "regressed", reason: past };
-  const wide = learning && series.settings.fail === undefined;
   const reason = `${past}, but within the fail limit of ${formatWorse(fail)}${wide ? " while its noise is being learned" : ""}`;
   return { verdict: "suspect", reason, doubtful: doubtful && !wide };
 }
@@ -94,5 +123,5 @@ export function judgeFixed(series: PreparedSeries, baseline: number, context: Fi
   const interval = before && after && changeInterval(before, after);
   if (interval) finding.interval = interval;
   if (context.learning && series.settings.fail === undefined) finding.stillLearning = true;
-  return finding;
+  return context.learning && series.pastValues.length > 1 ? againstNewest(finding, series, baseline, warn) : finding;
 }

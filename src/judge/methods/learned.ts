@@ -113,7 +113,7 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
 /** Says how far the series has crept, or else its level if the baseline that the row shows is unlike it. */
 function remarkOn(
   { values, better, subject }: PreparedSeries,
-  { noise, level, baseline, creep }: NoiseModel,
+  { noise, level, baseline, creep, latest }: NoiseModel,
 ): { remark: string; crept?: number } {
   if (creep) {
     const [before, crept] = [worseBy(creep.from, baseline, better), worseBy(creep.from, median(values), better)];
@@ -121,6 +121,7 @@ function remarkOn(
     if (Math.min(before, crept) > MIN_CHANGE)
       return { remark: `; it had crept by ${span}, and is now ${formatWorse(crept)} worse than that`, crept };
   }
+  if (latest !== undefined) return { remark: "; its baseline is the newest run on this hardware" };
   const unlike = Math.abs(noise.last - noise.level) > Math.max(noise.spread, MIN_CHANGE);
   return { remark: unlike ? `; its usual level is ${formatValue(level, subject.unit)}` : "" };
 }

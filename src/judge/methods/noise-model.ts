@@ -21,6 +21,8 @@ export interface NoiseModel {
   creep?: Creep;
   /** The newest baseline value, or the newest on this hardware if that is worse. */
   newest: number;
+  /** What main's newest run would have measured on this hardware, if it ran on another. */
+  latest?: number;
 }
 
 /** Scales values so that larger is worse: as logarithms or, if the series reaches zero, as multiples of its size. */
@@ -45,6 +47,7 @@ function scaleOf({ pastValues, values, better }: PreparedSeries) {
 function scaled(
   series: PreparedSeries,
   sameHardware: boolean[],
+  likeNewest: boolean[],
   repeatOf: (m: Measurement, at: number) => number,
   repeats: number,
 ) {
@@ -69,7 +72,15 @@ function scaled(
   // Even a few runs on this hardware can show that it is slower, so its newest value is used if that is worse.
   const onThisHardware = series.pastValues[places.findLastIndex((at) => sameHardware[at])] ?? newest;
   if (scale(onThisHardware) > scale(newest)) newest = onThisHardware;
-  return { series, values, baseline, newest, relative, scale, unscale };
+  // Main may have moved since this hardware last ran. Its newest run shows how far, against that hardware's own past.
+  const lastUsed = places.findLast((at) => !Number.isNaN(values[at])) ?? 0;
+  let latest = lastUsed === places.at(-1) ? undefined : series.pastValues.at(-1);
+  const earlier = series.pastValues[places.findLastIndex((at) => at < lastUsed && likeNewest[at])];
+  if (latest !== undefined && earlier && relative) {
+    latest *= baseline / earlier;
+    if (scale(latest) > scale(newest)) newest = latest;
+  } else if (latest !== undefined && scale(latest) > scale(newest)) latest = newest;
+  return { series, values, baseline, newest, latest, relative, scale, unscale };
 }
 
 /** Finds which repeat a measurement came from. A repeat may hold only some benchmarks, so position does not tell. */
@@ -82,6 +93,7 @@ function repeatFinder(current: Run[]): (measurement: Measurement, at: number) =>
 /** Returns each series' model, the suite's noise, and how this machine differs if the history has none like it. */
 export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], current: Run[], least?: number) {
   const sameHardware = baseline.map(({ environment }) => !hardwareMismatch(environment, current[0]?.environment));
+  const likeNewest = baseline.map(({ environment }) => !hardwareMismatch(environment, baseline.at(-1)?.environment));
   const repeatOf = repeatFinder(current);
   const waivers = baseline.flatMap(({ waived = [] }, at) => waived.map((pattern) => ({ pattern, at })));
   const all = learnable.map((series) => {
@@ -89,19 +101,19 @@ export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], cur
     const covering = waivers.filter(({ pattern, at }) =>
       matches(pattern, (series.pastByRun[at] ?? series.subject).benchmark),
     );
-    return Object.assign(scaled(series, sameHardware, repeatOf, current.length), {
+    return Object.assign(scaled(series, sameHardware, likeNewest, repeatOf, current.length), {
       accepted: covering.map(({ at }) => at),
     });
   });
   const { each, suite } = learnNoise(all, baseline.length, least && Math.log1p(least));
   const noiseModels = new Map<PreparedSeries, NoiseModel>();
   const newestMoves: number[] = [];
-  all.forEach(({ series, baseline, newest, relative, scale, unscale }, at) => {
+  all.forEach(({ series, baseline, newest, latest, relative, scale, unscale }, at) => {
     const noise = each[at];
     if (!noise) return;
     if (relative) newestMoves.push(scale(newest) - noise.level);
     const creep = noise.creep && { ...noise.creep, from: unscale(noise.creep.from) };
-    noiseModels.set(series, { noise, baseline, newest, level: unscale(noise.level), creep });
+    noiseModels.set(series, { noise, baseline, newest, latest, level: unscale(noise.level), creep });
   });
   const unseen = sameHardware.includes(true)
     ? undefined

@@ -103,7 +103,12 @@ async function detectabilityLines(benchmarks: Detectability[], all: boolean): Pr
 
 function adviceLines({ safe, reasons, actions }: Advice): string[] {
   const items = (texts: string[]) => texts.flatMap((text) => prose(`- ${text}`));
-  return [safe ? "Safe to block." : "Not ready to block yet.", ...items(reasons), "What to do:", ...items(actions)];
+  return [
+    safe ? "Safe to block." : "Not yet shown to be safe to block.",
+    ...items(reasons),
+    "What to do:",
+    ...items(actions),
+  ];
 }
 
 export async function calibrationLines(line: SuiteCalibration, all = false): Promise<string[]> {
