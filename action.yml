@@ -4,20 +4,20 @@ branding:
   icon: activity
   color: green
 
-# Unless it names other stages, an input or output belongs to the stage judge.
-# `token` has no default here, because every input reaches the process that starts the benchmarks.
+# docs/action.md says which stages take each input.
+# `token` has no default here, because the stage measure gets every input and is to have no token.
 inputs:
   stage:
-    description: "`plan`, `measure` or `judge`."
+    description: "`run` does everything in this job. `plan`, `measure`, `judge` and `close` share the work among jobs."
     default: judge
   config:
     description: The path of pacegate.yml, unless it is the nearest one.
   token:
-    description: "For plan and judge: the token for GitHub's API. The default is the job's own. The stage measure gets none."
+    description: "The token for GitHub's API. The default is the job's own. Benchmarks never get it."
   job:
     description: "For measure: one entry of the output `jobs` or `again`, as JSON."
   reports:
-    description: "For measure and judge: the harness's own reports, to upload. One path or glob a line."
+    description: "The harness's own reports, to upload. One path or glob a line."
   results:
     description: The harness's output for one suite, one path or glob a line. Without it, the results of the run's measure jobs are judged.
   plan:
@@ -33,7 +33,7 @@ inputs:
   cc:
     description: Whom to mention when the gate fails, such as `@ada,@grace`.
   expect:
-    description: "For plan and judge: the suites that the check waits for, with commas between them."
+    description: "The suites that the check waits for, with commas between them."
   golden:
     description: A golden file to judge against, in place of the history.
   store:
@@ -57,7 +57,7 @@ inputs:
   record:
     description: "`false` to record nothing, even on the default branch."
   check:
-    description: "`false` to write no check run."
+    description: "`false` to write no check run, where the required check is a job's own status."
   summary:
     description: "`false` to write no step summary."
 
@@ -141,8 +141,9 @@ runs:
         overwrite: true
         include-hidden-files: true
         if-no-files-found: error
+    # upload-artifact refuses to work on Enterprise Server, Gitea and Forgejo. That must not fail a job for its reports.
     - name: Upload the results or the reports
-      if: always() && steps.run.outputs.artifact != ''
+      if: always() && steps.run.outputs.artifact != '' && (inputs.stage == 'measure' || steps.run.outputs.uploads == 'true')
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.run.outputs.artifact }}
@@ -151,7 +152,7 @@ runs:
         overwrite: true
         include-hidden-files: true
     - name: Upload the harness's files
-      if: always() && steps.run.outputs.raw-name != ''
+      if: always() && steps.run.outputs.raw-name != '' && steps.run.outputs.uploads == 'true'
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.run.outputs.raw-name }}

@@ -106,7 +106,7 @@ runs:
         GITHUB_TOKEN: ${{ inputs.github-token || github.token }}
       run: exec "$PACEGATE_ACTION_NODE" "$GITHUB_ACTION_PATH/../dist/cli.js" compat
     - name: Upload the reports
-      if: always() && steps.run.outputs.artifact != ''
+      if: always() && steps.run.outputs.artifact != '' && steps.run.outputs.uploads == 'true'
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.run.outputs.artifact }}

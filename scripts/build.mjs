@@ -1,10 +1,11 @@
-// Builds dist/: the command, the library and its types, the config's JSON Schema, the probe, and the licences.
+// Builds dist/: the command, the library and its types, the config's JSON Schema, the probe, the built action, and the licences.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { manifests } from "./built-action.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -37,32 +38,23 @@ async function writeSchema() {
   writeFileSync("dist/pacegate.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 }
 
-function writeLicences() {
+function writeLicences(into) {
   const folders = new Set(bundled.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
     const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
   });
-  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n----\n\n"));
+  writeFileSync(join(into, "THIRD-PARTY-LICENSES.txt"), notices.join("\n----\n\n"));
 }
 
-rmSync("dist", { recursive: true, force: true });
-await bundle({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", program: "src/cli/program.ts" },
-  outdir: "dist",
-  // The command and the library share their chunks, and each `import()` loads one on demand.
+const FOR_NODE = {
   // No module may use top-level await, or else `require("pacegate")` fails.
   format: "esm",
-  splitting: true,
-  // What every comparison needs goes into one chunk. Otherwise it is cut into forty, which take longer to load.
-  inject: ["src/gate/compare.ts", "src/gate/project.ts", "src/reports/registry.ts"],
   platform: "node",
   target: "node20.19",
   // jsonc-parser's CommonJS build requires files in a way that cannot be bundled.
   mainFields: ["module", "main"],
-  // Packages that cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
-  external: Object.keys(dependencies),
   // Bundled CommonJS packages still read `__filename`, and call `require` for Node's own modules.
   define: { VERSION: JSON.stringify(version), __filename: "import.meta.filename" },
   banner: { js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule;" },
@@ -72,10 +64,36 @@ await bundle({
   lineLimit: 200,
   legalComments: "none",
   plugins: [inlinePage],
+};
+
+/** One file that needs no packages, for `init` to put in a project. It has every store, and writes no PDF. */
+async function writeAction() {
+  const external = Object.keys(dependencies).filter((name) => /pdf|fonts/.test(name));
+  await bundle({ ...FOR_NODE, entryPoints: ["src/cli/main.ts"], outfile: "dist/action/pacegate.mjs", external });
+  for (const [name, text] of Object.entries(manifests("./.github/pacegate/run"))) {
+    mkdirSync(dirname(join("dist/action", name)), { recursive: true });
+    writeFileSync(join("dist/action", name), text);
+  }
+  writeLicences("dist/action");
+  copyFileSync("LICENSE", "dist/action/LICENSE");
+}
+
+rmSync("dist", { recursive: true, force: true });
+await bundle({
+  ...FOR_NODE,
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", program: "src/cli/program.ts" },
+  outdir: "dist",
+  // The command and the library share their chunks, and each `import()` loads one on demand.
+  splitting: true,
+  // What every comparison needs goes into one chunk. Otherwise it is cut into forty, which take longer to load.
+  inject: ["src/gate/compare.ts", "src/gate/project.ts", "src/reports/registry.ts"],
+  // Packages that are large or cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
+  external: Object.keys(dependencies),
 });
 chmodSync("dist/cli.js", 0o755);
 await writeSchema();
-writeLicences();
+writeLicences("dist");
+await writeAction();
 copyFileSync("probe/pacegate_probe.py", "dist/pacegate_probe.py");
 // The types come last: scripts/install-action.sh takes them as proof of a finished build.
 const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));

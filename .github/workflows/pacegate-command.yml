@@ -5,7 +5,6 @@ run-name: "pacegate command for #${{ github.event.issue.number }}"
 on:
   issue_comment:
     types: [created]
-permissions: {}
 
 jobs:
   plan:
@@ -14,7 +13,6 @@ jobs:
     permissions:
       contents: read
       actions: write
-      checks: write
       pull-requests: write
     outputs:
       run: ${{ steps.pacegate.outputs.run }}
@@ -29,6 +27,7 @@ jobs:
         uses: ./
         with:
           stage: plan
+          check: false
           config: bench/pacegate.yml
 
   measure:
@@ -46,7 +45,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
-          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
@@ -65,7 +64,6 @@ jobs:
     permissions:
       contents: read
       actions: read
-      checks: write
       pull-requests: write
     outputs:
       again: ${{ steps.pacegate.outputs.again }}
@@ -81,6 +79,7 @@ jobs:
           plan: ${{ needs.plan.outputs.plan }}
           jobs: ${{ toJSON(needs) }}
           second-run: true
+          check: false
           config: bench/pacegate.yml
 
   again:
@@ -98,7 +97,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.job.ref }}
-          fetch-depth: ${{ matrix.job.race && '0' || '1' }}
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
@@ -117,7 +116,6 @@ jobs:
     permissions:
       contents: read
       actions: read
-      checks: write
       pull-requests: write
     steps:
       - uses: actions/checkout@v6
@@ -130,4 +128,5 @@ jobs:
           stage: judge
           plan: ${{ needs.plan.outputs.plan }}
           jobs: ${{ toJSON(needs) }}
+          check: false
           config: bench/pacegate.yml

@@ -1,9 +1,9 @@
 // Translates the inputs of github-action-benchmark into the options of `ci`.
 
 import { homedir } from "node:os";
+import { withGitToken } from "../ci/credentials.js";
 import { type ActionHistoryPlace, TOOLS } from "../gate/import.js";
 import type { Settings } from "../gate/project.js";
-import { withGitSettings } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
 import { quoted } from "../model/words.js";
@@ -94,15 +94,6 @@ function optionsOf(given: Given): StageCall["options"] {
     summary: isOn(given, "summary-always"),
     cc: users.join(","),
   };
-}
-
-/** Makes git use the token for this repository. The empty header clears the one that actions/checkout set. */
-function withGitToken(env: Variables, repository: string, token: string): Variables {
-  const key = `http.${repository}.extraheader`;
-  return withGitSettings(env, [
-    [key, ""],
-    [key, `Authorization: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`],
-  ]);
 }
 
 function historyOf(given: Given, env: Variables): Pick<Compat, "history" | "env"> {

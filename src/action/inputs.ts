@@ -13,7 +13,7 @@ import type { Variables } from "../model/workspace.js";
 /** The inputs that were given. An empty input counts as absent. */
 export type Inputs = Partial<Record<string, string>>;
 
-const STAGES = ["plan", "measure", "judge"] as const;
+const STAGES = ["run", "plan", "measure", "judge", "close"] as const;
 
 /** The arguments for one stage of `ci`. */
 export interface StageCall {
@@ -23,18 +23,20 @@ export interface StageCall {
   options: Omit<CiOptions, "output"> & { job?: Job };
 }
 
-const JUDGE_ONLY =
-  "results plan jobs second-run skip comment cc golden store suite machine format better warn fail fail-on sensitivity record check summary";
+const takenBy = (names: string, ...stages: StageCall["stage"][]) =>
+  Object.fromEntries(names.split(" ").map((name) => [name, stages]));
 
 /** The stages that take each input. */
 export const INPUTS: Record<string, readonly StageCall["stage"][]> = {
-  stage: STAGES,
-  config: STAGES,
-  token: ["plan", "judge"],
-  expect: ["plan", "judge"],
-  job: ["measure"],
-  reports: ["measure", "judge"],
-  ...Object.fromEntries(JUDGE_ONLY.split(" ").map((name) => [name, ["judge"] as const])),
+  ...takenBy("stage config", ...STAGES),
+  ...takenBy("token", "run", "plan", "judge", "close"),
+  ...takenBy("expect", "run", "plan", "judge"),
+  ...takenBy("check", "plan", "judge"),
+  ...takenBy("job", "measure"),
+  ...takenBy("reports", "run", "measure", "judge"),
+  ...takenBy("plan", "judge", "close"),
+  ...takenBy("results jobs second-run skip golden suite format better", "judge"),
+  ...takenBy("comment cc store machine warn fail fail-on sensitivity record summary", "run", "judge"),
 };
 
 export function choiceOf<T extends string>(value: string, name: string, choices: readonly T[]): T {
@@ -85,7 +87,7 @@ export function stageCallOf(inputs: Inputs): StageCall & { warnings: string[] } 
   }
   for (const [name, stages] of Object.entries(INPUTS)) {
     if (inputs[name] === undefined || stages.includes(stage)) continue;
-    throw new PacegateError(`the input ${name} is for ${stages.join(" and ")}, and the stage is ${stage}. Remove it.`);
+    throw new PacegateError(`the input ${name} is for ${listed(stages, 5)}, and the stage is ${stage}. Remove it.`);
   }
   function parsed<T>(name: string, parse: (value: string) => T): T | undefined {
     const value = inputs[name];

@@ -1,16 +1,18 @@
 // What each command does, once its author and its commit have been accepted.
 
+import { setTimeout as sleep } from "node:timers/promises";
+import { PullComment } from "../ci/comment.js";
+import type { Plan } from "../ci/jobs.js";
+import { sentences, shortHash } from "../ci/replies.js";
 import {
   blocks,
-  type CheckRun,
   type CheckState,
   describeOverride,
   type Override,
+  type StateKeeper,
   type SuiteState,
   withoutCarried,
-} from "../ci/check-run.js";
-import { sentences, shortHash } from "../ci/comment.js";
-import type { Plan } from "../ci/jobs.js";
+} from "../ci/state.js";
 import type { GitHub, Pull, WorkflowRun } from "../forges/github.js";
 import type { Suite } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
@@ -32,7 +34,9 @@ export interface Request {
   suites: Record<string, Suite>;
   /** The suites that the required check waits for on this pull request. */
   expected: string[];
-  checkRun(commit: string): CheckRun;
+  /** The required check is the status of the pull request's own job, which only running that job again can change. */
+  oneJob: boolean;
+  keeper(commit: string): StateKeeper;
 }
 
 export interface Answer {
@@ -86,9 +90,28 @@ async function cancelEarlierRuns(request: Request): Promise<string | undefined> 
   return runs.length > 0 ? `Cancelled ${plural(runs.length, "earlier run")}.` : undefined;
 }
 
+/** How long a cancelled run is given to end, in seconds. */
+const PATIENCE = 90;
+
+/** Runs the pull request's own job again, which then finds the new state. Returns a sentence for the reply. */
+async function rerunJob({ github, head }: Request): Promise<string> {
+  for (let waited = 0; waited < PATIENCE; waited++) {
+    const runs = await github.runsOf(head);
+    const run = runs.find(({ event, path }) => event === "pull_request" && PACEGATE_WORKFLOW.test(path));
+    if (!run) return "The pull request's own job has not run for this commit yet.";
+    if (run.completed) {
+      await github.rerun(run.id);
+      return "The pull request's own job runs again.";
+    }
+    if (waited === 0) await github.cancel(run.id);
+    await sleep(1000);
+  }
+  return "The pull request's own job is still running. Run it again once it has ended.";
+}
+
 export async function kill(request: Request): Promise<Answer> {
   const cancelled = await cancelEarlierRuns(request);
-  const check = request.checkRun(request.head);
+  const check = request.keeper(request.head);
   if (await check.read()) await check.update((state) => ({ ...state, waiting: "cancelled" }));
   return { reply: cancelled ?? `Nothing is running for ${shortHash(request.head)}.` };
 }
@@ -107,13 +130,18 @@ export async function run(request: Request, options: RunOptions): Promise<Answer
   const { pull, head, expected } = request;
   const { reuse, failFast, buildOnly, verbose } = options;
   const chosen = chooseSuites(request.suites, expected, options);
-  const narrowed = buildOnly || expected.some((suite) => !chosen.includes(suite));
-  const check = request.checkRun(head);
+  const less = buildOnly || expected.some((suite) => !chosen.includes(suite));
+  if (request.oneJob && !less && chosen.length === expected.length) {
+    await request.keeper(head).update((state) => restarted(state, chosen, []));
+    return { reply: await rerunJob(request) };
+  }
+  const narrowed = less || request.oneJob;
+  const check = request.keeper(head);
   const verdicts = verdictsOf(await check.read());
   const reused = reuse && !buildOnly ? chosen.filter((suite) => verdicts.get(suite)?.outcome === "pass") : [];
   const suites = chosen.filter((suite) => !reused.includes(suite));
 
-  const cancelled = await cancelEarlierRuns(request);
+  const cancelled = request.oneJob ? undefined : await cancelEarlierRuns(request);
   if (!narrowed) await check.update((state) => restarted(state, chosen, suites));
   const doing = buildOnly ? "sets up" : "measures";
   const reply = sentences(
@@ -123,7 +151,7 @@ export async function run(request: Request, options: RunOptions): Promise<Answer
     reused.length > 0 &&
       `Reused ${names(reused)}, which passed on this commit; \`--disable-reuse-test\` measures again.`,
     cancelled,
-    narrowed && "This covers less than the required check does, and leaves it alone.",
+    less && "This covers less than the required check does, and leaves it alone.",
     narrowed && cancelled && "If the check was waiting for a cancelled run, it needs a full `run`.",
   );
   if (suites.length === 0) return { reply };
@@ -135,23 +163,29 @@ const MAX_COMMITS = 50;
 
 export async function skipOrWaive(request: Request, kind: "skip" | "waive", reason: string): Promise<Answer> {
   const override: Override = { kind, by: request.by, reason };
-  const { suites } = await request.checkRun(request.head).update((state) => ({
+  const { suites } = await request.keeper(request.head).update((state) => ({
     ...state,
     expected: [...new Set([...state.expected, ...request.expected])],
     override,
   }));
+  if (!request.oneJob)
+    await new PullComment(request.github, request.pull.number, request.head).update(
+      (state) => ({ ...state, suites: Object.keys(state.suites).length > 0 ? state.suites : suites, override }),
+      true,
+    );
   const failing = Object.entries(suites).flatMap(([suite, state]) => (blocks(state, override) ? [suite] : []));
   const scope = sentences(
     `This holds for ${shortHash(request.head)}, through the merge queue, and lapses with the next push.`,
     failing.length > 0 && `The check still fails for ${names(failing)}: a waiver excuses only a slowdown.`,
+    request.oneJob && (await rerunJob(request)),
   );
   return { reply: `${describeOverride(override)}\n\n${scope}` };
 }
 
 async function lastFullVerdict(request: Request, expected: string[]): Promise<[string, Map<string, SuiteState>]> {
-  const earlier = (await request.github.commitsOf(request.pull.number)).filter((commit) => commit !== request.head);
-  for (const commit of earlier.slice(-MAX_COMMITS).reverse()) {
-    const state = await request.checkRun(commit).read();
+  const earlier = (await request.github.commitsOf(request.pull.number)).filter(({ commit }) => commit !== request.head);
+  for (const { commit } of earlier.slice(-MAX_COMMITS).reverse()) {
+    const state = await request.keeper(commit).read();
     const verdicts = verdictsOf(state);
     if (state && isFull(verdicts, [...expected, ...state.expected])) return [commit, verdicts];
   }
@@ -160,7 +194,7 @@ async function lastFullVerdict(request: Request, expected: string[]): Promise<[s
 
 export async function reusePipeline(request: Request): Promise<Answer> {
   const expected = request.expected;
-  const check = request.checkRun(request.head);
+  const check = request.keeper(request.head);
   if (isFull(verdictsOf(await check.read()), expected)) {
     throw new Refusal(`The commit ${shortHash(request.head)} was measured, and its own verdict stands.`);
   }
@@ -179,7 +213,7 @@ export async function reusePipeline(request: Request): Promise<Answer> {
     reply: sentences(
       `Carried the verdict of ${shortHash(commit)} over to ${shortHash(request.head)}, which was not measured.`,
       failing.length > 0 && `The check fails for ${names(failing)}.`,
-      cancelled,
+      request.oneJob ? await rerunJob(request) : cancelled,
     ),
   };
 }

@@ -1,6 +1,6 @@
 // Handles a pull request's comment: checks its author and its commit, runs the command, and always replies.
 
-import { CheckRun } from "../ci/check-run.js";
+import { PullComment } from "../ci/comment.js";
 import { type Event, githubOf } from "../ci/event.js";
 import { expectedSuites, type Plan } from "../ci/jobs.js";
 import type { Pull } from "../forges/github.js";
@@ -76,7 +76,8 @@ async function carryOut(project: Project, event: Event, comment: Comment, expect
     workflowPath: event.run.workflow,
     suites: Object.fromEntries(suites),
     expected: expectedSuites(project, pull.labels, expect),
-    checkRun: (commit) => new CheckRun(github, commit, config.ci?.check, event.run.url),
+    oneJob: !event.checkRun(pull.head.commit),
+    keeper: (commit) => event.checkRun(commit) ?? new PullComment(github, pull.number, commit),
   };
   if (command.verb === "run") return run(request, command.options);
   if (command.verb === "skip" || command.verb === "waive") return skipOrWaive(request, command.verb, command.reason);
@@ -84,7 +85,11 @@ async function carryOut(project: Project, event: Event, comment: Comment, expect
 }
 
 /** Obeys the command in a comment, if it holds one. Returns a plan if something is to be measured. */
-export async function obey(project: Project, event: Event, expect?: string[]): Promise<Plan | undefined> {
+export async function obey(
+  project: Project,
+  event: Event,
+  { expect }: { expect?: string[] },
+): Promise<Plan | undefined> {
   const [github, prefix, runUrl] = [githubOf(event), project.config.ci?.prefix ?? DEFAULT_PREFIX, event.run.url ?? ""];
   const comment = commentOf(event, prefix);
   if (!comment) return undefined;

@@ -1,5 +1,5 @@
 // Earlier attempts on a commit count as repeats, so that retrying until green does not work.
-// GitHub may drop an attempt's artifacts when it is retried, so the check run remembers the rows in doubt.
+// GitHub may drop an attempt's artifacts when it is retried, so the commit's state remembers the rows in doubt.
 
 import { createHash } from "node:crypto";
 import { type Comparison, isSlow } from "../model/comparison.js";

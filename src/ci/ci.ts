@@ -1,16 +1,17 @@
 // `pacegate ci`, in three steps: read the event, ask the gate, and publish its answer.
 
+import { checkNameIn } from "../config/load.js";
 import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { parseArtifactsAddress, schemeOf } from "../model/store-address.js";
-import type { SuiteState } from "./check-run.js";
-import { replyAtEnd } from "./comment.js";
 import { type Event, githubOf } from "./event.js";
 import { type JobLog, setOutputs } from "./job-log.js";
-import type { Needs } from "./jobs.js";
-import { type JudgeOptions, judgeSuites, outboxIn, recordMain } from "./judge.js";
+import type { Needs, Plan } from "./jobs.js";
+import { type JudgeOptions, judgeSuites, outboxIn, recordMain, type SuiteVerdict } from "./judge.js";
 import { type PublishOptions, publicationOf, publishInJob, publishOnForge, publishSkip } from "./publish.js";
-import { resultsInArtifacts, resultsInFiles } from "./results.js";
+import { replyAtEnd } from "./replies.js";
+import { type Gathered, resultsInArtifacts, resultsInFiles } from "./results.js";
+import type { SuiteState } from "./state.js";
 import { type Target, targetOf } from "./target.js";
 
 export interface CiOptions extends JudgeOptions, PublishOptions {
@@ -24,7 +25,7 @@ export interface CiOptions extends JudgeOptions, PublishOptions {
 }
 
 /** Ends a step that has nothing to judge, and returns its exit code. */
-async function withoutVerdict(
+export async function withoutVerdict(
   project: Project,
   log: JobLog,
   target: Target | undefined,
@@ -44,7 +45,7 @@ async function withoutVerdict(
 
 /** Returns the exit code. */
 export async function judgeEvent(project: Project, event: Event, log: JobLog, options: CiOptions): Promise<0 | 1 | 2> {
-  const { files, plan, jobs, skip: reason, output } = options;
+  const { files, plan, jobs, skip: reason } = options;
   const skip =
     reason === undefined
       ? undefined
@@ -58,11 +59,23 @@ export async function judgeEvent(project: Project, event: Event, log: JobLog, op
     ? resultsInFiles(project, files, target.jobsFailed)
     : resultsInArtifacts(target));
   const verdicts = await judgeSuites(project, target, results, options);
+  if (verdicts.length === 0 && event.kind === "fork") return withoutVerdict(project, log, undefined, options);
+  return conclude(project, target, log, { results, verdicts }, options);
+}
 
+/** Publishes the verdicts, and on the default branch records the results. Returns the exit code. */
+export async function conclude(
+  project: Project,
+  target: Target,
+  log: JobLog,
+  { results, verdicts }: { results: Gathered; verdicts: SuiteVerdict[] },
+  options: CiOptions,
+): Promise<0 | 1 | 2> {
+  const { output } = options;
   const publication = publicationOf(project, target, verdicts, options);
   await publishInJob(project, log, publication, options);
   const store = project.storeAddress;
-  if (event.kind === "main" && options.record !== false && store !== undefined) {
+  if (target.kind === "main" && options.record !== false && store !== undefined) {
     const recorded = await recordMain(project, target, results, output);
     if (recorded && schemeOf(store) === "artifacts")
       setOutputs(log, { "store-name": parseArtifactsAddress(store).name, "store-path": outboxIn(output) });
@@ -73,4 +86,18 @@ export async function judgeEvent(project: Project, event: Event, log: JobLog, op
     project.warn([`the verdict could not be posted: ${messageOf(error)}`]);
   });
   return publication.exitCode;
+}
+
+/** Concludes a check that no verdict will reach, because its run was cancelled or because of this error. */
+export async function closeCheck(event: Event, plan?: Plan, error?: string): Promise<void> {
+  const head = event.kind === "pull" || event.kind === "queue" ? event.head : plan?.narrowed ? undefined : plan?.head;
+  const check = head === undefined ? undefined : event.checkRun(head);
+  const ending = error === undefined ? ({ waiting: "cancelled" } as const) : { error: error.slice(0, 2000) };
+  await event.ifAllowed("write checks", () => check?.update((old) => ({ ...old, ...ending })));
+}
+
+/** As much of a config as `closeCheck` needs, since the rest may be what is wrong. */
+export async function configForClosing(cwd: string, file?: string): Promise<object | false> {
+  const check = await checkNameIn(cwd, file);
+  return check !== undefined && { ci: { check } };
 }

@@ -1,125 +1,130 @@
-// The comments on a pull request: one for each suite, edited in place, and the reply when a command's run ends.
+// The one comment on a pull request, which covers every suite and is edited in place.
 
-import { type Forge, TooLong } from "../forges/forge.js";
-import type { GitHub } from "../forges/github.js";
-import type { GoldenChange } from "../gate/baselines.js";
-import { grouped } from "../model/words.js";
-import { markdownReport } from "../reports/comparison/markdown.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Comment, type Forge, TooLong } from "../forges/forge.js";
+import { plural } from "../model/words.js";
 import { markdownCode, markdownText } from "../reports/escape.js";
-import { describeOverride, MARKS, type Override, type SuiteState } from "./check-run.js";
-import type { Plan } from "./jobs.js";
-import type { SuiteVerdict } from "./judge.js";
+import {
+  blocks,
+  type CheckState,
+  decoded,
+  describeOverride,
+  encoded,
+  isWaived,
+  NO_STATE,
+  type StateKeeper,
+  type SuiteState,
+  suiteTable,
+  TRIES,
+} from "./state.js";
 
-/** What a comment says beside the report. */
-export interface CommentExtras {
-  override?: Override;
-  /** A second run is on its way. */
-  pending?: boolean;
-  /** The command that applies the golden files' patch. */
-  applyPatch?: string;
-  runUrl?: string;
-  cc?: string;
-}
+const MARKER = "<!-- pacegate -->";
+/** Version 0.1.0 wrote a comment for each suite, which ends with this. */
+const SUITE_MARKER = /<!-- pacegate [0-9a-f]+ -->\s*$/;
+const SUPERSEDED = "pacegate now reports every suite in one comment.";
+/** The hidden state takes the rest of a comment. */
+const VISIBLE_SHARE = 0.6;
+const LEAST_BYTES = 4000;
 
-const ROW_LIMITS = [undefined, 50, 20, 10, 5, 2, 1, 0];
-const QUIET = ["unchanged", "ungated", "added"];
+const isCurrent = ({ mine, body }: Comment) => mine && body.startsWith(MARKER);
+const isOurs = (comment: Comment) => isCurrent(comment) || (comment.mine && SUITE_MARKER.test(comment.body));
+const folded = (summary: string, text: string) => `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
 
-export function hasMoved({ judgement: report }: SuiteVerdict): boolean {
-  if (!report || report.changes?.length) return true;
-  return [report.comparison.overall, ...report.comparison.rows].some(({ verdict }) => !QUIET.includes(verdict));
-}
-
-function changesBlock(changes: GoldenChange[], most = changes.length): string {
-  const rows = changes
-    .slice(0, most)
-    .map(
-      ({ benchmark, metric, what }) =>
-        `| ${markdownCode(benchmark, true)} | ${markdownCode(metric, true)} | ${markdownText(what)} |`,
-    );
-  const more = changes.length > rows.length ? `\n\nAnd ${grouped(changes.length - rows.length)} more.` : "";
-  const title = `**This pull request changes its golden figures or limits (${grouped(changes.length)})**`;
-  return `${title}\n\n| benchmark | metric | change |\n| --- | --- | --- |\n${rows.join("\n")}${more}`;
-}
-
-function blocksOf({ suite, judgement: report, error }: SuiteVerdict, extras: CommentExtras, most?: number): string[] {
-  const { override, pending, applyPatch, runUrl, cc } = extras;
-  const changes = report?.changes ?? [];
-  const [title, ...body] = report
-    ? markdownReport({ ...report, most })
-        .trimEnd()
-        .split("\n\n")
-    : ["### ❌ No verdict", `The cause: ${markdownText((error ?? "").slice(0, 2000))}`];
-  const blocks = [
-    title,
-    override && `**${describeOverride(override)}**`,
-    pending && "**Measuring again on a fresh runner before this counts.**",
-    // Before the rows, which are the first to be cut.
-    changes.length > 0 && changesBlock(changes, most === undefined ? undefined : 10 * most),
-    ...body,
-    applyPatch && `To update the golden file, run this in the repository's root:\n\n\`\`\`sh\n${applyPatch}\n\`\`\``,
-    report?.comparison.outcome === "fail" && cc?.match(/@[\w/-]+/g)?.join(" "),
-    `<sub>pacegate · suite ${markdownCode(suite)}${runUrl ? ` · [reports and logs](${runUrl})` : ""}</sub>`,
+function titleOf({ suites, override }: CheckState): string {
+  if (override?.kind === "skip") return "### ⏭️ Skipped";
+  const states = Object.values(suites);
+  const these = (some: SuiteState[]) =>
+    states.length > 1 ? `${some.length} of ${plural(states.length, "suite")}` : markdownText(some[0]?.headline ?? "");
+  const kinds: [string, (state: SuiteState) => boolean][] = [
+    ["❌ Fail", (state) => state.outcome === "fail" && blocks(state, override)],
+    ["❌ No verdict", ({ outcome }) => outcome === "error"],
+    ["⏳ Measuring again", ({ outcome }) => outcome === "pending"],
+    ["⚠️ Waived", (state) => isWaived(state, override)],
+    ["⚠️ Warning", ({ outcome }) => outcome === "warn"],
+    ["✅ Pass", () => true],
   ];
-  return blocks.filter((block): block is string => Boolean(block));
+  const [title, holds] = kinds.find(([, holds]) => states.some(holds)) ?? [];
+  return holds ? `### ${title}: ${these(states.filter(holds))}` : "### ⏳ Not yet measured";
 }
 
-/** Markdown of at most `bytes`, with fewer whole rows if need be. */
-export function verdictText(verdict: SuiteVerdict, extras: CommentExtras, bytes: number): string {
-  const fits = (text: string) => Buffer.byteLength(text) <= bytes;
-  for (const most of ROW_LIMITS) {
-    const text = blocksOf(verdict, extras, most).join("\n\n");
-    if (fits(text)) return text;
+/** The comment's paragraphs. A suite that needs no attention is folded, without its title. */
+function blocksOf(state: CheckState): string[] {
+  const { override } = state;
+  const suites = Object.entries(state.suites);
+  const isSettled = (suite: SuiteState) => override?.kind === "skip" || isWaived(suite, override);
+  const excuse = override ? [`**${describeOverride(override)}**`] : [];
+  const sections = suites.flatMap(([name, suite]) => {
+    const [title, ...rest] = suite.details?.split("\n\n") ?? [];
+    if (!title) return [];
+    const [heading, body] = [suites.length > 1 ? [`#### ${markdownCode(name)}`] : [], rest.join("\n\n")];
+    const quiet = isSettled(suite) || (suites.length > 1 && suite.outcome === "pass");
+    return [[...heading, quiet ? folded("The report", body) : body].join("\n\n")];
+  });
+  const [only] = suites.length === 1 ? suites.map(([, suite]) => suite) : [];
+  const title = (only && !isSettled(only) && only.details?.split("\n\n")[0]) || titleOf(state);
+  return [title, ...excuse, ...(suites.length > 1 ? [suiteTable({ ...state, expected: [] })] : []), ...sections];
+}
+
+function bodyOf(state: CheckState, bytes: number): string {
+  const fits = (text: string) => Buffer.byteLength(text) <= bytes * VISIBLE_SHARE;
+  const visible = blocksOf(state).reduce((text, block) => (fits(text + block) ? `${text}\n\n${block}` : text));
+  const text = `${MARKER}\n${visible}\n\n`;
+  return text + encoded(state, bytes - Buffer.byteLength(text));
+}
+
+/** How long each of this many suites' reports may be, in a comment of `bytes`. */
+export function shareOf(bytes: number, suites: number): number {
+  return (bytes * VISIBLE_SHARE - 1500) / suites - 500;
+}
+
+export class PullComment implements StateKeeper {
+  constructor(
+    private readonly forge: Forge,
+    private readonly pull: number,
+    private readonly head: string,
+  ) {}
+
+  /** What the comment says of another commit does not count for this one. */
+  private stateIn(comment?: Comment): CheckState | undefined {
+    const state = comment && isCurrent(comment) ? decoded(comment.body) : undefined;
+    return state?.head === this.head ? state : undefined;
   }
-  return blocksOf(verdict, extras, 0).reduce((text, block) =>
-    fits(`${text}\n\n${block}`) ? `${text}\n\n${block}` : text,
-  );
-}
 
-/** With `onlyToEdit`, no new comment is made, but an earlier one is brought up to date. */
-export async function postComment(
-  forge: Forge,
-  { pull, head, key }: { pull: number; head: string; key: string },
-  textFor: (bytes: number) => string,
-  onlyToEdit: boolean,
-): Promise<void> {
-  const marker = `<!-- pacegate ${Buffer.from(key).toString("hex")} -->`;
-  const old = (await forge.comments(pull)).findLast(({ mine, body }) => mine && body.trimEnd().endsWith(marker));
-  // A slow run of an older commit must not replace a newer one's comment.
-  if ((!old && onlyToEdit) || (await forge.headOf(pull)) !== head) return;
-  for (let bytes = forge.commentLimit - marker.length - 2; ; bytes >>= 1) {
-    const body = `${textFor(bytes)}\n\n${marker}`;
-    try {
-      if (!old) await forge.addComment(pull, body);
-      else if (old.body !== body) await forge.editComment(pull, old.id, body);
-      return;
-    } catch (error) {
-      if (!(error instanceof TooLong) || bytes < 4000) throw error;
+  /** The comment to edit comes first. */
+  private async ours(): Promise<Comment[]> {
+    const all = (await this.forge.comments(this.pull)).filter(isOurs);
+    return all.toSorted((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)));
+  }
+
+  async read(): Promise<CheckState | undefined> {
+    return this.stateIn((await this.ours())[0]);
+  }
+
+  /** `change` is told how many bytes the comment may have. With `onlyToEdit`, no new comment is made. */
+  async update(change: (state: CheckState, bytes: number) => CheckState, onlyToEdit = false): Promise<CheckState> {
+    const { forge, pull, head } = this;
+    let [ours, bytes] = [await this.ours(), forge.commentLimit];
+    for (let attempt = 1; ; ) {
+      const [old] = ours;
+      const state = { ...change(this.stateIn(old) ?? NO_STATE, bytes), head };
+      // A slow run of an older commit must not replace a newer one's comment.
+      if ((!old && onlyToEdit) || (await forge.headOf(pull)) !== head) return state;
+      const body = bodyOf(state, bytes);
+      try {
+        if (!old) await forge.addComment(pull, body);
+        else if (old.body !== body) await forge.editComment(pull, old.id, body);
+      } catch (error) {
+        if (!(error instanceof TooLong) || bytes < LEAST_BYTES) throw error;
+        bytes >>= 1;
+        continue;
+      }
+      ours = await this.ours();
+      // Two jobs may have commented at once. The later one then adds its suites to the earlier one's comment.
+      for (const { id } of ours.slice(1)) await forge.editComment(pull, id, SUPERSEDED);
+      ours = ours.slice(0, 1);
+      const kept = ours[0] && JSON.stringify(decoded(ours[0].body)) === JSON.stringify(decoded(body));
+      if (kept || !ours[0] || attempt++ === TRIES) return state;
+      await sleep(Math.random() * 1000);
     }
   }
-}
-
-export const shortHash = (commit: string) => markdownCode(commit.slice(0, 12));
-
-/** Each argument that is text, as one paragraph. */
-export const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" ");
-
-/** Says nothing unless a comment started the run. */
-export async function replyAtEnd(
-  github: GitHub,
-  plan: Plan,
-  runUrl: string,
-  states: Map<string, SuiteState>,
-): Promise<void> {
-  const { pull, head, suites, narrowed, buildOnly } = plan;
-  if (pull === undefined || head === undefined) return;
-  const rows = suites.map((suite) => {
-    const { outcome = "error", headline = "" } = states.get(suite) ?? {};
-    return `| ${markdownCode(suite, true)} | ${MARKS[outcome]} | ${markdownText(headline.slice(0, 200))} |`;
-  });
-  const opening = sentences(
-    `[The run](${runUrl}) of ${shortHash(head)} has ended.`,
-    buildOnly && "Only the set-ups ran.",
-    narrowed && "It leaves the required check alone.",
-  );
-  await github.addComment(pull, [opening, "", "| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n"));
 }

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { Forbidden, type Forge } from "../forges/forge.js";
-import { openGitea } from "../forges/gitea.js";
+import { addressesRunsById, openGitea } from "../forges/gitea.js";
 import type { GitHub } from "../forges/github.js";
 import { openGitHub } from "../forges/github.js";
 import { openGitLab } from "../forges/gitlab.js";
@@ -11,14 +11,17 @@ import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { Variables } from "../model/workspace.js";
 import { CheckRun } from "./check-run.js";
+import { PullComment } from "./comment.js";
+import type { StateKeeper } from "./state.js";
 
 /** The fields of GitHub's event files that are used. */
 interface Payload {
   action?: string;
+  before?: string;
   label?: { name: string };
   repository?: { id?: number; default_branch?: string };
   pull_request?: { number: number; head: { sha: string }; labels?: { name: string }[] };
-  merge_group?: { head_sha: string; head_ref: string; base_ref: string };
+  merge_group?: { head_sha: string; head_ref: string; base_sha: string };
   workflow_run?: {
     id: number;
     event: string;
@@ -35,13 +38,17 @@ interface HostEvent {
   kind: "main" | "branch" | "pull" | "queue" | "fork" | "comment";
   /** A push, as against a scheduled or manual run. */
   pushed?: boolean;
+  /** Where the branch was before that push. */
+  before?: string;
+  /** Why a run of the default branch is not recorded. */
+  warning?: string;
   /** The commit that is checked out. */
   commit: string;
   /** The commit that a verdict is shown on: for a pull request, its head and not the test merge. */
   head: string;
   pull?: number;
   labels: string[];
-  /** The branch that the baseline is on, where the checkout cannot tell. */
+  /** The branch or commit that the baseline is on, where the checkout cannot tell. */
   base?: string;
   payload: Payload;
   forge?: Forge;
@@ -52,12 +59,15 @@ interface HostEvent {
 export interface Event extends HostEvent {
   /** A commit's check run. Undefined where the forge has none, or none is to be written. */
   checkRun(head: string): CheckRun | undefined;
+  /** What keeps a commit's state: its check run, or where there is none its pull request's comment. */
+  keeper(head: string, pull: number | undefined): StateKeeper | undefined;
   /** Only warns if the token may not do this, as a fork's may not write. The summary and exit code still have the verdict. */
   ifAllowed<T>(what: string, action: () => Promise<T> | undefined): Promise<T | undefined>;
 }
 
 const NO_RUN = { id: 0, attempt: 1, workflow: "" };
 const RECORDING_EVENTS = ["push", "schedule", "workflow_dispatch"];
+const RECORDING_SOURCES = ["push", "schedule", "web", "parent_pipeline"];
 
 function payloadOf({ GITHUB_EVENT_PATH: file }: Variables): Payload {
   try {
@@ -73,11 +83,15 @@ async function actionsEvent(git: Git): Promise<HostEvent> {
   const { GITHUB_EVENT_NAME: name = "", GITHUB_REPOSITORY: repository = "", GITHUB_SHA: commit = "" } = env;
   const payload = payloadOf(env);
   const id = Number(env.GITHUB_RUN_ID ?? 0);
-  const url = env.GITHUB_SERVER_URL && `${env.GITHUB_SERVER_URL}/${repository}/actions/runs/${id}`;
   const workflow = env.GITHUB_WORKFLOW_REF?.slice(repository.length + 1).split("@")[0] ?? "";
   const [api, token] = [env.GITHUB_API_URL, env.GITHUB_TOKEN || env.GITEA_TOKEN];
   const access = api && token ? { api, repository, token } : undefined;
-  const github = access && env.GITEA_ACTIONS !== "true" ? openGitHub(access) : undefined;
+  const onGitea = env.GITEA_ACTIONS === "true" || env.FORGEJO_ACTIONS === "true";
+  const github = access && !onGitea ? openGitHub(access) : undefined;
+  const byId = !onGitea || (access && (await addressesRunsById(access)));
+  const url =
+    env.GITHUB_SERVER_URL &&
+    `${env.GITHUB_SERVER_URL}/${repository}/actions/runs/${byId ? id : (env.GITHUB_RUN_NUMBER ?? id)}`;
   const run = { id, attempt: Number(env.GITHUB_RUN_ATTEMPT ?? 1), url, workflow };
   const common = {
     commit,
@@ -105,7 +119,8 @@ async function actionsEvent(git: Git): Promise<HostEvent> {
       ...common,
       kind: "queue",
       head: group.head_sha,
-      base: group.base_ref,
+      // This holds the pull requests ahead in the queue, whose slowdowns are not this one's.
+      base: group.base_sha,
       pull: number ? Number(number) : undefined,
     };
   }
@@ -121,6 +136,7 @@ async function actionsEvent(git: Git): Promise<HostEvent> {
       ...common,
       kind: env.GITHUB_REF === `refs/heads/${main}` ? "main" : "branch",
       pushed: name === "push",
+      before: payload.before,
       base: main,
     };
   }
@@ -137,8 +153,18 @@ function gitlabEvent(env: Variables): HostEvent {
   const forge = api && token ? openGitLab({ api, project, token }) : undefined;
   const common = { commit, head: commit, labels: [], payload: {}, forge, run: { ...NO_RUN, url: env.CI_JOB_URL } };
   if (!env.CI_MERGE_REQUEST_IID) {
-    const onMain = env.CI_COMMIT_BRANCH === env.CI_DEFAULT_BRANCH && ["push", "schedule", "web"].includes(source);
-    return { ...common, kind: onMain ? "main" : "branch", pushed: source === "push", base: env.CI_DEFAULT_BRANCH };
+    const onMain = env.CI_COMMIT_BRANCH === env.CI_DEFAULT_BRANCH;
+    const records = onMain && RECORDING_SOURCES.includes(source);
+    const before = /[^0]/.test(env.CI_COMMIT_BEFORE_SHA ?? "") ? env.CI_COMMIT_BEFORE_SHA : undefined;
+    return {
+      ...common,
+      kind: records ? "main" : "branch",
+      // A child pipeline does not say what started its parent, but only a push has a commit before it.
+      pushed: source === "push" || (source === "parent_pipeline" && before !== undefined),
+      before,
+      base: env.CI_DEFAULT_BRANCH,
+      warning: onMain && !records ? `a pipeline from the source "${source}" is judged, and not recorded.` : undefined,
+    };
   }
   return {
     ...common,
@@ -187,10 +213,14 @@ export async function readEvent(project: Project, { check }: { check?: boolean }
     : env.GITLAB_CI
       ? gitlabEvent(env)
       : await otherEvent(git);
-  const { github, run } = event;
+  const { github, forge, run, warning } = event;
+  if (warning) project.warn([warning]);
+  const checkRun = (head: string) =>
+    github && check !== false ? new CheckRun(github, head, config.ci?.check, run.url) : undefined;
   return {
     ...event,
-    checkRun: (head) => (github && check !== false ? new CheckRun(github, head, config.ci?.check, run.url) : undefined),
+    checkRun,
+    keeper: (head, pull) => checkRun(head) ?? (forge && pull ? new PullComment(forge, pull, head) : undefined),
     async ifAllowed(what, action) {
       try {
         return await action();

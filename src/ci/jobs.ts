@@ -9,6 +9,8 @@ import type { Suite } from "../model/suite.js";
 /** What `ci plan` decided, which a workflow hands to the job that judges. */
 export interface Plan {
   suites: string[];
+  /** Those of them that pass with no measuring, since the change touches none of their `paths`. */
+  untouched?: string[];
   /** These two are for a run that a comment started, whose event does not name them. */
   pull?: number;
   head?: string;
@@ -61,17 +63,17 @@ export function expectedSuites({ config }: Project, labels: string[], expect?: s
   return expect ?? Object.entries(config.suites ?? {}).flatMap(([name, suite]) => (due(suite) ? name : []));
 }
 
-/** With `race` true, the suites that always race do so against their merge base. */
+/** In the first run, only the suites that always race do so. `race` true stands for the merge base. */
 export function jobsOf(
   project: Project,
-  { suites, failFast, buildOnly, verbose }: Plan,
+  { suites, untouched = [], failFast, buildOnly, verbose }: Plan,
   role: Job["role"],
   ref: string,
   race?: Job["race"],
 ): Job[] {
   return suites.flatMap((suite) => {
     const { definition, machine, paired } = project.suite(suite);
-    if (!definition) return [];
+    if (!definition || untouched.includes(suite)) return [];
     const count = definition.shards ? Math.min(definition.shards, casesOf(suite, definition, project.root).length) : 1;
     const runner = project.config.ci?.runners?.[machine] ?? ["ubuntu-latest"];
     return Array.from({ length: count }, (_, at): Job => {
@@ -83,7 +85,7 @@ export function jobsOf(
         shard,
         runner,
         ref,
-        race: race === true && paired !== "always" ? undefined : race,
+        race: role === "first" && paired !== "always" ? undefined : race,
         failFast,
         buildOnly,
         verbose,

@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { hasRuns } from "../gate/baselines.js";
 import { checkSuite, recordSuite, type SuiteJudgement } from "../gate/check.js";
+import { untouchedSuites } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
 import { waive } from "../gate/upkeep.js";
 import { noticesOf } from "../model/comparison.js";
@@ -39,6 +40,8 @@ export interface SuiteVerdict {
   judgement?: SuiteJudgement;
   /** Why there is no judgement. */
   error?: string;
+  /** It passes with no judgement, since the change touches none of its `paths`. */
+  untouched?: boolean;
   /** The jobs that would measure what the judgement asks for. */
   again: Job[];
   attempts?: Attempt[];
@@ -46,6 +49,11 @@ export interface SuiteVerdict {
 
 /** Where an `artifacts:` store leaves what the workflow is to upload. */
 export const outboxIn = (output: string) => join(output, "store");
+
+/** What the state calls a suite. Jobs that are told their machine may judge one suite on several. */
+export function stateKey({ settings }: Project, suite: string): string {
+  return settings.machine === undefined ? suite : `${suite} on ${settings.machine}`;
+}
 
 function realPath(path: string): string {
   return existsSync(path) || dirname(path) === path
@@ -147,7 +155,7 @@ async function judgeSuite(
   const mergeBase = await mergeBaseOf(target, shards[0]?.commit);
   if ((options.golden ?? suite.definition?.golden) === undefined)
     await openTrustedStore(project, target, options.output);
-  const attempts = new Map(Object.entries(target.state?.attempts ?? {})).get(name) ?? [];
+  const attempts = new Map(Object.entries(target.state?.attempts ?? {})).get(stateKey(project, name)) ?? [];
   const pairs = pairsOf(gathered, name);
   let measured: Run[] = [];
   const judgement = await checkSuite(
@@ -208,7 +216,16 @@ export async function judgeSuites(
   gathered: Gathered,
   options: JudgeOptions,
 ): Promise<SuiteVerdict[]> {
-  const suites = await suitesDue(project, given, gathered, options);
+  const due = await suitesDue(project, given, gathered, options);
+  const absent = due.filter((suite) => runsOf(gathered, suite, "first").length === 0);
+  // A fork's word that nothing needed measuring is not taken.
+  const untouched =
+    given.kind === "fork" && absent.length > 0
+      ? await untouchedSuites(project, absent, { from: await mergeBaseOf(given), head: given.head })
+      : (options.plan?.untouched ?? []);
+  // A fork's run that ended well and measured nothing was started by a label that no suite waits for.
+  const idle = given.kind === "fork" && !given.jobsFailed && gathered.shards.length + gathered.warnings.length === 0;
+  const suites = idle ? [] : due.filter((suite) => !untouched.includes(suite));
   // A fork's run also ends in failure if only its verdict was red. A failed job leaves a suite or shard missing, or a failed case.
   const showsFailure = (runs: Run[]) =>
     runs.length === 0 ||
@@ -227,7 +244,7 @@ export async function judgeSuites(
     };
     verdicts.push(await judgeSuite(project, target, suite, gathered, options).catch(withoutVerdict));
   }
-  return verdicts;
+  return [...verdicts, ...untouched.map((suite) => ({ suite, untouched: true, again: [] }))];
 }
 
 /** Records the default branch's own commit, and nothing else. Returns true if any suite had results to store. */

@@ -12,20 +12,15 @@ import { terminalReport } from "../reports/comparison/terminal.js";
 import { headlineOf } from "../reports/comparison/wording.js";
 import { notACommand, visible } from "../reports/escape.js";
 import { renderReport } from "../reports/registry.js";
-import {
-  blocks,
-  type CheckState,
-  describeOverride,
-  type Override,
-  overrideAfter,
-  type SuiteState,
-} from "./check-run.js";
-import { type CommentExtras, hasMoved, postComment, replyAtEnd, verdictText } from "./comment.js";
+import { PullComment, shareOf } from "./comment.js";
 import { githubOf } from "./event.js";
 import { addToSummary, type JobLog, setOutputs } from "./job-log.js";
 import { expectedSuites } from "./jobs.js";
-import type { JudgeOptions, SuiteVerdict } from "./judge.js";
+import { type JudgeOptions, type SuiteVerdict, stateKey } from "./judge.js";
+import { replyAtEnd } from "./replies.js";
+import { blocks, type CheckState, describeOverride, type Override, overrideAfter, type SuiteState } from "./state.js";
 import type { Target } from "./target.js";
+import { type CommentExtras, hasMoved, UNTOUCHED, verdictText } from "./verdict-text.js";
 
 const SUMMARY_BYTES = 1_000_000;
 const DETAILS_BYTES = 40_000;
@@ -39,6 +34,8 @@ export interface PublishOptions extends Pick<JudgeOptions, "plan" | "expect" | "
   summary?: boolean;
   /** Further reports to write. */
   out?: string[];
+  /** The name to upload the reports under. */
+  artifact?: string;
 }
 
 /** The verdicts of one job, as they are shown. */
@@ -53,6 +50,7 @@ interface Publication {
 function stateOf(verdict: SuiteVerdict, pending: boolean, among: number): SuiteState {
   const { judgement, error = "" } = verdict;
   const details = verdictText(verdict, { pending }, Math.min(10_000, DETAILS_BYTES / among));
+  if (verdict.untouched) return { outcome: "pass", headline: UNTOUCHED };
   if (!judgement) return { outcome: "error", headline: error.slice(0, 300), details };
   const { comparison } = judgement;
   const broken = comparison.rows.some(({ verdict }) => verdict === "failed" && comparison.failOn.includes(verdict));
@@ -63,12 +61,12 @@ export function publicationOf(
   { env }: Project,
   target: Target,
   verdicts: SuiteVerdict[],
-  { secondRun }: PublishOptions,
+  { secondRun, artifact: named }: PublishOptions,
 ): Publication {
   const { github, run, override } = target;
   // One name for each step, since a run may not upload a name twice.
   const parts = [env.GITHUB_JOB ?? "job", ...(verdicts.length === 1 ? verdicts.map(({ suite }) => suite) : [])];
-  const artifact = ["pacegate-report", ...parts.map(fileNameFor), run.attempt].join("-");
+  const artifact = named ?? ["pacegate-report", ...parts.map(fileNameFor), run.attempt].join("-");
   const applyPatch = github
     ? `gh run download ${run.id} -n ${artifact} -D .git/pacegate-${run.id} && git apply .git/pacegate-${run.id}/golden.patch`
     : "git apply golden.patch # from this job's reports";
@@ -91,7 +89,7 @@ async function saveReports(
   mkdirSync(folder, { recursive: true });
   for (const { suite, judgement, error } of verdicts) {
     const stem = join(folder, fileNameFor(suite));
-    if (!judgement) replaceFile(`${stem}.txt`, `No verdict: ${error}\n`);
+    if (!judgement) replaceFile(`${stem}.txt`, error === undefined ? `Pass: ${UNTOUCHED}\n` : `No verdict: ${error}\n`);
     else
       for (const kind of [".md", ".json", ".html", ".xml"])
         replaceFile(stem + kind, await renderReport(judgement, kind));
@@ -107,7 +105,7 @@ function annotationsOf({ suites, target: { override } }: Publication): string {
   const data = (text: string) => visible(text).slice(0, 1000).replaceAll("%", "%25");
   const all = suites.flatMap(({ suite, judgement: report, error, state }) => {
     const title = `title=${data(`pacegate ${suite}`).replaceAll(":", "%3A").replaceAll(",", "%2C")}`;
-    if (!report) return [{ level: "error", title, message: error ?? "" }];
+    if (!report) return error === undefined ? [] : [{ level: "error", title, message: error }];
     return report.comparison.rows
       .filter(({ verdict }) => ["failed", "regressed", "suspect", "removed"].includes(verdict))
       .map(({ benchmark, metric, verdict, change, reason }) => ({
@@ -137,7 +135,7 @@ export async function publishInJob(
     if (suites.length > 1) await log.print(`\n${notACommand(visible(suite))}\n`);
     project.warn(judgement?.comparison.warnings ?? []);
     if (judgement) await log.print(await terminalReport(judgement));
-    else log.tell(`error: ${suite}: ${error}`);
+    else log.tell(verdict.untouched ? `${suite} is ${UNTOUCHED}.` : `error: ${suite}: ${error}`);
     if (options.summary !== false) addToSummary(log, verdictText(verdict, extras, SUMMARY_BYTES / suites.length));
   }
   if (log.env.GITHUB_EVENT_NAME) await log.print(annotationsOf(publication));
@@ -167,25 +165,52 @@ async function setStatuses({ target: { forge, head, run, override }, suites }: P
   }
 }
 
-async function comment(
+/** The state once these verdicts have joined it. */
+function concluded(
   project: Project,
-  { target: { forge, pull, head }, suites }: Publication,
-  options: PublishOptions,
-): Promise<void> {
+  { target, suites }: Publication,
+  old: CheckState,
+  states: CheckState["suites"],
+): CheckState {
+  const attempts = suites.flatMap(({ suite, attempts }) =>
+    attempts?.length ? [[stateKey(project, suite), attempts]] : [],
+  );
+  return {
+    ...old,
+    suites: { ...old.suites, ...states },
+    attempts: { ...old.attempts, ...Object.fromEntries(attempts) },
+    override: overrideAfter(old, Object.keys(states)) ?? target.override,
+  };
+}
+
+async function comment(project: Project, publication: Publication, options: PublishOptions): Promise<void> {
+  const { target, suites } = publication;
+  const { forge, pull, head } = target;
   const mode = options.comment ?? project.config.ci?.comment ?? "always";
   if (pull === undefined || mode === "never") return;
   if (!forge) return project.warn(["there is no token, so the pull request gets no comment."]);
-  for (const verdict of suites) {
-    const quiet = mode === "moved" && !hasMoved(verdict);
-    const withdrawn = quiet ? "\n\nThe earlier alert no longer holds." : "";
-    const textFor = (bytes: number) =>
-      verdictText(verdict, { ...verdict.extras, cc: options.cc }, bytes - withdrawn.length) + withdrawn;
-    const key = JSON.stringify([verdict.suite, project.suite(verdict.suite).machine]);
-    await postComment(forge, { pull, head, key }, textFor, quiet);
-  }
+  const quiet = mode === "moved" ? !suites.some(hasMoved) : suites.every(({ untouched }) => untouched);
+  const withdrawn = quiet && mode === "moved" ? "\n\nThe earlier alert no longer holds." : "";
+  const keys = suites.map(({ suite }) => stateKey(project, suite));
+  await new PullComment(forge, pull, head).update((old, bytes) => {
+    const among = new Set([
+      ...keys,
+      ...Object.keys(old.suites),
+      ...expectedSuites(project, target.labels, options.expect),
+    ]);
+    const states = suites.map((verdict, at) => {
+      // The comment shows a waiver once, above all the suites.
+      const extras = { ...verdict.extras, override: undefined, cc: options.cc };
+      const details = verdictText(verdict, extras, shareOf(bytes, among.size)) + withdrawn;
+      return [keys[at], { ...verdict.state, details: verdict.untouched ? undefined : details }];
+    });
+    const state = concluded(project, publication, old, Object.fromEntries(states));
+    // A check run, where there is one, keeps the attempts and knows which override still holds.
+    return target.checkRun(head) ? { ...state, attempts: {}, override: target.override } : state;
+  }, quiet);
 }
 
-/** Writes the check run, the statuses and the comments. Each is tried even if another fails, and the first error is thrown. */
+/** Writes the check run, the statuses and the comment. Each is tried even if another fails, and the first error is thrown. */
 export async function publishOnForge(
   project: Project,
   publication: Publication,
@@ -194,19 +219,15 @@ export async function publishOnForge(
   const { target, suites } = publication;
   const { plan, expect } = options;
   const states = new Map(suites.map(({ suite, state }) => [suite, state]));
-  const attempts = suites.flatMap(({ suite, attempts }) => (attempts?.length ? [[suite, attempts] as const] : []));
-  const concluded = (old: CheckState): CheckState => ({
-    ...old,
+  const withVerdicts = (old: CheckState): CheckState => ({
+    ...concluded(project, publication, old, Object.fromEntries(states)),
     expected: expectedSuites(project, target.labels, expect),
-    suites: { ...old.suites, ...Object.fromEntries(states) },
-    attempts: { ...old.attempts, ...Object.fromEntries(attempts) },
-    override: overrideAfter(old, [...states.keys()]) ?? target.override,
   });
   const check = plan?.narrowed || target.kind === "main" ? undefined : target.checkRun(target.head);
   const ended = target.kind === "comment" && suites.every(({ state }) => state.outcome !== "pending");
   const errors: unknown[] = [];
   const keep = (error: unknown) => errors.push(error);
-  await target.ifAllowed("write checks", () => check?.update(concluded)).catch(keep);
+  await target.ifAllowed("write checks", () => check?.update(withVerdicts)).catch(keep);
   await target.ifAllowed("set statuses", () => setStatuses(publication)).catch(keep);
   await target.ifAllowed("comment", () => comment(project, publication, options)).catch(keep);
   if (ended && plan) await replyAtEnd(githubOf(target), plan, target.run.url ?? "", states).catch(keep);

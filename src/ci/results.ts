@@ -1,5 +1,7 @@
 // Gathers a run's results. What comes from an artifact is bounded data, and is never unpacked by its own paths.
 
+import { readdirSync, readFileSync } from "node:fs";
+import { join, sep } from "node:path";
 import { HttpError } from "../forges/forge.js";
 import type { Artifact } from "../forges/github.js";
 import { filesIn } from "../forges/github.js";
@@ -14,8 +16,8 @@ import type { Job } from "./jobs.js";
 import type { Target } from "./target.js";
 
 const ARTIFACT = /^pacegate-results-(first|again|base)-(.+)-(\d+)$/;
-/** The files that `run` saves for each suite: its results, and the two sides of a race. */
-const SUITE_FILE = /^[^/]+\/(results|race-base|race-head)\.json$/;
+/** The files that `run` saves for each suite: its results, and the two sides of a race. A job that measures twice has a folder for each role. */
+const SUITE_FILE = /^(?:(first|again)\/)?[^/]+\/(?:results|race-(base|head))\.json$/;
 const MOST_ARTIFACTS = 500;
 /** An artifact also holds logs and the harness's own files, of which only this much is fetched. */
 const MOST_DOWNLOAD = 256 * 2 ** 20;
@@ -32,7 +34,7 @@ export interface Gathered {
   error?: string;
 }
 
-export function artifactName({ role, id }: Job, attempt: number): string {
+export function artifactName({ role, id }: Pick<Job, "role" | "id">, attempt: number): string {
   return `pacegate-results-${role}-${id}-${attempt}`;
 }
 
@@ -45,6 +47,23 @@ export async function resultsInFiles(project: Project, paths: string[], jobsFail
     // The check must still be concluded, and say why.
     return { shards: [], races: [], warnings: [error.message], incomplete: jobsFailed };
   }
+}
+
+async function addFile(gathered: Gathered, path: string, content: Uint8Array, jobRole: Job["role"]): Promise<void> {
+  const [, role = jobRole, side] = SUITE_FILE.exec(path) ?? [];
+  const run = await readUploaded(content);
+  const suite = run?.suite ?? DEFAULT_NAMES.suite;
+  if (run && side) gathered.races.push({ suite, side: side as keyof Pairs, run });
+  else if (run) gathered.shards.push({ suite, role: role as Job["role"], run });
+}
+
+/** What this job measured itself, read as the job that reports on a fork will read it once it is uploaded. */
+export async function resultsInFolder(folder: string): Promise<Gathered> {
+  const gathered: Gathered = { shards: [], races: [], warnings: [] };
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => path.replaceAll(sep, "/"));
+  for (const path of paths.filter((one) => SUITE_FILE.test(one)).sort())
+    await addFile(gathered, path, readFileSync(join(folder, path)), "first");
+  return gathered;
 }
 
 const roleOf = (artifact: string) => ARTIFACT.exec(artifact)?.[1] as Job["role"];
@@ -69,11 +88,7 @@ export async function resultsInArtifacts(target: Target): Promise<Gathered> {
     for (const [path, content] of await filesIn(bytes, limits)) {
       room -= content.length;
       if (room < 0 || content[0] === 0x1f) throw new PacegateError("it holds more than plain results");
-      const found = await readUploaded(content);
-      if (!found) continue;
-      const [suite, side] = [found.suite ?? DEFAULT_NAMES.suite, /race-(base|head)\.json$/.exec(path)?.[1]];
-      if (side) gathered.races.push({ suite, side: side as keyof Pairs, run: found });
-      else gathered.shards.push({ suite, role: roleOf(name), run: found });
+      await addFile(gathered, path, content, roleOf(name));
     }
   };
   for (const artifact of newestAttempts(await github.artifactsOf(target.resultsRun)).slice(0, MOST_ARTIFACTS)) {

@@ -2,9 +2,9 @@
 
 import type { GoldenVersions } from "../gate/baselines.js";
 import { PacegateError } from "../model/error.js";
-import type { CheckState, Override } from "./check-run.js";
 import { type Event, githubOf } from "./event.js";
 import type { Needs, Plan } from "./jobs.js";
+import type { CheckState, Override } from "./state.js";
 
 const MOST_GOLDEN_BYTES = 32 * 2 ** 20;
 
@@ -18,7 +18,7 @@ export interface Target extends Event {
   againFailed?: boolean;
   /** Set where the checkout is the default branch, and the pull request is known only through the API. */
   baseBranch?: string;
-  /** What earlier jobs left in the commit's check run. */
+  /** What earlier jobs left in the commit's check run or comment. */
   state?: CheckState;
   /** A skip or a waiver that holds for the commit. */
   override?: Override;
@@ -36,8 +36,8 @@ export async function inheritedOverride(event: Event): Promise<Override | undefi
   return event.ifAllowed("read pull requests and checks", async () => {
     const queued = kind === "queue" && pull ? [await github.pull(pull)] : [];
     const merged = kind === "main" ? (await github.pullsOf(commit)).filter(({ merged }) => merged) : [];
-    for (const { head } of [...queued, ...merged]) {
-      const override = (await event.checkRun(head.commit)?.read())?.override;
+    for (const { head, number } of [...queued, ...merged]) {
+      const override = (await event.keeper(head.commit, number)?.read())?.override;
       if (override?.kind === "waive" || (override?.kind === "skip" && kind === "queue")) return override;
     }
     return undefined;
@@ -94,9 +94,16 @@ export async function targetOf(
   const target = await (event.kind === "fork" ? forkTarget(event) : ownTarget(event, options.plan, options.jobs));
   if (!target || options.skip) return target && { ...target, override: options.skip };
   const state =
-    event.kind === "main" ? undefined : await event.ifAllowed("read checks", () => event.checkRun(target.head)?.read());
+    event.kind === "main"
+      ? undefined
+      : await event.ifAllowed("read checks", () => event.keeper(target.head, target.pull)?.read());
   // A command cancelled that run, and the check run has shown the command's outcome since.
   if (state && event.payload.workflow_run?.conclusion === "cancelled") return undefined;
+  // Dependabot's token follows the workflow's permissions, so its run has mostly reported by itself.
+  const outcomes = Object.values(state?.suites ?? {}).map(({ outcome }) => outcome);
+  const { workflow_run: run, repository } = event.payload;
+  const reported = outcomes.length > 0 && !outcomes.includes("error") && !outcomes.includes("pending");
+  if (reported && run && run.head_repository?.id === repository?.id) return undefined;
   const override = (await inheritedOverride(event)) ?? state?.override;
   return { ...target, state, override: override?.kind === "reuse" ? undefined : override };
 }

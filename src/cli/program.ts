@@ -27,7 +27,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["experts", "show the load on a mixture of experts", () => import("./commands/experts.js")],
   ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
   ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],
-  ["init", "write pacegate.yml and GitHub workflows", () => import("./commands/init.js")],
+  ["init", "write pacegate.yml and a workflow", () => import("./commands/init.js")],
   ["action", "", () => import("./commands/action.js")],
   ["compat", "", () => import("./commands/action.js")],
 ];

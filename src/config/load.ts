@@ -50,3 +50,14 @@ export async function loadConfig(
   // JSON is YAML, so an object gets the same checks as a file.
   return { ...parseConfig(JSON.stringify(given), "config"), ruleLines: [] };
 }
+
+/** The config's `ci.check`, as far as it can be made out in a file that may have mistakes. */
+export async function checkNameIn(cwd: string, given?: string): Promise<string | undefined> {
+  const { parseDocument } = await import("yaml");
+  try {
+    const name = parseDocument(decodeText(readConfig(cwd, given ?? findConfig(cwd) ?? ""))).getIn(["ci", "check"]);
+    return typeof name === "string" ? name : undefined;
+  } catch {
+    return undefined;
+  }
+}

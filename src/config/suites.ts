@@ -52,6 +52,7 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
         .meta({ pattern: WHEN.source })
         .refine((written) => WHEN.test(written), "write always, command or label:NAME.")
         .describe("When a pull request runs it: always, on command, or with label:NAME."),
+      paths: list.describe("Folders and globs, relative to the config. CI passes a change that touches none of them."),
       nightly: z.boolean().describe("True if the default branch records it on a schedule, and not on each push."),
       shards: count
         .meta({ minimum: 1 })

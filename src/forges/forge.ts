@@ -16,7 +16,7 @@ export interface Comment {
   mine: boolean;
 }
 
-interface CommitStatus {
+export interface CommitStatus {
   context: string;
   state: "success" | "failure" | "pending";
   description: string;

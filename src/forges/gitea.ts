@@ -8,6 +8,14 @@ const ACTIONS_USER = "gitea-actions";
 const MAX_DESCRIPTION_LENGTH = 255;
 const PULL = z.object({ head: z.object({ sha: z.string() }) });
 
+/** Whether a run's address holds its id, as from Gitea 1.26. Before that, and in Forgejo, it holds the run's number. */
+export async function addressesRunsById({ api, token }: RepositoryOptions): Promise<boolean> {
+  const rest = new Rest(new HttpClient({ base: api, token }));
+  const { version } = await rest.get("/version", z.object({ version: z.string() })).catch(() => ({ version: "" }));
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  return !version.includes("+gitea") && (major > 1 || minor >= 26);
+}
+
 export function openGitea({ api, repository, token }: RepositoryOptions): Forge {
   const rest = new Rest(new HttpClient({ base: api, token }));
   const repo = `/repos/${repository.split("/").map(encodeURIComponent).join("/")}`;

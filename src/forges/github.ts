@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type ClientOptions, HttpClient } from "../http/client.js";
 import { isZip, unzip } from "../http/zip.js";
 import { PacegateError } from "../model/error.js";
-import type { Forge, RepositoryOptions } from "./forge.js";
+import type { CommitStatus, Forge, RepositoryOptions } from "./forge.js";
 import { issueComments, Rest } from "./rest.js";
 
 export interface CheckContent {
@@ -15,6 +15,7 @@ export interface CheckContent {
 }
 
 export type Pull = z.infer<typeof PULL>;
+type PullCommit = z.infer<typeof COMMIT>;
 export type WorkflowRun = z.infer<typeof RUNS>[number];
 export type Artifact = z.infer<typeof ARTIFACTS>[number];
 
@@ -26,7 +27,7 @@ export interface GitHub extends Forge {
   /** The pull requests that introduced this commit. */
   pullsOf(commit: string): Promise<Pull[]>;
   /** The pull request's commits, oldest first. */
-  commitsOf(pull: number): Promise<string[]>;
+  commitsOf(pull: number): Promise<PullCommit[]>;
   /** Whether the user has write access to the repository. */
   canWrite(user: string): Promise<boolean>;
   /** A commit's parents, or undefined if there is no such commit. */
@@ -38,6 +39,11 @@ export interface GitHub extends Forge {
   findCheck(commit: string, name: string): Promise<{ id: number; completed: boolean; text: string } | undefined>;
   /** Updates the check run `id`, or without one creates a check run. A retry never creates a second. */
   saveCheck(commit: string, name: string, content: CheckContent, id?: number): Promise<void>;
+  addStatus(commit: string, status: CommitStatus): Promise<void>;
+  /** The workflow runs of a commit, newest first. */
+  runsOf(commit: string): Promise<WorkflowRun[]>;
+  /** Runs all the jobs of an ended run again. */
+  rerun(run: number): Promise<void>;
   /** The workflow runs that are queued, waiting or in progress. */
   unfinishedRuns(): Promise<WorkflowRun[]>;
   /** Cancels a workflow run. It is not an error if the run has already ended. */
@@ -60,7 +66,7 @@ const PULL = z
     merged_at: z.string().nullable(),
     labels: z.array(z.object({ name: z.string() })),
     head: z.object({ sha: z.string(), ref: z.string(), repo: ID.nullable() }),
-    base: z.object({ ref: z.string(), repo: ID }),
+    base: z.object({ sha: z.string(), ref: z.string(), repo: ID }),
   })
   .transform(({ number, state, merged_at, labels, head, base }) => ({
     number,
@@ -69,8 +75,18 @@ const PULL = z
     labels: labels.map(({ name }) => name),
     // `repositoryId` is undefined if the fork was deleted.
     head: { commit: head.sha, branch: head.ref, repositoryId: head.repo?.id },
-    base: { branch: base.ref, repositoryId: base.repo.id },
+    base: { commit: base.sha, branch: base.ref, repositoryId: base.repo.id },
   }));
+
+const COMMIT = z
+  .object({
+    sha: z.string(),
+    commit: z.object({ message: z.string(), author: z.object({ name: z.string().optional() }).nullable() }),
+  })
+  .transform(({ sha, commit }) => ({ commit: sha, by: commit.author?.name ?? "", message: commit.message }));
+
+/** A pull request's own list of commits ends here. */
+const MOST_LISTED_COMMITS = 250;
 
 const RUN = z.object({
   id: z.number(),
@@ -181,7 +197,26 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
     pullsFrom: (owner, branch) =>
       rest.list(`${repo}/pulls?state=open&head=${part(`${owner}:${branch}`)}`, z.array(PULL)),
     pullsOf: (commit) => rest.list(`${repo}/commits/${part(commit)}/pulls`, z.array(PULL)),
-    commitsOf: (number) => rest.list(`${repo}/pulls/${number}/commits`, z.array(SHA)),
+
+    async commitsOf(number) {
+      const listed = await rest.list(`${repo}/pulls/${number}/commits`, z.array(COMMIT));
+      if (listed.length < MOST_LISTED_COMMITS) return listed;
+      const { base, head } = await pull(number);
+      const page = z.object({ commits: z.array(COMMIT) }).transform(({ commits }) => commits);
+      return rest.list(`${repo}/compare/${base.commit}...${head.commit}`, page);
+    },
+
+    addStatus(commit, { context, state, description, url }) {
+      // GitHub refuses a longer description, and one with characters of four bytes.
+      const json = {
+        context,
+        state,
+        description: description.replace(/[^\0-\uffff]/gu, "?").slice(0, 140),
+        target_url: url,
+      };
+      // Only a context's newest status counts, so one that arrives twice does no harm.
+      return rest.postOnce(`${repo}/statuses/${part(commit)}`, json, async () => false);
+    },
 
     async canWrite(user) {
       const reply = await rest.http.request(`${repo}/collaborators/${part(user)}/permission`);
@@ -205,6 +240,9 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
       const address = `${repo}/contents/${path.split("/").map(part).join("/")}?ref=${part(commit)}`;
       return bytes(address, maxBytes, "application/vnd.github.raw+json");
     },
+
+    runsOf: (commit) => rest.list(`${repo}/actions/runs?head_sha=${part(commit)}`, RUNS),
+    rerun: (run) => rest.send(`${repo}/actions/runs/${run}/rerun`, { method: "POST" }),
 
     async unfinishedRuns() {
       const runs = [];

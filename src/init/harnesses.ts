@@ -16,6 +16,8 @@ interface Recipe {
   suite: Pick<Suite, "cwd" | "env" | "setup" | "command" | "filter" | "results">;
   /** None restores a cache: a pull request's code could have written it. */
   toolchain: Step[];
+  /** Installs the toolchain in a Debian image that has Node. Absent if Debian lacks it. */
+  debian?: string[];
 }
 
 export interface Harness extends Recipe {
@@ -30,6 +32,7 @@ export const NODE: Step = {
   uses: "actions/setup-node@v6",
   with: { "node-version": "24", "package-manager-cache": false },
 };
+const apt = (packages: string) => `apt-get update && apt-get install -y ${packages}`;
 const RUST: Step = { run: "rustup toolchain install stable --profile minimal" };
 
 function pytest(project: ProjectFiles): Recipe | undefined {
@@ -48,6 +51,7 @@ function pytest(project: ProjectFiles): Recipe | undefined {
   return {
     suite: { cwd, setup: `python -m pip install ${packages.join(" ")}`, command, filter: "{names}", results: OUT },
     toolchain: [{ uses: "actions/setup-python@v6", with: { "python-version": "3.13" } }],
+    debian: [apt("python3-venv"), "python3 -m venv /opt/venv && . /opt/venv/bin/activate"],
   };
 }
 
@@ -60,6 +64,7 @@ function cargo(project: ProjectFiles, file: string | undefined, filter: string, 
   return {
     suite: { cwd, env, setup: `${command} --no-run`, command, filter, results: "stdout" },
     toolchain: [channel ? { run: `rustup toolchain install ${channel} --profile minimal` } : RUST],
+    debian: [apt("rustup"), `rustup default ${channel || "stable"}`],
   };
 }
 
@@ -85,6 +90,7 @@ function go(project: ProjectFiles): Recipe | undefined {
   return {
     suite: { cwd, setup, command, filter: "-bench={pattern}", results: "stdout" },
     toolchain: [{ uses: "actions/setup-go@v6", with: { "go-version-file": posix.join(cwd, "go.mod"), cache: false } }],
+    debian: [apt("golang-go"), "export GOTOOLCHAIN=auto"],
   };
 }
 
@@ -108,6 +114,7 @@ function googleBenchmark(project: ProjectFiles): Recipe | undefined {
       results: OUT,
     },
     toolchain: installed ? [{ run: "sudo apt-get update && sudo apt-get install -y libbenchmark-dev" }] : [],
+    debian: [apt("cmake libbenchmark-dev")],
   };
 }
 
@@ -132,6 +139,7 @@ function jmh(project: ProjectFiles): Recipe | undefined {
       results: OUT,
     },
     toolchain,
+    debian: [apt("default-jdk-headless maven")],
   };
 }
 
@@ -168,6 +176,7 @@ function vitest(project: ProjectFiles): Recipe | undefined {
   return {
     suite: { cwd, setup, command: `npx vitest bench --run ${output}`, filter, results: OUT },
     toolchain: [NODE],
+    debian: [],
   };
 }
 
@@ -183,7 +192,7 @@ function julia(project: ProjectFiles): Recipe | undefined {
       command: `julia --project=benchmark -e '${measure}'`,
       results: OUT,
     },
-    toolchain: [{ uses: "julia-actions/setup-julia@v2" }],
+    toolchain: [{ uses: "julia-actions/setup-julia@v3" }],
   };
 }
 

@@ -1,22 +1,26 @@
 // From nothing to a gated pull request.
 
-import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
-import { loadConfig } from "../config/load.js";
+import { type Config, loadConfig } from "../config/load.js";
 import { Git } from "../git/git.js";
 import { codeOf, PacegateError } from "../model/error.js";
 import { DEFAULT_NAMES } from "../model/history.js";
-import { DEFAULT_FOLDER } from "../model/store-address.js";
+import { DEFAULT_FOLDER, hasArtifacts } from "../model/store-address.js";
 import { WHEN_IT_BLOCKS } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
+import { GITLAB_FOLDER, gitlabJob } from "./gitlab.js";
 import { type Harness, harnessesOf } from "./harnesses.js";
+import { ACTION_FOLDER } from "./jobs.js";
 import { ProjectFiles } from "./project-files.js";
 import { needsOf } from "./store.js";
 import { workflowsFor } from "./workflows.js";
 
 export const DEFAULT_STORE = "artifacts:pacegate-history";
-export const DEFAULT_ACTION = "pacegate/pacegate@v0";
+const BRANCH_STORE = "git:pacegate-data";
+const GITLAB_CI = ".gitlab-ci.yml";
 const CONFIG = "pacegate.yml";
 const PAGES = "gh-pages";
 
@@ -24,6 +28,10 @@ export interface InitOptions {
   store?: string;
   runner?: string[];
   action?: string;
+  forks?: boolean;
+  commands?: boolean;
+  fleet?: boolean;
+  gitlab?: boolean;
 }
 
 interface Initialised {
@@ -45,16 +53,21 @@ const PLACEHOLDER = `suites:
     results: stdout
 `;
 
-function configFor(harnesses: Harness[], store: string, runner?: string[]): string {
+function configFor(harnesses: Harness[], { store, runner, fleet }: InitOptions): string {
   const yaml = (value: object) => stringify(value, { lineWidth: 0 });
+  // A fleet's machines are dear, so they race only in doubt.
+  const paired = fleet ? undefined : "always";
   const suites = harnesses.map(({ name, suite }) => [
     name,
-    { ...suite, cwd: suite.cwd === "." ? undefined : suite.cwd },
+    { ...suite, cwd: suite.cwd === "." ? undefined : suite.cwd, paired },
   ]);
   return [
     "# Settings for pacegate. `pacegate run` runs the suites on this machine.\n",
-    yaml({ store, ci: runner && { runners: { [DEFAULT_NAMES.machine]: runner } } }),
-    suites.length > 0 ? yaml({ suites: Object.fromEntries(suites) }) : PLACEHOLDER,
+    store ? yaml({ store }) : "",
+    runner ? yaml({ ci: { runners: { [DEFAULT_NAMES.machine]: runner } } }) : "",
+    suites.length > 0
+      ? yaml({ suites: Object.fromEntries(suites) })
+      : PLACEHOLDER + (paired ? `    paired: ${paired}\n` : ""),
   ].join("");
 }
 
@@ -86,51 +99,108 @@ function writeNew(root: string, files: Record<string, string>): string[] {
   return absent.map(([path]) => path);
 }
 
-export async function init({ cwd, env }: Workspace, options: InitOptions): Promise<Initialised> {
+/** Copies the built action into the project, or brings that copy up to date. Returns its folder if anything changed. */
+function copyBuilt(root: string, folder: string): string[] {
+  const [from, to] = [fileURLToPath(new URL("action", import.meta.url)), join(root, folder)];
+  if (!exists(from)) throw new PacegateError("this copy of pacegate is the action. Run init from the npm package.");
+  const bundleIn = (place: string) => readFileSync(join(place, "pacegate.mjs"));
+  if (exists(join(to, "pacegate.mjs")) && bundleIn(to).equals(bundleIn(from))) return [];
+  const forGitHub = /(action\.yml|[\\/]run|[\\/]compat)$/;
+  cpSync(from, to, { recursive: true, filter: (path) => folder === ACTION_FOLDER || !forGitHub.test(path) });
+  return [`${folder}/`];
+}
+
+/** The remote's host, from an address such as https://HOST/a/b or git@HOST:a/b. */
+async function hostOf(git: Git): Promise<string | undefined> {
+  const remote = await git.mainRemote();
+  const address = remote && (await git.ask(["config", "--get", `remote.${remote}.url`]));
+  return /^(?:(?:https?|ssh|git):\/\/)?(?:[^@/]+@)?([\w-]+(?:\.[\w-]+)*\.[a-z]+)[:/]/i.exec(address ?? "")?.[1];
+}
+
+/** The flags, with what the project itself says of the rest. */
+function settle(root: string, given: InitOptions, config: Config | undefined, host?: string, oldHistory?: string) {
+  const forGitHub = given.action ?? given.forks ?? given.commands ?? given.fleet;
+  const hasOnlyGitLab = exists(join(root, GITLAB_CI)) && !exists(join(root, ".github/workflows"));
+  const gitlab = given.gitlab ?? (!forGitHub && (/gitlab/i.test(host ?? "") || (!host && hasOnlyGitLab)));
+  // The default store takes no import.
+  const onGitHub = hasArtifacts(host?.replace(/^ssh\./, ""));
+  const usual = oldHistory ? `git:${PAGES}` : onGitHub ? DEFAULT_STORE : BRANCH_STORE;
+  const store = given.store ?? config?.store ?? (gitlab ? undefined : usual);
+  const needs = store === undefined ? {} : needsOf(store);
+  if (needs.local && !given.runner)
+    throw new PacegateError("a folder lasts only on a runner of your own. Name it with --runner.");
+  if (gitlab && needs.artifacts)
+    throw new PacegateError("GitLab cannot keep an artifacts: store. Give another --store.");
+  const suites = Object.values(config?.suites ?? {});
+  const fleet =
+    !gitlab &&
+    (given.fleet ||
+      // A job that runs a pull request's code must not be the one that can write the folder.
+      needs.local ||
+      suites.some(({ shards = 1 }) => shards > 1) ||
+      Object.keys(config?.ci?.runners ?? {}).length > 1 ||
+      exists(join(root, ".github/workflows/pacegate-record.yml")));
+  const runner = given.runner ?? (fleet ? undefined : Object.values(config?.ci?.runners ?? {})[0]);
+  const labels = fleet || suites.some(({ when }) => when?.startsWith("label:"));
+  const nightly = suites.some((suite) => suite.nightly) && !exists(join(root, ".github/workflows/pacegate-record.yml"));
+  return { ...given, gitlab, store, needs, fleet, runner, labels, nightly };
+}
+
+export async function init({ cwd, env }: Workspace, given: InitOptions): Promise<Initialised> {
   const root = await repositoryRoot(new Git(cwd, env));
   const git = new Git(root, env);
   const configName = [CONFIG, "pacegate.yaml"].find((name) => exists(join(root, name)));
   const config = configName ? await loadConfig(root, configName) : undefined;
   const oldHistory = await actionHistoryIn(git);
-  // The default store takes no import.
-  const {
-    action = DEFAULT_ACTION,
-    runner,
-    store = config?.store ?? (oldHistory ? `git:${PAGES}` : DEFAULT_STORE),
-  } = options;
-  const needs = needsOf(store);
-  if (needs.local && !runner)
-    throw new PacegateError("a folder lasts only on a runner of your own. Name it with --runner.");
+  const options = settle(root, given, config, await hostOf(git), oldHistory);
+  const { gitlab, store, needs, fleet, runner, action = `./${ACTION_FOLDER}` } = options;
   const branch = (await git.defaultBranch()) ?? (await git.currentBranch()) ?? "main";
   const harnesses = harnessesOf(await ProjectFiles.open(git));
   const toolchain = harnesses.flatMap((harness) => harness.toolchain);
   const prefix = config?.ci?.prefix ?? "/pacegate";
-  const files = {
-    [configName ?? CONFIG]: configFor(harnesses, store, runner),
-    ...workflowsFor({ action, branch, prefix, store: needs, toolchain, runner }),
-  };
+  const built = gitlab ? GITLAB_FOLDER : ACTION_FOLDER;
+  const included =
+    gitlab && exists(join(root, GITLAB_CI)) && !readFileSync(join(root, GITLAB_CI), "utf8").includes(`${built}/`);
+  const pipeline = included || exists(join(root, `${built}.yml`)) ? `${built}.yml` : GITLAB_CI;
+  const workflows = gitlab
+    ? {
+        [pipeline]: gitlabJob(
+          harnesses.flatMap(({ debian = [] }) => debian),
+          runner,
+        ),
+      }
+    : workflowsFor({ ...options, action, branch, prefix, store: needs, toolchain });
+  const files = { [configName ?? CONFIG]: configFor(harnesses, options), ...workflows };
   const written = writeNew(root, files);
+  const isUsed = exists(join(root, built)) || (!given.action && written.some((path) => path in workflows));
+  const copied = isUsed ? copyBuilt(root, built) : [];
+  const lacksToolchain = harnesses.length === 0 || (gitlab && harnesses.some(({ debian }) => !debian));
+  const check = fleet ? (config?.ci?.check ?? "pacegate") : "pacegate";
   const next = [
     !config && harnesses.length === 0 && `Fill in the suite's command in ${CONFIG}.`,
     config && Object.keys(config.suites ?? {}).length === 0 && `Add your benchmarks to ${configName}, under suites.`,
-    config && config.store !== store && `Set "store: ${store}" in ${configName}.`,
-    config && runner && `Name the runner in ${configName}, under ci.runners.`,
-    harnesses.length === 0 && "Add the steps that install your toolchain to the jobs measure and again, with no cache.",
+    config && store && config.store !== store && `Set "store: ${store}" in ${configName}.`,
+    config && fleet && runner && `Name the runner in ${configName}, under ci.runners.`,
+    lacksToolchain &&
+      `Add the steps that install your toolchain to ${fleet ? "the jobs measure and again, with no cache" : "the job, before pacegate"}.`,
+    included && `Add "include: ${pipeline}" to ${GITLAB_CI}.`,
     oldHistory &&
       `Import github-action-benchmark's history, once for each suite: git show ${oldHistory} | pacegate import - --entry NAME --suite SUITE`,
-    exists(join(root, DEFAULT_FOLDER)) &&
+    exists(join(root, DEFAULT_FOLDER, "runs")) &&
       `CI cannot see the runs in ${DEFAULT_FOLDER}. \`pacegate history copy\` takes them to a git, S3 or Hub store.`,
     `Read the commands in ${configName ?? CONFIG}, which may install packages, and try them here: pacegate run`,
-    !options.action && `Replace ${DEFAULT_ACTION} in the workflows with your copy of pacegate, as OWNER/REPO@REF.`,
-    needs.advice,
-    `Commit the files to ${branch}. That push records the first baseline.`,
-    `To block slow pull requests, require the check "${config?.ci?.check ?? "pacegate"}" on ${branch}. ${WHEN_IT_BLOCKS}`,
+    gitlab
+      ? "For a comment on each merge request, set the variable GITLAB_TOKEN to a project token with the api scope."
+      : needs.advice,
+    `Commit the files, and open a ${gitlab ? "merge" : "pull"} request.`,
+    `To block slow changes, ${gitlab ? "require pipelines to succeed" : `require the check "${check}" on ${branch}`}. ${WHEN_IT_BLOCKS}`,
   ];
   return {
     harnesses: harnesses.map(({ name }) => name),
-    written,
+    written: [...written, ...copied],
     skipped: Object.keys(files).filter((path) => !written.includes(path)),
-    next: written.length > 0 ? next.filter((step) => typeof step === "string") : [],
+    next:
+      written.length > 0 ? next.filter((step) => typeof step === "string") : copied.map((path) => `Commit ${path}.`),
   };
 }
 

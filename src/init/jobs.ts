@@ -14,7 +14,17 @@ export interface WorkflowOptions {
   runner?: string[];
   /** The config's path, unless it is at the root. */
   config?: string;
+  /** Many jobs share the work, and a check run holds the verdict. Otherwise one job's own status does. */
+  fleet?: boolean;
+  forks?: boolean;
+  commands?: boolean;
+  /** Some suite waits for a label, or for the night. */
+  labels?: boolean;
+  nightly?: boolean;
 }
+
+/** Where `init` puts the built action. */
+export const ACTION_FOLDER = ".github/pacegate";
 
 type Permissions = Record<string, "read" | "write">;
 
@@ -33,6 +43,51 @@ function stage({ action, config }: WorkflowOptions, name: string, inputs: Step["
   return { uses: action, with: { stage: name, ...inputs, config } };
 }
 
+/** What a job needs to write the check run, and the commit status that mirrors it. */
+export function checking({ fleet }: WorkflowOptions): Permissions {
+  return fleet ? { checks: "write", statuses: "write" } : {};
+}
+
+/** The input that tells a job that there is no check run. */
+const checkInput = ({ fleet }: WorkflowOptions): Step["with"] => (fleet ? {} : { check: false });
+
+/** A race needs the base, and no credentials are left for the benchmarks to find. */
+const WHOLE_CHECKOUT = { "fetch-depth": 0, "persist-credentials": false };
+
+/** Measures, judges, reports and records. */
+export function oneJob(options: WorkflowOptions, condition?: string, records = false) {
+  const { store, runner = HOSTED, toolchain } = options;
+  return {
+    if: condition,
+    "runs-on": runner,
+    environment: records && store.secrets ? RECORDING_ENVIRONMENT : undefined,
+    permissions: {
+      contents: records && store.pushes ? "write" : "read",
+      actions: store.artifacts ? "read" : undefined,
+      "pull-requests": records ? "read" : "write",
+    },
+    steps: [
+      { uses: CHECKOUT, with: WHOLE_CHECKOUT },
+      ...toolchain,
+      { ...stage(options, "run"), env: storeEnvironment(store, records) },
+    ],
+  };
+}
+
+/** A cancelled run would otherwise leave the check run pending. */
+export function close(options: WorkflowOptions) {
+  return {
+    needs: ["plan", "measure", "judge", "again", "settle"],
+    if: "cancelled() && needs.plan.result != 'skipped'",
+    "runs-on": HOSTED,
+    permissions: { contents: "read", ...checking(options) },
+    steps: [
+      { uses: CHECKOUT, with: { "persist-credentials": false } },
+      stage(options, "close", { plan: expression("needs.plan.outputs.plan") }),
+    ],
+  };
+}
+
 export function plan(options: WorkflowOptions, permissions: Permissions, condition?: string) {
   return {
     if: condition,
@@ -41,12 +96,22 @@ export function plan(options: WorkflowOptions, permissions: Permissions, conditi
     outputs: outputs("run", "plan", "jobs", "fail-fast"),
     steps: [
       { uses: CHECKOUT, with: { "persist-credentials": false } },
-      { id: "pacegate", ...stage(options, "plan") },
+      { id: "pacegate", ...stage(options, "plan", checkInput(options)) },
     ],
   };
 }
 
-/** The only kind of job that runs the project's code. */
+/** Another commit than the workflow's own may lack the action, or hold an older one. */
+function restoreAction({ branch }: WorkflowOptions) {
+  return {
+    if: "matrix.job.ref != github.sha",
+    shell: "bash",
+    env: { BRANCH: branch },
+    run: `git restore --source="origin/$BRANCH" -- ${ACTION_FOLDER}`,
+  };
+}
+
+/** Of a fleet's jobs, only this kind runs the project's code. */
 function measuring(options: WorkflowOptions, jobs: string, failFast: string | false) {
   return {
     name: `${expression("matrix.job.role")} ${expression("matrix.job.id")}`,
@@ -54,15 +119,8 @@ function measuring(options: WorkflowOptions, jobs: string, failFast: string | fa
     "runs-on": expression("matrix.job.runner"),
     permissions: { contents: "read" },
     steps: [
-      // A race needs the base too, and with no credentials kept it could not be fetched later.
-      {
-        uses: CHECKOUT,
-        with: {
-          ref: expression("matrix.job.ref"),
-          "fetch-depth": expression("matrix.job.race && '0' || '1'"),
-          "persist-credentials": false,
-        },
-      },
+      { uses: CHECKOUT, with: { ref: expression("matrix.job.ref"), ...WHOLE_CHECKOUT } },
+      ...(options.action === `./${ACTION_FOLDER}` ? [restoreAction(options)] : []),
       ...options.toolchain,
       stage(options, "measure", { job: expression("toJSON(matrix.job)") }),
     ],
@@ -96,14 +154,18 @@ export function judging(options: WorkflowOptions, inputs: Step["with"] = {}, onM
     permissions: {
       contents: records && store.pushes ? "write" : "read",
       actions: "read",
-      checks: onMain ? "read" : "write",
+      ...(onMain ? { checks: "read" } : checking(options)),
       "pull-requests": onMain ? "read" : "write",
     },
     outputs: inputs["second-run"] ? outputs("again") : undefined,
     steps: [
       // The baseline is found along the commits, and git keeps its credentials to fetch the base and a git store.
       { uses: CHECKOUT, with: { "fetch-depth": 0, filter: "blob:none" } },
-      { id: "pacegate", ...stage(options, "judge", inputs), env: storeEnvironment(store, records) },
+      {
+        id: "pacegate",
+        ...stage(options, "judge", { ...inputs, ...checkInput(options) }),
+        env: storeEnvironment(store, records),
+      },
     ],
   };
 }

@@ -6,6 +6,8 @@ import { withoutSecrets } from "../model/secrets.js";
 import { isFolder } from "../model/store-address.js";
 
 export interface StoreNeeds {
+  /** Reading it needs the API for artifacts. */
+  artifacts?: boolean;
   /** Recording pushes to this repository. */
   pushes?: boolean;
   /** Variables that come from secrets: PACEGATE_READ_NAME to judge, and PACEGATE_WRITE_NAME to record. */
@@ -33,7 +35,7 @@ export function needsOf(store: string): StoreNeeds {
   if (withoutSecrets(store) !== store) {
     throw new PacegateError("--store holds a secret, and pacegate.yml is committed. Give the address without it.");
   }
-  if (/^artifacts:./.test(store)) return {};
+  if (/^artifacts:./.test(store)) return { artifacts: true };
   if (/^git:[^@]+$/.test(store)) return { pushes: true };
   if (/^git:[^@]+@./.test(store))
     return { advice: "Give git credentials for the store's repository in the jobs that judge." };

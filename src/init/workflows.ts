@@ -1,7 +1,17 @@
-// The four workflows.
+// GitHub's workflows.
 
 import { Document, isScalar, visit } from "yaml";
-import { expression, judgeTwice, judging, measure, plan, type WorkflowOptions } from "./jobs.js";
+import {
+  checking,
+  close,
+  expression,
+  judgeTwice,
+  judging,
+  measure,
+  oneJob,
+  plan,
+  type WorkflowOptions,
+} from "./jobs.js";
 
 const NAME = "pacegate";
 
@@ -10,8 +20,9 @@ function literal(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
-function written(comment: string[], { jobs, ...head }: Record<string, unknown>): string {
-  const document = new Document({ ...head, permissions: {}, jobs }, { aliasDuplicateObjects: false });
+function written(comment: string[], workflow: Record<string, unknown>): string {
+  // Every job names its own permissions, and so has no others.
+  const document = new Document(workflow, { aliasDuplicateObjects: false });
   visit(document, {
     Seq(_, list) {
       list.flow = list.items.every(isScalar);
@@ -22,6 +33,50 @@ function written(comment: string[], { jobs, ...head }: Record<string, unknown>):
   return `${comment.map((line) => `# ${line}\n`).join("")}${top}\n\njobs:\n${rest.replace(/\n(?= {2}\w)/g, "\n\n")}`;
 }
 
+const pullTypes = ({ labels }: WorkflowOptions) =>
+  labels ? { types: ["opened", "synchronize", "reopened", "labeled"] } : null;
+const pushes = ({ branch }: WorkflowOptions) => ({ branches: [branch.replace(/[+!]/g, "\\$&")] });
+const onMain = ({ branch }: WorkflowOptions) => `github.ref == ${literal(`refs/heads/${branch}`)}`;
+
+/** Credentials that can write a store go to a job of their own, which no pull request starts. */
+function gate(options: WorkflowOptions): string {
+  const { store, nightly } = options;
+  const apart = store.pushes || store.secrets;
+  const forChanges = "github.event_name == 'pull_request' || github.event_name == 'merge_group'";
+  return written(
+    ["Races each pull request against its base, and records the default branch. Require the check `pacegate`."],
+    {
+      name: NAME,
+      on: {
+        pull_request: pullTypes(options),
+        merge_group: null,
+        push: pushes(options),
+        workflow_dispatch: nightly ? null : undefined,
+      },
+      concurrency: {
+        group: `pacegate-${expression("github.event.pull_request.number || github.run_id")}`,
+        "cancel-in-progress": true,
+      },
+      jobs: apart
+        ? { [NAME]: oneJob(options, forChanges), record: oneJob(options, onMain(options), true) }
+        : { [NAME]: oneJob(options) },
+    },
+  );
+}
+
+function nightly({ fleet }: WorkflowOptions): string {
+  const comment = [
+    "Starts the nightly run. After 60 idle days GitHub disables a workflow that has a schedule, so this one stands apart.",
+  ];
+  const run = `gh workflow run ${fleet ? "pacegate-record" : "pacegate"}.yml --repo "$GITHUB_REPOSITORY"`;
+  const steps = [{ run, env: { GH_TOKEN: expression("github.token") } }];
+  return written(comment, {
+    name: `${NAME} nightly`,
+    on: { schedule: [{ cron: "17 3 * * *" }] },
+    jobs: { start: { "runs-on": "ubuntu-latest", permissions: { actions: "write" }, steps } },
+  });
+}
+
 function pullRequests(options: WorkflowOptions): string {
   const comment = [
     "Gates pull requests and the merge queue. It never records.",
@@ -29,15 +84,16 @@ function pullRequests(options: WorkflowOptions): string {
   ];
   return written(comment, {
     name: NAME,
-    on: { pull_request: { types: ["opened", "synchronize", "reopened", "labeled"] }, merge_group: null },
+    on: { pull_request: pullTypes(options), merge_group: null },
     concurrency: {
       group: `pacegate-${expression("github.event.pull_request.number || github.ref")}-${expression("github.event.label.name")}`,
       "cancel-in-progress": true,
     },
     jobs: {
-      plan: plan(options, { checks: "write", "pull-requests": "read" }),
+      plan: plan(options, { ...checking(options), "pull-requests": "read" }),
       measure: measure(options),
       ...judgeTwice(options),
+      close: close(options),
     },
   });
 }
@@ -49,13 +105,9 @@ function record(options: WorkflowOptions): string {
   ];
   return written(comment, {
     name: `${NAME} record`,
-    on: {
-      push: { branches: [options.branch.replace(/[+!]/g, "\\$&")] },
-      schedule: [{ cron: "17 3 * * *" }],
-      workflow_dispatch: null,
-    },
+    on: { push: pushes(options), workflow_dispatch: null },
     jobs: {
-      plan: plan(options, {}, `github.ref == ${literal(`refs/heads/${options.branch}`)}`),
+      plan: plan(options, {}, onMain(options)),
       measure: measure(options),
       ...judgeTwice(options, true),
     },
@@ -64,14 +116,14 @@ function record(options: WorkflowOptions): string {
 
 function report(options: WorkflowOptions): string {
   const comment = [
-    "Reports on pull requests from forks and Dependabot, whose own runs cannot write.",
+    "Reports on pull requests from forks, whose own runs cannot write.",
     "It reads their results as data. Never check out or run their code here.",
   ];
   const run = "github.event.workflow_run";
   const conditions = [
     `${run}.event == 'pull_request'`,
     `${run}.conclusion != 'cancelled'`,
-    `(${run}.head_repository.full_name != github.repository || ${run}.actor.login == 'dependabot[bot]')`,
+    `${run}.head_repository.full_name != github.repository`,
   ];
   return written(comment, {
     name: `${NAME} report`,
@@ -94,19 +146,28 @@ function commands(options: WorkflowOptions): string {
     "run-name": `pacegate command for #${expression("github.event.issue.number")}`,
     on: { issue_comment: { types: ["created"] } },
     jobs: {
-      plan: plan(options, { actions: "write", checks: "write", "pull-requests": "write" }, condition),
+      plan: plan(options, { actions: "write", ...checking(options), "pull-requests": "write" }, condition),
       measure: measure(options),
       ...judgeTwice(options),
+      close: options.fleet ? close(options) : undefined,
     },
   });
 }
 
 /** Their text, by their path. */
 export function workflowsFor(options: WorkflowOptions): Record<string, string> {
-  return {
-    ".github/workflows/pacegate.yml": pullRequests(options),
-    ".github/workflows/pacegate-record.yml": record(options),
-    ".github/workflows/pacegate-report.yml": report(options),
-    ".github/workflows/pacegate-command.yml": commands(options),
+  const { fleet, forks } = options;
+  const wanted = {
+    pacegate: fleet ? pullRequests : gate,
+    "pacegate-record": fleet && record,
+    // In a fleet, only this workflow can give a fork's pull request its check.
+    "pacegate-report": (fleet || forks) && report,
+    "pacegate-command": options.commands && commands,
+    "pacegate-nightly": options.nightly && nightly,
   };
+  return Object.fromEntries(
+    Object.entries(wanted).flatMap(([name, write]) =>
+      write ? [[`.github/workflows/${name}.yml`, write(options)]] : [],
+    ),
+  );
 }

@@ -23,3 +23,8 @@ export function parseArtifactsAddress(address: string): { name: string; workflow
     `"${withoutSecrets(address)}" is not a store. Write artifacts:NAME or artifacts:NAME@WORKFLOW.yml, in letters, digits and ._-`,
   );
 }
+
+/** actions/upload-artifact refuses every other host. */
+export function hasArtifacts(host = "github.com"): boolean {
+  return /^github\.com$|\.ghe\.com$|\.localhost$/i.test(host);
+}

@@ -56,6 +56,8 @@ export interface Suite {
   when?: string;
   /** The default branch records it on a schedule, and not on each push. */
   nightly?: boolean;
+  /** In CI, a change that touches none of these is not measured. They are globs, relative to the config. */
+  paths?: string[];
   /** How many jobs share its cases. */
   shards?: number;
   read?: ReadOptions;

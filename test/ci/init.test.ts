@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -38,7 +38,7 @@ test("the placeholder fails until it is filled in", () => {
 test("nothing is overwritten, and the workflows follow the config that is there", () => {
   const config = "store: git:runs\nci: { prefix: /bot }\n";
   const folder = repository({ "pacegate.yml": config, ".github/workflows/pacegate.yml": "mine" });
-  const { stdout } = pacegate(["init"], join(folder, ".github"));
+  const { stdout } = pacegate(["init", "--fleet", "--commands"], join(folder, ".github"));
   expect(stdout).toMatch(/Skipped pacegate.yml.*Skipped .github\/workflows\/pacegate.yml.*under suites/s);
   expect(readFileSync(join(folder, "pacegate.yml"), "utf8")).toBe(config);
   expect(workflowsIn(folder)).toMatchObject({
@@ -55,7 +55,7 @@ test("the remote's default branch, the runner and the action are written", () =>
   git(origin, "commit", "--allow-empty", "-qm", "first");
   git(folder, "clone", "-q", origin, ".");
   git(folder, "checkout", "-qb", "add-gate");
-  pacegate(["init", "--runner", "self-hosted, gpu", "--action", "me/gate@v2"], folder);
+  pacegate(["init", "--fleet", "--runner", "self-hosted, gpu", "--action", "me/gate@v2"], folder);
   const { on, jobs } = parse(workflowsIn(folder)["pacegate-record.yml"] ?? "");
   expect(on).toMatchObject({ push: { branches: ["trunk"] }, workflow_dispatch: null });
   expect(jobs.plan.steps[1].uses).toBe("me/gate@v2");
@@ -74,18 +74,25 @@ test.each([
 });
 
 describe.each(STORES)("with the store %s", (store) => {
-  test("the project's code gets no secret, cache or write permission, and only one job can record", () => {
-    const folder = initialised(Object.assign({}, ...Object.values(PROJECTS)), "--store", store, "--runner", "gpu");
+  test("in a fleet, the project's code gets no secret, cache or write permission, and only one job can record", () => {
+    const folder = initialised(
+      Object.assign({}, ...Object.values(PROJECTS)),
+      "--store",
+      store,
+      "--runner",
+      "gpu",
+      "--fleet",
+      "--commands",
+    );
     const writers: string[] = [];
     for (const [file, text] of Object.entries(workflowsIn(folder))) {
-      const workflow: { permissions: object; jobs: Record<string, Job> } = parse(text);
-      expect(workflow.permissions).toEqual({});
+      const workflow: { jobs: Record<string, Job> } = parse(text);
       for (const [name, job] of Object.entries(workflow.jobs)) {
         const [checkout, ...steps] = job.steps;
         const whole = JSON.stringify(job);
         if (job.permissions.contents === "write" || whole.includes("PACEGATE_WRITE")) writers.push(`${file} ${name}`);
         if (name !== "measure" && name !== "again") {
-          expect([checkout?.with?.ref, steps.map(({ uses }) => uses)]).toEqual([undefined, ["pacegate/pacegate@v0"]]);
+          expect([checkout?.with?.ref, steps.map(({ uses }) => uses)]).toEqual([undefined, ["./.github/pacegate"]]);
           continue;
         }
         expect([job.permissions, checkout?.with?.["persist-credentials"]]).toEqual([{ contents: "read" }, false]);
@@ -101,12 +108,62 @@ describe.each(STORES)("with the store %s", (store) => {
   });
 });
 
+test.each(STORES.slice(0, -1))("by default, no job of a pull request can write the store %s", (store) => {
+  const workflows = workflowsIn(initialised(PROJECTS.go, "--store", store));
+  const { pacegate: gate, record } = parse(workflows["pacegate.yml"]).jobs;
+  expect(Object.keys(workflows)).toEqual(["pacegate.yml"]);
+  expect([gate.permissions.contents, JSON.stringify(gate).includes("PACEGATE_WRITE")]).toEqual(["read", false]);
+  expect(record?.if).toBe(store.startsWith("artifacts:") ? undefined : "github.ref == 'refs/heads/main'");
+});
+
+test("the README shows the workflow that init writes, and its suites always race", () => {
+  const folder = initialised({ "go.mod": "module a", "a_test.go": "func BenchmarkA(b *testing.B) {}" });
+  expect(ownFile("README.md")).toContain(workflowsIn(folder)["pacegate.yml"]);
+  expect(configIn(folder).suites.go.paired).toBe("always");
+});
+
+test("running init again brings the action up to date, and changes nothing else", () => {
+  const folder = initialised({});
+  writeFileSync(join(folder, ".github/pacegate/pacegate.mjs"), "// an older version");
+  expect(pacegate(["init"], folder).stdout).toMatch(
+    /^Wrote \.github\/pacegate\/\nSkipped.*Commit \.github\/pacegate/ms,
+  );
+  expect(
+    readFileSync(join(folder, ".github/pacegate/pacegate.mjs"), "utf8") === ownFile("dist/action/pacegate.mjs"),
+  ).toBe(true);
+});
+
+test("a schedule has a workflow to itself, and only a suite that waits for a label listens for labels", () => {
+  const config = "suites:\n  a: { command: x, nightly: true, when: 'label:perf' }\n";
+  const workflows = workflowsIn(initialised({ "pacegate.yml": config }));
+  expect(Object.keys(parse(workflows["pacegate-nightly.yml"]).on)).toEqual(["schedule"]);
+  expect(parse(workflows["pacegate.yml"]).on).toMatchObject({
+    pull_request: { types: expect.arrayContaining(["labeled"]) },
+    workflow_dispatch: null,
+  });
+  expect(workflowsIn(initialised({}))["pacegate.yml"]).not.toMatch(/labeled|schedule/);
+});
+
+test.each([
+  ["git@github.com:me/app.git", "artifacts:pacegate-history", ".github/workflows/pacegate.yml"],
+  ["https://git.corp.test/me/app", "git:pacegate-data", ".github/workflows/pacegate.yml"],
+  ["https://gitlab.corp.test/me/app", undefined, ".gitlab-ci.yml"],
+])("the remote %s gets the store %s and %s", (address, store, file) => {
+  const folder = repository();
+  git(folder, "remote", "add", "origin", address);
+  git(folder, "config", `url.${repository()}.insteadOf`, address);
+  expect(pacegate(["init"], folder).stdout).toContain(`Wrote ${file}`);
+  expect(configIn(folder).store).toBe(store);
+});
+
 test("pacegate gates itself with the workflows that init writes", () => {
   const setting = {
     action: "./",
     branch: "main",
     prefix: "/pacegate",
-    store: {},
+    store: { artifacts: true },
+    forks: true,
+    commands: true,
     toolchain: [NODE],
     config: "bench/pacegate.yml",
   };

@@ -8,9 +8,9 @@ import { repository } from "../support/git.js";
 import { program } from "../support/programs.js";
 import { initialised, ownFile, PROJECTS, STORES, workflowsIn } from "../support/workflows.js";
 
-/** The action is made a local one, so that actionlint checks its inputs and outputs too. */
+/** The workflows are pointed at this repository's action, so that actionlint checks its inputs and outputs too. */
 function actionlint(workflows: string[]): string {
-  const local = (text: string) => text.replace(/pacegate\/pacegate(\/compat)?@\S+/g, (_, folder = "/") => `.${folder}`);
+  const local = (text: string) => text.replace(/\.\/\.github\/pacegate(\/compat)?/g, (_, folder = "/") => `.${folder}`);
   const cwd = repository({
     "action.yml": ownFile("action.yml"),
     "compat/action.yml": ownFile("compat/action.yml"),
@@ -24,6 +24,9 @@ test.each(STORES)("what init writes for %s passes, with every harness", (store) 
   const projects = [{}, ...Object.values(PROJECTS)].map((files) =>
     initialised(files, "--store", store, "--runner", "self-hosted"),
   );
+  const nightly = { "pacegate.yml": "suites:\n  a: { command: x, nightly: true }\n" };
+  for (const layout of ["--fleet", "--forks"])
+    projects.push(initialised(nightly, "--store", store, "--runner", "self-hosted", layout, "--commands"));
   expect(actionlint(projects.flatMap((folder) => Object.values(workflowsIn(folder))))).toBe("exit 0");
 });
 
@@ -45,7 +48,7 @@ test("the manual's workflows pass", () => {
 });
 
 test("a misspelt input or output is caught", () => {
-  const { "pacegate.yml": workflow = "" } = workflowsIn(initialised({}));
+  const { "pacegate.yml": workflow = "" } = workflowsIn(initialised({}, "--fleet"));
   const said = actionlint([
     workflow.replace("second-run:", "second-go:").replace("pacegate.outputs.again", "pacegate.outputs.agin"),
   ]);

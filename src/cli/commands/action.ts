@@ -10,6 +10,7 @@ import { INPUTS, linesOf, stageCallOf, takeInputs } from "../../action/inputs.js
 import { readEvent } from "../../ci/event.js";
 import { setOutputs } from "../../ci/job-log.js";
 import { takeOver } from "../../gate/import.js";
+import { hasArtifacts } from "../../model/store-address.js";
 import { visible } from "../../reports/escape.js";
 import type { Terminal } from "../terminal.js";
 import { runStage } from "./ci.js";
@@ -55,5 +56,8 @@ async function runCompat(terminal: Terminal): Promise<void> {
 }
 
 export function define(command: Command, terminal: Terminal): void {
-  command.action(() => (command.name() === "compat" ? runCompat : runAction)(terminal));
+  command.action(() => {
+    setOutputs(terminal, { uploads: hasArtifacts(URL.parse(terminal.env.GITHUB_SERVER_URL ?? "")?.hostname) });
+    return (command.name() === "compat" ? runCompat : runAction)(terminal);
+  });
 }

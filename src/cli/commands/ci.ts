@@ -3,12 +3,17 @@ import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { StageCall } from "../../action/inputs.js";
 import { obey } from "../../bot/obey.js";
-import { judgeEvent } from "../../ci/ci.js";
+import { closeCheck, configForClosing, judgeEvent } from "../../ci/ci.js";
+import { withJobToken, withoutStoreCredentials } from "../../ci/credentials.js";
 import { readEvent } from "../../ci/event.js";
 import { setOutputs } from "../../ci/job-log.js";
 import { parseJob, parseNeeds, parsePlan } from "../../ci/jobs.js";
+import { runEvent } from "../../ci/one-job.js";
 import { planFor, publishPlan } from "../../ci/plan.js";
 import { artifactName } from "../../ci/results.js";
+import { removeTemporary, temporaryFolder } from "../../disk/temporary.js";
+import type { Project } from "../../gate/project.js";
+import { PacegateError } from "../../model/error.js";
 import { parseShard } from "../../model/shard.js";
 import { COMMENT_MODES } from "../../model/suite.js";
 import { addBaseFlags, addJudgeFlags, addReadFlags, addStoreFlags, argument, configOption } from "../flags.js";
@@ -16,13 +21,38 @@ import { outOption } from "../judgement.js";
 import type { Terminal } from "../terminal.js";
 import { runAndShow } from "./run.js";
 
+async function runInOneJob(terminal: Terminal, { config, settings, options }: StageCall, output: string) {
+  const running = terminal.interruptible();
+  const named = await terminal.project({ ...settings, config }, async ({ storeAddress }) => storeAddress, running);
+  // A race needs no history, so without a store the job gets an empty one.
+  const store = named ?? temporaryFolder("pacegate-store-");
+  const flags = { ...settings, config, store: named === undefined ? store : settings.store };
+  const env = withoutStoreCredentials(terminal.env, store);
+  try {
+    await terminal.project(
+      flags,
+      async (project) => {
+        const event = await readEvent(project, { check: false });
+        if (event.kind === "main" && named === undefined) return terminal.tell("There is no store to record in.");
+        const work = (measuring: Project) => runEvent([project, measuring], event, terminal, { ...options, output });
+        terminal.exitCode = await terminal.project(flags, work, { ...running, env });
+      },
+      { runsCode: true },
+    );
+  } finally {
+    if (named === undefined) removeTemporary(store);
+  }
+}
+
+async function close(terminal: Terminal, { config, options }: StageCall, error?: string): Promise<void> {
+  const work = async (project: Project) => closeCheck(await readEvent(project, options), options.plan, error);
+  await terminal.project({}, work, { config: await configForClosing(terminal.host.cwd, config) });
+}
+
 /** Runs one stage, for this command or for an action. `folder` is where reports and results go. */
-export async function runStage(
-  terminal: Terminal,
-  { stage, config, settings, options }: StageCall,
-  folder: string,
-): Promise<void> {
-  const [output, { job, plan, expect }] = [resolve(terminal.host.cwd, folder), options];
+export async function runStage(terminal: Terminal, call: StageCall, folder: string): Promise<void> {
+  const { stage, config, settings, options } = call;
+  const [output, { job, plan }] = [resolve(terminal.host.cwd, folder), options];
   if (stage === "measure" && job) {
     const { suite, shard, race, failFast, verbose, buildOnly: setupOnly } = job;
     const logs = join(output, "results");
@@ -38,12 +68,29 @@ export async function runStage(
       shard: shard ? parseShard(shard) : undefined,
     });
   }
-  await terminal.project({ ...settings, config }, async (project) => {
-    const event = await readEvent(project, options);
-    if (stage === "plan" || (event.kind === "comment" && !plan)) {
-      publishPlan(project, event, terminal, await (event.kind === "comment" ? obey : planFor)(project, event, expect));
-    } else terminal.exitCode = await judgeEvent(project, event, terminal, { ...options, output });
-  });
+  if (stage === "close") return close(terminal, call);
+  if (stage !== "judge") terminal.env = withJobToken(terminal.env);
+  if (stage === "run") return runInOneJob(terminal, call, output);
+  let opened = false;
+  try {
+    await terminal.project({ ...settings, config }, async (project) => {
+      opened = true;
+      const event = await readEvent(project, options);
+      if (stage === "plan" || (event.kind === "comment" && !plan)) {
+        publishPlan(
+          project,
+          event,
+          terminal,
+          await (event.kind === "comment" ? obey : planFor)(project, event, options),
+        );
+      } else terminal.exitCode = await judgeEvent(project, event, terminal, { ...options, output });
+    });
+  } catch (error) {
+    // A mistake in the config must not leave the required check absent. It is the error to show, whatever else fails.
+    if (error instanceof PacegateError && (!opened || stage === "plan"))
+      await close(terminal, call, error.message).catch(() => undefined);
+    throw error;
+  }
 }
 
 function reason(written: string): string {
@@ -76,6 +123,7 @@ export function define(ci: Command, terminal: Terminal): void {
     new Option("--expect <suites>", "the suites that the check waits for (default: the config's)").argParser((names) =>
       names.split(",").map((name) => name.trim()),
     );
+  const comment = () => new Option("--comment <when>", "when to comment (default: always)").choices(COMMENT_MODES);
   ci.addHelpText(
     "after",
     "\n`pacegate ci judge --help` gives the flags.\n\nExample:\n  pacegate ci results.json --store git:pacegate-data",
@@ -91,7 +139,7 @@ export function define(ci: Command, terminal: Terminal): void {
     .option("--jobs <json>", "the jobs that measured: toJSON(needs)", argument(parseNeeds))
     .option("--second-run", "the workflow runs the `again` jobs, so a doubtful verdict waits for them")
     .option("--skip <reason>", "conclude the check without measuring", reason)
-    .addOption(new Option("--comment <when>", "when to comment (default: always)").choices(COMMENT_MODES))
+    .addOption(comment())
     .option("--cc <users>", "whom to mention when the gate fails: @a,@b")
     .option("--golden <file>", "judge against this file in place of the history")
     .addOption(expect())
@@ -105,8 +153,21 @@ export function define(ci: Command, terminal: Terminal): void {
   addJudgeFlags(judging, terminal, { rerun: false });
   addReadFlags(judging);
 
+  stage("run", "measure, judge, report and record, all in this job", "run --out report.xml")
+    .addOption(comment())
+    .addOption(expect())
+    .addOption(outOption())
+    .addOption(configOption())
+    .option("--store <store>", "where runs are kept (default: the config's, or none)")
+    .option("--machine <name>", "the kind of machine that this is")
+    .action((flags) => run("run", flags));
+  stage("close", "conclude the check of a run that was cancelled", "close")
+    .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
+    .addOption(configOption())
+    .action((flags) => run("close", flags));
   stage("plan", "choose the jobs for this event, or obey a comment", "plan")
     .addOption(expect())
+    .option("--no-check", "the required check is the status of a job that runs `ci run`")
     .addOption(configOption())
     .action((flags) => run("plan", flags));
   stage("measure", "run one of the planned jobs", 'measure --job "$JOB"')

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { copyProbe, DEFAULT_ACTION, DEFAULT_STORE, type InitOptions, init, PROBE } from "../../init/init.js";
+import { copyProbe, DEFAULT_STORE, type InitOptions, init, PROBE } from "../../init/init.js";
 import { listed } from "../../model/words.js";
 import type { Terminal } from "../terminal.js";
 
@@ -41,14 +41,33 @@ export function define(command: Command, terminal: Terminal): void {
       `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE}, or git:gh-pages where that holds a data.js)`,
     )
     .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
-    .option("--action <address>", `where the action lives: OWNER/REPO@REF (default: ${DEFAULT_ACTION})`, actionAddress)
+    .option(
+      "--action <address>",
+      "a published action, as OWNER/REPO@REF (default: a copy in .github/pacegate)",
+      actionAddress,
+    )
+    .option("--forks", "comment on pull requests from forks too")
+    .option("--commands", "obey commands in comments, such as /pacegate run")
+    .option("--fleet", "measure in many jobs, for shards and several machines")
+    .addOption(
+      new Option("--gitlab", "write a GitLab job (default: if the remote is GitLab)").conflicts([
+        "action",
+        "forks",
+        "commands",
+        "fleet",
+      ]),
+    )
     .addOption(
       new Option("--probe", `only copy ${PROBE}, for PyTorch models, into this folder`).conflicts([
         "store",
         "runner",
         "action",
+        "forks",
+        "commands",
+        "fleet",
+        "gitlab",
       ]),
     )
-    .addHelpText("after", "\nExample:\n  pacegate init --action my-org/pacegate@main --runner self-hosted,gpu")
+    .addHelpText("after", "\nExample:\n  pacegate init --fleet --runner self-hosted,gpu")
     .action((options) => run(terminal, options));
 }

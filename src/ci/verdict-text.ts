@@ -1,0 +1,81 @@
+// One suite's verdict as Markdown, for the comment, the check run and the step summary.
+
+import type { GoldenChange } from "../gate/baselines.js";
+import { grouped } from "../model/words.js";
+import { markdownReport } from "../reports/comparison/markdown.js";
+import { markdownCode, markdownText } from "../reports/escape.js";
+import type { SuiteVerdict } from "./judge.js";
+import { describeOverride, type Override } from "./state.js";
+
+/** What a comment says beside the report. */
+export interface CommentExtras {
+  override?: Override;
+  /** A second run is on its way. */
+  pending?: boolean;
+  /** The command that applies the golden files' patch. */
+  applyPatch?: string;
+  runUrl?: string;
+  cc?: string;
+}
+
+export const UNTOUCHED = "not measured, since none of its paths changed";
+const ROW_LIMITS = [undefined, 50, 20, 10, 5, 2, 1, 0];
+const QUIET = ["unchanged", "ungated", "added"];
+
+export function hasMoved({ judgement: report, untouched }: SuiteVerdict): boolean {
+  if (untouched) return false;
+  if (!report || report.changes?.length) return true;
+  return [report.comparison.overall, ...report.comparison.rows].some(({ verdict }) => !QUIET.includes(verdict));
+}
+
+function changesBlock(changes: GoldenChange[], most = changes.length): string {
+  const rows = changes
+    .slice(0, most)
+    .map(
+      ({ benchmark, metric, what }) =>
+        `| ${markdownCode(benchmark, true)} | ${markdownCode(metric, true)} | ${markdownText(what)} |`,
+    );
+  const more = changes.length > rows.length ? `\n\nAnd ${grouped(changes.length - rows.length)} more.` : "";
+  const title = `**This pull request changes its golden figures or limits (${grouped(changes.length)})**`;
+  return `${title}\n\n| benchmark | metric | change |\n| --- | --- | --- |\n${rows.join("\n")}${more}`;
+}
+
+function blocksOf(
+  { suite, judgement: report, error, untouched }: SuiteVerdict,
+  extras: CommentExtras,
+  most?: number,
+): string[] {
+  const { override, pending, applyPatch, runUrl, cc } = extras;
+  const changes = report?.changes ?? [];
+  const [title, ...body] = report
+    ? markdownReport({ ...report, most })
+        .trimEnd()
+        .split("\n\n")
+    : untouched
+      ? [`### ✅ Pass: ${UNTOUCHED}`]
+      : ["### ❌ No verdict", `The cause: ${markdownText((error ?? "").slice(0, 2000))}`];
+  const blocks = [
+    title,
+    override && `**${describeOverride(override)}**`,
+    pending && "**Measuring again on a fresh runner before this counts.**",
+    // Before the rows, which are the first to be cut.
+    changes.length > 0 && changesBlock(changes, most === undefined ? undefined : 10 * most),
+    ...body,
+    applyPatch && `To update the golden file, run this in the repository's root:\n\n\`\`\`sh\n${applyPatch}\n\`\`\``,
+    report?.comparison.outcome === "fail" && cc?.match(/@[\w/-]+/g)?.join(" "),
+    `<sub>pacegate · suite ${markdownCode(suite)}${runUrl ? ` · [reports and logs](${runUrl})` : ""}</sub>`,
+  ];
+  return blocks.filter((block): block is string => Boolean(block));
+}
+
+/** Markdown of at most `bytes`, with fewer whole rows if need be. */
+export function verdictText(verdict: SuiteVerdict, extras: CommentExtras, bytes: number): string {
+  const fits = (text: string) => Buffer.byteLength(text) <= bytes;
+  for (const most of ROW_LIMITS) {
+    const text = blocksOf(verdict, extras, most).join("\n\n");
+    if (fits(text)) return text;
+  }
+  return blocksOf(verdict, extras, 0).reduce((text, block) =>
+    fits(`${text}\n\n${block}`) ? `${text}\n\n${block}` : text,
+  );
+}

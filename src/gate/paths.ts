@@ -1,0 +1,49 @@
+// Which suites a change cannot have slowed, because it touches none of their `paths`.
+
+import { Ancestry, type AncestryOptions } from "../git/ancestry.js";
+import { Git } from "../git/git.js";
+import { PacegateError } from "../model/error.js";
+import { quoted } from "../model/words.js";
+import type { Project } from "./project.js";
+
+const isExclusion = (path: string) => path.startsWith("!");
+const pathspecOf = (path: string) => (isExclusion(path) ? `:(glob,exclude)${path.slice(1)}` : `:(glob)${path}`);
+
+/** The two ends of the change, fetched if the checkout lacks them. Undefined if there is no change to look at. */
+async function endsOf(git: Git, options: AncestryOptions): Promise<string[] | undefined> {
+  const { head = "HEAD" } = options;
+  const { mergeBase, onBase } = await Ancestry.find(git, options);
+  if (onBase) return undefined;
+  for (const from of [mergeBase, head]) await Ancestry.find(git, { from });
+  return [mergeBase, head];
+}
+
+/** Whatever cannot be told counts as touched, and so does a change of the config. */
+export async function untouchedSuites(project: Project, names: string[], change: AncestryOptions): Promise<string[]> {
+  const limited = names.filter((name) => project.suite(name).definition?.paths?.length);
+  if (limited.length === 0) return [];
+  const [git, { file }] = [new Git(project.root, project.git.env), project.config];
+  try {
+    const ends = await endsOf(git, change);
+    if (!ends) return [];
+    const touches = async (pathspecs: string[]) =>
+      (await git.output(["diff", "--name-only", "--no-renames", ...ends, "--", ...pathspecs])) !== "";
+    if (file && (await touches([`:(literal)${project.path(file)}`]))) return [];
+    const untouched: string[] = [];
+    for (const name of limited) {
+      const paths = project.suite(name).definition?.paths ?? [];
+      if (await touches(paths.map(pathspecOf))) continue;
+      // A misspelt path would otherwise pass every change to the folder that was meant.
+      const dead: string[] = [];
+      for (const path of paths.filter((one) => !isExclusion(one)))
+        if (!(await git.ask(["ls-files", "--", pathspecOf(path)]))) dead.push(path);
+      project.warn(dead.map((path) => `${name} is measured, since no file matches ${quoted(path)} of its paths.`));
+      if (dead.length === 0) untouched.push(name);
+    }
+    return untouched;
+  } catch (error) {
+    if (!(error instanceof PacegateError)) throw error;
+    project.warn([`every suite is measured, since it is not known which paths changed: ${error.message}`]);
+    return [];
+  }
+}
