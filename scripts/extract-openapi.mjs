@@ -9,6 +9,7 @@ const OPERATIONS = `
   repos/list-pull-requests-associated-with-commit git/get-commit pulls/get pulls/list pulls/list-commits
   issues/list-comments issues/create-comment issues/update-comment checks/create checks/update checks/list-for-ref
   actions/list-workflow-runs-for-repo actions/list-workflow-runs actions/get-workflow-run actions/cancel-workflow-run
+  repos/create-commit-status actions/re-run-workflow actions/re-run-workflow-failed-jobs actions/create-workflow-dispatch
   actions/list-workflow-run-artifacts actions/list-artifacts-for-repo actions/download-artifact`.match(/\S+/g);
 const PROSE = /^(description|summary|title|examples?|externalDocs|tags|deprecated|discriminator|headers|x-.*)$/;
 

@@ -3,6 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import { expect, onTestFinished } from "vitest";
 import { repository } from "./git.js";
+import { permits } from "./github-permissions.js";
 import { type Answer, refusal, routes } from "./github-routes.js";
 import { faultsOf, filled, findOperation, jsonSchemaOf, type Operation, requestFaults } from "./github-schema.js";
 import { BOT, GitHubState, REPOSITORY, TOKENS } from "./github-state.js";
@@ -23,14 +24,14 @@ export interface Trouble {
 
 const USERS = { [TOKENS.actions]: BOT, [TOKENS.readOnly]: BOT, [TOKENS.personal]: "maintainer" };
 
-function paged({ list = [], key }: Answer, url: URL): Answer {
+function paged({ list = [], key, json }: Answer, url: URL): Answer {
   const size = Math.min(Number(url.searchParams.get("per_page") ?? 30), 100);
   const page = Number(url.searchParams.get("page") ?? 1);
   const items = list.slice((page - 1) * size, page * size);
   const next = new URL(url);
   next.searchParams.set("page", `${page + 1}`);
   return {
-    json: key ? { total_count: list.length, [key]: items } : items,
+    json: key ? { ...(json ?? { total_count: list.length }), [key]: items } : items,
     headers: page * size < list.length ? { link: `<${next}>; rel="next"` } : {},
   };
 }
@@ -70,10 +71,14 @@ export async function fakeGitHub(origin = repository()) {
     const wrong = requestFaults(found.operation, at, body);
     if (wrong.length > 0) throw new Error(`in the request, ${wrong}`);
     const token = headers.authorization?.replace("Bearer ", "") ?? "";
-    const user = USERS[token];
+    const granted = hub.jobTokens.get(token);
+    const user = granted ? BOT : USERS[token];
     if (!user) return refusal(401, "Bad credentials");
     if (at.owner && `${at.owner}/${at.repo}` !== REPOSITORY.full_name) return refusal(404, "Not Found");
-    if (token === TOKENS.readOnly && method !== "GET") return refusal(403, "Resource not accessible by integration");
+    const allowed = granted
+      ? permits(granted, found.id, method, hub.isPrivate)
+      : token !== TOKENS.readOnly || method === "GET";
+    if (!allowed) return refusal(403, "Resource not accessible by integration");
     const given = handle({ at, body, user, accept: headers.accept ?? "" });
     return conformed(found.operation, given.list ? paged(given, url) : given);
   }

@@ -15,10 +15,12 @@ export async function gitOverHttp(refuse: (url: string, login: string) => number
     const [path, query = ""] = url.split("?");
     const env = {
       ...ENV,
-      PATH_INFO: path,
+      // It answers at the root, and at OWNER/REPO as a forge does.
+      PATH_INFO: /\/(info\/refs|git-\w+-pack)$/.exec(path)?.[0] ?? path,
       QUERY_STRING: query,
       REQUEST_METHOD: method,
       CONTENT_TYPE: headers["content-type"],
+      HTTP_CONTENT_ENCODING: headers["content-encoding"],
       REMOTE_USER: "bot",
       GIT_PROJECT_ROOT: origin,
       GIT_HTTP_EXPORT_ALL: "1",

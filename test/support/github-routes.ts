@@ -2,12 +2,12 @@
 
 import { spawnSync } from "node:child_process";
 import { ENV } from "./cli.js";
-import { BOT, type FakeCheck, type FakePull, type GitHubState, REPOSITORY } from "./github-state.js";
+import { BOT, type FakeCheck, type FakePull, type FakeStatus, type GitHubState, REPOSITORY } from "./github-state.js";
 
 export interface Request {
   /** Those of the path and of the query. */
   at: Record<string, string | undefined>;
-  body: Partial<FakeCheck> & { body?: string };
+  body: Partial<FakeCheck> & { body?: string; ref?: string; inputs?: Record<string, unknown> };
   user: string;
   accept: string;
 }
@@ -15,7 +15,7 @@ export interface Request {
 export interface Answer {
   status?: number;
   json?: unknown;
-  /** Served a page at a time, under `key` if there is one. */
+  /** Served a page at a time, under `key` if there is one, beside the fields of `json`. */
   list?: unknown[];
   key?: string;
   bytes?: Uint8Array;
@@ -42,6 +42,23 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
       .git("rev-list", "--reverse", `${pull.mergedAs ? `${pull.mergedAs}^` : pull.base}..${pull.head}`)
       ?.match(/\w+/g) ?? ([] as string[]);
   const commentJson = ({ id, user, body }: GitHubState["comments"][number]) => ({ id, body, user: { login: user } });
+
+  /** Oldest first. */
+  const commitsIn = (...range: string[]) =>
+    (hub.git("log", "--reverse", "-z", "--format=%H%n%P%n%B", ...range)?.match(/[^\0]+/g) ?? []).map((entry) => {
+      const [sha, parents = "", ...lines] = entry.split("\n");
+      const commit = { message: lines.join("\n").trimEnd() };
+      return { sha, commit, parents: (parents.match(/\w+/g) ?? []).map((parent) => ({ sha: parent })) };
+    });
+
+  const rerun = ({ at, user }: Request, failedOnly: boolean): Answer => {
+    const run = byId(hub.runs, at.run_id);
+    if (!run) return NOT_FOUND;
+    if (run.status !== "completed") return refusal(403, "This workflow is already running");
+    Object.assign(run, { status: "queued", conclusion: null });
+    hub.runRequests.push({ rerun: run.id, failedOnly, actor: user });
+    return { status: 201, json: {} };
+  };
 
   const runs = ({ at }: Request): Answer => ({
     key: "workflow_runs",
@@ -82,7 +99,20 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
     },
     "repos/compare-commits": ({ at }) => {
       const sha = hub.git("merge-base", at.base ?? "", at.head ?? "");
-      return sha ? { json: { merge_base_commit: { sha } } } : NOT_FOUND;
+      if (!sha) return NOT_FOUND;
+      const list = commitsIn(`${at.base}..${at.head}`);
+      const [ahead_by, behind_by] = [list.length, Number(hub.git("rev-list", "--count", `${at.head}..${at.base}`))];
+      const status = ahead_by ? (behind_by ? "diverged" : "ahead") : behind_by ? "behind" : "identical";
+      const json = { merge_base_commit: { sha }, status, ahead_by, behind_by, total_commits: ahead_by };
+      return at.page || at.per_page ? { json, list, key: "commits" } : { json: { ...json, commits: list.slice(-250) } };
+    },
+    "repos/create-commit-status": ({ at, body }) => {
+      if (!commitOf(at.sha)) return refusal(422, "No commit found for SHA");
+      const status = { context: "default", ...body, id: hub.nextId(), sha: at.sha } as FakeStatus;
+      if ((status.description?.length ?? 0) > 140)
+        return refusal(422, "Description is too long (maximum is 140 characters)");
+      hub.statuses.push(status);
+      return { status: 201, json: status };
     },
     "git/get-commit": ({ at }) => {
       const sha = commitOf(at.commit_sha);
@@ -106,7 +136,8 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
     }),
     "pulls/list-commits": ({ at }) => {
       const pull = pullAt(at.pull_number);
-      return pull ? { list: commitsOf(pull).map((sha) => ({ sha })) } : NOT_FOUND;
+      if (!pull) return NOT_FOUND;
+      return { list: commitsIn(`${pull.mergedAs ? `${pull.mergedAs}^` : pull.base}..${pull.head}`).slice(0, 250) };
     },
 
     "issues/list-comments": ({ at }) => ({
@@ -137,6 +168,17 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
       return { json: Object.assign(check, body, { output: { ...check.output, ...body.output } }) };
     },
 
+    "actions/re-run-workflow": (request) => rerun(request, false),
+    "actions/re-run-workflow-failed-jobs": (request) => rerun(request, true),
+    "actions/create-workflow-dispatch": ({ at: { workflow_id = "" }, body: { ref = "", inputs }, user }) => {
+      const workflow = hub.git("show", `main:.github/workflows/${workflow_id}`);
+      if (workflow === undefined) return NOT_FOUND;
+      if (!workflow.includes("workflow_dispatch"))
+        return refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
+      if (!commitOf(ref)) return refusal(422, `No ref found for: ${ref}`);
+      hub.runRequests.push({ dispatch: workflow_id, ref, inputs, actor: user });
+      return { status: 204 };
+    },
     "actions/list-workflow-runs-for-repo": runs,
     "actions/list-workflow-runs": runs,
     "actions/get-workflow-run": ({ at }) => {

@@ -21,7 +21,7 @@ export interface Operation {
   method: string;
   path: string;
   parameters?: { name: string; in: string; schema: Schema }[];
-  requestBody?: Content;
+  requestBody?: Content & { required?: boolean };
   responses: Record<string, Content>;
 }
 
@@ -93,7 +93,7 @@ export function requestFaults(operation: Operation, parameters: Record<string, s
     return faultsOf(schema, /^(integer|boolean)$/.test(schema.type ?? "") ? parsed(text) : text);
   });
   const schema = jsonSchemaOf(operation.requestBody);
-  if (!schema) return faults;
+  if (!schema || (body === undefined && !operation.requestBody?.required)) return faults;
   const unknown = Object.keys(body ?? {}).filter((field) => !schema.properties?.[field]);
   return [...faults, ...faultsOf(schema, body), ...unknown.map((field) => `unknown field ${field}`)];
 }

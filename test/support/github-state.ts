@@ -2,6 +2,7 @@
 
 import { zipSync } from "fflate";
 import { git } from "./git.js";
+import type { Permissions } from "./github-permissions.js";
 
 export const REPOSITORY = {
   id: 1,
@@ -54,6 +55,20 @@ export interface FakeRun {
   created_at: string;
 }
 
+export interface FakeStatus {
+  id: number;
+  sha: string;
+  context: string;
+  state: string;
+  description?: string;
+  target_url?: string;
+}
+
+/** A call of the API that starts a run. */
+export type RunRequest =
+  | { rerun: number; failedOnly: boolean; actor: string }
+  | { dispatch: string; ref: string; inputs?: Record<string, unknown>; actor: string };
+
 export type Files = Record<string, string | Uint8Array>;
 
 export class GitHubState {
@@ -64,6 +79,12 @@ export class GitHubState {
   artifacts: { id: number; run: number; name: string; bytes: Uint8Array; expired: boolean; created_at: string }[] = [];
   /** Anyone else may read. */
   permissions: Record<string, string> = { maintainer: "write", owner: "admin" };
+  statuses: FakeStatus[] = [];
+  /** Waiting for something that executes workflows. */
+  runRequests: RunRequest[] = [];
+  /** The tokens of the jobs that are running, each held to its job's permissions. */
+  jobTokens = new Map<string, Permissions>();
+  isPrivate = true;
   #last = 1000;
 
   /** `origin` is the git repository that commits, files and merge bases come from. */
