@@ -35,7 +35,7 @@ export interface PlayOptions extends StepOptions {
   runner?(job: Job): Files | "lost" | undefined;
 }
 
-function write(folder: string, files: Files): void {
+export function write(folder: string, files: Files): void {
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
