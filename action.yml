@@ -5,7 +5,6 @@ branding:
   color: green
 
 # docs/action.md says which stages take each input.
-# `token` has no default here, because the stage measure gets every input and is to have no token.
 inputs:
   stage:
     description: "`run` does everything in this job. `plan`, `measure`, `judge` and `close` share the work among jobs."
@@ -129,7 +128,7 @@ runs:
       env:
         PACEGATE_ACTION_NODE: ${{ steps.install.outputs.node }}
         PACEGATE_INPUTS: ${{ toJSON(inputs) }}
-        GITHUB_TOKEN: ${{ inputs.stage != 'measure' && (inputs.token || github.token) || '' }}
+        GITHUB_TOKEN: ${{ inputs.token || github.token }}
       run: exec "$PACEGATE_ACTION_NODE" "$GITHUB_ACTION_PATH/dist/cli.js" action
     - name: Upload the history
       if: always() && steps.run.outputs.store-name != ''

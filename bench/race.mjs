@@ -14,7 +14,8 @@ const [folder, trials = 200] = process.argv.slice(2);
 const outfile = join(scratch, "race.mjs");
 const contents = 'export { Race } from "./measure/race.ts"; export { judgeRace } from "./judge/race.ts";';
 const resolveDir = fileURLToPath(new URL("../src", import.meta.url));
-buildSync({ stdin: { contents, resolveDir }, bundle: true, platform: "node", format: "esm", outfile });
+const banner = { js: "const require = process.getBuiltinModule;" };
+buildSync({ stdin: { contents, resolveDir }, banner, bundle: true, platform: "node", format: "esm", outfile });
 const { Race, judgeRace } = await import(pathToFileURL(outfile));
 
 // The race's clock counts a second for each benchmark that ran, and its coin is seeded.

@@ -28,8 +28,7 @@ const takenBy = (names: string, ...stages: StageCall["stage"][]) =>
 
 /** The stages that take each input. */
 export const INPUTS: Record<string, readonly StageCall["stage"][]> = {
-  ...takenBy("stage config", ...STAGES),
-  ...takenBy("token", "run", "plan", "judge", "close"),
+  ...takenBy("stage config token", ...STAGES),
   ...takenBy("expect", "run", "plan", "judge"),
   ...takenBy("check", "plan", "judge"),
   ...takenBy("job", "measure"),

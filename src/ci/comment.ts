@@ -19,6 +19,8 @@ import {
 } from "./state.js";
 
 const MARKER = "<!-- pacegate -->";
+/** Other workflows comment under the same name, and may quote the marker. */
+const OWN_SHAPE = /^### .*\n<!-- pacegate -->\s*(<!-- pacegate-state [^>]*>)?\s*$/s;
 /** Version 0.1.0 wrote a comment for each suite, which ends with this. */
 const SUITE_MARKER = /<!-- pacegate [0-9a-f]+ -->\s*$/;
 const SUPERSEDED = "pacegate now reports every suite in one comment.";
@@ -26,7 +28,7 @@ const SUPERSEDED = "pacegate now reports every suite in one comment.";
 const VISIBLE_SHARE = 0.6;
 const LEAST_BYTES = 4000;
 
-const isCurrent = ({ mine, body }: Comment) => mine && body.startsWith(MARKER);
+const isCurrent = ({ mine, body }: Comment) => mine && OWN_SHAPE.test(body);
 const isOurs = (comment: Comment) => isCurrent(comment) || (comment.mine && SUITE_MARKER.test(comment.body));
 const folded = (summary: string, text: string) => `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
 
@@ -68,7 +70,7 @@ function blocksOf(state: CheckState): string[] {
 function bodyOf(state: CheckState, bytes: number): string {
   const fits = (text: string) => Buffer.byteLength(text) <= bytes * VISIBLE_SHARE;
   const visible = blocksOf(state).reduce((text, block) => (fits(text + block) ? `${text}\n\n${block}` : text));
-  const text = `${MARKER}\n${visible}\n\n`;
+  const text = `${visible}\n\n${MARKER}\n`;
   return text + encoded(state, bytes - Buffer.byteLength(text));
 }
 

@@ -10,7 +10,7 @@ import { ROOT } from "../support/cli.js";
 import { ownFile } from "../support/workflows.js";
 
 const RELEASED = "test/promises/v1/workflows";
-const SLOW = { ms: "300" };
+const SLOW = { ms: "130" };
 
 const logOf = (runs: WorkflowRun[]) => runs.map(({ log }) => log).join("");
 

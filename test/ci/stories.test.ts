@@ -279,7 +279,7 @@ describe("the required check", () => {
     });
     expect(s.hub.checkOf(pull.head)?.conclusion).toBe("failure");
     expect(s.hub.checkOf(pull.head)?.output.summary).toMatch(/bench.*pass.*\n.*gpu.*fail/);
-    expect(s.hub.said(1)).toHaveLength(2);
+    expect(s.hub.said(1)).toEqual([expect.stringMatching(/^### ❌ Fail: 1 of 2 suites.*bench.*pass/s)]);
   });
 
   test("waits for every expected suite", async () => {

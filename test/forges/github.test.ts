@@ -88,7 +88,7 @@ test("reads pulls, commits, files and permissions", async () => {
   expect(await github.pullsFrom("acme", "fix/a&b")).toEqual([pull]);
   expect(await github.pullsFrom("guest", "fix/a&b")).toEqual([]);
   expect(await github.pullsOf(head)).toEqual([pull]);
-  expect(await github.commitsOf(1)).toEqual([head]);
+  expect(await github.commitsOf(1)).toMatchObject([{ commit: head, message: "head" }]);
   expect([await github.parentsOf(head), await github.parentsOf("f".repeat(40))]).toEqual([[base], undefined]);
   expect(await github.mergeBase("main", head)).toBe(base);
   expect(`${await github.file("gold/a b#.json", head, 100)}`).toBe("{}");

@@ -53,6 +53,7 @@ async function close(terminal: Terminal, { config, options }: StageCall, error?:
 export async function runStage(terminal: Terminal, call: StageCall, folder: string): Promise<void> {
   const { stage, config, settings, options } = call;
   const [output, { job, plan }] = [resolve(terminal.host.cwd, folder), options];
+  if (stage !== "judge") terminal.env = withJobToken(terminal.env);
   if (stage === "measure" && job) {
     const { suite, shard, race, failFast, verbose, buildOnly: setupOnly } = job;
     const logs = join(output, "results");
@@ -69,7 +70,6 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
     });
   }
   if (stage === "close") return close(terminal, call);
-  if (stage !== "judge") terminal.env = withJobToken(terminal.env);
   if (stage === "run") return runInOneJob(terminal, call, output);
   let opened = false;
   try {
