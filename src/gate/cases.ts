@@ -1,11 +1,13 @@
 // Which cases to run, from the config's suites or from one command.
 
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { hideFromGit } from "../disk/hidden.js";
 import { lockFolder, unlockFolder } from "../disk/lock.js";
 import { casesOf, selectCases, shardOf } from "../measure/cases.js";
 import type { CaseRunner, RunContext } from "../measure/runner.js";
 import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
+import { withoutTokens } from "../measure/tokens.js";
 import { validateCases } from "../measure/validate.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
@@ -120,9 +122,8 @@ export async function withLogs<T>(
 ): Promise<T> {
   const output = lockFolder(logs);
   try {
-    // The default folder must not show in `git status`.
-    if (basename(dirname(logs)) === DEFAULT_FOLDER) writeFileSync(join(dirname(logs), ".gitignore"), "*\n");
-    return await work({ root, output, env, signal });
+    if (basename(dirname(logs)) === DEFAULT_FOLDER) hideFromGit(dirname(logs));
+    return await work({ root, output, env: withoutTokens(env), signal });
   } finally {
     unlockFolder(output);
   }

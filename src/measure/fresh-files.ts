@@ -8,6 +8,8 @@ import { readFrom } from "./process.js";
 
 const EDGE = 65_536;
 const PIECE = 2 ** 24;
+/** Where result files are never looked for. */
+export const NOT_RESULTS = ["**/node_modules/**", "**/.git/**", "**/.pacegate/**"];
 
 interface Seen {
   stamp: string;
@@ -45,8 +47,7 @@ export class FreshFiles {
   ) {}
 
   private list(): string[] {
-    const ignore = ["**/node_modules/**", "**/.git/**", "**/.pacegate/**"];
-    return globSync(this.patterns, { cwd: this.cwd, absolute: true, ignore }).sort();
+    return globSync(this.patterns, { cwd: this.cwd, absolute: true, ignore: NOT_RESULTS }).sort();
   }
 
   static async watch(patterns: string[], cwd: string): Promise<FreshFiles> {

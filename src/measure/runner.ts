@@ -3,6 +3,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { escapePath } from "tinyglobby";
+import { hideFromGit } from "../disk/hidden.js";
 import { fileNameFor } from "../disk/names.js";
 import { slashed } from "../formats/input/files.js";
 import { read } from "../formats/read.js";
@@ -10,12 +11,14 @@ import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
 import { endingOf, FAILED_METRIC, failureOf, type Measurement, type Run } from "../model/run.js";
+import { DEFAULT_FOLDER } from "../model/store-address.js";
 import { type Case, fill, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
 import type { Catalog, filteredCase } from "./filter.js";
 import { FreshFiles } from "./fresh-files.js";
 import { checkIsolated, isolate, type Side } from "./isolation.js";
+import { Leftovers } from "./leftovers.js";
 import { logHeading, type ProcessOptions, runProcess, type Subprocess, startProcess, tailOf } from "./process.js";
 import { type RunningServer, startServer } from "./server.js";
 import { invocationOf, variableFor } from "./template.js";
@@ -67,6 +70,7 @@ export class CaseRunner {
   /** The set-up that ran last, by its suite or case, with what it may have left running and the variables that this side changes. */
   private prepared?: { scope: string; one: Case; child?: Subprocess; fault?: string; own?: Variables };
   private readonly started = new Set<string>();
+  private readonly leftovers = new Leftovers();
 
   constructor(readonly context: RunContext) {}
 
@@ -135,6 +139,9 @@ export class CaseRunner {
       if (fault) this.warnings.add(`${one.name}: ${this.fault(`its tear-down ${fault}`, options.log).message}`);
     }
     await child?.stop();
+    this.leftovers.remove();
+    // A suite may build in this folder.
+    if (one) hideFromGit(join(this.optionsOf(one).cwd, DEFAULT_FOLDER));
     this.prepared = undefined;
   }
 
@@ -165,18 +172,16 @@ export class CaseRunner {
     const { command, params } = filtered ?? { command: one.suite.command, params: one.params };
     const env = { ...options.env, ...(filtered && variablesOf({ ...one, suite: { command }, params })) };
     const timeout = options.timeout ?? hangsAfter;
-    const { seconds, fault, timedOut } = await runProcess(invocationOf(command, params), {
-      ...options,
-      env,
-      timeout,
-      capture,
-    });
+    const { seconds, fault, timedOut } = await this.leftovers.of(globs, options.cwd, () =>
+      runProcess(invocationOf(command, params), { ...options, env, timeout, capture }),
+    );
+    // A failed command's files are copied too, since the originals may be removed.
+    if (files) rmSync(kept, { recursive: true, force: true });
+    const written = files ? files.keep(kept) : [capture ?? ""];
     const why = timedOut && options.timeout === undefined ? `${fault}, ${HUNG}` : fault;
     if (why) throw this.fault(why, options.log);
     const timed = { measurements: [timeOf(one, { value: seconds })] };
     if (!keep || first === "none") return timed;
-    rmSync(kept, { recursive: true, force: true });
-    const written = files ? files.keep(kept) : [capture ?? ""];
     if (written.length === 0) {
       const stale = files?.stale ? ` (${plural(files.stale, "file")} there from before)` : "";
       throw this.fault(`wrote nothing to ${globs.join(", ")}${stale}`, options.log);

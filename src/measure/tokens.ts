@@ -1,0 +1,29 @@
+// Keeps a CI job's tokens out of the environment of the code that it measures.
+
+import { withGitSettings } from "../git/git.js";
+import type { Variables } from "../model/workspace.js";
+
+const CI_SIGNS = ["CI", "GITHUB_ACTIONS", "GITHUB_EVENT_NAME", "GITEA_ACTIONS", "GITLAB_CI"];
+
+const HOLDS_TOKEN = [
+  /^(GITHUB|GH)_(ENTERPRISE_)?TOKEN$/,
+  /^(GITEA|FORGEJO|GITLAB)_TOKEN$/,
+  /^CI_(JOB_TOKEN|REPOSITORY_URL|REGISTRY_PASSWORD|DEPENDENCY_PROXY_PASSWORD)$/,
+  /^ACTIONS_(RUNTIME_TOKEN$|ID_TOKEN_REQUEST_)/,
+  // An action's inputs include its token.
+  /^(INPUT_|PACEGATE_INPUTS$)/,
+];
+const GIT_SETTING = /^GIT_CONFIG_(COUNT|(KEY|VALUE)_\d+)$/;
+
+/** Outside CI the environment is the user's own, and is returned as it is. */
+export function withoutTokens(env: Variables): Variables {
+  if (!CI_SIGNS.some((name) => env[name] && env[name] !== "false")) return env;
+  const isDropped = (name: string) => [...HOLDS_TOKEN, GIT_SETTING].some((pattern) => pattern.test(name));
+  const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !isDropped(name)));
+  // git refuses a gap in the numbers, so the remaining settings are numbered again.
+  const settings = Array.from({ length: Number(env.GIT_CONFIG_COUNT) }, (_, at): [string, string] => [
+    env[`GIT_CONFIG_KEY_${at}`] ?? "",
+    env[`GIT_CONFIG_VALUE_${at}`] ?? "",
+  ]).filter(([key]) => !/\.extraheader$/i.test(key));
+  return settings.length > 0 ? withGitSettings(kept, settings) : kept;
+}
