@@ -24,10 +24,10 @@ import { IdentityMap } from "../model/names.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Measurement, Run } from "../model/run.js";
 import type { Shard } from "../model/shard.js";
-import { schemeOf } from "../model/store-address.js";
 import type { Case } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
+import { OutOfReach } from "../stores/store.js";
 import { type Baseline, compareWith, type Opponent } from "./judge.js";
 import type { Project, ResolvedSuite } from "./project.js";
 
@@ -83,15 +83,15 @@ function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
   return [...runs.slice(0, -EXPECTED_RUNS), ...runs.slice(-EXPECTED_RUNS).map(keeping((one) => wanted.get(one)))];
 }
 
-/** A developer's machine is not set up to read a history that is kept in GitHub's artifacts. */
-function isOnlyInActions({ storeAddress = "", env }: Project): boolean {
-  return schemeOf(storeAddress) === "artifacts" && !env.GITHUB_REPOSITORY;
-}
-
+/** A store that is out of reach may have runs, so it counts as having them. `historyBaseline` then deals with it. */
 export async function hasRuns(project: Project, histories: SuiteOnMachine[]): Promise<boolean> {
-  if (isOnlyInActions(project)) return false;
   const store = await project.store();
-  return (await Promise.all(histories.map((names) => listRuns(store, names)))).flat().length > 0;
+  try {
+    return (await Promise.all(histories.map((names) => listRuns(store, names)))).flat().length > 0;
+  } catch (error) {
+    if (error instanceof OutOfReach) return true;
+    throw error;
+  }
 }
 
 /** Adds the runs that version 0.1.0 kept under other names, for as long as the suite's own do not fill the window. */
@@ -124,6 +124,28 @@ async function withFormerRuns(
     return { ...newest, runs, base: { ...newest.base, runs: runs.length }, warnings: [...own.warnings, warning] };
   }
   return own;
+}
+
+/** Everything that a baseline takes from the store. */
+async function readBaseline(
+  project: Project,
+  suite: ResolvedSuite,
+  options: BaselineOptions,
+  measured: Run[],
+): Promise<StoredBaseline> {
+  const store = await project.store();
+  const own = await loadBaseline(project.git, store, suite, options);
+  const stored = measured.length > 0 ? await withFormerRuns(project, suite, own, options, measured) : own;
+  if (
+    stored.base.absent &&
+    (measured.length > 0 || !(await hasRuns(project, suite.formerly))) &&
+    project.setting("requireBaseline")
+  )
+    throw new PacegateError(stored.base.absent);
+  // Only learned noise uses waivers, so a short history is spared reading them.
+  if (stored.runs.length >= MIN_HISTORY)
+    stored.runs = await withWaivers(project.git, stored.runs, await listWaivers(store, stored.warnings));
+  return stored;
 }
 
 /** Which commit a suite would be raced against, if it can be run and its `paired` allows that. */
@@ -162,27 +184,14 @@ export async function historyBaseline(
   const { commit: head, target, pull, mergeBase: from, shard } = position;
   const base = project.settings.base ?? (pull ? target : (project.config.base ?? target));
   const options = { base, from, head, shard, window: project.setting("window") };
-  // A race needs no history, so it can go ahead where that is out of reach.
-  const absent = `the history in ${project.storeAddress} is read only where GITHUB_REPOSITORY is set.`;
-  const none = { runs: [], base: { commit: null, distance: null, runs: 0, absent }, warnings: [] };
-  const raceAlone =
-    position.running && isOnlyInActions(project) && (await opponentOf(project, suite, none, options, true));
-  const own = raceAlone ? none : await loadBaseline(project.git, await project.store(), suite, options);
-  const stored: StoredBaseline =
-    measured.length > 0 ? await withFormerRuns(project, suite, own, options, measured) : own;
-  if (
-    stored.base.absent &&
-    (measured.length > 0 || !(await hasRuns(project, suite.formerly))) &&
-    project.setting("requireBaseline")
-  )
-    throw new PacegateError(stored.base.absent);
-  // Only learned noise uses waivers, so a short history is spared reading them.
-  if (stored.runs.length >= MIN_HISTORY)
-    stored.runs = await withWaivers(
-      project.git,
-      stored.runs,
-      await listWaivers(await project.store(), stored.warnings),
-    );
+  const stored = await readBaseline(project, suite, options, measured).catch(async (error): Promise<StoredBaseline> => {
+    if (!(error instanceof OutOfReach) || project.setting("requireBaseline")) throw error;
+    // A race needs no history, so it can still give a verdict.
+    const base = { commit: null, distance: null, runs: 0, absent: error.message };
+    const none = { runs: [], base, cutOff: true, warnings: [] };
+    if (await opponentOf(project, suite, none, options, position.running)) return none;
+    throw error;
+  });
   // A command that is run here belongs to no declared suite.
   const undeclared = project.undeclared(suite, position.running ? [suite.suite] : position.expected);
   const align = (results: Run[]) => {

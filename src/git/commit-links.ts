@@ -4,6 +4,7 @@ import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
 import type { Variables } from "../model/workspace.js";
 import type { Git } from "./git.js";
+import { remotesOf } from "./remotes.js";
 
 /** Builds the links from the host and path alone, so that credentials in the address are dropped. */
 function linksAt(address: string, env: Variables): CommitLinks | undefined {
@@ -20,15 +21,9 @@ function addressInCi({ GITHUB_SERVER_URL, GITHUB_REPOSITORY, CI_PROJECT_URL }: V
   return GITHUB_SERVER_URL && GITHUB_REPOSITORY ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}` : CI_PROJECT_URL;
 }
 
-/** The main remote's address. An SSH remote is assumed to serve its web pages from the same host, over HTTPS. */
 async function addressOfRemote(git: Git): Promise<string> {
-  const remote = await git.mainRemote().catch(() => undefined);
-  const url = (remote && (await git.ask(["config", "--get", `remote.${remote}.url`]))) ?? "";
-  const [, host, path] =
-    /^(?:ssh|git):\/\/(?:[^/]*@)?([\w.-]+)(?::\d+)?\/(.+)$/.exec(url) ??
-    /^(?:[^/:]*@)?([\w-]+\.[\w.-]+):\/?([^/].*)$/.exec(url) ??
-    [];
-  return host ? `https://${host}/${path}` : url;
+  const [main] = await remotesOf(git).catch(() => []);
+  return main?.web?.href ?? "";
 }
 
 /** Returns undefined if the repository's web address is not known. */

@@ -4,6 +4,7 @@ import { PacegateError } from "./error.js";
 import { withoutSecrets } from "./secrets.js";
 
 export const DEFAULT_FOLDER = ".pacegate";
+const RECORDING_WORKFLOWS = ["pacegate.yml", "pacegate-record.yml"];
 const ARTIFACTS = /^artifacts:(\w[\w.-]*)(?:@([\w.-]+\.ya?ml))?$/;
 
 /** `s3` for `s3://perf`, and undefined for a folder. A single letter before the colon is a Windows drive. */
@@ -15,10 +16,10 @@ export function isFolder(address: string): boolean {
   return schemeOf(address) === undefined;
 }
 
-/** `workflow` is the file name of the only workflow whose artifacts count. */
-export function parseArtifactsAddress(address: string): { name: string; workflow: string } {
-  const [, name, workflow = "pacegate-record.yml"] = ARTIFACTS.exec(address) ?? [];
-  if (name !== undefined) return { name, workflow };
+/** `workflows` are the file names of the only workflows whose artifacts count. */
+export function parseArtifactsAddress(address: string): { name: string; workflows: string[] } {
+  const [, name, workflow] = ARTIFACTS.exec(address) ?? [];
+  if (name !== undefined) return { name, workflows: workflow ? [workflow] : RECORDING_WORKFLOWS };
   throw new PacegateError(
     `"${withoutSecrets(address)}" is not a store. Write artifacts:NAME or artifacts:NAME@WORKFLOW.yml, in letters, digits and ._-`,
   );

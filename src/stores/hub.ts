@@ -8,7 +8,7 @@ import { backoff, sleep } from "../http/waiting.js";
 import { messageOf } from "../model/error.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
-import { type Objects, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
+import { type Objects, outOfReach, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
 
 const SPEC = /^hf:\/\/datasets\/(\w[\w.-]*\/\w[\w.-]*)(?:@([^/]+))?((?:\/(?!\.\.?(?:\/|$))[^/]+)*)\/?$/;
 const FILES_PER_COMMIT = 100;
@@ -22,8 +22,9 @@ export async function openHubStore(spec: string, { env, progress }: StoreOptions
   const root = path ? `${path.slice(1)}/` : "";
   const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"), env);
   const explained = (error: unknown): never => {
-    const state = error instanceof HttpError && error.transient ? "is out of reach" : "cannot be used";
-    throw storeError(spec, `${state}: ${messageOf(error)}`);
+    throw error instanceof NoToken || (error instanceof HttpError && error.transient)
+      ? outOfReach(spec, `is out of reach: ${messageOf(error)}`)
+      : storeError(spec, `cannot be used: ${messageOf(error)}`);
   };
 
   async function change(verb: string, operations: CommitOperation[]): Promise<void> {
@@ -99,6 +100,9 @@ async function commitRemaining(dataset: HubDataset, verb: string, operations: Co
 
 /** The Hub refused a commit because another writer committed first. */
 class CommitConflict extends Error {}
+
+/** The Hub refused a request that had no token. */
+class NoToken extends Error {}
 
 /** The Hub's API for one revision of a dataset. Paths are relative to the dataset's root. */
 class HubDataset {
@@ -187,7 +191,7 @@ class HubDataset {
     // The Hub answers the same way for a private dataset as for a missing one.
     if (reply.status === 401 || reply.status === 403 || code === "RepoNotFound") {
       const cause = this.#token ? "the Hub refused HF_TOKEN" : "HF_TOKEN is not set";
-      throw new HttpError(
+      throw new (this.#token ? HttpError : NoToken)(
         `${cause}, or the dataset does not exist (${reply.status}); create it, and give a token that may read and write it`,
       );
     }

@@ -8,7 +8,7 @@ export const BACKENDS: Record<string, OpenStore> = {
   git: async (address, options) => (await import("./git/store.js")).openGitStore(address, options),
   s3: async (address, options) => (await import("./s3.js")).openS3Store(address, options),
   hf: async (address, options) => (await import("./hub.js")).openHubStore(address, options),
-  artifacts: async (address, options) => (await import("./artifacts.js")).openArtifactsStore(address, options),
+  artifacts: async (address, options) => (await import("./artifacts/store.js")).openArtifactsStore(address, options),
 };
 
 export async function openStore(address: string, options: StoreOptions, backends = BACKENDS): Promise<Store> {

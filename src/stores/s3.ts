@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { backoff, sleep } from "../http/waiting.js";
 import { codeOf, messageOf } from "../model/error.js";
 import type { Variables } from "../model/workspace.js";
-import { type Objects, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
+import { type Objects, outOfReach, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
 
 const CONCURRENCY = 16;
 const MAX_ATTEMPTS = 3;
@@ -17,8 +17,9 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
   const root = prefix && `${prefix}/`;
   const s3 = await connect(env);
   const listedSizes = new Map<string, number>();
+  const create = creatorFor(s3);
   const explained = (error: unknown): never => {
-    throw storeError(spec, explain(error, bucket, env));
+    throw (isOutOfReach(error) ? outOfReach : storeError)(spec, explain(error, bucket, env));
   };
   const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) => {
     let done = 0;
@@ -46,7 +47,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
       return objects;
     },
     async put(objects) {
-      await each([...objects], ([key, bytes]) => create(s3, { Bucket: bucket, Key: root + key, Body: bytes }));
+      await each([...objects], ([key, bytes]) => create({ Bucket: bucket, Key: root + key, Body: bytes }));
     },
     async remove(keys) {
       await each(keys, (key) => s3.deleteObject({ Bucket: bucket, Key: root + key }));
@@ -111,18 +112,36 @@ async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput, size = 0):
   }
 }
 
-/** Creates an object unless it exists. Status 412 means that it does, and 409 that another write is in progress. */
-async function create(s3: Sdk.S3, input: Sdk.PutObjectCommandInput): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await s3.putObject({ ...input, IfNoneMatch: "*" });
-      return;
-    } catch (error) {
-      if (statusOf(error) === 412) return;
-      if (statusOf(error) !== 409 || attempt === MAX_ATTEMPTS) throw error;
-      await sleep(backoff(attempt));
+/**
+ * Returns a function that creates an object unless it exists. Status 412 means that it does, and 409 that another write
+ * is in progress. A server without conditional writes, such as Backblaze B2, answers 501. It then gets plain writes,
+ * which is safe because a key is derived from what it holds.
+ */
+function creatorFor(s3: Sdk.S3): (input: Sdk.PutObjectCommandInput) => Promise<void> {
+  let conditional = true;
+  return async (input) => {
+    for (let attempt = 1; ; attempt++) {
+      const IfNoneMatch = conditional ? "*" : undefined;
+      try {
+        await s3.putObject({ ...input, IfNoneMatch });
+        return;
+      } catch (error) {
+        const status = statusOf(error);
+        if (status === 412) return;
+        if (status === 501 && IfNoneMatch) conditional = false;
+        else if (status === 409 && attempt < MAX_ATTEMPTS) await sleep(backoff(attempt));
+        else throw error;
+      }
     }
-  }
+  };
+}
+
+function isNetworkError(error: unknown): boolean {
+  return statusOf(error) === undefined && (codeOf(error) !== undefined || nameOf(error) === "TimeoutError");
+}
+
+function isOutOfReach(error: unknown): boolean {
+  return nameOf(error) === "CredentialsProviderError" || isNetworkError(error) || (statusOf(error) ?? 0) >= 500;
 }
 
 function explain(error: unknown, bucket: string, env: Variables): string {
@@ -135,7 +154,7 @@ function explain(error: unknown, bucket: string, env: Variables): string {
     return `refused the credentials (${name}); check ${keys}, and that they may list, read and write the bucket`;
   }
   const cause = masked(messageOf(error).split("\n")[0] || (codeOf(error) ?? name), env);
-  if (status === undefined && (codeOf(error) || name === "TimeoutError")) {
+  if (isNetworkError(error)) {
     return `is out of reach (${cause}); check the network and AWS_ENDPOINT_URL`;
   }
   return `failed${status ? ` with status ${status}` : ""}: ${cause}`;

@@ -35,6 +35,8 @@ export interface StoreOptions extends Workspace {
   signal?: AbortSignal;
   /** Called as a slow `get` or `put` completes objects. */
   progress?(done: number, total: number): void;
+  /** Called with problems that do not stop the store from being used. */
+  warn?(messages: string[]): void;
 }
 
 /** Opens the store at an address such as `s3://perf/runs`. */
@@ -52,6 +54,13 @@ export function objectsFor(keys: string[], read: (key: string) => Uint8Array | u
 
 export function storeError(location: string, cause: string): PacegateError {
   return new PacegateError(withoutSecrets(`the store ${location} ${cause}`));
+}
+
+/** The network failed, or there are no credentials here. Nothing is wrong with the store itself. */
+export class OutOfReach extends PacegateError {}
+
+export function outOfReach(location: string, cause: string): OutOfReach {
+  return new OutOfReach(storeError(location, cause).message);
 }
 
 /**

@@ -102,6 +102,7 @@ test("artifacts", async () => {
   const [made, hub] = [history(), await fakeGitHub()];
   for (const part of [made.objects.slice(0, 1), made.objects.slice(1)])
     hub.addArtifact(hub.addRun().id, "perf", Object.fromEntries(part));
+  git(made.dir, "remote", "add", "origin", hub.origin);
   const GITHUB_API_URL = await made.network.before(hub.api);
   await sweepCheck(
     made,
@@ -111,6 +112,6 @@ test("artifacts", async () => {
       GITHUB_REPOSITORY: hub.repository,
       GITHUB_TOKEN: hub.token,
     },
-    /event=push|artifacts\?|signature/,
+    /runs\/|artifacts\?|signature/,
   );
 }, 900_000);

@@ -31,8 +31,9 @@ async function setUp() {
     GITHUB_TOKEN: hub.token,
     GITHUB_WORKFLOW_REF: RECORDING,
   };
+  const cwd = scratch();
   const open = (outbox?: string, changed = {}, spec = "artifacts:perf") =>
-    openAt({ spec, env: { ...env, ...changed } }, { outbox });
+    openAt({ spec, env: { ...env, ...changed } }, { outbox, cwd });
   return {
     hub,
     env,
@@ -62,9 +63,12 @@ test.each(Object.entries(FORGERS))("an artifact of %s does not count", async (_,
 test("a flood of forged runs and artifacts hides nothing, and costs few calls", async () => {
   const { hub, upload, keys } = await setUp();
   for (const n of [1, 2, 3, 4]) upload(holding(key(n)));
-  for (let n = 0; n < 250; n++) upload(holding(key(9)), { event: "pull_request", head_repository: FORK });
+  for (let n = 0; n < 250; n++) {
+    const pull = n % 2 ? { head_repository: FORK } : { head_branch: "topic" };
+    upload(holding(key(9)), { event: "pull_request", ...pull }).expired = n < 100;
+  }
   expect(await keys()).toEqual([key(2), key(3), key(4)]);
-  expect(hub.calls).toHaveLength(11);
+  expect(hub.calls).toHaveLength(10);
 });
 
 test("reading takes eight calls, however long the history and however much is asked", async () => {
@@ -74,6 +78,18 @@ test("reading takes eight calls, however long the history and however much is as
   expect(await texts(store, await store.list("runs/"))).toEqual(holding(key(148), key(149), key(150)));
   expect(await store.list("waivers/")).toEqual([]);
   expect(hub.calls).toHaveLength(8);
+  expect(hub.calls.join()).not.toMatch(/branch=|event=/);
+});
+
+test("the one-file workflow records too, but its pull requests do not", async () => {
+  const [{ upload, keys, open }, path] = [await setUp(), ".github/workflows/pacegate.yml"];
+  upload(holding(key(1)));
+  upload(holding(key(2)), { path });
+  upload(holding(key(3)), { path, event: "pull_request" });
+  expect(await keys()).toEqual([key(1), key(2)]);
+  const outbox = scratch();
+  await (await open(outbox, { GITHUB_WORKFLOW_REF: `acme/app/${path}@refs/heads/main` })).put(objects(holding(key(4))));
+  expect(filesIn(outbox)).toEqual(holding(key(1), key(2), key(4)));
 });
 
 test("expired artifacts, and runs that uploaded none, are passed over", async () => {
@@ -134,7 +150,7 @@ test("the spec may name the recording workflow", async () => {
 });
 
 test.each([
-  [/\/runs$/, 403, "actions: read"],
+  [/\/runs\/\d+$/, 403, "actions: read"],
   [/\/app$/, 404, "GITHUB_REPOSITORY"],
   [/\/artifacts$/, 401, "answered 401"],
   [/\/zip$/, 502, "Try again later"],

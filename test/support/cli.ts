@@ -11,7 +11,7 @@ export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 /** No CI host's variables to steer the command, and no git identity, as on a fresh runner. */
 export const ENV = {
   ...Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(CI$|CI_|GITHUB_|GIT_|AWS_|HF_|NODE_EXTRA)/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^(CI$|CI_|GITHUB_|GH_|GIT_|AWS_|HF_|NODE_EXTRA)/.test(name)),
   ),
   GIT_CONFIG_GLOBAL: fileURLToPath(new URL("gitconfig", import.meta.url)),
   AWS_EC2_METADATA_DISABLED: "true",

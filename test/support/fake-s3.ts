@@ -5,7 +5,8 @@ import { serve } from "./server.js";
 const PAGE = 2;
 export const credentials = { accessKeyId: "test-key", secretAccessKey: "secret-of-the-test" };
 
-export async function fakeS3() {
+/** Without `conditional` it refuses If-None-Match, as Backblaze B2 does. */
+export async function fakeS3({ conditional = true } = {}) {
   const objects = new Map<string, Buffer>();
 
   function list(query: URLSearchParams): string {
@@ -19,14 +20,15 @@ export async function fakeS3() {
     return `<ListBucketResult><IsTruncated>${more}</IsTruncated>${next}${contents.join("")}</ListBucketResult>`;
   }
 
-  const origin: string = await serve(({ method, url = "" }, response, sent) => {
+  const origin: string = await serve(({ method, url = "", headers }, response, sent) => {
     const { pathname, searchParams } = new URL(url, origin);
     const key = pathname.slice("/benchmarks/".length);
     const refuse = (status: number, code: string) =>
       response.writeHead(status).end(`<Error><Code>${code}</Code></Error>`);
     if (key === "") return response.end(list(searchParams));
     if (method === "GET") return objects.has(key) ? response.end(objects.get(key)) : refuse(404, "NoSuchKey");
-    if (objects.has(key)) return refuse(412, "PreconditionFailed");
+    if (headers["if-none-match"] && !conditional) return refuse(501, "NotImplemented");
+    if (headers["if-none-match"] && objects.has(key)) return refuse(412, "PreconditionFailed");
     objects.set(key, sent);
     return response.end();
   });

@@ -3,7 +3,7 @@
 import { removeTemporary } from "../../disk/temporary.js";
 import type { Git, GitResult } from "../../git/git.js";
 import { backoff, sleep } from "../../http/waiting.js";
-import { type StoreOptions, storeError } from "../store.js";
+import { outOfReach, type StoreOptions, storeError } from "../store.js";
 import { privateRepository, REMOTE } from "./private-repository.js";
 import { findRemote, type Remote } from "./remote.js";
 
@@ -23,6 +23,7 @@ const FETCHED = "refs/pacegate/fetched";
 const PROPOSED = "refs/pacegate/proposed";
 const NO_ACCESS =
   /authentication failed|could not read (?:username|password)|permission (?:denied|to )|access denied|error: 40[13]/i;
+const NO_LOGIN = /could not read (?:username|password)|permission denied \(publickey/i;
 const PROTECTED = /declined|protected branch|not allowed to push|rule violation/i;
 const TRANSIENT =
   /error: (?:408|429|5\d\d)|HTTP (?:408|429|5\d\d)|timed out|no answer|reset|hung up|disconnect|early EOF|empty reply|resolve host|(?:n't|not|to) connect|connection (?:closed|refused)|RPC failed|TLS connection|transfer closed|(?:recv|send) failure|HTTP\/2 stream/i;
@@ -139,7 +140,8 @@ export class Branch {
     const cause = NO_ACCESS.test(complaint)
       ? `refused access (${complaint}). Check the token or key that git uses for it.`
       : `cannot be reached (${complaint}). Check the remote's address and the network.`;
-    return storeError(this.remote.location, cause);
+    const unreachable = NO_ACCESS.test(complaint) ? NO_LOGIN.test(complaint) : TRANSIENT.test(complaint);
+    return (unreachable ? outOfReach : storeError)(this.remote.location, cause);
   }
 }
 
