@@ -3,7 +3,9 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Config, loadConfig } from "../config/load.js";
+import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import { Git } from "../git/git.js";
+import { isRefusedJobCheckout, trustingAnyOwner } from "../git/ownership.js";
 import type { Verdict } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_NAMES, type SuiteOnMachine } from "../model/history.js";
@@ -113,14 +115,18 @@ export class Project implements Workspace {
   static async use<T>(options: ProjectOptions, work: (project: Project) => Promise<T>): Promise<T> {
     options.signal?.throwIfAborted();
     checkOptions(options);
-    const git = new Git(resolve(options.cwd), options.env);
-    const config = await loadConfig(git.cwd, options.config);
-    const plugins = [...(options.plugins ?? []), ...(await loadPlugins(git, config, options.runsCode))];
-    const project = new Project(options, git, config, plugins);
+    const plain = new Git(resolve(options.cwd), options.env);
+    const folder = (await isRefusedJobCheckout(plain)) ? temporaryFolder("pacegate-trust-") : undefined;
+    let project: Project | undefined;
     try {
+      const git = folder ? trustingAnyOwner(plain, folder) : plain;
+      const config = await loadConfig(git.cwd, options.config);
+      const plugins = [...(options.plugins ?? []), ...(await loadPlugins(git, config, options.runsCode))];
+      project = new Project(options, git, config, plugins);
       return await work(project);
     } finally {
-      await (await project.opened?.catch(() => undefined))?.close?.();
+      await (await project?.opened?.catch(() => undefined))?.close?.();
+      if (folder) removeTemporary(folder);
     }
   }
 
@@ -223,7 +229,8 @@ export class Project implements Workspace {
   openStore(address: string, options?: Partial<StoreOptions>): Promise<Store> {
     const { cwd, env, signal } = this;
     const progress = (done: number, total: number) => this.report({ type: "transfer", done, total });
+    const warn = (messages: string[]) => this.warn(messages);
     const backends = Object.assign({}, ...this.plugins.map(storesOf), BACKENDS);
-    return openStore(address, { cwd, env, signal, progress, ...options }, backends);
+    return openStore(address, { cwd, env, signal, progress, warn, ...options }, backends);
   }
 }

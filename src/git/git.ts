@@ -7,6 +7,8 @@ import type { Variables, Workspace } from "../model/workspace.js";
 
 const REMOTE_TIMEOUT = 20;
 const USUAL_BRANCHES = ["main", "master", "trunk"];
+/** How git words its refusal of a repository that another user owns, in newer and older versions. */
+export const OTHER_OWNER = /dubious ownership|unsafe repository/;
 
 interface GitOptions {
   input?: string | Uint8Array;
@@ -97,8 +99,7 @@ export class Git implements Workspace {
 
   async inRepository(): Promise<boolean> {
     const { ok, complaint } = await this.run(["rev-parse", "--git-dir"]).catch(() => ({ ok: false, complaint: "" }));
-    // git refuses a repository that another user owns, which is common in containers. Report that as an error.
-    if (/dubious ownership/.test(complaint)) throw new PacegateError(`git refuses this repository: ${complaint}`);
+    if (OTHER_OWNER.test(complaint)) throw new PacegateError(`git refuses this repository: ${complaint}`);
     return ok;
   }
 
