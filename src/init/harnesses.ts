@@ -24,6 +24,8 @@ export interface Harness extends Recipe {
   name: string;
 }
 
+/** `run` removes its own results, and git is told to ignore the build. */
+const BUILD = ".pacegate/build";
 const OUT = "pacegate-results.json";
 /** On Windows a command is read by cmd.exe, which cannot run the shell that aligns Go and CMake builds. */
 const POSIX_SHELL = platform() !== "win32";
@@ -101,14 +103,14 @@ function googleBenchmark(project: ProjectFiles): Recipe | undefined {
   const [cwd = "."] = project.around(file, "CMakeLists.txt");
   const text = project.text(file);
   const target = /^[\w.+-]+$/.exec(linked.exec(text)?.[1] ?? "")?.[0] ?? "YOUR_BENCHMARK";
-  const program = posix.join("build", posix.relative(cwd, posix.dirname(file)), target);
+  const program = posix.join(BUILD, posix.relative(cwd, posix.dirname(file)), target);
   const installed = project.find(/(^|\/)CMakeLists\.txt$/, /find_package\s*\(\s*benchmark\b/i);
   // CMake reads CXXFLAGS only when it first configures a folder, so a build that is already there would stay unaligned.
   const aligned = POSIX_SHELL ? ` -DCMAKE_C_FLAGS="${ALIGN.c} $CFLAGS" -DCMAKE_CXX_FLAGS="${ALIGN.c} $CXXFLAGS"` : "";
   return {
     suite: {
       cwd,
-      setup: `cmake -S . -B build -DCMAKE_BUILD_TYPE=Release${aligned} && cmake --build build --parallel 4`,
+      setup: `cmake -S . -B ${BUILD} -DCMAKE_BUILD_TYPE=Release${aligned} && cmake --build ${BUILD} --parallel 4`,
       command: [program, "--benchmark_repetitions=5", `--benchmark_out=${OUT}`],
       filter: "--benchmark_filter={pattern}",
       results: OUT,
@@ -150,9 +152,9 @@ function benchmarkDotNet(project: ProjectFiles): Recipe | undefined {
   return {
     suite: {
       cwd: posix.dirname(file),
-      command: "dotnet run -c Release -- --filter '*' --exporters json",
+      command: "dotnet run -c Release -- --filter '*' --exporters json --artifacts pacegate-results",
       filter: "--filter {names}",
-      results: "BenchmarkDotNet.Artifacts/results/*.json",
+      results: "pacegate-results/results/*.json",
     },
     toolchain: [{ uses: "actions/setup-dotnet@v5", with: { "dotnet-version": `${version}.x` } }],
   };
@@ -170,7 +172,8 @@ function vitest(project: ProjectFiles): Recipe | undefined {
   const packages = project.around(file, "package.json");
   const versionIn = (folder: string) => /"vitest":\s*"[^\d"/]*(\d*)/.exec(project.text(`${folder}/package.json`))?.[1];
   const cwd = packages.findLast((folder) => versionIn(folder) !== undefined) ?? packages[0] ?? ".";
-  const setup = INSTALLERS.find(([lock]) => project.around(file, lock).length > 0)?.[1] ?? "npm install";
+  const setup =
+    INSTALLERS.find(([lock]) => project.around(file, lock).length > 0)?.[1] ?? "npm install --no-package-lock";
   const output = Number(versionIn(cwd)) >= 5 ? `--reporter=json --outputFile=${OUT}` : `--outputJson ${OUT}`;
   const filter = "--testNamePattern={pattern} {names}";
   return {
@@ -184,12 +187,14 @@ function julia(project: ProjectFiles): Recipe | undefined {
   const file = project.find(/(^|\/)benchmark\/benchmarks\.jl$/, /BenchmarkTools/);
   if (!file) return undefined;
   const prepare = 'using Pkg; Pkg.develop(path="."); Pkg.add("BenchmarkTools"); Pkg.instantiate()';
+  const cwd = posix.dirname(posix.dirname(file));
+  const environment = project.has(cwd, "benchmark/Project.toml") ? "benchmark" : ".pacegate/julia";
   const measure = `include("benchmark/benchmarks.jl"); tune!(SUITE); BenchmarkTools.save("${OUT}", run(SUITE))`;
   return {
     suite: {
-      cwd: posix.dirname(posix.dirname(file)),
-      setup: `julia --project=benchmark -e '${prepare}'`,
-      command: `julia --project=benchmark -e '${measure}'`,
+      cwd,
+      setup: `julia --project=${environment} -e '${prepare}'`,
+      command: `julia --project=${environment} -e '${measure}'`,
       results: OUT,
     },
     toolchain: [{ uses: "julia-actions/setup-julia@v3" }],

@@ -49,11 +49,11 @@ test("one job judges raw results, and names its uploads although the gate fails"
 });
 
 test.each([
-  [{ stage: "judging" }, /one of plan, measure/],
+  [{ stage: "judging" }, /one of run, plan, measure/],
   [{ result: "a.csv" }, /Did you mean results/],
   [{ "second-run": "yes" }, /second-run is "yes"/],
   [{ stage: "measure" }, /needs the input job/],
-  [{ stage: "measure", job: "{}", token: "t" }, /token is for plan and judge/],
+  [{ stage: "measure", job: "{}", cc: "@a" }, /cc is for run and judge/],
   [{ warn: "lots" }, /input warn.*not a limit/s],
   ["{", /no JSON object/],
 ])("%j is refused", (inputs, says) => {
@@ -75,9 +75,8 @@ test("the manifests, the commands and the manual agree", () => {
   expect(Object.keys(inputs).sort()).toEqual(Object.keys(INPUTS).sort());
   for (const name of Object.keys({ ...inputs, ...outputs }))
     expect(ownFile("docs/action.md")).toContain(`| \`${name}\` |`);
-  // A default would reach the stage measure with the other inputs.
-  expect(inputs.token.default).toBeUndefined();
-  expect(JSON.stringify(runs).match(/.{45}github\.token/g)).toEqual([expect.stringContaining("stage != 'measure' &&")]);
+  // Only the step that runs pacegate gets the token, and not the one that installs packages.
+  expect(runs.steps.filter((step) => JSON.stringify(step).includes("github.token"))).toMatchObject([{ id: "run" }]);
   const compat = Object.entries<{ default?: string }>(parse(ownFile("compat/action.yml")).inputs);
   expect(Object.fromEntries(compat.map(([name, input]) => [name, input.default ?? ""]))).toEqual(COMPAT_DEFAULTS);
 });

@@ -27,7 +27,7 @@ test("a suite runs where its manifest is, and vendored code does not count", () 
   const files = { ...PROJECTS.go, ...PROJECTS["google-benchmark"], "vendor/a/Cargo.toml": 'criterion = "0.7"' };
   const { suites } = configIn(initialised(files));
   expect(Object.keys(suites)).toEqual(["go", "google-benchmark"]);
-  expect([suites.go.cwd, suites["google-benchmark"].command[0]]).toEqual(["server", "build/perf/sorting"]);
+  expect([suites.go.cwd, suites["google-benchmark"].command[0]]).toEqual(["server", ".pacegate/build/perf/sorting"]);
 });
 
 test("the placeholder fails until it is filled in", () => {

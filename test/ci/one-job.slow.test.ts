@@ -4,11 +4,16 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hosted } from "../support/actions/hosted.js";
+import { credentials, fakeS3 } from "../support/fake-s3.js";
 import { initialised } from "../support/workflows.js";
 
 const SUITE = "suites:\n  bench: { command: sh bench.sh, results: stdout, paired: always }\n";
 const STORE = "store: artifacts:pacegate-history\n";
-const BENCH = { "bench.sh": 'echo name,ms; echo "render,$(cat ms)"; echo "parse,$(cat parse)"', ms: "100", parse: "50" };
+const BENCH = {
+  "bench.sh": 'echo name,ms; echo "render,$(cat ms)"; echo "parse,$(cat parse)"',
+  ms: "100",
+  parse: "50",
+};
 const SLOW = { ms: "130" };
 
 /** The files that `init` adds to a project with this config. */
@@ -19,7 +24,8 @@ function gateFiles(config: string, ...flags: string[]): Record<string, string> {
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
 
-const gated = (config = STORE + SUITE, ...flags: string[]) => hosted({ files: { ...BENCH, ...gateFiles(config, ...flags) } });
+const gated = (config = STORE + SUITE, ...flags: string[]) =>
+  hosted({ files: { ...BENCH, ...gateFiles(config, ...flags) } });
 
 function expectRuns(runs, conclusions: Record<string, string>): void {
   const found = Object.fromEntries(runs.map(({ name, conclusion }) => [name, conclusion]));
@@ -36,7 +42,10 @@ describe("one job", () => {
     expectRuns(pull.runs, { pacegate: "failure" });
     expect([pull.runs[0].jobs.length, pull.status("pacegate"), pull.check()]).toEqual([1, "failure", undefined]);
     const [comment, ...others] = pull.comments();
-    expect([comment, others]).toEqual([expect.stringMatching(/^### ❌.*render.*\+30.*pacegate run bench --against/s), []]);
+    expect([comment, others]).toEqual([
+      expect.stringMatching(/^### ❌.*render.*\+30.*pacegate run bench --against/s),
+      [],
+    ]);
     expect(comment).not.toMatch(/merge it|--rerun|--fail/);
     expect(pull.runs[0].job("pacegate").summary).toContain("render");
     expect(histories(hub)).toEqual([]);
@@ -64,9 +73,14 @@ describe("one job", () => {
   });
 
   test("a fork is gated with no secret, and --forks adds its comment", async () => {
-    const plain = await (await gated(`store: s3://perf/runs\n${SUITE}`)).openPull({ files: SLOW, fork: true });
+    const files = { ...BENCH, ...gateFiles(`store: s3://benchmarks/runs\n${SUITE}`) };
+    const env = { AWS_ENDPOINT_URL: (await fakeS3()).origin };
+    const plain = await (await hosted({ files, env })).openPull({ files: SLOW, fork: true });
     expectRuns(plain.runs, { pacegate: "failure" });
-    expect([plain.comments(), plain.runs[0].job("pacegate").summary]).toEqual([[], expect.stringMatching(/render.*\+30/)]);
+    expect([plain.comments(), plain.runs[0].job("pacegate").summary]).toEqual([
+      [],
+      expect.stringMatching(/render.*\+30/),
+    ]);
 
     const pull = await (await gated(undefined, "--forks")).openPull({ files: SLOW, fork: true });
     expect([pull.status("pacegate"), pull.check()]).toEqual(["failure", undefined]);
@@ -76,8 +90,13 @@ describe("one job", () => {
   test("a pasted trailer waives its slowdown and no other, through the queue and onto main", async () => {
     const hub = await gated();
     await hub.pushToMain();
-    const [pull, next] = [await hub.openPull({ files: SLOW }), await hub.openPull({ files: { "README.md": "Words." } })];
-    expectRuns(await pull.push({}, `Draw more\n\n${trailerIn(pull.comments()[0])} it draws shadows`), { pacegate: "success" });
+    const [pull, next] = [
+      await hub.openPull({ files: SLOW }),
+      await hub.openPull({ files: { "README.md": "Words." } }),
+    ];
+    expectRuns(await pull.push({}, `Draw more\n\n${trailerIn(pull.comments()[0])} it draws shadows`), {
+      pacegate: "success",
+    });
     expect(pull.comments()).toEqual([expect.stringMatching(/^### ⚠️.*it draws shadows/s)]);
     expect(pull.comments()[0]).not.toContain("Fail");
     expectRuns(await pull.push({ ms: "300" }), { pacegate: "failure" });
@@ -112,7 +131,7 @@ describe("one job", () => {
 
   test("on Enterprise Server nothing is uploaded, and a git store is written by a job of its own", async () => {
     const files = { ...BENCH, ...gateFiles(`store: git:pacegate-data\n${SUITE}`) };
-    const hub = await hosted({ files, serverUrl: "https://github.corp.test" });
+    const hub = await hosted({ files, enterprise: true });
     const runs = await hub.pushToMain();
     expectRuns(runs, { pacegate: "success" });
     expect(hub.git("ls-tree", "-r", "pacegate-data")).toContain(".json.gz");
@@ -120,11 +139,31 @@ describe("one job", () => {
     expect(hub.artifacts).toEqual([]);
   });
 
+  test("an S3 store's keys reach the store, and not the benchmarks", async () => {
+    const s3 = await fakeS3();
+    const keys = (access) => ({
+      [`PACEGATE_${access}_AWS_ACCESS_KEY_ID`]: credentials.accessKeyId,
+      [`PACEGATE_${access}_AWS_SECRET_ACCESS_KEY`]: credentials.secretAccessKey,
+    });
+    const bench = `test -z "$AWS_SECRET_ACCESS_KEY" || exit 1\n${BENCH["bench.sh"]}`;
+    const hub = await hosted({
+      files: { ...BENCH, "bench.sh": bench, ...gateFiles(`store: s3://benchmarks/runs\n${SUITE}`) },
+      secrets: keys("READ"),
+      environments: { "pacegate-record": { secrets: keys("WRITE"), branches: ["main"] } },
+      env: { AWS_ENDPOINT_URL: s3.origin },
+    });
+    expectRuns(await hub.pushToMain(), { pacegate: "success" });
+    expectRuns((await hub.openPull({ files: { "README.md": "Words." } })).runs, { pacegate: "success" });
+    expect(s3.objects.size).toBe(1);
+  });
+
   test("a typo in the config, and a build that fails, are red", async () => {
     const hub = await gated(STORE + SUITE.replace("command:", "setup: sh build.sh, command:"));
     await hub.pushToMain({ "build.sh": "" });
     expectRuns((await hub.openPull({ files: { "pacegate.yml": "suits: {}" } })).runs, { pacegate: "failure" });
-    const pull = await hub.openPull({ files: { "build.sh": "echo 'a.c:3: error: no such thing' >&2; echo ' ^~~' >&2; exit 1" } });
+    const pull = await hub.openPull({
+      files: { "build.sh": "echo 'a.c:3: error: no such thing' >&2; echo ' ^~~' >&2; exit 1" },
+    });
     expectRuns(pull.runs, { pacegate: "failure" });
     expect(pull.comments()[0].match(/no such thing/g)).toHaveLength(1);
     expect(pull.comments()[0]).not.toContain("\\n");
@@ -135,10 +174,16 @@ describe("one job", () => {
     const pull = await hub.openPull({ files: SLOW });
     const runs = await pull.comment('/pacegate waive --comment "It draws more."');
     expectRuns(runs, { "pacegate command": "success", pacegate: "success" });
-    expect([pull.status("pacegate"), pull.comments()[0]]).toEqual(["success", expect.stringMatching(/^### ⚠️.*It draws more/s)]);
+    expect([pull.status("pacegate"), pull.comments()[0]]).toEqual([
+      "success",
+      expect.stringMatching(/^### ⚠️.*It draws more/s),
+    ]);
     expectRuns(await pull.push(), { pacegate: "failure" });
     expectRuns(await pull.comment("/pacegate run"), { "pacegate command": "success", pacegate: "failure" });
-    expectRuns(await pull.comment('/pacegate skip --comment "Later."'), { "pacegate command": "success", pacegate: "success" });
+    expectRuns(await pull.comment('/pacegate skip --comment "Later."'), {
+      "pacegate command": "success",
+      pacegate: "success",
+    });
   });
 });
 
@@ -151,11 +196,16 @@ describe.each([["--forks"], ["--fleet"]])("a monorepo with %s", (flag) => {
   test.each([false, true])("measures only the suites that a change touches (fork: %s)", async (fork) => {
     const hub = await hosted({ files: { ...BENCH, "docs/a.md": "", ...gateFiles(config, flag) } });
     const idle = await hub.openPull({ files: { "README.md": "Words.", "docs/a.png": "" }, fork });
-    expect([idle.status("pacegate"), idle.comments()], idle.runs.map(({ log }) => log).join("")).toEqual(["success", []]);
+    expect([idle.status("pacegate"), idle.comments()], idle.runs.map(({ log }) => log).join("")).toEqual([
+      "success",
+      [],
+    ]);
     expect(idle.runs[0].log).not.toContain("Racing");
     await idle.push(SLOW);
     expect(idle.status("pacegate")).toBe("failure");
-    expect(idle.comments()).toEqual([expect.stringMatching(/^### ❌ Fail: 1 of 2 suites.*docs.*none of its paths.*render/s)]);
+    expect(idle.comments()).toEqual([
+      expect.stringMatching(/^### ❌ Fail: 1 of 2 suites.*docs.*none of its paths.*render/s),
+    ]);
   });
 });
 
@@ -166,13 +216,20 @@ describe("a fleet", () => {
     const hub = await gated(config, "--fleet");
     expectRuns(await hub.pushToMain(), { "pacegate record": "success" });
     const pull = await hub.openPull({ files: SLOW });
-    expect([pull.runs[0].results.again, pull.check()?.conclusion, pull.status("pacegate")]).toEqual(["success", "failure", "failure"]);
+    expect([pull.runs[0].results.again, pull.check()?.conclusion, pull.status("pacegate")]).toEqual([
+      "success",
+      "failure",
+      "failure",
+    ]);
   });
 
   test("a typo in the config, or a cancelled run, concludes the check", async () => {
     const hub = await gated(config, "--fleet");
     const typo = await hub.openPull({ files: { "pacegate.yml": "suits: {}" } });
-    expect(typo.check()).toMatchObject({ conclusion: "failure", output: { summary: expect.stringContaining("suits") } });
+    expect(typo.check()).toMatchObject({
+      conclusion: "failure",
+      output: { summary: expect.stringContaining("suits") },
+    });
     hub.cancelAt("measure");
     expect((await hub.openPull({ files: SLOW })).check()?.conclusion).toBe("cancelled");
   });

@@ -112,7 +112,7 @@ test("git distrusts the checkout in a container, and an Enterprise host takes no
     upload: job([{ run: "touch a" }, { uses: "actions/upload-artifact@v7", with: { path: "a" } }]),
     named: job([CHECKOUT, { run: 'git fetch "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"' }]),
   };
-  const hub = await hosted({ files: workflow("w", "push", jobs), serverUrl: "https://github.example.test" });
+  const hub = await hosted({ files: workflow("w", "push", jobs), enterprise: true });
   const [run] = await hub.pushToMain();
   expect(run.job("contained").log).toContain("dubious ownership");
   expect(run.results, run.log).toEqual({ contained: "failure", upload: "failure", named: "success" });

@@ -15,7 +15,7 @@ const PRINTS = { command: "cat speed.csv", results: "stdout" };
 
 describe("tokens", () => {
   const names = `GITHUB_TOKEN GH_TOKEN GITEA_TOKEN GITLAB_TOKEN CI_JOB_TOKEN CI_REPOSITORY_URL CI_REGISTRY_PASSWORD
-    CI_DEPENDENCY_PROXY_PASSWORD ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN INPUT_TOKEN PACEGATE_INPUTS`;
+    CI_DEPENDENCY_PROXY_PASSWORD ACTIONS_RUNTIME_TOKEN ACTIONS_ID_TOKEN_REQUEST_TOKEN PACEGATE_INPUTS`;
   const env = {
     ...Object.fromEntries(names.split(/\s+/).map((name) => [name, "the-job's"])),
     HF_TOKEN: "the-user's",

@@ -27,7 +27,8 @@ export async function gitOverHttp(refuse: (url: string, login: string) => number
       GIT_PROTOCOL: String(headers["git-protocol"]),
     };
     const child = spawn("git", ["http-backend"], { env });
-    child.stdin.end(sent);
+    // git does not read the body of every request.
+    child.stdin.on("error", () => {}).end(sent);
     const output = Buffer.concat(await child.stdout.toArray());
     const end = output.indexOf("\r\n\r\n");
     const fields = output.toString("latin1", 0, end).split(/\r\n|: /);

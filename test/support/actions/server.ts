@@ -7,14 +7,13 @@ import { git } from "../git.js";
 import { gitOverHttp } from "../git-http.js";
 import { grants } from "../github-permissions.js";
 import { type FakeCheck, REPOSITORY } from "../github-state.js";
-import { scratch } from "../scratch.js";
 import type { Texts } from "./definitions.js";
 
 export interface ServerOptions {
   /** True unless told. */
   isPrivate?: boolean;
-  /** The value of `github.server_url`. Nothing connects to it: git is sent to loopback in its place. */
-  serverUrl?: string;
+  /** An Enterprise Server has no artifacts. Otherwise the host is github.localhost, which git resolves to loopback itself. */
+  enterprise?: boolean;
   /** The folder of each `OWNER/REPO@REF`, beside `pacegate/pacegate@v0`, which is this checkout. */
   actions?: Texts;
   secrets?: Texts;
@@ -30,7 +29,7 @@ function tokenIn(authorization: string): string {
   return /^basic$/i.test(scheme) ? Buffer.from(credentials, "base64").toString().replace(/^.*:/, "") : "";
 }
 
-export async function startServer({ isPrivate = true, serverUrl = "https://github.com", ...options }: ServerOptions) {
+export async function startServer({ isPrivate = true, enterprise = false, ...options }: ServerOptions) {
   const { origin, address } = await gitOverHttp((url, authorization) => {
     const level = url.includes("git-receive-pack") ? "write" : "read";
     if (!new RegExp(`^/${REPOSITORY.full_name}(\\.git)?/`).test(url)) return 404;
@@ -42,21 +41,15 @@ export async function startServer({ isPrivate = true, serverUrl = "https://githu
   git(origin, "symbolic-ref", "HEAD", "refs/heads/main");
   const hub = Object.assign(await fakeGitHub(origin), { isPrivate });
 
-  // It replaces the machine's own, whose safe.directory could hide a fault.
-  const gitconfig = `[include]
-    path = ${join(ROOT, "test/support/gitconfig")}
-  [url "${address}/"]
-    insteadOf = ${serverUrl}/
-  `;
   return {
     ...options,
     actions: { "pacegate/pacegate@v0": ROOT, ...options.actions } as Texts,
     hub,
     /** The check runs that stand for jobs. */
     jobChecks: new Set<FakeCheck>(),
-    serverUrl,
-    gitUrl: address,
-    gitconfig: join(scratch({ gitconfig }), "gitconfig"),
+    serverUrl: enterprise ? address : address.replace("127.0.0.1", "github.localhost"),
+    // It replaces the machine's own, whose safe.directory could hide a fault.
+    gitconfig: join(ROOT, "test/support/gitconfig"),
   };
 }
 

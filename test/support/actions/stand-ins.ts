@@ -27,12 +27,12 @@ async function checkout(inputs: Texts, { server, machine, run, token, inContaine
   const depth = Number(inputs["fetch-depth"] || 1);
   const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
 
-  const header = `http.${server.gitUrl}/.extraheader`;
+  const header = `http.${server.serverUrl}/.extraheader`;
   const login = Buffer.from(`x-access-token:${inputs.token || token}`).toString("base64");
   const fetch = ["fetch", "-q", "--no-tags", ...(inputs.filter ? [`--filter=${inputs.filter}`] : [])];
   const commands = [
     ["init", "-q", "-b", "master"],
-    ["remote", "add", "origin", `${server.gitUrl}/${REPOSITORY.full_name}`],
+    ["remote", "add", "origin", `${server.serverUrl}/${REPOSITORY.full_name}`],
     ["config", header, `AUTHORIZATION: basic ${login}`],
     ...(depth === 0 ? [[...fetch, "origin", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"]] : []),
     [...fetch, ...(depth > 0 ? [`--depth=${depth}`] : []), "origin", refspec],
