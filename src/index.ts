@@ -33,6 +33,7 @@ export type {
   SourceSummary,
 } from "./model/reading.js";
 export type { Direction, Measurement, Run } from "./model/run.js";
+export type { Trailer, Waived } from "./model/waiver.js";
 export type { Store } from "./stores/store.js";
 
 // For `import pacegate from "pacegate"`.

@@ -6,12 +6,12 @@ import type { Config } from "./parse.js";
 
 export type { Config };
 
-const NAMES = ["pacegate.yml", "pacegate.yaml"];
+export const CONFIG_NAMES = ["pacegate.yml", "pacegate.yaml"];
 
 /** The nearest config, from this folder up to the repository's root. */
 function findConfig(start: string): string | undefined {
   for (let folder = start; ; folder = dirname(folder)) {
-    const [file, other] = NAMES.map((name) => join(folder, name))
+    const [file, other] = CONFIG_NAMES.map((name) => join(folder, name))
       .filter(existsSync)
       .map((path) => relative(start, path));
     if (other !== undefined) throw new PacegateError(`${other} is a second config. Merge the two into one.`, { file });

@@ -20,6 +20,7 @@ export interface Config {
   base?: string;
   window?: number;
   requireBaseline?: boolean;
+  trailers?: boolean;
   suites?: Record<string, Suite>;
   ci?: CiSettings;
 }

@@ -53,6 +53,7 @@ const limits = {
 };
 
 const selectors = {
+  suite: text.describe("A pattern for the suites that the rule applies to."),
   benchmark: text.describe("A pattern for the benchmark's whole name. * stands for any text."),
   metric: text.describe("A pattern for the metric's name."),
   params: z.record(z.string(), text).describe("A pattern for each of some parameters."),
@@ -184,6 +185,7 @@ const history = {
     .refine((runs) => runs > 0, "a window holds at least one run.")
     .describe("How many commits' runs to learn from. The default is 100."),
   requireBaseline: z.boolean().describe("True if having no baseline is an error."),
+  trailers: z.boolean().describe("False if a Pacegate-Waive trailer in a commit's message may not waive a slowdown."),
 };
 
 const plugins = list.describe("Modules that add formats and stores: paths from the config, or packages.");

@@ -13,7 +13,7 @@ import { patchOf } from "../golden/patch.js";
 import { type BaselineOptions, loadBaseline, type StoredBaseline } from "../history/baseline.js";
 import { scrubbed } from "../history/codec.js";
 import { listRuns } from "../history/load.js";
-import { listWaivers, withWaivers } from "../history/waivers.js";
+import { withWaivers } from "../history/waivers.js";
 import { casesOf } from "../measure/cases.js";
 import type { Base } from "../model/comparison.js";
 import { noticesOf } from "../model/comparison.js";
@@ -21,15 +21,18 @@ import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, describeSuite, EXPECTED_RUNS, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
+import type { Policy } from "../model/policy.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Measurement, Run } from "../model/run.js";
 import type { Shard } from "../model/shard.js";
 import { schemeOf } from "../model/store-address.js";
 import type { Case } from "../model/suite.js";
+import type { CommitMessage } from "../model/waiver.js";
 import { plural } from "../model/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { type Baseline, compareWith, type Opponent } from "./judge.js";
 import type { Project, ResolvedSuite } from "./project.js";
+import { historyWaivers, trailersAt } from "./trailers.js";
 
 export type { GoldenChange };
 
@@ -43,6 +46,8 @@ export interface Position {
   pull?: boolean;
   /** Where the branch left its base, if the branch itself is not checked out. */
   mergeBase?: string;
+  /** The branch's commits as its host lists them, in place of git's log. On the default branch they add to it. */
+  messages?: CommitMessage[];
   /** Only this shard was measured. */
   shard?: Shard;
   /** The suite is about to be run here, on the work tree as it stands. */
@@ -181,7 +186,7 @@ export async function historyBaseline(
     stored.runs = await withWaivers(
       project.git,
       stored.runs,
-      await listWaivers(await project.store(), stored.warnings),
+      await historyWaivers(project, [stored.runs], stored.warnings),
     );
   // A command that is run here belongs to no declared suite.
   const undeclared = project.undeclared(suite, position.running ? [suite.suite] : position.expected);
@@ -190,6 +195,8 @@ export async function historyBaseline(
     const runs = withChosenMetrics(stored.runs, current, suite.read);
     return { current, baseline: stored.shard ? withOneShard(runs, [stored.shard, ...current]) : runs };
   };
+  const opponent = await opponentOf(project, suite, stored, options, position.running);
+  const ancestry = stored.ancestry ?? (opponent && (await Ancestry.find(project.git, options)));
   return {
     runs: stored.runs,
     label: describeBase(stored.base),
@@ -201,7 +208,8 @@ export async function historyBaseline(
       shards: stored.shards,
       partial: Boolean(shard && !stored.shard),
       align,
-      opponent: await opponentOf(project, suite, stored, options, position.running),
+      opponent,
+      trailers: ancestry && (await trailersAt(project, ancestry, stored.base.commit, position)),
     },
   };
 }
@@ -287,7 +295,7 @@ export async function fetchedGoldenBaselines(
 }
 
 /** One patch that updates every golden file that can be patched. */
-export function patchFor({ policy }: Project, baselines: Baseline[], current: Run[]): Buffer {
+export function patchFor(policy: Policy, baselines: Baseline[], current: Run[]): Buffer {
   const patches = baselines.flatMap((baseline) => {
     const { golden, only } = baseline;
     if (!golden?.bytes || utf16Of(golden.bytes)) return [];

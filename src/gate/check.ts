@@ -150,7 +150,7 @@ export async function checkSuite(
   if (options.fetchGolden) {
     const { baselines, changes } = await fetchedGoldenBaselines(project, suite, files, options.fetchGolden, reported);
     const judgement = judge(project, baselines, evidence);
-    return { ...judgement, changes, patch: patchFor(project, baselines, judgement.current) };
+    return { ...judgement, changes, patch: patchFor(project.policyFor(suite.suite), baselines, judgement.current) };
   }
   const baselines: Baseline[] = [];
   for (const file of files) baselines.push(await goldenBaseline(project, suite, file, reported));

@@ -1,6 +1,6 @@
 // What the state of a history means for a verdict: it is cut off, it declares shards, or it ends before the merge base.
 
-import { type Comparison, noticesOf, type Row, withNotices } from "../model/comparison.js";
+import { type Comparison, failsGate, noticesOf, type Row, withNotices } from "../model/comparison.js";
 import { shortCommit } from "../model/history.js";
 import { byIdentity, IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
@@ -45,15 +45,14 @@ export function withHistoryLimits(
   if (silent.length > 0) {
     return without(
       "shard-missing",
-      `${describeShards(silent)} of the baseline did not report for this commit. Check that job, or pass --partial. ` +
+      `${describeShards(silent)} of the baseline did not report for this commit. Check that job, or set \`partial\` if it was not meant to run. ` +
         "If its benchmarks were deleted or renamed, a rule with `ignore: true` or `rename` says so.",
     );
   }
 
   const settled =
     base.length > 0 ||
-    (race &&
-      !rows.some(({ verdict, method }) => verdict !== "failed" && failOn.includes(verdict) && method !== "paired"));
+    (race && !rows.some((row) => row.verdict !== "failed" && failsGate(row, failOn) && row.method !== "paired"));
   if (outcome !== "fail" || !unrecordedBase || settled) return comparison;
   const commit = shortCommit(unrecordedBase);
   return saying("slow-on-base", [

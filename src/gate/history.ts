@@ -5,7 +5,7 @@ import { read } from "../formats/read.js";
 import { alongMainline } from "../git/mainline.js";
 import { type WrittenLimits, writeLimits } from "../golden/limits.js";
 import { type History, loadHistory } from "../history/overview.js";
-import { changesWithWaivers, listWaivers, withWaivers } from "../history/waivers.js";
+import { changesWithWaivers, withWaivers } from "../history/waivers.js";
 import { calibrate as replay } from "../judge/calibration/calibrate.js";
 import { tracksOf } from "../judge/steps.js";
 import type { SuiteCalibration } from "../model/analyses/calibration.js";
@@ -15,6 +15,7 @@ import { DEFAULT_WINDOW, describeSuite, type SuiteOnMachine } from "../model/his
 import { listed, plural, quoted } from "../model/words.js";
 import { storeError } from "../stores/store.js";
 import type { Project } from "./project.js";
+import { historyWaivers } from "./trailers.js";
 
 /** The runs of every suite and machine, unless the settings choose some. */
 export async function readHistory(project: Project): Promise<History & { location: string }> {
@@ -24,26 +25,33 @@ export async function readHistory(project: Project): Promise<History & { locatio
   return { ...history, location: store.location };
 }
 
-export function timelinesOf({ policy }: Project, { lines }: History): Timeline[] {
+export function timelinesOf(project: Project, { lines }: History): Timeline[] {
   return lines.map(({ suite, machine, runs }) => ({
     suite,
     machine,
     commits: runs.map(({ commit, date }) => ({ commit, date })),
-    tracks: tracksOf(runs, policy),
+    tracks: tracksOf(runs, project.policyFor(suite)),
   }));
 }
 
 /** The history, with the steps and drift of every series. */
 export async function history(project: Project): Promise<HistoryReport> {
-  const { git, policy } = project;
+  const { git } = project;
   const stored = await readHistory(project);
   const unreadable: string[] = [];
-  const waivers = await listWaivers(await project.store(), unreadable);
+  const waivers = await historyWaivers(
+    project,
+    stored.lines.map(({ runs }) => runs),
+    unreadable,
+  );
   project.warn(unreadable);
   const timelines: HistoryReport["timelines"] = [];
   for (const timeline of timelinesOf(project, stored)) {
     project.signal?.throwIfAborted();
-    timelines.push({ ...timeline, changes: await changesWithWaivers(git, timeline, waivers, policy) });
+    timelines.push({
+      ...timeline,
+      changes: await changesWithWaivers(git, timeline, waivers, project.policyFor(timeline.suite)),
+    });
   }
   const { lines, summaries, location } = stored;
   // One timeline is in order already. Several may each have commits that the others lack.
@@ -108,7 +116,11 @@ export async function calibrate(
     throw new PacegateError(`${location} has no runs of the base branch to replay. ${advice}`);
   }
   if (file) await checkTakesLimits(project, file, lines);
-  const waivers = await listWaivers(await project.store(), warnings);
+  const waivers = await historyWaivers(
+    project,
+    lines.map(({ runs }) => runs),
+    warnings,
+  );
   for (const line of lines) line.runs = await withWaivers(project.git, line.runs, waivers);
   const calibrations = lines.map(({ runs, ...line }) => {
     const onProgress = (done: number, total: number) => {
@@ -117,7 +129,7 @@ export async function calibrate(
     };
     return {
       ...line,
-      ...replay({ runs, policy: project.policy, window: project.setting("window"), last, onProgress }),
+      ...replay({ runs, policy: project.policyFor(line.suite), window: project.setting("window"), last, onProgress }),
     };
   });
   const golden = file ? writeLimits(project.cwd, file, calibrations[0]?.benchmarks ?? [], newest) : undefined;

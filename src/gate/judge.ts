@@ -9,7 +9,7 @@ import { mergeComparisons, replaceRows } from "../judge/merge.js";
 import { lostRow } from "../judge/missing.js";
 import { outcomeOf } from "../judge/outcome.js";
 import type { Base } from "../model/comparison.js";
-import { type Comparison, isSlow, type Notice, withNotices } from "../model/comparison.js";
+import { type Comparison, isSlow, type Notice, standingOf, withNotices, worseOf } from "../model/comparison.js";
 import { located } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import { endingOf, type Pairs, type Run } from "../model/run.js";
@@ -17,7 +17,8 @@ import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
 import { withHistoryLimits } from "./history-limits.js";
 import type { Project } from "./project.js";
-import { racedLabel, withRace, worseOf } from "./race-verdict.js";
+import { racedLabel, withRace } from "./race-verdict.js";
+import type { Trailers } from "./trailers.js";
 
 /** A row that is this much worse is a doubt, even if its history is noisy enough to explain it. */
 const MASKED_BY_NOISE = 0.1;
@@ -47,6 +48,7 @@ export interface Baseline {
     /** What each shard that the baseline declared is due to measure. */
     shards?: Run[];
     opponent?: Opponent;
+    trailers?: Trailers;
     /** One shard is judged, and the history does not say which benchmarks are that shard's. */
     partial: boolean;
     /** Gives the results the names that a store keeps, and the baseline only the rows that they are due to hold. */
@@ -99,6 +101,8 @@ export interface Judgement {
   exitCode: 0 | 1 | 2;
   /** Absent where there are several suites, or none was named. */
   suite?: string;
+  /** A commit trailer could waive a slowdown. */
+  waivable?: boolean;
   baseline: Run[];
   current: Run[];
   labels: { baseline: string; current: string };
@@ -116,15 +120,19 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   const undecided = comparison.noVerdictCause === "undecided";
   const stuck = comparison.noVerdict && !undecided && comparison.noVerdictCause !== "cut-off";
   if (stuck || rows.some(({ verdict }) => verdict === "failed")) return [];
+  const unwaived = [overall, ...rows].filter(({ waived }) => !waived);
   if (opponent) {
     const unsure =
       comparison.learning ||
       comparison.notices.some(({ kind }) => kind === "different-environment") ||
-      rows.some((row) => row.method === "learned" && worseOf(row) > MASKED_BY_NOISE);
-    const race = opponent.when === "always" || [overall, ...rows].some(isSlow) || (opponent.when === "doubt" && unsure);
+      rows.some((row) => row.method === "learned" && !row.waived && worseOf(row) > MASKED_BY_NOISE);
+    const race = opponent.when === "always" || unwaived.some(isSlow) || (opponent.when === "doubt" && unsure);
     return race ? [{ measure: "pairs", commit: opponent.commit }] : [];
   }
-  const slow = rerun || [overall, ...rows].some(({ verdict }) => verdict === "regressed");
+  const slow =
+    rerun ||
+    unwaived.some(({ verdict }) => verdict === "regressed") ||
+    (unwaived.some(isSlow) && comparison.notices.some(({ kind }) => kind === "slow-on-base"));
   const base: NextStep[] = slow && unrecordedBase ? [{ measure: "base", commit: unrecordedBase }] : [];
   // Settling a doubtful row is of no use while another fails the gate, unless a run of the base may yet clear that one.
   if (!rerun || (outcome === "fail" && !undecided && base.length === 0)) return base;
@@ -168,7 +176,7 @@ function judgeCases(baselines: Baseline[], current: Run[], policy: Policy, subse
 function withLostRow(comparison: Comparison, suite: string, cause: string): Comparison {
   const shown = comparison.rows.some(({ verdict }) => verdict === "failed") && comparison.outcome === "fail";
   const rows = shown ? comparison.rows : [...comparison.rows, lostRow(suite, cause)];
-  const outcome = outcomeOf(new Set(rows.map(({ verdict }) => verdict)), comparison.failOn);
+  const outcome = outcomeOf(new Set(rows.map(standingOf)), comparison.failOn);
   return { ...comparison, noVerdict: undefined, noVerdictCause: undefined, rerun: false, outcome, rows };
 }
 
@@ -176,11 +184,20 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   const { suite, runs, repeats = [], earlier = [], base = [], pairs, subset, lost } = evidence;
   const withLoss = (run: Run) => (lost ? { ...run, ...endingOf([run, { incomplete: [lost.cause] }]) } : run);
   const current = [...runs.map(withLoss), ...repeats, ...earlier];
-  const policy = { ...project.policy, partial: project.policy.partial || subset, redBefore: evidence.redBefore };
+  const ofSuite = project.policyFor(suite ?? project.settings.suite ?? runs[0]?.suite);
+  const trailers = baselines[0]?.history?.trailers;
+  const policy = {
+    ...ofSuite,
+    partial: ofSuite.partial || subset,
+    redBefore: evidence.redBefore,
+    waivers: trailers?.own,
+  };
+  // Main's waivers only stand in for a measurement of the branch's base. A run of it or a race replaces them.
+  const baseWaivers = base.length > 0 ? [] : trailers?.main;
   const parts = baselines[0]?.only
-    ? judgeCases(baselines, current, project.policy, subset)
+    ? judgeCases(baselines, current, ofSuite, subset)
     : baselines.map((baseline) => {
-        const against = (results: Run[]) => compareWith(baseline, results, policy);
+        const against = (results: Run[]) => compareWith(baseline, results, { ...policy, baseWaivers });
         return baseline.history && base.length > 0
           ? excludeBaseSlowdown(against, current, foldRepeats(base))
           : against(current);
@@ -196,6 +213,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   const notices = [
     ...(evidence.notices ?? []),
     ...baselines.flatMap((one) => one.notices ?? []),
+    ...(trailers?.notices ?? []),
     ...comparison.notices,
   ];
   if (earlier.length > 0)
@@ -206,6 +224,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history);
   return judgementOf(project, withNotices(comparison, notices), {
     suite,
+    waivable: trailers?.enabled,
     next: next.map((step) => ({ suite, ...step })),
     baseline: used,
     current,
@@ -253,6 +272,7 @@ export function combine(all: Judgement[]): Judgement {
   return {
     kind: "comparison",
     comparison,
+    waivable: all.some(({ waivable }) => waivable),
     next: all.flatMap(({ next }) => next),
     exitCode: exitCodeOf(comparison),
     // The histories of different suites have no common axis to be drawn on.

@@ -9,7 +9,7 @@ import { Race, type RaceOptions } from "../measure/race.js";
 import { CaseRunner, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed, removeWorktrees, Worktrees } from "../measure/worktrees.js";
-import { shortCommit } from "../model/history.js";
+import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
 import type { Pairs } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";
 import { type CaseOptions, measureCases, planCases, validate, withLogs } from "./cases.js";
@@ -33,8 +33,11 @@ function runnerOn(context: RunContext, side: Side, output: string): CaseRunner {
   });
 }
 
-function raceOptions(project: Project, name: string, budget?: Budget): RaceOptions {
-  const { policy, signal } = project;
+function raceOptions(project: Project, name: string, cases: Case[], budget?: Budget): RaceOptions {
+  const { signal, config, chosen } = project;
+  const declared = cases.find(({ suiteName }) => Object.hasOwn(config.suites ?? {}, suiteName))?.suiteName;
+  const oneSuite = cases.every(({ suiteName }) => suiteName === declared);
+  const policy = project.policyFor(oneSuite ? declared : (chosen.suite ?? DEFAULT_NAMES.suite));
   return { policy, signal, budget, onPair: (progress) => project.report({ type: "pair", name, ...progress }) };
 }
 
@@ -59,7 +62,7 @@ export async function raceCases(
     runners.push(base, head);
     const race = new Race(
       { base, head },
-      raceOptions(project, cases[0]?.suiteName ?? "", budget ?? cases[0]?.suite.budget),
+      raceOptions(project, cases[0]?.suiteName ?? "", cases, budget ?? cases[0]?.suite.budget),
     );
     const results = await measureCases(project, cases, head, { failFast, measure: (one) => race.start(one) });
     if (results.length === cases.length) await race.finish();
@@ -93,7 +96,7 @@ export async function bisect(
   const suites = [...plan.suites.values()].map(({ cases }) => cases);
   return withLogs(project, plan, (context) =>
     search(git, suites, good, bad, {
-      ...raceOptions(project, "bisect", options.budget ?? project.settings.budget),
+      ...raceOptions(project, "bisect", plan.cases, options.budget ?? project.settings.budget),
       benchmark: options.benchmark,
       runnerAt: async (tree, commit) =>
         runnerOn(context, await trees.side(tree, commit), join(context.output, shortCommit(commit))),

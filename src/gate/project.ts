@@ -21,7 +21,7 @@ import type { Progress } from "./progress.js";
 /** Each overrides the config's key of the same name, as a flag does. */
 export interface Settings
   extends Omit<ReadOptions, keyof InputOptions | "formats" | "side">,
-    Omit<Policy, "learning" | "shares">,
+    Omit<Policy, "learning" | "shares" | "suite" | "waivers" | "baseWaivers">,
     Pick<Config, "store" | "suite" | "base" | "window" | "requireBaseline"> {
   /** These two override each suite's keys. */
   paired?: Suite["paired"];
@@ -105,7 +105,7 @@ export class Project implements Workspace {
     private readonly plugins: Plugin[],
   ) {
     [this.cwd, this.env, this.signal, this.settings] = [git.cwd, git.env, options.signal, options.settings ?? {}];
-    this.policy = policyOf(this.settings, config);
+    this.policy = { ...policyOf(this.settings, config), suite: this.defaultSuite };
     this.root = this.path(dirname(config.file ?? "."));
   }
 
@@ -122,6 +122,11 @@ export class Project implements Workspace {
     } finally {
       await (await project.opened?.catch(() => undefined))?.close?.();
     }
+  }
+
+  /** The policy with the rules of one suite. `policy` itself has those of the default suite. */
+  policyFor(suite = this.defaultSuite): Policy {
+    return { ...this.policy, suite };
   }
 
   path(relative: string): string {
@@ -195,11 +200,11 @@ export class Project implements Workspace {
     const { suites = {}, read, ci, suite: fallback } = this.config;
     const names = Object.keys(suites);
     if (names.length > 0 && ![...names, ...expected, fallback].includes(suite))
-      return `the results are for the suite ${quoted(suite)}, but the suites are ${listed(names, 20)}. Check --suite.`;
+      return `the results are for the suite ${quoted(suite)}, but the suites are ${listed(names, 20)}. Check the suite's name.`;
     const named = [read.machine, ...Object.values(suites).map((one) => one.machine), ...Object.keys(ci?.runners ?? {})];
     const machines = [...new Set(named.flatMap((name) => name ?? []))];
     if (machines.length === 0 || machines.includes(machine) || this.settings.machine === undefined) return undefined;
-    return `the results are for the machine ${quoted(machine)}, but the machines are ${listed(machines, 20)}. Check --machine, or declare it under ci.runners.`;
+    return `the results are for the machine ${quoted(machine)}, but the machines are ${listed(machines, 20)}. Check the machine's name, or declare it under ci.runners.`;
   }
 
   /** Undefined if neither the settings nor the config name a store. A folder in the config is relative to the config. */

@@ -4,7 +4,7 @@ import { scrubbed } from "../history/codec.js";
 import { replaceRows } from "../judge/merge.js";
 import { judgeRace } from "../judge/race.js";
 import { alignmentAdvice } from "../measure/alignment.js";
-import { type Comparison, type Notice, noticesOf, type Row, withNotices, worseBy } from "../model/comparison.js";
+import { type Comparison, type Notice, noticesOf, type Row, withNotices, worseOf } from "../model/comparison.js";
 import { shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
@@ -21,9 +21,6 @@ const SLOW_BASE = { mentioned: 0.5, unbelievable: 3 };
 const SLOW_BASE_IN_OTHER_CONFIG = { mentioned: 0.1, unbelievable: 0.1 };
 
 export const racedLabel = (commit: string) => `${shortCommit(commit)} (raced on the same machine)`;
-
-export const worseOf = ({ baseline, current, better }: Pick<Row, "baseline" | "current" | "better">) =>
-  baseline === null || current === null ? 0 : worseBy(baseline, current, better);
 
 export function compareRace({ env }: Workspace, pairs: Pairs, policy: Policy, suite?: Suite): Comparison {
   const comparison = judgeRace(pairs, policy);

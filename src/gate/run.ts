@@ -26,6 +26,7 @@ import { type Measured, type MeasuringOptions, measure, measureFirst, raceOrMeas
 import { raceCases } from "./paired.js";
 import type { Project } from "./project.js";
 import { compareRace, whatBaseLacks } from "./race-verdict.js";
+import { trailersSince } from "./trailers.js";
 
 export interface RunOptions extends CaseOptions, MeasuringOptions {
   /** Judges the results against their golden files, the history or a race, as each suite's `paired` says. */
@@ -116,14 +117,14 @@ async function checkCases(
 }
 
 /** With no history to fall back on, a base that cannot be measured leaves no verdict. */
-function judgeAgainst(
+async function judgeAgainst(
   project: Project,
   cases: Case[],
   pairs: Pairs,
   evidence: Evidence,
   ref: string,
   shares: number,
-): Judgement {
+): Promise<Judgement> {
   const [failure, commit] = [failureOf(pairs.base), shortCommit(pairs.base.commit ?? "")];
   if (failure && !pairs.base.measurements.some(isMeasured)) {
     throw new PacegateError(
@@ -131,11 +132,14 @@ function judgeAgainst(
         "If it needs a file that is not committed, give the suite a set-up that builds it.",
     );
   }
-  const race = compareRace(project, pairs, { ...project.policy, shares }, cases[0]?.suite);
-  const comparison = withNotices(race, [...race.notices, ...whatBaseLacks(pairs.base, race)]);
+  const trailers = await trailersSince(project, pairs.base.commit ?? ref);
+  const policy = { ...project.policyFor(evidence.suite), shares, waivers: trailers.own };
+  const race = compareRace(project, pairs, policy, cases[0]?.suite);
+  const comparison = withNotices(race, [...trailers.notices, ...race.notices, ...whatBaseLacks(pairs.base, race)]);
   const labels = { baseline: `${ref} (${commit})`, current: "the work tree" };
   return judgementOf(project, comparison, {
     suite: evidence.suite,
+    waivable: trailers.enabled,
     baseline: [pairs.base],
     current: [pairs.head],
     labels,
@@ -207,7 +211,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
       subset: subset || results.length < cases.length,
     };
     if (options.against && pairs)
-      judgements.push(judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
+      judgements.push(await judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
     else if (baselines && !signal?.aborted) {
       // Whether runs kept under a former name are this suite's shows only from what it measured.
       const former = !suite.definition?.golden && (await hasRuns(project, suite.formerly));

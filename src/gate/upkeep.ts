@@ -6,11 +6,12 @@ import { listChosen, summaryOf } from "../history/overview.js";
 import { commitOf } from "../history/record.js";
 import { carryRuns, copyRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
 import { addWaiver, copyWaivers, listWaivers } from "../history/waivers.js";
-import type { RunSummary, Waiver } from "../model/analyses/timeline.js";
+import type { RunSummary } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, shortCommit } from "../model/history.js";
 import { matches } from "../model/names.js";
 import { withoutSecrets } from "../model/secrets.js";
+import type { Waiver } from "../model/waiver.js";
 import { plural, quoted } from "../model/words.js";
 import type { Project } from "./project.js";
 

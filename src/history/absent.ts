@@ -5,7 +5,7 @@ import { Rewrite } from "../git/rewrite.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_WINDOW, describeSuite, type SuiteOnMachine } from "../model/history.js";
 import { closest } from "../model/suggest.js";
-import { listed, plural } from "../model/words.js";
+import { listed, plural, quoted } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { type Entry, folderOf } from "./keys.js";
 import { byTime, listRuns, withoutDropped } from "./load.js";
@@ -18,17 +18,17 @@ const loosely = (name: string) =>
     .toLowerCase()
     .replace(/[\s_.,:/\\\p{Dash}]/gu, "");
 
-/** The flags that name a stored suite or machine, if the wanted one differs from it only in case or separators. */
+/** Names a stored suite or machine, if the wanted one differs from it only in case or separators. */
 function respelt(wanted: SuiteOnMachine, stored: SuiteOnMachine[]): string | undefined {
   type Key = (typeof KEYS)[number];
   const same = (other: SuiteOnMachine, key: Key) => other[key] === wanted[key].normalize();
   const alike = (other: SuiteOnMachine, key: Key) => loosely(other[key]) === loosely(wanted[key]);
   const twin = stored.find((other) => KEYS.every((key) => alike(other, key)) && !KEYS.every((key) => same(other, key)));
-  const flags = KEYS.flatMap((key) => {
+  const names = KEYS.flatMap((key) => {
     const other = twin ?? stored.find((one) => same(one, key)) ?? stored.find((one) => alike(one, key));
-    return other && !same(other, key) ? `--${key} ${other[key]}` : [];
+    return other && !same(other, key) ? `the ${key} ${quoted(other[key])}` : [];
   });
-  return flags.join(" ") || undefined;
+  return names.join(" and ") || undefined;
 }
 
 /** Runs of other branches are no sign of a rewrite, nor is a branch that left its base before the first run. */
@@ -53,9 +53,9 @@ export async function whyAbsent(
   const [all, kept] = [await listRuns(store), withoutDropped(entries)];
   const histories = [...groupBy(all, folderOf).values()].map((runs) => ({ ...(runs[0] as Entry), runs }));
   const inUse = histories.filter(({ runs }) => withoutDropped(runs).length > 0);
-  const flags = respelt(wanted, inUse);
-  if (flags) {
-    const absent = `${start}, which holds a name that differs only in case or separators. Did you mean ${flags}? If this one is new, record it on the default branch.`;
+  const names = respelt(wanted, inUse);
+  if (names) {
+    const absent = `${start}, which holds a name that differs only in case or separators. Did you mean ${names}? If this one is new, record it on the default branch.`;
     return { absent, cutOff: true };
   }
   if (ancestry && kept.length > 0 && (await wasRewritten(ancestry, [...kept], base))) {
@@ -66,20 +66,20 @@ export async function whyAbsent(
     const dropped = entries.length - kept.length;
     const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
     return {
-      absent: `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one, or pass --base HEAD to judge uncommitted work.`,
+      absent: `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one. To judge uncommitted work, set the base to HEAD.`,
     };
   }
   if (histories.length === 0) {
     return {
-      absent: `${start}, which is empty or does not exist. If --store is right, \`pacegate record\` on the default branch starts one.`,
+      absent: `${start}, which is empty or does not exist. If that is the right store, \`pacegate record\` on the default branch starts one.`,
     };
   }
   const available = histories.map((other) => `${describeSuite(other)} (${plural(other.runs.length, "run")})`).sort();
   const guess = (key: keyof SuiteOnMachine, same: keyof SuiteOnMachine) => {
     const names = histories.filter((other) => other[same] === wanted[same]).map((other) => other[key]);
     const name = closest(wanted[key], names) ?? (names.length === 1 ? names[0] : undefined);
-    return name && ` Did you mean --${key} ${name}?`;
+    return name && ` Did you mean the ${key} ${quoted(name)}?`;
   };
-  const advice = guess("machine", "suite") ?? guess("suite", "machine") ?? " Choose one with --suite and --machine.";
+  const advice = guess("machine", "suite") ?? guess("suite", "machine") ?? " Choose one by its suite and machine.";
   return { absent: `${start}. It holds ${listed(available, 20)}.${advice}` };
 }

@@ -2,13 +2,16 @@
 
 import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
+import { exceeds } from "../judge/methods/finding.js";
 import { changesOf } from "../judge/steps.js";
-import type { Change, Timeline, Waiver } from "../model/analyses/timeline.js";
+import type { Change, Timeline } from "../model/analyses/timeline.js";
+import { worseBy } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
 import type { StoredRun } from "../model/history.js";
-import { matches } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import { withoutSecrets } from "../model/secrets.js";
+import { namesRow, namesSuite, type Waiver } from "../model/waiver.js";
 import { MIN_DRIFT } from "../stats/drift.js";
 import type { Store } from "../stores/store.js";
 
@@ -25,10 +28,21 @@ async function waiverKeys(store: Store): Promise<string[]> {
 }
 
 /** The key does not depend on the date, so a job that runs twice stores only one waiver. */
-export async function addWaiver(store: Store, { commit, date, suite, benchmark, ...words }: Waiver): Promise<void> {
+export async function addWaiver(store: Store, given: Waiver): Promise<void> {
+  const { commit, date, suite, benchmark, metric, literal, size, ...words } = given;
   const reason = withoutSecrets(words.reason.trim());
   if (reason === "") throw new PacegateError("a waiver needs a reason. Say why the change is accepted.");
-  const waiver = { version: VERSION, commit, reason, by: words.by && withoutSecrets(words.by), suite, benchmark };
+  const waiver = {
+    version: VERSION,
+    commit,
+    reason,
+    by: words.by && withoutSecrets(words.by),
+    suite,
+    benchmark,
+    metric,
+    literal,
+    size,
+  };
   const key = `${WAIVERS}${commit}-${createHash("sha256").update(JSON.stringify(waiver)).digest("hex").slice(0, 16)}.json`;
   if (!KEY.test(key))
     throw new PacegateError(
@@ -39,10 +53,13 @@ export async function addWaiver(store: Store, { commit, date, suite, benchmark, 
 
 function decode(key: string, bytes: Uint8Array): StoredWaiver | undefined {
   try {
-    const { version, commit, reason, by, date, suite, benchmark } = JSON.parse(Buffer.from(bytes).toString());
-    const texts = [commit, reason, date, by ?? "", suite ?? "", benchmark ?? ""];
+    const { version, commit, reason, by, date, suite, benchmark, metric, literal, size } = JSON.parse(
+      Buffer.from(bytes).toString(),
+    );
+    const texts = [commit, reason, date, by ?? "", suite ?? "", benchmark ?? "", metric ?? ""];
     if (version !== VERSION || texts.some((text) => typeof text !== "string")) return undefined;
-    if (commit !== KEY.exec(key)?.[1]) return undefined;
+    if (commit !== KEY.exec(key)?.[1] || (size !== undefined && !(typeof size === "number" && size >= 0)))
+      return undefined;
     return {
       key,
       commit,
@@ -51,6 +68,9 @@ function decode(key: string, bytes: Uint8Array): StoredWaiver | undefined {
       date,
       suite: suite ?? undefined,
       benchmark: benchmark ?? undefined,
+      metric: metric ?? undefined,
+      literal: literal ? true : undefined,
+      size,
     };
   } catch {
     return undefined;
@@ -94,16 +114,21 @@ async function firstContaining(git: Git, commits: string[], commit: string): Pro
 /** Marks the first of one history's runs that holds each waived commit, so that the judge takes its step as real. */
 export async function withWaivers(git: Git, runs: StoredRun[], waivers: Waiver[]): Promise<StoredRun[]> {
   const [marked, commits] = [[...runs], runs.map(({ commit }) => commit)];
-  for (const { commit, suite = "*", benchmark = "*" } of waivers) {
-    if (!runs[0] || !matches(suite, runs[0].suite)) continue;
+  const ofSuite = waivers.filter((waiver) => runs[0] && namesSuite(waiver, runs[0].suite));
+  for (const [commit, own] of groupBy(ofSuite, ({ commit }) => commit)) {
     const at = await firstContaining(git, commits, commit);
     const run = marked[at];
-    if (run && at > 0) marked[at] = { ...run, waived: [...(run.waived ?? []), benchmark] };
+    if (run && at > 0) marked[at] = { ...run, waived: [...(run.waived ?? []), ...own] };
   }
   return marked;
 }
 
-/** Whether a waiver covers a change. `from`, `to` and `waived` are indexes into the timeline's commits. */
+function isWithin({ before, now, verdict }: Change, { size }: Waiver): boolean {
+  if (size === undefined) return true;
+  return verdict !== "improved" && !exceeds(worseBy(before, now, now > before ? "lower" : "higher"), size);
+}
+
+/** Whether a waiver's commit lies where a change happened. `from`, `to` and `waived` are indexes into the timeline's commits. */
 function covers(change: Change, from: number, to: number, waived: number): boolean {
   const margin = change.exact ? 0 : MARGIN;
   if (waived <= Math.max(0, from - margin) || waived > to + margin) return false;
@@ -122,8 +147,9 @@ export async function changesWithWaivers(
   const commits = timeline.commits.map(({ commit }) => commit);
   const places = new Map(commits.map((commit, at) => [commit, at]));
   for (const waiver of waivers) {
-    const { suite = "*", benchmark = "*" } = waiver;
-    const named = changes.filter((change) => matches(suite, change.suite) && matches(benchmark, change.benchmark));
+    const named = changes.filter(
+      (change) => namesSuite(waiver, change.suite) && namesRow(waiver, change) && isWithin(change, waiver),
+    );
     const waived = named.length > 0 ? await firstContaining(git, commits, waiver.commit) : -1;
     for (const change of named) {
       if (covers(change, places.get(change.from) ?? 0, places.get(change.commit) ?? 0, waived)) change.waived = waiver;

@@ -29,10 +29,20 @@ export function excludeBaseSlowdown(judge: (current: Run[]) => Comparison, curre
     if (change === undefined) return ownRow;
     const mainsPart = `the branch's base measures ${formatChange(change)}`;
     if (isSlow(ownRow))
-      return { ...row, verdict: ownRow.verdict, reason: `${ownRow.reason}, even though ${mainsPart}` };
+      return {
+        ...row,
+        verdict: ownRow.verdict,
+        waived: ownRow.waived,
+        reason: `${ownRow.reason}, even though ${mainsPart}`,
+      };
     if (!isSlow(row)) return row;
     spared++;
-    return { ...row, verdict: "suspect", reason: `main's slowdown, not this branch's: ${mainsPart}` };
+    return {
+      ...row,
+      verdict: "suspect",
+      waived: undefined,
+      reason: `main's slowdown, not this branch's: ${mainsPart}`,
+    };
   });
   const notices = noticesOf(
     "slow-on-base",

@@ -1,7 +1,15 @@
-import { type Comparison, type Notice, noticesOf, VERDICTS, type Verdict, withNotices } from "../model/comparison.js";
+import {
+  type Comparison,
+  type Notice,
+  noticesOf,
+  standingOf,
+  VERDICTS,
+  type Verdict,
+  withNotices,
+} from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
-import { listed, quoted, unknownDirection } from "../model/words.js";
+import { listed, plural, quoted, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
 import { flagSlowerRenames } from "./matching/renames.js";
@@ -14,6 +22,7 @@ import { findPattern } from "./pattern/find.js";
 import { Rules } from "./rules.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
+import { waiveSuite } from "./waivers.js";
 
 function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   const unknown = failOn.find((verdict) => !VERDICTS.includes(verdict));
@@ -45,8 +54,8 @@ export function compare(input: CompareInput): Comparison {
   const rows = failMissingRows(tally.rows, series, input, rules);
   if (rows.some((row, at) => row !== tally.rows[at])) verdicts.add("failed");
   if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
-  const { doubtful: suiteInDoubt = false, ...overall } = suite ?? { verdict: "ungated" as const };
-  if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(overall.verdict);
+  const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(suite ?? { verdict: "ungated" }, gated, policy);
+  if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(standingOf(overall));
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
   const renamed = flagSlowerRenames(series, rules, rows, policy.partial);
@@ -70,6 +79,11 @@ export function compare(input: CompareInput): Comparison {
       `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,
     );
   }
+  if (tally.slowOnBase > 0)
+    notice(
+      "slow-on-base",
+      `${plural(tally.slowOnBase, "row is", "rows are")} within a slowdown that main has waived, and not yet recorded.`,
+    );
   notices.push(...creepNotices(rows));
   if (baseline.length === 0) notice("no-baseline", "there is no baseline yet, so nothing was compared.");
   // A partial run with no baseline lacks some benchmarks, so a rule that matches nothing is not reported.

@@ -1,6 +1,14 @@
 // Several comparisons as one.
 
-import { type Comparison, isSlow, type Notice, type Row, VERDICTS, withNotices } from "../model/comparison.js";
+import {
+  type Comparison,
+  isSlow,
+  type Notice,
+  type Row,
+  STANDINGS,
+  standingOf,
+  withNotices,
+} from "../model/comparison.js";
 import { IdentityMap } from "../model/names.js";
 import { outcomeOf, overallWorse } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
@@ -27,13 +35,16 @@ export function mergeComparisons(parts: { suite: string; comparison: Comparison 
   );
   const named = (suite: string, text: string) => (several ? `${suite}: ${text}` : text);
   const overalls = all.map(({ overall }) => overall).filter(({ verdict }) => verdict !== "ungated");
-  const [worst] = overalls.sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+  const [worst] = overalls.sort((a, b) => STANDINGS.indexOf(standingOf(a)) - STANDINGS.indexOf(standingOf(b)));
   const doubtful = all.filter(({ rerun }) => rerun);
   const notices = parts.flatMap(({ suite, comparison }) =>
     comparison.notices.flatMap((notice): Notice[] => {
       if (notice.kind !== "unused-rule") return [{ ...notice, message: named(suite, notice.message) }];
-      // A rule is unused only if it matches nothing in any part.
-      return all.every((part) => part.notices.some(({ rule }) => rule === notice.rule)) ? [notice] : [];
+      // A rule is unused only if it matches nothing in any part that it applies to.
+      const applies = notice.suite === undefined ? parts : parts.filter((part) => part.suite === suite);
+      return applies.every(({ comparison: part }) => part.notices.some(({ rule }) => rule === notice.rule))
+        ? [notice]
+        : [];
     }),
   );
   const stuck = parts.find(({ comparison }) => comparison.noVerdict);
@@ -96,15 +107,13 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
   const judged = kept.filter((row) => isGated(row) && row.baseline !== null && row.current !== null);
   // The verdict on the suite as a whole stands for as long as any of the rows that it was made from do.
   const { overall } = judged.length > 0 ? earlier : later;
-  const verdicts = new Set(rows.map(({ verdict }) => verdict));
-  if (isSlow(overall)) verdicts.add(overall.verdict);
-  const inDoubt = kept.filter(
-    ({ benchmark, verdict }) => verdict === "suspect" && earlier.runAgain?.includes(benchmark),
-  );
+  const verdicts = new Set(rows.map(standingOf));
+  if (isSlow(overall)) verdicts.add(standingOf(overall));
+  const inDoubt = kept.filter((row) => standingOf(row) === "suspect" && earlier.runAgain?.includes(row.benchmark));
   const suiteInDoubt = [later, ...(judged.length > 0 ? [earlier] : [])].some((one) => one.rerun && !one.runAgain);
   const runAgain = [...new Set([...inDoubt.map(({ benchmark }) => benchmark), ...(later.runAgain ?? [])])];
   const outcome = outcomeOf(verdicts, earlier.failOn);
-  const stuck = [later, ...(kept.some(({ verdict }) => verdict === "suspect") ? [earlier] : [])];
+  const stuck = [later, ...(kept.some((row) => standingOf(row) === "suspect") ? [earlier] : [])];
   const undecided = outcome === "fail" ? undefined : stuck.find(({ noVerdictCause }) => noVerdictCause === "undecided");
   // These were said of the earlier baseline, which no longer decides.
   const outdated: Notice["kind"][] = [

@@ -1,13 +1,13 @@
 // Derives the overall result from the rows: whether the gate passes, and whether a verdict is possible at all.
 
-import { type Comparison, type Row, type Verdict, worseBy } from "../model/comparison.js";
+import { type Comparison, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
 import { formatChange, quoted } from "../model/words.js";
 import { figureOf, type Series } from "./series.js";
 
-const WARNS: Verdict[] = ["failed", "regressed", "suspect", "removed"];
+const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "removed"];
 
-export function outcomeOf(verdicts: Set<Verdict>, failOn: Verdict[]): Comparison["outcome"] {
+export function outcomeOf(verdicts: Set<Standing>, failOn: Verdict[]): Comparison["outcome"] {
   if (failOn.some((verdict) => verdicts.has(verdict))) return "fail";
   return WARNS.some((verdict) => verdicts.has(verdict)) ? "warn" : "pass";
 }
@@ -59,7 +59,7 @@ export function whyNoVerdict({
       noVerdictCause: "nothing-in-common",
       noVerdict:
         `no benchmark in common: the baseline has ${before}, and the results have ${after}. ` +
-        "Check that these are the right files, and for a history the right --suite. If a column changes from run to run, pass it to --note; " +
+        "Check that these are the right files, and for a history the right suite. If a column changes from run to run, name it in the setting `note`; " +
         "if names changed, add a rename rule.",
     };
   }
@@ -72,7 +72,7 @@ export function whyNoVerdict({
 /** A row that is slower than its excuse explains must not pass. If nothing else fails, there is no verdict. */
 export function whyUndecided(
   { row, doubtful: again }: { row?: Row; doubtful?: boolean } = {},
-  verdicts: Set<Verdict>,
+  verdicts: Set<Standing>,
   failOn: Verdict[],
 ): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
   if (!row || !failOn.includes("regressed") || outcomeOf(verdicts, failOn) === "fail") return undefined;
@@ -81,7 +81,7 @@ export function whyUndecided(
     row.method === "paired"
       ? "Measure more pairs."
       : again
-        ? "A further run decides: retry the job, or add the run with --rerun."
-        : "Measure the baseline again on this machine, or race the two commits with `pacegate run --against`.";
+        ? "A further run decides: retry the job, or add the run as a repeat."
+        : "Measure the baseline again on this machine, or race the two commits, as a suite with `paired: always` does.";
   return { noVerdictCause: "undecided", noVerdict: `${found}: ${row.reason}. ${advice}` };
 }

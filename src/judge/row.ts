@@ -37,6 +37,8 @@ export interface Judged {
   gated: boolean;
   /** Both sides have a value, but it is not known whether higher or lower is better. */
   undirected: boolean;
+  /** A step that main waived after the baseline may be why it is slow. */
+  slowOnBase?: boolean;
 }
 
 /** The longest tick of a common timer, that of `time`. */
@@ -72,10 +74,10 @@ function findUngated({ settings, subject, newest, current }: PreparedSeries, { g
 function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries): Finding | undefined {
   const { floor, ceiling } = settings;
   if (ceiling !== undefined && exceeds(reachedByMajority(values), ceiling)) {
-    return { verdict: "regressed", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
+    return { verdict: "regressed", bound: "ceiling", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
   }
   if (floor !== undefined && exceeds(reachedByMajority(values.map((value) => -value)), -floor)) {
-    return { verdict: "regressed", reason: `below its floor of ${formatValue(floor, unit)}` };
+    return { verdict: "regressed", bound: "floor", reason: `below its floor of ${formatValue(floor, unit)}` };
   }
   return undefined;
 }
@@ -88,7 +90,7 @@ function findUnmatched({ current, values, subject, newest }: PreparedSeries): Fi
   if (values.length === 0) return { verdict: "ungated", reason: "no figure on either side" };
   if (figureOf(newest) !== undefined && newest.unit !== subject.unit) {
     const units = `${quoted(newest.unit)} to ${quoted(subject.unit)}`;
-    const advice = newest.unit && subject.unit ? "" : "; --unit sets a missing one";
+    const advice = newest.unit && subject.unit ? "" : "; the setting `unit` gives a missing one";
     return {
       verdict: "suspect",
       reason: `its unit changed from ${units}, so it cannot be compared${advice}`,
@@ -214,6 +216,7 @@ function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSe
   const row: Row = { benchmark, metric, unit, better, params, baseline, current, change, method, verdict, reason };
   if (noise !== undefined) Object.assign(row, { noise, detectable });
   if (cleared) row.cleared = true;
+  if (finding.bound) row.bound = finding.bound;
   if (finding.crept) row.crept = finding.crept;
   if (finding.pairs !== undefined) Object.assign(row, { pairs: finding.pairs, odds: finding.odds });
   if (interval) row.interval = interval;

@@ -2,10 +2,12 @@
 
 import type { Notice } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
+import { DEFAULT_NAMES } from "../model/history.js";
 import { type Identity, matches, paramOf, wildcards } from "../model/names.js";
 import { type Amount, METHODS, type Policy, type Rule, SENSITIVITIES } from "../model/policy.js";
 import type { Measurement } from "../model/run.js";
 import { parseAmount } from "../model/units.js";
+import { namesSuite } from "../model/waiver.js";
 import { quoted } from "../model/words.js";
 
 const DEFAULT_WARN = 0.1;
@@ -52,18 +54,28 @@ function settingsIn(rule: Rule, unit: string): Settings {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-function describe({ benchmark, metric, params }: Rule): string {
-  const parts = Object.entries({ benchmark, metric, ...params }).filter(([, pattern]) => pattern !== undefined);
+function describe({ suite, benchmark, metric, params }: Rule): string {
+  const parts = Object.entries({ suite, benchmark, metric, ...params }).filter(([, pattern]) => pattern !== undefined);
   return parts.map(([key, pattern]) => `${key} ${quoted(String(pattern))}`).join(", ") || "every benchmark";
 }
 
 export class Rules {
+  private readonly all: Rule[];
+  /** Those that apply to the suite. */
   private readonly rules: Rule[];
+  private readonly suite: string;
   private readonly defaults: Settings;
   private readonly used = new Set<Rule>();
   readonly renames: Rule[];
 
-  constructor({ method = "auto", sensitivity = "normal", warn, fail, rules = [] }: Policy) {
+  constructor({
+    method = "auto",
+    sensitivity = "normal",
+    warn,
+    fail,
+    rules = [],
+    suite = DEFAULT_NAMES.suite,
+  }: Policy) {
     if (!METHODS.includes(method)) {
       throw new PacegateError(`method is ${quoted(method)}, but the methods are ${METHODS.join(", ")}.`);
     }
@@ -76,8 +88,9 @@ export class Rules {
       if (limit === undefined || (typeof limit === "number" && limit >= 0)) continue;
       throw new PacegateError(`the limit ${limit} is not a number of 0 or more. Write 0.1 for 10%.`);
     }
-    this.rules = rules;
-    this.renames = rules.filter((rule) => rule.rename !== undefined);
+    [this.all, this.suite] = [rules, suite];
+    this.rules = rules.filter((rule) => namesSuite(rule, suite));
+    this.renames = this.rules.filter((rule) => rule.rename !== undefined);
     this.defaults = { warn, fail };
   }
 
@@ -108,11 +121,12 @@ export class Rules {
 
   /** A notice for each rule that has matched nothing so far. */
   unused(): Notice[] {
-    return this.rules.flatMap((rule, index): Notice[] => {
+    return this.all.flatMap((rule, index): Notice[] => {
+      if (this.used.has(rule) || !this.rules.includes(rule)) return [];
       const message =
         `rule ${index + 1} (${describe(rule)}) matches nothing. A pattern must match the whole name, with * for any ` +
         "text, and an amount must be in the figure's kind of unit; `pacegate read` shows both.";
-      return this.used.has(rule) ? [] : [{ kind: "unused-rule", message, rule: index }];
+      return [{ kind: "unused-rule", message, rule: index, ...(rule.suite !== undefined && { suite: this.suite }) }];
     });
   }
 }

@@ -1,6 +1,6 @@
 // Files that hold the same benchmark count as repeats, and so an old file could outvote a slowdown.
 
-import { type Comparison, type Row, worseBy } from "../model/comparison.js";
+import { type Comparison, type Row, standingOf, worseBy } from "../model/comparison.js";
 import { byIdentity, IdentityMap } from "../model/names.js";
 import type { Direction, FileValue, Measurement } from "../model/run.js";
 import { formatValue, listed, quoted } from "../model/words.js";
@@ -55,14 +55,14 @@ function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, r
   }));
   const { tally } = judgeUnpaired(atWorst, { ...input, current }, rules);
   const row = tally.rows.find(
-    (one) => disputed.get(one) && (one.verdict === "regressed" || one === tally.undecided?.row),
+    (one) => disputed.get(one) && (standingOf(one) === "regressed" || one === tally.undecided?.row),
   );
   if (!row) return undefined;
   const [slow, ...faster] = (disputed.get(row) ?? []).map(
     ({ file, value, old }) => `${formatValue(value, row.unit)} in ${old ? "the older " : ""}${file}`,
   );
   const found = `${quoted(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate`;
-  return `${found}, but ${listed(faster)}. Remove the files of earlier runs, or give a second run with --rerun.`;
+  return `${found}, but ${listed(faster)}. Remove the files of earlier runs, or give a second run as a rerun.`;
 }
 
 function whyLeftOver(series: Series[], input: CompareInput): string | undefined {

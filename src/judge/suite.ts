@@ -1,6 +1,6 @@
 // Judges every series, and the suite as a whole.
 
-import type { Comparison, Row, Verdict } from "../model/comparison.js";
+import { type Comparison, type Row, type Standing, standingOf } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
@@ -14,6 +14,7 @@ import { differencesOf, pairFinder } from "./methods/paired.js";
 import { type Context, canLearn, isComparable, type Judged, judgeSeries } from "./row.js";
 import type { Rules } from "./rules.js";
 import { type PreparedSeries, prepareSeries, type Series } from "./series.js";
+import { waiveRow } from "./waivers.js";
 
 /** A race catches a slowdown of this many standard errors about four times in five, and does not look for one below `least`. */
 const DETECTABLE = { errors: 3.5, least: 0.05 };
@@ -42,21 +43,26 @@ function* seriesToJudge(series: Series[], rules: Rules, partial = false): Genera
 class RowTotals {
   readonly rows: Row[] = [];
   readonly gated: Row[] = [];
-  readonly verdicts = new Set<Verdict>();
+  readonly verdicts = new Set<Standing>();
   readonly undirected = new Set<string>();
   readonly doubtful = new Set<string>();
   /** The first row that is too slow to pass, and not shown to be slower. */
   undecided?: { row: Row; doubtful: boolean };
   stillLearning = 0;
+  slowOnBase = 0;
 
-  add({ row, gated, undirected, doubtful, undecided, stillLearning }: Judged): void {
+  constructor(private readonly policy: Policy) {}
+
+  add(judged: Judged): void {
+    const { row, gated, undirected, doubtful, undecided, stillLearning, slowOnBase } = waiveRow(judged, this.policy);
     this.rows.push(row);
-    this.verdicts.add(row.verdict);
+    this.verdicts.add(standingOf(row));
     if (gated) this.gated.push(row);
     if (undirected) this.undirected.add(row.metric);
     if (doubtful) this.doubtful.add(row.benchmark);
     if (undecided) this.undecided ??= { row, doubtful };
     if (stillLearning) this.stillLearning++;
+    if (slowOnBase) this.slowOnBase++;
   }
 }
 
@@ -88,7 +94,7 @@ export function judgeUnpaired(
     sensitivity: policy.sensitivity,
     redBefore: policy.redBefore && new Set(policy.redBefore),
   };
-  const tally = new RowTotals();
+  const tally = new RowTotals(policy);
   if (!enoughRuns || !context.learning) {
     // Each series is prepared and judged in turn, to save memory when there are a million.
     for (const one of seriesToJudge(series, rules, policy.partial)) tally.add(judgeSeries(one, context));
@@ -132,7 +138,7 @@ export function judgePairs(
     ]),
   );
   const widths = new Map([...byMetric].map(([metric, all]) => [metric, noiseWidths(all.map(([first = 0]) => first))]));
-  const tally = new RowTotals();
+  const tally = new RowTotals(policy);
   for (const one of candidates) {
     const paired = { pairs: comparable.get(one) ?? pairsOf(one), family, widths: widths.get(one.subject.metric) };
     tally.add(judgeSeries(one, { ...context, paired }));

@@ -1,4 +1,5 @@
 import type { Direction } from "./units.js";
+import type { Waived } from "./waiver.js";
 
 /** In the order that reports list them. */
 export const VERDICTS = [
@@ -49,6 +50,10 @@ export interface Row {
   crept?: number;
   /** Some runs were slow, but too few of them. */
   cleared?: true;
+  /** The absolute limit that it is past. */
+  bound?: "floor" | "ceiling";
+  /** A commit trailer accepts this slowdown, so it does not fail the gate. */
+  waived?: Waived;
   changedNotes?: Difference[];
   /** What the baseline calls it, if that is something else. */
   formerly?: { benchmark: string; metric: string };
@@ -97,10 +102,13 @@ export interface Notice {
     | "creep"
     | "race"
     | "unused-rule"
+    | "waiver"
     | "run";
   message: string;
   /** For "unused-rule": the rule's index in the policy. */
   rule?: number;
+  /** For "unused-rule": the suite that was judged, if the rule is limited to some. */
+  suite?: string;
 }
 
 export function noticesOf(kind: Notice["kind"], messages: string[]): Notice[] {
@@ -128,6 +136,8 @@ export interface Comparison {
     verdict: Verdict;
     reason?: string;
     noise?: number;
+    /** Waived rows explain it. */
+    waived?: Waived;
   };
   /** The messages of `notices`. */
   warnings: string[];
@@ -176,6 +186,27 @@ export function worseBy(baseline: number, current: number, better: Direction): n
   if (baseline >= 0 && current >= 0) return (better === "higher" ? baseline / current : current / baseline) - 1;
   // A ratio across zero has the wrong sign.
   return (better === "higher" ? baseline - current : current - baseline) / Math.abs(baseline);
+}
+
+/** How much worse a row is, or 0 if it lacks a side. */
+export function worseOf({ baseline, current, better }: Pick<Row, "baseline" | "current" | "better">): number {
+  return baseline === null || current === null ? 0 : worseBy(baseline, current, better);
+}
+
+/** What a row, or the suite as a whole, means for the gate. */
+export type Standing = Verdict | "waived";
+
+/** In the order that reports list them. */
+export const STANDINGS = VERDICTS.flatMap((verdict): Standing[] =>
+  verdict === "suspect" ? [verdict, "waived"] : [verdict],
+);
+
+export function standingOf({ verdict, waived }: Pick<Row, "verdict" | "waived">): Standing {
+  return waived ? "waived" : verdict;
+}
+
+export function failsGate({ verdict, waived }: Pick<Row, "verdict" | "waived">, failOn: Verdict[]): boolean {
+  return !waived && failOn.includes(verdict);
 }
 
 export function countVerdicts(rows: Row[]): Record<Verdict, number> {

@@ -1,6 +1,7 @@
 import { VERDICTS, type Verdict } from "./comparison.js";
 import { PacegateError } from "./error.js";
 import { closest } from "./suggest.js";
+import type { Trailer } from "./waiver.js";
 import { formatWorse } from "./words.js";
 
 /** A number in the metric's base unit, or text with a unit of its own: "5 us", "2 GiB". */
@@ -8,6 +9,8 @@ export type Amount = number | string;
 
 /** Settings for the measurements that match. Where several rules set the same thing, the last one wins. */
 export interface Rule {
+  /** A pattern for the suites that it applies to. */
+  suite?: string;
   /** A pattern for the whole name. `*` stands for any text, and nothing else is special. */
   benchmark?: string;
   metric?: string;
@@ -51,6 +54,12 @@ export interface Policy {
   /** The benchmarks that an earlier attempt, whose runs are among the repeats, found regressed. A tie does not clear them. */
   redBefore?: string[];
   rules?: Rule[];
+  /** The suite being judged, for the rules and waivers that name one. */
+  suite?: string;
+  /** The slowdowns that the change's commits accept. */
+  waivers?: Trailer[];
+  /** Those that main accepted between the baseline and the branch's base. */
+  baseWaivers?: Trailer[];
 }
 
 /** Reads a limit as people write it: `10%`, `1.10x`, or a bare ratio between 1 and 2. All three give 0.1. */

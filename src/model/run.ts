@@ -1,6 +1,7 @@
 import type { Golden, Limit } from "./golden.js";
 import type { Shard } from "./shard.js";
 import type { Direction } from "./units.js";
+import type { WaiverScope } from "./waiver.js";
 import { quoted } from "./words.js";
 
 export type { Direction };
@@ -83,8 +84,8 @@ export interface Run extends Ending {
   /** The run is one part of several. */
   shard?: Shard;
   golden?: Golden;
-  /** In a baseline: patterns of the benchmarks whose slowdown at this run was waived, and so is known to be real. */
-  waived?: string[];
+  /** In a baseline: the slowdowns at this run that were waived, and so are real. Text is a pattern of benchmarks. */
+  waived?: (string | WaiverScope)[];
 }
 
 /** Two commits that were measured in turn. A series' nth sample on one side and its nth on the other are one pair. */

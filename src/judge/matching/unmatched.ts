@@ -193,6 +193,6 @@ export function explainUnmatched(series: Series[], renameNamed: boolean): string
       : [];
   }
   return [
-    `some removed and added rows differ only in ${quoted(param)}, so they were not compared. If it is no part of their identity, pass --note ${param}.`,
+    `some removed and added rows differ only in ${quoted(param)}, so they were not compared. If it is no part of their identity, set \`note: ${param}\` in pacegate.yml, or the flag of that name.`,
   ];
 }

@@ -5,7 +5,7 @@ import type { Row } from "../../model/comparison.js";
 export interface Finding
   extends Pick<
     Row,
-    "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared" | "crept" | "pairs" | "odds"
+    "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared" | "crept" | "pairs" | "odds" | "bound"
   > {
   /** The default is "fixed", or "golden" if the baseline has a golden limit. */
   method?: Row["method"];

@@ -1,13 +1,15 @@
 // Fits a noise model to each series: picks the runs to learn from, and puts the values on a common scale for scoring.
 
-import { matches } from "../../model/names.js";
+import { worseBy } from "../../model/comparison.js";
 import type { Measurement, Run } from "../../model/run.js";
+import { namesRow, type WaiverScope } from "../../model/waiver.js";
 import type { Creep } from "../../stats/creep.js";
 import { floats } from "../../stats/floats.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { mean, median } from "../../stats/quantiles.js";
 import { hardwareMismatch } from "../environment.js";
 import type { PreparedSeries } from "../series.js";
+import { exceeds } from "./finding.js";
 import { learnNoise, type Noise } from "./noise-scores.js";
 
 /** The noise and level learned from one series' history. */
@@ -90,17 +92,25 @@ function repeatFinder(current: Run[]): (measurement: Measurement, at: number) =>
   return (measurement, at) => held.findIndex((run, repeat) => repeat >= at && run.has(measurement));
 }
 
+/** Whether a waiver covers a series' step at the baseline run `at`. */
+function coversStep(scope: WaiverScope, { pastByRun, subject, better }: PreparedSeries, at: number): boolean {
+  // A waiver names the benchmark as it was called at the time.
+  if (!namesRow(scope, pastByRun[at] ?? subject)) return false;
+  if (scope.size === undefined) return true;
+  const [before, after] = [pastByRun.slice(0, at).findLast(Boolean)?.value, pastByRun.slice(at).find(Boolean)?.value];
+  return Boolean(before && after && !exceeds(worseBy(before, after, better), scope.size));
+}
+
 /** Returns each series' model, the suite's noise, and how this machine differs if the history has none like it. */
 export function fitNoiseModels(learnable: PreparedSeries[], baseline: Run[], current: Run[], least?: number) {
   const sameHardware = baseline.map(({ environment }) => !hardwareMismatch(environment, current[0]?.environment));
   const likeNewest = baseline.map(({ environment }) => !hardwareMismatch(environment, baseline.at(-1)?.environment));
   const repeatOf = repeatFinder(current);
-  const waivers = baseline.flatMap(({ waived = [] }, at) => waived.map((pattern) => ({ pattern, at })));
+  const waivers = baseline.flatMap(({ waived = [] }, at) =>
+    waived.map((one) => ({ scope: typeof one === "string" ? { benchmark: one } : one, at })),
+  );
   const all = learnable.map((series) => {
-    // A waiver names the benchmark as it was called at the time.
-    const covering = waivers.filter(({ pattern, at }) =>
-      matches(pattern, (series.pastByRun[at] ?? series.subject).benchmark),
-    );
+    const covering = waivers.filter(({ scope, at }) => coversStep(scope, series, at));
     return Object.assign(scaled(series, sameHardware, likeNewest, repeatOf, current.length), {
       accepted: covering.map(({ at }) => at),
     });

@@ -178,7 +178,7 @@ type Pair = [baseline: number, current: number];
 export function checkPaired(baseline: Run[], current: Run[], { learning, shares = 1 }: Policy): void {
   if (learning) {
     throw new PacegateError(
-      "a stored history holds no pairs, so the paired method cannot judge it. Use `pacegate run --against REF`, or --method auto.",
+      "a stored history holds no pairs, so the paired method cannot judge it. Race the two commits, or set `method` to auto.",
     );
   }
   if (baseline.length !== current.length) {

@@ -1,5 +1,6 @@
 import type { StoredRun, SuiteOnMachine } from "../history.js";
 import type { Measurement } from "../run.js";
+import type { Waiver } from "../waiver.js";
 
 /** One benchmark's metric over a timeline's commits. */
 export interface Track
@@ -51,17 +52,6 @@ export interface Change
   from: string;
   verdict: "regressed" | "improved" | "ungated";
   waived?: Waiver;
-}
-
-/** A record that someone accepted a commit's effect on performance. */
-export interface Waiver {
-  commit: string;
-  reason: string;
-  by?: string;
-  date: string;
-  /** Patterns that limit what the waiver covers. By default it covers every suite and benchmark. */
-  suite?: string;
-  benchmark?: string;
 }
 
 /** A stored history and what was found in it. */
