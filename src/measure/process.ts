@@ -14,7 +14,7 @@ import { endTree, MARK } from "./process-tree.js";
 import type { Invocation } from "./template.js";
 
 const TAIL_BYTES = 4096;
-const [TAIL_LINES, TAIL_LENGTH] = [8, 600];
+const TAIL = { lines: 8, length: 600 };
 
 export interface ProcessOptions {
   cwd: string;
@@ -137,7 +137,7 @@ export function readFrom(file: string, start: number, most = Number.POSITIVE_INF
 }
 
 /** The last lines since the newest heading. */
-export function tailOf(log: string): string {
+export function tailOf(log: string, most = TAIL): string {
   const text =
     readFrom(log, -TAIL_BYTES)
       .toString()
@@ -146,6 +146,6 @@ export function tailOf(log: string): string {
   const lines = stripAnsi(text)
     .split(/[\r\n]+/)
     .filter((line) => line.trim());
-  const tail = withoutSecrets(lines.slice(-TAIL_LINES).join("\n"));
-  return tail.length > TAIL_LENGTH ? `…${tail.slice(1 - TAIL_LENGTH)}` : tail;
+  const tail = withoutSecrets(lines.slice(-most.lines).join("\n"));
+  return tail.length > most.length ? `…${tail.slice(1 - most.length)}` : tail;
 }

@@ -40,6 +40,9 @@ interface MeasureOptions {
   hangsAfter?: number;
 }
 
+/** A compiler's error takes many lines, and the build tool adds its own after them. */
+const SET_UP_TAIL = { lines: 30, length: 3000 };
+
 const HUNG = "far beyond the base's time; the suite's `timeout` sets another limit";
 
 /** The head is taken to hang after ten times the base's seconds, and some more for a slow start. */
@@ -93,8 +96,8 @@ export class CaseRunner {
     };
   }
 
-  private fault(what: string, log: string): CaseFailure {
-    return new CaseFailure([what, tailOf(log)].filter(Boolean).join(": "));
+  private fault(what: string, log: string, most?: typeof SET_UP_TAIL): CaseFailure {
+    return new CaseFailure([what, tailOf(log, most)].filter(Boolean).join(": "));
   }
 
   /** A set-up or tear-down that names a parameter belongs to one case, and any other to its whole suite. */
@@ -118,7 +121,7 @@ export class CaseRunner {
         logHeading(log, "setup");
         this.prepared.child = startProcess(invocationOf(one.suite.setup, one.params), this.optionsOf(one));
         const { fault } = await this.prepared.child.ended;
-        if (fault) this.prepared.fault = this.fault(`its set-up ${fault}`, log).message;
+        if (fault) this.prepared.fault = this.fault(`its set-up ${fault}`, log, SET_UP_TAIL).message;
       }
       if (side && !this.prepared.fault) await checkIsolated(side, one, cwd, isolated);
     }

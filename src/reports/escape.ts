@@ -37,6 +37,13 @@ export function markdownCode(text: string, inTable = false): string {
   return fence + padding + (inTable ? shown.replaceAll("|", "\\|") : shown) + padding + fence;
 }
 
+/** A fenced block of code, which no line of it can close. */
+export function markdownBlock(lines: string[], language = "text"): string {
+  const code = lines.map((line) => notACommand(visible(line))).join("\n");
+  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  return `${fence}${language}\n${code}\n${fence}`;
+}
+
 /** Escapes text or an attribute for HTML and SVG. Lone surrogates, U+FFFE and U+FFFF are replaced, as XML requires. */
 export function markupText(text: string): string {
   return text

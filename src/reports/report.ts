@@ -18,4 +18,15 @@ export interface ComparisonReport {
   /** List no more rows of each verdict than this. */
   most?: number;
   pdf?: PdfOptions;
+  /** The suite that was judged, if there is just one. */
+  suite?: string;
+  /** A commit trailer could waive a slowdown. */
+  waivable?: boolean;
+  /** The report is for a pull request's author, who has no command line to change. */
+  pull?: {
+    /** The command that gives the same result on the author's machine. */
+    reproduce?: string;
+    /** Who has accepted the slowdown with a command in a comment. */
+    waivedBy?: string;
+  };
 }

@@ -84,7 +84,7 @@ test.each([
   ["empty.csv main.csv", /empty\.csv: /],
   ["main.csv bad.csv --json", /bad\.csv:2: .*1\.2\.3/],
   ["main.csv other.csv", /no benchmark in common/],
-  ["ratio.csv ratio.csv", /nothing is gated.*--better/],
+  ["ratio.csv ratio.csv", /nothing is gated.*`better: higher`/],
   ["main.csv", /missing .*current/],
   ["- -", /only once/],
   ["main.csv same.csv --fail 10", /10% or 10x/],

@@ -56,7 +56,7 @@ test("bit rates are converted", async () => {
 
 test("a column that orphans the row that changed is named", async () => {
   const { warnings } = await judge("M,kernel,us", "1,k1,10.5 | 2,k1,20.5", "1,k1,10.5 | 2,k2,60.5");
-  expect(warnings).toEqual([expect.stringContaining("--note kernel"), expect.stringContaining("rename:")]);
+  expect(warnings).toEqual([expect.stringContaining("`note: kernel`"), expect.stringContaining("rename:")]);
 });
 
 test("a parameter that tells rows apart is not blamed", async () => {
@@ -71,5 +71,5 @@ test("a renamed figure is named", async () => {
 
 test("a unit that went missing is the cause of no verdict", async () => {
   const { noVerdict } = await judge("name,latency (ms)", "a,10.5", "a,90.5", "name,latency");
-  expect(noVerdict).toMatch(/unit changed.*--unit/);
+  expect(noVerdict).toMatch(/unit changed.*`unit`/);
 });

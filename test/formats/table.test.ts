@@ -37,7 +37,7 @@ describe("roles", () => {
   test("with no telling header, the last numeric column is the figure", async () => {
     const result = await readContent(lines("m,n,x", "1,2,30", "2,4,50"));
     expect(figures(result)).toEqual({ "m=1 n=2: x": 30, "m=2 n=4: x": 50 });
-    expect(result.warnings).toEqual([expect.stringContaining("--better")]);
+    expect(result.warnings).toEqual([expect.stringContaining("`better: higher`")]);
   });
 
   test("an aiter table has one figure, two notes, and the rest as identity", async () => {

@@ -12,7 +12,7 @@ describe("Triton's printed tables", () => {
       "matmul-performance-fp16 k=256 m=256 n=256: cublas.flops": 4.096e12,
       "softmax-performance n=384: torch_native": 819.200021,
     });
-    expect(run.warnings).toEqual([expect.stringMatching(/"triton" and "torch_native".*--better/)]);
+    expect(run.warnings).toEqual([expect.stringMatching(/"triton" and "torch_native".*`better: higher`/)]);
   });
 
   it("reads settings with spaces or fractions, and a provider without figures", async () => {
@@ -49,7 +49,7 @@ describe("Triton's CSV", () => {
   ])("tells the settings from the providers in %s", async (header, row, benchmark, metrics) => {
     const { measurements, warnings } = await readContent(lines(header, row));
     expect(measurements).toMatchObject(metrics.map((metric) => ({ benchmark, metric, better: "unknown" })));
-    expect(warnings.join()).toContain("--better");
+    expect(warnings.join()).toContain("`better: higher`");
   });
 
   it("takes the unit and direction from the header", async () => {

@@ -117,7 +117,7 @@ describe("no baseline", () => {
     commit();
     const { stderr } = check(40, "--machine", "H100 SMX");
     expect(stderr).toContain(
-      'It holds suite "default" on machine "H100 SXM" (1 run). Did you mean --machine H100 SXM?',
+      'It holds suite "default" on machine "H100 SXM" (1 run). Did you mean the machine "H100 SXM"?',
     );
   });
 

@@ -63,8 +63,8 @@ describe("names", () => {
     commit(40, "--suite", "fp8/gemm", "--machine", "h100-sxm");
     branch(dir);
     const on = (suite: string, machine: string) => check(40, "--suite", suite, "--machine", machine);
-    expect(on("fp8/gemm", "H100 SXM")).toMatchObject({ status: 2, stderr: expect.stringContaining("h100-sxm?") });
-    expect(on("FP8.gemm", "h100-sxm").stderr).toContain("Did you mean --suite fp8/gemm?");
+    expect(on("fp8/gemm", "H100 SXM")).toMatchObject({ status: 2, stderr: expect.stringContaining('"h100-sxm"?') });
+    expect(on("FP8.gemm", "h100-sxm").stderr).toContain('Did you mean the suite "fp8/gemm"?');
     const others = [on("fp8_gemm", "h200"), on("fp8/gemm", "h200"), on("fp4/gemm", "h100-sxm")];
     expect(others.map(({ status }) => status)).toEqual([2, 0, 0]);
   });

@@ -88,7 +88,9 @@ describe("the first line that applies decides", () => {
   });
 
   test("an unknown direction gets a warning that names the setting", () => {
-    expect(judge(runOf(undirected(1)), runOf(undirected(9))).warnings).toEqual([expect.stringContaining("--better")]);
+    expect(judge(runOf(undirected(1)), runOf(undirected(9))).warnings).toEqual([
+      expect.stringContaining("`better: higher`"),
+    ]);
   });
 });
 

@@ -18,7 +18,7 @@ test("a missing baseline is explained once, with what to do", () => {
   expect((stdout + stderr).match(/is no baseline for/g)).toHaveLength(1);
   expect(call("check", "--json").stderr).toContain("is no baseline for");
   call("record");
-  expect(call("check").stdout).toContain("pass --base HEAD");
+  expect(call("check").stdout).toContain("set the base to HEAD");
 });
 
 const GO = ["pkg: shop", "BenchmarkPut-4 \t100\t 50 ns/op", "BenchmarkGet-4 \t100\t 20 ns/op", "PASS"];

@@ -26,8 +26,8 @@ const VERDICT_TONES: Partial<Record<Verdict, Tone>> = {
   improved: "better",
 };
 
-export function toneOf({ verdict }: Row, quiet: Tone = "neutral"): Tone {
-  return VERDICT_TONES[verdict] ?? quiet;
+export function toneOf({ verdict, waived }: Row, quiet: Tone = "neutral"): Tone {
+  return waived ? "doubt" : (VERDICT_TONES[verdict] ?? quiet);
 }
 
 export function hasMoved({ verdict }: Row): boolean {
@@ -46,9 +46,10 @@ export function figuresOf({ baseline, current, unit }: Row): string {
 }
 
 /** The row's reason, followed by its changed notes and its former name. */
-export function remarksOf({ reason, changedNotes = [], formerly }: Row): string[] {
+export function remarksOf({ reason, changedNotes = [], formerly, waived }: Row): string[] {
   return [
     reason,
+    ...(waived ? [`waived: ${waived.reason}`] : []),
     ...changedNotes.map(({ name, baseline, current }) => `${name}: ${baseline ?? "none"} → ${current ?? "none"}`),
     ...(formerly ? [`formerly ${formerly.benchmark}, ${formerly.metric}`] : []),
   ];

@@ -17,9 +17,10 @@ function adviceLine(advice: string): string {
   return `<p>${parts.map((part, at) => (at % 2 === 1 ? `<code>${part}</code>` : part)).join("")}</p>`;
 }
 
-function header({ word, tone, headline, context, pattern, advice }: View): string {
+function header({ word, tone, headline, waivers, context, pattern, advice }: View): string {
   return [
     `<header style="border-color:var(--${tone})"><h1 class="${tone}">${word}: ${markupText(headline)}</h1>`,
+    ...waivers.map((line) => paragraph(line, "pattern doubt")),
     ...context.map((line) => paragraph(line, "muted")),
     paragraph(pattern, "pattern"),
     ...advice.map(adviceLine),

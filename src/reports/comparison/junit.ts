@@ -1,8 +1,8 @@
 // JUnit XML, which Jenkins, GitLab and most other CI systems show.
 
-import type { Comparison, Row, Verdict } from "../../model/comparison.js";
+import { type Comparison, failsGate, type Row, type Verdict } from "../../model/comparison.js";
 import { markupText } from "../escape.js";
-import { changeCell, overallOf, valueCell } from "./wording.js";
+import { changeCell, overallOf, valueCell, waiversOf } from "./wording.js";
 
 interface TestCase {
   group: string;
@@ -20,8 +20,8 @@ function caseOf(row: Row, failOn: Verdict[]): TestCase {
   return {
     group: suite === undefined ? GROUP : `${GROUP}.${suite}`,
     name: `${benchmark} (${metric})`,
-    state: failOn.includes(verdict) ? "failure" : NOT_JUDGED.includes(verdict) ? "skipped" : "passed",
-    message: `${verdict}: ${valueCell(baseline, unit)} to ${valueCell(current, unit)}${change}; ${reason}`,
+    state: failsGate(row, failOn) ? "failure" : NOT_JUDGED.includes(verdict) ? "skipped" : "passed",
+    message: `${verdict}${row.waived ? ", waived" : ""}: ${valueCell(baseline, unit)} to ${valueCell(current, unit)}${change}; ${reason}`,
   };
 }
 
@@ -32,7 +32,7 @@ function casesOfTheWhole(comparison: Comparison): TestCase[] {
   if (noVerdict) return [{ ...whole, state: "error", message: noVerdict }];
   if (overall.verdict === "ungated" || overall.verdict === "unchanged") return [];
   const message = `${overall.verdict}: ${overall.reason ?? overallOf(comparison) ?? ""}`;
-  return [{ ...whole, state: failOn.includes(overall.verdict) ? "failure" : "passed", message }];
+  return [{ ...whole, state: failsGate(overall, failOn) ? "failure" : "passed", message }];
 }
 
 function elementOf({ group, name, state, message }: TestCase): string {
@@ -45,7 +45,14 @@ function elementOf({ group, name, state, message }: TestCase): string {
 }
 
 export function* junitReport(comparison: Comparison): Generator<string> {
-  const cases = [...casesOfTheWhole(comparison), ...comparison.rows.map((row) => caseOf(row, comparison.failOn))];
+  const waivers = waiversOf(comparison).map(
+    (message): TestCase => ({ group: GROUP, name: message, state: "skipped", message }),
+  );
+  const cases = [
+    ...waivers,
+    ...casesOfTheWhole(comparison),
+    ...comparison.rows.map((row) => caseOf(row, comparison.failOn)),
+  ];
   const count = (wanted: TestCase["state"]) => cases.filter(({ state }) => state === wanted).length;
   const totals = `name="${GROUP}" tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
   yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites ${totals}>\n`;

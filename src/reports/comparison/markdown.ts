@@ -1,11 +1,23 @@
 import type { Comparison, Difference } from "../../model/comparison.js";
 import { grouped } from "../../model/words.js";
-import { markdownCode, markdownText } from "../escape.js";
+import { markdownBlock, markdownCode, markdownText } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
+import { adviceOf } from "./advice.js";
+import { logLines, logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, explanationOf, headlineOf, otherWarnings, overallOf, patternOf, warmupOf } from "./wording.js";
+import { snippetsOf } from "./snippets.js";
+import {
+  explanationOf,
+  headlineOf,
+  otherWarnings,
+  outcomeShown,
+  overallOf,
+  patternOf,
+  waiversOf,
+  warmupOf,
+} from "./wording.js";
 
-const MARKS: Record<Comparison["outcome"], string> = { fail: "❌ Fail", warn: "⚠️ Warn", pass: "✅ Pass" };
+const MARKS = { fail: "❌ Fail", waived: "⚠️ Waived", warn: "⚠️ Warn", pass: "✅ Pass" };
 
 const code = (text: string) => markdownCode(text);
 
@@ -54,11 +66,22 @@ function sectionBlocks(section: Section): string[] {
   ];
 }
 
-function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
-  const { outcome, pattern, environment = [] } = comparison;
+/** The report's first line, without the marks of a heading. */
+export function titleOf(comparison: Comparison, pull?: ComparisonReport["pull"]): string {
+  return `${MARKS[outcomeShown(comparison, pull)]}: ${withCommands(headlineOf(comparison))}`;
+}
+
+function warningBlocks(warning: string): string[] {
+  const [first = "", ...log] = warning.includes("\n") ? logLines(warning) : [warning];
+  return [`> Warning: ${markdownText(first)}`, ...(log.length > 0 ? [markdownBlock(log)] : [])];
+}
+
+function openingBlocks({ comparison, labels, pull }: ComparisonReport): string[] {
+  const { pattern, environment = [] } = comparison;
   const overall = overallOf(comparison, code);
   const blocks = [
-    `### ${MARKS[outcome]}: ${withCommands(headlineOf(comparison))}`,
+    `### ${titleOf(comparison, pull)}`,
+    ...waiversOf(comparison, code, markdownText).map((waiver) => `> ${waiver.replace(/^Waived/, "**$&**")}`),
     `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,
     ...[explanationOf(comparison) ?? []].flat().map(withCommands),
     ...environment.map(
@@ -73,14 +96,19 @@ function openingBlocks({ comparison, labels }: ComparisonReport): string[] {
 }
 
 export function markdownReport(report: ComparisonReport): string {
-  const { shared, sections } = sectionsOf(report);
+  const { shared, sections } = sectionsOf(report, true);
   const notes = unlistedNotes(report, code);
   const blocks = [
     ...openingBlocks(report),
+    ...logsOf(report, code).flatMap(({ title, names, lines }) => [
+      `**${title}**: ${names}`,
+      ...(lines.length > 0 ? [markdownBlock(lines)] : []),
+    ]),
     ...sections.flatMap(sectionBlocks),
     ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
     ...(notes ? [`${notes}.`] : []),
-    ...otherWarnings(report.comparison).map((warning) => `> Warning: ${markdownText(warning)}`),
+    ...otherWarnings(report.comparison).flatMap(warningBlocks),
+    ...snippetsOf(report).flatMap(({ lead, language, lines }) => [withCommands(lead), markdownBlock(lines, language)]),
     ...[warmupOf(report) ?? [], adviceOf(report)].flat().map(withCommands),
   ];
   return `${blocks.join("\n\n")}\n`;

@@ -15,11 +15,12 @@ function paragraph(text: string, style: TextStyle = {}, width = PDF_WIDTH): Char
   return textChart([text], width, { size: 12, ...style }, MAX_LINES);
 }
 
-function verdictBlock({ word, tone, headline, context, pattern }: View): Chart {
+function verdictBlock({ word, tone, headline, waivers, context, pattern }: View): Chart {
   const inner = PDF_WIDTH - 16;
   const words = stacked(
     [
       paragraph(`${word}: ${headline}`, { size: 19, bold: true, tone }, inner),
+      ...waivers.slice(0, 3).map((line) => paragraph(line, { bold: true, tone: "doubt" }, inner)),
       ...context.slice(0, 6).map((line) => paragraph(line, { tone: "muted" }, inner)),
       ...(pattern ? [paragraph(pattern, { bold: true }, inner)] : []),
     ],

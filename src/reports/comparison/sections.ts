@@ -1,16 +1,18 @@
 // A comparison's rows as tables of plain text, one for each verdict. The terminal and Markdown both draw these.
 
-import { type Difference, type Row, VERDICTS, type Verdict } from "../../model/comparison.js";
+import { type Difference, type Row, STANDINGS, type Standing, standingOf } from "../../model/comparison.js";
 import { capitalised, grouped, listed, plural } from "../../model/words.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
+import { hasLog } from "./logs.js";
 import { changeCell, distanceOf, intervalCell, isExcusedChange, valueCell } from "./wording.js";
 
 /** How many rows of each verdict are listed unless all are asked for. */
-const MAX_ROWS: Record<Verdict, number> = {
+const MAX_ROWS: Record<Standing, number> = {
   failed: 100,
   regressed: 100,
   suspect: 50,
+  waived: 50,
   improved: 20,
   removed: 20,
   added: 10,
@@ -19,8 +21,9 @@ const MAX_ROWS: Record<Verdict, number> = {
 };
 
 /** Sections with these verdicts need no action, so they start collapsed. */
-const FOLDED: Verdict[] = ["added", "ungated", "unchanged"];
+const FOLDED: Standing[] = ["added", "ungated", "unchanged"];
 const EXCUSED_TITLE = "Changes that do not count";
+const LARGEST_CHANGES = 5;
 
 interface Column {
   header: string;
@@ -29,7 +32,7 @@ interface Column {
 }
 
 export interface Section {
-  verdict: Verdict;
+  verdict: Standing;
   /** For example "Regressed (11)". */
   title: string;
   /** The section starts collapsed, in formats that support that. */
@@ -76,18 +79,25 @@ function worstFirst(rows: Row[]): Row[] {
     .map(({ row }) => row);
 }
 
-export function sectionsOf({ comparison: { rows }, all, most: room = Infinity }: ComparisonReport): Sections {
-  const groupOf = (verdict: Verdict, name: string, found: Row[], most: number, folded: boolean) =>
+/** Rows that have a log are left out. With `largest`, a passing comparison also lists its largest other changes. */
+export function sectionsOf(
+  { comparison: { rows, outcome }, all, most: room = Infinity }: ComparisonReport,
+  largest = false,
+): Sections {
+  const groupOf = (verdict: Standing, name: string, found: Row[], most: number, folded: boolean) =>
     found.length > 0 ? [{ verdict, name, folded, total: found.length, shown: worstFirst(found).slice(0, most) }] : [];
-  const byVerdict = VERDICTS.flatMap((verdict) => {
+  const byVerdict = STANDINGS.flatMap((verdict) => {
     const most = Math.min(room, all ? Infinity : MAX_ROWS[verdict]);
-    const found = most > 0 ? rows.filter((row) => row.verdict === verdict) : [];
+    const found = most > 0 ? rows.filter((row) => standingOf(row) === verdict && !hasLog(row)) : [];
     return groupOf(verdict, capitalised(verdict), found, most, FOLDED.includes(verdict));
   });
   const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);
+  const isQuiet = (row: Row) => row.verdict === "unchanged" && !isExcusedChange(row) && distanceOf(row) >= 0.0005;
+  const quiet = largest && !all && outcome !== "fail" ? worstFirst(rows.filter(isQuiet)) : [];
   const groups = [
     ...byVerdict,
     ...groupOf("unchanged", EXCUSED_TITLE, excused, Math.min(room, MAX_ROWS.improved), false),
+    ...groupOf("unchanged", "The largest changes", quiet.slice(0, Math.min(room, LARGEST_CHANGES)), room, true),
   ];
   const listedRows = groups.flatMap(({ shown }) => shown);
   const naming = namingOf(rows, listedRows);

@@ -1,22 +1,31 @@
-import type { Comparison, Difference, Verdict } from "../../model/comparison.js";
-import { grouped, listed } from "../../model/words.js";
+import type { Comparison, Difference, Standing } from "../../model/comparison.js";
+import { grouped, listed, quoted } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
+import { adviceOf } from "./advice.js";
+import { logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
-import { adviceOf, explanationOf, headlineOf, overallOf, patternOf, warmupOf } from "./wording.js";
+import { snippetsOf } from "./snippets.js";
+import { explanationOf, headlineOf, outcomeShown, overallOf, patternOf, waiversOf, warmupOf } from "./wording.js";
 
 const LONG_NAME = 100;
-const STYLES: Partial<Record<Verdict | Comparison["outcome"], Style>> = {
+const STYLES: Partial<Record<Standing | Comparison["outcome"], Style>> = {
   fail: ["bold", "red"],
   failed: ["bold", "red"],
   regressed: ["bold", "red"],
   warn: ["bold", "yellow"],
+  waived: ["bold", "yellow"],
   suspect: ["bold", "yellow"],
   removed: ["bold", "yellow"],
   pass: ["bold", "green"],
   improved: ["bold", "green"],
 };
+
+const indented = (line: string) => notACommand(`  ${visible(line)}`);
+
+/** What --all would add. The reader of a pull request's log cannot pass it. */
+const allHint = ({ pull }: ComparisonReport, adds: string) => (pull ? "" : `; --all ${adds}`);
 
 /** Prints a changed note. Long values go one above the other, which makes the difference easier to see. */
 function noteLines({ name, baseline, current }: Difference): string[] {
@@ -39,6 +48,7 @@ function withLongNameLast(section: Section): Section {
 async function sectionLines(
   { verdict, title, reason, columns, rows, omitted }: Section,
   paint: Paint,
+  hint: string,
 ): Promise<string[]> {
   const right = columns.map(
     ({ kind }, at) => kind === "number" || rows.every(({ cells }) => /^[\d.]*$/.test(cells[at] ?? "")),
@@ -55,15 +65,17 @@ async function sectionLines(
       line,
       ...(rows[at]?.notes ?? []).flatMap(noteLines).map((note) => paint("dim", note)),
     ]),
-    ...(omitted > 0 ? [`  and ${grouped(omitted)} more; --all lists every row`] : []),
+    ...(omitted > 0 ? [`  and ${grouped(omitted)} more${hint}`] : []),
   ];
 }
 
-function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): string[] {
-  const { outcome, pattern, environment = [] } = comparison;
+function openingLines({ comparison, labels, pull }: ComparisonReport, paint: Paint): string[] {
+  const outcome = outcomeShown(comparison, pull);
+  const { pattern, environment = [] } = comparison;
   const overall = overallOf(comparison);
   const lines = [
     `${paint(STYLES[outcome] ?? "bold", outcome.toUpperCase())}  ${visible(headlineOf(comparison))}`,
+    ...waiversOf(comparison).map((waiver) => paint("yellow", visible(waiver))),
     notACommand(visible(`${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}`)),
     ...[explanationOf(comparison) ?? []].flat().map(visible),
     ...environment.map(({ name, baseline, current }) => visible(`The ${name} was ${baseline} and is ${current}.`)),
@@ -76,10 +88,16 @@ function openingLines({ comparison, labels }: ComparisonReport, paint: Paint): s
 }
 
 /** Names the ungated metrics. Side figures can outnumber the benchmarks, and a bare count looks like lost results. */
-function ungatedLines({ comparison: { rows }, all }: ComparisonReport): string[] {
+function ungatedLines(report: ComparisonReport): string[] {
+  const {
+    comparison: { rows },
+    all,
+  } = report;
   const metrics = new Set<string>();
   if (!all) for (const { verdict, metric } of rows) if (verdict === "ungated") metrics.add(metric);
-  return metrics.size > 0 ? [visible(`The ungated rows are of ${listed([...metrics])}; --all says why.`)] : [];
+  return metrics.size > 0
+    ? [visible(`The ungated rows are of ${listed([...metrics])}${allHint(report, "says why")}.`)]
+    : [];
 }
 
 /** The warnings are left out: on a terminal they go to standard error. */
@@ -89,15 +107,23 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
   const notes = unlistedNotes(report);
   const closing = [
     ...(shared.length > 0 ? wrapped(["Every row has", ...shared]) : []),
-    ...(notes ? [visible(`${notes}; --all shows them.`)] : []),
+    ...(notes ? [visible(`${notes}${allHint(report, "shows them")}.`)] : []),
     ...ungatedLines(report),
     ...[warmupOf(report) ?? []].flat(),
   ];
+  const snippets = snippetsOf(report).map(({ lead, lines }) => [lead, ...lines.map(indented)]);
   const advice = adviceOf(report).map(visible);
   const lines = [
     openingLines(report, paint),
-    ...(await Promise.all(sections.map((section) => sectionLines(withLongNameLast(section), paint)))),
-    ...[closing, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
+    ...logsOf(report, quoted).map(({ verdict, title, names, lines }) => [
+      "",
+      `${paint(STYLES[verdict] ?? "bold", title)}: ${visible(names)}`,
+      ...lines.map(indented),
+    ]),
+    ...(await Promise.all(
+      sections.map((section) => sectionLines(withLongNameLast(section), paint, allHint(report, "lists every row"))),
+    )),
+    ...[closing, ...snippets, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
   ];
   return `${lines.flat().join("\n")}\n`;
 }

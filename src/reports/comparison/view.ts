@@ -11,9 +11,10 @@ import { type Chart, label, linesOf, placed, stacked, type Tone } from "../chart
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
 import { configurationNames } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
+import { adviceOf } from "./advice.js";
 import { byImportance, type DisplayRow, hasMoved, type Spread } from "./display-row.js";
 import { sweepOf } from "./sweep.js";
-import { adviceOf, explanationOf, headlineOf, otherWarnings, overallOf, patternOf, warmupOf } from "./wording.js";
+import { explanationOf, headlineOf, otherWarnings, overallOf, patternOf, waiversOf, warmupOf } from "./wording.js";
 
 const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   fail: { word: "Fail", tone: "worse" },
@@ -34,6 +35,7 @@ export interface View {
   word: string;
   tone: Tone;
   headline: string;
+  waivers: string[];
   /** What was compared, and how the machines differ. */
   context: string[];
   pattern?: string;
@@ -130,6 +132,7 @@ export function viewOf(report: ComparisonReport): View {
   return {
     ...OUTCOMES[comparison.outcome],
     headline: headlineOf(comparison).replaceAll("`", ""),
+    waivers: waiversOf(comparison),
     context: [
       `${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}.`,
       ...[explanationOf(comparison) ?? [], warmupOf(report) ?? []].flat(),

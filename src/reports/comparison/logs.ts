@@ -1,0 +1,40 @@
+// A reason of several lines holds a program's output. Reports show it once, as a log, and not in a table's cells.
+
+import { stripVTControlCharacters } from "node:util";
+import type { Row } from "../../model/comparison.js";
+import { groupBy } from "../../model/group.js";
+import { capitalised, grouped, listed } from "../../model/words.js";
+import type { ComparisonReport } from "../report.js";
+
+const MOST = { logs: 5, lines: 40, width: 300, names: 3 };
+
+export const hasLog = ({ reason }: Row) => reason.includes("\n");
+
+/** A log's lines without colour. A long one keeps its start and its end. */
+export function logLines(text: string): string[] {
+  const lines = stripVTControlCharacters(text)
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim())
+    .map((line) => (line.length > MOST.width ? `${line.slice(0, MOST.width)}…` : line).replaceAll("\t", "    "));
+  return lines.length > MOST.lines ? [...lines.slice(0, MOST.lines / 2), "…", ...lines.slice(-MOST.lines / 2)] : lines;
+}
+
+/** One entry for each cause. Past the first few, the rest share one that has no log. `quote` writes a row's name. */
+export function logsOf({ comparison, all, most = MOST.logs }: ComparisonReport, quote: (name: string) => string) {
+  const causes = [...groupBy(comparison.rows.filter(hasLog), ({ reason }) => reason).values()];
+  const shown = all ? causes : causes.slice(0, Math.min(most, MOST.logs));
+  const rest = groupBy(causes.slice(shown.length).flat(), ({ verdict }) => verdict).values();
+  return [...shown, ...rest].map((rows, at) => {
+    const { verdict, reason } = rows[0] as Row;
+    const names = [...new Set(rows.map(({ benchmark }) => benchmark))];
+    return {
+      verdict,
+      title: `${capitalised(verdict)} (${grouped(rows.length)})`,
+      names: listed(
+        names.map((name) => quote(name)),
+        MOST.names,
+      ),
+      lines: at < shown.length ? logLines(reason) : [],
+    };
+  });
+}
