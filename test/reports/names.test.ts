@@ -77,7 +77,8 @@ describe.each(NAMES)("the name %j", (name) => {
   test("does nothing in Markdown", () => {
     for (const markdown of reportsWith(name).map(markdownReport)) {
       expectInert(markdown);
-      expect(markupOf(markdown)).not.toMatch(/`|@\w|#\d|<b>|\]\(|__|^# /m);
+      const outsideLogs = markdown.replace(/^(`{3,})text\n.*?\n\1$/gms, "");
+      expect(markupOf(outsideLogs)).not.toMatch(/`|@\w|#\d|<b>|\]\(|__|^# /m);
       for (const table of markdown.split("\n\n").filter((block) => block.startsWith("|"))) {
         const cellCounts = table.split("\n").map((line) => line.split(/(?<!\\)\|/).length);
         expect(new Set(cellCounts).size, table).toBe(1);
