@@ -21,10 +21,10 @@ const PEAK = save(
   'process.on("exit", () => require("fs").writeSync(3, JSON.stringify(process.resourceUsage())));',
 );
 // Extra certificates double Node's start, and would flatter every ratio to it.
-const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+const { NODE_EXTRA_CA_CERTS: _, ...ENV } = process.env;
 
 /** Runs Node, and gives its time and its CPU time in seconds, and its peak memory in bytes. */
-export function timeNode(args, { status = 0, cwd = scratch } = {}) {
+export function timeNode(args, { status = 0, cwd = scratch, env = ENV } = {}) {
   const start = performance.now();
   const run = spawnSync(process.execPath, ["-r", PEAK, ...args], {
     cwd,

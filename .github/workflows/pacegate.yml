@@ -5,6 +5,7 @@ on:
   merge_group:
   push:
     branches: [main]
+  workflow_dispatch:
 concurrency:
   group: pacegate-${{ github.event.pull_request.number || github.run_id }}
   cancel-in-progress: true

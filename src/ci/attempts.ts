@@ -2,7 +2,7 @@
 // GitHub may drop an attempt's artifacts when it is retried, so the commit's state remembers the rows in doubt.
 
 import { createHash } from "node:crypto";
-import { type Comparison, isSlow } from "../model/comparison.js";
+import { type Comparison, isSlow, standingOf } from "../model/comparison.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import { isMeasured, type Measurement, type Pairs, type Run } from "../model/run.js";
 
@@ -97,9 +97,7 @@ export function remembered(
       (pairs?.head.measurements ?? measurements).length > 0 &&
       !earlier.some((old) => old.id === id && Boolean(old.pairs) === Boolean(pairs)),
   );
-  const red = worstFirst
-    .slice(0, MOST_ROWS)
-    .flatMap(({ verdict, benchmark }) => (verdict === "regressed" ? benchmark : []));
+  const red = worstFirst.slice(0, MOST_ROWS).flatMap((row) => (standingOf(row) === "regressed" ? row.benchmark : []));
   return [...earlier, ...added.map((attempt) => (final && red.length > 0 ? { ...attempt, red } : attempt))].slice(
     0,
     MOST_ATTEMPTS,

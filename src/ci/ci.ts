@@ -50,7 +50,7 @@ export async function judgeEvent(project: Project, event: Event, log: JobLog, op
     reason === undefined
       ? undefined
       : ({ kind: "skip", by: project.env.GITHUB_ACTOR ?? "the workflow", reason } as const);
-  const target = await targetOf(event, { plan, jobs, skip });
+  const target = await targetOf(project, event, { plan, jobs, skip });
   // A command that asks for a run ends an earlier skip.
   const skipped = skip || (target?.override?.kind === "skip" && event.kind !== "comment");
   if (!target || skipped || plan?.buildOnly) return withoutVerdict(project, log, target, options);

@@ -6,6 +6,7 @@ import { hasRuns } from "../gate/baselines.js";
 import { checkSuite, recordSuite, type SuiteJudgement } from "../gate/check.js";
 import { untouchedSuites } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
+import { keepWaivers } from "../gate/trailers.js";
 import { waive } from "../gate/upkeep.js";
 import { noticesOf } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
@@ -180,6 +181,7 @@ async function judgeSuite(
       golden: options.golden,
       fetchGolden: (path) => goldenVersions(target, path, mergeBase),
       mergeBase,
+      messages: target.messages,
       expected: options.expect,
       target: target.base,
       pull: target.kind !== "main" && target.kind !== "branch",
@@ -247,7 +249,7 @@ export async function judgeSuites(
   return [...verdicts, ...untouched.map((suite) => ({ suite, untouched: true, again: [] }))];
 }
 
-/** Records the default branch's own commit, and nothing else. Returns true if any suite had results to store. */
+/** Records the default branch's own commit, and nothing else. Returns true if anything was stored. */
 export async function recordMain(
   project: Project,
   target: Target,
@@ -275,5 +277,6 @@ export async function recordMain(
     project.report({ type: "recorded", summary });
   }
   if (override) await waive(project, { commit, reason: override.reason, by: override.by });
-  return measured.length > 0;
+  const kept = await keepWaivers(project, commit, target.messages ?? []);
+  return measured.length + kept > 0;
 }

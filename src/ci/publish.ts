@@ -6,6 +6,7 @@ import { fileNameFor } from "../disk/names.js";
 import { replaceFile } from "../disk/whole-file.js";
 import { combine } from "../gate/judge.js";
 import type { Project } from "../gate/project.js";
+import { failsGate, standingOf } from "../model/comparison.js";
 import type { CiSettings } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
 import { terminalReport } from "../reports/comparison/terminal.js";
@@ -20,7 +21,7 @@ import { type JudgeOptions, type SuiteVerdict, stateKey } from "./judge.js";
 import { replyAtEnd } from "./replies.js";
 import { blocks, type CheckState, describeOverride, type Override, overrideAfter, type SuiteState } from "./state.js";
 import type { Target } from "./target.js";
-import { type CommentExtras, hasMoved, UNTOUCHED, verdictText } from "./verdict-text.js";
+import { type CommentExtras, hasMoved, reproduction, UNTOUCHED, verdictText } from "./verdict-text.js";
 
 const SUMMARY_BYTES = 1_000_000;
 const DETAILS_BYTES = 40_000;
@@ -47,9 +48,9 @@ interface Publication {
   exitCode: 0 | 1 | 2;
 }
 
-function stateOf(verdict: SuiteVerdict, pending: boolean, among: number): SuiteState {
+function stateOf(verdict: SuiteVerdict, { pending, pull }: CommentExtras, among: number): SuiteState {
   const { judgement, error = "" } = verdict;
-  const details = verdictText(verdict, { pending }, Math.min(10_000, DETAILS_BYTES / among));
+  const details = verdictText(verdict, { pending, pull }, Math.min(10_000, DETAILS_BYTES / among));
   if (verdict.untouched) return { outcome: "pass", headline: UNTOUCHED };
   if (!judgement) return { outcome: "error", headline: error.slice(0, 300), details };
   const { comparison } = judgement;
@@ -58,22 +59,30 @@ function stateOf(verdict: SuiteVerdict, pending: boolean, among: number): SuiteS
 }
 
 export function publicationOf(
-  { env }: Project,
+  project: Project,
   target: Target,
   verdicts: SuiteVerdict[],
   { secondRun, artifact: named }: PublishOptions,
 ): Publication {
   const { github, run, override } = target;
   // One name for each step, since a run may not upload a name twice.
-  const parts = [env.GITHUB_JOB ?? "job", ...(verdicts.length === 1 ? verdicts.map(({ suite }) => suite) : [])];
+  const parts = [project.env.GITHUB_JOB ?? "job", ...(verdicts.length === 1 ? verdicts.map(({ suite }) => suite) : [])];
   const artifact = named ?? ["pacegate-report", ...parts.map(fileNameFor), run.attempt].join("-");
   const applyPatch = github
     ? `gh run download ${run.id} -n ${artifact} -D .git/pacegate-${run.id} && git apply .git/pacegate-${run.id}/golden.patch`
     : "git apply golden.patch # from this job's reports";
   const suites = verdicts.map((verdict) => {
     const pending = Boolean(secondRun) && verdict.again.length > 0;
-    const extras = { override, pending, runUrl: run.url, ...(verdict.judgement?.patch?.length && { applyPatch }) };
-    return { ...verdict, state: stateOf(verdict, pending, verdicts.length), extras };
+    const waivedBy = override?.kind === "waive" ? override.by : undefined;
+    const pull = { reproduce: reproduction(project, verdict), waivedBy };
+    const extras = {
+      override,
+      pending,
+      pull,
+      runUrl: run.url,
+      ...(verdict.judgement?.patch?.length && { applyPatch }),
+    };
+    return { ...verdict, state: stateOf(verdict, extras, verdicts.length), extras };
   });
   const blocking = suites.filter(({ state }) => blocks(state, override));
   const exitCode = blocking.some(({ state }) => state.outcome === "error") ? 2 : blocking.length > 0 ? 1 : 0;
@@ -108,8 +117,9 @@ function annotationsOf({ suites, target: { override } }: Publication): string {
     if (!report) return error === undefined ? [] : [{ level: "error", title, message: error }];
     return report.comparison.rows
       .filter(({ verdict }) => ["failed", "regressed", "suspect", "removed"].includes(verdict))
-      .map(({ benchmark, metric, verdict, change, reason }) => ({
-        level: blocks(state, override) && report.comparison.failOn.includes(verdict) ? "error" : "warning",
+      .map(({ benchmark, metric, verdict, change, reason, waived }) => ({
+        level:
+          blocks(state, override) && failsGate({ verdict, waived }, report.comparison.failOn) ? "error" : "warning",
         title,
         message: `${benchmark} (${metric}) ${verdict}${change === null ? "" : `, ${formatChange(change)}`}: ${reason}`,
       }));
@@ -134,7 +144,7 @@ export async function publishInJob(
     const { suite, judgement, error, extras } = verdict;
     if (suites.length > 1) await log.print(`\n${notACommand(visible(suite))}\n`);
     project.warn(judgement?.comparison.warnings ?? []);
-    if (judgement) await log.print(await terminalReport(judgement));
+    if (judgement) await log.print(await terminalReport({ ...judgement, pull: extras.pull }));
     else log.tell(verdict.untouched ? `${suite} is ${UNTOUCHED}.` : `error: ${suite}: ${error}`);
     if (options.summary !== false) addToSummary(log, verdictText(verdict, extras, SUMMARY_BYTES / suites.length));
   }
@@ -147,7 +157,7 @@ export async function publishInJob(
     rerun:
       again.length > 0 || suites.some(({ judgement }) => judgement?.next.some(({ measure }) => measure !== "base")),
     again,
-    regressed: comparisons.flatMap(({ rows }) => rows).filter(({ verdict }) => verdict === "regressed").length,
+    regressed: comparisons.flatMap(({ rows }) => rows).filter((row) => standingOf(row) === "regressed").length,
     baseline: comparisons.find(({ base }) => base?.commit)?.base?.commit,
     report: folder,
     artifact,

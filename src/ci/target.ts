@@ -1,7 +1,10 @@
 // The rest of the first step: which commit and pull request a verdict is for, and what is known of them so far.
 
 import type { GoldenVersions } from "../gate/baselines.js";
+import type { Project } from "../gate/project.js";
+import type { Git } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
+import type { CommitMessage } from "../model/waiver.js";
 import { type Event, githubOf } from "./event.js";
 import type { Needs, Plan } from "./jobs.js";
 import type { CheckState, Override } from "./state.js";
@@ -22,6 +25,8 @@ export interface Target extends Event {
   state?: CheckState;
   /** A skip or a waiver that holds for the commit. */
   override?: Override;
+  /** The messages of the pull request's commits, where git's own log may lack them. */
+  messages?: CommitMessage[];
 }
 
 /** The merge queue's event does not carry its pull request's labels. */
@@ -42,6 +47,32 @@ export async function inheritedOverride(event: Event): Promise<Override | undefi
     }
     return undefined;
   });
+}
+
+/** How many commits of one push are looked up. The merge queue lands up to 100 pull requests at once. */
+const MOST_LANDED = 100;
+
+/** The pull requests that a push to the default branch merged. */
+async function mergedPulls({ github, commit, before }: Event, git: Git): Promise<number[]> {
+  const range = ["rev-list", "--first-parent", `--max-count=${MOST_LANDED}`, `${before}..${commit}`, "--"];
+  const pulls = new Set<number>();
+  for (const landed of (before && (await git.ask(range))?.split("\n")) || [commit])
+    for (const { number, merged } of (await github?.pullsOf(landed)) ?? []) if (merged) pulls.add(number);
+  return [...pulls];
+}
+
+/** A trusted job has not checked the pull request out, and a squash may drop a waiver's trailer. */
+async function messagesOf(event: Event, target: Target, git: Git): Promise<CommitMessage[] | undefined> {
+  const { kind, github } = event;
+  if (!github || kind === "pull" || kind === "branch") return undefined;
+  const messages = await event.ifAllowed("read pull requests", async () => {
+    const pulls = kind === "main" ? await mergedPulls(event, git) : [target.pull ?? event.pull ?? []].flat();
+    const all: CommitMessage[] = [];
+    for (const pull of pulls) all.push(...(await github.commitsOf(pull)));
+    return pulls.length > 0 ? all : undefined;
+  });
+  // In a trusted job, git's log would give the default branch's trailers.
+  return target.baseBranch === undefined ? messages : (messages ?? []);
 }
 
 /** Finds the pull request through the API alone, since a fork controls all that its run uploaded. */
@@ -88,6 +119,7 @@ async function ownTarget(event: Event, plan?: Plan, jobs: Needs = {}): Promise<T
 
 /** Undefined if the event leaves nothing to judge. `skip` is a reason to conclude the check without measuring. */
 export async function targetOf(
+  { git }: Project,
   event: Event,
   options: { plan?: Plan; jobs?: Needs; skip?: Override },
 ): Promise<Target | undefined> {
@@ -105,7 +137,8 @@ export async function targetOf(
   const reported = outcomes.length > 0 && !outcomes.includes("error") && !outcomes.includes("pending");
   if (reported && run && run.head_repository?.id === repository?.id) return undefined;
   const override = (await inheritedOverride(event)) ?? state?.override;
-  return { ...target, state, override: override?.kind === "reuse" ? undefined : override };
+  const messages = await messagesOf(event, target, git);
+  return { ...target, state, messages, override: override?.kind === "reuse" ? undefined : override };
 }
 
 /** Where a pull request that is not checked out left its base. `measured` is trusted only if it is a test merge of the head. */

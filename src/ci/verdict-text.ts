@@ -1,9 +1,11 @@
 // One suite's verdict as Markdown, for the comment, the check run and the step summary.
 
 import type { GoldenChange } from "../gate/baselines.js";
+import type { Project } from "../gate/project.js";
+import { shortCommit } from "../model/history.js";
 import { grouped } from "../model/words.js";
 import { markdownReport } from "../reports/comparison/markdown.js";
-import { markdownCode, markdownText } from "../reports/escape.js";
+import { markdownCode, markdownText, shellWord } from "../reports/escape.js";
 import type { SuiteVerdict } from "./judge.js";
 import { describeOverride, type Override } from "./state.js";
 
@@ -14,6 +16,8 @@ export interface CommentExtras {
   pending?: boolean;
   /** The command that applies the golden files' patch. */
   applyPatch?: string;
+  /** What the advice to the author may say. */
+  pull?: { reproduce?: string; waivedBy?: string };
   runUrl?: string;
   cc?: string;
 }
@@ -26,6 +30,18 @@ export function hasMoved({ judgement: report, untouched }: SuiteVerdict): boolea
   if (untouched) return false;
   if (!report || report.changes?.length) return true;
   return [report.comparison.overall, ...report.comparison.rows].some(({ verdict }) => !QUIET.includes(verdict));
+}
+
+/** The command that measures a suite in the same way on the author's machine. */
+export function reproduction(project: Project, { suite, judgement }: SuiteVerdict): string | undefined {
+  const { definition } = project.suite(suite);
+  if (!definition || !judgement) return undefined;
+  const { race, base } = judgement.comparison;
+  const [commit, { file = "" }] = [race?.commit ?? base?.commit, project.config];
+  // CI measures a test merge, which holds more of the base than the author's branch does.
+  const how = commit && !definition.golden ? `--against "$(git merge-base HEAD ${shortCommit(commit)})"` : "--check";
+  const config = /^pacegate\.ya?ml$/.test(file) ? "" : ` --config ${shellWord(file)}`;
+  return `npx pacegate run ${shellWord(suite)} ${how}${config}`;
 }
 
 function changesBlock(changes: GoldenChange[], most = changes.length): string {
@@ -45,10 +61,10 @@ function blocksOf(
   extras: CommentExtras,
   most?: number,
 ): string[] {
-  const { override, pending, applyPatch, runUrl, cc } = extras;
+  const { override, pending, pull, applyPatch, runUrl, cc } = extras;
   const changes = report?.changes ?? [];
   const [title, ...body] = report
-    ? markdownReport({ ...report, most })
+    ? markdownReport({ ...report, most, pull })
         .trimEnd()
         .split("\n\n")
     : untouched

@@ -1,12 +1,19 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { addressesRunsById } from "../../src/forges/gitea.js";
 import { openGitLab } from "../../src/forges/gitlab.js";
+import { ENV } from "../support/cli.js";
 import { pacegateAsync } from "../support/cli-async.js";
 import { fakeGitLab, GITLAB_TOKEN } from "../support/fake-gitlab.js";
 import { git, repository } from "../support/git.js";
 import { results } from "../support/project.js";
 import { scratch } from "../support/scratch.js";
+import { serve } from "../support/server.js";
+import { initialised } from "../support/workflows.js";
 
 function setUp() {
   const [origin, store] = [repository(), scratch()];
@@ -67,7 +74,7 @@ describe("GitLab", () => {
         CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: "",
         ...env,
       });
-    return { ...project, lab, base, push, request };
+    return { ...project, lab, base, pipeline, push, request };
   }
 
   test("a merge request is judged against its base, and keeps one note among 150 others", async () => {
@@ -112,6 +119,42 @@ describe("GitLab", () => {
     expect(lab.said()).toEqual([]);
   });
 
+  test("a child pipeline of the default branch records, and any other source says that it does not", async () => {
+    const { commit, pipeline, recorded } = await onGitLab();
+    await pipeline(commit(), 100, { CI_PIPELINE_SOURCE: "parent_pipeline", CI_COMMIT_BRANCH: "main" });
+    const { stderr } = await pipeline(commit(), 100, { CI_PIPELINE_SOURCE: "trigger", CI_COMMIT_BRANCH: "main" });
+    expect([recorded(), stderr]).toEqual([2, expect.stringContaining("not recorded")]);
+  });
+
+  test("the job that init writes races a merge request, with no store", async () => {
+    const config = "suites:\n  bench: { command: 'echo name,ms; echo render,$(cat ms)', results: stdout }\n";
+    const [lab, cwd] = [await fakeGitLab(), initialised({ "pacegate.yml": config, ms: "100" }, "--gitlab")];
+    git(cwd, "add", "-A");
+    git(cwd, "commit", "-qm", "Add the gate");
+    const { script, artifacts } = parse(readFileSync(join(cwd, ".gitlab-ci.yml"), "utf8")).pacegate;
+    async function job(ms: string) {
+      git(cwd, "checkout", "-q", "--detach", "main");
+      writeFileSync(join(cwd, "ms"), ms);
+      git(cwd, "commit", "-qam", "Change it");
+      lab.head = git(cwd, "rev-parse", "HEAD");
+      const host = { GITLAB_CI: "true", CI_API_V4_URL: lab.api, CI_PROJECT_ID: "42", GITLAB_TOKEN, TMPDIR: scratch() };
+      const request = {
+        CI_COMMIT_SHA: lab.head,
+        CI_MERGE_REQUEST_IID: "7",
+        CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+      };
+      const child = spawn("sh", ["-ec", script.join("\n")], {
+        cwd,
+        env: { ...ENV, ...host, ...request },
+        stdio: "ignore",
+      });
+      return (await once(child, "close"))[0];
+    }
+    expect([await job("130"), lab.said()]).toEqual([1, [expect.stringMatching(/^### ❌.*render.*\+30/s)]]);
+    expect(readFileSync(join(cwd, artifacts.reports.junit), "utf8")).toContain("<failure");
+    expect([await job("101"), lab.said()]).toEqual([0, [expect.stringMatching(/^### ✅/)]]);
+  });
+
   test("no line of a note is a quick action, and system notes are not listed", async () => {
     const lab = await fakeGitLab();
     const forge = openGitLab({ api: lab.api, project: "42", token: GITLAB_TOKEN });
@@ -121,6 +164,15 @@ describe("GitLab", () => {
     expect(lab.quickActions).toEqual([]);
     expect(await forge.comments(7)).toEqual([{ id: 1, body: "a/b\n\u2060/merge", mine: true }]);
   });
+});
+
+test.each([
+  ["1.25.4", false],
+  ["1.26.0", true],
+  ["13.0.2+gitea-1.22.0", false],
+])("Gitea %s puts a run's id in its address: %s", async (version, byId) => {
+  const api = await serve((_, response) => response.end(JSON.stringify({ version })));
+  expect(await addressesRunsById({ api, repository: "a/b", token: "t" })).toBe(byId);
 });
 
 describe("Jenkins", () => {

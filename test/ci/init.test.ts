@@ -163,6 +163,7 @@ test("pacegate gates itself with the workflows that init writes", () => {
     prefix: "/pacegate",
     store: { artifacts: true },
     forks: true,
+    nightly: true,
     commands: true,
     toolchain: [NODE],
     config: "bench/pacegate.yml",
