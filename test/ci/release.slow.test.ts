@@ -10,6 +10,8 @@ import { initialised, ownFile, workflowsIn } from "../support/workflows.js";
 
 test("a release is a package, and an action that gates with nothing copied or installed", async () => {
   const [cwd, packages, { version }] = [repository(), scratch(), JSON.parse(ownFile("package.json"))];
+  git(cwd, "config", "user.name", "A maintainer");
+  git(cwd, "config", "user.email", "maintainer@example.test");
   git(cwd, "commit", "-q", "--allow-empty", "-m", "The release");
   execFileSync(process.execPath, [join(ROOT, "scripts/release.mjs"), "acme/pacegate", packages], { cwd, env: ENV });
   expect([readdirSync(packages), git(cwd, "status", "--short")]).toEqual([[`pacegate-${version}.tgz`], ""]);
