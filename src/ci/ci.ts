@@ -4,6 +4,7 @@ import { checkNameIn } from "../config/load.js";
 import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { parseArtifactsAddress, schemeOf } from "../model/store-address.js";
+import { PullComment } from "./comment.js";
 import { type Event, githubOf } from "./event.js";
 import { type JobLog, setOutputs } from "./job-log.js";
 import type { Needs, Plan } from "./jobs.js";
@@ -94,6 +95,12 @@ export async function closeCheck(event: Event, plan?: Plan, error?: string): Pro
   const check = head === undefined ? undefined : event.checkRun(head);
   const ending = error === undefined ? ({ waiting: "cancelled" } as const) : { error: error.slice(0, 2000) };
   await event.ifAllowed("write checks", () => check?.update((old) => ({ ...old, ...ending })));
+  // An earlier commit's comment would go on saying that it passed.
+  const { forge, pull } = event;
+  if (error !== undefined && event.kind === "pull" && forge && pull)
+    await event.ifAllowed("comment", () =>
+      new PullComment(forge, pull, event.head).update((old) => ({ ...old, ...ending }), true),
+    );
 }
 
 /** As much of a config as `closeCheck` needs, since the rest may be what is wrong. */

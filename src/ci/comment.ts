@@ -46,15 +46,16 @@ function titleOf({ suites, override }: CheckState): string {
     ["✅ Pass", () => true],
   ];
   const [title, holds] = kinds.find(([, holds]) => states.some(holds)) ?? [];
-  return holds ? `### ${title}: ${these(states.filter(holds))}` : "### ⏳ Not yet measured";
+  return holds ? `### ${title}: ${these(states.filter(holds))}` : "### ⚠️ Nothing was measured";
 }
 
 /** The comment's paragraphs. A suite that needs no attention is folded, without its title. */
 function blocksOf(state: CheckState): string[] {
-  const { override } = state;
+  const { override, error, note } = state;
+  if (error !== undefined) return ["### ❌ No verdict", `The cause: ${markdownText(error)}`];
   const suites = Object.entries(state.suites);
   const isSettled = (suite: SuiteState) => override?.kind === "skip" || isWaived(suite, override);
-  const excuse = override ? [`**${describeOverride(override)}**`] : [];
+  const excuse = [override && `**${describeOverride(override)}**`, note].flatMap((text) => text ?? []);
   const sections = suites.flatMap(([name, suite]) => {
     const [title, ...rest] = suite.details?.split("\n\n") ?? [];
     if (!title) return [];
@@ -76,7 +77,7 @@ function bodyOf(state: CheckState, bytes: number): string {
 
 /** How long each of this many suites' reports may be, in a comment of `bytes`. */
 export function shareOf(bytes: number, suites: number): number {
-  return (bytes * VISIBLE_SHARE - 1500) / suites - 500;
+  return (bytes * VISIBLE_SHARE - 4500) / suites - 500;
 }
 
 export class PullComment implements StateKeeper {
@@ -108,7 +109,7 @@ export class PullComment implements StateKeeper {
     let [ours, bytes] = [await this.ours(), forge.commentLimit];
     for (let attempt = 1; ; ) {
       const [old] = ours;
-      const state = { ...change(this.stateIn(old) ?? NO_STATE, bytes), head };
+      const state = { ...change({ ...NO_STATE, ...this.stateIn(old), error: undefined }, bytes), head };
       // A slow run of an older commit must not replace a newer one's comment.
       if ((!old && onlyToEdit) || (await forge.headOf(pull)) !== head) return state;
       const body = bodyOf(state, bytes);

@@ -50,8 +50,8 @@ export async function runEvent(
   const target = await targetOf(project, event, {});
   if (!target || target.override?.kind === "skip") return withoutVerdict(project, log, target, given);
   if (target.state?.override?.kind === "reuse") return carriedOver(log, target.state);
-  const plan = await planFor(project, event, { ...given, oneJob: true });
-  if (!plan?.suites.length) return withoutVerdict(project, log, undefined, given);
+  const plan = (await planFor(project, event, { ...given, oneJob: true })) ?? { suites: [] };
+  if (plan.suites.length === 0 && !target.edits?.length) return withoutVerdict(project, log, undefined, given);
 
   // The results lie beside the reports, so that one artifact holds both.
   const folder = join(given.output, "report");

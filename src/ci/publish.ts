@@ -21,7 +21,7 @@ import { type JudgeOptions, type SuiteVerdict, stateKey } from "./judge.js";
 import { replyAtEnd } from "./replies.js";
 import { blocks, type CheckState, describeOverride, type Override, overrideAfter, type SuiteState } from "./state.js";
 import type { Target } from "./target.js";
-import { type CommentExtras, hasMoved, reproduction, UNTOUCHED, verdictText } from "./verdict-text.js";
+import { type CommentExtras, editsNote, hasMoved, reproduction, UNTOUCHED, verdictText } from "./verdict-text.js";
 
 const SUMMARY_BYTES = 1_000_000;
 const DETAILS_BYTES = 40_000;
@@ -74,7 +74,11 @@ export function publicationOf(
   const suites = verdicts.map((verdict) => {
     const pending = Boolean(secondRun) && verdict.again.length > 0;
     const waivedBy = override?.kind === "waive" ? override.by : undefined;
-    const pull = { reproduce: reproduction(project, verdict), waivedBy };
+    const pull = {
+      reproduce: reproduction(project, verdict),
+      waivedBy,
+      golden: verdict.judgement?.patch !== undefined,
+    };
     const extras = {
       override,
       pending,
@@ -140,6 +144,8 @@ export async function publishInJob(
   const { suites, artifact, exitCode } = publication;
   const folder = join(options.output, "report");
   await saveReports(project, suites, folder, options.out);
+  const note = editsNote(publication.target.edits ?? []);
+  if (note && options.summary !== false) addToSummary(log, note);
   for (const verdict of suites) {
     const { suite, judgement, error, extras } = verdict;
     if (suites.length > 1) await log.print(`\n${notACommand(visible(suite))}\n`);
@@ -199,7 +205,8 @@ async function comment(project: Project, publication: Publication, options: Publ
   const mode = options.comment ?? project.config.ci?.comment ?? "always";
   if (pull === undefined || mode === "never") return;
   if (!forge) return project.warn(["there is no token, so the pull request gets no comment."]);
-  const quiet = mode === "moved" ? !suites.some(hasMoved) : suites.every(({ untouched }) => untouched);
+  const note = editsNote(target.edits ?? []);
+  const quiet = !note && (mode === "moved" ? !suites.some(hasMoved) : suites.every(({ untouched }) => untouched));
   const withdrawn = quiet && mode === "moved" ? "\n\nThe earlier alert no longer holds." : "";
   const keys = suites.map(({ suite }) => stateKey(project, suite));
   await new PullComment(forge, pull, head).update((old, bytes) => {
@@ -214,7 +221,7 @@ async function comment(project: Project, publication: Publication, options: Publ
       const details = verdictText(verdict, extras, shareOf(bytes, among.size)) + withdrawn;
       return [keys[at], { ...verdict.state, details: verdict.untouched ? undefined : details }];
     });
-    const state = concluded(project, publication, old, Object.fromEntries(states));
+    const state = { ...concluded(project, publication, old, Object.fromEntries(states)), note };
     // A check run, where there is one, keeps the attempts and knows which override still holds.
     return target.checkRun(head) ? { ...state, attempts: {}, override: target.override } : state;
   }, quiet);

@@ -34,6 +34,8 @@ export interface CheckState {
   override?: Override;
   /** Why no suite could be planned, such as a mistake in the config. */
   error?: string;
+  /** Markdown about the pull request as a whole. */
+  note?: string;
 }
 
 export interface StateKeeper {

@@ -1,6 +1,7 @@
 // The rest of the first step: which commit and pull request a verdict is for, and what is known of them so far.
 
 import type { GoldenVersions } from "../gate/baselines.js";
+import { configEdits } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
 import type { Git } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
@@ -27,6 +28,8 @@ export interface Target extends Event {
   override?: Override;
   /** The messages of the pull request's commits, where git's own log may lack them. */
   messages?: CommitMessage[];
+  /** How a pull request that is checked out edits the config. */
+  edits?: string[];
 }
 
 /** The merge queue's event does not carry its pull request's labels. */
@@ -119,7 +122,7 @@ async function ownTarget(event: Event, plan?: Plan, jobs: Needs = {}): Promise<T
 
 /** Undefined if the event leaves nothing to judge. `skip` is a reason to conclude the check without measuring. */
 export async function targetOf(
-  { git }: Project,
+  project: Project,
   event: Event,
   options: { plan?: Plan; jobs?: Needs; skip?: Override },
 ): Promise<Target | undefined> {
@@ -137,8 +140,9 @@ export async function targetOf(
   const reported = outcomes.length > 0 && !outcomes.includes("error") && !outcomes.includes("pending");
   if (reported && run && run.head_repository?.id === repository?.id) return undefined;
   const override = (await inheritedOverride(event)) ?? state?.override;
-  const messages = await messagesOf(event, target, git);
-  return { ...target, state, messages, override: override?.kind === "reuse" ? undefined : override };
+  const messages = await messagesOf(event, target, project.git);
+  const edits = event.kind === "pull" ? await configEdits(project, { base: event.base }) : [];
+  return { ...target, state, messages, edits, override: override?.kind === "reuse" ? undefined : override };
 }
 
 /** Where a pull request that is not checked out left its base. `measured` is trusted only if it is a test merge of the head. */

@@ -1,11 +1,12 @@
 // One suite's verdict as Markdown, for the comment, the check run and the step summary.
 
+import { existsSync } from "node:fs";
 import type { GoldenChange } from "../gate/baselines.js";
 import type { Project } from "../gate/project.js";
 import { shortCommit } from "../model/history.js";
 import { grouped } from "../model/words.js";
 import { markdownReport } from "../reports/comparison/markdown.js";
-import { markdownCode, markdownText, shellWord } from "../reports/escape.js";
+import { markdownBlock, markdownCode, markdownText, shellWord } from "../reports/escape.js";
 import type { SuiteVerdict } from "./judge.js";
 import { describeOverride, type Override } from "./state.js";
 
@@ -17,7 +18,7 @@ export interface CommentExtras {
   /** The command that applies the golden files' patch. */
   applyPatch?: string;
   /** What the advice to the author may say. */
-  pull?: { reproduce?: string; waivedBy?: string };
+  pull?: { reproduce?: string; waivedBy?: string; golden?: boolean };
   runUrl?: string;
   cc?: string;
 }
@@ -41,7 +42,20 @@ export function reproduction(project: Project, { suite, judgement }: SuiteVerdic
   // CI measures a test merge, which holds more of the base than the author's branch does.
   const how = commit && !definition.golden ? `--against "$(git merge-base HEAD ${shortCommit(commit)})"` : "--check";
   const config = /^pacegate\.ya?ml$/.test(file) ? "" : ` --config ${shellWord(file)}`;
-  return `npx pacegate run ${shellWord(suite)} ${how}${config}`;
+  // Everyone who has the checkout has the built action too.
+  const built = [".github", ".gitlab"]
+    .map((host) => `${host}/pacegate/pacegate.mjs`)
+    .find((path) => existsSync(project.path(path)));
+  return `${built ? `node ${built}` : "pacegate"} run ${shellWord(suite)} ${how}${config}`;
+}
+
+const MOST_EDITS = { lines: 24, width: 100 };
+
+/** A pull request can loosen its own gate, so reviewers are shown how it edits the config. */
+export function editsNote(lines: string[]): string | undefined {
+  const shown = lines.slice(0, MOST_EDITS.lines).map((line) => line.slice(0, MOST_EDITS.width));
+  const block = markdownBlock(lines.length > shown.length ? [...shown, "…"] : shown, "diff");
+  return lines.length > 0 ? `**This pull request changes the gate's config.**\n\n${block}` : undefined;
 }
 
 function changesBlock(changes: GoldenChange[], most = changes.length): string {

@@ -65,13 +65,34 @@ async function logOf({ git }: Project, from: string, to: string) {
   return { commits: [], messages: [], notices: noticesOf("waiver", messages.length > 0 ? [shallow] : []) };
 }
 
-/** The trailers that were stored for these commits, because a squash merge may have lost them. */
-async function keptFor(project: Project, commits: string[]): Promise<Trailer[]> {
-  if (commits.length === 0 || !isOn(project)) return [];
+/** The trailers that were stored for these commits, or for any, because a squash merge may have lost them. */
+async function keptFor(project: Project, commits?: string[]): Promise<Trailer[]> {
+  if (commits?.length === 0 || !isOn(project)) return [];
   const stored = await listWaivers(await project.store());
   return stored.flatMap(({ size, ...one }) =>
-    size !== undefined && commits.includes(one.commit) ? { ...one, size } : [],
+    size !== undefined && (commits?.includes(one.commit) ?? true) ? { ...one, size } : [],
   );
+}
+
+const sameWaiver = (a: Omit<Trailer, "commit">, b: Omit<Trailer, "commit">) =>
+  a.benchmark === b.benchmark && a.size === b.size && a.reason === b.reason;
+
+/**
+ * Drops a branch's trailers that are spent: their commit was reverted, or `base` has gained a copy of it, as when the
+ * branch that this one is stacked on was squashed. The slowdown that they accepted is then no part of this change.
+ */
+async function withoutSpent({ git }: Project, found: Trailers, base: string, head: string, stored: Trailer[] = []) {
+  const reverts = found.own.length > 0 ? await messagesIn(git, [head, `^${base}`], "This reverts commit") : [];
+  const isReverted = (commit: string): boolean =>
+    reverts.some((one) => one.message.includes(`reverts commit ${commit}`) && !isReverted(one.commit));
+  const own: Trailer[] = [];
+  for (const trailer of found.own) {
+    const gained = (await messagesIn(git, [base, `^${trailer.commit}`])).flatMap((message) => trailersIn(message));
+    for (const one of stored.filter((other) => sameWaiver(other, trailer)))
+      if (!(await git.run(["merge-base", "--is-ancestor", one.commit, trailer.commit])).ok) gained.push(one);
+    if (!isReverted(trailer.commit) && !gained.some((other) => sameWaiver(other, trailer))) own.push(trailer);
+  }
+  return { ...found, own };
 }
 
 /** The trailers that apply to results which are judged against the history up to `baseline`, or raced. */
@@ -89,7 +110,9 @@ export async function trailersAt(
     return { ...found, own: [...kept, ...found.own], notices: [...main.notices, ...found.notices] };
   }
   const branch = messages ? { messages, notices: [] } : await logOf(project, mergeBase, commit);
-  const found = await readTrailers(project, branch.messages, mergeBase);
+  const written = await readTrailers(project, branch.messages, mergeBase);
+  const stored = baseline && written.own.length > 0 ? await keptFor(project) : [];
+  const found = await withoutSpent(project, written, mergeBase, commit, stored);
   return {
     ...found,
     main: found.enabled ? [...kept, ...main.messages.flatMap((message) => trailersIn(message))] : [],
@@ -100,7 +123,7 @@ export async function trailersAt(
 /** The trailers of the commits that HEAD has and `commit` lacks. */
 export async function trailersSince(project: Project, commit: string): Promise<Trailers> {
   const { messages, notices } = await logOf(project, commit, "HEAD");
-  const found = await readTrailers(project, messages, commit);
+  const found = await withoutSpent(project, await readTrailers(project, messages, commit), commit, "HEAD");
   return { ...found, notices: [...notices, ...found.notices] };
 }
 

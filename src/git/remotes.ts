@@ -17,11 +17,13 @@ function webAddressOf(url: string): URL | undefined {
   return /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
 }
 
-/** `origin` comes first. Outside a repository there are none. */
+const FIRST = ["origin", "upstream"];
+
+/** `upstream` comes first, since `origin` is then a fork, and `origin` next. Outside a repository there are none. */
 export async function remotesOf(git: Git): Promise<Remote[]> {
   if (!(await git.inRepository())) return [];
   const settings = (await git.ask(["config", "--get-regexp", String.raw`^remote\..*\.url$`])) ?? "";
   return [...settings.matchAll(/^remote\.(\S+)\.url (.*)$/gm)]
     .map(([, name = "", url = ""]) => ({ name, web: webAddressOf(url) }))
-    .sort((a, b) => Number(b.name === "origin") - Number(a.name === "origin"));
+    .sort((a, b) => FIRST.indexOf(b.name) - FIRST.indexOf(a.name));
 }

@@ -71,7 +71,7 @@ export async function whyAbsent(
   }
   if (histories.length === 0) {
     return {
-      absent: `${start}, which is empty or does not exist. If that is the right store, \`pacegate record\` on the default branch starts one.`,
+      absent: `${start}, which is empty or does not exist. If that is the right store, recording the default branch starts one, as CI or \`pacegate record\` does.`,
     };
   }
   const available = histories.map((other) => `${describeSuite(other)} (${plural(other.runs.length, "run")})`).sort();

@@ -49,9 +49,16 @@ function pytest(project: ProjectFiles): Recipe | undefined {
   const installable =
     project.has(cwd, "setup.py") || /^\[(project|build-system)\]/m.test(project.text(`${cwd}/pyproject.toml`));
   const packages = [...lists.map((name) => `-r ${name}`), ...(installable ? ["-e ."] : []), "pytest-benchmark"];
-  const command = `python -m pytest --benchmark-only --benchmark-json ${OUT}`;
+  const command = `python -m pytest --benchmark-only --benchmark-storage .pacegate/benchmarks --benchmark-json ${OUT}`;
   return {
-    suite: { cwd, setup: `python -m pip install ${packages.join(" ")}`, command, filter: "{names}", results: OUT },
+    suite: {
+      cwd,
+      env: { PYTHONDONTWRITEBYTECODE: "1" },
+      setup: `python -m pip install ${packages.join(" ")}`,
+      command,
+      filter: "{names}",
+      results: OUT,
+    },
     toolchain: [{ uses: "actions/setup-python@v6", with: { "python-version": "3.13" } }],
     debian: [apt("python3-venv"), "python3 -m venv /opt/venv && . /opt/venv/bin/activate"],
   };

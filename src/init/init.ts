@@ -3,7 +3,7 @@
 import { cpSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { type Config, loadConfig } from "../config/load.js";
 import { Git } from "../git/git.js";
 import { codeOf, PacegateError } from "../model/error.js";
@@ -11,7 +11,7 @@ import { DEFAULT_NAMES } from "../model/history.js";
 import { DEFAULT_FOLDER, hasArtifacts } from "../model/store-address.js";
 import { WHEN_IT_BLOCKS } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
-import { GITLAB_FOLDER, gitlabJob } from "./gitlab.js";
+import { GITLAB_FOLDER, gitlabJob, runsOnBranches } from "./gitlab.js";
 import { type Harness, harnessesOf } from "./harnesses.js";
 import { ACTION_FOLDER } from "./jobs.js";
 import { ProjectFiles } from "./project-files.js";
@@ -100,13 +100,19 @@ function writeNew(root: string, files: Record<string, string>): string[] {
 }
 
 /** Copies the built action into the project, or brings that copy up to date. Returns its folder if anything changed. */
-function copyBuilt(root: string, folder: string): string[] {
+function copyBuilt(root: string, folder: string, uploads: boolean): string[] {
   const [from, to] = [fileURLToPath(new URL("action", import.meta.url)), join(root, folder)];
   if (!exists(from)) throw new PacegateError("this copy of pacegate is the action. Run init from the npm package.");
   const bundleIn = (place: string) => readFileSync(join(place, "pacegate.mjs"));
   if (exists(join(to, "pacegate.mjs")) && bundleIn(to).equals(bundleIn(from))) return [];
   const forGitHub = /(action\.yml|[\\/]run|[\\/]compat)$/;
   cpSync(from, to, { recursive: true, filter: (path) => folder === ACTION_FOLDER || !forGitHub.test(path) });
+  // A runner fetches every action that a step names, even one that it then skips.
+  for (const name of uploads || folder !== ACTION_FOLDER ? [] : ["action.yml", "compat/action.yml"]) {
+    const action = parse(readFileSync(join(to, name), "utf8"));
+    action.runs.steps.length = 1;
+    writeFileSync(join(to, name), stringify(action, { lineWidth: 0 }));
+  }
   return [`${folder}/`];
 }
 
@@ -143,7 +149,7 @@ function settle(root: string, given: InitOptions, config: Config | undefined, ho
   const runner = given.runner ?? (fleet ? undefined : Object.values(config?.ci?.runners ?? {})[0]);
   const labels = fleet || suites.some(({ when }) => when?.startsWith("label:"));
   const nightly = suites.some((suite) => suite.nightly) && !exists(join(root, ".github/workflows/pacegate-record.yml"));
-  return { ...given, gitlab, store, needs, fleet, runner, labels, nightly };
+  return { ...given, gitlab, store, needs, fleet, runner, labels, nightly, onGitHub };
 }
 
 export async function init({ cwd, env }: Workspace, given: InitOptions): Promise<Initialised> {
@@ -153,19 +159,20 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
   const config = configName ? await loadConfig(root, configName) : undefined;
   const oldHistory = await actionHistoryIn(git);
   const options = settle(root, given, config, await hostOf(git), oldHistory);
-  const { gitlab, store, needs, fleet, runner, action = `./${ACTION_FOLDER}` } = options;
+  const { gitlab, onGitHub, store, needs, fleet, runner, action = `./${ACTION_FOLDER}` } = options;
   const branch = (await git.defaultBranch()) ?? (await git.currentBranch()) ?? "main";
   const harnesses = harnessesOf(await ProjectFiles.open(git));
   const toolchain = harnesses.flatMap((harness) => harness.toolchain);
   const prefix = config?.ci?.prefix ?? "/pacegate";
   const built = gitlab ? GITLAB_FOLDER : ACTION_FOLDER;
-  const included =
-    gitlab && exists(join(root, GITLAB_CI)) && !readFileSync(join(root, GITLAB_CI), "utf8").includes(`${built}/`);
+  const existing = gitlab && exists(join(root, GITLAB_CI)) ? readFileSync(join(root, GITLAB_CI), "utf8") : "";
+  const included = existing !== "" && !existing.includes(built);
   const pipeline = included || exists(join(root, `${built}.yml`)) ? `${built}.yml` : GITLAB_CI;
   const workflows = gitlab
     ? {
         [pipeline]: gitlabJob(
           harnesses.flatMap(({ debian = [] }) => debian),
+          existing,
           runner,
         ),
       }
@@ -173,7 +180,7 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
   const files = { [configName ?? CONFIG]: configFor(harnesses, options), ...workflows };
   const written = writeNew(root, files);
   const isUsed = exists(join(root, built)) || (!given.action && written.some((path) => path in workflows));
-  const copied = isUsed ? copyBuilt(root, built) : [];
+  const copied = isUsed ? copyBuilt(root, built, onGitHub) : [];
   const lacksToolchain = harnesses.length === 0 || (gitlab && harnesses.some(({ debian }) => !debian));
   const check = fleet ? (config?.ci?.check ?? "pacegate") : "pacegate";
   const next = [
@@ -189,9 +196,15 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
     exists(join(root, DEFAULT_FOLDER, "runs")) &&
       `CI cannot see the runs in ${DEFAULT_FOLDER}. \`pacegate history copy\` takes them to a git, S3 or Hub store.`,
     `Read the commands in ${configName ?? CONFIG}, which may install packages, and try them here: pacegate run`,
-    gitlab
-      ? "For a comment on each merge request, set the variable GITLAB_TOKEN to a project token with the api scope."
-      : needs.advice,
+    !gitlab &&
+      !onGitHub &&
+      !runner &&
+      "If this host has no runner called ubuntu-latest, change runs-on in the workflow.",
+    runsOnBranches(existing)
+      ? "The job runs on branches, as your pipeline does. Only a merge request's pipeline can comment."
+      : gitlab
+        ? "For a comment on each merge request, set the variable GITLAB_TOKEN to a project token with the api scope."
+        : needs.advice,
     `Commit the files, and open a ${gitlab ? "merge" : "pull"} request.`,
     `To block slow changes, ${gitlab ? "require pipelines to succeed" : `require the check "${check}" on ${branch}`}. ${WHEN_IT_BLOCKS}`,
   ];

@@ -106,8 +106,9 @@ function restoreAction({ branch }: WorkflowOptions) {
   return {
     if: "matrix.job.ref != github.sha",
     shell: "bash",
-    env: { BRANCH: branch },
-    run: `git restore --source="origin/$BRANCH" -- ${ACTION_FOLDER}`,
+    // In a container git distrusts the checkout. The exception goes into a config that ends with the job.
+    env: { BRANCH: branch, HOME: expression("runner.temp") },
+    run: `git config --global --add safe.directory "$PWD"\ngit restore --source="origin/$BRANCH" -- ${ACTION_FOLDER}`,
   };
 }
 

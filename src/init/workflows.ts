@@ -122,7 +122,8 @@ function report(options: WorkflowOptions): string {
   const run = "github.event.workflow_run";
   const conditions = [
     `${run}.event == 'pull_request'`,
-    `${run}.conclusion != 'cancelled'`,
+    // A fleet's check must be concluded even then, and a fork's own run cannot do it.
+    ...(options.fleet ? [] : [`${run}.conclusion != 'cancelled'`]),
     `${run}.head_repository.full_name != github.repository`,
   ];
   return written(comment, {

@@ -65,8 +65,9 @@ export function formatChange(change: number): string {
   return `${digits === "0.0" ? "" : change < 0 ? "-" : "+"}${digits}%`;
 }
 
+/** A commit's hash at the start stays as it is. */
 export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return /^[0-9a-f]{8}\b/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {

@@ -28,5 +28,7 @@ export interface ComparisonReport {
     reproduce?: string;
     /** Who has accepted the slowdown with a command in a comment. */
     waivedBy?: string;
+    /** The baseline is a committed file, which is to be updated in place of any limit. */
+    golden?: boolean;
   };
 }

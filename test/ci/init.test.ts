@@ -156,6 +156,12 @@ test.each([
   expect(configIn(folder).store).toBe(store);
 });
 
+test("on GitLab, the job fits into a pipeline that is there", () => {
+  const folder = initialised({ ".gitlab-ci.yml": "stages: [build, check]\nunit: { stage: check, script: make }\n" });
+  const { stage, rules } = parse(readFileSync(join(folder, ".gitlab/pacegate.yml"), "utf8")).pacegate;
+  expect([stage, rules]).toEqual(["build", [{ if: "$CI_COMMIT_BRANCH" }]]);
+});
+
 test("pacegate gates itself with the workflows that init writes", () => {
   const setting = {
     action: "./",

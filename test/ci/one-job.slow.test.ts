@@ -43,7 +43,7 @@ describe("one job", () => {
     expect([pull.runs[0].jobs.length, pull.status("pacegate"), pull.check()]).toEqual([1, "failure", undefined]);
     const [comment, ...others] = pull.comments();
     expect([comment, others]).toEqual([
-      expect.stringMatching(/^### ❌.*render.*\+30.*pacegate run bench --against/s),
+      expect.stringMatching(/^### ❌.*render.*\+30.*pacegate.mjs run bench --against/s),
       [],
     ]);
     expect(comment).not.toMatch(/merge it|--rerun|--fail/);
@@ -120,6 +120,14 @@ describe("one job", () => {
     expectRuns(await hub.pushToMain({ ms: "200" }), { pacegate: "failure" });
   });
 
+  test("a trailer that main has gained by a squash does not waive a second slowdown", async () => {
+    const hub = await gated();
+    const message = 'Draw more\n\nPacegate-Waive: "render" up to 35%: it draws shadows';
+    const pull = await hub.openPull({ files: { "README.md": "Words." }, message });
+    await hub.pushToMain({ "README.md": "Words." }, message);
+    expectRuns(await pull.push(SLOW), { pacegate: "failure" });
+  });
+
   test("in a container, git's distrust of the checkout stops nothing", async () => {
     const files = gateFiles(STORE + SUITE);
     const path = ".github/workflows/pacegate.yml";
@@ -166,7 +174,15 @@ describe("one job", () => {
     });
     expectRuns(pull.runs, { pacegate: "failure" });
     expect(pull.comments()[0].match(/no such thing/g)).toHaveLength(1);
-    expect(pull.comments()[0]).not.toContain("\\n");
+    expect(pull.comments()[0]).not.toMatch(/\\n|removed/);
+    await pull.push({ "pacegate.yml": "suits: {}" });
+    expect(pull.comments()).toEqual([expect.stringMatching(/^### ❌ No verdict.*suits/s)]);
+  });
+
+  test("a pull request that takes its suite out of the gate is shown to do so", async () => {
+    const config = STORE + SUITE.replace("paired: always", "when: command");
+    const pull = await (await gated()).openPull({ files: { ...SLOW, "pacegate.yml": config } });
+    expect(pull.comments()).toEqual([expect.stringMatching(/^### ⚠️ Nothing was measured.*\n\+.*when: command/s)]);
   });
 
   test("a command's waiver or skip runs the job again, and lapses with the next push", async () => {
@@ -189,18 +205,19 @@ describe("one job", () => {
 
 describe.each([["--forks"], ["--fleet"]])("a monorepo with %s", (flag) => {
   const config = `${STORE}suites:
-  draw: { command: sh bench.sh, results: stdout, paired: always, paths: [ms, bench.sh] }
+  draw: { command: sh bench.sh, results: stdout, paired: always, paths: [ms, bench.sh, "libs/*"] }
   docs: { command: "echo name,ms; echo build,5", results: stdout, paired: always, paths: ["docs/**", "!**/*.png"] }
 `;
 
   test.each([false, true])("measures only the suites that a change touches (fork: %s)", async (fork) => {
-    const hub = await hosted({ files: { ...BENCH, "docs/a.md": "", ...gateFiles(config, flag) } });
+    const hub = await hosted({ files: { ...BENCH, "docs/a.md": "", "libs/a/b.c": "", ...gateFiles(config, flag) } });
     const idle = await hub.openPull({ files: { "README.md": "Words.", "docs/a.png": "" }, fork });
     expect([idle.status("pacegate"), idle.comments()], idle.runs.map(({ log }) => log).join("")).toEqual([
       "success",
       [],
     ]);
     expect(idle.runs[0].log).not.toContain("Racing");
+    expect((await idle.push({ "libs/a/b.c": "changed" }))[0].log).toContain("Racing");
     await idle.push(SLOW);
     expect(idle.status("pacegate")).toBe("failure");
     expect(idle.comments()).toEqual([
@@ -232,6 +249,21 @@ describe("a fleet", () => {
     });
     hub.cancelAt("measure");
     expect((await hub.openPull({ files: SLOW })).check()?.conclusion).toBe("cancelled");
+  });
+
+  test("a fork's cancelled run is concluded too", async () => {
+    const hub = await gated(config, "--fleet");
+    hub.cancelAt("measure");
+    expect((await hub.openPull({ files: SLOW, fork: true })).check()?.conclusion).toBe("failure");
+  });
+
+  test("a command's run measures in a container", async () => {
+    const files = gateFiles(STORE + SUITE, "--fleet", "--commands");
+    const path = ".github/workflows/pacegate-command.yml";
+    files[path] = files[path].replaceAll("    strategy:", "    container: debian\n    strategy:");
+    const pull = await (await hosted({ files: { ...BENCH, ...files } })).openPull({ files: { "README.md": "Words." } });
+    expectRuns(await pull.comment("/pacegate run --disable-reuse-test"), { "pacegate command": "success" });
+    expect(pull.check()?.conclusion).toBe("success");
   });
 
   test("a label on a fork's pull request leaves its verdict alone", async () => {

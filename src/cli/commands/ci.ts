@@ -6,7 +6,7 @@ import { obey } from "../../bot/obey.js";
 import { closeCheck, configForClosing, judgeEvent } from "../../ci/ci.js";
 import { withJobToken, withoutStoreCredentials } from "../../ci/credentials.js";
 import { readEvent } from "../../ci/event.js";
-import { setOutputs } from "../../ci/job-log.js";
+import { addToSummary, setOutputs } from "../../ci/job-log.js";
 import { parseJob, parseNeeds, parsePlan } from "../../ci/jobs.js";
 import { runEvent } from "../../ci/one-job.js";
 import { planFor, publishPlan } from "../../ci/plan.js";
@@ -16,6 +16,7 @@ import type { Project } from "../../gate/project.js";
 import { PacegateError } from "../../model/error.js";
 import { parseShard } from "../../model/shard.js";
 import { COMMENT_MODES } from "../../model/suite.js";
+import { markdownText } from "../../reports/escape.js";
 import { addBaseFlags, addJudgeFlags, addReadFlags, addStoreFlags, argument, configOption } from "../flags.js";
 import { outOption } from "../judgement.js";
 import type { Terminal } from "../terminal.js";
@@ -44,8 +45,9 @@ async function runInOneJob(terminal: Terminal, { config, settings, options }: St
   }
 }
 
-async function close(terminal: Terminal, { config, options }: StageCall, error?: string): Promise<void> {
-  const work = async (project: Project) => closeCheck(await readEvent(project, options), options.plan, error);
+async function close(terminal: Terminal, { stage, config, options }: StageCall, error?: string): Promise<void> {
+  const work = async (project: Project) =>
+    closeCheck(await readEvent(project, stage === "run" ? { check: false } : options), options.plan, error);
   await terminal.project({}, work, { config: await configForClosing(terminal.host.cwd, config) });
 }
 
@@ -70,9 +72,9 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
     });
   }
   if (stage === "close") return close(terminal, call);
-  if (stage === "run") return runInOneJob(terminal, call, output);
   let opened = false;
   try {
+    if (stage === "run") return await runInOneJob(terminal, call, output);
     await terminal.project({ ...settings, config }, async (project) => {
       opened = true;
       const event = await readEvent(project, options);
@@ -87,8 +89,11 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
     });
   } catch (error) {
     // A mistake in the config must not leave the required check absent. It is the error to show, whatever else fails.
-    if (error instanceof PacegateError && (!opened || stage === "plan"))
+    if (error instanceof PacegateError && (!opened || stage === "plan")) {
+      if (options.summary !== false)
+        addToSummary(terminal, `### ❌ No verdict\n\nThe cause: ${markdownText(error.message)}`);
       await close(terminal, call, error.message).catch(() => undefined);
+    }
     throw error;
   }
 }

@@ -10,6 +10,12 @@ const MOST = { logs: 5, lines: 40, width: 300, names: 3 };
 
 export const hasLog = ({ reason }: Row) => reason.includes("\n");
 
+/** Where nothing ran and a log says why, the baseline's benchmarks were not removed, and listing them says nothing more. */
+export function withoutUnreached(rows: Row[]): Row[] {
+  const nothingRan = rows.every(({ current }) => current === null) && rows.some(hasLog);
+  return nothingRan ? rows.filter(({ verdict }) => verdict !== "removed") : rows;
+}
+
 /** A log's lines without colour. A long one keeps its start and its end. */
 export function logLines(text: string): string[] {
   const lines = stripVTControlCharacters(text)

@@ -4,7 +4,7 @@ import { type Difference, type Row, STANDINGS, type Standing, standingOf } from 
 import { capitalised, grouped, listed, plural } from "../../model/words.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
-import { hasLog } from "./logs.js";
+import { hasLog, withoutUnreached } from "./logs.js";
 import { changeCell, distanceOf, intervalCell, isExcusedChange, valueCell } from "./wording.js";
 
 /** How many rows of each verdict are listed unless all are asked for. */
@@ -88,7 +88,7 @@ export function sectionsOf(
     found.length > 0 ? [{ verdict, name, folded, total: found.length, shown: worstFirst(found).slice(0, most) }] : [];
   const byVerdict = STANDINGS.flatMap((verdict) => {
     const most = Math.min(room, all ? Infinity : MAX_ROWS[verdict]);
-    const found = most > 0 ? rows.filter((row) => standingOf(row) === verdict && !hasLog(row)) : [];
+    const found = most > 0 ? withoutUnreached(rows).filter((row) => standingOf(row) === verdict && !hasLog(row)) : [];
     return groupOf(verdict, capitalised(verdict), found, most, FOLDED.includes(verdict));
   });
   const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);

@@ -124,7 +124,7 @@ export function snippetsOf(report: ComparisonReport): Snippet[] {
   const { pull, comparison } = report;
   if (!pull || isWaivedByCommand(comparison, pull)) return [];
   const red = comparison.outcome === "fail";
-  const blamed = red && pull.waivedBy === undefined ? blamedRows(report) : [];
+  const blamed = red && pull.waivedBy === undefined && !pull.golden ? blamedRows(report) : [];
   const canWaive = (row: Row) => report.waivable && !row.bound && Number.isFinite(worseOf(row));
   const [waivable, limited] = [blamed.filter(canWaive), blamed.filter((row) => !canWaive(row))];
   const snippets: Snippet[] = [];

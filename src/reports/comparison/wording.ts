@@ -24,6 +24,7 @@ import {
   quoted,
 } from "../../model/words.js";
 import type { ComparisonReport } from "../report.js";
+import { withoutUnreached } from "./logs.js";
 
 const MAX_WAIVERS = 10;
 
@@ -61,7 +62,8 @@ export function waiversOf(
 }
 
 /** For example "11 regressed, 2 suspect, 51 unchanged". */
-export function countsOf({ rows }: Pick<Comparison, "rows">): string {
+export function countsOf(comparison: Pick<Comparison, "rows">): string {
+  const rows = withoutUnreached(comparison.rows);
   const unwaived = rows.filter(({ waived }) => !waived);
   const counts = { ...countVerdicts(unwaived), waived: rows.length - unwaived.length };
   return STANDINGS.filter((verdict) => counts[verdict] > 0)
