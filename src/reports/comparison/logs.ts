@@ -1,6 +1,6 @@
 // A reason of several lines holds a program's output. Reports show it once, as a log, and not in a table's cells.
 
-import { stripVTControlCharacters } from "node:util";
+import stripAnsi from "strip-ansi";
 import type { Row } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { capitalised, grouped, listed } from "../../model/words.js";
@@ -18,7 +18,7 @@ export function withoutUnreached(rows: Row[]): Row[] {
 
 /** A log's lines without colour. A long one keeps its start and its end. */
 export function logLines(text: string): string[] {
-  const lines = stripVTControlCharacters(text)
+  const lines = stripAnsi(text)
     .split(/[\r\n]+/)
     .filter((line) => line.trim())
     .map((line) => (line.length > MOST.width ? `${line.slice(0, MOST.width)}…` : line).replaceAll("\t", "    "));
