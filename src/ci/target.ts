@@ -124,14 +124,14 @@ async function ownTarget(event: Event, plan?: Plan, jobs: Needs = {}): Promise<T
 export async function targetOf(
   project: Project,
   event: Event,
-  options: { plan?: Plan; jobs?: Needs; skip?: Override },
+  options: { plan?: Plan; jobs?: Needs; skip?: Override; oneJob?: boolean },
 ): Promise<Target | undefined> {
   const target = await (event.kind === "fork" ? forkTarget(event) : ownTarget(event, options.plan, options.jobs));
   if (!target || options.skip) return target && { ...target, override: options.skip };
-  const state =
-    event.kind === "main"
-      ? undefined
-      : await event.ifAllowed("read checks", () => event.keeper(target.head, target.pull)?.read());
+  // A step that judges its own files and was told to write no check run keeps no state.
+  const inComment = options.oneJob || event.kind === "fork" || event.kind === "comment";
+  const keeper = inComment ? event.keeper(target.head, target.pull) : event.checkRun(target.head);
+  const state = event.kind === "main" ? undefined : await event.ifAllowed("read checks", () => keeper?.read());
   // A command cancelled that run, and the check run has shown the command's outcome since.
   if (state && event.payload.workflow_run?.conclusion === "cancelled") return undefined;
   // Dependabot's token follows the workflow's permissions, so its run has mostly reported by itself.
