@@ -43,6 +43,8 @@ interface Detection {
   newResults: () => Results;
   /** What a JSON document in no known format reports as having gone wrong. */
   error?: string;
+  /** The JSON in the file, if it is in no known format. */
+  documents?: JsonDocument[];
 }
 
 function readDocuments(documents: JsonDocument[], detection: Detection): Reading[] {
@@ -61,6 +63,7 @@ function readDocuments(documents: JsonDocument[], detection: Detection): Reading
     format.json?.read(value, reading.results);
   }
   const [first] = readings.values();
+  if (!first) detection.documents = documents;
   for (const line of unknown) first?.results.warn("this JSON is in no known format, and is passed over.", line);
   return [...readings.values()];
 }
@@ -101,7 +104,16 @@ async function readText(head: string, detection: Detection): Promise<Reading[]> 
   const logs = await readLog(detection.source, detection.formats, detection.newResults);
   if (logs.length > 0) return logs;
   const embedded = JSON_LINE.test(withoutPrefixes(head)) ? await readEmbeddedJson(detection) : [];
-  return embedded.length > 0 ? embedded : readTable(head, detection);
+  if (embedded.length > 0) return embedded;
+  try {
+    const table = await readTable(head, detection);
+    return table.length > 0 ? table : await readLastResort(detection, true);
+  } catch (error) {
+    // A boxed table, or a log with commas, can look like damaged CSV.
+    const printed = error instanceof NoResults || !/^.*[,;\t]/.test(head) ? await readLastResort(detection, true) : [];
+    if (printed.length === 0) throw error;
+    return printed;
+  }
 }
 
 async function readJson(detection: Detection): Promise<Reading[]> {
@@ -117,7 +129,9 @@ async function readJson(detection: Detection): Promise<Reading[]> {
     return readings;
   }
   const readings = readDocuments(documents, detection);
-  return readings.length > 0 ? readings : readLog(source, formats, newResults);
+  if (readings.length > 0) return readings;
+  const logs = await readLog(source, formats, newResults);
+  return logs.length > 0 ? logs : readLastResort(detection, false);
 }
 
 function unknownFile(head: string, { source, formats, error }: Detection, sign?: string): NoResults {
@@ -161,6 +175,24 @@ function isAllTable(head: string): boolean {
   return new Set(lines.map((line) => line.split(layout.separator).length)).size === 1;
 }
 
+/** Tries the JSON that no format knew, and then whatever the text has by way of tables. */
+async function readLastResort(
+  { source, formats, newResults, documents }: Detection,
+  isLog: boolean,
+): Promise<Reading[]> {
+  for (const format of formats) {
+    if (!format.lastResort) continue;
+    const results = newResults();
+    if (documents) await format.lastResort.json?.(documents, results);
+    const bytes = isLog && format.lastResort.text && (await source.head(MAX_EMBEDDED_BYTES));
+    if (bytes && bytes.length < MAX_EMBEDDED_BYTES) {
+      await format.lastResort.text?.(withoutPrefixes(stripAnsi(decodeText(bytes))), results);
+    }
+    if (results.measurements.length > 0) return [{ format, results }];
+  }
+  return [];
+}
+
 async function readAnyShape(head: string, detection: Detection): Promise<Reading[]> {
   const { source, formats, newResults } = detection;
   const format = formats.find(({ text }) => text?.recognises(head, source.name));
@@ -202,7 +234,10 @@ export async function readSource(source: Source, formats: Format[], overrides: O
   }
   // A document's own cells may quote an error, so only a log is searched for one.
   const crash =
-    detection.error ?? (first.format.log && !startsAsJson(head) ? crashIn(source.tail(), CRASH_LINES) : undefined);
+    detection.error ??
+    ((first.format.log ?? first.format.lastResort) && !startsAsJson(head)
+      ? crashIn(source.tail(), CRASH_LINES)
+      : undefined);
   first.results.sign = sign ?? (crash && `holds the error ${crash}`);
   return readings;
 }

@@ -1,4 +1,5 @@
 import type { InputOptions } from "../model/reading.js";
+import type { JsonDocument } from "./input/json.js";
 import type { Results } from "./results.js";
 import type { Table } from "./table/table.js";
 
@@ -51,6 +52,12 @@ interface FolderReader {
   read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void>;
 }
 
+/** Reads input that nothing marks as results. It is asked only once every other reader has found none. */
+interface LastResortReader {
+  json?(documents: JsonDocument[], results: Results): Promise<void>;
+  text?(text: string, results: Results): Promise<void>;
+}
+
 /** One harness's output, with a reader for each form that it comes in. */
 export interface Format {
   /** What `--format` takes. */
@@ -65,6 +72,7 @@ export interface Format {
   log?: LogReader;
   table?: TableReader;
   folder?: FolderReader;
+  lastResort?: LastResortReader;
 }
 
 /** What one format found in one input. */

@@ -12,6 +12,8 @@ import { tensorrtLlm, tensorrtLlmResults } from "./golden/tensorrt-llm.js";
 import { bmf } from "./readers/generic/bmf.js";
 import { customJson } from "./readers/generic/custom-json.js";
 import { markdown } from "./readers/generic/markdown.js";
+import { printed } from "./readers/generic/printed.js";
+import { records } from "./readers/generic/records.js";
 import { regex } from "./readers/generic/regex.js";
 import { table } from "./readers/generic/table.js";
 import { sglangExperts, trtllmExperts } from "./readers/gpu/experts.js";
@@ -103,6 +105,8 @@ export const FORMATS: Format[] = [
   bmf,
   table,
   triton,
+  records,
+  printed,
 ];
 
 const namesOf = ({ name, aliases = [] }: Format) => [name.toLowerCase(), ...aliases];

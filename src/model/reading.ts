@@ -116,6 +116,8 @@ export interface ColumnChoice {
   unit?: string;
   better?: Direction;
   side?: true;
+  /** Only some of the tables in its file have it. */
+  sometimes?: true;
 }
 
 /** How one file was read. */

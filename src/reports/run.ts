@@ -6,6 +6,7 @@ import { plural } from "../model/words.js";
 import { valueCell } from "./comparison/wording.js";
 import { notACommand, visible } from "./escape.js";
 import { namingOf } from "./naming.js";
+import { pinningLines } from "./pinning.js";
 import { grid, omittedLines, wrapped } from "./terminal-text.js";
 
 const MAX_ROWS = 40;
@@ -64,6 +65,7 @@ export async function runReport(
   const right = header.map((_, at) => at === header.length - 3);
   const facts = Object.entries({ ...environment, ...(commit && { commit }) });
   const listedSources = all ? sources : sources.slice(0, MAX_SOURCES);
+  const pinning = pinningLines(sources).map((line) => notACommand(visible(line)));
   const lines = [
     listedSources.flatMap(sourceLines),
     sources.length > listedSources.length ? [`and ${plural(sources.length - listedSources.length, "more file")}`] : [],
@@ -72,6 +74,7 @@ export async function runReport(
     await grid([header, ...rows], right),
     omittedLines(measurements.length - shown.length),
     naming.shared.length > 0 ? ["", ...wrapped(["Every row has", ...naming.shared])] : [],
+    pinning.length > 0 ? ["", ...pinning] : [],
   ];
   return `${lines.flat().join("\n")}\n`;
 }

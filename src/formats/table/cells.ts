@@ -4,11 +4,24 @@ import { parseUnit, toBase, type Unit } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
 import { type DecimalMark, isNoFigure, parseNumber, splitUnit } from "../input/numbers.js";
 
+/** Drops what people write around a figure: `~12`, `1.8x`, `43.05 (43.58)`, `90 GB/s (RDMA)`. */
+function withoutRemark(cell: string): string {
+  const text = cell.trim().replace(/^[~≈] ?/, "");
+  const end = text.search(/ [([]|[x×]$|[*†✅❌⚠⚡🚀🏆]/u);
+  return end > 0 && !/^\*./.test(text.slice(end)) ? text.slice(0, end).trim() : text;
+}
+
+/** Whether a person would choose this number: 250, 0.5 or 4096. */
+export function isRound(number: number): boolean {
+  return Number(number.toPrecision(2)) === number || Number.isInteger(Math.log2(number));
+}
+
 /** The number in a cell under either decimal mark. */
-export function looseNumber(cell: string): number | undefined {
-  if (!/^\s*[-+−.,\d\uff10-\uff19]/.test(cell)) return undefined;
-  const plain = Number(cell);
-  if (Number.isFinite(plain) && !cell.includes("x")) return plain;
+export function looseNumber(written: string): number | undefined {
+  if (!/^\s*[-+−~≈.,\d\uff10-\uff19]/.test(written)) return undefined;
+  const plain = Number(written);
+  if (Number.isFinite(plain) && !written.includes("x")) return plain;
+  const cell = withoutRemark(written);
   const { digits, unit } = splitUnit(cell);
   if (unit !== undefined && unit !== "%" && parseUnit(unit).better === "unknown") return undefined;
   return parseNumber(digits, "point") ?? parseNumber(digits, "comma");
@@ -43,7 +56,7 @@ export function durationIn(cell: string): number | undefined {
   return whole === undefined ? undefined : Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
 }
 
-interface FigureCell {
+export interface FigureCell {
   value: number | null;
   /** The unit typed beside the number, else the column's. */
   unit: Unit;
@@ -66,7 +79,7 @@ export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCel
   }
   const duration = durationIn(cell);
   if (duration !== undefined && ["", "s"].includes(unit.base)) return converted(duration, parseUnit("s"));
-  const { digits, unit: written } = splitUnit(cell);
+  const { digits, unit: written } = splitUnit(withoutRemark(cell));
   const number = parseNumber(digits, mark);
   const power = ["k", "M", "G"].indexOf(written?.replace("K", "k") ?? "") + 1;
   if (number !== undefined && power > 0 && unit.better === "higher") return converted(number * 1000 ** power, unit);

@@ -8,42 +8,25 @@ import { isNoFigure, splitUnit } from "../input/numbers.js";
 import { folded, namesIn } from "../overrides.js";
 import { NoResults, type Results } from "../results.js";
 import { durationIn, isNumeric, looseNumber } from "./cells.js";
-import { type Header, parseHeader } from "./headers.js";
+import { type Column, isAllRound, isNumericColumn, looksMeasured, tellsRowsApart } from "./column.js";
+import { holdsResults } from "./evidence.js";
+import { parseHeader } from "./headers.js";
+import { applyKnownLayout } from "./known-layouts.js";
+import { findRecordFigures, trimIdentity } from "./record-fields.js";
 import { isStatusColumn } from "./status.js";
-
-export interface Column extends Header {
-  index: number;
-  header: string;
-  /** Its name as a benchmark parameter. */
-  param: string;
-  role: ColumnRole;
-  side: boolean;
-  /** The distinct values in a sample of its rows. */
-  sample: string[];
-  /** Rewrites a cell from the notation of one tool to the usual one. */
-  respell?: (cell: string) => string;
-}
-
-const NAME = /^(name|benchmark|bench|benchmark_name)$/;
-const NOTE =
-  /^(kernel_?name_?\d+|notes?|comments?|remarks?|description|host(name)?|commit|git_(sha|commit)|sha|iterations|rounds|samples)$/;
-/** Columns that differ between two runs, or between the samples of one, and so cannot identify a row. */
-const PER_RUN =
-  /^(date|datetime|.*timestamp|(created|start|started|end|finish|finished)_(at|time)|created|run(_id)?|rep|repeat|repetition|trial|sample|iter|iteration|round)$/;
-const DESCRIBING: [RegExp, ColumnRole][] = [
-  [/^(units?|time_unit)$/, "unit"],
-  [/^(better|direction)$/, "direction"],
-];
+import type { Table } from "./table.js";
+import { isAmongSettings, NAMES, spelt, WORDS } from "./vocabulary.js";
 
 function roleOf(column: Column): ColumnRole {
   const { param, header, sample } = column;
   const numbered = sample.every((cell) => /^\d+$/.test(cell));
-  if (/^(|unnamed: ?\d+|index|#)$/i.test(header)) return numbered ? "ignored" : "key";
-  if (PER_RUN.test(param) && (numbered || /date|stamp|created|_id|_at|_time/.test(param))) return "ignored";
-  if (NOTE.test(param)) return "note";
-  const describing = DESCRIBING.find(([pattern]) => pattern.test(param))?.[1];
-  if (describing === "unit") return describing;
-  if (describing && sample.every((cell) => /^(lower|higher|smaller|bigger|unknown)/i.test(cell))) return describing;
+  if (NAMES.rowNumber.test(header)) return numbered ? "ignored" : "key";
+  if (NAMES.moment.test(param) || (numbered && NAMES.repeatNumber.test(param))) return "ignored";
+  if (NAMES.note.test(param)) return "note";
+  if (NAMES.unit.test(param)) return "unit";
+  if (NAMES.direction.test(param) && sample.every((cell) => /^(lower|higher|smaller|bigger|unknown)/i.test(cell)))
+    return "direction";
+  if (isAmongSettings(header)) return "key";
   if (isStatusColumn(param, sample)) return "status";
   if (column.figure === true && (column.unit !== "" || isNumericColumn(column))) return "figure";
   // A column called just `time` with values such as 10:00:01 holds times of day, not durations.
@@ -97,20 +80,36 @@ function resolveNameClashes(columns: Column[], results: Results, line: number): 
 function describe(header: string, index: number, rows: string[][]): Column {
   const sample = [...new Set(rows.map((cells) => cells[index]?.trim() ?? ""))].filter(Boolean);
   const name = folded(header).replace(/\s+/g, "_");
-  const param = NAME.test(name) || /^(|unnamed:_?\d+)$/.test(name) ? "name" : name;
+  const param = NAMES.benchmark.test(name) || /^(|unnamed:_?\d+)$/.test(name) ? "name" : name;
   return { ...parseHeader(header), index, header, param, sample, role: "key", side: false };
 }
 
 /** Gives each column its role, from its header, some of the rows, and the flags. */
-export function chooseColumns(header: string[], rows: string[][], results: Results, line: number): Column[] {
+export function chooseColumns(table: Table, header: string[], rows: string[][], results: Results): Column[] {
+  const line = table.lineOf(-1);
   const columns = header.map((name, index) => describe(name, index, rows));
   for (const column of columns) column.role = roleOf(column);
-  const value = columns.find(({ label }) => /^(value|result|score)$/.test(label));
-  const metric = columns.find(({ param }) => /^(metric|metric_name|measure|variable)$/.test(param));
-  if (value && metric) [value.role, metric.role] = ["figure", "metric"];
-  if (namesIn(results.options.metric).length === 0) findUnnamedFigures(columns);
+  const values = columns.filter(({ label }) => NAMES.value.test(label));
+  const metric = columns.find(({ param }) => NAMES.metric.test(param));
+  if (metric && values.length > 0) {
+    metric.role = "metric";
+    for (const value of values) value.role = "figure";
+  }
+  if (table.doubtful) findRecordFigures(columns);
+  if (table.doubtful || namesIn(results.options.metric).length === 0) findUnnamedFigures(columns, table.doubtful);
   findOfferedLoad(columns, rows);
+  findCounts(columns, rows);
+  findModelCost(columns);
   applyKnownLayout(columns);
+  if (table.doubtful) {
+    const wanted = namesIn(results.options.metric).map(bare);
+    const asked =
+      results.options.format === "records" ||
+      results.options.format === "printed" ||
+      columns.some((column) => wanted.includes(bare(column.header)));
+    if (!asked && !holdsResults(columns)) throw new NoResults("it holds no figures.", { file: results.file, line });
+    trimIdentity(columns, rows);
+  }
   applyFlags(columns, results);
 
   const figures = columns.filter(({ role }) => role === "figure");
@@ -120,16 +119,17 @@ export function chooseColumns(header: string[], rows: string[][], results: Resul
   }
   if (figures.some(({ spread }) => !spread)) for (const column of figures) column.side ||= column.spread;
   // If no other column identifies a row, a column of kernels, descriptions or hosts does.
-  const only = columns.find(({ param, role }) => role === "note" && /^(kernel|description|host)/.test(param));
+  const only = columns.find(({ param, role }) => role === "note" && NAMES.spareIdentity.test(param));
   if (only && !results.options.note && !columns.some(({ role }) => role === "key")) only.role = "key";
   inferStatisticUnits(figures);
   resolveNameClashes(columns, results, line);
-  applyUnits(figures, results);
+  applyUnits(figures, results, line);
   return columns;
 }
 
 /** `--unit ms` applies to the figures without a unit, or to all if each has one. `--unit COLUMN=ms` applies to one. */
-function applyUnits(figures: Column[], { overrides }: Results): void {
+function applyUnits(figures: Column[], results: Results, line: number): void {
+  const { overrides } = results;
   const someLackOne = figures.some(({ unit, side }) => unit === "" && !side);
   for (const column of figures) {
     const general = someLackOne && column.unit !== "" ? undefined : overrides.unit.general;
@@ -138,23 +138,13 @@ function applyUnits(figures: Column[], { overrides }: Results): void {
     column.better =
       overrides.better.for(column.header) ??
       (ofUnit === "unknown" || column.unit === parseHeader(column.header).unit ? column.better : ofUnit);
+    if (column.better !== "unknown") continue;
+    if (!column.conflict) column.better = column.unit === "%" ? "unknown" : column.hint;
+    else if (!overrides.better.general && !overrides.better.for(column.metric)) {
+      const advice = `Say which is better with --better "${column.header}=higher" or =lower.`;
+      results.warn(`${quoted(column.header)} is not gated: ${column.conflict}. ${advice}`, line);
+    }
   }
-}
-
-function isNumericColumn({ sample }: Column): boolean {
-  const filled = sample.filter((cell) => !isNoFigure(cell));
-  return filled.filter(isNumeric).length * 2 >= filled.length;
-}
-
-/** Measured values have many significant digits. Settings are whole, short like 0.1, or binary like 0.125. */
-function looksMeasured({ sample }: Column): boolean {
-  // 2.048 and 4,000 are taken for round settings with a thousands separator, but 1.234 is not.
-  const ungrouped = (cell: string) =>
-    Number(/^[1-9]\d{0,2}[.,]\d{3}$/.test(cell) && cell.replace(/\D/, "")) || undefined;
-  const isGrouped = (cell: string) => [64, 100].some((step) => (ungrouped(cell) ?? 1) % step === 0);
-  const numbers = sample.flatMap((cell) => (isGrouped(cell) ? 0 : (looseNumber(cell) ?? [])));
-  const measured = numbers.filter((n) => !Number.isInteger(n * 64) && Number(n.toPrecision(2)) !== n);
-  return measured.length * 2 > numbers.length;
 }
 
 /**
@@ -171,16 +161,22 @@ function firstOfPaddedSweep(columns: Column[]): number | undefined {
 }
 
 /** Makes figures of the columns whose values look measured. If there are none, it guesses from their position. */
-function findUnnamedFigures(columns: Column[]): void {
-  const numeric = columns.filter((c) => c.role === "key" && c.sample.length > 0 && isNumericColumn(c));
+function findUnnamedFigures(columns: Column[], anyOrder = false): void {
+  const isSet = ({ header, label }: Column) =>
+    isAmongSettings(header) || (anyOrder && label.split("_").some((word) => WORDS.setting.has(word)));
+  const numeric = columns.filter(
+    (c) => c.role === "key" && c.sample.some(isNumeric) && isNumericColumn(c) && !isSet(c),
+  );
   const hasFigure = () => columns.some(({ role, spread }) => role === "figure" && !spread);
   const promote = (chosen: Column[]) => {
     for (const column of chosen) column.role = "figure";
   };
   const named = hasFigure();
   if (!named) promote(numeric.filter(({ figure }) => figure === "maybe"));
-  promote(numeric.filter((c) => c.index > 0 && (c.unit === "" || c.figure === "maybe") && looksMeasured(c)));
-  if (named) return;
+  promote(
+    numeric.filter((c) => (anyOrder || c.index > 0) && (c.unit === "" || c.figure === "maybe") && looksMeasured(c)),
+  );
+  if (named || (anyOrder && hasFigure())) return;
   const padded = firstOfPaddedSweep(columns);
   if (padded !== undefined) {
     promote(columns.slice(padded).filter(({ role }) => role === "key"));
@@ -194,20 +190,34 @@ function findUnnamedFigures(columns: Column[]): void {
   else if (!hasFigure()) promote(numeric.filter(({ index }) => index > 0).slice(-1));
 }
 
-function distinctRows(rows: string[][], columns: Column[]): number {
-  return new Set(rows.map((cells) => columns.map(({ index }) => cells[index]).join("\n"))).size;
-}
-
 /** In a load sweep `qps` is a setting: its values are round, and the other keys do not tell rows apart. */
 function findOfferedLoad(columns: Column[], rows: string[][]): void {
-  const isRound = (n = 0.123) => Number(n.toPrecision(2)) === n || Number.isInteger(Math.log2(n));
   const figures = columns.filter(({ role }) => role === "figure");
-  const load = figures.find(
-    (c) => /^(qps|rps|tps)$/.test(c.param) && c.sample.every((cell) => isRound(looseNumber(cell))),
-  );
+  const load = figures.find((c) => NAMES.offeredLoad.test(c.param) && isAllRound(c));
   if (!load || figures.length < 2) return;
-  const keys = columns.filter(({ role }) => role === "key");
-  if (distinctRows(rows, [...keys, load]) > distinctRows(rows, keys)) load.role = "key";
+  if (tellsRowsApart(load, columns, rows)) load.role = "key";
+}
+
+/** A count of work done moves with the speed, and so is a note, unless a sweep sets it to round numbers. */
+function findCounts(columns: Column[], rows: string[][]): void {
+  const counts = columns.filter((c) => c.role === "key" && NAMES.count.test(spelt(c.header)) && isNumericColumn(c));
+  for (const count of counts) count.role = "note";
+  for (const count of counts) if (isAllRound(count) && tellsRowsApart(count, columns, rows)) count.role = "key";
+}
+
+/** Beside the size of a model, `GFLOPs` is most likely what one pass costs. */
+function findModelCost(columns: Column[]): void {
+  const sized = columns.some(
+    (c) =>
+      c.label.split("_").some((word) => WORDS.modelSize.has(word)) &&
+      !c.header.includes(".") &&
+      c.sample.some(isNumeric),
+  );
+  const models = columns.some(({ param }) => param === "model");
+  for (const column of columns) {
+    if (!/^[kmg]?flops$/i.test(column.unit) || !(sized || (models && column.unit.endsWith("FLOPs")))) continue;
+    Object.assign(column, { better: "unknown", hint: "unknown", conflict: "it may be a model's cost, or a rate" });
+  }
 }
 
 /** A bare `p99` beside `mean_ms` is in milliseconds too. */
@@ -217,61 +227,4 @@ function inferStatisticUnits(figures: Column[]): void {
   for (const column of figures)
     if (column.statistic && !column.param.startsWith("err") && !column.sample.some((cell) => splitUnit(cell).unit))
       column.unit = unit;
-}
-
-/** What aiter's tuner chose for a shape. These are notes, so that a retuned row still matches its baseline. */
-const TUNER_CHOICE = /^(kernel_?name|kernel_?id|block_m|ksplit|split_?k|run_1stage|libtype|solidx)$/;
-const HYPERFINE_TIMES = ["mean", "stddev", "median", "user", "system", "min", "max"];
-
-/** In the tuner's file only `us` is gated. The stage times and rates follow from it, and so are side figures. */
-function aiterTuner(columns: Column[]): void {
-  for (const column of columns) {
-    if (TUNER_CHOICE.test(column.param)) column.role = "note";
-    else if (column.role === "figure") column.side = column.param !== "us";
-    if (column.param === "bw") column.unit = "GB/s";
-  }
-}
-
-function hyperfine(columns: Column[]): void {
-  for (const column of columns.filter(({ param }) => HYPERFINE_TIMES.includes(param))) {
-    const gated = column.param === "median";
-    Object.assign(column, { role: "figure", unit: "s", side: !gated, metric: gated ? "time" : `time.${column.param}` });
-  }
-}
-
-/** `Relative` depends on the other commands, and the unit in the header changes from run to run. */
-function hyperfineMarkdown(columns: Column[]): void {
-  for (const column of columns) {
-    if (column.param === "command") column.param = "name";
-    else if (column.param === "relative") column.role = "ignored";
-    else if (column.role === "figure") column.metric = column.label === "mean" ? "time" : `time.${column.label}`;
-  }
-}
-
-/** The columns left of `Mean` are keys. Those right of it are derived, and are ignored except for `Allocated`. */
-function benchmarkDotNet(columns: Column[]): void {
-  const mean = columns.findIndex(({ param }) => param === "mean");
-  const figure = { role: "figure", better: "lower" } as const;
-  for (const column of columns) {
-    column.role = column.index < mean ? "key" : "ignored";
-    if (column.param === "method") column.param = "name";
-    else if (column.index === mean) {
-      const respell = (cell: string) => (cell.trim() === "NA" ? "NA (failed)" : cell);
-      Object.assign(column, figure, { metric: "time", unit: "ns", respell });
-    } else if (column.index > mean && column.param === "allocated") {
-      const respell = (cell: string) => (cell.trim() === "-" ? "0" : cell.replace(/([KMG])B/, "$1iB"));
-      Object.assign(column, figure, { metric: "memory", unit: "B", respell });
-    }
-  }
-}
-
-/** Corrects the roles in the tables of known tools, whose headers alone would mislead. */
-function applyKnownLayout(columns: Column[]): void {
-  const has = (...patterns: RegExp[]) => patterns.every((pattern) => columns.some(({ param }) => pattern.test(param)));
-  if (has(/^us$/, /^kernel_?name\d*$/, /^(us1|bw|tflops)$/, /^(cu_num|us1|kernel_?id)$/)) aiterTuner(columns);
-  if (has(/^command$/, /^median$/, /^user$/, /^system$/)) hyperfine(columns);
-  if (has(/^command$/, /^mean_\[/, /^min_\[/, /^max_\[/)) hyperfineMarkdown(columns);
-  const timed = (cell: string) => /\d\s[nuµμm]?s$|^NA$/.test(cell);
-  const means = columns.find(({ param }) => param === "mean")?.sample;
-  if (has(/^method$/, /^(error|stddev|ratio|allocated)$/) && means?.every(timed)) benchmarkDotNet(columns);
 }

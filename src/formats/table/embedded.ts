@@ -1,11 +1,13 @@
 // Reads the tables that are embedded in a log or a document, which may hold several.
 
+import { IdentityMap, nameOf } from "../../model/names.js";
 import type { ColumnChoice } from "../../model/reading.js";
 import type { Measurement } from "../../model/run.js";
-import { MAX_FILE_BYTES } from "../../model/size-limits.js";
+import { MAX_FILE_BYTES, MAX_MEASUREMENTS } from "../../model/size-limits.js";
 import { quoted } from "../../model/words.js";
+import { tooManyMeasurements } from "../measurement-limit.js";
 import { folded, namesIn } from "../overrides.js";
-import { NoResults, type Results } from "../results.js";
+import { NoResults, Results } from "../results.js";
 import { parseHeader } from "./headers.js";
 import { measureTable } from "./measure.js";
 import { hasColumns, type Table } from "./table.js";
@@ -13,13 +15,59 @@ import { hasColumns, type Table } from "./table.js";
 /** What a cell takes in memory beside its text. */
 const CELL_BYTES = 16;
 
+interface Measured<Kept> {
+  table: Kept;
+  measurements: Measurement[];
+  columns: ColumnChoice[];
+}
+
+/** Adds the caption to the name of each benchmark that is also in a table with another caption. */
+function keepApart(measured: Measured<Table>[]): void {
+  if (new Set(measured.map(({ table }) => table.caption)).size < 2) return;
+  const captions = new IdentityMap<string>();
+  const colliding = new Set<string>();
+  for (const {
+    table: { caption = "" },
+    measurements,
+  } of measured) {
+    for (const measurement of measurements) {
+      if ((captions.get(measurement) ?? caption) !== caption) colliding.add(measurement.benchmark);
+      captions.set(measurement, caption);
+    }
+  }
+  for (const {
+    table: { caption },
+    measurements,
+  } of measured) {
+    for (const measurement of caption ? measurements.filter(({ benchmark }) => colliding.has(benchmark)) : []) {
+      measurement.params = { ...measurement.params, caption: caption ?? "" };
+      measurement.benchmark = nameOf(measurement.params);
+    }
+  }
+}
+
+function columnsOf(measured: Measured<Table>[]): ColumnChoice[] {
+  const found = new Map<string, { column: ColumnChoice; tables: number }>();
+  for (const column of measured.flatMap(({ columns }) => columns)) {
+    const key = `${column.role} ${column.header}`;
+    found.set(key, { column, tables: (found.get(key)?.tables ?? 0) + 1 });
+  }
+  return [...found.values()].map(({ column, tables }) =>
+    tables < measured.length ? { ...column, sometimes: true } : column,
+  );
+}
+
 /** Holds a log's tables until its end, since they are used only if no harness's reader finds results. */
 export class EmbeddedTables<Kept extends Table> {
   private readonly kept: Kept[] = [];
-  private readonly firstTableOf = new Map<Measurement, Table>();
   private bytes = 0;
 
-  constructor(private readonly results: Results) {}
+  constructor(
+    private readonly results: Results,
+    tables: Kept[] = [],
+  ) {
+    for (const table of tables) this.keep(table);
+  }
 
   keep(table: Kept): void {
     for (const cells of table.rows) for (const cell of cells) this.bytes += cell.length + CELL_BYTES;
@@ -31,14 +79,23 @@ export class EmbeddedTables<Kept extends Table> {
   measure(): Kept[] {
     const { results } = this;
     if (this.bytes > MAX_FILE_BYTES) throw results.error("its tables are too large to hold. Save them as CSV.");
-    const columns = new Map<string, ColumnChoice>();
-    const measured = this.chosen().filter((table) => {
-      if (!this.measureOne(table)) return false;
-      for (const column of results.columns ?? []) columns.set(`${column.role} ${column.header}`, column);
-      return true;
+    let total = 0;
+    const measured = this.chosen().flatMap((table) => {
+      const found = this.measureOne(table);
+      total += found?.measurements.length ?? 0;
+      if (total > 2 * MAX_MEASUREMENTS) throw tooManyMeasurements(results.file);
+      return found ?? [];
     });
-    if (measured.length > 0) results.columns = [...columns.values()];
-    return measured;
+    keepApart(measured);
+    for (const { table, measurements } of measured) {
+      const first = results.measurements.length === 0;
+      const [repeated] = measurements.filter((measurement) => results.put(measurement, first));
+      if (repeated === undefined) continue;
+      const advice = "The figures count as samples; if the benchmarks differ, give each table a name of its own.";
+      results.warn(`${quoted(repeated.benchmark)} is in an earlier table too. ${advice}`, table.lineOf(-1));
+    }
+    if (measured.length > 0) results.columns = columnsOf(measured);
+    return measured.map(({ table }) => table);
   }
 
   /** The tables with the columns named by `--key` and `--metric`. If none has them, all fail with an error. */
@@ -53,23 +110,18 @@ export class EmbeddedTables<Kept extends Table> {
     return chosen.length > 0 ? chosen : this.kept;
   }
 
-  private measureOne(table: Table): boolean {
-    const { results, firstTableOf } = this;
-    let repeated: string | undefined;
+  /** Each table is measured alone, since its names depend on those of the others. */
+  private measureOne(table: Kept): Measured<Kept> | undefined {
+    const { results } = this;
+    const own = new Results(results.file, results.overrides, results.label);
+    own.warn = (message, line) => results.warn(message, line);
     try {
-      measureTable(table, results, (earlier, measurement) => {
-        if (!earlier) firstTableOf.set(measurement, table);
-        else if (firstTableOf.get(earlier) !== table) repeated ??= earlier.benchmark;
-      });
+      measureTable({ ...table, embedded: true }, own);
     } catch (error) {
       if (!(error instanceof NoResults)) throw error;
-      results.sign ??= error.sign;
-      return false;
+      if (!table.doubtful) results.sign ??= error.sign;
+      return undefined;
     }
-    if (repeated !== undefined) {
-      const advice = "The figures count as samples; if the benchmarks differ, give each table a name of its own.";
-      results.warn(`${quoted(repeated)} is in an earlier table too. ${advice}`, table.lineOf(-1));
-    }
-    return true;
+    return { table, measurements: own.measurements, columns: own.columns ?? [] };
   }
 }

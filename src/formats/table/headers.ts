@@ -2,6 +2,7 @@
 
 import type { Direction } from "../../model/run.js";
 import { metricFor, parseUnit } from "../../model/units.js";
+import { NAMES, WORDS, wordsOf } from "./vocabulary.js";
 
 export interface Header {
   /** The header in lower case, without its unit. */
@@ -16,49 +17,51 @@ export interface Header {
   spread: boolean;
   /** It names only a statistic, such as `p99`. */
   statistic: boolean;
+  /** The direction that any of its words suggests. It counts only once the values show that this is a figure. */
+  hint: Direction;
+  /** How its words contradict each other, which leaves its direction unknown. */
+  conflict?: string;
 }
 
-/** Sets rather than patterns: compiling so many patterns would add 5% to the time of a small comparison. */
-const setOf = (words: string) => new Set(words.split(" "));
-
-const TIMES = setOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el");
-const SPACE = setOf("memory mem rss vram heap allocs allocations cycles instructions");
-const RATES = setOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu");
-/** Measured quantities whose header does not show which direction is better. */
-const OUTCOMES = setOf(
-  "accuracy loss perplexity ppl errors failures misses faults power energy util utilization utilisation",
-);
-/** These words mark memory of which more is better, or at least not worse. */
-const SPARE = setOf("free saved available spare");
-const CENTRES = setOf("mean avg average median med total peak usage used");
-const EXTREMES = setOf("min max minimum maximum");
-const SPREADS = setOf("std stddev stdev sd stderr var variance cv mad iqr error errratio");
-/** A header with one of these words is a setting, even if it has a unit: `timeout_ms`. */
-const SETTINGS = setOf("timeout limit budget target slo sla interval window warmup threshold offered configured");
-const SETTING_LABELS = /^(request|arrival|sample|sampling)[ _]rate$/;
-const INPUT_SIZES = /^(|size|length|len|n)$|message|msg|block|buffer|chunk|payload|input|page|batch|tile|data|cache/;
-
-const isCentre = (word: string) => CENTRES.has(word) || /^p?\d+$/.test(word);
-const isSpread = (word: string) => SPREADS.has(word) || /^err\d*$/.test(word);
-const isStatistic = (word: string) => isCentre(word) || EXTREMES.has(word) || isSpread(word);
-
-function wordsOf(text: string): string[] {
-  return text
-    .replace(/([a-z]{2})(?=[A-Z][a-z])/g, "$1 ")
-    .split(/[\s_,()[\]-]+|\.(?!\d)/)
-    .filter(Boolean);
-}
+const isCentre = (word: string) => WORDS.centre.has(word) || /^p?\d+$/.test(word);
+const isSpread = (word: string) => WORDS.spread.has(word) || /^err\d*$/.test(word);
+const isStatistic = (word: string) => isCentre(word) || WORDS.extreme.has(word) || isSpread(word);
 
 /** Single letters are dimensions far more often than units, and `min` is a statistic. */
 function isUnit(text: string): boolean {
   return text === "%" || (parseUnit(text).better !== "unknown" && !/^([a-z]|min|hr|[pt]b|ps)$/i.test(text));
 }
 
-function directionOf(label: string): Direction {
+function directionOfWord(word: string): Direction {
+  if (WORDS.time.has(word) || WORDS.space.has(word)) return "lower";
+  return WORDS.rate.has(word) ? "higher" : "unknown";
+}
+
+/** The word for what was measured: the last but for statistics, and before any "per GPU" or "to first token". */
+function quantityIn(label: string): string {
   const words = wordsOf(label);
-  const quantity = words.findLast((word) => !isStatistic(word)) ?? "";
-  if (TIMES.has(quantity) || SPACE.has(quantity)) return "lower";
-  return RATES.has(quantity) ? "higher" : "unknown";
+  const end = words.findIndex((word, at) => at > 0 && (word === "per" || word === "to"));
+  return words.slice(0, end < 0 ? undefined : end).findLast((word) => !isStatistic(word)) ?? "";
+}
+
+const directionOf = (label: string) => directionOfWord(quantityIn(label));
+
+function hintIn(words: string[]): Direction {
+  if (words.some((word) => WORDS.relative.has(word) || WORDS.spare.has(word) || WORDS.outcome.has(word)))
+    return "unknown";
+  const directions = words.map((word) => (word === "times" ? "lower" : directionOfWord(word)));
+  const [only = "unknown", other] = new Set(directions.filter((direction) => direction !== "unknown"));
+  return other ? "unknown" : only;
+}
+
+function conflictIn(label: string, unit: string): string | undefined {
+  const [quantity, { base, better }] = [quantityIn(label), parseUnit(unit)];
+  if (WORDS.time.has(quantity) && better === "higher") return `it names a time, but ${unit} is a rate`;
+  if (base !== "s") return undefined;
+  // People do say "speed" for a time.
+  if (WORDS.rate.has(quantity) && quantity !== "speed") return `it names a rate, but ${unit} is a time`;
+  const plural = /^sec$/i.test(unit) && /[^isu]s$/.test(quantity) && directionOfWord(quantity) === "unknown";
+  return plural && !label.includes("time") ? `it may be ${quantity} a second, or seconds` : undefined;
 }
 
 /** The unit that a header's last words spell: `tokens per second`, `gb s`, `ms`. */
@@ -70,23 +73,33 @@ function trailingUnit(words: string[]): { unit: string; length: number } | undef
     const unit = quotient.replace(/ (per )?/gi, "/");
     return isUnit(unit) ? { unit, length: quotient.split(" ").length } : undefined;
   }
-  if (/^(s|sec)$/i.test(last) && /^([kmgt]i?b|toks?|tokens|ops|it|reqs?|samples|img|images|[gt]?flop)$/i.test(second)) {
+  const counts = /^[kmgt]i?b$/i.test(second) || WORDS.counted.has(second.toLowerCase());
+  // `time_100_rows_sec` is a time all the same.
+  if (/^(s|sec)$/i.test(last) && counts && !words.some((word) => WORDS.time.has(word.toLowerCase()))) {
     return { unit: `${second}/s`, length: 2 };
   }
   const seconds = /^s$/i.test(last) && (directionOf(before) === "lower" || isCentre(before));
   return seconds || isUnit(last) ? { unit: last, length: 1 } : undefined;
 }
 
-function splitHeader(text: string): { label: string; unit: string } {
+function splitHeader(text: string): { label: string; unit: string; within?: true } {
   const [, outside = "", inside = ""] = /^(.*)[([]([^()[\]]+)[)\]]$/.exec(text) ?? [];
   const bracketed = inside.trim();
-  if (isUnit(bracketed) || /^(s|b|h|min)$/i.test(bracketed)) return { label: outside.trim(), unit: bracketed };
+  if (isUnit(bracketed) || /^(s|b|h|min|ps)$/i.test(bracketed)) return { label: outside.trim(), unit: bracketed };
   // A load tester's 95% is a percentile.
   const words = wordsOf(text.replace(/^(\d+)(?:\.\d+)?%$/, "p$1"));
   const trailing = trailingUnit(words);
   if (trailing) return { label: words.slice(0, -trailing.length).join("_"), unit: trailing.unit };
   const [, leading, rest = ""] = /^([nmuµμ]s|[gt]flops)(?:[ _](.+)|(?=\d$)(\d))$/i.exec(text) ?? [];
   if (leading) return { label: rest || `time${text.slice(-1)}`, unit: leading };
+  // A statistic, a remark in brackets or a nested field may follow the unit: `latency_ms.p50`, `tok/s (cold)`.
+  const remark = wordsOf(inside || (/[a-z]\.([a-z].*)/i.exec(text)?.[1] ?? "")).length;
+  for (let end = words.length - 1; end > 0; end--) {
+    const word = words[end]?.toLowerCase() ?? "";
+    if (WORDS.relative.has(word) || word === "n" || (words.length - end > remark && !isStatistic(word))) break;
+    const inner = trailingUnit(words.slice(0, end));
+    if (inner) return { label: words.join("_"), unit: inner.unit, within: true };
+  }
   return { label: words.join("_"), unit: "" };
 }
 
@@ -99,24 +112,46 @@ function metricOf(label: string, unit: string): string {
 }
 
 export function parseHeader(written: string): Header {
-  const { label: cased, unit } = splitHeader(written.normalize("NFKC").trim().slice(0, 300));
+  const { label: cased, unit: stated, within } = splitHeader(written.normalize("NFKC").trim().slice(0, 300));
   const words = wordsOf(cased).map((word) => word.toLowerCase());
   const label = words.join("_");
+  // `throughput_mb` leaves out the "a second".
+  const unit = parseUnit(stated).base === "B" && directionOf(label) === "higher" ? `${stated}/s` : stated;
   const { base, better: ofUnit } = parseUnit(unit);
-  const better = words.some((word) => SPARE.has(word)) ? "unknown" : ofUnit === "unknown" ? directionOf(label) : ofUnit;
+  const conflict = conflictIn(label, unit);
+  const better =
+    conflict || words.some((word) => WORDS.spare.has(word))
+      ? "unknown"
+      : ofUnit === "unknown"
+        ? directionOf(label)
+        : ofUnit;
   const statistic = words.length === 1 && /^\D/.test(label) && isStatistic(label);
-  const extreme = words.some((word) => EXTREMES.has(word)) && words.every((w) => EXTREMES.has(w) || TIMES.has(w));
+  const extreme =
+    words.some((word) => WORDS.extreme.has(word)) && words.every((w) => WORDS.extreme.has(w) || WORDS.time.has(w));
   // A percentage of the time is a side figure, since it rises when something else gets faster.
-  const share = unit === "%" && TIMES.has(words.at(-1) ?? "");
-  const spread = extreme || share || words.some((word) => isSpread(word));
+  const share = unit === "%" && WORDS.time.has(words.at(-1) ?? "");
+  const nested = /[a-z]\.(min|max)$/i.test(written);
+  const spread = extreme || nested || share || words.some((word) => isSpread(word));
 
   let figure: Header["figure"] =
     unit !== "" || better !== "unknown" || statistic || isSpread(words.findLast((word) => !word.endsWith("%")) ?? "");
   figure ||=
-    OUTCOMES.has(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
-    /^(error|failure)_count$/.test(label);
-  if (words.some((word) => SETTINGS.has(word)) || SETTING_LABELS.test(label)) figure = false;
-  else if (base === "B" && !unit.includes("/") && directionOf(label) === "unknown" && INPUT_SIZES.test(label))
+    /^(err|error|miss|stdev)%$|\/(op|iter)$/.test(label) ||
+    WORDS.outcome.has(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
+    NAMES.failureCount.test(label);
+  if (words.some((word) => WORDS.setting.has(word)) || NAMES.offeredRate.test(label)) figure = false;
+  else if (base === "B" && !unit.includes("/") && directionOf(label) === "unknown" && NAMES.inputSize.test(label))
     figure = "maybe";
-  return { label, unit, better, metric: share ? `${label}.share` : metricOf(label, unit), figure, spread, statistic };
+  const metric = share ? `${label}.share` : within ? label : metricOf(label, unit);
+  return {
+    label,
+    unit,
+    better,
+    metric,
+    figure,
+    spread,
+    statistic,
+    hint: conflict ? "unknown" : hintIn(words),
+    conflict,
+  };
 }

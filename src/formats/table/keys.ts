@@ -5,11 +5,9 @@ import type { Measurement } from "../../model/run.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { Hash } from "../measurement-limit.js";
 import { cleanText, keyText, Memo } from "./cells.js";
-import type { Column } from "./columns.js";
+import type { Column } from "./column.js";
 import type { Table } from "./table.js";
-
-/** Columns that are never read as numbers: Python 3.10 is not Python 3.1. */
-const VERBATIM = /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/;
+import { NAMES } from "./vocabulary.js";
 
 interface Key {
   index: number;
@@ -23,7 +21,7 @@ type Named = Required<Pick<Measurement, "benchmark" | "params">>;
 
 function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
   const memo = new Memo((cell) => {
-    const value = VERBATIM.test(param) ? cleanText(cell) : keyText(cell, marks);
+    const value = NAMES.verbatim.test(param) ? cleanText(cell) : keyText(cell, marks);
     const part = param === "name" ? value : namePart(param, value);
     return { value, part, hash: Hash.of(value && `${part} `) };
   });

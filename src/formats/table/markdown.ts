@@ -1,6 +1,7 @@
 // Finds the Markdown tables among the lines of a document or a log.
 
 import type { LineReader } from "../format.js";
+import { captionIn } from "./captions.js";
 import { isNumeric } from "./cells.js";
 import type { Table } from "./table.js";
 
@@ -8,6 +9,7 @@ import type { Table } from "./table.js";
 export const RULE_MARKERS = ["-|", "- |", "-:|", "-: |", "|-", "| -", "|:-", "| :-"];
 
 const MAX_MALFORMED_ROWS = 20;
+const CAPTION_LINES = 3;
 const HEADING = /^(#{1,6}) +(\S.{0,300})$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", plusmn: "±" };
 
@@ -114,6 +116,8 @@ export function markdownTables(
   // A line is held back, since only the next one shows whether it is a row or a header.
   let held: Line | undefined;
   let fenced = false;
+  /** The last lines of text since the previous table. */
+  let above: string[] = [];
 
   function release(endsFile = false): void {
     if (held) open?.take(held, endsFile);
@@ -131,6 +135,11 @@ export function markdownTables(
       close();
       const header = cellsOf(detached(held.text)).map(plain);
       if (wanted(header)) open = new OpenTable(held, header, headings);
+      if (open)
+        open.table.caption = above
+          .map((text) => captionIn(detached(text)))
+          .findLast((caption) => caption !== undefined);
+      above = [];
       held = undefined;
       return;
     }
@@ -140,6 +149,7 @@ export function markdownTables(
 
   function readOther(text: string): void {
     release();
+    if (text !== "" && above.push(text) > CAPTION_LINES) above.shift();
     if (text.startsWith("```")) fenced = !fenced;
     const [, level, title] = (!fenced && text.startsWith("#") && HEADING.exec(text.trimEnd())) || [];
     if (level && title) headings = Array.from(level, (_, at) => (at + 1 < level.length ? headings[at] : plain(title)));

@@ -2,25 +2,33 @@ import type { ColumnChoice } from "../../model/reading.js";
 import { MAX_MEASUREMENTS } from "../../model/size-limits.js";
 import { parseUnit } from "../../model/units.js";
 import { NoResults, type Results } from "../results.js";
+import { filledFromAbove } from "./as-above.js";
 import { isNumeric, looseNumber } from "./cells.js";
-import { type Column, chooseColumns } from "./columns.js";
+import type { Column } from "./column.js";
+import { chooseColumns } from "./columns.js";
 import { decimalMarkOf } from "./decimal.js";
 import { parseHeader } from "./headers.js";
-import { type OnMeasurement, RowReader } from "./rows.js";
+import { RowReader } from "./rows.js";
 import { Body, dataRows, JOINED_FILES_ADVICE, type Table } from "./table.js";
 
 /** The columns' roles are guessed from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;
 const MIN_ROWS_TO_COMPARE = 30;
 
-/** If a row of units follows the header, merges the units into the header and removes that row from the body. */
+/** If a row of units or statistics follows the header, merges it into the header and removes it from the body. */
 function headerWithUnits(table: Table, body: Body): string[] {
   const [top, next] = body;
-  if (top === undefined || next === undefined) return table.header;
+  if (top === undefined || next === undefined || table.sparse) return table.header;
   const [first = [], second = []] = [table.rows.at(top), table.rows.at(next)];
   const units = first.map((cell) => cell.trim().replace(/^[([](.*)[)\]]$/, "$1"));
   const isUnit = (text: string, at: number) => parseUnit(text).better !== "unknown" && isNumeric(second[at] ?? "");
-  if (units.some(isNumeric) || !units.some(isUnit)) return table.header;
+  if (units.some(isNumeric)) return table.header;
+  if (units.filter((text, at) => parseHeader(text).statistic && isNumeric(second[at] ?? "")).length > 1) {
+    body.start = next;
+    const titleOver = (at: number) => table.header.slice(0, at + 1).findLast(Boolean) ?? "";
+    return table.header.map((name, at) => (units[at] ? `${titleOver(at)} ${units[at]}`.trim() : name));
+  }
+  if (!units.some(isUnit)) return table.header;
   body.start = next;
   return table.header.map((name, at) => {
     const unit = units[at] ?? "";
@@ -62,7 +70,7 @@ function choiceOf({ header, role, side, metric, unit, better }: Column): ColumnC
 function transposeIfNeeded(table: Table, file: string): Table {
   const [corner = "", ...names] = table.header;
   const describes = (name: string) => /^(value|result|score|units?)\b/i.test(name) || parseHeader(name).figure;
-  if (!/^metrics?$/i.test(corner) || names.some(describes)) return table;
+  if (table.sparse || !/^metrics?$/i.test(corner) || names.some(describes)) return table;
   const rows = dataRows(table, file).map((row) => table.rows.at(row) ?? []);
   if (!rows.some(([metric = ""]) => parseHeader(metric).figure)) return table;
   return {
@@ -85,7 +93,7 @@ function refuseJoined({ above = [], header, lineOf }: Table, results: Results): 
 }
 
 /** Reads a table of any layout: wide, with a column for each metric, or long, with a row for each. */
-export function measureTable(written: Table, results: Results, watch?: OnMeasurement): void {
+export function measureTable(written: Table, results: Results): void {
   refuseJoined(written, results);
   const table = transposeIfNeeded(written, results.file);
   const body = new Body(table, results.file);
@@ -96,16 +104,21 @@ export function measureTable(written: Table, results: Results, watch?: OnMeasure
     throw new NoResults(message, { file: results.file, line }, "is a header without rows");
   }
   const sample = body.sample(SAMPLE_ROWS).map((row) => table.rows.at(row) ?? []);
-  const columns = chooseColumns(header, sample, results, line);
+  const columns = chooseColumns(table, header, sample, results);
   if (isTotal(last, table, body, columns)) {
     results.warn("the row of totals is passed over.", table.lineOf(last));
     body.end = last;
   }
 
   const figures = columns.filter(({ role }) => role === "figure").map(({ index }) => index);
-  const reader = new RowReader(table, columns, decimalMarkOf(table, body, figures, results), results);
+  const reader = new RowReader(
+    filledFromAbove(table, body, columns),
+    columns,
+    decimalMarkOf(table, body, figures, results),
+    results,
+  );
   if ((last + 1 - body.start) * figures.length > MAX_MEASUREMENTS) reader.refuseTooMany(body);
-  for (const row of body) reader.read(row, watch);
+  for (const row of body) reader.read(row);
   const [lastColumn, lastFigure] = [columns.at(-1), results.measurements.at(-1)];
   if (lastColumn && lastFigure?.metric === lastColumn.metric && endsTruncated(table, last, lastColumn)) {
     lastFigure.doubt = "the file may be cut within this figure";

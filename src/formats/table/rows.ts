@@ -9,14 +9,13 @@ import type { DecimalMark } from "../input/numbers.js";
 import { HashSet, MeasurementCounter } from "../measurement-limit.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
-import { cleanText, figureIn, isNumeric, Memo } from "./cells.js";
-import type { Column } from "./columns.js";
+import { cleanText, type FigureCell, figureIn, isNumeric, Memo } from "./cells.js";
+import type { Column } from "./column.js";
 import { parseHeader } from "./headers.js";
 import { KeyReader } from "./keys.js";
 import { failureIn } from "./status.js";
 import type { Table } from "./table.js";
-
-const SPREAD_ROW = /^(std|stddev|stdev|sd|var|variance|cv|min|max)$/i;
+import { NAMES } from "./vocabulary.js";
 
 /** A figure's metric, unit and direction. In a long table they come from its row. */
 interface MetricInfo {
@@ -25,9 +24,6 @@ interface MetricInfo {
   better: Direction;
   side?: boolean;
 }
-
-/** Called for each figure. `earlier` is the measurement that it was merged into, if it is a repeat. */
-export type OnMeasurement = (earlier: Measurement | undefined, measurement: Measurement) => void;
 
 function directionIn(cell: string): Direction | undefined {
   if (/^(lower|smaller)/i.test(cell)) return "lower";
@@ -56,7 +52,7 @@ export class RowReader {
   ) {
     const withRole = (role: ColumnRole) => columns.filter((column) => column.role === role);
     this.keys = new KeyReader(table, withRole("key"), mark, results.options.name ?? results.label);
-    this.statistics = withRole("key").flatMap(({ param, index }) => (/^stat(istic)?$/.test(param) ? index : []));
+    this.statistics = withRole("key").flatMap(({ param, index }) => (NAMES.statistic.test(param) ? index : []));
     this.notes = withRole("note").map(({ index, header }) => ({
       index,
       memo: new Memo((cell) => (cleanText(cell) === "" ? undefined : { [header]: cleanText(cell) })),
@@ -75,21 +71,22 @@ export class RowReader {
     this.wantedMetrics = named.filter((name) => !headers.includes(name));
   }
 
-  read(row: number, watch?: OnMeasurement): void {
+  read(row: number): void {
     const cells = this.table.rows.at(row) ?? [];
     const { benchmark, params } = this.keys.identify(cells);
     const isNew = this.names?.add(this.keys.hashOf(cells));
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;
     for (const { index, memo } of this.statuses) rowFailure ??= memo.of(cells[index] ?? "");
-    const spread = this.statistics.some((index) => SPREAD_ROW.test(cleanText(cells[index] ?? "")));
+    const spread = this.statistics.some((index) => NAMES.spreadRow.test(cleanText(cells[index] ?? "")));
 
     for (const { column, info: ofColumn } of this.figures) {
       const info = this.long ? this.metricIn(cells, column, ofColumn) : ofColumn;
       if (!info) continue;
       const cell = cells[column.index] ?? "";
-      const figure = figureIn(column.respell?.(cell) ?? cell, info.unit, this.mark);
-      if (!figure) throw this.notANumber(cell, column, row);
+      if (cell === "" && this.table.sparse && !rowFailure) continue;
+      const figure =
+        figureIn(column.respell?.(cell) ?? cell, info.unit, this.mark) ?? this.notANumber(cell, column, info.unit, row);
       const { value, unit } = figure;
       // A stage that did not run is written as 0.
       if (column.side && (value === null || (value === 0 && unit.base === "s"))) continue;
@@ -107,7 +104,6 @@ export class RowReader {
       const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;
       const earlier = this.results.put(measurement, isNew);
-      watch?.(earlier, measurement);
       if (earlier && notes) this.checkRepeat(earlier, notes, row);
     }
   }
@@ -148,7 +144,8 @@ export class RowReader {
   private metricIn(cells: string[], column: Column, info: MetricInfo): MetricInfo | undefined {
     const name = this.cell(cells, "metric");
     const unitCell = this.cell(cells, "unit");
-    const generic = /^(value|result|score)$/.test(column.label);
+    const [generic, statistic] = NAMES.value.exec(column.label) ?? [];
+    const side = statistic !== undefined && !/^(p?50|mean|median)$/.test(statistic);
     const named = generic && name !== "" ? this.headers.of(name) : undefined;
     const names = named ? [name, named.metric] : [];
     if (this.wantedMetrics.length > 0 && !names.some((n) => this.wantedMetrics.includes(folded(n)))) return undefined;
@@ -157,19 +154,22 @@ export class RowReader {
     const written = generic ? unitCell || named?.unit || column.unit : column.unit || unitCell;
     const unit = parseUnit(overrides.unit.for(...names) ?? written);
     const told = overrides.better.for(column.header, ...names) ?? directionIn(this.cell(cells, "direction"));
-    const guesses = [told, unit.better, named?.better, info.better];
+    const guesses = named?.conflict ? [told] : [told, unit.better, named?.better, named?.hint, info.better];
+    const metric = named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : undefined);
     return {
-      metric: named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : info.metric),
+      metric: metric === undefined ? info.metric : side || statistic === "mean" ? `${metric}.${statistic}` : metric,
       unit,
-      side: named?.spread && this.wantedMetrics.length === 0,
+      side: side || (named?.spread && this.wantedMetrics.length === 0),
       better: guesses.find((guess) => guess !== undefined && guess !== "unknown") ?? "unknown",
     };
   }
 
-  private notANumber(cell: string, { header, unit }: Column, row: number): Error {
-    const expected = `a number${unit && ` of ${unit}`}${isNumeric(cell) && /[.,]/.test(cell) ? ` with a decimal ${this.mark}` : ""}`;
+  private notANumber(cell: string, { header, unit: written }: Column, unit: Unit, row: number): FigureCell {
+    const expected = `a number${written && ` of ${written}`}${isNumeric(cell) && /[.,]/.test(cell) ? ` with a decimal ${this.mark}` : ""}`;
     const message = `${quoted(cell.trim())} in the column ${quoted(header)} is not ${expected}. Mend the cell, or pass the column to --note.`;
-    return this.results.error(message, this.table.lineOf(row));
+    if (!this.table.embedded) throw this.results.error(message, this.table.lineOf(row));
+    this.results.warn(message, this.table.lineOf(row));
+    return { value: null, unit };
   }
 
   /** Warns when rows differ only in a note: they may be two benchmarks, and not two samples of one. */

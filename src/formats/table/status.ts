@@ -3,9 +3,7 @@
 import { quoted } from "../../model/words.js";
 import { isNoFigure } from "../input/numbers.js";
 import { isNumeric } from "./cells.js";
-
-const SUCCESS = /^(ok|okay|pass(ed)?|success(ful)?|succeeded|valid|done|completed?|finished|good|true|yes|[✓✔✅].?)$/i;
-const FAILURE = /^(fail|error|crash|timeout|timed.out|oom|invalid|abort|killed)/i;
+import { STATUS } from "./vocabulary.js";
 
 interface StatusKind {
   header: RegExp;
@@ -16,26 +14,29 @@ interface StatusKind {
 
 const KINDS: StatusKind[] = [
   {
-    header: /^(exit_?(code|status)|return_?code|retcode|rc)$/,
+    header: STATUS.exitCode,
     fits: (values) => values.every((value) => /^-?\d+(\.0)?$/.test(value)),
     isFine: (cell) => Number(cell) === 0,
   },
   {
-    header: /^(passed|pass|ok|success|succeeded|correct)$/,
+    header: STATUS.passed,
     fits: (values) =>
-      values.every((value) => /^(true|false|yes|no)$/i.test(value) || SUCCESS.test(value) || FAILURE.test(value)),
-    isFine: (cell) => SUCCESS.test(cell),
+      values.every(
+        (value) => /^(true|false|yes|no)$/i.test(value) || STATUS.success.test(value) || STATUS.failure.test(value),
+      ),
+    isFine: (cell) => STATUS.success.test(cell),
   },
   {
-    header: /^(error|exception|failure|err(or)?_(msg|message))$/,
+    header: STATUS.error,
     fits: (values) => !values.some(isNumeric),
-    isFine: (cell) => /^(false|no)$/i.test(cell) || SUCCESS.test(cell),
+    isFine: (cell) => /^(false|no)$/i.test(cell) || STATUS.success.test(cell),
   },
-  { header: /^status$/, fits: (values) => !values.some(isNumeric), isFine: (cell) => SUCCESS.test(cell) },
+  { header: STATUS.status, fits: (values) => !values.some(isNumeric), isFine: (cell) => STATUS.success.test(cell) },
   {
-    header: /^(state|result|outcome)$/,
-    fits: (values) => !values.some(isNumeric) && values.some((value) => SUCCESS.test(value) || FAILURE.test(value)),
-    isFine: (cell) => SUCCESS.test(cell),
+    header: STATUS.outcome,
+    fits: (values) =>
+      !values.some(isNumeric) && values.some((value) => STATUS.success.test(value) || STATUS.failure.test(value)),
+    isFine: (cell) => STATUS.success.test(cell),
   },
 ];
 

@@ -8,7 +8,7 @@ export interface Rows extends Iterable<string[]> {
   at(row: number): string[] | undefined;
 }
 
-/** A table from any source: CSV, Markdown or console output. */
+/** A table from any source: CSV, Markdown, JSON or console output. */
 export interface Table {
   /** The column names, trimmed and otherwise as written. */
   header: string[];
@@ -21,6 +21,14 @@ export interface Table {
   open?: boolean;
   /** Parameters that all its rows share, such as the heading above it. */
   scope?: Record<string, string>;
+  /** The words above it. They join only those names that another table has too. */
+  caption?: string;
+  /** It came from JSON or a log that may be anything, so it must show that it holds results. */
+  doubtful?: boolean;
+  /** Its rows are records, and an empty cell is a field that the record does not have. */
+  sparse?: boolean;
+  /** It is one of a document's tables, where a cell of prose is only a missing figure. */
+  embedded?: boolean;
   /** The line on which a row starts. Slow, so for messages only; -1 is the header. */
   lineOf(row: number): number;
 }

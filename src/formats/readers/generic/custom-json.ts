@@ -1,7 +1,7 @@
 import { quoted } from "../../../model/words.js";
 import type { Format } from "../../format.js";
 import { namedEntries } from "../../identity.js";
-import { asEntries, asNumber, asText, has } from "../../input/json.js";
+import { asEntries, asNumber, asText, has, type JsonObject } from "../../input/json.js";
 import { refuseTooMany } from "../../measurement-limit.js";
 import type { Results } from "../../results.js";
 
@@ -16,9 +16,32 @@ function read(document: unknown, results: Results): void {
   }
 }
 
+const OWN_FIELDS = ["name", "unit", "value", "range", "extra"];
+
+/** Whether further fields, such as `size`, tell entries of one name apart. Such a list is read as records. */
+function hasParameters(entries: JsonObject[]): boolean {
+  const seen = new Map<unknown, string>();
+  return entries.some((entry) => {
+    const further = Object.keys(entry).filter((key) => !OWN_FIELDS.includes(key));
+    if (further.length === 0) return false;
+    const [name, fields] = [
+      `${asText(entry.name)} ${asText(entry.unit)}`,
+      JSON.stringify(further.map((key) => entry[key])),
+    ];
+    const differs = (seen.get(name) ?? fields) !== fields;
+    seen.set(name, fields);
+    return differs;
+  });
+}
+
+function recognises(document: unknown): boolean {
+  const entries = asEntries(document);
+  return entries.some((entry) => has(entry, "name", "unit", "value")) && !hasParameters(entries);
+}
+
 export const customJson: Format = {
   name: "custom-json",
   title: "github-action-benchmark's custom JSON: `[{ name, unit, value }]`",
   gated: "each figure whose unit tells its direction",
-  json: { recognises: (document) => asEntries(document).some((entry) => has(entry, "name", "unit", "value")), read },
+  json: { recognises, read },
 };

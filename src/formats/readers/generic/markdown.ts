@@ -1,22 +1,14 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
+import { withoutRunDetails } from "../../table/captions.js";
 import { durationIn, isNumeric } from "../../table/cells.js";
 import { EmbeddedTables } from "../../table/embedded.js";
 import { parseHeader } from "../../table/headers.js";
 import { type MarkdownTable, markdownTables, RULE_MARKERS } from "../../table/markdown.js";
 
-/** Dates, clock times and commits are removed from headings, or every run would have new names. */
-const RUN_SPECIFIC =
-  /\b(\d{4}-\d\d-\d\d(T[\d:.+-]+Z?)?|\d\d:\d\d(:\d\d)?|(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[\da-f]{7,40})\b/g;
-
 /** The headings below the document's title. They distinguish rows of the same name in two tables. */
 function sectionOf({ headings }: MarkdownTable): string {
-  const titles = headings.slice(1).map((title = "") =>
-    title
-      .replace(RUN_SPECIFIC, "")
-      .replace(/\(\)|\s+/g, " ")
-      .trim(),
-  );
+  const titles = headings.slice(1).map((title = "") => withoutRunDetails(title));
   return titles.filter(Boolean).join("/").normalize();
 }
 

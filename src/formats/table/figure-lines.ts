@@ -1,0 +1,63 @@
+// Turns lines such as `embed: 140.5 ms` into long tables, one for each caption.
+
+import { withoutSecrets } from "../../model/secrets.js";
+import { parseUnit } from "../../model/units.js";
+import { captionIn, withoutRepeatNumber } from "./captions.js";
+import { parseHeader } from "./headers.js";
+import type { Table } from "./table.js";
+import { NAMES, spelt, WORDS } from "./vocabulary.js";
+
+const LINE = /^[\s*•-]{0,20}(\S.{0,120}?) {0,60}(?::| =| took| ->) +(\S.{0,300})$/;
+const FIGURE =
+  /^(?:([a-z][\w ]{0,30}?)(?: ?[=:] *| +))?(\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?: ?(?:±|\+\/-) ?[\d.]+)? ?([a-zµμ][\w/ ]{0,30})?$/i;
+/** The summary of a test runner or a build tool. The times in such a log are not benchmarks. */
+const OTHER_TOOL =
+  /\b\d+ (passed|passing|failing)\b|^Test Suites:|BUILD (SUCCESS|FAIL)|^Ran \d+ tests? in|^(#|ℹ) pass \d/;
+
+/** A row of name, metric, value and unit for each figure on the line. */
+function rowsIn(line: string): string[][] {
+  const [, label, rest = ""] = (line.length < 500 && /\d/.test(line) && LINE.exec(line.trimEnd())) || [];
+  if (label === undefined) return [];
+  const words = spelt(label).split("_");
+  if (words.length > 10 || words.some((word) => WORDS.chore.has(word) || WORDS.setting.has(word))) return [];
+  const name = withoutSecrets(withoutRepeatNumber(label.replace(/^\[?(INFO|DEBUG)\]?:? /, "")));
+  const pieces = rest
+    .split(/, |[|;()]|\s{2,}(?![a-zµμ/]+(?:$|[\s,]))|(?<=\d ?[nuµm]?s) (?=\w+ ?[=:])/i)
+    .filter((piece) => piece.trim() !== "");
+  const figures = pieces.map((piece) => {
+    const [, metric = "", value, written] = FIGURE.exec(piece.trim()) ?? [];
+    const unit = written ?? parseHeader(metric || label).unit;
+    return value !== undefined && parseUnit(unit).better !== "unknown" ? [name, metric, value, unit] : undefined;
+  });
+  return figures[0] ? figures.filter((row) => row !== undefined) : [];
+}
+
+export function figureLines(lines: string[]): Table[] {
+  const tables: (Table & { rows: string[][] })[] = [];
+  let caption: string | undefined;
+  let open: { rows: string[][]; numbers: number[] } | undefined;
+  for (const [at, line] of lines.entries()) {
+    const rows = rowsIn(line);
+    // A line with a value of its own, such as `checksum: 81f3`, may change from run to run.
+    const title =
+      rows.length === 0 && !/: +\d*\.\d/.test(line) && (!open || !/:\s+\S/.test(line) || lines[at - 1]?.trim() === "")
+        ? captionIn(line)
+        : undefined;
+    if (title !== undefined && title !== caption) [caption, open] = [title, undefined];
+    if (rows.length === 0) continue;
+    if (!open) {
+      const numbers: number[] = [];
+      open = { rows: [], numbers };
+      const lineOf = (row: number) => numbers[row] ?? at + 1;
+      tables.push({ header: ["name", "metric", "value", "unit"], rows: open.rows, separator: " ", caption, lineOf });
+    }
+    open.rows.push(...rows);
+    open.numbers.push(...rows.map(() => at + 1));
+  }
+  // Any tool may say how long it ran, or how much memory the machine has.
+  const isBenchmark = ([name = "", , value = "", unit = ""]: string[]) =>
+    parseUnit(unit).better === "higher" ||
+    (parseUnit(unit).base === "s" && !NAMES.wholeRun.test(spelt(name)) && !/^\d0*$/.test(value));
+  const found = tables.some(({ rows }) => rows.some(isBenchmark));
+  return found && !lines.some((line) => OTHER_TOOL.test(line)) ? tables : [];
+}

@@ -1,0 +1,147 @@
+// Finds the tables that a script printed: boxed, as by tabulate or rich, or aligned with spaces, as by pandas.
+
+import { captionIn } from "./captions.js";
+import { isNumeric } from "./cells.js";
+import { figureLines } from "./figure-lines.js";
+import type { Table } from "./table.js";
+
+const MAX_LINE_LENGTH = 2000;
+const MAX_HEADER_LINES = 3;
+const BAR = /[|│┃║]/;
+const isRule = (line: string) => /^[\s+|:=_\u2500-\u257f-]*$/.test(line) && /[-=_─━═]{3}/.test(line);
+
+/** A cell, and the columns of text that it covers. */
+interface Span {
+  text: string;
+  start: number;
+  end: number;
+}
+
+function spansOf(line: string, pattern = /\S+(?: \S+)*/g): Span[] {
+  return [...line.matchAll(pattern)].map(({ 0: text, index }) => ({ text, start: index, end: index + text.length }));
+}
+
+function cellsOf(line: string): string[] {
+  if (!BAR.test(line)) return line.trim().split(/\s{2,}|\t/);
+  const cells = line
+    .trim()
+    .split(BAR)
+    .map((cell) => cell.trim());
+  return cells.slice(cells[0] === "" ? 1 : 0, cells.at(-1) === "" ? -1 : undefined);
+}
+
+const holdsNumber = (line: string) => cellsOf(line).some(isNumeric);
+const isHeading = (line: string) =>
+  !isRule(line) && cellsOf(line).length > 1 && !holdsNumber(line) && !/[,;]\s{2}/.test(line);
+
+/** The stretches of text that the rows' cells cover between them. */
+function columnsOf(rows: string[]): Span[] {
+  const columns: Span[] = [];
+  for (const span of rows.flatMap((row) => spansOf(row)).sort((a, b) => a.start - b.start)) {
+    const last = columns.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else columns.push({ ...span });
+  }
+  return columns;
+}
+
+/** Gives each cell of a line to the nearest column. A cell that covers several columns is split into its words. */
+function placed(line: string, columns: Span[]): string[] {
+  const overlap = (a: Span, b: Span) => Math.min(a.end, b.end) - Math.max(a.start, b.start);
+  const spans = spansOf(line).flatMap((span) =>
+    columns.filter((column) => overlap(column, span) > 0).length > 1
+      ? spansOf(" ".repeat(span.start) + span.text, /\S+/g)
+      : span,
+  );
+  const cells = columns.map(() => "");
+  for (const span of spans) {
+    const overlaps = columns.map((column) => overlap(column, span));
+    const at = overlaps.indexOf(Math.max(...overlaps));
+    cells[at] = `${cells[at]} ${span.text}`.trim();
+  }
+  return cells;
+}
+
+/** Joins the lines of a header. A title spans the columns to its right if their own names would repeat. */
+function joined(lines: string[][]): string[] {
+  const names = (rows: string[][]) =>
+    (lines.at(-1) ?? []).map((_, at) =>
+      rows
+        .map((row) => row[at])
+        .join(" ")
+        .trim(),
+    );
+  const [top = [], ...rest] = lines;
+  const below = rest[0] ?? [];
+  const repeats = (name = "") => name !== "" && below.indexOf(name) !== below.lastIndexOf(name);
+  const spanned = top.map((title, at) => title || (repeats(below[at]) && top.slice(0, at).findLast(Boolean)) || "");
+  return names([spanned, ...rest]);
+}
+
+function split(headings: string[], rows: string[]): { header: string[]; rows: string[][] } | undefined {
+  const boxed = BAR.test(rows[0] ?? "");
+  const cells = rows.map(cellsOf);
+  const width = cells[0]?.length ?? 0;
+  const fitting = headings.map(cellsOf).filter(({ length }) => length === width);
+  if (cells.every(({ length }) => length === width) && fitting.length >= (boxed ? 1 : headings.length)) {
+    return { header: joined(fitting), rows: cells };
+  }
+  if (boxed) return fitting.length > 0 ? { header: joined(fitting), rows: cells } : undefined;
+  const columns = columnsOf(rows);
+  const header = joined(headings.map((line) => placed(line, columns)));
+  // Only the first column, where pandas numbers the rows, may go without a name.
+  if (columns.length < 2 || header.slice(1).includes("")) return undefined;
+  return { header, rows: rows.map((line) => placed(line, columns)) };
+}
+
+/** The table whose header starts at this line, and the line after its last row. */
+function tableAt(lines: string[], top: number): { table: Table; end: number } | undefined {
+  let at = top;
+  while (at - top < MAX_HEADER_LINES && isHeading(lines[at] ?? "")) at++;
+  const headings = lines.slice(top, at);
+  const [last] = headings.slice(-1);
+  if (last === undefined) return undefined;
+  const numbers: number[] = [];
+  for (; at < lines.length; at++) {
+    const line = lines[at] ?? "";
+    if (isRule(line)) continue;
+    const { length } = cellsOf(line);
+    if (
+      length < 2 ||
+      BAR.test(line) !== BAR.test(last) ||
+      /^\S[^:]*:\s/.test(line) !== /^\S[^:]*:\s/.test(lines[numbers[0] ?? at] ?? "")
+    )
+      break;
+    // A row without numbers reports a failure, unless a rule sets it off as the next header.
+    const failed = length <= cellsOf(last).length && /fail|error|oom|timeout|crash|n\/a|skip/i.test(line);
+    const wrapped = BAR.test(line) && !isRule(lines[at - 1] ?? "") && cellsOf(line).includes("");
+    if (holdsNumber(line) || failed) numbers.push(at);
+    else if (!wrapped) break;
+  }
+  const found =
+    numbers.length > 0 &&
+    split(
+      headings,
+      numbers.map((row) => lines[row] ?? ""),
+    );
+  if (!found) return undefined;
+  const lineOf = (row: number) => (numbers[row] ?? top) + 1;
+  return { table: { ...found, separator: " ", doubtful: true, lineOf }, end: at };
+}
+
+/** The tables of a log, and apart from them its lines such as `embed: 140.5 ms`. */
+export function printedIn(text: string): { tables: Table[]; lines: Table[] } {
+  const lines = text
+    .split(/\r*\n/)
+    .map((line) => (line.length > MAX_LINE_LENGTH ? "" : line.slice(line.lastIndexOf("\r") + 1)));
+  const tables: Table[] = [];
+  for (let at = 0; at < lines.length; ) {
+    const found = /\S(\s{2}|\t).*\S|[|│┃║]/.test(lines[at] ?? "") ? tableAt(lines, at) : undefined;
+    if (found) {
+      const above = lines.slice(Math.max(0, at - 4), at).filter((line) => !holdsNumber(line));
+      tables.push({ ...found.table, caption: above.map(captionIn).findLast((caption) => caption !== undefined) });
+    }
+    at = found?.end ?? at + 1;
+  }
+  return { tables, lines: figureLines(lines) };
+}

@@ -1,0 +1,131 @@
+// Every word that pacegate knows in the name of a field. No other file has a list of its own.
+
+/** Sets rather than patterns: compiling so many patterns would add 5% to the time of a small comparison. */
+const setOf = (words: string) => new Set(words.split(/\s+/));
+
+/** Single words, wherever they stand in a field's name. */
+export const WORDS = {
+  // What was measured.
+  time: setOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el timings latencies durations"),
+  space: setOf("memory mem rss vram heap allocs allocations cycles instructions"),
+  rate: setOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu intvty interactivity"),
+  /** Measured, but the name does not show which direction is better. */
+  outcome: setOf(
+    "accuracy loss perplexity ppl errors failures misses faults power energy util utilization utilisation",
+  ),
+  /** Memory of which more is better, or at least not worse. */
+  spare: setOf("free saved available spare"),
+  /** One figure set against another, so that the direction of neither holds. */
+  relative: setOf(`ratio pct percent percentage reduction improvement gain savings diff delta change vs relative score
+    efficiency factor rate count`),
+  /** What a rate counts: `rows_sec` is rows a second. */
+  counted:
+    setOf(`tok toks tokens ops it iters iterations req reqs requests samples img imgs images flop gflop tflop rows
+    records items events msgs messages queries frames lines docs files bytes words chars steps batches packets txns
+    transactions reads writes inserts keys elements calls evals pages`),
+  /** The size of a model. Beside it, `GFLOPs` is the cost of one pass. */
+  modelSize: setOf("params parameters param macs gmacs"),
+
+  // Statistics of a figure.
+  centre: setOf("mean avg average median med total peak usage used"),
+  extreme: setOf("min max minimum maximum"),
+  spread: setOf("std stddev stdev sd stderr var variance cv mad iqr error errratio err% error% stdev% rsd rme moe sem"),
+
+  // What was set.
+  /** A setting even if it has a unit: `timeout_ms`. */
+  setting: setOf("timeout limit budget target slo sla interval window warmup threshold offered configured"),
+  /** The last word of a field that says what was run. */
+  parameter: setOf(`name benchmark bench test case scenario workload op operation kernel function method algorithm algo
+    model variant mode backend engine framework library impl implementation provider device hw hardware dtype precision
+    quant quantization dataset shape batch batchsize bs size len length dim concurrency conc threads workers clients
+    connections gpus tp pp ep dp isl osl n m k`),
+  /** Output of the tools around a benchmark, which time themselves too. */
+  chore: setOf(`build built building compiled compiling install installed installing download downloaded downloading
+    done finished completed took eta remaining uptime retry retrying waiting sleep sleeping delay ttl expires tests
+    passed failed warning error`),
+};
+
+/** Whole names, in lower case and with `_` between their words. */
+export const NAMES = {
+  benchmark: /^(name|benchmark|bench|benchmark_name)$/,
+  rowNumber: /^(|unnamed: ?\d+|index|\(index\)|#)$/i,
+  /** These differ between two runs, and so cannot identify a row. */
+  moment: /^(date|datetime|.*timestamp|(created|start|started|end|finish|finished)_?(at|time)|created|run_id)$/,
+  repeatNumber:
+    /^(sample|(run|rep|repeat|repetition|trial|iter|iteration|round)(_?(num|no|nr|number|id|idx|index|#))?)$/,
+  /** How much work was done, which a faster or a self-tuning benchmark changes. */
+  count:
+    /^((n|num)?_?(iters|iterations|loops)|(total|successful|completed)_?(reqs|requests|ops|operations|queries|(output_|generated_)?tokens)|(requests|ops)_(completed|done)|completed|(sample|iteration)_count|calls_captured|unique_graphs|(unique_)?graph_breaks|cudagraph_skips|autograd_(captures|compiles))$/,
+  note: /^(kernel_?name_?\d+|notes?|comments?|remarks?|description|host(name)?|commit|git_(sha|commit)|sha|iterations|rounds|samples)$/,
+  /** Notes that identify a row if nothing else does. */
+  spareIdentity: /^(kernel|description|host)/,
+  /** Where a record came from. */
+  provenance:
+    /(^|_)(version|commit|sha|hash|uuid|pid|url|link|image|branch|date|(run|job|build|request)_?(id|number))$/,
+  /** Never read as numbers: Python 3.10 is not Python 3.1. */
+  verbatim: /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/,
+  secret:
+    /(api|access|secret|private)_?key|secret|passw(or)?d|credential|authorization|(^|_)(hf|auth|api|access)_?token$|^token$/,
+
+  // The columns of a long table.
+  metric: /^(metric|metric[_.]name|measure|variable)$/,
+  value: /^(?:metric_|y_|(?:metric_)?benchmark_)?(?:values?|result|score)(?:_(p?\d+|mean|median|min|max|std))?$/,
+  unit: /^(units?|(time|metric|value)[_.]units?)$/,
+  direction: /^(better|direction)$/,
+  statistic: /^stat(istic)?$/,
+  spreadRow: /^(std|stddev|stdev|sd|var|variance|cv|min|max)$/i,
+
+  // Settings that look like figures.
+  offeredRate: /^(request|arrival|sample|sampling)[ _]rate$/,
+  offeredLoad: /^(qps|rps|tps)$/,
+  inputSize: /^(|size|length|len|n)$|message|msg|block|buffer|chunk|payload|input|page|batch|tile|data|cache/,
+  failureCount: /^(error|failure)_count$/,
+  /** How long a whole job took, which any tool may report. */
+  wholeRun: /^((total|elapsed|wall|run|real|user|sys|cpu)_?)*(time|duration|runtime)?$/,
+
+  // The objects of a JSON document.
+  /** It only wraps results, and adds nothing to their names. */
+  wrapper:
+    /^((benchmark|bench|test|perf)_?)?(results?|data|benchmarks|metrics?|stats|statistics|summary|runs|trials|records|rows|entries|measurements|performance|perf)$/,
+  /** It holds what was set, or describes the machine, and so holds no figures. */
+  settings:
+    /^(\w+_)?(config|configuration|cfg|settings|options|args|arguments|params|parameters|meta|metadata|env|environment|system|machine|hardware|platform|host|info|context|thresholds?|targets|limits|budgets?|runners)$/,
+  /** Fields of test reports, structured logs, manifests, process lists and accuracy suites. */
+  otherOutput:
+    /^(lockfile_version|dev_dependencies|compiler_options|\$schema|num_passed_tests|assertion_results|nodeid|full_title|passes|n_shot|trace_events|ppid|tty|filesystem)$/,
+};
+
+/** Fields that say whether a row went wrong, and the words for its outcome. */
+export const STATUS = {
+  exitCode: /^(exit_?(code|status)|return_?code|retcode|rc)$/,
+  passed: /^(passed|pass|ok|success|succeeded|correct)$/,
+  error: /^(error|exception|failure|err(or)?_(msg|message))$/,
+  status: /^status$/,
+  outcome: /^(state|result|outcome)$/,
+  success: /^(ok|okay|pass(ed)?|success(ful)?|succeeded|valid|done|completed?|finished|good|true|yes|[✓✔✅].?)$/i,
+  failure: /^(fail|error|crash|timeout|timed.out|oom|invalid|abort|killed)/i,
+};
+
+export function wordsOf(text: string): string[] {
+  return text
+    .replace(/([a-z]{2})(?=[A-Z][a-z])/g, "$1 ")
+    .split(/[\s_,()[\]-]+|\.(?!\d)/)
+    .filter(Boolean);
+}
+
+/** A field's name as `NAMES` spells it. */
+export function spelt(name: string): string {
+  return wordsOf(name).join("_").toLowerCase();
+}
+
+export function namesParameter(name: string): boolean {
+  return WORDS.parameter.has(wordsOf(name).at(-1)?.toLowerCase() ?? "");
+}
+
+/** Whether a dotted name, such as `config.timeout_ms`, lies within an object of settings. */
+export function isAmongSettings(name: string): boolean {
+  return name
+    .split(".")
+    .slice(0, -1)
+    .some((part) => NAMES.settings.test(spelt(part)));
+}
