@@ -136,17 +136,29 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
 
   const { readings, left } = await readClaimed(await findFiles(paths, options), formats, overrides);
   for (const reading of readings) keep(reading);
+  const incidental: (Omit<Skipped, "error"> & { found: Reading })[] = [];
   for (const { path, label } of left) {
     const readFile = async (source: Source) => {
       const { name: file, written } = source;
       try {
-        for (const found of await readSource(source, formats, overrides, label)) keep(found, label, { file, written });
+        for (const found of await readSource(source, formats, overrides, label)) {
+          if (found.format.lastResort?.text && !paths.includes(path)) incidental.push({ path, label, written, found });
+          else keep(found, label, { file, written });
+        }
       } catch (error) {
         if (!(error instanceof NoResults)) throw error;
         skipped.push({ path, label, error, written });
       }
     };
     await withSource(path, readFile, options);
+  }
+
+  // Beside result files, the times in a log that nobody named are those of its chores, or the same results again.
+  const hasResults = read.shards.length > 0;
+  for (const { found, ...input } of incidental) {
+    const { file, sign } = found.results;
+    if (hasResults) skipped.push({ ...input, error: new NoResults("this is a log.", { file }, sign) });
+    else keep(found, input.label, { file, written: input.written });
   }
 
   const errors = skipped.map(({ error }) => error);

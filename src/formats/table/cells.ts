@@ -3,11 +3,12 @@
 import { parseUnit, toBase, type Unit } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
 import { type DecimalMark, isNoFigure, parseNumber, splitUnit } from "../input/numbers.js";
+import { NAMES } from "./vocabulary.js";
 
 /** Drops what people write around a figure: `~12`, `1.8x`, `43.05 (43.58)`, `90 GB/s (RDMA)`. */
 function withoutRemark(cell: string): string {
   const text = cell.trim().replace(/^[~≈] ?/, "");
-  const end = text.search(/ [([]|[x×]$|[*†✅❌⚠⚡🚀🏆]/u);
+  const end = text.search(/ [([]|[x×]$|[*†✓✅❌⚠⚡🚀🏆]/u);
   return end > 0 && !/^\*./.test(text.slice(end)) ? text.slice(0, end).trim() : text;
 }
 
@@ -72,7 +73,7 @@ function converted(number: number, unit: Unit): FigureCell {
 export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCell | undefined {
   const plain = parseNumber(cell, mark);
   if (plain !== undefined) return converted(plain, unit);
-  if (isNoFigure(cell)) return { value: null, unit };
+  if (isNoFigure(cell) || NAMES.reference.test(cell.trim())) return { value: null, unit };
   // A word in place of a figure, such as OOM, error or timeout, reports a failure.
   if (!/[\d\uff10-\uff19]/.test(cell) || /error|fail|crash|timeout|timed out/i.test(cell)) {
     return { value: null, unit, failure: `the cell says ${quoted(cell.trim())}` };

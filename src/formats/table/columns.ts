@@ -14,8 +14,13 @@ import { parseHeader } from "./headers.js";
 import { applyKnownLayout } from "./known-layouts.js";
 import { findRecordFigures, trimIdentity } from "./record-fields.js";
 import { isStatusColumn } from "./status.js";
-import type { Table } from "./table.js";
+import type { Body, Table } from "./table.js";
 import { isAmongSettings, NAMES, spelt, WORDS } from "./vocabulary.js";
+
+/** The columns' roles are guessed from about this many rows, spread over the table. */
+const SAMPLE_ROWS = 200;
+/** Whether a column tells rows apart shows only if neighbouring rows are both in the sample. */
+const MANY_ROWS = 20_000;
 
 function roleOf(column: Column): ColumnRole {
   const { param, header, sample } = column;
@@ -85,7 +90,10 @@ function describe(header: string, index: number, rows: string[][]): Column {
 }
 
 /** Gives each column its role, from its header, some of the rows, and the flags. */
-export function chooseColumns(table: Table, header: string[], rows: string[][], results: Results): Column[] {
+export function chooseColumns(table: Table, header: string[], body: Body, results: Results): Column[] {
+  const sample = (count: number) => body.sample(count).map((row) => table.rows.at(row) ?? []);
+  // A field that few records have would be missed by a small sample.
+  const rows = sample(table.doubtful ? MANY_ROWS : SAMPLE_ROWS);
   const line = table.lineOf(-1);
   const columns = header.map((name, index) => describe(name, index, rows));
   for (const column of columns) column.role = roleOf(column);
@@ -98,7 +106,7 @@ export function chooseColumns(table: Table, header: string[], rows: string[][], 
   if (table.doubtful) findRecordFigures(columns);
   if (table.doubtful || namesIn(results.options.metric).length === 0) findUnnamedFigures(columns, table.doubtful);
   findOfferedLoad(columns, rows);
-  findCounts(columns, rows);
+  findCounts(columns, () => sample(MANY_ROWS));
   findModelCost(columns);
   applyKnownLayout(columns);
   if (table.doubtful) {
@@ -199,10 +207,10 @@ function findOfferedLoad(columns: Column[], rows: string[][]): void {
 }
 
 /** A count of work done moves with the speed, and so is a note, unless a sweep sets it to round numbers. */
-function findCounts(columns: Column[], rows: string[][]): void {
+function findCounts(columns: Column[], rows: () => string[][]): void {
   const counts = columns.filter((c) => c.role === "key" && NAMES.count.test(spelt(c.header)) && isNumericColumn(c));
   for (const count of counts) count.role = "note";
-  for (const count of counts) if (isAllRound(count) && tellsRowsApart(count, columns, rows)) count.role = "key";
+  for (const count of counts) if (isAllRound(count) && tellsRowsApart(count, columns, rows())) count.role = "key";
 }
 
 /** Beside the size of a model, `GFLOPs` is most likely what one pass costs. */

@@ -10,17 +10,23 @@ function measuresPerformance(column: Column, columns: Column[]): boolean {
   const { label, sample, spread } = column;
   const numbers = sample.flatMap((cell) => looseNumber(cell) ?? []);
   if (spread || numbers.length === 0) return false;
-  const cellsOf = (role: string) => (NAMES.value.test(label) && columns.find((c) => c.role === role)?.sample) || [];
+  const cellsOf = (role: string) =>
+    ((role === "unit" || NAMES.value.test(label)) && columns.find((c) => c.role === role)?.sample) || [];
   const words = [label, ...cellsOf("metric")].flatMap((name) => name.toLowerCase().split(/[\s_]/));
   const written = [column.unit, ...cellsOf("unit"), ...sample.map((cell) => splitUnit(cell).unit ?? "")];
   const units = written.map(parseUnit);
   const says = (kind: Set<string>) => words.some((word) => kind.has(word));
-  if (says(WORDS.space) && !says(WORDS.rate)) return sample.length > 1 || words.includes("peak");
+  if (says(WORDS.space) && !says(WORDS.rate)) {
+    const ofMachine = says(WORDS.spare) || words.includes("total") || words.includes("used");
+    return says(WORDS.footprint) || (sample.length > 1 && !ofMachine);
+  }
   const timed = says(WORDS.time) || units.some(({ base }) => base === "s");
   if (!timed && !says(WORDS.rate) && !units.some(({ better }) => better === "higher")) {
     // A list of files with their sizes is a report on a bundle, and a list of means is a summary of samples.
-    return sample.length > 1 && (column.statistic || (label === "size" && column.better === "lower"));
+    return sample.length > 1 && (NAMES.average.test(label) || (label === "size" && column.better === "lower"));
   }
+  const tested = columns.some(({ param, sample: [cell] }) => param === "failed" && /^(true|false)$/.test(cell ?? ""));
+  if (tested && label === "duration") return false;
   if (sample.length > 1) return true;
   const named = columns.some(({ param, role }) => role === "key" && (param === "name" || param === "model"));
   const dated = columns.some(({ param }) => NAMES.provenance.test(param) || NAMES.moment.test(param));

@@ -5,7 +5,7 @@ import { parseUnit } from "../../model/units.js";
 import { captionIn, withoutRepeatNumber } from "./captions.js";
 import { parseHeader } from "./headers.js";
 import type { Table } from "./table.js";
-import { NAMES, spelt, WORDS } from "./vocabulary.js";
+import { NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 const LINE = /^[\s*•-]{0,20}(\S.{0,120}?) {0,60}(?::| =| took| ->) +(\S.{0,300})$/;
 const FIGURE =
@@ -16,20 +16,27 @@ const OTHER_TOOL =
 
 /** A row of name, metric, value and unit for each figure on the line. */
 function rowsIn(line: string): string[][] {
-  const [, label, rest = ""] = (line.length < 500 && /\d/.test(line) && LINE.exec(line.trimEnd())) || [];
+  const [, label, rest = ""] =
+    (line.length < 500 && /\d/.test(line) && LINE.exec(line.trimEnd().replace(/\.$/, ""))) || [];
   if (label === undefined) return [];
   const words = spelt(label).split("_");
   if (words.length > 10 || words.some((word) => WORDS.chore.has(word) || WORDS.setting.has(word))) return [];
-  const name = withoutSecrets(withoutRepeatNumber(label.replace(/^\[?(INFO|DEBUG)\]?:? /, "")));
+  const name = withoutSecrets(withoutRepeatNumber(label.replace(/^\[?(INFO|DEBUG)\]?(:| -)? /, "")));
   const pieces = rest
     .split(/, |[|;()]|\s{2,}(?![a-zµμ/]+(?:$|[\s,]))|(?<=\d ?[nuµm]?s) (?=\w+ ?[=:])/i)
     .filter((piece) => piece.trim() !== "");
   const figures = pieces.map((piece) => {
     const [, metric = "", value, written] = FIGURE.exec(piece.trim()) ?? [];
-    const unit = written ?? parseHeader(metric || label).unit;
+    const unit = written ?? (/[_([]/.test(metric || label) ? parseHeader(metric || label).unit : "");
     return value !== undefined && parseUnit(unit).better !== "unknown" ? [name, metric, value, unit] : undefined;
   });
   return figures[0] ? figures.filter((row) => row !== undefined) : [];
+}
+
+/** A line such as `checksum: 81f3` may change from run to run, unless it opens a paragraph or names a parameter. */
+function mayBeCaption(line: string, previous = ""): boolean {
+  const [, label, value = ""] = /^([^:]*): +(\S.*)/.exec(line) ?? [];
+  return label === undefined || namesParameter(label) || (!/\w/.test(previous) && !/^\d*\.\d/.test(value));
 }
 
 export function figureLines(lines: string[]): Table[] {
@@ -38,11 +45,7 @@ export function figureLines(lines: string[]): Table[] {
   let open: { rows: string[][]; numbers: number[] } | undefined;
   for (const [at, line] of lines.entries()) {
     const rows = rowsIn(line);
-    // A line with a value of its own, such as `checksum: 81f3`, may change from run to run.
-    const title =
-      rows.length === 0 && !/: +\d*\.\d/.test(line) && (!open || !/:\s+\S/.test(line) || lines[at - 1]?.trim() === "")
-        ? captionIn(line)
-        : undefined;
+    const title = rows.length === 0 && mayBeCaption(line, lines[at - 1]) ? captionIn(line) : undefined;
     if (title !== undefined && title !== caption) [caption, open] = [title, undefined];
     if (rows.length === 0) continue;
     if (!open) {

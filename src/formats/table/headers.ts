@@ -74,8 +74,9 @@ function trailingUnit(words: string[]): { unit: string; length: number } | undef
     return isUnit(unit) ? { unit, length: quotient.split(" ").length } : undefined;
   }
   const counts = /^[kmgt]i?b$/i.test(second) || WORDS.counted.has(second.toLowerCase());
+  const quantity = wordsOf(before).findLast((word) => directionOfWord(word) !== "unknown");
   // `time_100_rows_sec` is a time all the same.
-  if (/^(s|sec)$/i.test(last) && counts && !words.some((word) => WORDS.time.has(word.toLowerCase()))) {
+  if (/^(s|sec)$/i.test(last) && counts && !WORDS.time.has(quantity ?? "")) {
     return { unit: `${second}/s`, length: 2 };
   }
   const seconds = /^s$/i.test(last) && (directionOf(before) === "lower" || isCentre(before));

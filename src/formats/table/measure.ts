@@ -11,8 +11,6 @@ import { parseHeader } from "./headers.js";
 import { RowReader } from "./rows.js";
 import { Body, dataRows, JOINED_FILES_ADVICE, type Table } from "./table.js";
 
-/** The columns' roles are guessed from about this many rows, spread over the table. */
-const SAMPLE_ROWS = 200;
 const MIN_ROWS_TO_COMPARE = 30;
 
 /** If a row of units or statistics follows the header, merges it into the header and removes it from the body. */
@@ -103,8 +101,7 @@ export function measureTable(written: Table, results: Results): void {
     const message = "a header, and no rows below it. Check that the benchmark ran.";
     throw new NoResults(message, { file: results.file, line }, "is a header without rows");
   }
-  const sample = body.sample(SAMPLE_ROWS).map((row) => table.rows.at(row) ?? []);
-  const columns = chooseColumns(table, header, sample, results);
+  const columns = chooseColumns(table, header, body, results);
   if (isTotal(last, table, body, columns)) {
     results.warn("the row of totals is passed over.", table.lineOf(last));
     body.end = last;

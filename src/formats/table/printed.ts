@@ -87,7 +87,9 @@ function split(headings: string[], rows: string[]): { header: string[]; rows: st
     return { header: joined(fitting), rows: cells };
   }
   if (boxed) return fitting.length > 0 ? { header: joined(fitting), rows: cells } : undefined;
-  const columns = columnsOf(rows);
+  // A wide cell may run into the next, so the rows with the most cells give the columns.
+  const most = cells.reduce((longest, { length }) => Math.max(longest, length), 0);
+  const columns = columnsOf(rows.filter((_, at) => cells[at]?.length === most));
   const header = joined(headings.map((line) => placed(line, columns)));
   // Only the first column, where pandas numbers the rows, may go without a name.
   if (columns.length < 2 || header.slice(1).includes("")) return undefined;
@@ -98,6 +100,9 @@ function split(headings: string[], rows: string[]): { header: string[]; rows: st
 function tableAt(lines: string[], top: number): { table: Table; end: number } | undefined {
   let at = top;
   while (at - top < MAX_HEADER_LINES && isHeading(lines[at] ?? "")) at++;
+  // pandas names its index on a line of its own, to the left of the other names.
+  const indexNames = at > top && lines[at - 1]?.startsWith("  ") && /^[a-z_][\w ]*$/i.test(lines[at] ?? "");
+  if (indexNames && !holdsNumber(lines[at] ?? "")) at++;
   const headings = lines.slice(top, at);
   const [last] = headings.slice(-1);
   if (last === undefined) return undefined;

@@ -3,6 +3,7 @@
 import { isNoFigure } from "../input/numbers.js";
 import { isNumeric } from "./cells.js";
 import { type Column, isAllRound, looksMeasured, tellsRowsApart } from "./column.js";
+import { parseHeader } from "./headers.js";
 import { isAmongSettings, NAMES, namesParameter, spelt } from "./vocabulary.js";
 
 /** Corrects what the names alone get wrong in records, which mix their figures with much else. */
@@ -14,6 +15,7 @@ export function findRecordFigures(columns: Column[]): void {
     if (dated || NAMES.moment.test(spelt(column.header))) column.role = "ignored";
     else if (role === "figure" && !sample.some(isNumeric) && !sample.every(isNoFigure) && unit === "")
       column.role = "key";
+    else if (param === "total" && sample.every((cell) => /^\d+$/.test(cell))) column.role = "note";
     else if (role === "note" && param === "samples" && looksMeasured(column)) column.role = "figure";
     else if (role === "key" && NAMES.value.test(label) && sample.some(isNumeric)) column.role = "figure";
   }
@@ -36,6 +38,9 @@ export function trimIdentity(columns: Column[], rows: string[][]): void {
   const isDoubtful = (column: Column) => {
     const { header, index, sample } = column;
     if (NAMES.provenance.test(spelt(header)) || sample.some((cell) => cell.length > 120)) return true;
+    const hashed = column.param === "id" && sample.every((cell) => /^[\da-f-]{8,}$/.test(cell));
+    if (hashed || NAMES.product.test(spelt(header))) return true;
+    if (header.includes(".") && parseHeader(header.slice(0, header.indexOf("."))).figure) return true;
     // A size or a length that follows the figures may be that of the output.
     if (namesParameter(header))
       return index > firstFigure && sample.some(isNumeric) && !isAllRound(column) && !isAmongSettings(header);

@@ -40,7 +40,6 @@ function kindOf(name: string) {
   return {
     figure:
       !isAmongSettings(name) && (header.figure === true || NAMES.value.test(whole) || /^(times|samples)$/.test(leaf)),
-    statistic: header.statistic,
     wrapper: NAMES.wrapper.test(leaf),
     settings,
     parameter: namesParameter(name),
@@ -127,6 +126,7 @@ class Collector {
       else if (kind.error && prefix === "" && !Object.values(value as object).some(isFraction)) {
         if (Object.keys(value as object).length > 0) parts.fields.set(name, cellOf(value));
       } else if (Array.isArray(value)) {
+        if (value.length === 0 && !NAMES.value.test(spelt(name))) continue;
         if (value.some(isObject) || (kind.wrapper && value.some(Array.isArray))) {
           if (!kind.settings) parts.children.push([name, value]);
         } else if (kind.figure || (!kind.settings && value.some(isFraction))) parts.samples.set(name, value.flat());

@@ -26,6 +26,9 @@ export const WORDS = {
   /** The size of a model. Beside it, `GFLOPs` is the cost of one pass. */
   modelSize: setOf("params parameters param macs gmacs"),
 
+  /** Memory that a program took, as opposed to what the machine has. */
+  footprint: setOf("peak max rss heap allocs allocations allocated cycles instructions"),
+
   // Statistics of a figure.
   centre: setOf("mean avg average median med total peak usage used"),
   extreme: setOf("min max minimum maximum"),
@@ -55,13 +58,15 @@ export const NAMES = {
     /^(sample|(run|rep|repeat|repetition|trial|iter|iteration|round)(_?(num|no|nr|number|id|idx|index|#))?)$/,
   /** How much work was done, which a faster or a self-tuning benchmark changes. */
   count:
-    /^((n|num)?_?(iters|iterations|loops)|(total|successful|completed)_?(reqs|requests|ops|operations|queries|(output_|generated_)?tokens)|(requests|ops)_(completed|done)|completed|(sample|iteration)_count|calls_captured|unique_graphs|(unique_)?graph_breaks|cudagraph_skips|autograd_(captures|compiles))$/,
+    /^((n|num)?_?(iters|iterations|loops)|(total|successful|completed|failed)_?(reqs|requests|calls|ops|operations|queries|(output_|generated_)?tokens)|(requests|ops)_(completed|done)|completed|successful|failed|(sample|iteration)_count|calls_captured|unique_graphs|(unique_)?graph_breaks|cudagraph_skips|autograd_(captures|compiles))$/,
   note: /^(kernel_?name_?\d+|notes?|comments?|remarks?|description|host(name)?|commit|git_(sha|commit)|sha|iterations|rounds|samples)$/,
   /** Notes that identify a row if nothing else does. */
   spareIdentity: /^(kernel|description|host)/,
   /** Where a record came from. */
   provenance:
     /(^|_)(version|commit|sha|hash|uuid|pid|url|link|image|branch|date|(run|job|build|request)_?(id|number))$/,
+  /** What a run produced, as opposed to what it was given. */
+  product: /(^|_)(answer|response|output|prediction|predicted|completion|checksum|match|winner|tokens_in\/out)$/,
   /** Never read as numbers: Python 3.10 is not Python 3.1. */
   verbatim: /version|^(python|cuda|rocm|torch|driver|commit|sha|hash)$/,
   secret:
@@ -80,13 +85,17 @@ export const NAMES = {
   offeredLoad: /^(qps|rps|tps)$/,
   inputSize: /^(|size|length|len|n)$|message|msg|block|buffer|chunk|payload|input|page|batch|tile|data|cache/,
   failureCount: /^(error|failure)_count$/,
+  /** The statistics that only a summary of samples has. */
+  average: /^(mean|avg|average|median|p\d+)$/,
+  /** The cell of the row that the others are compared with. */
+  reference: /^\(?(base(line)?|ref(erence)?)\)?$/i,
   /** How long a whole job took, which any tool may report. */
   wholeRun: /^((total|elapsed|wall|run|real|user|sys|cpu)_?)*(time|duration|runtime)?$/,
 
   // The objects of a JSON document.
   /** It only wraps results, and adds nothing to their names. */
   wrapper:
-    /^((benchmark|bench|test|perf)_?)?(results?|data|benchmarks|metrics?|stats|statistics|summary|runs|trials|records|rows|entries|measurements|performance|perf)$/,
+    /^((benchmark|bench|test|perf)_?)?(results?|data|benchmarks|metrics?|stats|statistics|summary|runs|trials|cases|records|rows|entries|measurements|performance|perf)$/,
   /** It holds what was set, or describes the machine, and so holds no figures. */
   settings:
     /^(\w+_)?(config|configuration|cfg|settings|options|args|arguments|params|parameters|meta|metadata|env|environment|system|machine|hardware|platform|host|info|context|thresholds?|targets|limits|budgets?|runners)$/,
@@ -102,7 +111,7 @@ export const STATUS = {
   error: /^(error|exception|failure|err(or)?_(msg|message))$/,
   status: /^status$/,
   outcome: /^(state|result|outcome)$/,
-  success: /^(ok|okay|pass(ed)?|success(ful)?|succeeded|valid|done|completed?|finished|good|true|yes|[✓✔✅].?)$/i,
+  success: /^(ok|okay|pass(ed)?|success(ful)?|succeeded|valid|done|completed?|finished|good|true|yes|[✓✔✅].*)$/i,
   failure: /^(fail|error|crash|timeout|timed.out|oom|invalid|abort|killed)/i,
 };
 

@@ -5,8 +5,33 @@ import { asEntries, asNumber, asText, has, type JsonObject } from "../../input/j
 import { refuseTooMany } from "../../measurement-limit.js";
 import type { Results } from "../../results.js";
 
+const OWN_FIELDS = ["name", "unit", "value", "range", "extra"];
+
+/** Whether further fields, such as `size`, tell entries of one name apart. Such a list is read as records. */
+function hasParameters(entries: JsonObject[], seen = new Map<string, string>()): boolean {
+  return entries.some((entry) => {
+    const further = Object.keys(entry).filter((key) => !OWN_FIELDS.includes(key));
+    if (further.length === 0) return false;
+    const name = `${asText(entry.name)} ${asText(entry.unit)}`;
+    const fields = JSON.stringify(further.map((key) => entry[key]));
+    const differs = (seen.get(name) ?? fields) !== fields;
+    seen.set(name, fields);
+    return differs;
+  });
+}
+
+/** The earlier lines of each JSON Lines file, which comes one entry at a time. */
+const earlier = new WeakMap<Results, Map<string, string>>();
+
 function read(document: unknown, results: Results): void {
   const entries = asEntries(document);
+  const seen = earlier.get(results) ?? new Map<string, string>();
+  earlier.set(results, seen);
+  if (hasParameters(entries, seen)) {
+    results.warn(
+      "entries of one name count as samples, though they differ. To keep them apart, pass --format records.",
+    );
+  }
   refuseTooMany(entries, results.file, ({ name }) => [asText(name)?.trim() ?? ""]);
   for (const { name, entry } of namedEntries(entries, (e) => e.name, results, "entry # has no name")) {
     const value = asNumber(entry.value);
@@ -14,24 +39,6 @@ function read(document: unknown, results: Results): void {
     const failure = written === undefined ? "it has no value" : `its value, ${quoted(written)}, is no number`;
     results.add({ name, unit: asText(entry.unit) ?? "", value, failure: value === null ? failure : undefined });
   }
-}
-
-const OWN_FIELDS = ["name", "unit", "value", "range", "extra"];
-
-/** Whether further fields, such as `size`, tell entries of one name apart. Such a list is read as records. */
-function hasParameters(entries: JsonObject[]): boolean {
-  const seen = new Map<unknown, string>();
-  return entries.some((entry) => {
-    const further = Object.keys(entry).filter((key) => !OWN_FIELDS.includes(key));
-    if (further.length === 0) return false;
-    const [name, fields] = [
-      `${asText(entry.name)} ${asText(entry.unit)}`,
-      JSON.stringify(further.map((key) => entry[key])),
-    ];
-    const differs = (seen.get(name) ?? fields) !== fields;
-    seen.set(name, fields);
-    return differs;
-  });
 }
 
 function recognises(document: unknown): boolean {
