@@ -123,6 +123,12 @@ test("a parameter keeps rows apart in a table that is longer than the sample", a
   for (const text of [csv, JSON.stringify(rows)]) expect((await readText(text)).measurements).toHaveLength(1000);
 });
 
+test("a damaged row of a box is reported, and the others are read", async () => {
+  const { measurements, warnings } = await readText("│ name │ ms │\n├──────┼────┤\n│ a │ b │ 1.5 │\n│ c │ 2.5 │\n");
+  expect(measurements.map(brief)).toEqual(["c: time 0.0025 s lower"]);
+  expect(warnings.join()).toContain("cannot be read");
+});
+
 test("a cell of prose leaves the rest of the document to be read", async () => {
   const { measurements, warnings } = await readText(`${table("A", 4).trim()}\n| sort | no arm64 wheel |\n`);
   expect(measurements.map(({ value }) => value)).toEqual([0.004, null]);

@@ -17,7 +17,7 @@ const OTHER_TOOL =
 /** A row of name, metric, value and unit for each figure on the line. */
 function rowsIn(line: string): string[][] {
   const [, label, rest = ""] =
-    (line.length < 500 && /\d/.test(line) && LINE.exec(line.trimEnd().replace(/\.$/, ""))) || [];
+    (line.length < 500 && /(:| =| took| ->) .*\d/.test(line) && LINE.exec(line.trimEnd().replace(/\.$/, ""))) || [];
   if (label === undefined) return [];
   const words = spelt(label).split("_");
   if (words.length > 10 || words.some((word) => WORDS.chore.has(word) || WORDS.setting.has(word))) return [];
@@ -42,12 +42,16 @@ function mayBeCaption(line: string, previous = ""): boolean {
 export function figureLines(lines: string[]): Table[] {
   const tables: (Table & { rows: string[][] })[] = [];
   let caption: string | undefined;
+  let latest = -1;
   let open: { rows: string[][]; numbers: number[] } | undefined;
   for (const [at, line] of lines.entries()) {
     const rows = rowsIn(line);
-    const title = rows.length === 0 && mayBeCaption(line, lines[at - 1]) ? captionIn(line) : undefined;
-    if (title !== undefined && title !== caption) [caption, open] = [title, undefined];
     if (rows.length === 0) continue;
+    let title: string | undefined;
+    for (let above = at - 1; above > latest && title === undefined; above--)
+      if (mayBeCaption(lines[above] ?? "", lines[above - 1])) title = captionIn(lines[above] ?? "");
+    if (title !== undefined && title !== caption) [caption, open] = [title, undefined];
+    latest = at;
     if (!open) {
       const numbers: number[] = [];
       open = { rows: [], numbers };

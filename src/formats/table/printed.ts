@@ -3,12 +3,19 @@
 import { captionIn } from "./captions.js";
 import { isNumeric } from "./cells.js";
 import { figureLines } from "./figure-lines.js";
+import { parseHeader } from "./headers.js";
+import type { Line } from "./markdown.js";
 import type { Table } from "./table.js";
 
 const MAX_LINE_LENGTH = 2000;
 const MAX_HEADER_LINES = 3;
 const BAR = /[|│┃║]/;
 const isRule = (line: string) => /^[\s+|:=_\u2500-\u257f-]*$/.test(line) && /[-=_─━═]{3}/.test(line);
+
+export interface PrintedTable extends Table {
+  /** The lines within a box that have the wrong number of cells. */
+  malformedRows: Line[];
+}
 
 /** A cell, and the columns of text that it covers. */
 interface Span {
@@ -30,6 +37,7 @@ function cellsOf(line: string): string[] {
   return cells.slice(cells[0] === "" ? 1 : 0, cells.at(-1) === "" ? -1 : undefined);
 }
 
+const isStatistic = (name: string) => parseHeader(name).statistic;
 const holdsNumber = (line: string) => cellsOf(line).some(isNumeric);
 const isHeading = (line: string) =>
   !isRule(line) && cellsOf(line).length > 1 && !holdsNumber(line) && !/[,;]\s{2}/.test(line);
@@ -62,7 +70,7 @@ function placed(line: string, columns: Span[]): string[] {
   return cells;
 }
 
-/** Joins the lines of a header. A title spans the columns to its right if their own names would repeat. */
+/** Joins the lines of a header. A title spans the columns to its right if their own names repeat, or are only statistics. */
 function joined(lines: string[][]): string[] {
   const names = (rows: string[][]) =>
     (lines.at(-1) ?? []).map((_, at) =>
@@ -73,7 +81,7 @@ function joined(lines: string[][]): string[] {
     );
   const [top = [], ...rest] = lines;
   const below = rest[0] ?? [];
-  const repeats = (name = "") => name !== "" && below.indexOf(name) !== below.lastIndexOf(name);
+  const repeats = (name = "") => isStatistic(name) || (name !== "" && below.indexOf(name) !== below.lastIndexOf(name));
   const spanned = top.map((title, at) => title || (repeats(below[at]) && top.slice(0, at).findLast(Boolean)) || "");
   return names([spanned, ...rest]);
 }
@@ -86,7 +94,7 @@ function split(headings: string[], rows: string[]): { header: string[]; rows: st
   if (cells.every(({ length }) => length === width) && fitting.length >= (boxed ? 1 : headings.length)) {
     return { header: joined(fitting), rows: cells };
   }
-  if (boxed) return fitting.length > 0 ? { header: joined(fitting), rows: cells } : undefined;
+  if (boxed) return undefined;
   // A wide cell may run into the next, so the rows with the most cells give the columns.
   const most = cells.reduce((longest, { length }) => Math.max(longest, length), 0);
   const columns = columnsOf(rows.filter((_, at) => cells[at]?.length === most));
@@ -97,7 +105,7 @@ function split(headings: string[], rows: string[]): { header: string[]; rows: st
 }
 
 /** The table whose header starts at this line, and the line after its last row. */
-function tableAt(lines: string[], top: number): { table: Table; end: number } | undefined {
+function tableAt(lines: string[], top: number): { table: PrintedTable; end: number } | undefined {
   let at = top;
   while (at - top < MAX_HEADER_LINES && isHeading(lines[at] ?? "")) at++;
   // pandas names its index on a line of its own, to the left of the other names.
@@ -106,7 +114,11 @@ function tableAt(lines: string[], top: number): { table: Table; end: number } | 
   const headings = lines.slice(top, at);
   const [last] = headings.slice(-1);
   if (last === undefined) return undefined;
+  // The title over the statistics of one figure stands alone on its line.
+  const title = lines[top - 1] ?? "";
+  if (/^ +\w\S* *$/.test(title) && cellsOf(headings[0] ?? "").every(isStatistic)) headings.unshift(title);
   const numbers: number[] = [];
+  const malformedRows: Line[] = [];
   for (; at < lines.length; at++) {
     const line = lines[at] ?? "";
     if (isRule(line)) continue;
@@ -120,7 +132,8 @@ function tableAt(lines: string[], top: number): { table: Table; end: number } | 
     // A row without numbers reports a failure, unless a rule sets it off as the next header.
     const failed = length <= cellsOf(last).length && /fail|error|oom|timeout|crash|n\/a|skip/i.test(line);
     const wrapped = BAR.test(line) && !isRule(lines[at - 1] ?? "") && cellsOf(line).includes("");
-    if (holdsNumber(line) || failed) numbers.push(at);
+    if (BAR.test(line) && length !== cellsOf(last).length) malformedRows.push({ text: line, line: at + 1 });
+    else if (holdsNumber(line) || failed) numbers.push(at);
     else if (!wrapped) break;
   }
   const found =
@@ -131,17 +144,21 @@ function tableAt(lines: string[], top: number): { table: Table; end: number } | 
     );
   if (!found) return undefined;
   const lineOf = (row: number) => (numbers[row] ?? top) + 1;
-  return { table: { ...found, separator: " ", doubtful: true, lineOf }, end: at };
+  return { table: { ...found, separator: " ", doubtful: true, malformedRows, lineOf }, end: at };
 }
 
 /** The tables of a log, and apart from them its lines such as `embed: 140.5 ms`. */
-export function printedIn(text: string): { tables: Table[]; lines: Table[] } {
+export function printedIn(text: string): { tables: PrintedTable[]; lines: Table[] } {
   const lines = text
     .split(/\r*\n/)
     .map((line) => (line.length > MAX_LINE_LENGTH ? "" : line.slice(line.lastIndexOf("\r") + 1)));
-  const tables: Table[] = [];
+  const tables: PrintedTable[] = [];
+  // Most lines of a log have no number standing apart below them, which is quick to see.
+  const numbered = lines.map((line) => /(?:^|\s\s|[\t|│┃║])\s?[-+~≈]?\.?\d/.test(line));
+  const mayStartTable = (at: number) =>
+    numbered.slice(at + 1, at + 2 * MAX_HEADER_LINES + 2).includes(true) && /\s\s|[\t|│┃║]/.test(lines[at] ?? "");
   for (let at = 0; at < lines.length; ) {
-    const found = /\S(\s{2}|\t).*\S|[|│┃║]/.test(lines[at] ?? "") ? tableAt(lines, at) : undefined;
+    const found = mayStartTable(at) ? tableAt(lines, at) : undefined;
     if (found) {
       const above = lines.slice(Math.max(0, at - 4), at).filter((line) => !holdsNumber(line));
       tables.push({ ...found.table, caption: above.map(captionIn).findLast((caption) => caption !== undefined) });

@@ -129,8 +129,10 @@ class Collector {
         if (value.length === 0 && !NAMES.value.test(spelt(name))) continue;
         if (value.some(isObject) || (kind.wrapper && value.some(Array.isArray))) {
           if (!kind.settings) parts.children.push([name, value]);
-        } else if (kind.figure || (!kind.settings && value.some(isFraction))) parts.samples.set(name, value.flat());
-        else if (value.length > 0) parts.fields.set(name, cellOf(value));
+        } else if (kind.figure || (!kind.settings && value.some(isFraction))) {
+          parts.samples.set(name, value.flat());
+          parts.fields.set(name, cellOf(value.flat()[0] ?? null));
+        } else if (value.length > 0) parts.fields.set(name, cellOf(value));
       } else if (kind.wrapper && key !== "metric") this.takeApart(value as JsonObject, prefix, parts);
       else if (kind.settings || kind.wrapper || !this.holdsFigures(value) || (kind.figure && !this.isRecord(value))) {
         this.takeApart(value as JsonObject, `${name}.`, parts);
@@ -147,14 +149,13 @@ class Collector {
     const parts: Parts = { fields: new Map(), samples: new Map(), children: [] };
     this.takeApart(record, "", parts);
     const { fields, samples, children } = parts;
-    if (fields.size + samples.size > MAX_FIELDS) return;
+    if (fields.size > MAX_FIELDS) return;
     const describes = ([name, cell]: [string, string]) => {
       const { figure, parameter, error } = this.kinds.of(name);
-      return error || (!figure && (parameter || !/^-?\d*\.\d+(e-?\d+)?$/.test(cell)));
+      return error || (!figure && !samples.has(name) && (parameter || !/^-?\d*\.\d+(e-?\d+)?$/.test(cell)));
     };
     const shared = new Map([...fields].filter(describes));
-    if (samples.size > 0 || children.length === 0 || shared.size < fields.size) {
-      for (const [name, [first = null]] of samples) fields.set(name, cellOf(first));
+    if (children.length === 0 || shared.size < fields.size) {
       this.add(fields, place);
       // Each further sample is a row of its own, since rows of one name are samples.
       for (const [name, values] of samples)

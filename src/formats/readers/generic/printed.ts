@@ -9,8 +9,11 @@ export const printed: Format = {
     async text(text, results) {
       const { printedIn } = await import("../../table/printed.js");
       const { tables, lines } = printedIn(text);
+      const measured = new EmbeddedTables(results, tables).measure();
+      for (const { malformedRows } of measured)
+        for (const { text, line } of malformedRows) results.unreadable(text, line);
       // Beside a table, such lines are its summary or the progress towards it.
-      if (new EmbeddedTables(results, tables).measure().length === 0) new EmbeddedTables(results, lines).measure();
+      if (measured.length === 0) new EmbeddedTables(results, lines).measure();
     },
   },
 };
