@@ -110,7 +110,9 @@ async function readText(head: string, detection: Detection): Promise<Reading[]> 
     return table.length > 0 ? table : await readLastResort(detection, true);
   } catch (error) {
     // A boxed table, or a log with commas, can look like damaged CSV.
-    const printed = error instanceof NoResults || !/^.*[,;\t]/.test(head) ? await readLastResort(detection, true) : [];
+    const { separator, titleRows = 0 } = findLayout(head) ?? {};
+    const mayBeLog = error instanceof NoResults || separator === "|" || titleRows > 0;
+    const printed = mayBeLog ? await readLastResort(detection, true) : [];
     if (printed.length === 0) throw error;
     return printed;
   }

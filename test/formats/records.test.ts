@@ -74,6 +74,11 @@ test.each([
     '[{"name":"a","unit":"ms","value":1.5,"size":1},{"name":"a","unit":"ms","value":9.5,"size":2}]',
     ["a size=1: time 0.0015 s lower", "a size=2: time 0.0095 s lower"],
   ],
+  [
+    "a box after a line with commas",
+    "a, b, c\n+--+--+\n| name | ms |\n+==+==+\n| a | 1.5 |\n| b | 2.5 |\n+--+--+\ndone\n",
+    ["a: time 0.0015 s lower", "b: time 0.0025 s lower"],
+  ],
   ["pandas", "   name  latency_ms\n0  gelu       0.215\n", ["gelu: latency 0.000215 s lower"]],
   [
     "two header rows",

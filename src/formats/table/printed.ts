@@ -12,7 +12,7 @@ const MAX_HEADER_LINES = 3;
 const BAR = /[|│┃║]/;
 const isRule = (line: string) => /^[\s+|:=_\u2500-\u257f-]*$/.test(line) && /[-=_─━═]{3}/.test(line);
 
-export interface PrintedTable extends Table {
+interface PrintedTable extends Table {
   /** The lines within a box that have the wrong number of cells. */
   malformedRows: Line[];
 }
