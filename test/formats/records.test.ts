@@ -76,7 +76,7 @@ test.each([
   ],
   [
     "a box after a line with commas",
-    "a, b, c\n+--+--+\n| name | ms |\n+==+==+\n| a | 1.5 |\n| b | 2.5 |\n+--+--+\ndone\n",
+    "a, b, c\n+------+-----+\n| name | ms |\n+======+=====+\n| a | 1.5 |\n| b | 2.5 |\n+------+-----+\ndone\n",
     ["a: time 0.0015 s lower", "b: time 0.0025 s lower"],
   ],
   ["pandas", "   name  latency_ms\n0  gelu       0.215\n", ["gelu: latency 0.000215 s lower"]],
