@@ -145,10 +145,17 @@ function unknownFile(head: string, { source, formats, error }: Detection, sign?:
 }
 
 /** Only a log may exceed the size limit of a result file. One long JSON value or one long table is not a log. */
-async function refuseLargeResultFile(head: string, source: Source): Promise<void> {
+async function refuseLargeResultFile(head: string, { source, formats }: Detection): Promise<void> {
   if (!(await source.isLarge())) return;
   const start = decodeText(await source.head(MAX_PREAMBLE_BYTES));
-  if (startsAsJson(head) ? !holdsWholeValue(start) : isAllTable(head)) await source.refuseIfLarge();
+  if (startsAsJson(head) ? !holdsWholeValue(start) || isAllJsonLines(start, formats) : isAllTable(head))
+    await source.refuseIfLarge();
+}
+
+/** `go test -json` writes a log as JSON Lines, which its markers give away. */
+function isAllJsonLines(start: string, formats: Format[]): boolean {
+  const markers = formats.flatMap(({ log }) => (log && !log.fallback ? log.markers : []));
+  return !/\n[^{\r\n]/.test(start) && !markers.some((marker) => start.includes(marker));
 }
 
 function isAllTable(head: string): boolean {
@@ -188,7 +195,7 @@ export async function readSource(source: Source, formats: Format[], overrides: O
   if (head.trim() === "" && head.length < 4096) {
     throw new NoResults("the file is empty. Check that the benchmark ran to its end.", place, IS_EMPTY);
   }
-  await refuseLargeResultFile(head, source);
+  await refuseLargeResultFile(head, detection);
   const readings = await readAnyShape(head, detection).catch((error) => {
     // A traceback can look like a table that has no figures.
     throw error instanceof NoResults && crashIn(head) ? unknownFile(head, detection) : error;

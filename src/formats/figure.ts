@@ -12,6 +12,8 @@ export interface Figure
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
   params?: Record<string, unknown>;
+  /** Where it comes from, such as its binary. This joins the name only where two benchmarks would share one. */
+  origin?: Record<string, unknown>;
   notes?: Record<string, unknown>;
   /** Follows from the unit unless given. */
   metric?: string;

@@ -65,6 +65,8 @@ export interface Format {
   log?: LogReader;
   table?: TableReader;
   folder?: FolderReader;
+  /** Of the files that were given, those that the harness writes beside its results and that are not to be read. */
+  companions?(paths: string[]): string[];
 }
 
 /** What one format found in one input. */

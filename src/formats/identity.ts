@@ -1,7 +1,5 @@
 // Keeps the names of a harness's benchmarks distinct, whatever their authors called them.
 
-import { nameOf } from "../model/names.js";
-import { quoted } from "../model/words.js";
 import { asObject, asObjects, asText, type JsonObject } from "./input/json.js";
 import type { Results } from "./results.js";
 
@@ -12,14 +10,21 @@ export function withParams(own: unknown, harness: JsonObject = {}): JsonObject {
   return { ...Object.fromEntries(entries), ...harness };
 }
 
-/** For a harness that never repeats a benchmark: returns a check that warns when a name occurs a second time. */
-export function duplicateNameCheck(results: Results, advice: string): (name: string, params?: JsonObject) => void {
-  const seen = new Set<string>();
-  return (name, params = {}) => {
-    const texts = Object.entries(params).flatMap(([key, value]) => (asText(value) ? [[key, asText(value)]] : []));
-    const whole = nameOf({ ...Object.fromEntries(texts), name });
-    if (seen.has(whole)) results.warn(`two benchmarks are called ${quoted(whole)}, and count as one. ${advice}`);
-    seen.add(whole);
+/**
+ * Returns a function that numbers the benchmarks of each name from 1, for the `occurrence` of a figure's origin.
+ * Those with the same `variant` are repeats, and share a number. Without one, every call gives a new number.
+ */
+export function occurrences(): (name: string, variant?: string) => number {
+  const counts = new Map<string, number>();
+  const numbers = new Map<string, number>();
+  return (name, variant) => {
+    const key = variant === undefined ? undefined : `${name}\n${variant}`;
+    const known = key === undefined ? undefined : numbers.get(key);
+    if (known) return known;
+    const number = (counts.get(name) ?? 0) + 1;
+    counts.set(name, number);
+    if (key !== undefined) numbers.set(key, number);
+    return number;
   };
 }
 

@@ -50,7 +50,7 @@ interface ActiveReader extends Reading {
 const isFallback = ({ log }: Format) => Boolean(log?.fallback);
 
 function hasResults({ format, reader, results }: ActiveReader): boolean {
-  return !isFallback(format) && (results.measurements.length > 0 || Boolean(reader.found?.()));
+  return !isFallback(format) && (!results.isEmpty || Boolean(reader.found?.()));
 }
 
 function feed({ text, firstLine, found }: Block, readers: ActiveReader[]): void {
@@ -100,7 +100,7 @@ export async function readLog(source: Source, formats: Format[], newResults: () 
       if (isFallback(format) !== fallback) return false;
       reader.end?.();
       results.closed = endsWhole && results.closed !== false;
-      return results.measurements.length > 0;
+      return !results.isEmpty;
     });
   const readings = found(false);
   return readings.length > 0 ? readings : found(true);

@@ -3,6 +3,7 @@
 import { PacegateError } from "../model/error.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { grouped } from "../model/words.js";
+import { asText } from "./input/json.js";
 
 const [LOW_BASE, HIGH_BASE] = [0x01000193, 0x9e3779b1];
 
@@ -21,6 +22,12 @@ export class Hash {
 
   append({ low, high, lowScale, highScale }: Hash): void {
     this.extend(low, high, lowScale, highScale);
+  }
+
+  /** Mixes in a key and its value. Unlike `append`, it gives the same hash in any order. */
+  include(key: Hash, value: Hash): void {
+    this.low = (this.low + Math.imul(key.low | 1, value.low ^ (value.high >>> 15))) | 0;
+    this.high = (this.high + Math.imul(key.high | 1, value.high ^ (value.low >>> 15))) | 0;
   }
 
   private extend(low: number, high: number, lowScale: number, highScale: number): void {
@@ -64,7 +71,7 @@ export function tooManyMeasurements(file?: string): PacegateError {
 /** Keeps only hashes, so it may undercount but never overcounts. `Results` enforces the exact limit. */
 export class MeasurementCounter {
   private readonly seen = new HashSet(MAX_MEASUREMENTS + 1);
-  private count = 0;
+  count = 0;
 
   constructor(private readonly file: string) {}
 
@@ -74,6 +81,16 @@ export class MeasurementCounter {
     identity.append(benchmark);
     if (this.seen.add(identity) && ++this.count > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
   }
+}
+
+/** Hashes a name and its parameters without joining them. Their order and the empty ones make no difference. */
+export function hashOfName(name: string | undefined, params: Record<string, unknown> = {}): Hash {
+  const hash = Hash.of(name?.trim() ?? "");
+  for (const key in params) {
+    const text = key === "name" ? undefined : asText(params[key])?.trim();
+    if (text) hash.include(Hash.of(key), Hash.of(text));
+  }
+  return hash;
 }
 
 /** Throws if the entries hold too many distinct measurements. Repeats are samples, and do not count. */

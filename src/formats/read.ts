@@ -58,6 +58,13 @@ async function readClaimed(files: InputFile[], formats: Format[], overrides: Ove
   return { readings, left };
 }
 
+/** Leaves out what a harness writes beside its results, such as a summary that would count each of them twice. */
+function withoutCompanions(files: InputFile[], formats: Format[]): InputFile[] {
+  const paths = files.map(({ path }) => path);
+  const companions = new Set(formats.flatMap((format) => format.companions?.(paths) ?? []));
+  return files.filter(({ path }) => !companions.has(path));
+}
+
 function givenEnvironment(env: Record<string, string> = {}): Record<string, string> {
   const entries = Object.entries(env).map(([written, value]) => {
     const key = environmentKey(written);
@@ -134,7 +141,11 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     read.warnings.push(...warnings);
   };
 
-  const { readings, left } = await readClaimed(await findFiles(paths, options), formats, overrides);
+  const { readings, left } = await readClaimed(
+    withoutCompanions(await findFiles(paths, options), formats),
+    formats,
+    overrides,
+  );
   for (const reading of readings) keep(reading);
   for (const { path, label } of left) {
     const readFile = async (source: Source) => {

@@ -29,11 +29,17 @@ import { vllmConsole } from "./readers/inference/vllm-console.js";
 import { vllmLatency } from "./readers/inference/vllm-latency.js";
 import { vllmServe } from "./readers/inference/vllm-serve.js";
 import { vllmThroughput } from "./readers/inference/vllm-throughput.js";
+import { fio } from "./readers/load/fio.js";
+import { k6 } from "./readers/load/k6.js";
+import { locust } from "./readers/load/locust.js";
+import { wrk } from "./readers/load/wrk.js";
+import { asv } from "./readers/microbenchmarks/asv.js";
 import { benchmarkDotNet } from "./readers/microbenchmarks/benchmarkdotnet.js";
 import { benchmarkjs } from "./readers/microbenchmarks/benchmarkjs.js";
 import { catch2 } from "./readers/microbenchmarks/catch2.js";
 import { criterionDir } from "./readers/microbenchmarks/criterion-dir.js";
 import { criterionText } from "./readers/microbenchmarks/criterion-text.js";
+import { divan } from "./readers/microbenchmarks/divan.js";
 import { go } from "./readers/microbenchmarks/go.js";
 import { googleBenchmark } from "./readers/microbenchmarks/google-benchmark.js";
 import { hyperfine } from "./readers/microbenchmarks/hyperfine.js";
@@ -42,7 +48,10 @@ import { jmh } from "./readers/microbenchmarks/jmh.js";
 import { julia } from "./readers/microbenchmarks/julia.js";
 import { libtest } from "./readers/microbenchmarks/libtest.js";
 import { luau } from "./readers/microbenchmarks/luau.js";
+import { nanobench } from "./readers/microbenchmarks/nanobench.js";
+import { pyperf } from "./readers/microbenchmarks/pyperf.js";
 import { pytestBenchmark } from "./readers/microbenchmarks/pytest-benchmark.js";
+import { torchBenchmark } from "./readers/microbenchmarks/torch-benchmark.js";
 import { vitest } from "./readers/microbenchmarks/vitest.js";
 import { hfTrainerState } from "./readers/training/hf-trainer-state.js";
 import { megatron } from "./readers/training/megatron.js";
@@ -60,6 +69,8 @@ export const FORMATS: Format[] = [
   benchmarkDotNet,
   vitest,
   julia,
+  pyperf,
+  asv,
   // General harnesses that print text.
   libtest,
   criterionText,
@@ -69,6 +80,14 @@ export const FORMATS: Format[] = [
   catch2,
   benchmarkjs,
   luau,
+  nanobench,
+  divan,
+  torchBenchmark,
+  // Load generators.
+  k6,
+  wrk,
+  locust,
+  fio,
   // Inference.
   vllmServe,
   vllmLatency,

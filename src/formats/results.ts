@@ -11,10 +11,13 @@ import { metricFor, parseUnit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { type Figure, measurementOf, textsOf } from "./figure.js";
-import { tooManyMeasurements } from "./measurement-limit.js";
+import { hashOfName, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
+import { Namesakes } from "./namesakes.js";
 import { folded, namesIn, type Overrides } from "./overrides.js";
 
 const MAX_WARNINGS = 20;
+/** Past this many measurements, figures are counted before they are converted, which takes ten times as long. */
+const MANY_MEASUREMENTS = 10_000;
 
 /** A file that holds no results. If it is one of several, it is skipped with a warning. */
 export class NoResults extends PacegateError {
@@ -37,7 +40,6 @@ function overflows({ value, minChange, limit, steps }: Measurement): boolean {
 
 /** Collects what a reader finds in one file. It converts units, and merges repeats of a figure into samples. */
 export class Results {
-  readonly measurements: Measurement[] = [];
   readonly environment: Record<string, string> = {};
   commit?: string;
   date?: string;
@@ -53,7 +55,12 @@ export class Results {
   /** The signs that a saved run brings from the files that it was read from. */
   incomplete?: string[];
   closed?: boolean;
-  private readonly index = new LazyIndex(this.measurements, (measurement) => measurement);
+  private readonly converted: Measurement[] = [];
+  /** Figures that are counted and not yet converted. A file past the limit is refused while they wait. */
+  private waiting: Figure[] = [];
+  private counter?: MeasurementCounter;
+  private readonly namesakes = new Namesakes();
+  private readonly index = new LazyIndex(this.converted, (measurement) => measurement);
   private readonly warnings: string[] = [];
   private unshownWarnings = 0;
 
@@ -66,6 +73,15 @@ export class Results {
 
   get options(): ReadOptions {
     return this.overrides.options;
+  }
+
+  get measurements(): Measurement[] {
+    this.convertWaiting();
+    return this.converted;
+  }
+
+  get isEmpty(): boolean {
+    return this.converted.length === 0;
   }
 
   warn(message: string, line?: number): void {
@@ -88,10 +104,36 @@ export class Results {
   }
 
   add(figure: Figure): void {
+    if (this.converted.length < MANY_MEASUREMENTS) {
+      this.convert(figure);
+      return;
+    }
+    this.counter ??= this.startCounting();
+    const name = figure.name ?? this.options.name ?? this.label;
+    this.counter.add(hashOfName(name, figure.params), figure.metric ?? metricFor(parseUnit(figure.unit)));
+    // Repeats take less memory as samples, so they are not left to pile up.
+    if (this.waiting.push(figure) > 2 * this.counter.count) this.convertWaiting();
+  }
+
+  private startCounting(): MeasurementCounter {
+    const counter = new MeasurementCounter(this.file);
+    for (const { params, metric } of this.converted) counter.add(hashOfName(params?.name, params), metric);
+    return counter;
+  }
+
+  private convertWaiting(): void {
+    if (this.waiting.length === 0) return;
+    const figures = this.waiting;
+    this.waiting = [];
+    for (const figure of figures) this.convert(figure);
+  }
+
+  private convert(figure: Figure): void {
     const metric = figure.metric ?? metricFor(parseUnit(figure.unit));
     const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
     const name = figure.name ?? this.options.name ?? this.label;
     const measurement = measurementOf(figure, { name, metric, unit, golden: this.golden !== undefined });
+    if (figure.origin) this.namesakes.place(measurement, figure.origin);
     const earlier = figure.highest ? this.index.find(measurement) : undefined;
     if (!earlier) this.put(measurement);
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });
@@ -99,6 +141,7 @@ export class Results {
 
   /** Adds a measurement that is already in base units. If it repeats an earlier one, merges them and returns that. */
   put(measurement: Measurement, knownToBeNew = false): Measurement | undefined {
+    this.convertWaiting();
     if (overflows(measurement)) {
       throw this.error(`${quoted(measurement.benchmark)} has a number too large to hold. Check it and its unit.`);
     }
@@ -111,7 +154,7 @@ export class Results {
     if (tooLong) {
       throw this.error(`the name ${quoted(tooLong, 40)} is over ${grouped(MAX_NAME_LENGTH)} characters. Shorten it.`);
     }
-    if (this.measurements.push(measurement) > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
+    if (this.converted.push(measurement) > MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
     return undefined;
   }
 
@@ -144,6 +187,9 @@ export class Results {
 
   /** Computes each value from its samples, and applies the options that hold for every format. */
   finish(): { measurements: Measurement[]; warnings: string[] } {
+    for (const name of this.namesakes.settle(this.measurements)) {
+      this.warn(`several benchmarks are called ${quoted(name)}, and are told apart by their order. Give each a name.`);
+    }
     // For a table, `--metric` was applied when its columns were chosen.
     const measurements = this.columns ? this.measurements : this.chosen();
     const { better } = this.overrides;

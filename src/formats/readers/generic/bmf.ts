@@ -18,7 +18,7 @@ const BOUNDS = ["lower_value", "upper_value"];
 const HEADLINES = ["value", "median", "p50", "typical", "mean", "average"];
 /** Statistics that have the unit of their measure. A count of samples, for one, does not. */
 const LEVEL = /^(median|typical|mean|average|min|max|p[\d._]+)$/;
-const IGNORED = /-bencher-ignore$/;
+const IGNORED = /(?:-bencher-ignore|_bencher_ignore|BencherIgnore)$/;
 
 /** Version 0 has one variant of each benchmark, without parameters. */
 function variantsOf(benchmark: unknown): JsonObject[] {

@@ -1,5 +1,5 @@
 import type { Format } from "../../format.js";
-import { namedEntries } from "../../identity.js";
+import { namedEntries, occurrences } from "../../identity.js";
 import { asArray, asNumber, asObject, asObjects, asText, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
 
@@ -42,12 +42,12 @@ function paramsOf(stateName: string, state: JsonObject): Record<string, string> 
   return { state: text.slice(0, starts[0]?.at), ...Object.fromEntries(entries) };
 }
 
-function readState(name: string, stateName: string, state: JsonObject, results: Results): void {
-  const params = paramsOf(stateName, state);
+function readState(name: string, stateName: string, state: JsonObject, occurrence: number, results: Results): void {
+  const identity = { name, params: paramsOf(stateName, state), origin: { occurrence } };
   if (state.is_skipped) {
     // NVBench reports an exception as a skip.
     const reason = asText(state.skip_reason);
-    if (reason?.startsWith("Unexpected error")) results.add({ name, params, unit: "s", failure: reason });
+    if (reason?.startsWith("Unexpected error")) results.add({ ...identity, unit: "s", failure: reason });
     return;
   }
   const summaries = new Map(named(state.summaries, "tag"));
@@ -55,8 +55,8 @@ function readState(name: string, stateName: string, state: JsonObject, results: 
     const summary = tags.map((tag) => summaries.get(tag)).find(Boolean);
     const value = summary ? summaryValue(summary) : null;
     const side = metric !== "time";
-    if (value !== null) results.add({ name, params, metric, unit, value, side });
-    else if (!side) results.add({ name, params, unit, failure: "it was not skipped, and has no time" });
+    if (value !== null) results.add({ ...identity, metric, unit, value, side });
+    else if (!side) results.add({ ...identity, unit, failure: "it was not skipped, and has no time" });
   }
 }
 
@@ -64,8 +64,10 @@ function read(document: unknown, results: Results): void {
   const { devices, benchmarks } = asObject(document);
   const gpus = asObjects(devices).flatMap(({ name }) => asText(name) ?? []);
   results.describe({ gpu: [...new Set(gpus)].join(", "), gpu_count: gpus.length || undefined });
+  const number = occurrences();
   for (const { name, entry } of namedEntries(benchmarks, (e) => e.name, results, "benchmark # has no name")) {
-    for (const [stateName, state] of named(entry.states, "name")) readState(name, stateName, state, results);
+    for (const [stateName, state] of named(entry.states, "name"))
+      readState(name, stateName, state, number(`${name} ${stateName}`), results);
   }
 }
 

@@ -47,24 +47,41 @@ function countsOf(blocks: JsonObject, countsErrors: boolean): { completed: numbe
   return { completed: count("request_count") ?? (failed && !blocks.request_latency ? 0 : null), failed };
 }
 
-/** AIPerf nests its settings, and so does GenAI-Perf in another way; older GenAI-Perf has a flat list. */
+/** The load of the phases that are measured, in versions that have phases. Those of several are listed in order. */
+function loadOfPhases(written: unknown): JsonObject {
+  const named = Object.entries(asObject(written)).map(([name, phase]): JsonObject => ({ name, ...asObject(phase) }));
+  const phases = [...asObjects(written), ...named].filter(
+    ({ name, kind, exclude_from_results }) => (kind ?? name) !== "warmup" && exclude_from_results !== true,
+  );
+  const all = (key: string) => phases.flatMap((phase) => asText(phase[key]) ?? []).join(",");
+  return phases.length > 0 ? { concurrency: all("concurrency"), request_rate: all("rate"), users: all("users") } : {};
+}
+
+/** AIPerf nests its settings in two ways, and GenAI-Perf in a third; older GenAI-Perf has a flat list. */
 function identityOf(config: JsonObject): { model: string | undefined; params: JsonObject } {
   const [endpoint, input] = [asObject(config.endpoint), asObject(config.input)];
-  const load = { ...config, ...asObject(asObject(config.perf_analyzer).stimulus), ...asObject(config.loadgen) };
-  const prompt = { ...input, ...asObject(input.prompt) };
+  const load = {
+    ...config,
+    ...asObject(asObject(config.perf_analyzer).stimulus),
+    ...asObject(config.loadgen),
+    ...loadOfPhases(config.phases),
+  };
+  const prompt = { ...input, ...asObject(input.prompt), ...asObject(asObjects(config.datasets)[0]?.prompts) };
   const length = (block: unknown, flat: unknown) => {
-    const mean = asNumber(asObject(block).mean ?? flat) ?? 0;
+    const mean = asNumber(asObject(block).mean ?? asObject(block).value ?? flat ?? block) ?? 0;
     return mean > 0 ? mean : undefined;
   };
-  const models = [endpoint.model_names ?? config.model_names ?? config.model].flat().map(asText);
+  const items = asObjects(asObject(config.models).items).map(({ name }) => name);
+  const models = [endpoint.model_names ?? config.model_names ?? config.model ?? items].flat().map(asText);
   return {
     model: models.join(",") || undefined,
     params: {
       endpoint: endpoint.type ?? config.endpoint_type,
       concurrency: load.concurrency,
       rate: load.request_rate,
-      input: length(prompt.input_tokens ?? prompt.synthetic_tokens, config.synthetic_input_tokens_mean),
-      output: length(prompt.output_tokens, config.output_tokens_mean),
+      users: load.users,
+      input: length(prompt.isl ?? prompt.input_tokens ?? prompt.synthetic_tokens, config.synthetic_input_tokens_mean),
+      output: length(prompt.osl ?? prompt.output_tokens, config.output_tokens_mean),
     },
   };
 }

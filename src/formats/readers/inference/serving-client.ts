@@ -2,7 +2,7 @@
 
 import { median } from "../../../stats/quantiles.js";
 import { asArray, asNumber, asNumbers, asText, type JsonObject } from "../../input/json.js";
-import { type Latency, type Rate, ServingRun } from "./serving-run.js";
+import { type Latency, modelName, type Rate, ServingRun } from "./serving-run.js";
 
 /** The latencies as they are spelt in result keys and, in capitals, in the printed table. */
 export const LATENCIES = new Map<string, Latency>([
@@ -21,6 +21,19 @@ const RATES = new Map<string, Rate>([
   ["max_output_tokens_per_s", "throughput.peak"],
   ["request_throughput", "throughput.requests"],
 ]);
+
+const ARGUMENT = /[( ](\w{1,40})=(?:'([^']{0,400})'|([\w.+-]{1,40}))(?=[,)])/g;
+
+/** The settings in a `Namespace(...)` line. */
+export function argumentsIn(text: string): JsonObject {
+  return Object.fromEntries([...text.matchAll(ARGUMENT)].map(([, key, quoted, bare]) => [key, quoted ?? bare]));
+}
+
+/** The settings that tell apart the runs of `vllm bench latency` or `throughput` in one log. */
+export function offlineLoadOf(settings: JsonObject): JsonObject {
+  const [batch, tp] = [settings.batch_size, settings.tensor_parallel_size].map(setting);
+  return { ...loadOf(settings), model: modelName(settings.model), batch, tp };
+}
 
 /** Normalises a setting, whether it was saved or printed: 8 for "8.00", and "inf" for Infinity. */
 function setting(value: unknown): string | number | undefined {

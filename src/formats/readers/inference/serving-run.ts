@@ -1,4 +1,4 @@
-// Shared by the readers of serving benchmarks, so that a quantity has the same metric name in every tool.
+// Shared by the readers of serving benchmarks and load generators, so that a quantity has the same metric name in every tool.
 
 import type { Figure } from "../../figure.js";
 import { asText } from "../../input/json.js";
@@ -33,6 +33,7 @@ export const GATED_FIGURES = "throughput, ttft.p50, tpot.p50, requests.failed";
 
 const STATISTICS = new Map([
   ["median", "p50"],
+  ["med", "p50"],
   ["mean", "mean"],
   ["avg", "mean"],
   ["average", "mean"],
@@ -43,7 +44,7 @@ const STATISTICS = new Map([
 ]);
 
 /** "Median", "P50" and "p50.00" are all "p50". Undefined for anything else, such as a spread. */
-function statisticOf(written: string): string | undefined {
+export function statisticOf(written: string): string | undefined {
   const percentile = /^p(\d{1,3}(?:\.\d{1,6})?)$/i.exec(written)?.[1];
   return percentile ? `p${Number(percentile)}` : STATISTICS.get(written.toLowerCase());
 }
@@ -57,8 +58,8 @@ export function modelName(written: unknown): string | undefined {
   return cached ? cached.split("--").slice(1).join("/") : folders.at(-1);
 }
 
-interface Outcome extends Pick<Figure, "params" | "notes" | "failure"> {
-  /** The model, which names the run. */
+interface Outcome extends Pick<Figure, "name" | "params" | "origin" | "notes" | "failure"> {
+  /** The model, which names the run unless it has a `name`. */
   model?: unknown;
   /** Counts of requests. Null or left out where the harness does not say. */
   completed?: number | null;
@@ -67,7 +68,7 @@ interface Outcome extends Pick<Figure, "params" | "notes" | "failure"> {
 
 /** The figures of one run against a server. If a metric is given twice, the first value is kept. */
 export class ServingRun {
-  readonly figures = new Map<string, Pick<Figure, "unit" | "value" | "samples" | "better">>();
+  readonly figures = new Map<string, Pick<Figure, "unit" | "value" | "samples" | "better" | "minChange">>();
 
   /** Returns the metric, or undefined for a statistic that is not kept. */
   latency(latency: Latency, statistic: string, value: number | null, unit: string): string | undefined {
@@ -86,7 +87,7 @@ export class ServingRun {
 
   /** Adds the run to the results. `gated` holds lists of metrics, of which the first that the run has is gated. */
   report(results: Results, outcome: Outcome, gated: string[][] = GATED): void {
-    const { completed = null, failed = null, notes } = outcome;
+    const { completed = null, failed = null, origin, notes } = outcome;
     const chosen = gated.flatMap((metrics) => metrics.find((metric) => this.figures.has(metric)) ?? []);
     let failure = completed === 0 ? "no request succeeded" : outcome.failure;
     if (chosen.length === 0) {
@@ -94,10 +95,10 @@ export class ServingRun {
       chosen.push(this.rate("throughput", null));
     }
     const model = modelName(outcome.model);
-    const name = results.options.name ?? model;
+    const name = outcome.name ?? results.options.name ?? model;
     const params = name === model ? outcome.params : { ...outcome.params, model };
     const add = (metric: string, figure: Omit<Figure, "name">, side: boolean) =>
-      results.add({ ...figure, name, params, notes, metric, failure, side });
+      results.add({ ...figure, name, params, origin, notes, metric, failure, side });
 
     for (const metric of chosen) add(metric, this.figures.get(metric) ?? { unit: "" }, false);
     if (failed !== null)

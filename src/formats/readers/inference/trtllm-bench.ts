@@ -1,7 +1,9 @@
+import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
 import { asNumber, asObject, asText, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
 import { type Latency, modelName, type Rate, ServingRun } from "./serving-run.js";
+import { startConsole, TRTLLM_MARKERS } from "./trtllm-console.js";
 
 const RATES: [string, Rate][] = [
   ["system_output_throughput_tok_s", "throughput"],
@@ -28,7 +30,7 @@ function figuresOf(figures: JsonObject): ServingRun {
   return run;
 }
 
-function read(document: unknown, results: Results): void {
+function read(document: unknown, results: Results, { origin, failure }: Pick<Figure, "origin" | "failure"> = {}): void {
   const report = asObject(document);
   const [engine, world, dataset] = [asObject(report.engine), asObject(report.world_info), asObject(report.dataset)];
   results.describe({
@@ -51,6 +53,8 @@ function read(document: unknown, results: Results): void {
       input: rounded(dataset.avg_isl),
       output: rounded(dataset.avg_osl),
     },
+    origin,
+    failure,
     notes: { dtype, quantization, kv_cache_dtype, max_batch_size: world.max_batch_size },
     completed,
   });
@@ -59,7 +63,8 @@ function read(document: unknown, results: Results): void {
 export const trtllmBench: Format = {
   name: "trtllm-bench",
   aliases: ["trtllm"],
-  title: "TensorRT-LLM: `trtllm-bench --report_json`",
+  title: "TensorRT-LLM: `trtllm-bench`, from `--report_json` or the console",
   gated: "throughput, ttft.p50, tpot.p50, requests.completed",
   json: { recognises: (document) => has(document, "engine", "world_info", "performance"), read },
+  log: { markers: TRTLLM_MARKERS, start: (results) => startConsole(results, read) },
 };

@@ -2,14 +2,13 @@ import type { Format, LineReader } from "../../format.js";
 import type { JsonObject } from "../../input/json.js";
 import { isNoFigure, parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
-import { LATENCIES, loadOf, shortfall } from "./serving-client.js";
+import { argumentsIn, LATENCIES, loadOf, shortfall } from "./serving-client.js";
 import { byLabel, GATED_FIGURES, type Rate, rowOf, ServingRun } from "./serving-run.js";
 
 const BANNER = "= Serving Benchmark Result =";
 const LAST_LINE = "=".repeat(40);
 const STARTS = ["Starting initial single prompt test run...", "Starting main benchmark run..."];
 
-const ARGUMENT = /[( ](\w{1,40})=(?:'([^']{0,400})'|([\w.+-]{1,40}))(?=[,)])/g;
 const LATENCY = /(\S{1,12}) (TTFT|TPOT|ITL|E2EL|E2E Latency) \(ms\)$/;
 const RATES: [string, Rate][] = [
   ["peak output token throughput (tok/s)", "throughput.peak"],
@@ -39,10 +38,6 @@ class ClientRun {
   /** Which of the starting lines it has printed. */
   readonly announced = new Set<string>();
   inTable = false;
-}
-
-function argumentsIn(text: string): JsonObject {
-  return Object.fromEntries([...text.matchAll(ARGUMENT)].map(([, key, quoted, bare]) => [key, quoted ?? bare]));
 }
 
 function start(results: Results): LineReader {

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import type { Format } from "../../format.js";
 import { asNumber, asObject, has, type JsonObject } from "../../input/json.js";
 import { folded, namesIn } from "../../overrides.js";
@@ -47,11 +48,30 @@ function warnOfDifferentPrompts(identity: string, length: number, results: Resul
   );
 }
 
+/** `vllm bench sweep` appends the number of the run, and then the settings that it varies. */
+function sweptSettings(result: JsonObject): JsonObject {
+  const entries = Object.entries(result);
+  const at = entries.findIndex(([key]) => key === "run_number");
+  const settings = at < 0 ? [] : entries.slice(at + 1).filter(([, value]) => typeof value !== "string");
+  // A file that was saved again with sorted keys has figures there too.
+  const sorted = settings.some(([key]) => key === "total_input_tokens" || key.endsWith("_ms"));
+  return sorted ? {} : Object.fromEntries(settings);
+}
+
+/** A sweep writes each run to `run=N.json`, and all of them again to a summary in each folder above. */
+function companions(paths: string[]): string[] {
+  const above = new Set<string>();
+  for (const path of paths.filter((path) => /^run=\d+\.json$/.test(basename(path)))) {
+    for (let folder = dirname(path); !above.has(folder); folder = dirname(folder)) above.add(folder);
+  }
+  return paths.filter((path) => /^summary\.(csv|json)$/.test(basename(path)) && above.has(dirname(path)));
+}
+
 function read(document: unknown, results: Results): void {
   const result = asObject(document);
   const { label, backend, endpoint_type, num_prompts, request_rate, burstiness, max_concurrency } = result;
   const load = loadOf({ label, backend, endpoint_type, num_prompts, request_rate, burstiness, max_concurrency });
-  const params = { ...load, ...metadataOf(result, load, results) };
+  const params = { ...sweptSettings(result), ...load, ...metadataOf(result, load, results) };
   const length = promptLength(result);
   if (length) warnOfDifferentPrompts(JSON.stringify([result.model_id, params]), length, results);
   const notes = { "prompt tokens": length };
@@ -60,8 +80,9 @@ function read(document: unknown, results: Results): void {
 
 export const vllmServe: Format = {
   name: "vllm-serve",
-  title: "vLLM: `vllm bench serve --save-result`",
+  title: "vLLM: `vllm bench serve --save-result`, and the folder of `vllm bench sweep serve`",
   gated: GATED_FIGURES,
+  companions,
   json: {
     recognises: (document) =>
       has(document, "model_id") &&

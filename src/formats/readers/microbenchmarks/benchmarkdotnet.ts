@@ -1,6 +1,6 @@
 import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
-import { duplicateNameCheck, namedEntries } from "../../identity.js";
+import { namedEntries, occurrences } from "../../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asText, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
 
@@ -55,18 +55,17 @@ function read(document: unknown, results: Results): void {
     runtime: host.RuntimeVersion,
     build: host.Configuration,
   });
-  const advice = "Give their arguments a ToString() that tells them apart, or their jobs an Id.";
-  const checkDuplicate = duplicateNameCheck(results, advice);
+  const number = occurrences();
 
   for (const { name, entry } of namedEntries(Benchmarks, nameOf, results, "benchmark # has no FullName")) {
     const params = { job: jobOf(entry) };
-    checkDuplicate(name, params);
+    const origin = { occurrence: number(`${name} ${params.job}`) };
     const time = timeOf(entry);
-    results.add({ name, params, ...time });
+    results.add({ name, params, origin, ...time });
     const { BytesAllocatedPerOperation, TotalOperations } = asObject(entry.Memory);
     const bytes = asNumber(BytesAllocatedPerOperation);
     if (bytes === null || TotalOperations === 0 || time.failure) continue;
-    results.add({ name, params, metric: "memory", unit: "B", value: bytes, minChange: MIN_BYTES });
+    results.add({ name, params, origin, metric: "memory", unit: "B", value: bytes, minChange: MIN_BYTES });
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Format, LineReader } from "../../format.js";
+import { occurrences } from "../../identity.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
 
@@ -7,6 +8,8 @@ const RUNS = /\( *(\d{1,9}) runs? sampled\)/;
 /** A benchmark that threw prints "name: " and then its error's own properties, of which there are often none. */
 const THREW = /^(.+?): (?:$|(?:name: )?\w*Error\b|(?:code|errno|message|generatedMessage): )/;
 const CUT = /^(.+) x +\d[\d,.]*(?: o?p?s?\/?s?e?)?$/;
+/** A line that starts another round of the same suites. */
+const ROUND = /^\W*(?:run|round|repeat|iteration|trial|attempt)\W*\d/i;
 const MAX_COLUMNS = 500;
 const MAX_CONSECUTIVE_ERRORS = 1000;
 
@@ -18,6 +21,10 @@ function start(results: Results): LineReader {
   let padded = false;
   let afterResult = false;
   let last = { text: "", line: 0, afterResult };
+
+  /** Suites are not named, but a script that has several prints something above each. */
+  let heading = "";
+  const number = occurrences();
 
   function recordFailures(): void {
     for (const { name, bare } of threw) if (!(bare && padded)) failures.set(name, "it threw an error");
@@ -32,7 +39,7 @@ function start(results: Results): LineReader {
     const value = parseNumber(text.slice(times + " x ".length, at).trim());
     if (name !== "" && value !== undefined) {
       const failure = RUNS.exec(text.slice(at, at + MAX_COLUMNS))?.[1] === "0" ? "no run was sampled" : undefined;
-      results.add({ name, unit: UNIT, value, failure });
+      results.add({ name, origin: { occurrence: number(name, heading) }, unit: UNIT, value, failure });
     } else {
       results.unreadable(text, line);
       if (name !== "") failures.set(name, "its figure cannot be read");
@@ -53,6 +60,8 @@ function start(results: Results): LineReader {
       if (isResult || text.startsWith("Fastest is ")) results.closed = !isResult;
       if (isResult || afterResult) recordFailures();
       else if (!name && threw.length > 0) threw = [];
+      if (!isResult && !name && /\w/.test(text) && !text.startsWith("Fastest is ") && !ROUND.test(text))
+        heading = text.slice(0, MAX_COLUMNS).trim();
       if (text !== "") last = { text: text.trimEnd(), line, afterResult };
       afterResult = isResult || (afterResult && Boolean(name));
     },

@@ -1,6 +1,8 @@
 import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
+import { occurrences } from "../../identity.js";
 import type { Results } from "../../results.js";
+import { catch2Xml } from "./catch2-xml.js";
 
 /** A row is at most as wide as the console that Catch2 was built for. Anything further is a benchmark's own output. */
 const MAX_COLUMNS = 400;
@@ -50,6 +52,9 @@ class Catch2Log implements LineReader {
   private failureRecorded = false;
   /** A table has begun, and the totals that end every run have not followed yet. */
   private open = false;
+  /** Numbers the benchmarks of one run that share a name, as those under a `GENERATE` do. */
+  private number = occurrences();
+  private binary?: string;
   private readonly failedCases = new Set<string>();
 
   constructor(private readonly results: Results) {}
@@ -61,7 +66,10 @@ class Catch2Log implements LineReader {
     if (text.startsWith("--------------------")) this.readRule();
     else if (text.startsWith("...................."))
       [this.title, this.failureRecorded] = [titleOf(this.ruledOff), false];
-    else if (text.startsWith("====================")) this.closeTable();
+    else if (text.startsWith("====================")) {
+      this.closeTable();
+      this.number = occurrences();
+    } else if (text.includes(" host application.")) this.binary = text.split(" is a Catch", 1)[0]?.trim();
     else if (!this.readHeader(text) && !this.readAssertion(text)) {
       if (this.table?.ruled) this.readRow(text, line);
       else if (this.sinceRule.length < MAX_LINES) this.sinceRule.push(text);
@@ -169,7 +177,9 @@ class Catch2Log implements LineReader {
   private finish(failure = "it started, and printed no figure"): void {
     if (this.name.length > 0) {
       const figure = this.mean ?? { unit: "ns", failure };
-      this.results.add({ name: unwrapped(this.name), params: { case: this.title }, ...figure });
+      const name = unwrapped(this.name);
+      const origin = { binary: this.binary, occurrence: this.number(`${this.title}\n${name}`) };
+      this.results.add({ name, params: { case: this.title }, origin, ...figure });
       this.failureRecorded = !this.mean;
     }
     this.forget();
@@ -198,7 +208,8 @@ class Catch2Log implements LineReader {
 export const catch2: Format = {
   name: "catch2",
   aliases: ["catch"],
-  title: "Catch2 v2 and v3: the console reporter",
+  title: "Catch2 v2 and v3: the console and XML reporters",
   gated: "time",
+  text: catch2Xml,
   log: { markers: ["benchmark name  ", " host application."], start: (results) => new Catch2Log(results) },
 };

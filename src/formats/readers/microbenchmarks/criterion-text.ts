@@ -3,6 +3,7 @@ import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
+import { CargoBinary } from "./cargo.js";
 
 const TIME = "time:   [";
 const THROUGHPUT = "thrpt:  [";
@@ -37,8 +38,11 @@ function throughputOf({ value, unit }: Estimate): Figure {
 
 function start(results: Results): LineReader {
   // Progress goes to standard error and results to standard output, so their order cannot be relied on.
-  const started = new Set<string>();
+  const started = new Map<string, Pick<Figure, "name" | "origin">>();
   const measured = new Set<string>();
+  const binary = new CargoBinary();
+  const idOf = (name: string) => `${binary.origin.binary} ${name}`;
+  const begin = (name: string) => started.set(idOf(name), { name, origin: binary.origin });
   /** The previous line: a long name is printed on its own, above its figures. */
   let above = "";
   let latest: string | undefined;
@@ -54,18 +58,18 @@ function start(results: Results): LineReader {
     if (name === "change:" || text.includes("%", at)) return;
     const estimate = estimateIn(text.slice(at + TIME.length));
     if (name !== "" && estimate) {
-      results.add({ name, ...estimate, better: "lower" });
-      measured.add(name);
+      results.add({ name, origin: binary.origin, ...estimate, better: "lower" });
+      measured.add(idOf(name));
       [latest, crash] = [name, undefined];
       return;
     }
     results.unreadable(text, line);
-    if (name !== "") started.add(name);
+    if (name !== "") begin(name);
   }
 
   function readThroughput(text: string, line: number): void {
     const estimate = estimateIn(text.slice(THROUGHPUT.length));
-    if (estimate) results.add({ name: latest, ...throughputOf(estimate) });
+    if (estimate) results.add({ name: latest, origin: binary.origin, ...throughputOf(estimate) });
     else results.unreadable(text, line);
   }
 
@@ -78,11 +82,12 @@ function start(results: Results): LineReader {
         above = "";
       } else if (text.startsWith("Benchmarking ")) {
         const name = PROGRESS.exec(text)?.[1];
-        if (name) started.add(name.trim());
-        announced = (name ?? text.slice("Benchmarking ".length)).trim();
+        if (name) begin(name.trim());
+        announced = idOf((name ?? text.slice("Benchmarking ".length)).trim());
       } else if (text.startsWith(THROUGHPUT)) {
         if (latest !== undefined) readThroughput(text, line);
       } else if (text !== "" && !text.startsWith("Warning: Unable to complete ")) {
+        binary.line(text);
         if (PANIC.test(text)) crash = "it panicked";
         cargoFailed ||= text.startsWith("error: bench failed");
         libtestFailed ||= text.startsWith("test result: FAILED");
@@ -94,9 +99,9 @@ function start(results: Results): LineReader {
       if (measured.size > 0 && announced && !measured.has(announced)) results.sign = "stops as a benchmark starts";
       // A file with only standard error has progress lines and no figures, which is not a failure.
       if (measured.size === 0 && !(crash && started.size > 0)) return;
-      const unfinished = [...started].filter((name) => !measured.has(name));
-      for (const name of unfinished) {
-        results.add({ name, unit: "ns", failure: crash ?? "it started, and printed no figure" });
+      const unfinished = [...started].filter(([id]) => !measured.has(id));
+      for (const [, identity] of unfinished) {
+        results.add({ ...identity, unit: "ns", failure: crash ?? "it started, and printed no figure" });
       }
       if (crash && unfinished.length === 0) results.add({ name: "cargo bench", unit: "ns", failure: crash });
     },

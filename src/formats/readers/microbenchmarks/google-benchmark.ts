@@ -2,6 +2,7 @@
 
 import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
+import { occurrences } from "../../identity.js";
 import { asArray, asNumber, asObject, asObjects, asText, has, type JsonObject } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
@@ -18,6 +19,8 @@ export interface Row {
   figures: Map<string, number | null>;
   label?: string;
   failure?: string;
+  /** Tells two registrations of one name apart, where the output does. */
+  instance?: string;
 }
 
 /** Counters carry no unit, so only the library's own are known. */
@@ -69,28 +72,51 @@ function sideFigure(key: string, timeUnit: string): Pick<Figure, "metric" | "uni
   return COUNTERS.get(key) ?? { metric: OWN_METRICS.has(key) ? `counter.${key}` : key, unit: "" };
 }
 
-function addRow({ name, unit, figures, label, failure }: Row, results: Results): void {
+function addRow({ name, unit, figures, label, failure }: Row, origin: Figure["origin"], results: Results): void {
   // An errored run has a time of 0.
   const time = failure ? null : (figures.get("real_time") ?? null);
   const problem = failure ?? (time === null ? "it has no time" : undefined);
-  results.add({ name, metric: "time", unit, value: time, failure: problem, notes: { label } });
+  results.add({ name, origin, metric: "time", unit, value: time, failure: problem, notes: { label } });
   if (problem) return;
   for (const [key, value] of figures) {
-    if (key !== "real_time" && value !== null) results.add({ name, ...sideFigure(key, unit), value, side: true });
+    if (key !== "real_time" && value !== null)
+      results.add({ name, origin, ...sideFigure(key, unit), value, side: true });
   }
 }
 
+/** Splits rows that carry no index into benchmarks. Repetitions stand together, and their statistics follow them. */
+function withInstances(rows: Row[]): Row[] {
+  const blocks: Row[][] = [];
+  for (const row of rows) {
+    const last = blocks.at(-1)?.at(-1);
+    if (last?.name === row.name && (last.statistic === undefined || (row.statistic ?? "mean") !== "mean"))
+      blocks.at(-1)?.push(row);
+    else blocks.push([row]);
+  }
+  // If no benchmark has a single row, the run had repetitions, and the statistics were cut off.
+  const unrepeated = blocks.some(([row, second]) => !second && row?.statistic === undefined && !row?.failure);
+  return blocks.flatMap((block, at) => {
+    const apart = unrepeated && block.every(({ statistic, failure }) => statistic === undefined && !failure);
+    return block.map((row, within) => ({ ...row, instance: apart ? `${at}.${within}` : `${at}` }));
+  });
+}
+
 /** Repetitions become samples. A benchmark that reported only statistics takes its median, or else its mean. */
-export function addRows(rows: Row[], results: Results): void {
+export function addRows(found: Row[], results: Results, executable?: string): void {
+  const rows = found.every(({ instance }) => instance) ? found : withInstances(found);
+  const idOf = ({ name, instance }: Row) => `${instance} ${name}`;
   const repeated = new Set<string>();
   const withMedian = new Set<string>();
-  for (const { name, statistic, failure } of rows) {
-    if (statistic === undefined && !failure) repeated.add(name);
-    if (statistic === "median") withMedian.add(name);
-  }
   for (const row of rows) {
-    const standsIn = !repeated.has(row.name) && row.statistic === (withMedian.has(row.name) ? "median" : "mean");
-    if (row.statistic === undefined || standsIn) addRow(row, results);
+    if (row.statistic === undefined && !row.failure) repeated.add(idOf(row));
+    if (row.statistic === "median") withMedian.add(idOf(row));
+  }
+  const number = occurrences();
+  const binary = executable?.split(/[\\/]/).at(-1);
+  for (const row of rows) {
+    const standsIn = !repeated.has(idOf(row)) && row.statistic === (withMedian.has(idOf(row)) ? "median" : "mean");
+    if (row.statistic === undefined || standsIn)
+      addRow(row, { binary, occurrence: number(row.name, row.instance) }, results);
   }
 }
 
@@ -123,11 +149,27 @@ function looksLikeRow(text: string, timeEnd: number): boolean {
 }
 
 function startConsole(results: Results): LineReader {
-  const rows: Row[] = [];
+  let rows: Row[] = [];
   let timeEnd: number | undefined;
+  /** The binary that printed the open table, and the one that was started last. */
+  let executable: string | undefined;
+  let started: string | undefined;
+  let above = "";
+
+  function closeTable(): void {
+    // A row in per cent is the coefficient of variation of the rows above it.
+    const times = withStatistics(rows).filter((row) => row.unit !== "%" && !isComplexity(row));
+    addRows(times, results, executable);
+    rows = [];
+  }
+
   return {
     line(text, line) {
+      if (text.startsWith("Run on (") && above.startsWith("Running ")) started = above.slice("Running ".length).trim();
+      above = text;
       if (text.includes(" Iterations") && HEADER.test(text)) {
+        closeTable();
+        [executable, started] = [started ?? executable, undefined];
         timeEnd = text.indexOf(" Time ") + " Time".length;
         return;
       }
@@ -138,9 +180,7 @@ function startConsole(results: Results): LineReader {
     },
     end() {
       if (timeEnd !== undefined && rows.length === 0) results.sign = "is a header without rows";
-      // A row in per cent is the coefficient of variation of the rows above it.
-      const times = withStatistics(rows).filter((row) => row.unit !== "%" && !isComplexity(row));
-      addRows(times, results);
+      closeTable();
     },
   };
 }
@@ -167,11 +207,12 @@ function rowOf(entry: JsonObject, name: string): Row {
     unit: asText(entry.time_unit) ?? "ns",
     figures: new Map(numbers.map(([key, value]) => [key, asNumber(value)])),
     label: asText(entry.label),
+    instance: has(entry, "family_index") ? `${entry.family_index}/${entry.per_family_instance_index}` : undefined,
     failure: entry.error_occurred === true ? failureOf(asText(entry.error_message)) : undefined,
   };
 }
 
-function addEntries(entries: JsonObject[], results: Results): void {
+function addEntries(entries: JsonObject[], results: Results, executable?: string): void {
   const rows = entries.flatMap((entry, index) => {
     const name = asText(entry.name ?? entry.run_name);
     if (name === undefined) results.warn(`benchmark ${index + 1} has no name, and is passed over.`);
@@ -180,19 +221,25 @@ function addEntries(entries: JsonObject[], results: Results): void {
     return isComplexity({ name, iterations: row.iterations }) ? [] : [row];
   });
   const marked = entries.some((entry) => has(entry, "run_type", "run_name"));
-  addRows(marked ? rows : withStatistics(rows.map((row) => ({ ...row, statistic: undefined }))), results);
+  addRows(marked ? rows : withStatistics(rows.map((row) => ({ ...row, statistic: undefined }))), results, executable);
 }
 
 function readJson(document: unknown, results: Results): void {
   const { context, benchmarks } = asObject(document);
-  const { num_cpus, library_build_type, library_version } = asObject(context);
+  const { num_cpus, library_build_type, library_version, executable } = asObject(context);
   const version = asText(library_version);
   results.describe({
     cpu_count: num_cpus,
     build: library_build_type,
     framework: version && `Google Benchmark ${version}`,
   });
-  addEntries(asObjects(benchmarks), results);
+  // Random interleaving shuffles the entries, and namesakes are numbered in the order of their registration.
+  const family = (entry: JsonObject) => asNumber(entry.family_index) ?? 0;
+  addEntries(
+    asObjects(benchmarks).sort((a, b) => family(a) - family(b)),
+    results,
+    asText(executable),
+  );
 }
 
 function readCsv(table: Table, results: Results): void {

@@ -1,7 +1,7 @@
 import { plural } from "../../../model/words.js";
 import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
-import { duplicateNameCheck, namedEntries, withParams } from "../../identity.js";
+import { namedEntries, occurrences, withParams } from "../../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asObjects, asText, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
 
@@ -80,18 +80,18 @@ function read(document: unknown, results: Results): void {
   const { results: entries, metadata } = asObject(document);
   const { os, architecture } = asObject(asObject(metadata).platform);
   results.describe({ os, arch: architecture });
-  const checkDuplicate = duplicateNameCheck(results, "Name each with --command-name.");
+  const number = occurrences();
 
   for (const { name, entry } of namedEntries(entries, (e) => e.name ?? e.command, results, "result # has no command")) {
     const params = paramsOf(entry);
-    checkDuplicate(name, params);
+    const origin = { occurrence: number(JSON.stringify([name, params])) };
     const command = has(entry, "measurements") || has(entry, "summary") ? version2(entry) : version1(entry);
     const failure = failureOf(command);
-    results.add({ name, params, ...command.time, failure });
+    results.add({ name, params, origin, ...command.time, failure });
     if (failure) continue;
     // A short command may use no CPU time that the clock can see.
     for (const quantity of command.others.filter(hasFigure)) {
-      results.add({ name, params, ...quantity, better: "lower", side: true, minChange: 0 });
+      results.add({ name, params, origin, ...quantity, better: "lower", side: true, minChange: 0 });
     }
   }
 }

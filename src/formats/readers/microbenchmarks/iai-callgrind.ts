@@ -2,6 +2,7 @@ import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
+import { CargoBinary } from "./cargo.js";
 
 const MAX_COLUMNS = 500;
 /** `file::group::function id:description`. The description shows the arguments, and is no part of the identity. */
@@ -44,10 +45,11 @@ function start(results: Results): LineReader {
   /** A row that ends with its number may be truncated, so it is held back until the next line. */
   let held: { figure: Figure; text: string; line: number } | undefined;
   let rowWidth = 0;
+  const binary = new CargoBinary();
 
   function fail(failure: string): void {
     const name = current && current.depth > 1 && !current.measured ? current.name : "cargo bench";
-    results.add({ name, ...figureOf("Instructions", undefined), failure });
+    results.add({ name, origin: binary.origin, ...figureOf("Instructions", undefined), failure });
     current = undefined;
   }
 
@@ -67,7 +69,7 @@ function start(results: Results): LineReader {
     if (!OLD_LABELS.test(label) && (after !== "|" || benchmark.depth === 1)) return;
     const value = parseNumber(digits);
     if (value === undefined) results.unreadable(text, line);
-    const figure = { name: benchmark.name, ...figureOf(label, value, benchmark.tool) };
+    const figure = { name: benchmark.name, origin: binary.origin, ...figureOf(label, value, benchmark.tool) };
     if (after?.trim() === "") held = { figure, text: text.trimEnd(), line };
     else results.add(figure);
     benchmark.measured = true;
@@ -93,6 +95,7 @@ function start(results: Results): LineReader {
         [rowWidth, held] = [held.text.length, undefined];
       }
       const text = raw.slice(0, MAX_COLUMNS);
+      binary.line(text);
       const error = text.includes("_runner: Error") ? /Error (?:running|launching) '.*/.exec(text)?.[0] : undefined;
       if (error) fail(error);
       else if (SUMMARY.test(text)) results.closed = true;

@@ -1,12 +1,13 @@
 import { parseUnit } from "../../../model/units.js";
 import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
-import { namedEntries, withParams } from "../../identity.js";
+import { namedEntries, occurrences, withParams } from "../../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asText, has, type JsonObject } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
 import { decimalMarkOf } from "../../table/decimal.js";
 import { dataRows, hasColumns, type Table } from "../../table/table.js";
+import { JMH_MARKERS, JmhLog } from "./jmh-text.js";
 
 /** The profiler reports these only in runs in which a collection happened. */
 const SPORADIC = /^gc\.(churn\.|time$)/;
@@ -39,6 +40,7 @@ function secondaryFigures(entry: JsonObject, primary: { metric: string; unit: st
 }
 
 function read(document: unknown, results: Results): void {
+  const number = occurrences();
   for (const { name, entry } of namedEntries(document, (e) => e.benchmark, results, "result # names no benchmark")) {
     const version = asText(entry.jmhVersion);
     results.describe({
@@ -46,13 +48,15 @@ function read(document: unknown, results: Results): void {
       framework: version && `JMH ${version}`,
     });
     const params = withParams(entry.params, { mode: entry.mode, threads: entry.threads });
+    const jvm = JSON.stringify([entry.jdkVersion, entry.jvmArgs]);
+    const origin = { occurrence: number(JSON.stringify([name, params]), jvm) };
     const score = scoreOf(entry.primaryMetric);
     const isRate = entry.mode === "thrpt" || parseUnit(score.unit).better === "higher";
     const metric = isRate ? "ops/s" : "time";
-    const failure = score.value === null ? "it has no score" : undefined;
-    results.add({ name, params, ...score, metric, better: isRate ? "higher" : "lower", failure });
+    const failure = asText(entry.failure) ?? (score.value === null ? "it has no score" : undefined);
+    results.add({ name, params, origin, ...score, metric, better: isRate ? "higher" : "lower", failure });
     for (const figure of secondaryFigures(entry, { metric, unit: score.unit }))
-      results.add({ name, params, ...figure });
+      results.add({ name, params, origin, ...figure });
   }
 }
 
@@ -83,12 +87,16 @@ function entriesOf(table: Table, results: Results): JsonObject[] {
 
 export const jmh: Format = {
   name: "jmh",
-  title: "JMH: `-rf json`, `-rf csv`",
+  title: "JMH: `-rf json`, `-rf csv`, `-rf text` and the console output",
   gated: "the score; with `-prof gc`, bytes allocated",
   json: { recognises: (document) => asArray(document).some((entry) => has(entry, "benchmark", "primaryMetric")), read },
+  log: { markers: JMH_MARKERS, start: (results) => new JmhLog(results, (entries) => read(entries, results)) },
   table: {
+    // The JVM's locale decides the decimal mark, even in the header.
     recognises: (table) =>
-      hasColumns(table, "benchmark", "mode", "threads", "samples", "score", "score error (99.9%)", "unit"),
+      ["99.9", "99,9"].some((level) =>
+        hasColumns(table, "benchmark", "mode", "threads", "samples", "score", `score error (${level}%)`, "unit"),
+      ),
     read: (table, results) => read(entriesOf(table, results), results),
   },
 };

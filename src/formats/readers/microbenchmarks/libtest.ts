@@ -1,10 +1,12 @@
+import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
+import { CargoBinary, LAUNCH_HINTS } from "./cargo.js";
 
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
 const CARGO_FAILED = "error: bench failed";
-const TEST_HINTS = ["test ", "running ", CARGO_FAILED];
+const TEST_HINTS = ["test ", "running ", CARGO_FAILED, ...LAUNCH_HINTS];
 const LAUNCH = /^Running .*\btarget[\\/]/;
 const NO_LINE = /^(?!)/g;
 
@@ -24,7 +26,9 @@ function start(results: Results): LineReader {
   let count: { due: number; started: number } | undefined;
   let launched = false;
   let cargoFailed = false;
-  const failures: { name: string; failure: string }[] = [];
+  const binary = new CargoBinary();
+  const failures: Pick<Figure, "name" | "origin" | "failure">[] = [];
+  const fail = (name: string, failure: string) => failures.push({ name, origin: binary.origin, failure });
 
   function readFigure(name: string, rest: string, text: string, line: number): void {
     const [, digits = "", unit = "", rate, rateUnit] = FIGURE.exec(rest) ?? [];
@@ -32,17 +36,18 @@ function start(results: Results): LineReader {
     // A line that was truncated within its unit must not be read as another metric.
     if (value === undefined || !(rest.includes("(+/-") || /\/(iter|s)$/.test(unit))) {
       results.unreadable(text, line);
-      failures.push({ name, failure: "its figure cannot be read" });
+      fail(name, "its figure cannot be read");
       return;
     }
+    const { origin } = binary;
     // A time that is rounded to whole nanoseconds can change by one through rounding alone.
-    results.add({ name, unit, value, minChange: resolutionOf(value, unit) });
+    results.add({ name, origin, unit, value, minChange: resolutionOf(value, unit) });
     // The rate follows from the time, so it is a side figure.
-    if (rate && rateUnit) results.add({ name, unit: rateUnit, value: parseNumber(rate), side: true });
+    if (rate && rateUnit) results.add({ name, origin, unit: rateUnit, value: parseNumber(rate), side: true });
   }
 
   function abandon(): void {
-    if (running !== undefined) failures.push({ name: running, failure: "it started, and printed no figure" });
+    if (running !== undefined) fail(running, "it started, and printed no figure");
     running = undefined;
   }
 
@@ -57,6 +62,8 @@ function start(results: Results): LineReader {
       let rest = text.trim();
       cargoFailed ||= rest.startsWith(CARGO_FAILED);
       if (rest !== "") launched = LAUNCH.test(rest);
+      if (launched) abandon();
+      binary.line(rest);
       const due = /^running (\d+) tests?$/.exec(rest)?.[1];
       if (due || rest.startsWith("test result: ")) endBinary(!due);
       if (due) [announced, count] = [true, { due: Number(due), started: 0 }];
@@ -70,7 +77,7 @@ function start(results: Results): LineReader {
       if (running === undefined) return;
       const figureAt = rest.indexOf("bench: ");
       if (figureAt >= 0) readFigure(running, rest.slice(figureAt), text, line);
-      else if (rest.startsWith("FAILED")) failures.push({ name: running, failure: "the harness printed FAILED" });
+      else if (rest.startsWith("FAILED")) fail(running, "the harness printed FAILED");
       else if (!/^(ok|ignored)\b/.test(rest)) return;
       running = undefined;
     },

@@ -2,8 +2,8 @@ import type { Format, LineReader } from "../../format.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
 
-/** Matches the text after the name's colon. */
-const FIGURE = /^ *(\d[\d.]*)([a-z]+) \+\/- +\S+% on (\S.*)$/;
+/** Matches the text after the name's colon. With `--compare`, a verdict follows the virtual machine. */
+const FIGURE = /^ *(\d[\d.]*)([a-z]+) \+\/- +\S+% on (\S.*?)(?: \([-+]?[\d.]+%, likely \w+\))?$/;
 const FAILED = /^FAILED: +'(.+?)' on '(.+)'$/;
 const MAX_COLUMNS = 500;
 

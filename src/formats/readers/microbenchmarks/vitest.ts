@@ -1,6 +1,6 @@
 import { quoted } from "../../../model/words.js";
 import type { Format } from "../../format.js";
-import { duplicateNameCheck } from "../../identity.js";
+import { occurrences } from "../../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asObjects, asText, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
 
@@ -65,19 +65,19 @@ function reporterTasks(files: JsonObject[]): Task[] {
 
 function read(document: unknown, results: Results): void {
   const { files, testResults } = asObject(document);
-  const checkDuplicate = duplicateNameCheck(results, "Rename one of them.");
+  const number = occurrences();
   const tasks = [...outputJsonTasks(asObjects(files), results), ...reporterTasks(asObjects(testResults))];
   for (const { path, statistics = {}, failure } of tasks) {
     const name = asText(path.map(asText).filter(Boolean).join(" > "));
-    if (name) checkDuplicate(name);
+    const origin = { occurrence: number(name ?? "") };
     // With a coarse clock most calls measure as zero, so the mean is used in place of the median.
     const median = asNumber(statistics.median);
     const value = median || asNumber(statistics.mean);
     const samples = median === 0 ? [] : asNumbers(statistics.samples);
     const problem = failure ?? (value === null ? "it has no figures, so it threw" : undefined);
-    results.add({ name, unit: "ms", value, samples, failure: problem });
+    results.add({ name, origin, unit: "ms", value, samples, failure: problem });
     const hz = asNumber(statistics.hz);
-    if (hz !== null && !problem) results.add({ name, unit: "ops/s", value: hz, side: true });
+    if (hz !== null && !problem) results.add({ name, origin, unit: "ops/s", value: hz, side: true });
   }
 }
 
