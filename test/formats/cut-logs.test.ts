@@ -16,9 +16,11 @@ const CUT_LIKE_A_DELETION = [
   "llama-bench",
   "luau",
   "markdown",
+  "nanobench",
   "sglang",
   "table",
   "tensorrt-llm-results",
+  "torch-benchmark",
   "triton",
 ];
 

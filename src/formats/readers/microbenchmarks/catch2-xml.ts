@@ -1,20 +1,18 @@
 // Catch2's XML reporter, with the names that its console reporter gives.
 
+import { SaxesParser } from "saxes";
 import type { Figure } from "../../figure.js";
-import { occurrences } from "../../identity.js";
 import { asNumber } from "../../input/json.js";
-import { withoutPrefixes } from "../../input/lines.js";
 import type { Results } from "../../results.js";
+import { catch2Occurrences } from "./catch2-names.js";
 
-const ROOT = /^(?:<\?xml[^>]{0,100}>| *)<(?:Catch2TestRun|Catch) name=/m;
 const SCOPES = ["TestCase", "Section"];
 
-async function read(text: string, results: Results): Promise<void> {
-  const { SaxesParser } = await import("saxes");
+export function readXml(xml: string, results: Results): void {
   // A file may hold several runs, and whatever else was printed between their elements.
   const parser = new SaxesParser({ fragment: true, xmlns: false });
   const path: string[] = [];
-  let number = occurrences();
+  let number = catch2Occurrences();
   let binary: string | undefined;
   let running: Figure | undefined;
   let open = false;
@@ -39,7 +37,7 @@ async function read(text: string, results: Results): Promise<void> {
     const { name = "", value, message, success } = attributes;
     if (tag === "Catch2TestRun" || tag === "Catch") {
       noteCut();
-      [number, binary, open, path.length] = [occurrences(), name, true, 0];
+      [number, binary, open, path.length] = [catch2Occurrences(), name, true, 0];
     } else if (tag === "TestCase") {
       path.splice(0, path.length, name);
       failureRecorded = false;
@@ -47,7 +45,7 @@ async function read(text: string, results: Results): Promise<void> {
     else if (tag === "BenchmarkResults") {
       finish();
       const title = path.join("/");
-      const origin = { binary, occurrence: number(`${title}\n${name}`) };
+      const origin = { binary, occurrence: number(title, name) };
       running = { name, params: { case: title }, origin, unit: "ns" };
     } else if (tag === "mean" && running) running.value = asNumber(value);
     else if (tag === "Skip" || message?.includes("SKIP()")) running = undefined;
@@ -62,15 +60,9 @@ async function read(text: string, results: Results): Promise<void> {
     else if (SCOPES.includes(tag)) path.pop();
     else if (tag === "Catch2TestRun" || tag === "Catch") open = false;
   });
-  const xml = withoutPrefixes(text);
   // The parser is not closed, since that would close the elements of a file that was cut.
-  parser.write(xml.slice(Math.max(0, xml.search(ROOT))).replace(/<\?xml[^>]{0,100}>/g, ""));
+  parser.write(xml.replace(/<\?xml[^>]{0,100}>/g, ""));
   noteCut();
   if (results.isEmpty) return;
   for (const name of failedCases) results.add({ name, unit: "ns", failure: "an assertion of this test case failed" });
 }
-
-export const catch2Xml = {
-  recognises: (head: string) => head.includes("<Catch") && ROOT.test(withoutPrefixes(head)),
-  read,
-};

@@ -1,8 +1,8 @@
 import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
-import { occurrences } from "../../identity.js";
+import { withoutPrefixes } from "../../input/lines.js";
 import type { Results } from "../../results.js";
-import { catch2Xml } from "./catch2-xml.js";
+import { catch2Occurrences } from "./catch2-names.js";
 
 /** A row is at most as wide as the console that Catch2 was built for. Anything further is a benchmark's own output. */
 const MAX_COLUMNS = 400;
@@ -17,6 +17,7 @@ const FIRST_ROW = new RegExp(String.raw`${LABEL}\d+ +\d+ +${DURATION}(?: |$)`);
 const STATISTICS = new RegExp(`${LABEL}${DURATION} +${DURATION}(?: |$)`);
 const LONE_MEAN = new RegExp(`${LABEL}${DURATION}(?: |$)`);
 const ASSERTION = /[\d)]: (FAILED|SKIPPED|PASSED|warning):/;
+const XML_ROOT = /^(?:<\?xml[^>]{0,100}>| *)<(?:Catch2TestRun|Catch) name=/m;
 const FAILED = "Benchmark failed (";
 
 /** Joins a wrapped name. Catch2 breaks at spaces and punctuation, or failing that within a word, with a hyphen. */
@@ -52,8 +53,7 @@ class Catch2Log implements LineReader {
   private failureRecorded = false;
   /** A table has begun, and the totals that end every run have not followed yet. */
   private open = false;
-  /** Numbers the benchmarks of one run that share a name, as those under a `GENERATE` do. */
-  private number = occurrences();
+  private number = catch2Occurrences();
   private binary?: string;
   private readonly failedCases = new Set<string>();
 
@@ -68,7 +68,7 @@ class Catch2Log implements LineReader {
       [this.title, this.failureRecorded] = [titleOf(this.ruledOff), false];
     else if (text.startsWith("====================")) {
       this.closeTable();
-      this.number = occurrences();
+      this.number = catch2Occurrences();
     } else if (text.includes(" host application.")) this.binary = text.split(" is a Catch", 1)[0]?.trim();
     else if (!this.readHeader(text) && !this.readAssertion(text)) {
       if (this.table?.ruled) this.readRow(text, line);
@@ -178,7 +178,7 @@ class Catch2Log implements LineReader {
     if (this.name.length > 0) {
       const figure = this.mean ?? { unit: "ns", failure };
       const name = unwrapped(this.name);
-      const origin = { binary: this.binary, occurrence: this.number(`${this.title}\n${name}`) };
+      const origin = { binary: this.binary, occurrence: this.number(this.title, name) };
       this.results.add({ name, params: { case: this.title }, origin, ...figure });
       this.failureRecorded = !this.mean;
     }
@@ -210,6 +210,13 @@ export const catch2: Format = {
   aliases: ["catch"],
   title: "Catch2 v2 and v3: the console and XML reporters",
   gated: "time",
-  text: catch2Xml,
+  text: {
+    recognises: (head) => head.includes("<Catch") && XML_ROOT.test(withoutPrefixes(head)),
+    async read(text, results) {
+      const { readXml } = await import("./catch2-xml.js");
+      const xml = withoutPrefixes(text);
+      readXml(xml.slice(xml.search(XML_ROOT)), results);
+    },
+  },
   log: { markers: ["benchmark name  ", " host application."], start: (results) => new Catch2Log(results) },
 };

@@ -8,7 +8,7 @@ import { CargoBinary } from "./cargo.js";
 const MAX_COLUMNS = 1000;
 const HEADER = /^(\S+) +fastest +│ slowest +│ median /;
 /** Each level of the tree is three columns wide. The last child of a node has the round corner. */
-const NODE = /^((?:[│ ] {2})*)([├╰])─ (.*)$/;
+const NODE = /^([│ ]*)([├╰])─ (.*)$/;
 const TIME = /^([\d.]+) ([pnµμum]?s|m|h)$/;
 const FASTEST = /(?<! ) +[\d.]+ \S{1,2}$/;
 const RATE = /^([\d.]+) ([KMGT]?)(i?B\/s|item\/s|char\/s|Hz)$/;
@@ -52,13 +52,14 @@ function start(results: Results): LineReader {
   }
 
   function closeTree(): void {
-    if (path.length === 1 || path.some(({ isLast }) => !isLast)) results.sign = "stops before the end of divan's tree";
+    if (pending || path.length === 1 || path.some(({ isLast }) => !isLast)) results.sign = "stops before the end of divan's tree";
     abandon();
     path = [];
   }
 
   function readNode([, indent = "", corner, rest = ""]: RegExpExecArray): void {
-    const depth = indent.length / 3 + 1;
+    // A rank's prefix may have taken the first space.
+    const depth = Math.ceil(indent.length / 3) + 1;
     if (depth < path.length) abandon();
     const label = rest.split(/│|thread '/, 1)[0]?.trim() ?? "";
     const name = label.replace(TIME.test(medianIn(rest)) ? FASTEST : / {2}.*/, "");

@@ -35,7 +35,7 @@ function headerOf(cells: string[]): Header | undefined {
 }
 
 function readRow({ columns, timeAt, title, number }: Header, cells: string[], text: string, results: Results): boolean {
-  const name = /`(.*)`/.exec(text)?.[1];
+  const name = /`(.*?)`(?: *\|?$| \()/.exec(text)?.[1];
   const value = parseNumber(cells[timeAt] ?? "");
   const [, unit = "", per] = TIME.exec(columns[timeAt] ?? "") ?? [];
   if (!name) return false;
