@@ -7,7 +7,7 @@ import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
 import { crashIn, errorIn } from "./endings.js";
 import type { Format, Reading } from "./format.js";
-import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
+import { holdsWholeValue, isObject, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
 import { countLines, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
 import { readLog } from "./logs.js";
@@ -49,8 +49,15 @@ function readDocuments(documents: JsonDocument[], detection: Detection): Reading
   const { formats, newResults } = detection;
   const readings = new Map<Format, Reading>();
   const unknown: number[] = [];
+  let last: { keys: string; format?: Format } | undefined;
   for (const { value, line } of documents) {
-    const format = formats.find(({ json }) => json?.recognises(value));
+    // Asking every format about each of a million lines would take longer than reading them.
+    const keys = isObject(value) ? Object.keys(value).join() : "";
+    const likely = keys !== "" && keys === last?.keys ? last.format : undefined;
+    const format: Format | undefined = likely?.json?.recognises(value)
+      ? likely
+      : formats.find(({ json }) => json?.recognises(value));
+    last = { keys, format };
     if (!format) {
       unknown.push(line);
       detection.error ??= errorIn(value);

@@ -37,9 +37,13 @@ test("a command that failed or was killed keeps its time, and is a failure", asy
   });
 });
 
-test("a parameter called name is kept, and a command given twice gets a warning", async () => {
+test("a parameter called name is kept, and a command given twice is numbered", async () => {
   const entry = (name: string) => ({ command: "a", times: [1], parameters: { name } });
   const result = await readDocument({ results: [entry("x"), entry("y"), entry("y")] });
-  expect(gatedIn(result)).toEqual(["a param.name=x: time", "a param.name=y: time"]);
-  expect(result.warnings).toEqual([expect.stringContaining("--command-name")]);
+  expect(gatedIn(result)).toEqual([
+    "a param.name=x: time",
+    "a occurrence=1 param.name=y: time",
+    "a occurrence=2 param.name=y: time",
+  ]);
+  expect(result.warnings).toEqual([expect.stringContaining("told apart by their order")]);
 });

@@ -17,6 +17,7 @@ const SURE_PREFIXES = [
 const SURE_PREFIX = new RegExp(`(?:${SURE_PREFIXES.map(({ source }) => source).join("|")}){1,3}`, "y");
 /** `gh run view --log` puts the job and the step before the time. */
 const JOB_AND_STEP = new RegExp(String.raw`[^\t]{1,200}\t[^\t]{1,200}\t\ufeff?(?=${SURE_PREFIXES[0]?.source})`, "y");
+const TAB_AND_YEAR = /\t\ufeff?\[?\d{4}-/;
 /**
  * srun's `0: `, pdsh's `node-02: `, Compose's `bench-1 | ` and clock times. A benchmark's name may look the same, so
  * these are removed only if most lines have one.
@@ -37,7 +38,10 @@ function withoutSure(line: string): string {
 
 /** Returns a function that removes the prefixes from a line of this block. */
 function stripperFor(block: string): (line: string) => string {
-  const sure = block.includes("\t") ? (line: string) => withoutSure(without(JOB_AND_STEP, line)) : withoutSure;
+  const sure =
+    block.includes("\t") && TAB_AND_YEAR.test(block)
+      ? (line: string) => withoutSure(without(JOB_AND_STEP, line))
+      : withoutSure;
   const sample = block.split("\n", SAMPLED_LINES).map(sure).filter(Boolean);
   const prefixed = sample.filter((line) => without(LIKELY_PREFIX, line).length < line.length).length;
   return prefixed > 0.8 * sample.length ? (line) => withoutSure(without(LIKELY_PREFIX, sure(line))) : sure;

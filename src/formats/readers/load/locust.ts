@@ -30,7 +30,7 @@ function report(
   failure?: string,
 ): void {
   const run = new ServingRun();
-  for (const [statistic, value] of latencies) if (value !== undefined) run.latency("latency", statistic, value, "ms");
+  for (const [statistic, value] of latencies) run.latency("latency", statistic, value ?? null, "ms");
   // Locust rounds each response time to whole milliseconds, and from 100 on to two digits.
   const median = run.figures.get("latency.p50");
   if (median) median.minChange = 10 ** Math.max(0, Math.min(3, Math.floor(Math.log10(median.value ?? 1)) - 1));
@@ -60,7 +60,9 @@ function readCsv(table: Table, results: Results): void {
     });
     const name = nameOf(`${cell("type", "method")} ${cell("name")}`);
     const [requests, failures] = [number("request count", "# requests"), number("failure count", "# failures")];
-    report({ name, requests, failures, rate: number("requests/s"), latencies }, results);
+    // Locust ends with its total, and counts the requests of every row.
+    if (totalled || requests === undefined) results.unreadable(name, table.lineOf(row));
+    else report({ name, requests, failures, rate: number("requests/s"), latencies }, results);
     totalled ||= name === TOTAL;
   }
   if (!totalled) results.sign = "stops before Locust's total";

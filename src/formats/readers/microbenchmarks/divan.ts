@@ -52,7 +52,8 @@ function start(results: Results): LineReader {
   }
 
   function closeTree(): void {
-    if (pending || path.length === 1 || path.some(({ isLast }) => !isLast)) results.sign = "stops before the end of divan's tree";
+    if (pending || path.length === 1 || path.some(({ isLast }) => !isLast))
+      results.sign = "stops before the end of divan's tree";
     abandon();
     path = [];
   }
