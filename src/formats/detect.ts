@@ -7,7 +7,7 @@ import { withoutSecrets } from "../model/secrets.js";
 import { quoted } from "../model/words.js";
 import { crashIn, errorIn } from "./endings.js";
 import type { Format, Reading } from "./format.js";
-import { holdsWholeValue, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
+import { holdsWholeValue, isObject, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
 import { countLines, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
 import { readLog } from "./logs.js";
@@ -51,8 +51,15 @@ function readDocuments(documents: JsonDocument[], detection: Detection): Reading
   const { formats, newResults } = detection;
   const readings = new Map<Format, Reading>();
   const unknown: number[] = [];
+  let last: { keys: string; format?: Format } | undefined;
   for (const { value, line } of documents) {
-    const format = formats.find(({ json }) => json?.recognises(value));
+    // Asking every format about each of a million lines would take longer than reading them.
+    const keys = isObject(value) ? Object.keys(value).join() : "";
+    const likely = keys !== "" && keys === last?.keys ? last.format : undefined;
+    const format: Format | undefined = likely?.json?.recognises(value)
+      ? likely
+      : formats.find(({ json }) => json?.recognises(value));
+    last = { keys, format };
     if (!format) {
       unknown.push(line);
       detection.error ??= errorIn(value);
@@ -161,10 +168,17 @@ function unknownFile(head: string, { source, formats, error }: Detection, sign?:
 }
 
 /** Only a log may exceed the size limit of a result file. One long JSON value or one long table is not a log. */
-async function refuseLargeResultFile(head: string, source: Source): Promise<void> {
+async function refuseLargeResultFile(head: string, { source, formats }: Detection): Promise<void> {
   if (!(await source.isLarge())) return;
   const start = decodeText(await source.head(MAX_PREAMBLE_BYTES));
-  if (startsAsJson(head) ? !holdsWholeValue(start) : isAllTable(head)) await source.refuseIfLarge();
+  if (startsAsJson(head) ? !holdsWholeValue(start) || isAllJsonLines(start, formats) : isAllTable(head))
+    await source.refuseIfLarge();
+}
+
+/** `go test -json` writes a log as JSON Lines, which its markers give away. */
+function isAllJsonLines(start: string, formats: Format[]): boolean {
+  const markers = formats.flatMap(({ log }) => (log && !log.fallback ? log.markers : []));
+  return !/\n[^{\r\n]/.test(start) && !markers.some((marker) => start.includes(marker));
 }
 
 function isAllTable(head: string): boolean {
@@ -222,7 +236,7 @@ export async function readSource(source: Source, formats: Format[], overrides: O
   if (head.trim() === "" && head.length < 4096) {
     throw new NoResults("the file is empty. Check that the benchmark ran to its end.", place, IS_EMPTY);
   }
-  await refuseLargeResultFile(head, source);
+  await refuseLargeResultFile(head, detection);
   const readings = await readAnyShape(head, detection).catch((error) => {
     // A traceback can look like a table that has no figures.
     throw error instanceof NoResults && crashIn(head) ? unknownFile(head, detection) : error;

@@ -73,6 +73,8 @@ export interface Format {
   table?: TableReader;
   folder?: FolderReader;
   lastResort?: LastResortReader;
+  /** Of the files that were given, those that the harness writes beside its results and that are not to be read. */
+  companions?(paths: string[]): string[];
 }
 
 /** What one format found in one input. */

@@ -12,6 +12,7 @@ import { editGolden, readGolden } from "../golden/file.js";
 import { patchOf } from "../golden/patch.js";
 import { type BaselineOptions, loadBaseline, type StoredBaseline } from "../history/baseline.js";
 import { scrubbed } from "../history/codec.js";
+import { withCorrections } from "../history/corrections.js";
 import { listRuns } from "../history/load.js";
 import { withWaivers } from "../history/waivers.js";
 import { casesOf } from "../measure/cases.js";
@@ -205,7 +206,7 @@ export async function historyBaseline(
   const undeclared = project.undeclared(suite, position.running ? [suite.suite] : position.expected);
   const align = (results: Run[]) => {
     const current = results.map((run) => ({ ...run, measurements: scrubbed(run.measurements) }));
-    const runs = withChosenMetrics(stored.runs, current, suite.read);
+    const runs = withChosenMetrics(withCorrections(stored.runs, current[0]), current, suite.read);
     return { current, baseline: stored.shard ? withOneShard(runs, [stored.shard, ...current]) : runs };
   };
   const opponent = await opponentOf(project, suite, stored, options, position.running);

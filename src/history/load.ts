@@ -89,8 +89,8 @@ export function mergeCommit(runs: StoredRun[]): StoredRun {
     ...run,
     measurements: run.measurements.filter((m) => !(m.failure || m.unfinished) || !measured.get(m)),
   }));
-  const { commit, date, suite, machine } = newest;
-  return { ...foldRepeats(kept), commit, date, suite, machine };
+  const { commit, date, suite, machine, reading } = newest;
+  return { ...foldRepeats(kept), commit, date, suite, machine, reading };
 }
 
 export function byCommit({ runs }: Pick<Loaded, "runs">): Map<string, StoredRun[]> {

@@ -8,6 +8,7 @@ import { groupBy } from "../model/group.js";
 import { describeSuite, type StoredRun, type SuiteOnMachine } from "../model/history.js";
 import { listed, plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
+import { withCorrections } from "./corrections.js";
 import { type Entry, folderOf } from "./keys.js";
 import {
   byCommit,
@@ -81,12 +82,16 @@ export async function loadHistory(
   }
   const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([, runs]) => {
-      const stored = byCommit({ runs });
+    .flatMap(([, own]) => {
+      const stored = byCommit({ runs: own });
       const merged = mainline
         .filter((commit) => stored.has(commit))
         .map((commit) => mergeCommit(stored.get(commit) ?? []));
-      return merged[0] ? { suite: merged[0].suite, machine: merged[0].machine, runs: merged } : [];
+      const runs = withCorrections(
+        merged,
+        merged.findLast(({ reading }) => reading),
+      );
+      return merged[0] ? { suite: merged[0].suite, machine: merged[0].machine, runs } : [];
     });
   return { lines, summaries: summariesOf(entries, loaded), warnings };
 }

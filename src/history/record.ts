@@ -3,7 +3,7 @@
 import type { Git } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { describeSuite, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
+import { describeSuite, READING, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { endingOf, flawOf, isMeasured, type Run } from "../model/run.js";
 import { describeShards, type Shard } from "../model/shard.js";
 import { plural } from "../model/words.js";
@@ -111,6 +111,7 @@ export async function recordResults(
       ...suite,
       commit,
       date: when,
+      reading: READING,
       seconds,
       shard: options.shard ?? shard,
       environment,

@@ -20,7 +20,11 @@ export interface StoredRun extends Run, SuiteOnMachine {
   date: string;
   suite: string;
   machine: string;
+  /** Which generation of readers gave the names. It is absent from the runs of version 0.1.0. */
+  reading?: number;
 }
+
+export const READING = 2;
 
 /** URL prefixes. Append a commit hash to `commit`, and `OLD...NEW` to `range`. */
 export interface CommitLinks {

@@ -26,6 +26,8 @@ export interface Measurement {
   warmup?: number;
   /** The parameters that make up the name, for matching and grouping. */
   params?: Record<string, string>;
+  /** Parameters that are numbers, and that only a guess made part of the name. They may turn out to be measured. */
+  guessed?: string[];
   /** Details such as a kernel's name. They are shown when they change, and not used for matching. */
   notes?: Record<string, string>;
   /** The failure that the harness reported. There may still be a value. */

@@ -112,6 +112,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     better,
     value: value === null ? null : toBase(value, unit),
     ...(params && { params }),
+    ...(Array.isArray(fields.guessed) && { guessed: fields.guessed.flatMap((name) => asText(name) ?? []) }),
     ...(samples.length > 0 && { samples }),
     ...(steps.length > 0 && steps.length === samples.length && { steps }),
     ...(warmup > 0 && { warmup }),

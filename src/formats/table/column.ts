@@ -14,6 +14,8 @@ export interface Column extends Header {
   side: boolean;
   /** The distinct values in a sample of its rows. */
   sample: string[];
+  /** It is a key only because nothing shows that it was measured. */
+  guessed?: boolean;
   /** Rewrites a cell from the notation of one tool to the usual one. */
   respell?: (cell: string) => string;
 }

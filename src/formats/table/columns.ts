@@ -15,7 +15,7 @@ import { applyKnownLayout } from "./known-layouts.js";
 import { findRecordFigures, trimIdentity } from "./record-fields.js";
 import { isStatusColumn } from "./status.js";
 import type { Body, Table } from "./table.js";
-import { isAmongSettings, NAMES, spelt, WORDS } from "./vocabulary.js";
+import { isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 /** The columns' roles are guessed from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;
@@ -129,6 +129,7 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
   // If no other column identifies a row, a column of kernels, descriptions or hosts does.
   const only = columns.find(({ param, role }) => role === "note" && NAMES.spareIdentity.test(param));
   if (only && !results.options.note && !columns.some(({ role }) => role === "key")) only.role = "key";
+  if (namesIn(results.options.key).length === 0) markGuessedKeys(columns, rows);
   inferStatisticUnits(figures);
   resolveNameClashes(columns, results, line);
   applyUnits(figures, results, line);
@@ -211,6 +212,19 @@ function findCounts(columns: Column[], rows: () => string[][]): void {
   const counts = columns.filter((c) => c.role === "key" && NAMES.count.test(spelt(c.header)) && isNumericColumn(c));
   for (const count of counts) count.role = "note";
   for (const count of counts) if (isAllRound(count) && tellsRowsApart(count, columns, rows())) count.role = "key";
+}
+
+/** No vocabulary is complete, so the judge is told which keys might be counts that it does not know. */
+function markGuessedKeys(columns: Column[], rows: string[][]): void {
+  const isKnown = ({ header, param, label }: Column) =>
+    param.length < 3 ||
+    namesParameter(header) ||
+    isAmongSettings(header) ||
+    NAMES.verbatim.test(param) ||
+    label.split("_").some((word) => WORDS.dimension.has(word) || WORDS.setting.has(word));
+  for (const column of columns)
+    if (column.role === "key" && column.index > 0 && !isKnown(column) && column.sample.some(isNumeric))
+      column.guessed = isNumericColumn(column) && !tellsRowsApart(column, columns, rows);
 }
 
 /** Beside the size of a model, `GFLOPs` is most likely what one pass costs. */

@@ -24,7 +24,7 @@ export interface Header {
 }
 
 const isCentre = (word: string) => WORDS.centre.has(word) || /^p?\d+$/.test(word);
-const isSpread = (word: string) => WORDS.spread.has(word) || /^err\d*$/.test(word);
+const isSpread = (word: string) => WORDS.spread.has(word.replace(/^\d\*/, "")) || /^err\d*$/.test(word);
 const isStatistic = (word: string) => isCentre(word) || WORDS.extreme.has(word) || isSpread(word);
 
 /** Single letters are dimensions far more often than units, and `min` is a statistic. */

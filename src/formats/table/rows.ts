@@ -32,6 +32,7 @@ function directionIn(cell: string): Direction | undefined {
 
 export class RowReader {
   private readonly keys;
+  private readonly guessed: string[];
   private readonly notes;
   private readonly figures: { column: Column; info: MetricInfo }[];
   private readonly statuses;
@@ -52,6 +53,7 @@ export class RowReader {
   ) {
     const withRole = (role: ColumnRole) => columns.filter((column) => column.role === role);
     this.keys = new KeyReader(table, withRole("key"), mark, results.options.name ?? results.label);
+    this.guessed = withRole("key").flatMap(({ guessed, param }) => (guessed ? param : []));
     this.statistics = withRole("key").flatMap(({ param, index }) => (NAMES.statistic.test(param) ? index : []));
     this.notes = withRole("note").map(({ index, header }) => ({
       index,
@@ -100,6 +102,7 @@ export class RowReader {
         params,
         notes,
       };
+      if (this.guessed.length > 0) measurement.guessed = this.guessed;
       if (column.side || spread || info.side) measurement.side = true;
       const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;

@@ -42,6 +42,10 @@ export const WORDS = {
     model variant mode backend engine framework library impl implementation provider device hw hardware dtype precision
     quant quantization dataset shape batch batchsize bs size len length dim concurrency conc threads workers clients
     connections gpus tp pp ep dp isl osl n m k`),
+  /** Any word of a number that was surely set, whatever its values are. */
+  dimension: setOf(`token tokens seq seqlen context ctx prompt input output expert experts topk top layers heads hidden
+    rank ranks nodes procs cores cpus replicas shards depth width height level seed stages warps tile block bits rows
+    cols columns elements items bytes version epoch epochs step steps id num temperature lr alpha beta degree order`),
   /** Output of the tools around a benchmark, which time themselves too. */
   chore: setOf(`build built building compiled compiling install installed installing download downloaded downloading
     done finished completed took eta remaining uptime retry retrying waiting sleep sleeping delay ttl expires tests

@@ -7,6 +7,7 @@ import { byIdentity } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import type { Series } from "../series.js";
+import { measuredKeys } from "./measured-keys.js";
 
 /** Parameters that are part of a name but describe the runner, such as the thread count in Go's `-4` and `-8`. */
 const RUNNER_PARAMS = ["procs"];
@@ -29,10 +30,11 @@ function keyWithout(dropped: Set<string>, { params, metric }: Measurement): stri
   return JSON.stringify([metric, ...common.flatMap((name) => [name, params[name]])]);
 }
 
-/** Whether every shape has one row. If so, the kernel is a choice made for the shape, not part of its identity. */
-function isUniquePerShape(kernel: string, measurements: Measurement[]): boolean {
-  const dropped = new Set([kernel]);
-  return new Set(measurements.map((measurement) => keyWithout(dropped, measurement))).size === measurements.length;
+/** Whether the rows stay apart without these parameters. If they do not, those are a true part of their identity. */
+function isUniqueWithout(names: string[], measurements: Measurement[]): boolean {
+  const dropped = new Set(names);
+  const keys = measurements.flatMap((measurement) => (measurement.params ? [keyWithout(dropped, measurement)] : []));
+  return new Set(keys).size === keys.length;
 }
 
 /** `gemm_64` may match `gemm_128`, but `softmax` may not match `relu`. A crashed shape has no kernel, so any fits. */
@@ -46,6 +48,7 @@ export class ParamMatcher {
   private kernelFollowsShape?: boolean;
   private readonly paired = new Set<Series>();
   private readonly ambiguous = new Set<Series>();
+  private readonly measured = new Set<string>();
   private readonly differing = new Set<string>();
 
   constructor(private readonly current: Series[]) {}
@@ -53,15 +56,30 @@ export class ParamMatcher {
   /** Matches one baseline run's unmatched measurements by their parameters, and returns those still unmatched. */
   match(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
     // Go's `-cpu 1,2` makes the thread count a real parameter, so it is ignored only after matching with it has failed.
-    const left = this.matchWithout(RUNNER_PARAMS, this.matchWithout([], unmatched, whole, at), whole, at);
+    const loosely = this.matchWithout(RUNNER_PARAMS, this.matchWithout([], unmatched, whole, at), whole, at);
+    const left = this.matchWithoutMeasured(loosely, whole, at);
     const params = Object.keys(left[0]?.params ?? {});
     const kernel = params.find((param) => KERNEL_NAME.test(param));
     // Kernel names are not ignored if no row has matched at all, since these may be the wrong files.
     if (!kernel || params.length <= MIN_SHAPE_PARAMS || left.length === whole.length) return left;
     this.kernelFollowsShape ??= [whole, this.current.map(({ subject }) => subject)].every((side) =>
-      isUniquePerShape(kernel, side),
+      isUniqueWithout([kernel], side),
     );
     return this.kernelFollowsShape ? this.matchWithout([kernel], left, whole, at) : left;
+  }
+
+  private matchWithoutMeasured(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
+    if (unmatched.length === 0 || !this.current.some(({ subject, past }) => subject.guessed && !past[at]))
+      return unmatched;
+    const subjects = this.current.map(({ subject }) => subject);
+    // Two true parameters may change together, so that either one alone seems needless. They are found as a pair.
+    const isNeedless = (names: string[]) => [whole, subjects].every((side) => isUniqueWithout(names, side));
+    const each = measuredKeys(whole, subjects).filter((name) => isNeedless([name]));
+    if (each.length === 0 || !isNeedless(each)) return unmatched;
+    const left = this.matchWithout(each, unmatched, whole, at);
+    for (const name of left.length < unmatched.length ? each : [])
+      if (this.differing.has(name)) this.measured.add(name);
+    return left;
   }
 
   private matchWithout(loose: string[], unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
@@ -105,8 +123,12 @@ export class ParamMatcher {
     const unsettled = [...this.ambiguous].filter(({ past }) => !past.some(Boolean));
     const warnings: string[] = [];
     if (this.paired.size > 0) {
+      const measured = [...this.measured].join(", ");
+      const advice =
+        measured &&
+        ` ${measured} seems measured, and not set. To say so, set \`note: [${measured}]\` in pacegate.yml; if it is a parameter, list it under \`key\`.`;
       warnings.push(
-        `the two sides differ in ${names}; matched ${plural(this.paired.size, "row")} on the other parameters.`,
+        `the two sides differ in ${names}; matched ${plural(this.paired.size, "row")} on the other parameters.${advice}`,
       );
     }
     if (unsettled[0]) {
