@@ -157,3 +157,35 @@ test.each([
   const pinned = await readText(text, { ...lists, unit: pairs(unit), better: pairs(better) });
   expect(pinned.measurements).toEqual(run.measurements);
 });
+
+test.each([
+  ["a clock in seconds", "name,wall_s\na,2.5", ["a: wall_s 2.5  lower"]],
+  ["a margin in a column of its own", "name,ms,ci\na,2.5,±0.3", ["a: time 0.0025 s lower"]],
+  [
+    "a rate that ends like a phase in seconds",
+    "name,throughput_decode_s\na,2.5",
+    ["a: throughput_decode_s 2.5  higher"],
+  ],
+  ["a line whose label is its unit", "Tokens/sec: 41.25\n", ["Tokens/sec: tokens/s 41.25 tokens/s higher"]],
+  ["a line with a self-tuned count", "sort (731 loops): 2.5 ms\n", ["sort: time 0.0025 s lower"]],
+  [
+    "lines that only their counts tell apart",
+    "sort (10 loops): 2.5 ms\nsort (100 loops): 25.5 ms\n",
+    ["sort (10 loops): time 0.0025 s lower", "sort (100 loops): time 0.0255 s lower"],
+  ],
+])("reads %s", async (_, text, expected) => {
+  expect(await gated(text)).toEqual(expected);
+});
+
+test.each([
+  ["name,nodes_expanded,ms", ["nodes_expanded"]],
+  ["name,num_gc,ms", ["num_gc"]],
+  ["name,ms,output_tokens", ["output_tokens"]],
+  ["name,ms,rank", ["rank"]],
+  ["name,output_tokens,ms", undefined],
+  ["name,num_heads,ms", undefined],
+  ["name,ms,seq", undefined],
+])("of %s, the keys that may have been measured are %j", async (header, guessed) => {
+  const { measurements } = await readText(`${header}\na,413,17\nb,377,13\n`);
+  expect(measurements[0]?.guessed).toEqual(guessed);
+});

@@ -40,6 +40,7 @@ function roleOf(column: Column): ColumnRole {
   if (column.better === "lower" && column.figure === true && sample.some(lasts)) return "figure";
   if (column.figure === true && sample.every((cell) => /\d:\d\d/.test(cell))) return "ignored";
   if (column.figure === true && column.spread) return "note";
+  if (sample.length > 0 && sample.every((cell) => /^(±|\+\/-) ?\d/.test(cell))) return "note";
   return /^(value|score|result)$/.test(param) && isNumericColumn(column) ? "figure" : "key";
 }
 
@@ -216,12 +217,17 @@ function findCounts(columns: Column[], rows: () => string[][]): void {
 
 /** No vocabulary is complete, so the judge is told which keys might be counts that it does not know. */
 function markGuessedKeys(columns: Column[], rows: string[][]): void {
-  const isKnown = ({ header, param, label }: Column) =>
+  const firstFigure = columns.findIndex(({ role }) => role === "figure");
+  const has = (label: string, kind: Set<string>) => label.split("_").some((word) => kind.has(word));
+  const mayBeResult = (label: string, index: number) =>
+    has(label, WORDS.tallied) || (index > firstFigure && has(label, WORDS.setOrMeasured));
+  const isKnown = ({ header, param, label, index }: Column) =>
     param.length < 3 ||
     namesParameter(header) ||
     isAmongSettings(header) ||
     NAMES.verbatim.test(param) ||
-    label.split("_").some((word) => WORDS.dimension.has(word) || WORDS.setting.has(word));
+    has(label, WORDS.setting) ||
+    (has(label, WORDS.dimension) && !mayBeResult(label, index));
   for (const column of columns)
     if (column.role === "key" && column.index > 0 && !isKnown(column) && column.sample.some(isNumeric))
       column.guessed = isNumericColumn(column) && !tellsRowsApart(column, columns, rows);

@@ -1,5 +1,6 @@
 // Turns lines such as `embed: 140.5 ms` into long tables, one for each caption.
 
+import { groupBy } from "../../model/group.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import { parseUnit } from "../../model/units.js";
 import { captionIn, withoutRepeatNumber } from "./captions.js";
@@ -13,6 +14,8 @@ const FIGURE =
 /** The summary of a test runner or a build tool. The times in such a log are not benchmarks. */
 const OTHER_TOOL =
   /\b\d+ (passed|passing|failing)\b|^Test Suites:|BUILD (SUCCESS|FAIL)|^Ran \d+ tests? in|^(#|ℹ) pass \d/;
+/** How often a benchmark ran, which one that tunes itself changes with its speed. */
+const LOOP_COUNT = / ?[([]\d[\d,]* (iter(ation)?s|loops|runs|rounds|samples)[)\]]/i;
 
 /** A row of name, metric, value and unit for each figure on the line. */
 function rowsIn(line: string): string[][] {
@@ -27,7 +30,7 @@ function rowsIn(line: string): string[][] {
     .filter((piece) => piece.trim() !== "");
   const figures = pieces.map((piece) => {
     const [, metric = "", value, written] = FIGURE.exec(piece.trim()) ?? [];
-    const unit = written ?? (/[_([]/.test(metric || label) ? parseHeader(metric || label).unit : "");
+    const unit = written ?? (/[_([/]/.test(metric || label) ? parseHeader(metric || label).unit : "");
     return value !== undefined && parseUnit(unit).better !== "unknown" ? [name, metric, value, unit] : undefined;
   });
   return figures[0] ? figures.filter((row) => row !== undefined) : [];
@@ -37,6 +40,12 @@ function rowsIn(line: string): string[][] {
 function mayBeCaption(line: string, previous = ""): boolean {
   const [, label, value = ""] = /^([^:]*): +(\S.*)/.exec(line) ?? [];
   return label === undefined || namesParameter(label) || (!/\w/.test(previous) && !/^\d*\.\d/.test(value));
+}
+
+/** Drops the count from `sort (1234 iterations)`, unless it tells two lines apart. */
+function dropLoopCounts(rows: string[][]): void {
+  for (const [name, alike] of groupBy(rows, ([written = ""]) => written.replace(LOOP_COUNT, "")))
+    if (name !== "" && alike.every(([written]) => written === alike[0]?.[0])) for (const row of alike) row[0] = name;
 }
 
 export function figureLines(lines: string[]): Table[] {
@@ -61,6 +70,7 @@ export function figureLines(lines: string[]): Table[] {
     open.rows.push(...rows);
     open.numbers.push(...rows.map(() => at + 1));
   }
+  for (const { rows } of tables) dropLoopCounts(rows);
   // Any tool may say how long it ran, or how much memory the machine has.
   const isBenchmark = ([name = "", , value = "", unit = ""]: string[]) =>
     parseUnit(unit).better === "higher" ||

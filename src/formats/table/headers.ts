@@ -50,6 +50,8 @@ function hintIn(words: string[]): Direction {
   if (words.some((word) => WORDS.relative.has(word) || WORDS.spare.has(word) || WORDS.outcome.has(word)))
     return "unknown";
   const directions = words.map((word) => (word === "times" ? "lower" : directionOfWord(word)));
+  // `wall_s` gets a direction but no unit, so that it can still be compared with its stored runs.
+  if (words.at(-1) === "s" && WORDS.timed.has(words.at(-2) ?? "") && !directions.includes("higher")) return "lower";
   const [only = "unknown", other] = new Set(directions.filter((direction) => direction !== "unknown"));
   return other ? "unknown" : only;
 }

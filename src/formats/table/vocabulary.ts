@@ -7,6 +7,9 @@ const setOf = (words: string) => new Set(words.split(/\s+/));
 export const WORDS = {
   // What was measured.
   time: setOf("time latency lat duration elapsed runtime walltime ttft tpot itl e2el timings latencies durations"),
+  /** A clock or a phase of work. `wall_s` is in seconds, where `px_s` may be a rate. */
+  timed: setOf(`wall cpu gpu real user sys wait init setup startup load build compile parse sort merge fit train predict
+    inference prefill decode encode forward backward solve exec`),
   space: setOf("memory mem rss vram heap allocs allocations cycles instructions"),
   rate: setOf("throughput tput thrpt bandwidth bw busbw algbw goodput speed speedup mfu intvty interactivity"),
   /** Measured, but the name does not show which direction is better. */
@@ -45,7 +48,11 @@ export const WORDS = {
   /** Any word of a number that was surely set, whatever its values are. */
   dimension: setOf(`token tokens seq seqlen context ctx prompt input output expert experts topk top layers heads hidden
     rank ranks nodes procs cores cpus replicas shards depth width height level seed stages warps tile block bits rows
-    cols columns elements items bytes version epoch epochs step steps id num temperature lr alpha beta degree order`),
+    cols columns elements items bytes version epoch epochs step steps id temperature lr alpha beta degree order`),
+  /** It makes a dimension a tally of work done: `nodes_expanded`. */
+  tallied: setOf("visited expanded explored searched scanned processed evaluated generated"),
+  /** A dimension that may be a result where it follows the figures, such as a `rank` by speed. */
+  setOrMeasured: setOf("output rank nodes steps"),
   /** Output of the tools around a benchmark, which time themselves too. */
   chore: setOf(`build built building compiled compiling install installed installing download downloaded downloading
     done finished completed took eta remaining uptime retry retrying waiting sleep sleeping delay ttl expires tests
