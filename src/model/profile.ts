@@ -1,0 +1,72 @@
+// One model of a profile, whatever profiler wrote it, and what comparing the profiles of two commits finds.
+
+export interface Frame {
+  /** As the profiler wrote it, without its file and line. */
+  name: string;
+  file?: string;
+  line?: number;
+  /** Absent for a function. An operator is a framework's, and a kernel or a copy runs on a device. */
+  kind?: "operator" | "kernel" | "copy" | "synchronisation";
+}
+
+/** A frame under one chain of callers. */
+export interface CallNode {
+  frame: Frame;
+  /** The cost of the frame itself, without its children's, in the profile's unit. */
+  self: number;
+  /** Only from profilers that count calls. */
+  calls?: number;
+  /** How many of those calls had each signature, such as the shapes and types of an operator's inputs. */
+  signatures?: Map<string, number>;
+  children: CallNode[];
+}
+
+export interface Profile {
+  file: string;
+  format: string;
+  /** "s" for a time, or else what was counted: "samples", "instructions", "B". */
+  unit: string;
+  /** The cost that one sample stands for. Absent where every event was recorded. */
+  period?: number;
+  /** How many steps, or iterations of a benchmark, it covers, where that is known. */
+  steps?: number;
+  environment?: Record<string, string>;
+  /** The outermost frames. */
+  roots: CallNode[];
+}
+
+export interface Cause extends Omit<Frame, "kind"> {
+  /** The callers, outermost first, and then `name`. */
+  path: string[];
+  /** Its cost on each side. */
+  before: number;
+  after: number;
+  /** Its part of the slowdown: 0.61 is 61%. */
+  share: number;
+  /** What changed beneath it, as plain text: "_to_copy 14 → 20 calls a step", "float → double". */
+  changes: string[];
+}
+
+/** A frame of the differential flame graph. Its costs include its children's. */
+export interface FlameNode extends Frame {
+  before: number;
+  after: number;
+  children: FlameNode[];
+}
+
+export interface Explanation {
+  unit: string;
+  /** Costs are for one step, and not for a whole profile. */
+  perStep: boolean;
+  before: number;
+  after: number;
+  /** The most telling first. Empty if nothing stands out. */
+  causes: Cause[];
+  /** The part of the slowdown that no cause accounts for. */
+  unexplained: number;
+  /** Sentences about the whole, such as that the machine was slower throughout. */
+  remarks: string[];
+  warnings: string[];
+  /** Both sides' call trees as one, under a root that stands for the whole. */
+  flame: FlameNode;
+}
