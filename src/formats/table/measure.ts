@@ -93,6 +93,9 @@ function refuseJoined({ above = [], header, lineOf }: Table, results: Results): 
 /** Reads a table of any layout: wide, with a column for each metric, or long, with a row for each. */
 export function measureTable(written: Table, results: Results): void {
   refuseJoined(written, results);
+  // A box whose lower border never came is read as a table that is separated by pipes.
+  if (written.separator === "|" && written.above?.some(([first = ""]) => first.startsWith("+-")))
+    results.closed = false;
   const table = transposeIfNeeded(written, results.file);
   const body = new Body(table, results.file);
   const header = headerWithUnits(table, body);

@@ -56,7 +56,7 @@ export const WORDS = {
   /** Output of the tools around a benchmark, which time themselves too. */
   chore: setOf(`build built building compiled compiling install installed installing download downloaded downloading
     done finished completed took eta remaining uptime retry retrying waiting sleep sleeping delay ttl expires tests
-    passed failed warning error`),
+    passed failed warning error linking restore restored upload uploaded checkout`),
 };
 
 /** Whole names, in lower case and with `_` between their words. */
