@@ -1,4 +1,4 @@
-"""Measures a PyTorch model for pacegate: expert load, waiting between ranks, and step time.
+"""Measures a PyTorch model for pacegate: expert load, waiting ranks, step time and profiles.
 
 `pacegate init --probe` copied this file. It needs only PyTorch.
 """
@@ -14,14 +14,16 @@ import statistics
 import struct
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import FrameType
+from typing import TypeVar
 
 import torch
 import torch.distributed as dist
 
 Measurement = dict[str, object]
+Item = TypeVar("Item")
 
 _BARRIER_ON = any(
     os.environ.get(name, "").strip().lower() in ("1", "true", "yes")
@@ -106,6 +108,30 @@ class ExpertRecorder:
         _replace(self._folder / f"rank{self._rank}.safetensors", _safetensors(tensors))
 
 
+def profiled(items: Iterable[Item], *, steps: int = 3, warmup: int = 2) -> Iterator[Item]:
+    """Yields the items of a loop. If pacegate asks for a profile, it traces `steps` of them."""
+    if steps < 1 or warmup < 1:
+        raise ValueError(f"steps is {steps} and warmup is {warmup}. Ask for at least 1 of each.")
+    folder = os.environ.get("PACEGATE_PROFILE_DIR")
+    return _traced(items, Path(folder), steps, warmup) if folder else iter(items)
+
+
+def _traced(items: Iterable[Item], folder: Path, steps: int, warmup: int) -> Iterator[Item]:
+    path = folder / f"rank{_rank()}-{os.urandom(4).hex()}.pt.trace.json"
+    folder.mkdir(parents=True, exist_ok=True)
+    with torch.profiler.profile(
+        schedule=torch.profiler.schedule(wait=0, warmup=warmup, active=steps, repeat=1),
+        on_trace_ready=lambda trace: trace.export_chrome_trace(str(path)),
+        record_shapes=True,
+        with_stack=True,
+    ) as profiler:
+        for at, item in enumerate(items):
+            # A step ends only when another follows, so that a short loop leaves no empty one.
+            if at > 0:
+                profiler.step()
+            yield item
+
+
 def measure(
     name: str,
     step: Callable[[], object],
@@ -120,6 +146,10 @@ def measure(
         raise ValueError(f"iterations is {iterations}, so nothing is timed. Ask for at least 1.")
     for _ in range(warmup):
         step()
+    if os.environ.get("PACEGATE_PROFILE_DIR"):
+        for _ in profiled(range(5), steps=3, warmup=2):
+            step()
+            _synchronize(device)
     seconds = []
     for _ in range(iterations):
         _synchronize(device)

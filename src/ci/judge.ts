@@ -11,6 +11,7 @@ import { waive } from "../gate/upkeep.js";
 import { noticesOf } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
+import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
 import { endingOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
 import { isFolder } from "../model/store-address.js";
@@ -95,6 +96,14 @@ function pairsOf({ races }: Gathered, name: string): Pairs | undefined {
   return base.measurements.length > 0 ? { base, head } : undefined;
 }
 
+/** What a suite's shards profiled, as one. Each shard explains its own worst rows, and only so many are shown. */
+function profiledOf({ profiled = [] }: Gathered, name: string): Profiled {
+  const own = profiled.filter(({ suite }) => suite === name);
+  const all = new Map(own.flatMap(({ explanations }) => explanations).map((one) => [one.benchmark, one]));
+  const explanations = [...all.values()].sort((a, b) => b.after / b.before - a.after / a.before);
+  return { explanations: explanations.slice(0, MOST_EXPLAINED), failure: own.find(({ failure }) => failure)?.failure };
+}
+
 /** The suites that this step answers for. A fork's results cannot add to those that the default branch declares. */
 async function suitesDue(
   project: Project,
@@ -167,6 +176,7 @@ async function judgeSuite(
       repeats,
       base: runsOf(gathered, name, "base"),
       pairs: pairs && withEarlierPairs(pairs, attempts),
+      profiled: profiledOf(gathered, name),
       earlier(runs) {
         measured = runs;
         return earlierRuns(runs, attempts);

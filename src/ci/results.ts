@@ -10,14 +10,16 @@ import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_NAMES } from "../model/history.js";
+import type { Profiled } from "../model/profiled.js";
+import { quoted } from "../model/words.js";
 import type { Pairs, Run } from "../model/run.js";
 import { githubOf } from "./event.js";
 import type { Job } from "./jobs.js";
 import type { Target } from "./target.js";
 
 const ARTIFACT = /^pacegate-results-(first|again|base)-(.+)-(\d+)$/;
-/** The files that `run` saves for each suite: its results, and the two sides of a race. A job that measures twice has a folder for each role. */
-const SUITE_FILE = /^(?:(first|again)\/)?[^/]+\/(?:results|race-(base|head))\.json$/;
+/** The files that `run` saves for each suite: its results, and a race's two sides and causes. A job that measures twice has a folder for each role. */
+const SUITE_FILE = /^(?:(first|again)\/)?[^/]+\/(?:results|race-(base|head|profiled))\.json$/;
 const MOST_ARTIFACTS = 500;
 /** An artifact also holds logs and the harness's own files, of which only this much is fetched. */
 const MOST_DOWNLOAD = 256 * 2 ** 20;
@@ -27,6 +29,8 @@ export interface Gathered {
   shards: { suite: string; role: Job["role"]; run: Run }[];
   /** The sides of the races that jobs ran. */
   races: { suite: string; side: keyof Pairs; run: Run }[];
+  /** What profiling the red ones found. */
+  profiled?: (Profiled & { suite: string })[];
   warnings: string[];
   /** An artifact could not be read, so rows may be missing. */
   incomplete?: boolean;
@@ -49,8 +53,17 @@ export async function resultsInFiles(project: Project, paths: string[], jobsFail
   }
 }
 
+/** No verdict depends on this file, so one that cannot be read only loses its causes. */
+async function addProfiled(gathered: Gathered, path: string, content: Uint8Array): Promise<void> {
+  const found = (await import("../gate/profiled-file.js")).readProfiled(content);
+  gathered.profiled ??= [];
+  if (found) gathered.profiled.push(found);
+  else gathered.warnings.push(`${quoted(path)} is damaged or too large, so its causes are not shown.`);
+}
+
 async function addFile(gathered: Gathered, path: string, content: Uint8Array, jobRole: Job["role"]): Promise<void> {
   const [, role = jobRole, side] = SUITE_FILE.exec(path) ?? [];
+  if (side === "profiled") return addProfiled(gathered, path, content);
   const run = await readUploaded(content);
   const suite = run?.suite ?? DEFAULT_NAMES.suite;
   if (run && side) gathered.races.push({ suite, side: side as keyof Pairs, run });

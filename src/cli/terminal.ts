@@ -128,6 +128,7 @@ export class Terminal {
       this.status(`Replaying ${describeSuite(event)}: commit ${event.done + 1} of ${event.total}`);
     else if (event.type === "repeat") this.tell(`Running ${plural(event.cases, "suspect case")} again.`);
     else if (event.type === "pairing") this.tell(`Racing ${event.current} against ${event.baseline}.`);
+    else if (event.type === "profiling") this.tell(`Profiling ${event.benchmark} on both sides.`);
     else if (event.type === "pair") this.showPair(event);
     else if (event.type === "case-start") {
       this.tell(

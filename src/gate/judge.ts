@@ -9,9 +9,10 @@ import { mergeComparisons, replaceRows } from "../judge/merge.js";
 import { lostRow } from "../judge/missing.js";
 import { outcomeOf } from "../judge/outcome.js";
 import type { Base } from "../model/comparison.js";
-import { type Comparison, isSlow, type Notice, standingOf, withNotices, worseOf } from "../model/comparison.js";
+import { type Comparison, isSlow, type Notice, noticesOf, standingOf, withNotices, worseOf } from "../model/comparison.js";
 import { located } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
+import { type BenchmarkExplanation, brief, type Profiled } from "../model/profiled.js";
 import { endingOf, type Pairs, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
@@ -75,6 +76,8 @@ export interface Evidence {
   base?: Run[];
   /** A race of the two commits, whose verdicts replace the history's. */
   pairs?: Pairs;
+  /** What profiling that race's worst rows found. */
+  profiled?: Profiled;
   /** Only some of the suite's cases or shards were meant to run. */
   subset?: boolean;
   /** The results are a harness's own files, which do not say whether they are all of the shards. */
@@ -103,6 +106,8 @@ export interface Judgement {
   suite?: string;
   /** A commit trailer could waive a slowdown. */
   waivable?: boolean;
+  /** The comparison's explanations, each with its flame graph. */
+  explanations?: BenchmarkExplanation[];
   baseline: Run[];
   current: Run[];
   labels: { baseline: string; current: string };
@@ -222,7 +227,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   const tied = comparison.noVerdictCause === "undecided" && current.length === 2;
   const measuredTwice = (repeats.length > 0 && !tied) || base.length > 0 || pairs !== undefined;
   const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history);
-  return judgementOf(project, withNotices(comparison, notices), {
+  const judgement = judgementOf(project, withNotices(comparison, notices), {
     suite,
     waivable: trailers?.enabled,
     next: next.map((step) => ({ suite, ...step })),
@@ -233,6 +238,24 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
       current: evidence.label,
     },
   });
+  return withProfiles(judgement, evidence.profiled);
+}
+
+function withExplanations(judgement: Judgement, explanations: BenchmarkExplanation[]): Judgement {
+  if (explanations.length === 0) return judgement;
+  return { ...judgement, explanations, comparison: { ...judgement.comparison, explanations: explanations.map(brief) } };
+}
+
+/** Adds what the profiles say of the rows that regressed. No verdict depends on it. */
+export function withProfiles(judgement: Judgement, profiled?: Profiled): Judgement {
+  if (!profiled) return judgement;
+  const { rows, notices } = judgement.comparison;
+  const slow = new Set(rows.filter(({ verdict }) => verdict === "regressed").map(({ benchmark }) => benchmark));
+  const failure = noticesOf("profile", profiled.failure && slow.size > 0 ? [profiled.failure] : []);
+  return withExplanations(
+    { ...judgement, comparison: withNotices(judgement.comparison, [...notices, ...failure]) },
+    profiled.explanations.filter(({ benchmark }) => slow.has(benchmark)),
+  );
 }
 
 /** Completes a judgement of a comparison that was made elsewhere, as that of paired runs is. */
@@ -269,7 +292,7 @@ export function combine(all: Judgement[]): Judgement {
   const comparison = mergeComparisons(all.map(({ suite = "", comparison }) => ({ suite, comparison })));
   const mostRuns = Math.max(...all.map(({ current }) => current.length));
   const label = (side: keyof Judgement["labels"]) => listed([...new Set(all.map(({ labels }) => labels[side]))], 3);
-  return {
+  const combined: Judgement = {
     kind: "comparison",
     comparison,
     waivable: all.some(({ waivable }) => waivable),
@@ -280,4 +303,8 @@ export function combine(all: Judgement[]): Judgement {
     current: Array.from({ length: mostRuns }, (_, at) => foldRepeats(all.flatMap(({ current }) => current[at] ?? []))),
     labels: { baseline: label("baseline"), current: label("current") },
   };
+  return withExplanations(
+    combined,
+    all.flatMap(({ suite, explanations = [] }) => explanations.map((explanation) => ({ suite, ...explanation }))),
+  );
 }

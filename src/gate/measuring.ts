@@ -5,6 +5,7 @@ import { NotSeparable } from "../measure/isolation.js";
 import { CaseRunner, failedRun, hangLimit, hasHung, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { PacegateError } from "../model/error.js";
+import type { Profiled } from "../model/profiled.js";
 import type { Pairs } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";
 import { measureCases } from "./cases.js";
@@ -23,6 +24,7 @@ export interface MeasuringOptions {
 export interface Measured {
   results: CaseResult[];
   pairs?: Pairs;
+  profiled?: Profiled;
   warnings: string[];
 }
 

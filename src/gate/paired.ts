@@ -10,6 +10,9 @@ import { CaseRunner, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed, removeWorktrees, Worktrees } from "../measure/worktrees.js";
 import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
+import { judgeRace } from "../judge/race.js";
+import type { Row } from "../model/comparison.js";
+import type { Profiled } from "../model/profiled.js";
 import type { Pairs } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";
 import { type CaseOptions, measureCases, planCases, validate, withLogs } from "./cases.js";
@@ -41,6 +44,11 @@ function raceOptions(project: Project, name: string, cases: Case[], budget?: Bud
   return { policy, signal, budget, onPair: (progress) => project.report({ type: "pair", name, ...progress }) };
 }
 
+/** The readers of profiles are loaded only for a suite that has a profiler. */
+async function profile(project: Project, race: Race, rows: Row[], base: string): Promise<Profiled> {
+  return (await import("./profiling.js")).profileRace(project, race, rows, base);
+}
+
 /** Races one suite's cases in the work tree against a commit. `results` are the work tree's first whole run. */
 export async function raceCases(
   project: Project,
@@ -48,7 +56,7 @@ export async function raceCases(
   context: RunContext,
   commit: string,
   { budget, failFast }: { budget?: Budget; failFast?: boolean },
-): Promise<{ results: CaseResult[]; pairs: Pairs; warnings: string[] }> {
+): Promise<{ results: CaseResult[]; pairs: Pairs; profiled?: Profiled; warnings: string[] }> {
   const { git } = project;
   await checkSeparable(git, cases);
   // A shallow checkout may have to fetch it.
@@ -60,17 +68,19 @@ export async function raceCases(
     const base = runnerOn(context, await trees.side("base", commit), join(context.output, "baseline"));
     const head = runnerOn(context, await trees.side("head"), context.output);
     runners.push(base, head);
-    const race = new Race(
-      { base, head },
-      raceOptions(project, cases[0]?.suiteName ?? "", cases, budget ?? cases[0]?.suite.budget),
-    );
+    const options = raceOptions(project, cases[0]?.suiteName ?? "", cases, budget ?? cases[0]?.suite.budget);
+    const race = new Race({ base, head }, options);
     const results = await measureCases(project, cases, head, { failFast, measure: (one) => race.start(one) });
     if (results.length === cases.length) await race.finish();
+    const profiled = cases[0]?.suite.profile
+      ? await profile(project, race, judgeRace(race.pairs, options.policy).rows, commit)
+      : undefined;
     for (const runner of runners) await runner.tearDown();
     const { pairs } = race;
     return {
       results,
       pairs: { ...pairs, base: { ...pairs.base, commit } },
+      profiled,
       warnings: [...head.warnings, ...race.warnings],
     };
   } finally {
@@ -100,6 +110,11 @@ export async function bisect(
       benchmark: options.benchmark,
       runnerAt: async (tree, commit) =>
         runnerOn(context, await trees.side(tree, commit), join(context.output, shortCommit(commit))),
+      async explain(race, row, parent) {
+        const { explanations, failure } = await profile(project, race, [row], parent);
+        project.warn(failure ? [failure] : []);
+        return explanations[0];
+      },
       onProbe: (probe, left) => project.report({ type: "probe", probe, left }),
     }),
   ).finally(() => trees.close());

@@ -17,6 +17,8 @@ export type Progress =
   | { type: "pairing"; baseline: string; current: string }
   /** `open` benchmarks are still to be settled. `left` is the time until the budget ends, and is negative in overtime. */
   | { type: "pair"; name: string; pairs: number; open: number; left: number }
+  /** A race has ended red, and both sides are about to be profiled. */
+  | { type: "profiling"; benchmark: string }
   /** A bisection has measured one commit, and has `left` to choose from. */
   | { type: "probe"; probe: Probe; left: number }
   /** Calibration has replayed this many commits. */

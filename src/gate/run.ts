@@ -21,7 +21,7 @@ import { listed, plural } from "../model/words.js";
 import { goldenBaseline, goldenFilesOf, hasRuns, historyBaseline } from "./baselines.js";
 import { type CaseOptions, type CasePlan, planCases, validate, withLogs } from "./cases.js";
 import { recordSuite } from "./check.js";
-import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf } from "./judge.js";
+import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf, withProfiles } from "./judge.js";
 import { type Measured, type MeasuringOptions, measure, measureFirst, raceOrMeasure } from "./measuring.js";
 import { raceCases } from "./paired.js";
 import type { Project } from "./project.js";
@@ -47,6 +47,8 @@ export interface RunResult {
   judgement?: Judgement;
   /** The judgement's, or else 1 if a case failed. 130 if the signal ended the run. */
   exitCode: number;
+  /** The folder that holds the logs. */
+  logs: string;
   warnings: string[];
 }
 
@@ -111,7 +113,7 @@ async function checkCases(
     baselines,
     results,
     context,
-    { ...evidence, repeats, pairs: more.pairs, notices },
+    { ...evidence, repeats, pairs: more.pairs, profiled: more.profiled, notices },
     options,
   );
 }
@@ -137,23 +139,27 @@ async function judgeAgainst(
   const race = compareRace(project, pairs, policy, cases[0]?.suite);
   const comparison = withNotices(race, [...trailers.notices, ...race.notices, ...whatBaseLacks(pairs.base, race)]);
   const labels = { baseline: `${ref} (${commit})`, current: "the work tree" };
-  return judgementOf(project, comparison, {
+  const judgement = judgementOf(project, comparison, {
     suite: evidence.suite,
     waivable: trailers.enabled,
     baseline: [pairs.base],
     current: [pairs.head],
     labels,
   });
+  return withProfiles(judgement, evidence.profiled);
 }
 
 /** `record`, `check` and `ci` read these files. */
-function saveSuite({ output }: RunContext, folder: string, run: Run, pairs?: Pairs): void {
+function saveSuite({ output }: RunContext, folder: string, run: Run, { pairs, profiled }: Partial<Measured> = {}): void {
   for (const [name, saved] of Object.entries({ results: run, "race-base": pairs?.base, "race-head": pairs?.head })) {
     const file = join(output, fileNameFor(folder), `${name}.json`);
     if (saved?.measurements.length || name === "results")
       replaceFile(file, jsonDocument({ suite: run.suite, ...saved }));
     else rmSync(file, { force: true });
   }
+  const file = join(output, fileNameFor(folder), "race-profiled.json");
+  if (profiled?.failure || profiled?.explanations.length) replaceFile(file, JSON.stringify({ suite: run.suite, ...profiled }));
+  else rmSync(file, { force: true });
 }
 
 /** Runs suites, or a command. After the signal, the cases that had finished are returned and nothing is recorded. */
@@ -181,7 +187,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
       : measureFirst(project, cases, context, baselines?.get(name)?.[0], options));
     const run = { ...runOf(found.results), suite: suite.suite, commit, shard };
     if (found.results.length > 0) measured.set(name, { ...found, run });
-    if (found.results.length > 0) saveSuite(context, name, run, options.race ? found.pairs : undefined);
+    if (found.results.length > 0) saveSuite(context, name, run, options.race ? found : undefined);
     if (signal?.aborted || (options.failFast && failureOf(run))) break;
   }
   const warnings = [...measured.values()].flatMap((one) => one.warnings);
@@ -195,7 +201,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
 
   const judgements: Judgement[] = [];
   for (const [name, { suite, cases, subset }] of plan.suites) {
-    const { run, results = [], pairs } = measured.get(name) ?? {};
+    const { run, results = [], pairs, profiled } = measured.get(name) ?? {};
     if (!run) continue;
     if (options.record && whole && run.measurements.some(isMeasured)) {
       const seconds = Math.max(...results.map((result) => result.seconds));
@@ -208,6 +214,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
       label: "this run",
       runs: [run],
       pairs,
+      profiled,
       subset: subset || results.length < cases.length,
     };
     if (options.against && pairs)
@@ -238,6 +245,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
     run,
     suites: [...measured.values()].map((one) => one.run),
     judgement,
+    logs: context.output,
     warnings,
     exitCode: signal?.aborted ? INTERRUPTED : exitCode,
   };

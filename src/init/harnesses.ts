@@ -13,7 +13,7 @@ export interface Step {
 }
 
 interface Recipe {
-  suite: Pick<Suite, "cwd" | "env" | "setup" | "command" | "filter" | "results">;
+  suite: Pick<Suite, "cwd" | "env" | "setup" | "command" | "filter" | "profile" | "results">;
   /** None restores a cache: a pull request's code could have written it. */
   toolchain: Step[];
   /** Installs the toolchain in a Debian image that has Node. Absent if Debian lacks it. */
@@ -37,6 +37,27 @@ export const NODE: Step = {
 const apt = (packages: string) => `apt-get update && apt-get install -y ${packages}`;
 const RUST: Step = { run: "rustup toolchain install stable --profile minimal" };
 
+/**
+ * Runs pytest under a sampler that needs nothing installed, and writes folded stacks of what pytest-benchmark calls.
+ * Python handles no signal during a call into C, so each sample counts for the ticks since the one before.
+ */
+const PYTEST_SAMPLER = `python -c '
+import collections, os, signal, sys, time, pytest
+stacks, last = collections.Counter(), 0
+def sample(_, frame):
+    global last
+    stack, now = [], time.monotonic_ns() // 2_000_000
+    ticks, last = now - last, now
+    while frame and not frame.f_globals.get("__name__", "").startswith("pytest_benchmark"):
+        stack.insert(0, "%s (%s:%d)" % (frame.f_code.co_name, frame.f_code.co_filename, frame.f_code.co_firstlineno))
+        frame = frame.f_back
+    if frame and stack and frame.f_code.co_name in ("runner", "_raw", "_raw_pedantic"): stacks[";".join(stack)] += ticks
+signal.signal(signal.SIGALRM, sample); signal.setitimer(signal.ITIMER_REAL, 0.002, 0.002)
+status = pytest.main(); signal.setitimer(signal.ITIMER_REAL, 0)
+with open(os.environ["PACEGATE_PROFILE_DIR"] + "/cpu.folded", "w") as out: out.writelines("%s %d\\n" % one for one in stacks.items())
+sys.exit(status)
+'`;
+
 function pytest(project: ProjectFiles): Recipe | undefined {
   const file =
     project.find(
@@ -49,14 +70,15 @@ function pytest(project: ProjectFiles): Recipe | undefined {
   const installable =
     project.has(cwd, "setup.py") || /^\[(project|build-system)\]/m.test(project.text(`${cwd}/pyproject.toml`));
   const packages = [...lists.map((name) => `-r ${name}`), ...(installable ? ["-e ."] : []), "pytest-benchmark"];
-  const command = `python -m pytest --benchmark-only --benchmark-storage .pacegate/benchmarks --benchmark-json ${OUT}`;
+  const flags = "--benchmark-only --benchmark-storage .pacegate/benchmarks";
   return {
     suite: {
       cwd,
       env: { PYTHONDONTWRITEBYTECODE: "1" },
       setup: `python -m pip install ${packages.join(" ")}`,
-      command,
+      command: `python -m pytest ${flags} --benchmark-json ${OUT}`,
       filter: "{names}",
+      ...(POSIX_SHELL && { profile: `${PYTEST_SAMPLER} ${flags}` }),
       results: OUT,
     },
     toolchain: [{ uses: "actions/setup-python@v6", with: { "python-version": "3.13" } }],
@@ -96,8 +118,10 @@ function go(project: ProjectFiles): Recipe | undefined {
   // Compiling first keeps the build out of the first run's time, of which a race's budget is a multiple.
   const setup = "go test -run '^$' ./...";
   const command = `${POSIX_SHELL ? ALIGN_GO : ""}go test -run '^$' -bench . -benchmem -count 5 ./...`;
+  // -cpuprofile takes one package, which the filter puts in place of ./... It also keeps the test binary, which -o hides.
+  const profile = `go test -run '^$' -o ${BUILD}/profile.test -cpuprofile {profile_dir}/cpu.pprof ./...`;
   return {
-    suite: { cwd, setup, command, filter: "-bench={pattern}", results: "stdout" },
+    suite: { cwd, setup, command, filter: "-bench={pattern}", profile, results: "stdout" },
     toolchain: [{ uses: "actions/setup-go@v6", with: { "go-version-file": posix.join(cwd, "go.mod"), cache: false } }],
     debian: [apt("golang-go"), "export GOTOOLCHAIN=auto"],
   };
@@ -183,8 +207,11 @@ function vitest(project: ProjectFiles): Recipe | undefined {
     INSTALLERS.find(([lock]) => project.around(file, lock).length > 0)?.[1] ?? "npm install --no-package-lock";
   const output = Number(versionIn(cwd)) >= 5 ? `--reporter=json --outputFile=${OUT}` : `--outputJson ${OUT}`;
   const filter = "--testNamePattern={pattern} {names}";
+  // Only the workers are profiled, since Vitest's own process does nothing but wait for them.
+  const toNode = Number(versionIn(cwd) || 4) >= 4 ? "--execArgv" : "--poolOptions.forks.execArgv";
+  const profile = `npx vitest bench --run --pool=forks ${toNode}=--cpu-prof ${toNode}=--cpu-prof-dir={profile_dir}`;
   return {
-    suite: { cwd, setup, command: `npx vitest bench --run ${output}`, filter, results: OUT },
+    suite: { cwd, setup, command: `npx vitest bench --run ${output}`, filter, profile, results: OUT },
     toolchain: [NODE],
     debian: [],
   };

@@ -6,6 +6,7 @@ import { type Row, worseBy } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
 import { matches } from "../model/names.js";
+import type { BenchmarkExplanation } from "../model/profiled.js";
 import { failureOf } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
@@ -39,6 +40,8 @@ export interface Bisection {
   /** The bad end against the good. */
   ends: Row;
   probes: Probe[];
+  /** Why `commit` is slower than `parent`, if the suite has a `profile`. */
+  explanation?: BenchmarkExplanation;
 }
 
 interface BisectOptions extends RaceOptions {
@@ -46,6 +49,8 @@ interface BisectOptions extends RaceOptions {
   benchmark?: string;
   /** Checks a commit out into one of the two trees. */
   runnerAt(tree: "base" | "next", commit: string): Promise<CaseRunner>;
+  /** Profiles the last race, while both its trees are still set up. */
+  explain(race: Race, row: Row, parent: string): Promise<BenchmarkExplanation | undefined>;
   onProbe?(probe: Probe, left: number): void;
 }
 
@@ -160,8 +165,8 @@ class Search {
   private async follow(target: Followed, old: string, commit: string, settled: (row: Row) => boolean) {
     const open = (rows: Row[]) =>
       [sameRow(target.row, rows) ?? []].flat().filter((row) => row.change !== null && !settled(row));
-    const { failure, rows } = await this.race(old, commit, [target.one], open, target);
-    return { failure, row: failure ? undefined : sameRow(target.row, rows) };
+    const { race, failure, rows } = await this.race(old, commit, [target.one], open, target);
+    return { race, failure, row: failure ? undefined : sameRow(target.row, rows) };
   }
 
   /** A commit is slow if it has most of the slowdown. It is measured for as long as its interval reaches both ends. */
@@ -176,8 +181,8 @@ class Search {
     return { commit, state: extentOf(row).size > whole / 2 ? "slow" : "fast", change: row.change, pairs: row.pairs };
   }
 
-  async evidence(target: Followed, parent: string, commit: string): Promise<Row | undefined> {
-    return (await this.follow(target, parent, commit, ({ odds }) => !odds)).row;
+  evidence(target: Followed, parent: string, commit: string): Promise<{ race: Race; row?: Row }> {
+    return this.follow(target, parent, commit, ({ odds }) => !odds);
   }
 }
 
@@ -207,11 +212,12 @@ export async function bisect(
         options.onProbe?.(probe, untried().length);
       }
       // One unlucky probe misleads a whole search, so its answer is measured afresh.
-      const evidence = await search.evidence(target, fast, slow);
+      const { race, row: evidence } = await search.evidence(target, fast, slow);
       if (evidence?.verdict === "regressed") {
         const subject = await git.output(["log", "-1", "--format=%s", slow]);
         const candidates = [...between(), slow];
-        return { commit: slow, subject, candidates, parent: fast, evidence, ends: target.row, probes };
+        const explanation = await options.explain(race, evidence, fast);
+        return { commit: slow, subject, candidates, parent: fast, evidence, ends: target.row, probes, explanation };
       }
       if (attempt < TRIES) continue;
       throw new PacegateError(

@@ -85,7 +85,7 @@ export class Race {
   private plainRun?: number;
 
   constructor(
-    private readonly runners: Record<SideName, CaseRunner>,
+    readonly runners: Record<SideName, CaseRunner>,
     private readonly options: RaceOptions,
   ) {}
 
@@ -99,6 +99,11 @@ export class Race {
   /** The case that a benchmark of the head belongs to. */
   caseOf(benchmark: string): Case | undefined {
     return this.lanes.get(benchmark)?.one;
+  }
+
+  /** How long the base's last whole run of that case took. */
+  secondsOf(benchmark: string): number {
+    return this.lanes.get(benchmark)?.baseTime ?? 0;
   }
 
   private catalogOf(side: SideName, { name }: Case): Catalog | undefined {

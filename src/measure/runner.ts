@@ -41,6 +41,8 @@ interface MeasureOptions {
   filtered?: ReturnType<typeof filteredCase>;
   /** Ends the command as hung after this many seconds, unless the suite has a timeout of its own. */
   hangsAfter?: number;
+  /** The command is a profiler, whose output is only logged. */
+  profiling?: boolean;
 }
 
 /** A compiler's error takes many lines, and the build tool adds its own after them. */
@@ -161,7 +163,7 @@ export class CaseRunner {
     };
   }
 
-  private async runOnce(one: Case, keep: boolean, { filtered, hangsAfter }: MeasureOptions): Promise<Run> {
+  private async runOnce(one: Case, keep: boolean, { filtered, hangsAfter, profiling }: MeasureOptions): Promise<Run> {
     const options = this.optionsOf(one);
     const patterns = [one.suite.results ?? []].flat();
     const [first] = patterns;
@@ -170,8 +172,8 @@ export class CaseRunner {
     const globs = onStdout || first === "none" ? [] : patterns.map((glob) => fill(slashed(glob), one.params, literal));
     const files = globs.length > 0 && keep ? await FreshFiles.watch(globs, options.cwd) : undefined;
     const kept = join(this.folderOf(one), "results");
-    const capture = onStdout ? join(this.folderOf(one), "stdout.txt") : undefined;
-    logHeading(options.log, keep ? "run" : "warm-up run");
+    const capture = onStdout && !profiling ? join(this.folderOf(one), "stdout.txt") : undefined;
+    logHeading(options.log, profiling ? "profile" : keep ? "run" : "warm-up run");
     const { command, params } = filtered ?? { command: one.suite.command, params: one.params };
     const env = { ...options.env, ...(filtered && variablesOf({ ...one, suite: { command }, params })) };
     const timeout = options.timeout ?? hangsAfter;

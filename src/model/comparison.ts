@@ -1,3 +1,4 @@
+import type { BriefExplanation } from "./profiled.js";
 import type { Direction } from "./units.js";
 import type { Waived } from "./waiver.js";
 
@@ -101,6 +102,7 @@ export interface Notice {
     | "slow-on-base"
     | "creep"
     | "race"
+    | "profile"
     | "unused-rule"
     | "waiver"
     | "run";
@@ -173,6 +175,8 @@ export interface Comparison {
     /** About the smallest slowdown of one benchmark that it would have caught four times in five. */
     detectable?: number;
   };
+  /** Why the worst rows of a race are slower, from profiles of both sides. */
+  explanations?: BriefExplanation[];
   /** The patch that the command wrote for a golden file. */
   patch?: string;
 }

@@ -47,6 +47,8 @@ export interface Suite {
   golden?: string;
   /** What to add to the command to run only some benchmarks. `{pattern}` is a regular expression of their names. */
   filter?: CommandLine;
+  /** Writes profiles into `{profile_dir}` when a race ends red. The filter is added to it. */
+  profile?: CommandLine;
   /** When to race the two commits, in place of trusting the history. The default is "doubt". */
   paired?: (typeof PAIRED_MODES)[number];
   budget?: Budget;
@@ -71,6 +73,9 @@ export interface Case {
   suite: Suite;
   params: Params;
 }
+
+/** The parameter of a `profile` command that names the empty folder to write into. */
+export const PROFILE_DIR = "profile_dir";
 
 /** `{name}`, but not `${name}`, which belongs to the shell. */
 export const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
