@@ -22,6 +22,7 @@ export type { Comparison, Condition, Difference, Notice, Pattern, Row, Verdict }
 export { PacegateError } from "./model/error.js";
 export type { Golden, Limit } from "./model/golden.js";
 export type { Amount, Policy, Rule } from "./model/policy.js";
+export type { Cause, Explanation } from "./model/profile.js";
 export type {
   ColumnChoice,
   ColumnRole,

@@ -3,6 +3,7 @@
 import { read } from "./formats/read.js";
 import { check, record } from "./gate/check.js";
 import { compareFiles } from "./gate/compare.js";
+import { explain } from "./gate/explain.js";
 import { accept } from "./gate/golden-edits.js";
 import { calibrate, history } from "./gate/history.js";
 import { experts, ranks, sideBySide } from "./gate/inspect.js";
@@ -35,6 +36,8 @@ function verbsOf(options: ProjectOptions) {
     run: verb(run),
     /** Finds the commit between two that made a benchmark slower. */
     bisect: verb(bisect),
+    /** The causes of a slowdown, from the profiles of two commits. */
+    explain: verb(explain),
     /** Removes the trees that races keep for their builds. */
     clean: verb(clean),
     /** The stored runs, and the steps and drift in them. */

@@ -17,6 +17,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["check", "judge results against the stored history", () => import("./commands/check.js")],
   ["run", "run suites or a command; race two commits", () => import("./commands/run.js")],
   ["bisect", "find the commit that made a benchmark slower", () => import("./commands/bisect.js")],
+  ["explain", "find the function that made it slower, from profiles", () => import("./commands/explain.js")],
   ["clean", "remove the trees and builds that races keep", () => import("./commands/clean.js")],
   ["ci", "do the right thing for a CI event", () => import("./commands/ci.js")],
   ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],

@@ -18,6 +18,8 @@ export interface CallNode {
   calls?: number;
   /** How many of those calls had each signature, such as the shapes and types of an operator's inputs. */
   signatures?: Map<string, number>;
+  /** `self` in each of the first few steps, which shows how much it varies. */
+  stepCosts?: number[];
   children: CallNode[];
 }
 

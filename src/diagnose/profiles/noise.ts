@@ -1,0 +1,112 @@
+// Whether a cost stands out from the repeats, from the sampling error, and from a machine that is slower throughout.
+
+import type { Profile } from "../../model/profile.js";
+import { maxOf, mean, median, minOf, sum } from "../../stats/quantiles.js";
+import type { Suspect } from "./suspects.js";
+import { addTo, type Figures, growthOf, SIDES, type Sides, zeros } from "./tree.js";
+
+const STANDARD_ERRORS = 4;
+/** The least growth that counts, as a part of the function's own cost and of the whole. */
+const FLOORS = {
+  counted: { own: 0.005, whole: 0.002 },
+  repeated: { own: 0.15, whole: 0.02 },
+  /** One run says nothing of how the next would differ. */
+  single: { own: 0.3, whole: 0.04 },
+};
+/** A function with fewer samples, or a smaller part of the whole, says too little of the machine's pace. */
+const WITNESS = { samples: 5, part: 0.005 };
+
+function varianceOfMean(values: number[]): number {
+  const centre = mean(values);
+  return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
+}
+
+/** Leans low, since a change makes functions slower more often than faster, and may reach half of them. */
+function typicalRatio(ratios: { ratio: number; weight: number }[]): number {
+  let left = 0.45 * sum(ratios.map(({ weight }) => weight));
+  for (const { ratio, weight } of ratios.toSorted((a, b) => a.ratio - b.ratio)) {
+    left -= weight;
+    if (left <= 0) return ratio;
+  }
+  return 1;
+}
+
+export class Noise {
+  /** What the unchanged functions cost afterwards, as a multiple of before. */
+  readonly pace: number = 1;
+  /** The cost of the whole before, at the later side's pace. */
+  readonly whole: number;
+  /** What one sample adds to a side's mean cost, or 0 if every event was recorded. */
+  private readonly grain: Sides<number>;
+  /** How each profile's pace differs from that of its side. */
+  private readonly paces: Figures;
+  private readonly witnesses: Suspect[];
+  private readonly floors;
+
+  constructor(suspects: Suspect[], profiles: Sides<Profile[]>, perStep: boolean) {
+    const grainOf = (side: Profile[]) =>
+      mean(side.map(({ period = 0, steps = 1 }) => period / (perStep ? steps : 1))) / side.length;
+    this.grain = { before: grainOf(profiles.before), after: grainOf(profiles.after) };
+    const all = suspects.reduce((sum, { cost }) => addTo(sum, cost), zeros(profiles));
+    const counted = !/^(s|samples|cycles)$/.test(profiles.after[0]?.unit ?? "") && this.grain.after === 0;
+    const repeated = SIDES.every((side) => profiles[side].length > 1);
+    this.floors = FLOORS[counted ? "counted" : repeated ? "repeated" : "single"];
+
+    const isWitness = ({ cost, changes }: Suspect) =>
+      changes.length === 0 &&
+      SIDES.every((side) => mean(cost[side]) > WITNESS.samples * this.grain[side]) &&
+      SIDES.some((side) => mean(cost[side]) > WITNESS.part * mean(all[side]));
+    const witnesses = counted ? [] : suspects.filter(isWitness);
+    // A lone function cannot tell its own slowdown from the machine's.
+    this.witnesses = witnesses.length > 1 ? witnesses : [];
+    // The fourth root lets large functions count for more, while no one of them outvotes the rest.
+    const paceOf = (ratioOf: (cost: Figures) => number) =>
+      typicalRatio(this.witnesses.map(({ cost }) => ({ ratio: ratioOf(cost), weight: mean(cost.before) ** 0.25 })));
+    this.pace = paceOf(({ before, after }) => mean(after) / mean(before));
+    const within = (side: keyof Figures) => all[side].map((total) => total / mean(all[side]) || 1);
+    this.paces = { before: within("before"), after: within("after") };
+    this.whole = mean(all.before) * this.pace;
+  }
+
+  /** How much more a function costs than the pace of the others accounts for. */
+  excess({ before, after }: Figures): number {
+    return mean(after) - mean(before) * this.pace;
+  }
+
+  standsOut(suspect: Suspect): boolean {
+    const { cost } = suspect;
+    const excess = this.excess(cost);
+    const expected = mean(cost.before) * this.pace;
+    if (growthOf(cost) <= 0 || excess <= Math.max(this.floors.own * expected, this.floors.whole * this.whole))
+      return false;
+    const [before = [], after = []] = SIDES.map((side) =>
+      this.observations(suspect, side).map((value) => value * (side === "before" ? this.pace : 1)),
+    );
+    if (cost.before.length > 1 && cost.after.length > 1 && minOf(after) <= maxOf(before)) return false;
+    const variance = Math.max(varianceOfMean(before) + varianceOfMean(after), this.samplingVariance(suspect));
+    return excess > STANDARD_ERRORS * Math.sqrt(variance + (this.scatter(suspect) * expected) ** 2);
+  }
+
+  /** The repeats, each at its side's pace, or else the steps of the one profile. */
+  private observations({ cost, sites }: Suspect, side: keyof Figures): number[] {
+    if (cost[side].length > 1) return cost[side].map((value, at) => value / (this.paces[side][at] ?? 1));
+    const steps = sites.reduce((sum, { stepCosts }) => addTo(sum, stepCosts), zeros({ before: [], after: [] }))[side];
+    return steps.length > 1 ? steps : cost[side];
+  }
+
+  /** Counts of samples vary as Poisson's do, and so does the pace that was taken from them. */
+  private samplingVariance(suspect: Suspect): number {
+    const { grain, pace } = this;
+    const [before, after] = [mean(suspect.cost.before), mean(suspect.cost.after)];
+    const others = this.witnesses.filter((one) => one !== suspect);
+    const ofPace = others.length === 0 ? [] : SIDES.map((side) => grain[side] / sum(others.map(({ cost }) => mean(cost[side]))));
+    return after * grain.after + before * grain.before * pace ** 2 + sum(ofPace) * (before * pace) ** 2;
+  }
+
+  /** How far the other functions stray from the common pace, where there are enough to tell. */
+  private scatter(suspect: Suspect): number {
+    const others = this.witnesses.filter((one) => one !== suspect);
+    if (others.length < 4) return 0;
+    return median(others.map(({ cost }) => Math.abs(Math.log(mean(cost.after) / mean(cost.before) / this.pace))));
+  }
+}

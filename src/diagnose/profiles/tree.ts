@@ -1,0 +1,123 @@
+// Lays the call trees of all profiles over each other.
+
+import type { CallNode, FlameNode, Frame, Profile } from "../../model/profile.js";
+import { mean } from "../../stats/quantiles.js";
+import { identityOf, isOwn } from "./frames.js";
+
+export const SIDES = ["before", "after"] as const;
+export type Sides<T> = Record<(typeof SIDES)[number], T>;
+
+/** One figure for each profile of each side. */
+export type Figures = Sides<number[]>;
+
+/** A frame under one chain of callers, in every profile. Its figures are for one step, where there are steps. */
+export interface Site {
+  frame: Frame;
+  identity: string;
+  own: boolean;
+  parent?: Site;
+  children: Map<string, Site>;
+  self: Figures;
+  calls?: Figures;
+  signatures?: Map<string, Figures>;
+  /** Its own cost in single steps of each side's first profile. */
+  stepCosts?: Figures;
+  /** The mean cost, with its children's. */
+  total: Sides<number>;
+}
+
+export const zeros = ({ before, after }: Sides<unknown[]>): Figures => ({
+  before: before.map(() => 0),
+  after: after.map(() => 0),
+});
+
+export function addTo(sum: Figures, more: Partial<Figures> = {}): Figures {
+  for (const side of SIDES) for (const [at, value] of more[side]?.entries() ?? []) add(sum[side], at, value);
+  return sum;
+}
+
+function add(values: number[], at: number, value: number): void {
+  values[at] = (values[at] ?? 0) + value;
+}
+
+export const growthOf = ({ before, after }: Figures) => mean(after) - mean(before);
+
+/** The site and its callers, outermost first, without the root. */
+export function chainOf(site: Site): Site[] {
+  const chain: Site[] = [];
+  for (let at = site; at.parent; at = at.parent) chain.push(at);
+  return chain.reverse();
+}
+
+/** Every site, the root first and each caller before what it calls. */
+export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ...Site[]] {
+  const siteOf = (frame: Frame, identity: string, parent?: Site): Site => ({
+    frame,
+    identity,
+    own: false,
+    parent,
+    children: new Map(),
+    self: zeros(profiles),
+    total: { before: 0, after: 0 },
+  });
+  const root = siteOf({ name: "all" }, "");
+  const identities = new Map<Frame, string>();
+  // The later side goes first, so that lines and the order of calls are those of today's code.
+  for (const side of SIDES.toReversed()) {
+    for (const [at, { roots, steps = 1 }] of profiles[side].entries()) {
+      const weight = perStep ? 1 / steps : 1;
+      const left = roots.map((node): [CallNode, Site] => [node, root]);
+      for (const [{ frame, self, calls, signatures, stepCosts, children }, parent] of left) {
+        const identity = identities.get(frame) ?? identityOf(frame);
+        identities.set(frame, identity);
+        const site = parent.children.get(identity) ?? siteOf(frame, identity, parent);
+        parent.children.set(identity, site);
+        add(site.self[side], at, self * weight);
+        if (calls !== undefined) {
+          site.calls ??= zeros(profiles);
+          add(site.calls[side], at, calls * weight);
+        }
+        for (const [signature, count] of signatures ?? []) {
+          site.signatures ??= new Map();
+          const counts = site.signatures.get(signature) ?? zeros(profiles);
+          site.signatures.set(signature, counts);
+          add(counts[side], at, count * weight);
+        }
+        if (stepCosts && at === 0)
+          site.stepCosts = addTo(site.stepCosts ?? { before: [], after: [] }, { [side]: stepCosts });
+        for (const child of children) left.push([child, site]);
+      }
+    }
+  }
+  return finished(root);
+}
+
+function finished(root: Site): [Site, ...Site[]] {
+  const sites: Site[] = [];
+  const left = [root];
+  for (let site = left.pop(); site; site = left.pop()) {
+    sites.push(site);
+    for (const child of [...site.children.values()].reverse()) left.push(child);
+  }
+  const inPython = sites.some(({ frame }) => frame.file?.endsWith(".py"));
+  for (const site of sites.toReversed()) {
+    site.own = site !== root && isOwn(site.frame, inPython);
+    for (const side of SIDES) {
+      site.total[side] += mean(site.self[side]);
+      if (site.parent) site.parent.total[side] += site.total[side];
+    }
+  }
+  return [root, ...sites.slice(1)];
+}
+
+export function flameOf([root, ...sites]: [Site, ...Site[]]): FlameNode {
+  const nodeOf = ({ frame, total }: Site): FlameNode => ({ ...frame, ...total, children: [] });
+  const flame = nodeOf(root);
+  const nodes = new Map<Site | undefined, FlameNode>([[root, flame]]);
+  for (const site of sites) {
+    if (site.total.before + site.total.after <= 0) continue;
+    const node = nodeOf(site);
+    nodes.set(site, node).get(site.parent)?.children.push(node);
+  }
+  return flame;
+}
