@@ -10,6 +10,7 @@ import { type Content, jsonDocument } from "../model/output.js";
 import { markdownReport } from "./comparison/markdown.js";
 import { terminalReport } from "./comparison/terminal.js";
 import type { ExpertReport } from "./experts/view.js";
+import type { ExplanationReport } from "./explain/wording.js";
 import type { ComparisonReport, PdfOptions } from "./report.js";
 
 export interface RenderOptions extends PdfOptions {
@@ -25,6 +26,7 @@ interface Subjects {
   "side-by-side": SideBySide;
   experts: ExpertReport;
   ranks: RankReport;
+  explanation: ExplanationReport;
 }
 
 type Kind = keyof Subjects;
@@ -65,6 +67,11 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
     ".svg": async (report, { all = false }) => (await import("./ranks/svg.js")).ranksSvg(report, all),
     ".json": json,
   },
+  explanation: {
+    ".md": async (report) => (await import("./explain/markdown.js")).explanationMarkdown(report),
+    ".txt": async (report) => (await import("./explain/terminal.js")).explanationReport(report),
+    ".json": ({ explanation }) => jsonDocument({ ...explanation, flame: undefined }),
+  },
 };
 
 /** The entry of a table that a file's extension picks. `name` may also be the extension alone: `md` or `.md`. */
@@ -79,7 +86,7 @@ export function byExtension<T>(name: string, table: Record<string, T>): T {
 export async function renderReport(subject: Subject, name: string, options: RenderOptions = {}): Promise<Content> {
   if (!Object.hasOwn(REPORTS, subject?.kind))
     throw new PacegateError(
-      "this has no report. Pass a judgement, or the result of history, sideBySide, experts or ranks.",
+      "this has no report. Pass a judgement, or the result of history, sideBySide, experts, ranks or explain.",
     );
   return byExtension(name, REPORTS[subject.kind] as Record<string, Renderer<Subject>>)(subject, options);
 }
