@@ -3,7 +3,7 @@
 import { groupBy } from "../model/group.js";
 
 /** A namespace, a word, or the punctuation between words. A mangled name has no words, so it is cut into pieces. */
-const TOKEN = /^void |(?:\(anonymous namespace\)|\w{1,40})::|[\p{L}\p{N}]{1,20}|, |[^]/gu;
+const TOKEN = /^void |(?:\(anonymous namespace\)|\w{1,40})::|[\p{L}\p{N}]{1,20}|, |./gsu;
 /** Names that still look alike after showing this many differences are numbered. */
 const MOST_DIFFERENCES = 6;
 
