@@ -16,6 +16,11 @@ export interface Page {
   data?: unknown;
 }
 
+/** Data for the page's script, which no text in it can end. */
+export function jsonScript(data: unknown, id?: string): string {
+  return `<script type="application/json"${id ? ` id="${id}"` : ""}>${inertJson(data).replaceAll("<", "\\u003c")}</script>`;
+}
+
 export function htmlPage({ title, body, style = "", script, data }: Page): string {
   const scripts = script ? `'sha256-${createHash("sha256").update(script).digest("base64")}'` : "'none'";
   return [
@@ -25,9 +30,7 @@ export function htmlPage({ title, body, style = "", script, data }: Page): strin
     '<meta name="color-scheme" content="light dark">\n<link rel="icon" href="data:,">',
     `<title>${markupText(title)}</title>`,
     `<style>${themeStyle()}${baseStyle}${style}</style>\n</head>\n<body>\n<main>${body}</main>`,
-    data === undefined
-      ? ""
-      : `<script type="application/json" id="data">${inertJson(data).replaceAll("<", "\\u003c")}</script>`,
+    data === undefined ? "" : jsonScript(data, "data"),
     script ? `<script>${script}</script>` : "",
     "</body>\n</html>\n",
   ].join("\n");

@@ -69,6 +69,8 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
   },
   explanation: {
     ".md": async (report) => (await import("./explain/markdown.js")).explanationMarkdown(report),
+    ".html": async (report) => (await import("./explain/html.js")).explanationHtml(report),
+    ".svg": async (report) => (await import("./explain/svg.js")).explanationSvg(report),
     ".txt": async (report) => (await import("./explain/terminal.js")).explanationReport(report),
     ".json": ({ explanation }) => jsonDocument({ ...explanation, flame: undefined }),
   },
