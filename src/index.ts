@@ -23,6 +23,7 @@ export { PacegateError } from "./model/error.js";
 export type { Golden, Limit } from "./model/golden.js";
 export type { Amount, Policy, Rule } from "./model/policy.js";
 export type { Cause, Explanation } from "./model/profile.js";
+export type { BenchmarkExplanation } from "./model/profiled.js";
 export type {
   ColumnChoice,
   ColumnRole,

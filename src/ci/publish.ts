@@ -12,6 +12,7 @@ import { formatChange } from "../model/words.js";
 import { terminalReport } from "../reports/comparison/terminal.js";
 import { headlineOf } from "../reports/comparison/wording.js";
 import { notACommand, visible } from "../reports/escape.js";
+import { causeSentence } from "../reports/explain/wording.js";
 import { renderReport } from "../reports/registry.js";
 import { PullComment, shareOf } from "./comment.js";
 import { githubOf } from "./event.js";
@@ -48,6 +49,8 @@ interface Publication {
   exitCode: 0 | 1 | 2;
 }
 
+const flamePage = (suite: string, at: number) => `${fileNameFor(suite)}.flame-${at + 1}.html`;
+
 function stateOf(verdict: SuiteVerdict, { pending, pull }: CommentExtras, among: number): SuiteState {
   const { judgement, error = "" } = verdict;
   const details = verdictText(verdict, { pending, pull }, Math.min(10_000, DETAILS_BYTES / among));
@@ -79,11 +82,13 @@ export function publicationOf(
       waivedBy,
       golden: verdict.judgement?.patch !== undefined,
     };
+    const pages = (verdict.judgement?.explanations ?? []).map((_, at) => flamePage(verdict.suite, at));
     const extras = {
       override,
       pending,
       pull,
       runUrl: run.url,
+      ...(pages.length > 0 && { flames: { pages, artifact: github && artifact } }),
       ...(verdict.judgement?.patch?.length && { applyPatch }),
     };
     return { ...verdict, state: stateOf(verdict, extras, verdicts.length), extras };
@@ -102,10 +107,19 @@ async function saveReports(
   mkdirSync(folder, { recursive: true });
   for (const { suite, judgement, error } of verdicts) {
     const stem = join(folder, fileNameFor(suite));
-    if (!judgement) replaceFile(`${stem}.txt`, error === undefined ? `Pass: ${UNTOUCHED}\n` : `No verdict: ${error}\n`);
-    else
-      for (const kind of [".md", ".json", ".html", ".xml"])
-        replaceFile(stem + kind, await renderReport(judgement, kind));
+    if (!judgement) {
+      replaceFile(`${stem}.txt`, error === undefined ? `Pass: ${UNTOUCHED}\n` : `No verdict: ${error}\n`);
+      continue;
+    }
+    for (const kind of [".md", ".json", ".html", ".xml"]) replaceFile(stem + kind, await renderReport(judgement, kind));
+    for (const [at, explanation] of (judgement.explanations ?? []).entries()) {
+      const { baseline, current } = judgement.labels;
+      const labels = { before: `${explanation.benchmark} at ${baseline}`, after: current };
+      replaceFile(
+        join(folder, flamePage(suite, at)),
+        await renderReport({ kind: "explanation", explanation, labels }, ".html"),
+      );
+    }
   }
   const judgements = verdicts.flatMap(({ judgement }) => judgement ?? []);
   const patch = Buffer.concat(judgements.flatMap(({ patch }) => patch ?? []));
@@ -116,22 +130,34 @@ async function saveReports(
 
 function annotationsOf({ suites, target: { override } }: Publication): string {
   const data = (text: string) => visible(text).slice(0, 1000).replaceAll("%", "%25");
+  const property = (text: string) => data(text).replaceAll(":", "%3A").replaceAll(",", "%2C");
   const all = suites.flatMap(({ suite, judgement: report, error, state }) => {
-    const title = `title=${data(`pacegate ${suite}`).replaceAll(":", "%3A").replaceAll(",", "%2C")}`;
-    if (!report) return error === undefined ? [] : [{ level: "error", title, message: error }];
-    return report.comparison.rows
+    const title = `title=${property(`pacegate ${suite}`)}`;
+    if (!report) return error === undefined ? [] : [{ level: "error", properties: title, message: error }];
+    // Rows that share a cause would otherwise put it on one line several times.
+    const causes = new Map<string, { level: string; properties: string; message: string }>();
+    for (const explanation of report.explanations ?? []) {
+      for (const cause of explanation.causes) {
+        if (!cause.touched || !cause.file) continue;
+        const properties = `file=${property(cause.file)},${cause.line ? `line=${cause.line},` : ""}${title}`;
+        const message = `${explanation.benchmark} is slower. ${causeSentence(cause, explanation)}`;
+        if (!causes.has(properties)) causes.set(properties, { level: "warning", properties, message });
+      }
+    }
+    const rows = report.comparison.rows
       .filter(({ verdict }) => ["failed", "regressed", "suspect", "removed"].includes(verdict))
       .map(({ benchmark, metric, verdict, change, reason, waived }) => ({
         level:
           blocks(state, override) && failsGate({ verdict, waived }, report.comparison.failOn) ? "error" : "warning",
-        title,
+        properties: title,
         message: `${benchmark} (${metric}) ${verdict}${change === null ? "" : `, ${formatChange(change)}`}: ${reason}`,
       }));
+    return [...causes.values(), ...rows];
   });
   const shown = ["error", "warning"].flatMap((wanted) =>
     all.filter(({ level }) => level === wanted).slice(0, MOST_ANNOTATIONS),
   );
-  return shown.map(({ level, title, message }) => `::${level} ${title}::${data(message)}\n`).join("");
+  return shown.map(({ level, properties, message }) => `::${level} ${properties}::${data(message)}\n`).join("");
 }
 
 /** Writes the reports, the log, the step summary and the outputs, none of which needs a token. */

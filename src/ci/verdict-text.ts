@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import type { GoldenChange } from "../gate/baselines.js";
 import type { Project } from "../gate/project.js";
 import { shortCommit } from "../model/history.js";
-import { grouped } from "../model/words.js";
+import { grouped, listed } from "../model/words.js";
 import { markdownReport } from "../reports/comparison/markdown.js";
 import { markdownBlock, markdownCode, markdownText, shellWord } from "../reports/escape.js";
 import type { SuiteVerdict } from "./judge.js";
@@ -17,6 +17,8 @@ export interface CommentExtras {
   pending?: boolean;
   /** The command that applies the golden files' patch. */
   applyPatch?: string;
+  /** The flame graphs' pages, and the artifact that holds them where reports are uploaded. */
+  flames?: { pages: string[]; artifact?: string };
   /** What the advice to the author may say. */
   pull?: { reproduce?: string; waivedBy?: string; golden?: boolean };
   runUrl?: string;
@@ -70,12 +72,18 @@ function changesBlock(changes: GoldenChange[], most = changes.length): string {
   return `${title}\n\n| benchmark | metric | change |\n| --- | --- | --- |\n${rows.join("\n")}${more}`;
 }
 
+function flamesNote({ pages, artifact }: NonNullable<CommentExtras["flames"]>): string {
+  const place = artifact ? `the run's artifact ${markdownCode(artifact)}` : "this job's reports";
+  const names = listed(pages.map((page) => markdownCode(page)));
+  return `For the ${pages.length > 1 ? "flame graphs" : "flame graph"}, open ${names} in ${place}.`;
+}
+
 function blocksOf(
   { suite, judgement: report, error, untouched }: SuiteVerdict,
   extras: CommentExtras,
   most?: number,
 ): string[] {
-  const { override, pending, pull, applyPatch, runUrl, cc } = extras;
+  const { override, pending, pull, applyPatch, flames, runUrl, cc } = extras;
   const changes = report?.changes ?? [];
   const [title, ...body] = report
     ? markdownReport({ ...report, most, pull })
@@ -91,6 +99,7 @@ function blocksOf(
     // Before the rows, which are the first to be cut.
     changes.length > 0 && changesBlock(changes, most === undefined ? undefined : 10 * most),
     ...body,
+    flames && flamesNote(flames),
     applyPatch && `To update the golden file, run this in the repository's root:\n\n\`\`\`sh\n${applyPatch}\n\`\`\``,
     report?.comparison.outcome === "fail" && cc?.match(/@[\w/-]+/g)?.join(" "),
     `<sub>pacegate · suite ${markdownCode(suite)}${runUrl ? ` · [reports and logs](${runUrl})` : ""}</sub>`,

@@ -44,7 +44,9 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
       results: list.describe("Where the results land: globs, stdout, or none to time the command."),
       golden: text.describe("The golden file that --check judges a case against, in place of the history."),
       filter: commandLine.describe("What to add to the command to run only some benchmarks, such as -bench={pattern}."),
-      profile: commandLine.describe("Writes profiles into {profile_dir}, to say why a race is red. The filter is added to it."),
+      profile: commandLine.describe(
+        "Writes profiles into {profile_dir}, to say why a race is red. The filter is added to it.",
+      ),
       paired: z.enum(PAIRED_MODES).describe("When to race the two commits: always, in doubt (the default), or never."),
       budget: budget.describe("How long a race may measure for: 6x a plain run (the default), or a time such as 5m."),
       machine: text.describe("The machine's name in the history, and under ci.runners."),

@@ -100,7 +100,8 @@ function bySuite(project: Project, { shards }: ResultsRead): [ResolvedSuite, Run
   return [...groupBy(shards, ({ suite }) => suite)].map(([name, own]) => [project.suite(name), runsIn(own)]);
 }
 
-interface SuiteResults extends Pick<Evidence, "label" | "repeats" | "base" | "pairs" | "profiled" | "notices" | "redBefore"> {
+interface SuiteResults
+  extends Pick<Evidence, "label" | "repeats" | "base" | "pairs" | "profiled" | "notices" | "redBefore"> {
   /** The files of the first run. */
   shards: Run[];
   /** What messages call them. */

@@ -9,7 +9,15 @@ import { mergeComparisons, replaceRows } from "../judge/merge.js";
 import { lostRow } from "../judge/missing.js";
 import { outcomeOf } from "../judge/outcome.js";
 import type { Base } from "../model/comparison.js";
-import { type Comparison, isSlow, type Notice, noticesOf, standingOf, withNotices, worseOf } from "../model/comparison.js";
+import {
+  type Comparison,
+  isSlow,
+  type Notice,
+  noticesOf,
+  standingOf,
+  withNotices,
+  worseOf,
+} from "../model/comparison.js";
 import { located } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import { type BenchmarkExplanation, brief, type Profiled } from "../model/profiled.js";

@@ -3,15 +3,15 @@
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Ancestry } from "../git/ancestry.js";
+import { judgeRace } from "../judge/race.js";
 import { type Bisection, bisect as search } from "../measure/bisect.js";
 import { checkSeparable, type Side } from "../measure/isolation.js";
 import { Race, type RaceOptions } from "../measure/race.js";
 import { CaseRunner, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed, removeWorktrees, Worktrees } from "../measure/worktrees.js";
-import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
-import { judgeRace } from "../judge/race.js";
 import type { Row } from "../model/comparison.js";
+import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
 import type { Profiled } from "../model/profiled.js";
 import type { Pairs } from "../model/run.js";
 import type { Budget, Case } from "../model/suite.js";

@@ -1,7 +1,7 @@
 // Why a race ended red: both sides are profiled for the worst rows, and the profiles are compared.
 
 import { isAbsolute, posix, relative, resolve } from "node:path";
-import { explainProfiles } from "../diagnose/explain.js";
+import { explainProfiles } from "../diagnose/profiles/explain.js";
 import { slashed } from "../formats/input/files.js";
 import { Git } from "../git/git.js";
 import { profileRow } from "../measure/profile.js";
@@ -66,7 +66,9 @@ async function relocate(project: Project, { context }: CaseRunner, one: Case, pr
     const inTree = slashed(relative(tree, resolve(cwd, file)));
     if (tracked.has(inTree) || (isAbsolute(file) && !/^\.\.\/|^[a-z]:/i.test(inTree))) return inTree;
     // PyTorch writes a path from the entry of sys.path that it was found under.
-    const [only, ...others] = (byName.get(posix.basename(file)) ?? []).filter((path) => `/${path}`.endsWith(`/${file}`));
+    const [only, ...others] = (byName.get(posix.basename(file)) ?? []).filter((path) =>
+      `/${path}`.endsWith(`/${file}`),
+    );
     return only && others.length === 0 ? only : file;
   };
   const located = new Map<string, string>();
@@ -98,7 +100,8 @@ export async function profileRace(project: Project, race: Race, rows: Row[], bas
   for (const row of slow) {
     const { benchmark } = row;
     const one = race.caseOf(benchmark);
-    if (!one?.suite.profile || wholeCases.has(one) || explanations.some((done) => done.benchmark === benchmark)) continue;
+    if (!one?.suite.profile || wholeCases.has(one) || explanations.some((done) => done.benchmark === benchmark))
+      continue;
     const spent = performance.now() - start > ENOUGH_SECONDS * 1000;
     if (spent || explanations.length === MOST_EXPLAINED || project.signal?.aborted) break;
     project.report({ type: "profiling", benchmark });
@@ -110,13 +113,16 @@ export async function profileRace(project: Project, race: Race, rows: Row[], bas
       else wholeCases.add(one);
       const explanation = explainProfiles(found.base, found.head);
       const touched = await touchedSince(project, runners.head, base);
-      const causes = explanation.causes.map((cause) => (touched.has(cause.file ?? "") ? { ...cause, touched: true } : cause));
+      const causes = explanation.causes.map((cause) =>
+        touched.has(cause.file ?? "") ? { ...cause, touched: true } : cause,
+      );
       const whole = `The profiles cover every benchmark of ${one.name}, since no filter selects this one.`;
       const remarks = [...explanation.remarks, ...(found.alone ? [] : [whole])];
       explanations.push(boundedExplanation({ ...explanation, benchmark, causes, remarks }));
     } catch (error) {
       // The same command would most likely fail for the next row too.
-      if (!project.signal?.aborted) profiled.failure = `${quoted(benchmark)} could not be profiled: ${messageOf(error)}`;
+      if (!project.signal?.aborted)
+        profiled.failure = `${quoted(benchmark)} could not be profiled: ${messageOf(error)}`;
       break;
     }
   }

@@ -47,8 +47,6 @@ export interface RunResult {
   judgement?: Judgement;
   /** The judgement's, or else 1 if a case failed. 130 if the signal ended the run. */
   exitCode: number;
-  /** The folder that holds the logs. */
-  logs: string;
   warnings: string[];
 }
 
@@ -150,7 +148,12 @@ async function judgeAgainst(
 }
 
 /** `record`, `check` and `ci` read these files. */
-function saveSuite({ output }: RunContext, folder: string, run: Run, { pairs, profiled }: Partial<Measured> = {}): void {
+function saveSuite(
+  { output }: RunContext,
+  folder: string,
+  run: Run,
+  { pairs, profiled }: Partial<Measured> = {},
+): void {
   for (const [name, saved] of Object.entries({ results: run, "race-base": pairs?.base, "race-head": pairs?.head })) {
     const file = join(output, fileNameFor(folder), `${name}.json`);
     if (saved?.measurements.length || name === "results")
@@ -158,7 +161,8 @@ function saveSuite({ output }: RunContext, folder: string, run: Run, { pairs, pr
     else rmSync(file, { force: true });
   }
   const file = join(output, fileNameFor(folder), "race-profiled.json");
-  if (profiled?.failure || profiled?.explanations.length) replaceFile(file, JSON.stringify({ suite: run.suite, ...profiled }));
+  if (profiled?.failure || profiled?.explanations.length)
+    replaceFile(file, JSON.stringify({ suite: run.suite, ...profiled }));
   else rmSync(file, { force: true });
 }
 
@@ -245,7 +249,6 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
     run,
     suites: [...measured.values()].map((one) => one.run),
     judgement,
-    logs: context.output,
     warnings,
     exitCode: signal?.aborted ? INTERRUPTED : exitCode,
   };

@@ -37,7 +37,8 @@ function commandFor(runner: CaseRunner, one: Case, command: CommandLine, benchma
 function joined(parts: Profile[]): Profile {
   const [first] = parts as [Profile];
   const other = parts.find(({ unit }) => unit !== first.unit);
-  if (other) throw new PacegateError(`the command wrote profiles in both ${first.unit} and ${other.unit}. Keep one kind.`);
+  if (other)
+    throw new PacegateError(`the command wrote profiles in both ${first.unit} and ${other.unit}. Keep one kind.`);
   const steps = parts.every(({ steps }) => steps) ? parts.reduce((sum, { steps = 0 }) => sum + steps, 0) : undefined;
   return { ...first, steps, roots: parts.flatMap(({ roots }) => roots) };
 }
@@ -62,7 +63,9 @@ export async function profileRow(
       const { benchmark } = side === "base" ? (row.formerly ?? row) : row;
       const { command, params, alone } = commandFor(runner, one, one.suite.profile ?? "", benchmark);
       const filtered = { command, params: { ...params, [PROFILE_DIR]: folder } };
-      const failure = failureOf(await runner.measure(one, { filtered, hangsAfter, warmup: 1, repeat: 0, profiling: true }));
+      const failure = failureOf(
+        await runner.measure(one, { filtered, hangsAfter, warmup: 1, repeat: 0, profiling: true }),
+      );
       if (failure) throw new PacegateError(`on ${SIDES[side]}, the command ${failure}`);
       if (readdirSync(folder).length === 0)
         throw new PacegateError(`on ${SIDES[side]}, the command wrote nothing into {${PROFILE_DIR}}.`);

@@ -1,4 +1,5 @@
 import type { Comparison } from "../model/comparison.js";
+import type { BenchmarkExplanation } from "../model/profiled.js";
 import type { Run } from "../model/run.js";
 
 export interface PdfOptions {
@@ -10,6 +11,8 @@ export interface PdfOptions {
 /** The input of every report of a comparison. */
 export interface ComparisonReport {
   comparison: Comparison;
+  /** The comparison's explanations, each with its flame graph. */
+  explanations?: BenchmarkExplanation[];
   baseline: Run[];
   current: Run[];
   labels: { baseline: string; current: string };

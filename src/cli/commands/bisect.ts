@@ -3,7 +3,9 @@ import { type Bisection, type BisectOptions, bisect } from "../../gate/paired.js
 import { INTERRUPTED } from "../../gate/run.js";
 import { shortCommit } from "../../model/history.js";
 import { jsonDocument } from "../../model/output.js";
+import { brief } from "../../model/profiled.js";
 import { listed } from "../../model/words.js";
+import { whyLines } from "../../reports/comparison/causes.js";
 import { changeCell, intervalCell, valueCell } from "../../reports/comparison/wording.js";
 import { addReadFlags, addRunFlags, type ProjectFlags, suitesAndCommand } from "../flags.js";
 import type { Terminal } from "../terminal.js";
@@ -42,7 +44,10 @@ export function define(command: Command, terminal: Terminal): void {
         const [options, running] = [{ ...flags, ...suitesAndCommand(operands, terminal) }, terminal.interruptible()];
         try {
           const found = await terminal.project(flags, (project) => bisect(project, good, bad, options), running);
-          await (flags.json ? terminal.print(jsonDocument(found)) : terminal.say(...linesOf(found)));
+          const { explanation } = found;
+          const document = { ...found, explanation: explanation && brief(explanation) };
+          await (flags.json ? terminal.print(jsonDocument(document)) : terminal.say(...linesOf(found)));
+          if (explanation && !flags.json) await terminal.print(`\n${whyLines(explanation).join("\n")}\n`);
         } catch (error) {
           if (!running.signal?.aborted) throw error;
           terminal.exitCode = INTERRUPTED;

@@ -44,7 +44,12 @@ const tensorsOf = (signature: string) =>
   [...signature.matchAll(/(?:^|, )([^[\],]*)\[([^\]]*)\]/g)].map(([, type = "", shape = ""]) => ({ type, shape }));
 
 function inputChange(sites: Site[]): Pick<Change, "text" | "replacements"> | undefined {
-  const moved = [...groupBy(sites.flatMap(({ signatures }) => [...(signatures ?? [])]), ([signature]) => signature)]
+  const moved = [
+    ...groupBy(
+      sites.flatMap(({ signatures }) => [...(signatures ?? [])]),
+      ([signature]) => signature,
+    ),
+  ]
     .map(([signature, all]) => ({
       signature,
       counts: all.map(([, counts]) => counts).reduce((sum, counts) => addTo(addTo(zeros(sum), sum), counts)),

@@ -67,7 +67,8 @@ function deviceRemarks(sites: Site[], perStep: boolean): string[] {
 
 function paceRemarks(pace: number, perStep: boolean): string[] {
   if (Math.abs(Math.log(pace)) < USUAL_DRIFT) return [];
-  const size = pace >= 2 ? `${formatWorse(pace - 1)} as much` : `${formatWorse(Math.abs(pace - 1))} ${pace > 1 ? "more" : "less"}`;
+  const size =
+    pace >= 2 ? `${formatWorse(pace - 1)} as much` : `${formatWorse(Math.abs(pace - 1))} ${pace > 1 ? "more" : "less"}`;
   const why = `the machine was ${pace > 1 ? "slower" : "faster"} throughout${perStep ? "" : `, or they ran ${pace > 1 ? "more" : "less"} often`}`;
   return [`Most functions cost ${size}: ${why}. Only growth beyond that counts.`];
 }
@@ -111,7 +112,10 @@ export function explainProfiles(before: Profile[], after: Profile[]): Explanatio
     .sort((a, b) => b.weight - a.weight);
   const top = found.filter(({ weight }) => weight >= MINOR * (found[0]?.weight ?? 0)).slice(0, MAX_CAUSES);
   // What a slower machine added is part of the slowdown, and no cause explains it.
-  const slowdown = Math.max(root.total.after - root.total.before * Math.min(noise.pace, 1), sum(found.map(({ excess }) => excess)));
+  const slowdown = Math.max(
+    root.total.after - root.total.before * Math.min(noise.pace, 1),
+    sum(found.map(({ excess }) => excess)),
+  );
 
   const causes = top.map(({ suspect: { site, sites: charged, cost, changes }, excess }): Cause => {
     const callees = charged.filter((one) => one.parent?.identity === site.identity && one.identity !== site.identity);
@@ -120,7 +124,16 @@ export function explainProfiles(before: Profile[], after: Profile[]): Explanatio
     if (waiting && waiting.growth > excess / 2) texts.push(waiting.text);
     const { name, file, line } = site.frame;
     const path = chainOf(site).map(({ frame }) => frame.name);
-    return { name, file, line, path, before: mean(cost.before), after: mean(cost.after), share: excess / slowdown, changes: texts };
+    return {
+      name,
+      file,
+      line,
+      path,
+      before: mean(cost.before),
+      after: mean(cost.after),
+      share: excess / slowdown,
+      changes: texts,
+    };
   });
   return {
     unit,

@@ -18,7 +18,9 @@ const WITNESS = { samples: 5, part: 0.005 };
 
 function varianceOfMean(values: number[]): number {
   const centre = mean(values);
-  return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
+  return values.length < 2
+    ? 0
+    : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
 }
 
 /** Leans low, since a change makes functions slower more often than faster, and may reach half of them. */
@@ -99,7 +101,8 @@ export class Noise {
     const { grain, pace } = this;
     const [before, after] = [mean(suspect.cost.before), mean(suspect.cost.after)];
     const others = this.witnesses.filter((one) => one !== suspect);
-    const ofPace = others.length === 0 ? [] : SIDES.map((side) => grain[side] / sum(others.map(({ cost }) => mean(cost[side]))));
+    const ofPace =
+      others.length === 0 ? [] : SIDES.map((side) => grain[side] / sum(others.map(({ cost }) => mean(cost[side]))));
     return after * grain.after + before * grain.before * pace ** 2 + sum(ofPace) * (before * pace) ** 2;
   }
 

@@ -37,7 +37,9 @@ function ownersOf(sites: Site[]): Map<Site, Site> {
   for (const site of sites) {
     const caller = site.parent && owners.get(site.parent);
     // A framework's outermost operator is the best name that a trace without the user's frames has.
-    const named = caller?.own ? site.own && !isCallersDoing(site, caller) : site.own || (site.frame.kind && !caller?.frame.kind);
+    const named = caller?.own
+      ? site.own && !isCallersDoing(site, caller)
+      : site.own || (site.frame.kind && !caller?.frame.kind);
     owners.set(site, !caller || named ? site : caller);
   }
   return owners;

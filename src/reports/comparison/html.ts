@@ -3,8 +3,10 @@ import script from "inline:comparison.ts";
 import { countVerdicts, VERDICTS } from "../../model/comparison.js";
 import { grouped } from "../../model/words.js";
 import { markupText } from "../escape.js";
+import { FLAME_ASSETS, flameGraphHtml } from "../explain/html.js";
 import { htmlPage, responsiveChart } from "../html.js";
 import type { ComparisonReport } from "../report.js";
+import { whyTitle } from "./causes.js";
 import { type Figure, type View, viewOf } from "./view.js";
 
 const WIDTHS = { wide: 940, medium: 680, narrow: 350 };
@@ -57,7 +59,18 @@ function table({ rows, shared }: View): string {
 
 export function comparisonHtml(report: ComparisonReport): string {
   const view = viewOf(report);
-  const body = [header(view), warningList(view), ...view.figures.map(figure), table(view)].join("\n");
+  const why = (report.explanations ?? []).map(
+    (explanation) => `<h2>${whyTitle(explanation, markupText)}</h2>${flameGraphHtml(explanation)}`,
+  );
+  const [bars = "", ...figures] = view.figures.map(figure);
+  const body = [header(view), warningList(view), bars, ...why, ...figures, table(view)].join("\n");
+  const flame = why.length > 0 ? FLAME_ASSETS : { style: "", script: "" };
   const data = view.rows.map(({ params: _, ...row }) => row);
-  return htmlPage({ title: `${view.word}: ${view.headline}`, body, style, script, data });
+  return htmlPage({
+    title: `${view.word}: ${view.headline}`,
+    body,
+    style: style + flame.style,
+    script: script + flame.script,
+    data,
+  });
 }

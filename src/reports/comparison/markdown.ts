@@ -3,6 +3,7 @@ import { grouped } from "../../model/words.js";
 import { markdownBlock, markdownCode, markdownText } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";
+import { whyBlocks } from "./causes.js";
 import { logLines, logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
@@ -104,6 +105,8 @@ export function markdownReport(report: ComparisonReport): string {
       `**${title}**: ${names}`,
       ...(lines.length > 0 ? [markdownBlock(lines)] : []),
     ]),
+    // Causes come before the rows, which are the first to be cut from a long comment.
+    ...whyBlocks(report),
     ...sections.flatMap(sectionBlocks),
     ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
     ...(notes ? [`${notes}.`] : []),

@@ -4,6 +4,7 @@ import { notACommand, visible } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
 import { adviceOf } from "./advice.js";
+import { whyLines } from "./causes.js";
 import { logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
@@ -112,6 +113,10 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
     ...[warmupOf(report) ?? []].flat(),
   ];
   const snippets = snippetsOf(report).map(({ lead, lines }) => [lead, ...lines.map(indented)]);
+  const why = (report.explanations ?? []).map((explanation) => {
+    const [title = "", ...causes] = whyLines(explanation, report.all);
+    return [paint("bold", title), ...causes];
+  });
   const advice = adviceOf(report).map(visible);
   const lines = [
     openingLines(report, paint),
@@ -123,7 +128,7 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
     ...(await Promise.all(
       sections.map((section) => sectionLines(withLongNameLast(section), paint, allHint(report, "lists every row"))),
     )),
-    ...[closing, ...snippets, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
+    ...[...why, closing, ...snippets, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
   ];
   return `${lines.flat().join("\n")}\n`;
 }
