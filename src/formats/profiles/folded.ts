@@ -10,6 +10,9 @@ const COUNT = /(?:^|[ \t])(\d+(?:\.\d+)?)$/;
 /** py-spy's `serve (batch.py:16)`, which is `serve (batch.py)` with --nolineno. */
 const PLACE = / \(([^()]+?)(?::(\d+)|(?<=\.\w{1,4}))\)$/;
 
+/** What py-spy puts above a stack with --threads or --subprocesses. Its number differs in each run. */
+const THREAD = /^(?:thread \((?:0x)?[\dA-F]+\)|process \d+:)/i;
+
 const isBlank = (line: string) => line === "" || line.startsWith("#");
 
 function frameOf(text: string): Frame {
@@ -25,7 +28,7 @@ export const folded: ProfileFormat = {
     const lines = all.filter((line) => !isBlank(line));
     const counted = lines.filter((line) => COUNT.test(line));
     // The last line may be cut. A log's semicolon has a space after it.
-    return counted.length >= 0.8 * (lines.length - 1) && counted.some((line) => /\S;\S/.test(line));
+    return counted.length >= 0.8 * (lines.length - 1) && counted.some((line) => /\S;\S|\.py:\d+\) \d+$/.test(line));
   },
   async read(source) {
     const tree = new CallTree(source.name);
@@ -34,7 +37,7 @@ export const folded: ProfileFormat = {
       const count = COUNT.exec(text);
       if (!count) throw damaged("this stack has no count after it", source.name, line);
       const names = text.slice(0, count.index).trim().split(";");
-      tree.add(names.filter(Boolean).map(frameOf), Number(count[1]));
+      tree.add(names.filter((name) => name !== "" && !THREAD.test(name)).map(frameOf), Number(count[1]));
     });
     return { unit: "samples", period: 1, roots: tree.roots };
   },

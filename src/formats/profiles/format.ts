@@ -4,7 +4,7 @@ import type { Source } from "../input/source.js";
 export type ProfileContent = Omit<Profile, "file" | "format">;
 
 /** The start of a file, unpacked. It may end in the middle of a line. */
-export interface Head {
+interface Head {
   bytes: Buffer;
   text: string;
 }

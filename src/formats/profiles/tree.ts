@@ -2,12 +2,13 @@
 
 import { PacegateError } from "../../model/error.js";
 import type { CallNode, Frame } from "../../model/profile.js";
+import { MAX_NAME_LENGTH } from "../../model/size-limits.js";
 import { damaged } from "./damage.js";
+import { numbering } from "./numbering.js";
 
 /** Low enough that code may recurse over a tree. */
 export const MAX_DEPTH = 256;
 export const MAX_NODES = 500_000;
-const MAX_NAME_LENGTH = 4096;
 
 interface Place {
   id: number;
@@ -23,6 +24,7 @@ export class CallTree {
   private readonly frames = new Map<string, { id: number; frame: Frame }>();
   /** Saves building a key for a frame that a reader passes many times. */
   private readonly known = new WeakMap<Frame, { id: number; frame: Frame }>();
+  private readonly numberOf = numbering();
   private readonly nodes = new Map<number, CallNode>();
 
   /** `file` is the name to use in messages. */
@@ -52,10 +54,15 @@ export class CallTree {
 
   /** Adds a cost to the last frame of a stack that starts with the outermost. */
   add(stack: Frame[], cost: number): void {
-    if (!(cost >= 0 && cost < 2 ** 64)) throw damaged(`a sample has a cost of ${cost}`, this.file);
     if (cost === 0) return;
     let node: CallNode | undefined;
     for (const frame of stack) node = this.child(node, frame);
+    this.charge(node, cost);
+  }
+
+  /** Adds to a node's own cost. Without a node nothing was running, and the cost is left out. */
+  charge(node: CallNode | undefined, cost: number): void {
+    if (!(cost >= 0 && cost < 2 ** 64)) throw damaged(`a sample has a cost of ${cost}`, this.file);
     if (node) node.self += cost;
   }
 
@@ -66,7 +73,7 @@ export class CallTree {
     if (given.file) frame.file = bounded(given.file);
     if (given.line && given.line > 0) frame.line = given.line;
     if (given.kind) frame.kind = given.kind;
-    const key = `${frame.name}\0${frame.file}\0${frame.line}\0${frame.kind}`;
+    const key = `${this.numberOf(frame.name)} ${this.numberOf(frame.file)} ${frame.line} ${frame.kind}`;
     shared = this.frames.get(key) ?? { id: this.frames.size, frame };
     this.frames.set(key, shared);
     this.known.set(given, shared);
