@@ -10,8 +10,9 @@ export async function explain(
   project: Project,
   before: string,
   after: string,
-): Promise<Explanation & { kind: "explanation" }> {
+): Promise<{ kind: "explanation"; explanation: Explanation; labels: { before: string; after: string } }> {
   const options = project.readOptions();
   const explanation = explainProfiles(await readProfiles(before, options), await readProfiles(after, options));
-  return { kind: "explanation", ...explanation };
+  project.warn(explanation.warnings);
+  return { kind: "explanation", explanation, labels: { before, after } };
 }

@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { explain } from "../../gate/explain.js";
+import { explanationReport } from "../../reports/explain/terminal.js";
+import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
+import { collect } from "../flags.js";
+import { saveReports } from "../judgement.js";
+import type { Terminal } from "../terminal.js";
+
+export function define(command: Command, terminal: Terminal): void {
+  command
+    .argument("<before>", "a profile of the earlier commit, or a folder or glob of repeats")
+    .argument("<after>", "the same of the slower commit")
+    .option("--out <file>", `also write a report: ${Object.keys(REPORTS.explanation).join(", ")} (repeatable)`, collect)
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", "\nExample:\n  pacegate explain main-profiles/ profiles/ --out flame.html")
+    .action(async (before: string, after: string, { out = [], json }) => {
+      for (const path of out) byExtension(path, REPORTS.explanation);
+      const report = await terminal.project({}, (project) => explain(project, before, after), { config: false });
+      await saveReports(terminal, report, { out });
+      await terminal.print(
+        json ? await renderReport(report, "json") : explanationReport(report, { colour: terminal.colour }),
+      );
+    });
+}
