@@ -1,6 +1,7 @@
 // What the diagnosis keeps of one rank's profiler trace. Times are in seconds.
 
 import type { Activity } from "../model/analyses/ranks.js";
+import { firstWhere } from "../stats/search.js";
 
 export interface Group {
   /** Identifies the process group. Every rank in the group has the same id. */
@@ -53,6 +54,19 @@ export class Intervals {
     let total = 0;
     for (let at = 0; at < this.count; at++) total += (this.ends[at] as number) - (this.starts[at] as number);
     return total;
+  }
+
+  /** A function that gives the time covered up to any moment. Call it after the last `add`. */
+  clock(): (time: number) => number {
+    this.merge();
+    const { starts, ends, count } = this;
+    const earlier = new Float64Array(count + 1);
+    for (let at = 0; at < count; at++)
+      earlier[at + 1] = (earlier[at] as number) + ((ends[at] as number) - (starts[at] as number));
+    return (time) => {
+      const at = firstWhere(count, (index) => (ends[index] as number) > time);
+      return (earlier[at] as number) + (at < count ? Math.max(0, time - (starts[at] as number)) : 0);
+    };
   }
 
   /** From the first start to the last end. */

@@ -2,8 +2,9 @@
 
 import type { Collective, Group } from "../../diagnose/trace.js";
 import { groupBy } from "../../model/group.js";
+import { firstWhere } from "../../stats/search.js";
 import { asNumbers, asText, type JsonObject } from "../input/json.js";
-import type { Communication, Events, Range } from "./events.js";
+import { type Communication, type Events, inOrder, type Range } from "./events.js";
 
 /** PyTorch, NCCL and gloo spell these in several ways. The first match wins, so "all_reduce" precedes "reduce". */
 const KINDS = [
@@ -25,17 +26,9 @@ const kindIn = (name = "") => KINDS.find(({ pattern }) => pattern.test(name))?.k
 
 export const stepNumber = ({ name }: Range) => Number(name.slice(name.indexOf("#") + 1));
 
-export const inOrder = <T extends Range>(ranges: T[]) => ranges.sort((a, b) => a.start - b.start);
-
 /** The range that contains this time. The ranges must be sorted, and must not overlap. */
 function rangeAt(ranges: Range[] = [], time: number): Range | undefined {
-  let [low, high] = [0, ranges.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((ranges[middle] as Range).start <= time) low = middle + 1;
-    else high = middle;
-  }
-  const range = ranges[low - 1];
+  const range = ranges[firstWhere(ranges.length, (at) => (ranges[at] as Range).start > time) - 1];
   return range && time <= range.start + range.duration ? range : undefined;
 }
 

@@ -12,13 +12,17 @@ async function headOf(path: string, input: InputOptions): Promise<Buffer> {
   return gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, HEAD_BYTES);
 }
 
+export function startsLikeTrace(bytes: Buffer): boolean {
+  const head = bytes.subarray(0, HEAD_BYTES);
+  return /^\s*\{/.test(head.toString("utf8", 0, 64)) && KEYS.filter((key) => head.includes(key)).length >= 2;
+}
+
 /** Whether a file starts like a PyTorch profiler trace. Every input is checked, so this reads only one small block. */
 export async function isTrace(path: string, input: InputOptions): Promise<boolean> {
   try {
     // A pipe can be read only once, so it is not inspected.
     if (path === "-" || !statSync(onDisk(path, input)).isFile()) return false;
-    const head = await headOf(path, input);
-    return /^\s*\{/.test(head.toString("utf8", 0, 64)) && KEYS.filter((key) => head.includes(key)).length >= 2;
+    return startsLikeTrace(await headOf(path, input));
   } catch {
     // The reader that opens the file next reports what is wrong with it.
     return false;

@@ -1,6 +1,7 @@
 // Keeps only what the analysis needs of each trace event. Times are in microseconds, whatever `displayTimeUnit` says.
 
 import { Intervals } from "../../diagnose/trace.js";
+import { PacegateError } from "../../model/error.js";
 import { asNumber, asObject, asText, type JsonObject } from "../input/json.js";
 
 export interface Range {
@@ -28,6 +29,39 @@ const LIBRARY_OPERATOR = /^(?!autograd::|torch::)\w+::/;
 const LAUNCH_BLOCK = 3 * 4096;
 /** The largest valid time. No profiler's clock counts further, and sums of larger times overflow. */
 const LATEST = 2 ** 64;
+
+export type Role = "device" | "runtime" | "operator" | "annotation" | "python" | "step";
+
+/** PyTorch's categories of event, under their present and former names. */
+const ROLES = new Map<string, Role>([
+  ...["kernel", "memcpy", "memset", "gpu_memcpy", "gpu_memset"].map((name) => [name, "device"] as const),
+  ...["cuda_runtime", "cuda_driver", "runtime"].map((name) => [name, "runtime"] as const),
+  ["cpu_op", "operator"],
+  ["operator", "operator"],
+  ["user_annotation", "annotation"],
+  ["python_function", "python"],
+]);
+
+/** Undefined for an event that has no valid duration, or is of no use. */
+export function timedEvent({ ph, name, ts, dur, cat, tid }: JsonObject): { range: Range; role: Role } | undefined {
+  if (ph !== "X" || typeof name !== "string" || typeof cat !== "string") return undefined;
+  const [start, duration] = [Number(asNumber(ts) ?? Number.NaN), asNumber(dur) ?? -1];
+  const role = ROLES.get(cat.toLowerCase());
+  if (!role || !(Math.abs(start) <= LATEST) || duration < 0 || duration > LATEST) return undefined;
+  const isStep = (role === "annotation" || role === "operator") && /^ProfilerStep#\d+$/.test(name);
+  return { range: { name, start, duration, thread: Number(asNumber(tid)) }, role: isStep ? "step" : role };
+}
+
+export const inOrder = <T extends Range>(ranges: T[]) => ranges.sort((a, b) => a.start - b.start);
+
+/** The steps in order. Stopping the profiler leaves a stub of the step that would have come next, which is left out. */
+export function wholeSteps(steps: Range[]): Range[] {
+  const [before, last] = inOrder(steps).slice(-2);
+  return before && last && last.duration < before.duration / 20 ? steps.slice(0, -1) : steps;
+}
+
+export const emptyTrace = (file: string) =>
+  new PacegateError("the trace holds no kernels, operators or steps. Check the profiler's schedule.", { file });
 
 function detailsOf(args: JsonObject): Partial<Communication> {
   const whole = (value: unknown) => ((asNumber(value) ?? -1) >= 0 ? Number(value) : undefined);
@@ -58,16 +92,13 @@ export class Events {
   private readonly wrappers: Range[] = [];
 
   take(event: JsonObject): void {
-    const { name, ts, dur, cat } = event;
-    if (event.ph !== "X" || typeof name !== "string" || typeof cat !== "string") return;
-    const [start, duration] = [Number(asNumber(ts) ?? Number.NaN), asNumber(dur) ?? -1];
-    if (!(Math.abs(start) <= LATEST) || duration < 0 || duration > LATEST) return;
-    const range = { name, start, duration, thread: Number(asNumber(event.tid)) };
-    const category = cat.toLowerCase();
-    if (/^(kernel|(gpu_)?mem(cpy|set))$/.test(category)) this.onDevice(range, event);
-    else if (/^(cuda_runtime|cuda_driver|runtime)$/.test(category)) this.launch(range, event);
-    else if (/^(cpu_op|operator|user_annotation)$/.test(category))
-      this.onHost(range, event, category !== "user_annotation");
+    const timed = timedEvent(event);
+    if (!timed || timed.role === "python") return;
+    const { range, role } = timed;
+    if (role === "device") this.onDevice(range, event);
+    else if (role === "runtime") this.launch(range, event);
+    else if (role === "step") this.steps.push(range);
+    else this.onHost(range, event, role === "operator");
   }
 
   /** Call this after the last event. */
@@ -105,8 +136,7 @@ export class Events {
 
   private onHost(range: Range, event: JsonObject, operator: boolean): void {
     const { name } = range;
-    if (/^ProfilerStep#\d+$/.test(name)) this.steps.push(range);
-    else if (name === "pacegate barrier") this.barriers.push(range);
+    if (name === "pacegate barrier") this.barriers.push(range);
     else if (/^[nr]ccl:/.test(name)) this.calls.push(range);
     else if (name.startsWith("gloo:"))
       this.communications.push({ ...range, ...detailsOf(asObject(event.args)), kind: name });

@@ -8,9 +8,9 @@ import { listed, plural } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
 import { asNumber, asObject, asObjects, asText } from "../input/json.js";
 import { type Source, withSource } from "../input/source.js";
-import { collectivesOf, inOrder, stepNumber } from "./collectives.js";
+import { collectivesOf, stepNumber } from "./collectives.js";
 import { isTrace } from "./detect.js";
-import { Events, type Range } from "./events.js";
+import { Events, emptyTrace, type Range, wholeSteps } from "./events.js";
 import { TraceScanner } from "./scanner.js";
 
 interface RankTraces {
@@ -38,13 +38,6 @@ function activityOf({ work, communications, steps }: Events): Activity {
   };
 }
 
-function stepsOf({ steps }: Events): Trace["steps"] {
-  const [before, last] = inOrder(steps).slice(-2);
-  // Stopping the profiler leaves a stub of the step that would have come next.
-  const whole = before && last && last.duration < before.duration / 20 ? steps.slice(0, -1) : steps;
-  return new Map(whole.map((step) => [stepNumber(step), step.duration / 1e6]));
-}
-
 /** `place`, the file's position in the list, is used as the rank if the trace names none. */
 async function readTrace(source: Source, place: number) {
   const events = new Events();
@@ -62,13 +55,10 @@ async function readTrace(source: Source, place: number) {
     device: events.device,
     activity: activityOf(events),
     collectives: collectivesOf(events, groups),
-    steps: stepsOf(events),
+    steps: new Map(wholeSteps(events.steps).map((step) => [stepNumber(step), step.duration / 1e6])),
     kernels: new Map([...events.kernels].map(([name, time]) => [name, time / 1e6])),
   };
-  if (trace.activity.span === 0) {
-    const message = "the trace holds no kernels, operators or steps. Check the profiler's schedule.";
-    throw new PacegateError(message, { file: source.name });
-  }
+  if (trace.activity.span === 0) throw emptyTrace(source.name);
   const gpu = trace.device === "gpu" ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
   return { trace, gpu, ranked: rank !== null };
 }
