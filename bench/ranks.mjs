@@ -1,4 +1,4 @@
-// ranks.mjs [MEGABYTES]: `ranks` on a GPU's trace of 1 GB, which is written to the temporary folder and removed.
+// ranks.mjs [MEGABYTES]: `ranks` and `explain` on a GPU's trace of 1 GB, which is written to the temporary folder and removed.
 
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { CLI, report, save, timeNode, times } from "./measure.mjs";
@@ -50,13 +50,22 @@ const path = save("rank0.json", head + step(0));
 for (let number = 1; statSync(path).size < megabytes * 1e6; number++) appendFileSync(path, `,\n${step(number)}`);
 appendFileSync(path, "\n]}\n");
 const { size } = statSync(path);
-const runs = times(3, () => timeNode([CLI, "ranks", path]));
+// `explain` reads the large trace once, against a single step.
+const small = save("step.json", `${head}${step(0)}]}`);
+const measured = [
+  ["ranks", path],
+  ["explain", small, path],
+].map((args) => [args[0], times(3, () => timeNode([CLI, ...args]))]);
 rmSync(path);
 
-const benchmark = `ranks ${megabytes} MB trace`;
-report([
-  { benchmark, metric: "speed", unit: "B/s", samples: runs.map(({ seconds }) => size / seconds) },
-  // Steadier on a busy machine.
-  { benchmark, metric: "speed.cpu", unit: "B/s", samples: runs.map(({ cpu }) => size / cpu), side: true },
-  { benchmark, metric: "memory", unit: "B", samples: runs.map(({ bytes }) => bytes) },
-]);
+report(
+  measured.flatMap(([command, runs]) => {
+    const benchmark = `${command} ${megabytes} MB trace`;
+    return [
+      { benchmark, metric: "speed", unit: "B/s", samples: runs.map(({ seconds }) => size / seconds) },
+      // Steadier on a busy machine.
+      { benchmark, metric: "speed.cpu", unit: "B/s", samples: runs.map(({ cpu }) => size / cpu), side: true },
+      { benchmark, metric: "memory", unit: "B", samples: runs.map(({ bytes }) => bytes) },
+    ];
+  }),
+);

@@ -32,6 +32,8 @@ export interface Profile {
   period?: number;
   /** How many steps, or iterations of a benchmark, it covers, where that is known. */
   steps?: number;
+  /** The time on the clock that it covers. Its costs add up to more where work overlaps. */
+  elapsed?: number;
   environment?: Record<string, string>;
   /** The outermost frames. */
   roots: CallNode[];

@@ -93,7 +93,9 @@ export function countedChanges(sites: Site[], perStep: boolean): Change[] {
     const [{ name }, growth] = [site.frame, costGrowth(first)];
     if (moved.has(identity) && recounted(site)) {
       const kind = growthOf(calls) < 0 ? "fewer" : mean(calls.before) === 0 ? "new" : "more";
-      changes.push({ text: callsText(name, calls, perStep), site, growth, kind });
+      // One more call among hundreds accounts only for its own part of their cost.
+      const added = sum(group.map(({ total }) => total.after)) * (growthOf(calls) / mean(calls.after));
+      changes.push({ text: callsText(name, calls, perStep), site, growth: kind === "more" ? added : growth, kind });
     }
     const inputs = inputChange(first);
     if (inputs) changes.push({ ...inputs, text: `${name} ${inputs.text}`, site, growth, kind: "inputs" });

@@ -65,6 +65,13 @@ function deviceRemarks(sites: Site[], perStep: boolean): string[] {
   ];
 }
 
+function overlapRemarks(profiles: Sides<Profile[]>, total: Sides<number>): string[] {
+  const stepOf = (side: keyof typeof total) => mean(profiles[side].map(({ elapsed = Number.NaN, steps = 1 }) => elapsed / steps));
+  if (!SIDES.some((side) => total[side] > 1.05 * stepOf(side))) return [];
+  const steps = SIDES.map((side) => formatValue(stepOf(side), "s")).join(" → ");
+  return [`Streams overlap, so the costs add up to more than a step, which took ${steps}.`];
+}
+
 function paceRemarks(pace: number, perStep: boolean): string[] {
   if (Math.abs(Math.log(pace)) < USUAL_DRIFT) return [];
   const size = pace >= 2 ? `${formatWorse(pace - 1)} as much` : `${formatWorse(Math.abs(pace - 1))} ${pace > 1 ? "more" : "less"}`;
@@ -80,7 +87,7 @@ function countedCost({ changes, cost }: Suspect, noise: Noise): number {
   if (telling.every(({ kind }) => kind === "fewer")) return 0;
   // Work that was only added costs what it took, even if noise in the rest of the function hides that.
   const least = added.length === telling.length ? sum(added.map(({ growth }) => growth)) : 0;
-  return Math.max(0, least, Math.min(noise.excess(cost), growthOf(cost)) > 0 ? noise.excess(cost) : 0);
+  return Math.max(0, Math.min(least, mean(cost.after)), Math.min(noise.excess(cost), growthOf(cost)) > 0 ? noise.excess(cost) : 0);
 }
 
 /** Each side holds one profile, or several that repeat it. */
@@ -97,6 +104,8 @@ export function explainProfiles(before: Profile[], after: Profile[]): Explanatio
   const suspects = suspectsOf(sites, perStep, ({ frame }) => sameHardware || frame.kind !== "kernel");
   if (!perStep && all.some(({ steps }) => steps))
     warnings.push("only some of the profiles mark their steps, so whole profiles are compared.");
+  if (SIDES.some((side) => new Set(profiles[side].map(({ environment }) => environment?.rank)).size > 1))
+    warnings.push("the traces of several ranks are taken as repeats. `pacegate ranks --baseline` explains one slow rank.");
   const deviceSides = SIDES.filter((side) => sites.some((site) => onDevice(site) && site.total[side] > 0));
   if (deviceSides.length === 1) warnings.push(`only the profiles from ${deviceSides[0]} hold work on a GPU.`);
 
@@ -128,7 +137,7 @@ export function explainProfiles(before: Profile[], after: Profile[]): Explanatio
     ...root.total,
     causes,
     unexplained: slowdown > 0 ? Math.max(0, 1 - sum(causes.map(({ share }) => share))) : 0,
-    remarks: [...(deviceSides.length > 0 ? deviceRemarks(sites, perStep) : []), ...paceRemarks(noise.pace, perStep)],
+    remarks: [...(deviceSides.length > 0 ? deviceRemarks(sites, perStep) : []), ...(perStep ? overlapRemarks(profiles, root.total) : []), ...paceRemarks(noise.pace, perStep)],
     warnings,
     flame: flameOf(tree),
   };

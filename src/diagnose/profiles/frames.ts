@@ -20,7 +20,7 @@ const PYTHON_LIBRARY = new RegExp(
 const GO_LIBRARY =
   /^(runtime|internal|testing|bufio|bytes|cmp|compress|container|context|crypto|database|encoding|errors|fmt|hash|html|io|iter|log|maps|math|net|os|path|reflect|regexp|slices|sort|strconv|strings|sync|syscall|text|time|unicode)(\/[\w/]+)?\./;
 const LIBRARY_NAME =
-  /^(<?(std|core|alloc|__gnu_cxx|boost|absl)::|(java|javax|jdk|sun)[./]|_|[([]|0x|\?\?\?|operator (new|delete)|(m|c|re)alloc$|c?free$|(mem(cpy|move|set|cmp|chr)|str(n?cmp|len|n?cpy|chr|str)|qsort|v?[sf]?n?printf)(_|$))|_\[k\]$/;
+  /^(<?(std|core|alloc|__gnu_cxx|boost|absl)::|(nccl|rccl|gloo):|(java|javax|jdk|sun)[./]|_|[([]|0x|\?\?\?|operator (new|delete)|(m|c|re)alloc$|c?free$|(mem(cpy|move|set|cmp|chr)|str(n?cmp|len|n?cpy|chr|str)|qsort|v?[sf]?n?printf)(_|$))|_\[k\]$/;
 
 function withoutTemplateArguments(name: string): string {
   let [kept, depth] = ["", 0];

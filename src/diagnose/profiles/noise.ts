@@ -21,26 +21,50 @@ function varianceOfMean(values: number[]): number {
   return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
 }
 
+/** A part of a function that did not change in any way that can be counted, and so shows the machine's pace. */
+interface Witness {
+  suspect: Suspect;
+  cost: Figures;
+  ratio: number;
+  weight: number;
+}
+
+function witnessesOf(suspect: Suspect, parts: Figures[]): Witness[] {
+  // The fourth root lets large functions count for more, while no one of them outvotes the rest.
+  const weightOf = ({ before }: Figures) => mean(before) ** 0.25;
+  const scale = weightOf(suspect.cost) / sum(parts.map(weightOf));
+  return parts.map((cost) => ({ suspect, cost, ratio: mean(cost.after) / mean(cost.before), weight: weightOf(cost) * scale }));
+}
+
 /** Leans low, since a change makes functions slower more often than faster, and may reach half of them. */
-function typicalRatio(ratios: { ratio: number; weight: number }[]): number {
-  let left = 0.45 * sum(ratios.map(({ weight }) => weight));
-  for (const { ratio, weight } of ratios.toSorted((a, b) => a.ratio - b.ratio)) {
+function typicalRatio(witnesses: Witness[]): number {
+  let left = 0.45 * sum(witnesses.map(({ weight }) => weight));
+  for (const { ratio, weight } of witnesses.toSorted((a, b) => a.ratio - b.ratio)) {
     left -= weight;
     if (left <= 0) return ratio;
   }
   return 1;
 }
 
+function paceOf(witnesses: Witness[]): number {
+  const typical = typicalRatio(witnesses);
+  // A lone function cannot tell its own slowdown from the machine's.
+  if (new Set(witnesses.map(({ suspect }) => suspect)).size < 2) return witnesses.length < 2 ? 1 : Math.min(typical, 1);
+  // A machine that is several times slower spares nothing, so a function that was spared shows the true pace.
+  const spared = witnesses.filter(({ ratio }) => ratio < typical / 2 && ratio < 1.5);
+  return typical > 2 && spared.length > 0 ? Math.max(1, typicalRatio(spared)) : typical;
+}
+
 export class Noise {
   /** What the unchanged functions cost afterwards, as a multiple of before. */
-  readonly pace: number = 1;
+  readonly pace: number;
   /** The cost of the whole before, at the later side's pace. */
   readonly whole: number;
   /** What one sample adds to a side's mean cost, or 0 if every event was recorded. */
   private readonly grain: Sides<number>;
   /** How each profile's pace differs from that of its side. */
   private readonly paces: Figures;
-  private readonly witnesses: Suspect[];
+  private readonly witnesses: Witness[];
   private readonly floors;
 
   constructor(suspects: Suspect[], profiles: Sides<Profile[]>, perStep: boolean) {
@@ -52,17 +76,13 @@ export class Noise {
     const repeated = SIDES.every((side) => profiles[side].length > 1);
     this.floors = FLOORS[counted ? "counted" : repeated ? "repeated" : "single"];
 
-    const isWitness = ({ cost, changes }: Suspect) =>
-      changes.length === 0 &&
+    const isLarge = (cost: Figures) =>
       SIDES.every((side) => mean(cost[side]) > WITNESS.samples * this.grain[side]) &&
       SIDES.some((side) => mean(cost[side]) > WITNESS.part * mean(all[side]));
-    const witnesses = counted ? [] : suspects.filter(isWitness);
-    // A lone function cannot tell its own slowdown from the machine's.
-    this.witnesses = witnesses.length > 1 ? witnesses : [];
-    // The fourth root lets large functions count for more, while no one of them outvotes the rest.
-    const paceOf = (ratioOf: (cost: Figures) => number) =>
-      typicalRatio(this.witnesses.map(({ cost }) => ({ ratio: ratioOf(cost), weight: mean(cost.before) ** 0.25 })));
-    this.pace = paceOf(({ before, after }) => mean(after) / mean(before));
+    this.witnesses = suspects
+      .filter(({ changes }) => !counted && changes.length === 0)
+      .flatMap((suspect) => witnessesOf(suspect, suspect.parts.filter(isLarge)));
+    this.pace = paceOf(this.witnesses);
     const within = (side: keyof Figures) => all[side].map((total) => total / mean(all[side]) || 1);
     this.paces = { before: within("before"), after: within("after") };
     this.whole = mean(all.before) * this.pace;
@@ -77,7 +97,9 @@ export class Noise {
     const { cost } = suspect;
     const excess = this.excess(cost);
     const expected = mean(cost.before) * this.pace;
-    if (growthOf(cost) <= 0 || excess <= Math.max(this.floors.own * expected, this.floors.whole * this.whole))
+    // In a run of fixed length a function that takes nearly all of it cannot grow, but what it calls can.
+    const grew = [cost, ...suspect.parts].some((part) => growthOf(part) > this.floors.whole * this.whole);
+    if (!grew || excess <= Math.max(this.floors.own * expected, this.floors.whole * this.whole))
       return false;
     const [before = [], after = []] = SIDES.map((side) =>
       this.observations(suspect, side).map((value) => value * (side === "before" ? this.pace : 1)),
@@ -98,15 +120,18 @@ export class Noise {
   private samplingVariance(suspect: Suspect): number {
     const { grain, pace } = this;
     const [before, after] = [mean(suspect.cost.before), mean(suspect.cost.after)];
-    const others = this.witnesses.filter((one) => one !== suspect);
-    const ofPace = others.length === 0 ? [] : SIDES.map((side) => grain[side] / sum(others.map(({ cost }) => mean(cost[side]))));
+    // The largest witness is left out, since it may be the suspect itself.
+    const ofPace = SIDES.map((side) => {
+      const costs = this.witnesses.map(({ cost }) => mean(cost[side]));
+      return costs.length < 2 ? 0 : grain[side] / (sum(costs) - maxOf(costs));
+    });
     return after * grain.after + before * grain.before * pace ** 2 + sum(ofPace) * (before * pace) ** 2;
   }
 
   /** How far the other functions stray from the common pace, where there are enough to tell. */
   private scatter(suspect: Suspect): number {
-    const others = this.witnesses.filter((one) => one !== suspect);
+    const others = this.witnesses.filter((one) => one.suspect !== suspect);
     if (others.length < 4) return 0;
-    return median(others.map(({ cost }) => Math.abs(Math.log(mean(cost.after) / mean(cost.before) / this.pace))));
+    return median(others.map(({ ratio }) => Math.abs(Math.log(ratio / this.pace))));
   }
 }

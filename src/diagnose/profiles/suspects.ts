@@ -11,6 +11,8 @@ export interface Suspect {
   site: Site;
   sites: Site[];
   cost: Figures;
+  /** `cost`, divided among the function itself and each frame that it calls. */
+  parts: Figures[];
   changes: Change[];
 }
 
@@ -61,8 +63,8 @@ function joinSpreading(suspects: Suspect[], order: Map<Site, number>): Suspect[]
       .flatMap(({ changes }) => changes.filter(({ replacements }) => replacements?.includes(word)))
       .reduce((first, change) => Math.min(first, placeOf(change)), Infinity);
     // An operator that was added before the change first shows, such as a pad or a cast, is what made it.
-    const origin = [...left].findLast(({ changes }) =>
-      changes.some((one) => one.site.frame.kind && /new|more/.test(one.kind) && placeOf(one) <= start),
+    const origin = [...left].findLast(({ site, changes }) =>
+      site.own && changes.some((one) => one.site.frame.kind && /new|more/.test(one.kind) && placeOf(one) <= start),
     );
     const site = origin?.site ?? commonCaller(members.map(({ site }) => site));
     if (!site) continue;
@@ -72,6 +74,7 @@ function joinSpreading(suspects: Suspect[], order: Map<Site, number>): Suspect[]
       site,
       sites: joined.flatMap(({ sites }) => sites),
       cost: joined.reduce((sum, { cost }) => addTo(sum, cost), zeros(site.self)),
+      parts: joined.flatMap(({ parts }) => parts),
       changes: joined.flatMap(({ changes }) => changes),
     });
   }
@@ -82,15 +85,21 @@ function joinSpreading(suspects: Suspect[], order: Map<Site, number>): Suspect[]
 export function suspectsOf(sites: Site[], perStep: boolean, counts: (site: Site) => boolean): Suspect[] {
   const owners = ownersOf(sites);
   const growth = new Map<Site, number>();
-  for (const [site, owner] of owners) growth.set(owner, (growth.get(owner) ?? 0) + growthOf(site.self));
+  const callees = new Map<Site | undefined, string | undefined>();
+  for (const [site, owner] of owners) {
+    growth.set(owner, (growth.get(owner) ?? 0) + growthOf(site.self));
+    callees.set(site, site === owner || site.parent === owner ? site.identity : callees.get(site.parent));
+  }
   const suspects = [...groupBy(sites, (site) => owners.get(site)?.identity).values()].map((charged): Suspect => {
     const site = charged
       .filter((one) => growth.has(one))
       .reduce((most, one) => ((growth.get(one) ?? 0) > (growth.get(most) ?? 0) ? one : most));
+    const costOf = (some: Site[]) => some.reduce((sum, { self }) => addTo(sum, self), zeros(site.self));
     return {
       site,
       sites: charged,
-      cost: charged.reduce((sum, { self }) => addTo(sum, self), zeros(site.self)),
+      cost: costOf(charged),
+      parts: [...groupBy(charged, (one) => callees.get(one)).values()].map(costOf),
       changes: countedChanges(charged.filter(counts), perStep),
     };
   });

@@ -62,16 +62,29 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
   });
   const root = siteOf({ name: "all" }, "");
   const identities = new Map<Frame, string>();
+  const dearest = new Map<Site, CallNode>();
+  const totals = new Map<CallNode, number>();
+  const totalOf = (node: CallNode): number => {
+    const total = totals.get(node) ?? node.children.reduce((sum, child) => sum + totalOf(child), node.self);
+    totals.set(node, total);
+    return total;
+  };
   // The later side goes first, so that lines and the order of calls are those of today's code.
   for (const side of SIDES.toReversed()) {
     for (const [at, { roots, steps = 1 }] of profiles[side].entries()) {
       const weight = perStep ? 1 / steps : 1;
       const left = roots.map((node): [CallNode, Site] => [node, root]);
-      for (const [{ frame, self, calls, signatures, stepCosts, children }, parent] of left) {
+      for (const [node, parent] of left) {
+        const { frame, self, calls, signatures, stepCosts, children } = node;
         const identity = identities.get(frame) ?? identityOf(frame);
         identities.set(frame, identity);
         const site = parent.children.get(identity) ?? siteOf(frame, identity, parent);
         parent.children.set(identity, site);
+        if (side === "after") {
+          // Some profilers give the line that is running, and of those the dearest is the one to show.
+          const rival = dearest.get(site) ?? node;
+          dearest.set(site, rival.frame.line !== frame.line && totalOf(node) > totalOf(rival) ? node : rival);
+        }
         add(site.self[side], at, self * weight);
         if (calls !== undefined) {
           site.calls ??= zeros(profiles);
@@ -89,6 +102,7 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
       }
     }
   }
+  for (const [site, { frame }] of dearest) site.frame = frame;
   return finished(root);
 }
 

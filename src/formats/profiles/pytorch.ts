@@ -1,6 +1,7 @@
 // PyTorch's profiler traces, from a CPU, CUDA or ROCm.
 
-import { asObjects, asText } from "../input/json.js";
+import { sum } from "../../stats/quantiles.js";
+import { asNumber, asObject, asObjects, asText } from "../input/json.js";
 import type { Source } from "../input/source.js";
 import { startsLikeTrace } from "../trace/detect.js";
 import { emptyTrace, wholeSteps } from "../trace/events.js";
@@ -20,7 +21,13 @@ async function read(source: Source): Promise<ProfileContent> {
   nestEvents(timeline, steps, tree);
   // The GPU's name is the only metadata that is kept, since the rest may name a user or a host.
   const gpu = timeline.roles.has("device") ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
-  return { unit: "s", steps: steps.length || undefined, environment: gpu ? { gpu } : undefined, roots: tree.roots };
+  const rank = asNumber(asObject(header.distributedInfo).rank);
+  return {
+    unit: "s",
+    ...(steps.length > 0 && { steps: steps.length, elapsed: sum(steps.map(({ duration }) => duration / 1e6)) }),
+    environment: { ...(gpu && { gpu }), ...(rank !== null && { rank: String(rank) }) },
+    roots: tree.roots,
+  };
 }
 
 export const pytorch: ProfileFormat = { name: "pytorch", detect: ({ bytes }) => startsLikeTrace(bytes), read };
