@@ -7,7 +7,7 @@ import { damaged } from "./damage.js";
 import { numbering } from "./numbering.js";
 
 /** Low enough that code may recurse over a tree. */
-export const MAX_DEPTH = 256;
+const MAX_DEPTH = 256;
 export const MAX_NODES = 500_000;
 
 interface Place {
