@@ -18,6 +18,8 @@ export interface CallNode {
   calls?: number;
   /** How many of those calls had each signature, such as the shapes and types of an operator's inputs. */
   signatures?: Map<string, number>;
+  /** `self` in each of the first few steps, which shows how much it varies. */
+  stepCosts?: number[];
   children: CallNode[];
 }
 
@@ -30,6 +32,8 @@ export interface Profile {
   period?: number;
   /** How many steps, or iterations of a benchmark, it covers, where that is known. */
   steps?: number;
+  /** The time on the clock that it covers. Its costs add up to more where work overlaps. */
+  elapsed?: number;
   environment?: Record<string, string>;
   /** The outermost frames. */
   roots: CallNode[];
