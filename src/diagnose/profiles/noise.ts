@@ -18,7 +18,9 @@ const WITNESS = { samples: 5, part: 0.005 };
 
 function varianceOfMean(values: number[]): number {
   const centre = mean(values);
-  return values.length < 2 ? 0 : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
+  return values.length < 2
+    ? 0
+    : sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1) / values.length;
 }
 
 /** A part of a function that did not change in any way that can be counted, and so shows the machine's pace. */
@@ -33,7 +35,12 @@ function witnessesOf(suspect: Suspect, parts: Figures[]): Witness[] {
   // The fourth root lets large functions count for more, while no one of them outvotes the rest.
   const weightOf = ({ before }: Figures) => mean(before) ** 0.25;
   const scale = weightOf(suspect.cost) / sum(parts.map(weightOf));
-  return parts.map((cost) => ({ suspect, cost, ratio: mean(cost.after) / mean(cost.before), weight: weightOf(cost) * scale }));
+  return parts.map((cost) => ({
+    suspect,
+    cost,
+    ratio: mean(cost.after) / mean(cost.before),
+    weight: weightOf(cost) * scale,
+  }));
 }
 
 /** Leans low, since a change makes functions slower more often than faster, and may reach half of them. */
@@ -99,8 +106,7 @@ export class Noise {
     const expected = mean(cost.before) * this.pace;
     // In a run of fixed length a function that takes nearly all of it cannot grow, but what it calls can.
     const grew = [cost, ...suspect.parts].some((part) => growthOf(part) > this.floors.whole * this.whole);
-    if (!grew || excess <= Math.max(this.floors.own * expected, this.floors.whole * this.whole))
-      return false;
+    if (!grew || excess <= Math.max(this.floors.own * expected, this.floors.whole * this.whole)) return false;
     const [before = [], after = []] = SIDES.map((side) =>
       this.observations(suspect, side).map((value) => value * (side === "before" ? this.pace : 1)),
     );

@@ -65,8 +65,9 @@ function joinSpreading(suspects: Suspect[], order: Map<Site, number>): Suspect[]
       .flatMap(({ changes }) => changes.filter(({ replacements }) => replacements?.includes(word)))
       .reduce((first, change) => Math.min(first, placeOf(change)), Infinity);
     // An operator that was added before the change first shows, such as a pad or a cast, is what made it.
-    const origin = [...left].findLast(({ site, changes }) =>
-      site.own && changes.some((one) => one.site.frame.kind && /new|more/.test(one.kind) && placeOf(one) <= start),
+    const origin = [...left].findLast(
+      ({ site, changes }) =>
+        site.own && changes.some((one) => one.site.frame.kind && /new|more/.test(one.kind) && placeOf(one) <= start),
     );
     const site = origin?.site ?? commonCaller(members.map(({ site }) => site));
     if (!site) continue;

@@ -8,4 +8,4 @@ import { speedscope } from "./speedscope.js";
 import { v8 } from "./v8.js";
 
 /** The first that detects a file reads it. Folded stacks come last, since they have no mark of their own. */
-export const PROFILE_FORMATS: ProfileFormat[] = [pprof, pytorch, speedscope, v8, callgrind, perf, folded];
+export const PROFILE_FORMATS: ProfileFormat[] = [pytorch, pprof, speedscope, v8, callgrind, perf, folded];

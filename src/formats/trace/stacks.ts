@@ -68,7 +68,8 @@ class Stacks {
         const works = timeline.workers.size === 0 || timeline.workers.has(timeline.get(event, "thread"));
         return role !== "device" && role !== skipped && works;
       },
-      (a, b) => timeline.get(a, "start") - timeline.get(b, "start") || timeline.get(b, "end") - timeline.get(a, "end") || a - b,
+      (a, b) =>
+        timeline.get(a, "start") - timeline.get(b, "start") || timeline.get(b, "end") - timeline.get(a, "end") || a - b,
     );
     for (const event of events) this.enter(event);
     this.advance(this.span.to);
@@ -82,7 +83,11 @@ class Stacks {
 
   private enter(event: number): void {
     const { timeline } = this;
-    const [start, thread, link] = [timeline.get(event, "start"), timeline.get(event, "thread"), timeline.get(event, "link")];
+    const [start, thread, link] = [
+      timeline.get(event, "start"),
+      timeline.get(event, "thread"),
+      timeline.get(event, "link"),
+    ];
     this.advance(start);
     const stack = this.open.get(thread) ?? [];
     this.open.set(thread, stack);

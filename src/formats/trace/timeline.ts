@@ -127,6 +127,8 @@ export class Timeline {
   }
 
   private tooLarge(limit: string): PacegateError {
-    return new PacegateError(`the trace has more than ${limit}, which is the limit. Profile fewer steps.`, { file: this.file });
+    return new PacegateError(`the trace has more than ${limit}, which is the limit. Profile fewer steps.`, {
+      file: this.file,
+    });
   }
 }
