@@ -1,5 +1,6 @@
 import type { InputOptions } from "../model/reading.js";
 import type { JsonDocument } from "./input/json.js";
+import type { FileRun } from "./repeats.js";
 import type { Results } from "./results.js";
 import type { Table } from "./table/table.js";
 
@@ -48,8 +49,16 @@ interface TextReader {
 interface FolderReader {
   /** The paths that belong to this format, whether or not it needs to open them. */
   claim(paths: string[], input: InputOptions): string[] | Promise<string[]>;
-  /** `labels` maps each path to its path relative to the folder that the user gave. */
-  read(paths: string[], results: Results, labels: Map<string, string | undefined>): Promise<void>;
+  /**
+   * `labels` maps each path to its path relative to the folder that the user gave. If the files hold several runs,
+   * `repeat` gives the results of one of them, in place of `results`.
+   */
+  read(
+    paths: string[],
+    results: Results,
+    labels: Map<string, string | undefined>,
+    repeat: (origin: FileRun["origin"]) => Results,
+  ): Promise<void>;
 }
 
 /** Reads input that nothing marks as results. It is asked only once every other reader has found none. */

@@ -39,7 +39,7 @@ async function withoutCustom(paths: string[], formats: Format[], input: InputOpt
 /** Gives each multi-file format the files that it claims. Returns its results, and the unclaimed files. */
 async function readClaimed(files: InputFile[], formats: Format[], overrides: Overrides) {
   const { options } = overrides;
-  const readings: Reading[] = [];
+  const readings: (Reading & Pick<FileRun, "origin">)[] = [];
   let left = files;
   for (const format of formats) {
     if (!format.folder) continue;
@@ -50,8 +50,13 @@ async function readClaimed(files: InputFile[], formats: Format[], overrides: Ove
     let folder = dirname(first);
     while (dirname(folder) !== folder && !claimed.every((path) => path.startsWith(folder))) folder = dirname(folder);
     const results = new Results(folder, overrides);
-    await format.folder.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])));
-    readings.push({ format, results });
+    const repeats: typeof readings = [];
+    await format.folder.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])), (origin) => {
+      const own = new Results(folder, overrides);
+      repeats.push({ format, results: own, origin });
+      return own;
+    });
+    readings.push(...(repeats.length > 0 ? repeats : [{ format, results }]));
     const taken = new Set(claimed);
     left = left.filter(({ path }) => !taken.has(path));
   }
@@ -146,7 +151,7 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     formats,
     overrides,
   );
-  for (const reading of readings) keep(reading);
+  for (const reading of readings) keep(reading, undefined, reading.origin);
   const incidental: (Omit<Skipped, "error"> & { found: Reading })[] = [];
   for (const { path, label } of left) {
     const readFile = async (source: Source) => {

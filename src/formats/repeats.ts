@@ -5,7 +5,7 @@ import { median } from "../stats/quantiles.js";
 /** A run as it was read, before it is merged with those of other files. */
 export interface FileRun extends Run {
   /** Its file, and when that was written, in milliseconds. */
-  origin?: { file: string; written: number };
+  origin?: { file: string; written: number; traced?: true };
 }
 
 /** Repeats of one run are written closer together than this, in milliseconds. */
@@ -82,7 +82,7 @@ export function mergeFiles(shards: FileRun[]): Run[] {
     const newest = Math.max(...all.map(({ written }) => written));
     noted.set(
       measurement,
-      all.map(({ file, value, written }) => ({ file, value, ...(newest - written > OLD_FILE && { old: true }) })),
+      all.map(({ written, unit: _, ...own }) => ({ ...own, ...(newest - written > OLD_FILE && { old: true }) })),
     );
   }
   const withFiles = (one: Measurement) => (noted.get(one) ? { ...one, files: noted.get(one) } : one);

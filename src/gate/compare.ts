@@ -1,6 +1,6 @@
-import { noticesOf, withNotices } from "../model/comparison.js";
+import { isSlow, noticesOf, withNotices } from "../model/comparison.js";
 import { type CompareOptions, judgeFiles } from "./files.js";
-import type { Judgement } from "./judge.js";
+import { type Judgement, withProfiles } from "./judge.js";
 import type { Project } from "./project.js";
 
 export type { CompareOptions };
@@ -24,5 +24,13 @@ export async function compareFiles(
   const edits = !comparison.noVerdict && (options.patch || byDefault) ? await import("./golden-edits.js") : undefined;
   const { patch, warnings = [] } = edits?.writeGoldenPatch(project, baseline, current, judged, options) ?? {};
   notices.push(...noticesOf("golden", warnings));
-  return { ...judged.judgement, comparison: withNotices({ ...comparison, ...(patch && { patch }) }, notices) };
+  const judgement = {
+    ...judged.judgement,
+    comparison: withNotices({ ...comparison, ...(patch && { patch }) }, notices),
+  };
+  const traced = [judged.format, judged.currentFormat].every((format) => format === "kineto");
+  const slow = traced && comparison.rows.find(isSlow);
+  if (!slow) return judgement;
+  const { explainTraces } = await import("./explain.js");
+  return withProfiles(judgement, await explainTraces(project, slow.benchmark, [baseline], current));
 }

@@ -108,5 +108,5 @@ export async function judgeFiles(
     ...noticesOf("golden", swapped),
   ];
   const judgement = judge(project, [{ runs: before.runs, label: path }], evidence);
-  return { judgement, format: before.sources[0]?.format, options };
+  return { judgement, format: before.sources[0]?.format, currentFormat: sources[0]?.format, options };
 }

@@ -80,12 +80,25 @@ export async function ranks(
   paths: string[],
   { baseline }: { baseline?: string } = {},
 ): Promise<RankReport & { kind: "ranks" }> {
-  const { traces, warnings } = await findTraces(paths, project.readOptions());
+  const { jobs, warnings } = await findTraces(paths, project.readOptions());
+  const [{ traces, origin }] = jobs;
   const report = diagnoseRanks(traces);
   report.warnings.unshift(...warnings);
+  if (jobs.length > 1)
+    report.warnings.push(
+      `the traces repeat one job ${jobs.length} times. The ranks shown are those of ${origin.file}.`,
+    );
   if (baseline !== undefined) {
-    const before = (await findTraces([baseline], project.readOptions())).traces;
+    const before = (await findTraces([baseline], project.readOptions())).jobs[0].traces;
     report.kernels = kernelChanges(before, traces);
+    const { explanations, failure } = await (await import("./explain.js")).explainTraces(
+      project,
+      "",
+      [baseline],
+      paths,
+    );
+    report.explanation = explanations[0];
+    report.warnings.push(...(failure ? [failure] : (report.explanation?.warnings ?? [])));
     const { steps } = diagnoseRanks(before);
     if (steps.length > 0) report.baselineStep = median(steps.map(({ time }) => time));
     if (before.length !== traces.length)

@@ -254,11 +254,11 @@ function withExplanations(judgement: Judgement, explanations: BenchmarkExplanati
   return { ...judgement, explanations, comparison: { ...judgement.comparison, explanations: explanations.map(brief) } };
 }
 
-/** Adds what the profiles say of the rows that regressed. No verdict depends on it. */
+/** Adds what the profiles say of the slow rows. No verdict depends on it. */
 export function withProfiles(judgement: Judgement, profiled?: Profiled): Judgement {
   if (!profiled) return judgement;
   const { rows, notices } = judgement.comparison;
-  const slow = new Set(rows.filter(({ verdict }) => verdict === "regressed").map(({ benchmark }) => benchmark));
+  const slow = new Set(rows.filter(isSlow).map(({ benchmark }) => benchmark));
   const failure = noticesOf("profile", profiled.failure && slow.size > 0 ? [profiled.failure] : []);
   return withExplanations(
     { ...judgement, comparison: withNotices(judgement.comparison, [...notices, ...failure]) },

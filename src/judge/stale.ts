@@ -11,16 +11,19 @@ import type { Series } from "./series.js";
 import { type CompareInput, judgeUnpaired } from "./suite.js";
 
 /**
- * How much worse than another a file may be through noise alone. A bad moment on a shared runner can double a time, but
- * between an old file and a new one a change of the code is as likely as noise.
+ * How much worse than another a file may be through noise alone. A bad moment on a shared runner can double a time, and
+ * a profiler makes that worse. But between an old file and a new one a change of the code is as likely as noise.
  */
-const NOISE = { repeat: 1.5, old: 0.1 };
+const NOISE = { repeat: 1.5, traced: 3, old: 0.1 };
 
 /** The slowest file that is worse than others by more than noise, followed by those others. */
 function disagreement(files: FileValue[], better: Direction): FileValue[] {
   for (const slow of files.toSorted((a, b) => (better === "higher" ? a.value - b.value : b.value - a.value))) {
     const faster = files.filter(({ value, old }) =>
-      exceeds(worseBy(value, slow.value, better), old && !slow.old ? NOISE.old : NOISE.repeat),
+      exceeds(
+        worseBy(value, slow.value, better),
+        old && !slow.old ? NOISE.old : slow.traced ? NOISE.traced : NOISE.repeat,
+      ),
     );
     if (faster.length > 0) return [slow, ...faster];
   }

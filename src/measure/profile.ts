@@ -5,9 +5,11 @@ import { join } from "node:path";
 import { readProfiles } from "../formats/profiles/read.js";
 import type { Row } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
 import type { Profile } from "../model/profile.js";
 import { failureOf, type Pairs } from "../model/run.js";
 import { type Case, type CommandLine, PROFILE_DIR, withCaseParams } from "../model/suite.js";
+import { sum } from "../stats/quantiles.js";
 import { filteredCase } from "./filter.js";
 import type { CaseRunner } from "./runner.js";
 
@@ -17,7 +19,7 @@ const REPEATS = { most: 3, seconds: 30 };
 type SideName = keyof Pairs;
 const SIDES = { base: "the base", head: "the change" };
 
-export interface ProfileOptions {
+interface ProfileOptions {
   /** Ends a profiler as hung after this many seconds, unless the suite has a timeout of its own. */
   hangsAfter: number;
   /** Which of a race's profiled benchmarks this is. */
@@ -33,14 +35,15 @@ function commandFor(runner: CaseRunner, one: Case, command: CommandLine, benchma
   return { command, params: one.params, ...filtered, alone: Boolean(filtered) || wanted.length === all.length };
 }
 
-/** The files of one run are its parts, such as its processes or ranks, and not repeats. */
-function joined(parts: Profile[]): Profile {
-  const [first] = parts as [Profile];
-  const other = parts.find(({ unit }) => unit !== first.unit);
-  if (other)
-    throw new PacegateError(`the command wrote profiles in both ${first.unit} and ${other.unit}. Keep one kind.`);
-  const steps = parts.every(({ steps }) => steps) ? parts.reduce((sum, { steps = 0 }) => sum + steps, 0) : undefined;
-  return { ...first, steps, roots: parts.flatMap(({ roots }) => roots) };
+/** The files that one rank wrote in one run are its parts, such as its processes, and not repeats. */
+function joined(parts: Profile[]): Profile[] {
+  return [...groupBy(parts, ({ rank }) => rank ?? 0).values()].map((own) => ({
+    ...own[0],
+    steps: own.every(({ steps }) => steps) ? sum(own.map(({ steps = 0 }) => steps)) : undefined,
+    elapsed: sum(own.map(({ elapsed = 0 }) => elapsed)) || undefined,
+    communication: sum(own.map(({ communication = 0 }) => communication)),
+    roots: own.flatMap(({ roots }) => roots),
+  }));
 }
 
 /** Profiles one row's benchmark on each side in turn. Throws if a profiler fails, hangs or writes nothing. */
@@ -69,7 +72,7 @@ export async function profileRow(
       if (failure) throw new PacegateError(`on ${SIDES[side]}, the command ${failure}`);
       if (readdirSync(folder).length === 0)
         throw new PacegateError(`on ${SIDES[side]}, the command wrote nothing into {${PROFILE_DIR}}.`);
-      found[side].push(joined(await readProfiles(folder)));
+      found[side].push(...joined(await readProfiles([folder])));
       found.alone &&= alone;
     }
     const seconds = (performance.now() - start) / 1000;

@@ -34,6 +34,9 @@ export interface Profile {
   steps?: number;
   /** The time on the clock that it covers. Its costs add up to more where work overlaps. */
   elapsed?: number;
+  /** Of a distributed job: which rank it is of, and how long that rank was in collectives. */
+  rank?: number;
+  communication?: number;
   environment?: Record<string, string>;
   /** The outermost frames. */
   roots: CallNode[];

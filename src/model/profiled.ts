@@ -5,7 +5,7 @@ import type { Cause, Explanation } from "./profile.js";
 /** How many benchmarks of a suite are explained. */
 export const MOST_EXPLAINED = 3;
 
-export interface LocatedCause extends Cause {
+interface LocatedCause extends Cause {
   /** The change touched its file, whose path is then relative to the repository. */
   touched?: true;
 }

@@ -51,6 +51,8 @@ export interface FileValue {
   value: number;
   /** It was written long before the newest of the files. */
   old?: true;
+  /** It was measured under a profiler, so that its repeats scatter more. */
+  traced?: true;
 }
 
 /** How a run's files ended, which tells whether a missing benchmark crashed or was deleted. */

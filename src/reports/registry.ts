@@ -65,7 +65,8 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
   ranks: {
     ".html": async (report, { all = false }) => (await import("./ranks/html.js")).ranksHtml(report, all),
     ".svg": async (report, { all = false }) => (await import("./ranks/svg.js")).ranksSvg(report, all),
-    ".json": json,
+    ".json": ({ explanation, ...report }) =>
+      json({ ...report, causes: explanation?.causes, unexplained: explanation?.unexplained }),
   },
   explanation: {
     ".md": async (report) => (await import("./explain/markdown.js")).explanationMarkdown(report),

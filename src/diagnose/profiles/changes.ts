@@ -28,14 +28,14 @@ export function countMoved(counts: Figures | undefined): boolean {
 
 export const costGrowth = (sites: Site[]) => sum(sites.map(({ total }) => total.after - total.before));
 
-export function callsOf(sites: [Site, ...Site[]] | Site[]): Figures | undefined {
+export function callsOf(sites: Site[]): Figures | undefined {
   return sites[0]?.calls && sites.reduce((all, { calls }) => addTo(all, calls), zeros(sites[0].calls));
 }
 
 export function callsText(name: string, calls: Figures, perStep: boolean): string {
   const [before, after] = [mean(calls.before), mean(calls.after)];
   const unit = `${(after || before) === 1 && before * after === 0 ? "call" : "calls"}${perStep ? " a step" : ""}`;
-  if (before === 0) return `new ${name}, ${formatNumber(after)} ${unit}`;
+  if (before === 0) return `new ${name} (${formatNumber(after)} ${unit})`;
   return after === 0 ? `no more ${name}` : `${name} ${formatNumber(before)} → ${formatNumber(after)} ${unit}`;
 }
 
@@ -134,7 +134,7 @@ export function dearerCallees(callees: Site[], growth: number, unit: string): st
       const [before, after] = [sum(group.map(({ total }) => total.before)), sum(group.map(({ total }) => total.after))];
       const name = group[0]?.frame.name;
       return before === 0
-        ? `new ${name}, ${formatValue(after, unit)}`
+        ? `new ${name} (${formatValue(after, unit)})`
         : `${name} ${formatValue(before, unit)} → ${formatValue(after, unit)}`;
     });
 }

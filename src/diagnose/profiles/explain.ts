@@ -96,9 +96,25 @@ function countedCost({ changes, cost }: Suspect, noise: Noise): number {
   );
 }
 
-/** Each side holds one profile, or several that repeat it. */
-export function explainProfiles(before: Profile[], after: Profile[]): Explanation {
-  const [profiles, all] = [{ before, after }, [...before, ...after]];
+/**
+ * The ranks of a job wait for each other, so all of them slow down when one does. Picks the one whose time outside
+ * collectives grew most. Undefined unless both sides trace the same rank, and one of them traces others too.
+ */
+function slowestRank(profiles: Sides<Profile[]>): number | undefined {
+  const [before, after] = SIDES.map((side) => groupBy(profiles[side], ({ rank }) => rank));
+  if (!before || !after || Math.max(before.size, after.size) < 2) return undefined;
+  const workOf = (some: Profile[] = []) =>
+    mean(some.map(({ elapsed = 0, communication = 0, steps = 1 }) => (elapsed - communication) / steps));
+  const growth = (rank: number) => workOf(after.get(rank)) - workOf(before.get(rank));
+  return [...after.keys()].filter((rank) => before.has(rank)).sort((a, b) => growth(b) - growth(a))[0];
+}
+
+/** Each side holds one profile, or several that repeat it, or those of a job's ranks. */
+export function explainProfiles(earlier: Profile[], later: Profile[]): Explanation {
+  const rank = slowestRank({ before: earlier, after: later });
+  const ofRank = (side: Profile[]) => side.filter((profile) => rank === undefined || profile.rank === rank);
+  const profiles = { before: ofRank(earlier), after: ofRank(later) };
+  const all = [...profiles.before, ...profiles.after];
   checkComparable(all);
   const unit = all[0]?.unit ?? "s";
   const perStep = all.every(({ steps }) => steps);
@@ -110,10 +126,6 @@ export function explainProfiles(before: Profile[], after: Profile[]): Explanatio
   const suspects = suspectsOf(sites, perStep, ({ frame }) => sameHardware || frame.kind !== "kernel");
   if (!perStep && all.some(({ steps }) => steps))
     warnings.push("only some of the profiles mark their steps, so whole profiles are compared.");
-  if (SIDES.some((side) => new Set(profiles[side].map(({ environment }) => environment?.rank)).size > 1))
-    warnings.push(
-      "the traces of several ranks are taken as repeats. `pacegate ranks --baseline` explains one slow rank.",
-    );
   const deviceSides = SIDES.filter((side) => sites.some((site) => onDevice(site) && site.total[side] > 0));
   if (deviceSides.length === 1) warnings.push(`only the profiles from ${deviceSides[0]} hold work on a GPU.`);
 
@@ -158,6 +170,7 @@ export function explainProfiles(before: Profile[], after: Profile[]): Explanatio
     causes,
     unexplained: slowdown > 0 ? Math.max(0, 1 - sum(causes.map(({ share }) => share))) : 0,
     remarks: [
+      ...(rank === undefined ? [] : [`These are the costs of rank ${rank}, whose own work grew most.`]),
       ...(deviceSides.length > 0 ? deviceRemarks(sites, perStep) : []),
       ...(perStep ? overlapRemarks(profiles, root.total) : []),
       ...paceRemarks(noise.pace, perStep),

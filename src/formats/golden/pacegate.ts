@@ -72,7 +72,8 @@ function textRecord(value: unknown): Record<string, string> | undefined {
 function fileValuesIn(written: unknown): FileValue[] {
   return asObjects(written).flatMap((entry) => {
     const [file, value] = [asText(entry.file), asNumber(entry.value)];
-    return file && value !== null ? { file, value, ...(entry.old === true && { old: true }) } : [];
+    if (!file || value === null) return [];
+    return { file, value, ...(entry.old === true && { old: true }), ...(entry.traced === true && { traced: true }) };
   });
 }
 

@@ -1,10 +1,10 @@
 // PyTorch's profiler traces, from a CPU, CUDA or ROCm.
 
 import { sum } from "../../stats/quantiles.js";
-import { asNumber, asObject, asObjects, asText } from "../input/json.js";
+import { asObjects, asText } from "../input/json.js";
 import type { Source } from "../input/source.js";
 import { startsLikeTrace } from "../trace/detect.js";
-import { emptyTrace, wholeSteps } from "../trace/events.js";
+import { emptyTrace, rankOf, wholeSteps } from "../trace/events.js";
 import { TraceScanner } from "../trace/scanner.js";
 import { nestEvents } from "../trace/stacks.js";
 import { Timeline } from "../trace/timeline.js";
@@ -18,14 +18,17 @@ async function read(source: Source): Promise<ProfileContent> {
   const header = scanner.end();
   if (timeline.count + timeline.steps.length === 0) throw emptyTrace(source.name);
   const [steps, tree] = [wholeSteps(timeline.steps), new CallTree(source.name)];
-  nestEvents(timeline, steps, tree);
+  const span = nestEvents(timeline, steps, tree);
+  const elapsed = steps.length > 0 ? sum(steps.map(({ duration }) => duration)) : span;
   // The GPU's name is the only metadata that is kept, since the rest may name a user or a host.
   const gpu = timeline.roles.has("device") ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
-  const rank = asNumber(asObject(header.distributedInfo).rank);
   return {
     unit: "s",
-    ...(steps.length > 0 && { steps: steps.length, elapsed: sum(steps.map(({ duration }) => duration / 1e6)) }),
-    environment: { ...(gpu && { gpu }), ...(rank !== null && { rank: String(rank) }) },
+    steps: steps.length || undefined,
+    elapsed: elapsed / 1e6,
+    rank: rankOf(header, source.name),
+    communication: timeline.collectives.covered() / 1e6,
+    environment: gpu ? { gpu } : {},
     roots: tree.roots,
   };
 }

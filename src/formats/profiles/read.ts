@@ -5,26 +5,32 @@ import type { InputOptions } from "../../model/reading.js";
 import { listed } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
 import { type Source, withSource } from "../input/source.js";
+import type { ProfileFormat } from "./format.js";
 import { PROFILE_FORMATS } from "./registry.js";
 
 /** Undefined for a file that is no profile. */
-async function readProfile(source: Source): Promise<Profile | undefined> {
+async function readProfile(source: Source, formats: ProfileFormat[]): Promise<Profile | undefined> {
   const bytes = await source.head();
   const head = { bytes, text: decodeText(bytes) };
-  const format = PROFILE_FORMATS.find((candidate) => candidate.detect(head));
+  const format = formats.find((candidate) => candidate.detect(head));
   return format && { file: source.name, format: format.name, ...(await format.read(source)) };
 }
 
-/** Reads a profile, or a folder or glob of repeats, in which other files are passed over. */
-export async function readProfiles(path: string, options: InputOptions = {}): Promise<Profile[]> {
+/** Reads profiles, or folders or globs of repeats, in which other files are passed over. */
+export async function readProfiles(
+  paths: string[],
+  options: InputOptions = {},
+  formats = PROFILE_FORMATS,
+): Promise<Profile[]> {
+  const path = listed(paths);
   const profiles: Profile[] = [];
-  for (const file of await findFiles([path], options)) {
-    const profile = await withSource(file.path, readProfile, options);
+  for (const file of await findFiles(paths, options)) {
+    const profile = await withSource(file.path, (source) => readProfile(source, formats), options);
     if (profile) profiles.push(profile);
   }
   if (profiles.length === 0) {
-    const formats = PROFILE_FORMATS.map(({ name }) => name).join(", ");
-    throw new PacegateError(`no profile was found. The formats that can be read are ${formats}.`, { file: path });
+    const names = formats.map(({ name }) => name).join(", ");
+    throw new PacegateError(`no profile was found. The formats that can be read are ${names}.`, { file: path });
   }
   if (profiles.every(({ roots }) => roots.length === 0))
     throw new PacegateError("the profile holds no samples. Profile a longer run.", { file: path });

@@ -1,5 +1,6 @@
 // Keeps only what the analysis needs of each trace event. Times are in microseconds, whatever `displayTimeUnit` says.
 
+import { basename } from "node:path";
 import { Intervals } from "../../diagnose/trace.js";
 import { PacegateError } from "../../model/error.js";
 import { asNumber, asObject, asText, type JsonObject } from "../input/json.js";
@@ -50,6 +51,15 @@ export function timedEvent({ ph, name, ts, dur, cat, tid }: JsonObject): { range
   if (!role || !(Math.abs(start) <= LATEST) || duration < 0 || duration > LATEST) return undefined;
   const isStep = (role === "annotation" || role === "operator") && /^ProfilerStep#\d+$/.test(name);
   return { range: { name, start, duration, thread: Number(asNumber(tid)) }, role: isStep ? "step" : role };
+}
+
+export const isCollective = (name: string, role: Role) =>
+  role === "device" ? COLLECTIVE_KERNEL.test(name) : name.startsWith("gloo:");
+
+/** A trace names its rank, unless an old PyTorch wrote it. The file's name then often does. */
+export function rankOf(header: JsonObject, file: string): number | undefined {
+  const named = /(?:^|[^a-z])rank[-_]?(\d+)/i.exec(basename(file))?.[1];
+  return asNumber(asObject(header.distributedInfo).rank) ?? (named === undefined ? undefined : Number(named));
 }
 
 export const inOrder = <T extends Range>(ranges: T[]) => ranges.sort((a, b) => a.start - b.start);
@@ -130,7 +140,7 @@ export class Events {
       this.kernels.clear();
       this.wrappers.length = 0;
     }
-    if (COLLECTIVE_KERNEL.test(range.name)) this.communications.push({ ...range, ...detailsOf(asObject(event.args)) });
+    if (isCollective(range.name, "device")) this.communications.push({ ...range, ...detailsOf(asObject(event.args)) });
     else this.addWork(range);
   }
 
@@ -138,7 +148,7 @@ export class Events {
     const { name } = range;
     if (name === "pacegate barrier") this.barriers.push(range);
     else if (/^[nr]ccl:/.test(name)) this.calls.push(range);
-    else if (name.startsWith("gloo:"))
+    else if (isCollective(name, "annotation"))
       this.communications.push({ ...range, ...detailsOf(asObject(event.args)), kind: name });
     else if (operator && this.device === "cpu" && !COLLECTIVE_OPERATOR.test(name)) {
       if (LIBRARY_OPERATOR.test(name)) this.addWork(range);

@@ -1,8 +1,10 @@
 // Reads the profiler traces of a distributed run, one rank at a time.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Trace } from "../../diagnose/trace.js";
 import type { Activity } from "../../model/analyses/ranks.js";
 import { PacegateError } from "../../model/error.js";
+import { groupBy } from "../../model/group.js";
 import type { InputOptions } from "../../model/reading.js";
 import { listed, plural } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
@@ -10,14 +12,22 @@ import { asNumber, asObject, asObjects, asText } from "../input/json.js";
 import { type Source, withSource } from "../input/source.js";
 import { collectivesOf, stepNumber } from "./collectives.js";
 import { isTrace } from "./detect.js";
-import { Events, emptyTrace, type Range, wholeSteps } from "./events.js";
+import { Events, emptyTrace, type Range, rankOf, wholeSteps } from "./events.js";
 import { TraceScanner } from "./scanner.js";
 
-interface RankTraces {
+/** One run of a job. */
+export interface TracedJob {
   /** One for each rank, in order of rank. */
   traces: Trace[];
+  /** One of its files, and when that was written, in milliseconds. */
+  origin: { file: string; written: number };
   /** The GPU's name is the only metadata that is kept, since the rest may name a user or a host. */
   gpu?: string;
+}
+
+interface RankTraces {
+  /** Several are repeats. */
+  jobs: [TracedJob, ...TracedJob[]];
   warnings: string[];
 }
 
@@ -38,7 +48,7 @@ function activityOf({ work, communications, steps }: Events): Activity {
   };
 }
 
-/** `place`, the file's position in the list, is used as the rank if the trace names none. */
+/** `place`, the file's position in the list, is used as the rank of a distributed job's trace that names none. */
 async function readTrace(source: Source, place: number) {
   const events = new Events();
   const scanner = new TraceScanner(source.name, (event) => events.take(event));
@@ -46,10 +56,11 @@ async function readTrace(source: Source, place: number) {
   const header = scanner.end();
   events.finish();
   const info = asObject(header.distributedInfo);
-  const [rank, worldSize] = [asNumber(info.rank), asNumber(info.world_size) ?? undefined];
+  const [rank, worldSize] = [rankOf(header, source.name), asNumber(info.world_size) ?? undefined];
   const groups = asObjects(info.pg_config);
+  const byOrder = rank === undefined && events.communications.length > 0;
   const trace: Trace = {
-    rank: rank ?? place,
+    rank: rank ?? (byOrder ? place : 0),
     worldSize,
     subgroups: groups.some(({ pg_size }) => (asNumber(pg_size) ?? 0) > 1 && pg_size !== worldSize),
     device: events.device,
@@ -60,33 +71,41 @@ async function readTrace(source: Source, place: number) {
   };
   if (trace.activity.span === 0) throw emptyTrace(source.name);
   const gpu = trace.device === "gpu" ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
-  return { trace, gpu, ranked: rank !== null };
+  return { trace, gpu, byOrder, origin: { file: source.name, written: source.written } };
 }
 
+/** Traces of one rank are repeats: each rank's first belongs to the first run of the job, and so on. */
 export async function readTraces(paths: string[], input: InputOptions): Promise<RankTraces> {
-  const read: RankTraces = { traces: [], warnings: [] };
-  const files = new Map<number, string>();
-  let unranked = 0;
+  const read: Awaited<ReturnType<typeof readTrace>>[] = [];
   for (const [place, file] of paths.entries()) {
-    const { trace, gpu, ranked } = await withSource(file, (source) => readTrace(source, place), input);
-    const [duplicate, size] = [files.get(trace.rank), read.traces[0]?.worldSize];
-    if (duplicate) {
-      const advice = "Give one trace for each rank of one job; `pacegate ranks` takes an earlier job as --baseline.";
-      throw new PacegateError(`this is rank ${trace.rank}, and so is ${duplicate}. ${advice}`, { file });
-    }
-    if (size && trace.worldSize && size !== trace.worldSize) {
-      const sizes = `this job has ${plural(trace.worldSize, "rank")}, and that of ${paths[0]} has ${size}`;
+    const found = await withSource(file, (source) => readTrace(source, place), input);
+    const [size, own] = [read[0]?.trace.worldSize, found.trace.worldSize];
+    if (size && own && size !== own) {
+      const sizes = `this job has ${plural(own, "rank")}, and that of ${paths[0]} has ${size}`;
       throw new PacegateError(`${sizes}. Give the traces of one job.`, { file });
     }
-    files.set(trace.rank, file);
-    read.traces.push(trace);
-    read.gpu ??= gpu;
-    if (!ranked) unranked++;
+    read.push(found);
   }
-  if (unranked > 0 && paths.length > 1)
-    read.warnings.push(`no rank is named in ${plural(unranked, "trace")}, so the order of the files stands in.`);
-  read.traces.sort((a, b) => a.rank - b.rank);
-  return read;
+  const ranks = [...groupBy(read, ({ trace }) => trace.rank)].sort(([a], [b]) => a - b).map(([, own]) => own);
+  const runs = Math.min(...ranks.map(({ length }) => length));
+  for (const [first, second, ...more] of ranks) {
+    const isCopy = (first.trace.worldSize ?? 1) > 1 && isDeepStrictEqual(first.trace, second?.trace);
+    if (!second || (more.length + 2 === runs && !isCopy)) continue;
+    const advice = "Give one trace for each rank of each run; `pacegate ranks` takes an earlier job as --baseline.";
+    throw new PacegateError(`this is rank ${first.trace.rank}, and so is ${first.origin.file}. ${advice}`, {
+      file: second.origin.file,
+    });
+  }
+  const jobs = Array.from({ length: runs }, (_, run) => {
+    const own = ranks.flatMap((repeats) => repeats[run] ?? []);
+    return { traces: own.map(({ trace }) => trace), origin: own[0]?.origin, gpu: own.find(({ gpu }) => gpu)?.gpu };
+  });
+  const byOrder = paths.length > 1 ? read.filter(({ byOrder }) => byOrder).length : 0;
+  return {
+    jobs: jobs as RankTraces["jobs"],
+    warnings:
+      byOrder > 0 ? [`no rank is named in ${plural(byOrder, "trace")}, so the order of the files stands in.`] : [],
+  };
 }
 
 /** Reads files, folders and globs. Within a folder or a glob, files that are not traces are skipped. */

@@ -174,8 +174,8 @@ class Stacks {
   }
 }
 
-/** `steps` are sorted, and only what lies within them counts. With none, the whole trace does. */
-export function nestEvents(timeline: Timeline, steps: Range[], tree: CallTree): void {
+/** `steps` are sorted, and only what lies within them counts. With none, the whole trace does. Returns the time covered. */
+export function nestEvents(timeline: Timeline, steps: Range[], tree: CallTree): number {
   const span = { from: Infinity, to: -Infinity };
   const widen = (from: number, to: number) => {
     [span.from, span.to] = [Math.min(span.from, from), Math.max(span.to, to)];
@@ -184,4 +184,5 @@ export function nestEvents(timeline: Timeline, steps: Range[], tree: CallTree): 
   for (let event = 0; steps.length === 0 && event < timeline.count; event++)
     widen(timeline.get(event, "start"), timeline.get(event, "end"));
   new Stacks(timeline, tree, steps, span).build();
+  return span.to - span.from;
 }

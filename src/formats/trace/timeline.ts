@@ -1,11 +1,12 @@
 // Keeps what a call tree needs of each trace event, as six numbers. Times are in microseconds.
 // PyTorch writes the Python stacks after all operators, so no event can be placed before the last has been read.
 
+import { Intervals } from "../../diagnose/trace.js";
 import { PacegateError } from "../../model/error.js";
 import type { Frame } from "../../model/profile.js";
 import { grouped } from "../../model/words.js";
 import { asNumber, asObject, type JsonObject } from "../input/json.js";
-import { type Range, type Role, timedEvent } from "./events.js";
+import { isCollective, type Range, type Role, timedEvent } from "./events.js";
 
 const MAX_EVENTS = 16_000_000;
 const MAX_NAMES = 200_000;
@@ -20,7 +21,7 @@ const SYNCHRONISATION = /^(cuda|cu|hip)(Device|Stream|Event|Ctx)Synchronize|^(cu
 const LAUNCH = /Launch|Memcpy|Memset/;
 
 /** What many events have in common. */
-export interface Label {
+interface Label {
   role: Role;
   frame: Frame;
 }
@@ -58,6 +59,7 @@ function signatureOf(args: JsonObject): string {
 export class Timeline {
   count = 0;
   readonly steps: Range[] = [];
+  readonly collectives = new Intervals();
   readonly signatures: string[] = [];
   /** The threads that run operators. The others only wait, as a data loader's and a logger's do. */
   readonly workers = new Set<number>();
@@ -78,6 +80,7 @@ export class Timeline {
       this.steps.push(range);
       return;
     }
+    if (isCollective(name, role)) this.collectives.add(start, start + duration);
     if (role === "runtime" && !LAUNCH.test(name) && !SYNCHRONISATION.test(name)) return;
     const [args, thread] = [asObject(event.args), range.thread || 0];
     if (role === "operator") this.workers.add(thread);

@@ -1,5 +1,7 @@
 // The ranks of one job, from their profiler traces. Times are in seconds.
 
+import type { Explanation } from "../profile.js";
+
 export interface CommunicationTimes {
   /** The total duration of the collectives, which is `transfer` + `waiting` + `unmatched`. */
   communication: number;
@@ -55,6 +57,9 @@ export interface RankReport {
   ranks: RankTimes[];
   collectives: KindTimes[];
   steps: StepTimes[];
+  /** Why it is slower than the baseline. */
+  explanation?: Explanation;
+  /** Every difference from the baseline, whether or not it stands out. */
   kernels?: KernelChange[];
   /** The baseline's median step time, if its traces mark their steps. */
   baselineStep?: number;

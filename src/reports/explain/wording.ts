@@ -44,14 +44,12 @@ export function placeOf({ file, line }: Pick<Frame, "file" | "line">): string {
 
 const wholePercent = (share: number) => `${Math.round(share * 100)}%`;
 
-/** A change is plain text. A frame's name that opens it, or a long one anywhere in it, is set as code. */
+/** A change is plain text about one frame, whose name is set as code. */
 function changeText(change: string, explanation: Named, code: Escape, text: Escape): string {
   const { names, short } = namesOf(explanation);
-  const name = names.find((name) => (short(name) === name ? change.startsWith(`${name} `) : change.includes(name)));
-  if (!name) return text(change);
-  const at = change.indexOf(name);
-  const rest = changeText(change.slice(at + name.length), explanation, code, text);
-  return text(change.slice(0, at)) + code(short(name)) + rest;
+  const [lead = ""] = /^(new|no more) /.exec(change) ?? [];
+  const name = names.find((name) => `${change} `.startsWith(`${name} `, lead.length));
+  return name ? lead + code(short(name)) + text(change.slice(lead.length + name.length)) : text(change);
 }
 
 /** "`activate` (model.py:43): `_to_copy` 14 → 20 calls a step, float → double, 61% of the slowdown". */

@@ -1,8 +1,19 @@
 import type { RankReport } from "../../model/analyses/ranks.js";
 import { markupText } from "../escape.js";
+import { FLAME_ASSETS, flameGraphHtml } from "../explain/html.js";
 import { htmlPage, htmlTable, responsiveChart } from "../html.js";
 import { panelChart } from "./svg.js";
-import { headlineOf, kernelTable, kindTable, panelsOf, scopeOf, shownRanks, type Table, time } from "./view.js";
+import {
+  headlineOf,
+  kernelTable,
+  kindTable,
+  panelsOf,
+  scopeOf,
+  shownRanks,
+  type Table,
+  time,
+  WHY_TITLE,
+} from "./view.js";
 
 const WIDTHS = { wide: 860, narrow: 358 };
 const STYLE =
@@ -18,6 +29,8 @@ function tableMarkup({ title, header, rows }: Table): string {
 }
 
 export function ranksHtml(report: RankReport, all: boolean): string {
+  const { explanation } = report;
+  const flame = explanation ? FLAME_ASSETS : { style: "", script: undefined };
   const ranks = shownRanks(report, all);
   const panels = panelsOf(report);
   const charts = panels.map((panel) => {
@@ -36,7 +49,13 @@ export function ranksHtml(report: RankReport, all: boolean): string {
     `<p>${markupText(report.reason)}</p><p class="muted">${scopeOf(report, ranks.length)} ${GLOSSARY}</p>`,
     ...report.warnings.map((warning) => `<p class="doubt">Warning: ${markupText(warning)}</p>`),
     ...charts,
+    ...(explanation ? [`<h2>${WHY_TITLE}</h2>${flameGraphHtml(explanation)}`] : []),
     ...tables.map(tableMarkup),
   ];
-  return htmlPage({ title: headlineOf(report), body: body.join("\n"), style: STYLE });
+  return htmlPage({
+    title: headlineOf(report),
+    body: body.join("\n"),
+    style: STYLE + flame.style,
+    script: flame.script,
+  });
 }

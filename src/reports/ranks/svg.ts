@@ -1,4 +1,5 @@
 import type { RankReport, RankTimes } from "../../model/analyses/ranks.js";
+import type { Explanation } from "../../model/profile.js";
 import { valueAxis } from "../charts/axis.js";
 import {
   type Chart,
@@ -13,6 +14,7 @@ import {
   textWidth,
   tooltip,
 } from "../charts/svg.js";
+import { causeSentence, closingOf } from "../explain/wording.js";
 import {
   headlineOf,
   kernelTable,
@@ -25,6 +27,7 @@ import {
   type Table,
   time,
   totalOf,
+  WHY_TITLE,
 } from "./view.js";
 
 const ROW = 20;
@@ -79,6 +82,13 @@ function tableChart({ title, header, rows }: Table): Chart {
   return { width: FILE_WIDTH, height: lines.length * ROW, title, body: lines.join("") };
 }
 
+function causesChart(explanation: Explanation): Chart {
+  // Labels escape their own text.
+  const asIs = (text: string) => text;
+  const causes = explanation.causes.map((cause, at) => `${at + 1}. ${causeSentence(cause, explanation, asIs, asIs)}`);
+  return { ...textChart([...causes, ...closingOf(explanation)], FILE_WIDTH, { size: 11 }), title: WHY_TITLE };
+}
+
 export function ranksSvg(report: RankReport, all: boolean): string {
   const ranks = shownRanks(report, all);
   const heading = [
@@ -88,6 +98,7 @@ export function ranksSvg(report: RankReport, all: boolean): string {
   ];
   const sections = [
     ...panelsOf(report).map((panel) => panelChart(panel, ranks, report.straggler, FILE_WIDTH)),
+    ...(report.explanation ? [causesChart(report.explanation)] : []),
     ...[...kindTable(report), ...kernelTable(report, all)].map(tableChart),
   ].map((chart) => stacked([paragraph(chart.title, { size: 12, bold: true }), chart], 6));
   return svgFile(stacked([stacked(heading, 4), ...sections], 20));

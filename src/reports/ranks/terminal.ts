@@ -1,4 +1,5 @@
 import type { RankReport, RankTimes } from "../../model/analyses/ranks.js";
+import { explanationLines } from "../explain/terminal.js";
 import { grid, painter, wrapped } from "../terminal-text.js";
 import {
   headlineOf,
@@ -12,10 +13,10 @@ import {
   type Table,
   time,
   totalOf,
+  WHY_TITLE,
 } from "./view.js";
 
 const BAR_COLUMNS = 40;
-const LONGEST_NAME = 48;
 
 /** Rounds the end of each part instead of its length, so that equal totals give bars of equal length. */
 function barOf(rank: RankTimes, parts: Part[], longest: number): string {
@@ -39,13 +40,9 @@ async function panelLines({ title, parts }: Panel, ranks: RankTimes[], straggler
   return [title, ...lines.map((line, at) => `${line}  ${bars[at]}`.trimEnd())];
 }
 
-async function tableLines({ title, header, rows }: Table, all: boolean): Promise<string[]> {
-  // Long names are shortened, since a kernel's template arguments can fill a screen.
-  const short = (name: string) =>
-    all || name.length <= LONGEST_NAME ? name : `${name.slice(0, 27)}…${name.slice(-20)}`;
-  const cells = rows.map(([name = "", ...figures]) => [short(name), ...figures]);
+async function tableLines({ title, header, rows }: Table): Promise<string[]> {
   const right = header.map((_, at) => at > 0);
-  return rows.length > 0 ? [title, ...(await grid([header, ...cells], right))] : [title];
+  return rows.length > 0 ? [title, ...(await grid([header, ...rows], right))] : [title];
 }
 
 export async function ranksTerminal(report: RankReport, { all = false, colour = false } = {}): Promise<string> {
@@ -53,7 +50,8 @@ export async function ranksTerminal(report: RankReport, { all = false, colour = 
   const ranks = shownRanks(report, all);
   const sections = await Promise.all([
     ...panelsOf(report).map((panel) => panelLines(panel, ranks, report.straggler)),
-    ...[...kindTable(report), ...kernelTable(report, all)].map((table) => tableLines(table, all)),
+    ...[...kindTable(report), ...kernelTable(report, all)].map(tableLines),
+    ...(report.explanation ? [[WHY_TITLE, ...explanationLines(report.explanation, paint)]] : []),
   ]);
   return [
     paint(report.straggler === null ? "bold" : ["bold", "red"], headlineOf(report)),

@@ -1,12 +1,11 @@
 // The text, panels and tables that the terminal, HTML and SVG reports of ranks share.
 
 import type { CommunicationTimes, RankReport, RankTimes } from "../../model/analyses/ranks.js";
-import { formatChange, formatNumber, formatValue, grouped, plural } from "../../model/words.js";
+import { formatChange, formatNumber, formatValue, plural } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import type { Tone } from "../charts/svg.js";
 
 const MAX_RANKS = 32;
-const MAX_KERNELS = 10;
 
 export interface Part {
   key: keyof RankTimes;
@@ -89,12 +88,12 @@ export function kindTable(report: RankReport): Table[] {
     : [];
 }
 
+/** Two runs of the same code differ in every kernel's time, so the list is shown only when it is asked for. */
 export function kernelTable({ kernels, device }: RankReport, all: boolean): Table[] {
-  if (!kernels) return [];
+  if (!kernels || !all) return [];
   const noun = device === "gpu" ? "kernel" : "operator";
-  const shown = all ? kernels : kernels.slice(0, MAX_KERNELS);
-  const ranked = shown.some(({ rank }) => rank !== undefined);
-  const rows = shown.map(({ name, baseline, current, difference, rank }) => [
+  const ranked = kernels.some(({ rank }) => rank !== undefined);
+  const rows = kernels.map(({ name, baseline, current, difference, rank }) => [
     name,
     time(baseline),
     time(current),
@@ -102,14 +101,13 @@ export function kernelTable({ kernels, device }: RankReport, all: boolean): Tabl
     baseline === 0 ? "new" : current === 0 ? "gone" : formatChange(current / baseline - 1),
     ...(ranked ? [`rank ${rank}`] : []),
   ]);
-  const some = shown.length < kernels.length ? ` (${shown.length} of ${grouped(kernels.length)})` : "";
   const title =
-    rows.length > 0
-      ? `The ${noun}s whose time changed most, for one step of one rank${some}`
-      : `No ${noun}'s time changed`;
+    rows.length > 0 ? `The ${noun}s whose time differs, for one step of one rank` : `No ${noun}'s time changed`;
   return [
     { title, header: [noun, "baseline", "current", "difference", "change", ...(ranked ? ["most on"] : [])], rows },
   ];
 }
+
+export const WHY_TITLE = "What changed since the baseline";
 
 export const totalOf = (rank: RankTimes, parts: Part[]) => parts.reduce((sum, { key }) => sum + rank[key], 0);

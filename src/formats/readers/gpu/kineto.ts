@@ -2,6 +2,7 @@ import type { InputOptions } from "../../../model/reading.js";
 import type { Format } from "../../format.js";
 import type { Results } from "../../results.js";
 import { isTrace } from "../../trace/detect.js";
+import type { TracedJob } from "../../trace/read.js";
 
 /** A change in transfer time below this fraction of a step is treated as noise. */
 const NEGLIGIBLE_TRANSFER = 0.01;
@@ -12,16 +13,14 @@ async function claim(paths: string[], input: InputOptions): Promise<string[]> {
   return traces;
 }
 
-async function read(paths: string[], results: Results): Promise<void> {
-  const [{ readTraces }, { diagnoseRanks, NEGLIGIBLE_WAITING }, { mean, median }] = await Promise.all([
-    import("../../trace/read.js"),
+async function addJob({ traces, gpu }: TracedJob, results: Results): Promise<void> {
+  const [{ diagnoseRanks, NEGLIGIBLE_WAITING }, { mean, median }] = await Promise.all([
     import("../../../diagnose/ranks.js"),
     import("../../../stats/quantiles.js"),
   ]);
-  const found = await readTraces(paths, results.options);
-  const { ranks, steps, collectives, straggler, missing, warnings } = diagnoseRanks(found.traces);
-  for (const warning of [...found.warnings, ...warnings]) results.warn(warning);
-  results.describe({ gpu: found.gpu });
+  const { ranks, steps, collectives, straggler, missing, warnings } = diagnoseRanks(traces);
+  for (const warning of warnings) results.warn(warning);
+  results.describe({ gpu });
 
   const name = results.options.name ?? "trace";
   // A trace that marks no steps counts as a single step.
@@ -45,5 +44,15 @@ export const kineto: Format = {
   aliases: ["pytorch-trace"],
   title: "PyTorch profiler: the traces of a job's ranks",
   gated: "step time; waiting and transfer in a step",
-  folder: { claim, read },
+  folder: {
+    claim,
+    async read(paths, { options }, _, repeat) {
+      const { jobs, warnings } = await (await import("../../trace/read.js")).readTraces(paths, options);
+      for (const job of jobs) {
+        const results = repeat({ ...job.origin, traced: true });
+        for (const warning of warnings) results.warn(warning);
+        await addJob(job, results);
+      }
+    },
+  },
 };
