@@ -213,7 +213,8 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
   const runs = mergeFiles(shards);
   if ((runs[0]?.measurements.length ?? 0) > MAX_MEASUREMENTS) throw tooManyMeasurements(listed(paths));
   const repeated = runs[1]?.measurements ?? [];
-  if (repeated[0]) {
+  // Traces have no names that could have clashed by mistake.
+  if (repeated[0] && !shards.every(({ origin }) => origin?.traced)) {
     const count = plural(repeated.length, "measurement is", "measurements are");
     warnings.push(
       `${count} in more than one file of ${listed(paths)}, such as ${quoted(repeated[0].benchmark)}. ` +

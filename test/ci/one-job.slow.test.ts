@@ -1,11 +1,7 @@
-// The workflows that `init` writes, executed with the action that it copies.
-
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hosted } from "../support/actions/hosted.js";
 import { credentials, fakeS3 } from "../support/fake-s3.js";
-import { initialised } from "../support/workflows.js";
+import { gateFiles as filesAdded } from "../support/workflows.js";
 
 const SUITE = "suites:\n  bench: { command: sh bench.sh, results: stdout, paired: always }\n";
 const STORE = "store: artifacts:pacegate-history\n";
@@ -16,14 +12,7 @@ const BENCH = {
 };
 const SLOW = { ms: "130" };
 
-/** The files that `init` adds to a project with this config. */
-function gateFiles(config: string, ...flags: string[]): Record<string, string> {
-  const folder = initialised({ "pacegate.yml": config }, ...flags);
-  const names = readdirSync(join(folder, ".github"), { recursive: true }).map((name) => `.github/${name}`);
-  const paths = ["pacegate.yml", ...names].filter((name) => statSync(join(folder, name)).isFile());
-  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
-}
-
+const gateFiles = (config: string, ...flags: string[]) => filesAdded({ "pacegate.yml": config }, ...flags);
 const gated = (config = STORE + SUITE, ...flags: string[]) =>
   hosted({ files: { ...BENCH, ...gateFiles(config, ...flags) } });
 

@@ -13,7 +13,7 @@ const nodesOf = (nodes: CallNode[], above = ""): [string, CallNode][] =>
 
 async function read(content: string | Uint8Array | object) {
   const isFile = typeof content === "string" || content instanceof Uint8Array;
-  const [profile] = await readProfiles("p", { cwd: scratch({ p: isFile ? content : JSON.stringify(content) }) });
+  const [profile] = await readProfiles(["p"], { cwd: scratch({ p: isFile ? content : JSON.stringify(content) }) });
   if (!profile) throw new Error("no profile");
   const nodes = nodesOf(profile.roots);
   const costs = nodes.filter(([, { self }]) => self > 0).map(([path, { self }]) => [path, +self.toPrecision(12)]);
@@ -55,14 +55,14 @@ describe("a side", () => {
       "side/log.txt": "\nstarted; pid 12\nrequests 400\n",
       "side/result.json": '{"nodes": [1]}',
     });
-    expect((await readProfiles("side", { cwd })).map(({ roots }) => roots[0]?.children[0]?.self)).toEqual([1, 2]);
+    expect((await readProfiles(["side"], { cwd })).map(({ roots }) => roots[0]?.children[0]?.self)).toEqual([1, 2]);
   });
 
   test("needs a profile with samples, in one unit", async () => {
     await expect(read("PASS\n")).rejects.toThrow("p: no profile was found");
     await expect(read("a;b 0\n")).rejects.toThrow("p: the profile holds no samples");
     const cwd = scratch({ "side/cpu": pprof(), "side/heap": pprof({ heap: true }) });
-    await expect(readProfiles("side", { cwd })).rejects.toThrow("measure different things");
+    await expect(readProfiles(["side"], { cwd })).rejects.toThrow("measure different things");
   });
 
   test("keeps the cost of a very deep stack, and cuts a long name", async () => {

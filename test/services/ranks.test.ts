@@ -11,7 +11,7 @@ test("the page and the picture name the straggler, and the page fits a phone", a
   const slow = lockstep([1000, 1000, 3000]).map((events) => [...events, event("cpu_op", HOSTILE, 0, 50)]);
   const folder = scratch({ ...job(slow), ...job(lockstep([1000, 1000, 1000]), { folder: "main" }) });
   const { status, stderr } = pacegate(
-    ["ranks", "job", "--baseline", "main", "--out", "r.html", "--out", "r.svg"],
+    ["ranks", "job", "--baseline", "main", "--all", "--out", "r.html", "--out", "r.svg"],
     folder,
   );
   expect(status, stderr).toBe(0);

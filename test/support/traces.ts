@@ -14,6 +14,43 @@ export const kernel = (name: string, ts: number, dur: number, args = {}) => even
 export const launch = (ts: number, correlation: number) =>
   event("cuda_runtime", "cudaLaunchKernel", ts, 1, { correlation });
 
+/** A call in a trace. Its own `us` come first, then its calls. `gpu` is a kernel or copy that it launches. */
+export interface Call {
+  name: string;
+  us?: number;
+  inputs?: [string, number[]];
+  gpu?: [string, number];
+  calls?: Call[];
+}
+
+export const python = (name: string, ...calls: Call[]): Call => ({ name, calls });
+
+/** The trace of a model whose every step is these calls. Names are written as PyTorch does: "model.py(12): forward". */
+export function modelTrace(calls: Call[], { steps = 4, pace = 1, gpu = "NVIDIA H100", runtime = "cuda" } = {}): string {
+  const traceEvents: TraceEvent[] = [];
+  let [now, correlation] = [0, 0];
+  const run = ({ name, us = 1, inputs, gpu: work, calls: inner = [] }: Call) => {
+    const start = now;
+    now += us * pace;
+    if (work) {
+      const args = { correlation: ++correlation };
+      traceEvents.push(event("cuda_runtime", `${runtime}LaunchKernel`, start, 0.5, args));
+      traceEvents.push(event(/^Memcpy/.test(work[0]) ? "gpu_memcpy" : "kernel", work[0], now, work[1] * pace, args, 7));
+      now += work[1] * pace;
+    }
+    inner.forEach(run);
+    const category = name.includes("::") ? "cpu_op" : name.startsWith(runtime) ? "cuda_runtime" : "python_function";
+    const args = inputs ? { "Input type": [inputs[0]], "Input Dims": [inputs[1]] } : {};
+    traceEvents.push(event(category, name, start, now - start, args));
+  };
+  for (let at = 0; at < steps; at++) {
+    const start = now;
+    calls.forEach(run);
+    traceEvents.push(step(at, start, now - start));
+  }
+  return JSON.stringify({ schemaVersion: 1, deviceProperties: [{ name: gpu }], traceEvents });
+}
+
 /** A file for each rank. Each has a clock of its own, and its events are out of order. */
 export function job(ranks: TraceEvent[][], { folder = "job", info = {} } = {}): Record<string, string> {
   const files = ranks.map((events, rank) => {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { pacegate, ROOT } from "./cli.js";
@@ -26,6 +26,14 @@ export function initialised(files: Record<string, string>, ...flags: string[]): 
   const folder = repository(files);
   expect(pacegate(["init", ...flags], folder)).toMatchObject({ status: 0, stderr: "" });
   return folder;
+}
+
+/** The config and the workflow's files, as `init` leaves them in a project. */
+export function gateFiles(files: Record<string, string>, ...flags: string[]): Record<string, string> {
+  const folder = initialised(files, ...flags);
+  const names = readdirSync(join(folder, ".github"), { recursive: true }).map((name) => `.github/${name}`);
+  const paths = ["pacegate.yml", ...names].filter((name) => statSync(join(folder, name)).isFile());
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
 
 export function ownFile(path: string): string {

@@ -42,12 +42,12 @@ function hardwareWarnings(profiles: Sides<Profile[]>): string[] {
 }
 
 /** The own cost of these sites on the device, and the rest, in which the device had nothing to do. */
-function deviceSplit(sites: Site[]): { label: string; growth: number; text: string }[] {
+function deviceSplit(sites: Site[]): { growth: number; text: string }[] {
   return [true, false].map((device) => {
     const some = sites.filter((site) => onDevice(site) === device);
     const [before = 0, after = 0] = SIDES.map((side) => sum(some.map(({ self }) => mean(self[side]))));
     const label = device ? "on the device" : "waiting for the host";
-    return { label, growth: after - before, text: `${label} ${formatValue(before, "s")} → ${formatValue(after, "s")}` };
+    return { growth: after - before, text: `${label} ${formatValue(before, "s")} → ${formatValue(after, "s")}` };
   });
 }
 
@@ -60,7 +60,9 @@ function deviceRemarks(sites: Site[], perStep: boolean): string[] {
       return calls && countMoved(calls) ? [callsText(name, calls, perStep)] : [];
     });
   return [
-    `Time ${listed(deviceSplit(sites).map(({ text }) => text))}.`,
+    `Time spent ${deviceSplit(sites)
+      .map(({ text }) => text)
+      .join("; ")}.`,
     ...(counts.length > 0 ? [`Copies and synchronisations: ${counts.slice(0, MAX_CHANGES).join("; ")}.`] : []),
   ];
 }

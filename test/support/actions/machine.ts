@@ -46,12 +46,13 @@ export class Machine {
   readonly variables: Texts;
   /** What steps wrote to GITHUB_ENV. */
   readonly exported: Texts = {};
-  readonly path = [process.env.PATH ?? ""];
+  readonly path: string[];
   log = "";
   summary = "";
   #files = 0;
 
   constructor(server: Server) {
+    this.path = [server.env?.PATH ?? process.env.PATH ?? ""];
     this.variables = {
       ...OFFLINE,
       CI: "true",
