@@ -61,7 +61,7 @@ describe("cwd", () => {
 
   test("holds for traces and expert statistics", async () => {
     const cwd = scratch({ ...job(lockstep([100, 200])), ...statistics("moe", { "0_0": [1, 2] }) });
-    expect((await findTraces(["job"], { cwd })).traces).toHaveLength(2);
+    expect((await findTraces(["job"], { cwd })).jobs[0].traces).toHaveLength(2);
     expect(await readExpertCounts("moe", {}, { cwd })).toMatchObject({ path: "moe", ranks: 2 });
   });
 });

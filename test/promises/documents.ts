@@ -56,6 +56,7 @@ const CALLS: [command: string, args: string][] = [
   ["bisect", "HEAD~2 HEAD"],
   ["experts", "even hot"],
   ["ranks", "late --baseline level"],
+  ["explain", "level late"],
 ];
 
 export function jsonDocuments(): [command: string, document: unknown][] {

@@ -74,7 +74,7 @@ func BenchmarkChecksum(b *testing.B) {
     },
   );
   expect(comment, log).toMatch(
-    /Ingest` is slower\*\*\n\n- `\S*validKey` \(store\/keys\.go:.?8\): new `regexp\.MustCompile`/,
+    /Ingest[^`]*` is slower\*\*\n\n- `\S*validKey` \(store\/keys\.go:.?8\): new `regexp\.MustCompile`/,
   );
   expect(log).toMatch(/::warning file=store\/keys\.go,line=8,/);
 });

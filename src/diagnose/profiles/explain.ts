@@ -79,8 +79,8 @@ function paceRemarks(pace: number, perStep: boolean): string[] {
   if (Math.abs(Math.log(pace)) < USUAL_DRIFT) return [];
   const size =
     pace >= 2 ? `${formatWorse(pace - 1)} as much` : `${formatWorse(Math.abs(pace - 1))} ${pace > 1 ? "more" : "less"}`;
-  const why = `the machine was ${pace > 1 ? "slower" : "faster"} throughout${perStep ? "" : `, or they ran ${pace > 1 ? "more" : "less"} often`}`;
-  return [`Most functions cost ${size}: ${why}. Only growth beyond that counts.`];
+  const why = `as on a ${pace > 1 ? "slower" : "faster"} machine${perStep ? "" : ` or in a ${pace > 1 ? "longer" : "shorter"} run`}`;
+  return [`Most functions cost ${size}, ${why}. Only growth beyond that counts.`];
 }
 
 /** What the counted changes beneath a function cost, or 0 if they are no reason for a slowdown. */
