@@ -110,8 +110,8 @@ export async function bisect(
       benchmark: options.benchmark,
       runnerAt: async (tree, commit) =>
         runnerOn(context, await trees.side(tree, commit), join(context.output, shortCommit(commit))),
-      async explain(race, row, parent) {
-        const { explanations, failure } = await profile(project, race, [row], parent);
+      async explain(race, rows, parent) {
+        const { explanations, failure } = await profile(project, race, rows, parent);
         project.warn(failure ? [failure] : []);
         return explanations[0];
       },

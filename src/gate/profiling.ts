@@ -2,12 +2,13 @@
 
 import { isAbsolute, posix, relative, resolve } from "node:path";
 import { explainProfiles } from "../diagnose/profiles/explain.js";
+import { scaledTo } from "../diagnose/profiles/sides.js";
 import { slashed } from "../formats/input/files.js";
 import { Git } from "../git/git.js";
 import { profileRow } from "../measure/profile.js";
 import type { Race } from "../measure/race.js";
 import type { CaseRunner } from "../measure/runner.js";
-import { type Row, worseOf } from "../model/comparison.js";
+import { isSlow, type Row, worseOf } from "../model/comparison.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { CallNode, Profile } from "../model/profile.js";
@@ -34,24 +35,12 @@ function* nodesOf({ roots }: Profile): Generator<CallNode> {
   }
 }
 
-function totalOf(profile: Profile): number {
-  let total = 0;
-  for (const { self } of nodesOf(profile)) total += self;
-  return total;
-}
-
-/**
- * Most harnesses run a benchmark for a fixed time, so both sides' samples add up to the same whatever their speed.
- * Each profile is given the number of steps at which one step costs what the race measured.
- */
-function scaleToRace(base: Profile[], head: Profile[], row: Row): void {
-  const [first] = base;
-  const ratio = 1 + worseOf(row);
+/** Sampled profiles of one benchmark are scaled, so that a step costs what the race measured. */
+function sidesOf({ base, head, alone }: { base: Profile[]; head: Profile[]; alone: boolean }, row: Row) {
+  const [sides, ratio] = [{ before: base, after: head }, 1 + worseOf(row)];
   const sampled = [...base, ...head].every(({ period, steps }) => period !== undefined && steps === undefined);
-  if (!first || !sampled || !isSpeed(row) || !Number.isFinite(ratio)) return;
-  const step = first.unit === "s" && row.unit === "s" && row.baseline ? row.baseline : totalOf(first);
-  for (const profile of base) profile.steps = totalOf(profile) / step || undefined;
-  for (const profile of head) profile.steps = totalOf(profile) / (step * ratio) || undefined;
+  if (!alone || !sampled || !isSpeed(row) || !Number.isFinite(ratio)) return sides;
+  return scaledTo(sides, ratio, row.unit === "s" ? (row.baseline ?? undefined) : undefined);
 }
 
 const pathsIn = (listing = "") => listing.split("\0").filter(Boolean);
@@ -91,8 +80,10 @@ async function touchedSince({ git }: Project, { context }: CaseRunner, base: str
 /** Profiles the worst of these rows. It never throws, since a profiler that fails must not change a verdict. */
 export async function profileRace(project: Project, race: Race, rows: Row[], base: string): Promise<Profiled> {
   const { runners } = race;
+  // A race may end on a benchmark's allocations, before its time is settled.
+  const red = new Set(rows.filter(({ verdict }) => verdict === "regressed").map(({ benchmark }) => benchmark));
   const slow = rows
-    .filter((row) => row.verdict === "regressed" && !isMemory(row))
+    .filter((row) => red.has(row.benchmark) && isSlow(row) && !isMemory(row))
     .sort((a, b) => Number(isSpeed(b)) - Number(isSpeed(a)) || worseOf(b) - worseOf(a));
   const profiled: Profiled = { explanations: [] };
   const { explanations } = profiled;
@@ -109,9 +100,9 @@ export async function profileRace(project: Project, race: Race, rows: Row[], bas
       const hangsAfter = Math.ceil(HANGS_AFTER.runs * race.secondsOf(benchmark) + HANGS_AFTER.seconds);
       const found = await profileRow(runners, one, row, { hangsAfter, index: explanations.length });
       for (const side of ["base", "head"] as const) await relocate(project, runners[side], one, found[side]);
-      if (found.alone) scaleToRace(found.base, found.head, row);
-      else wholeCases.add(one);
-      const explanation = explainProfiles(found.base, found.head);
+      if (!found.alone) wholeCases.add(one);
+      const { before, after } = sidesOf(found, row);
+      const explanation = explainProfiles(before, after, { raced: true });
       const touched = await touchedSince(project, runners.head, base);
       const causes = explanation.causes.map((cause) =>
         touched.has(cause.file ?? "") ? { ...cause, touched: true } : cause,

@@ -50,7 +50,7 @@ interface BisectOptions extends RaceOptions {
   /** Checks a commit out into one of the two trees. */
   runnerAt(tree: "base" | "next", commit: string): Promise<CaseRunner>;
   /** Profiles the last race, while both its trees are still set up. */
-  explain(race: Race, row: Row, parent: string): Promise<BenchmarkExplanation | undefined>;
+  explain(race: Race, rows: Row[], parent: string): Promise<BenchmarkExplanation | undefined>;
   onProbe?(probe: Probe, left: number): void;
 }
 
@@ -166,7 +166,7 @@ class Search {
     const open = (rows: Row[]) =>
       [sameRow(target.row, rows) ?? []].flat().filter((row) => row.change !== null && !settled(row));
     const { race, failure, rows } = await this.race(old, commit, [target.one], open, target);
-    return { race, failure, row: failure ? undefined : sameRow(target.row, rows) };
+    return { race, rows, failure, row: failure ? undefined : sameRow(target.row, rows) };
   }
 
   /** A commit is slow if it has most of the slowdown. It is measured for as long as its interval reaches both ends. */
@@ -181,7 +181,7 @@ class Search {
     return { commit, state: extentOf(row).size > whole / 2 ? "slow" : "fast", change: row.change, pairs: row.pairs };
   }
 
-  evidence(target: Followed, parent: string, commit: string): Promise<{ race: Race; row?: Row }> {
+  evidence(target: Followed, parent: string, commit: string): Promise<{ race: Race; rows: Row[]; row?: Row }> {
     return this.follow(target, parent, commit, ({ odds }) => !odds);
   }
 }
@@ -212,11 +212,15 @@ export async function bisect(
         options.onProbe?.(probe, untried().length);
       }
       // One unlucky probe misleads a whole search, so its answer is measured afresh.
-      const { race, row: evidence } = await search.evidence(target, fast, slow);
+      const { race, rows, row: evidence } = await search.evidence(target, fast, slow);
       if (evidence?.verdict === "regressed") {
         const subject = await git.output(["log", "-1", "--format=%s", slow]);
         const candidates = [...between(), slow];
-        const explanation = await options.explain(race, evidence, fast);
+        const explanation = await options.explain(
+          race,
+          rows.filter(({ benchmark }) => benchmark === evidence.benchmark),
+          fast,
+        );
         return { commit: slow, subject, candidates, parent: fast, evidence, ends: target.row, probes, explanation };
       }
       if (attempt < TRIES) continue;

@@ -1,6 +1,6 @@
 // Runs a suite's `profile` command on both sides of a race, once the timed runs are over.
 
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readProfiles } from "../formats/profiles/read.js";
 import type { Row } from "../model/comparison.js";
@@ -70,7 +70,7 @@ export async function profileRow(
         await runner.measure(one, { filtered, hangsAfter, warmup: 1, repeat: 0, profiling: true }),
       );
       if (failure) throw new PacegateError(`on ${SIDES[side]}, the command ${failure}`);
-      if (readdirSync(folder).length === 0)
+      if (!existsSync(folder) || readdirSync(folder).length === 0)
         throw new PacegateError(`on ${SIDES[side]}, the command wrote nothing into {${PROFILE_DIR}}.`);
       found[side].push(...joined(await readProfiles([folder])));
       found.alone &&= alone;

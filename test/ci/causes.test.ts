@@ -31,10 +31,29 @@ describe("a red race", () => {
     expect(json.explanation.causes).toMatchObject([{ name: "layout" }]);
   });
 
+  test("of a benchmark that runs for a fixed time is not blamed on the start-up", () => {
+    const fixed = (ms: number) => ({
+      ...files(ms),
+      "stacks.txt": "run (node:main:1);load (node:loader:1) 600\nrun (node:main:1);layout (layout.js:12) 400\n",
+    });
+    const { json } = twoCommits(fixed).call(["run", "--against", "HEAD^"], SUITE);
+    expect(json.explanations[0].causes).toMatchObject([{ name: "layout", share: 1 }]);
+  });
+
+  test("that allocates more as well is explained by a bisect", () => {
+    const allocating = (ms: number) => ({
+      ...files(ms),
+      "speed.csv": `BenchmarkRender 10 ${ms} ns/op ${ms ** 3} allocs/op\nPASS\n`,
+    });
+    const { json } = twoCommits(allocating).call(["bisect", "HEAD^", "HEAD"], SUITE);
+    expect([json.evidence.metric, json.explanation.causes[0].name]).toEqual(["allocs", "layout"]);
+  });
+
   test.each([
     ["fails", { profile: "exit 3" }, "exited with 3"],
     ["hangs", { profile: "sleep 100", timeout: "2s" }, "on the base"],
     ["writes nothing", { profile: "true" }, "wrote nothing"],
+    ["removes its folder", { profile: "rm -r {profile_dir}" }, "wrote nothing"],
     ["writes rubbish", { profile: "echo hello > {profile_dir}/x" }, "no profile was found"],
   ])("stays red if the profiler %s", (_, suite, reason) => {
     const { status, json } = race(suite);

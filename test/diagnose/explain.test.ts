@@ -69,6 +69,37 @@ describe("sampled profiles", () => {
     );
   });
 
+  test("a library's function that is slower under every caller is one cause", () => {
+    const copying = (count: number) =>
+      folded({ ...usual, "main;parse;memcpy": count, "main;check;memcpy": count, "main;store;memcpy": count });
+    expect(explained(copying(100), copying(900)).causes).toMatchObject([
+      { share: 1, changes: ["memcpy 300 samples → 2,700 samples", "counting its calls from 2 other functions"] },
+    ]);
+  });
+
+  test("in a run of fixed length, the function that crowds out the others is the cause", () => {
+    const before = { "main;valid;regexp.Match": 33, "main;order": 15, "main;join": 7 };
+    const after = { "main;valid;regexp.Match": 4, "main;valid;regexp.Compile": 49, "main;order": 1, "main;join": 1 };
+    expect(names(Array(3).fill(folded(before)), Array(3).fill(folded(after)))).toEqual(["valid"]);
+  });
+
+  test("the garbage collector follows from the cause, unless nothing else grew", () => {
+    const collecting = (gc: number, check: number) =>
+      folded({ ...usual, "main;check": check, "runtime.gcBgMarkWorker": gc });
+    const { causes, remarks } = explained(collecting(100, 800), collecting(1100, 1800));
+    expect([causes.length, remarks[0]]).toEqual([1, expect.stringMatching(/garbage collector.*50%/)]);
+    expect(names(collecting(100, 800), collecting(1100, 800))).toEqual(["runtime.gcBgMarkWorker"]);
+  });
+
+  test("a repeat that is unlike the others is named", () => {
+    expect(
+      explain(
+        folded(usual),
+        [1, 1, 6].map((pace) => folded(usual, pace)),
+      ).stderr,
+    ).toMatch(/disagree.*after\/3/);
+  });
+
   test("addresses, compilers' suffixes and template arguments may move", () => {
     const before = { "main;sort<int, 4>": 900, "main;app::run::h0123456789abcdef": 800, "main;fill.isra.0": 700 };
     const after = { "main;sort<int, 8>": 900, "main;app::run::hfedcba9876543210": 800, "main;fill.part.3": 700 };
@@ -133,6 +164,43 @@ describe("PyTorch traces", () => {
     expect([stderr, json.causes]).toEqual([expect.stringContaining("hardware differs: A100 before, V100 after"), []]);
   });
 
+  test("a larger batch is blamed on the function that makes it", () => {
+    const trace = (length: number) =>
+      modelTrace([
+        python(
+          "train.py(9): step",
+          python("data.py(3): load", op("normal_", 5, "float", length / 4)),
+          ...model({ length }),
+        ),
+      ]);
+    expect(explained(trace(384), trace(1152)).causes).toMatchObject([
+      { name: "load", changes: ["aten::normal_ [2, 96] → [2, 288]"] },
+    ]);
+  });
+
+  test("a kernel's other tile is shown if it is slower, and is no cause if it is not", () => {
+    const trace = (tile: number, us: number) =>
+      modelTrace([python("mlp.py(3): mlp", { name: "aten::mm", gpu: [`gemm<half, Tile<128, ${tile}>, 4>`, us] })]);
+    expect(explained(trace(128, 500), trace(32, 1200)).causes).toMatchObject([
+      { name: "mlp", changes: [expect.stringContaining("changed from Tile<128, 128> to Tile<128, 32>")] },
+    ]);
+    expect(names(trace(128, 500), trace(32, 500))).toEqual([]);
+  });
+
+  test("one trace a side convicts a time that makes the slowdown, and not one among noise", () => {
+    const slower = (us: number, pace: number) => modelTrace(model({ activate: [op("silu", us)] }), { pace });
+    expect(names(modelTrace(model()), slower(1000, 1))).toEqual(["activate"]);
+    expect(explained(modelTrace(model()), slower(300, 1.4))).toMatchObject({
+      causes: [],
+      remarks: expect.arrayContaining([expect.stringContaining("Give folders of repeats")]),
+    });
+  });
+
+  test("sides that were profiled in different ways are refused", () => {
+    const { status, stderr } = explain(modelTrace(model()), modelTrace([op("mm", 100)]));
+    expect([status, stderr]).toEqual([2, expect.stringContaining("without Python stacks")]);
+  });
+
   test("a cut trace is an error that names its file", () => {
     const { status, stderr } = explain(modelTrace(model()), modelTrace(model()).slice(0, -50));
     expect([status, stderr]).toEqual([2, expect.stringMatching(/after\/1: the trace is cut short/)]);
@@ -172,7 +240,7 @@ describe("PyTorch traces", () => {
       });
       expect(pacegate(["explain", "before", "after", "--json"], folder).json).toMatchObject({
         causes: [{ name: "aten::mm", after: expect.closeTo(0.00305, 9) }],
-        remarks: [expect.stringContaining("rank 1")],
+        remarks: [expect.stringContaining("rank 1"), expect.stringContaining("with_stack=True")],
       });
       expect(pacegate(["ranks", "after", "--json"], folder).json.straggler).toBe(1);
     });

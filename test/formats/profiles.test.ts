@@ -58,6 +58,11 @@ describe("a side", () => {
     expect((await readProfiles(["side"], { cwd })).map(({ roots }) => roots[0]?.children[0]?.self)).toEqual([1, 2]);
   });
 
+  test("is refused if one of its repeats is empty", async () => {
+    const cwd = scratch({ "side/1.folded": "a;b 1\n", "side/2.folded": "" });
+    await expect(readProfiles(["side"], { cwd })).rejects.toThrow(/2\.folded: the profile is damaged/);
+  });
+
   test("needs a profile with samples, in one unit", async () => {
     await expect(read("PASS\n")).rejects.toThrow("p: no profile was found");
     await expect(read("a;b 0\n")).rejects.toThrow("p: the profile holds no samples");

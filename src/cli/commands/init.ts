@@ -16,7 +16,7 @@ function labels(written: string): string[] {
 
 function probeOutcome(copied: boolean): string {
   return copied
-    ? `Wrote ${PROBE}\n\nNext: from pacegate_probe import ExpertRecorder, barrier, measure, report\n`
+    ? `Wrote ${PROBE}\n\nNext: from pacegate_probe import ExpertRecorder, barrier, measure, profiled, report\n`
     : `Skipped ${PROBE}, which exists\n\nNothing changed. To write it anew, remove it first.\n`;
 }
 

@@ -3,7 +3,7 @@
 import { groupBy } from "../../model/group.js";
 import { formatNumber, formatValue } from "../../model/words.js";
 import { maxOf, mean, minOf, sum } from "../../stats/quantiles.js";
-import { addTo, type Figures, growthOf, type Site, zeros } from "./tree.js";
+import { addTo, chainOf, type Figures, growthOf, type Site, zeros } from "./tree.js";
 
 export interface Change {
   text: string;
@@ -12,8 +12,10 @@ export interface Change {
   /** How far it moved the cost of the frame that it is about. */
   growth: number;
   kind: "new" | "more" | "fewer" | "inputs";
-  /** The types and sizes that were replaced, such as "384 → 512". They are the same wherever one change spreads to. */
+  /** The types and sizes that were replaced, such as "float → double", or a size's factor. They are the same wherever one change spreads to. */
   replacements?: string[];
+  /** A change that spread to other functions began here. */
+  origin?: boolean;
 }
 
 /** A count must move by about one a step. Less is an event in one step, such as a cache being filled. */
@@ -64,7 +66,9 @@ function inputChange(sites: Site[]): Pick<Change, "text" | "replacements"> | und
     const types = old.type === now.type ? [] : [`${old.type} → ${now.type}`];
     if (old.shape === now.shape && types.length === 0) continue;
     const [from = [], to = []] = [old.shape, now.shape].map((shape) => shape.split(", "));
-    const sizes = from.flatMap((size, axis) => (size === to[axis] ? [] : [`${size} → ${to[axis]}`]));
+    const sizes = from.flatMap((size, axis) =>
+      size === to[axis] ? [] : [`×${(Number(to[axis]) / Number(size)).toPrecision(2)}`],
+    );
     return {
       text: [...types, ...(old.shape === now.shape ? [] : [`[${old.shape}] → [${now.shape}]`])].join(" and "),
       replacements: [...types, ...(from.length === to.length ? sizes : [])],
@@ -108,11 +112,17 @@ export function countedChanges(sites: Site[], perStep: boolean): Change[] {
   return changes;
 }
 
+/** The user wrote the forward pass, and the backward one only follows from it. */
+const isBackward = ({ site }: Change) => chainOf(site).some(({ frame }) => /Backward/.test(frame.name));
+
 /** The changes that say most: the dearest, with each replacement once, and always the copies and synchronisations. */
 export function mostTelling(changes: Change[], most: number): string[] {
   const said = new Set<string>();
+  const rankOf = (change: Change) => (isBackward(change) ? 2 : change.origin ? 0 : 1);
+  // An operator says more than a plain function of about the same cost.
+  const sizeOf = ({ site, growth }: Change) => Math.abs(growth) * (site.frame.kind ? 10 : 1);
   const fresh = changes
-    .toSorted((a, b) => Math.abs(b.growth) - Math.abs(a.growth))
+    .toSorted((a, b) => rankOf(a) - rankOf(b) || sizeOf(b) - sizeOf(a))
     .filter(({ text, replacements = [] }) => {
       const words = replacements.length > 0 ? replacements : [text];
       const known = words.some((word) => said.has(word));
@@ -124,7 +134,27 @@ export function mostTelling(changes: Change[], most: number): string[] {
   return fresh.filter((one, at) => at < most || one === inputs || crossings.includes(one)).map(({ text }) => text);
 }
 
-/** Where nothing was counted: the functions called from a cause that took most of its growth. */
+/** The part in which two kernels' names differ, from the word that opens its bracket: "Tile<128, 64> to Tile<32, 64>". */
+function differenceOf(names: [string, string]): string {
+  const [old, now] = names;
+  let [start, end] = [0, 0];
+  while (old[start] === now[start]) start++;
+  while (end < Math.min(old.length, now.length) - start && old.at(-1 - end) === now.at(-1 - end)) end++;
+  const from = Math.max(start - 30, old.slice(0, start).search(/\w*([<(][^<>()]*)?$/));
+  const rest = /^[^<>()]*[>)]?/.exec(old.slice(old.length - end))?.[0] ?? "";
+  return names.map((name) => (name.slice(from, name.length - end) + rest).slice(0, 70)).join(" to ");
+}
+
+/** The kernels and copies that are of another variant than before, the dearest first. */
+export function variantChanges(sites: Site[]): string[] {
+  return sites
+    .filter((site) => site.formerly && costGrowth([site]) > 0)
+    .sort((a, b) => costGrowth([b]) - costGrowth([a]))
+    .slice(0, 1)
+    .map(({ frame: { name }, formerly = "" }) => `${name} changed from ${differenceOf([formerly, name])}`);
+}
+
+/** Where nothing was counted: the functions or kernels beneath a cause that took most of its growth. */
 export function dearerCallees(callees: Site[], growth: number, unit: string): string[] {
   return [...groupBy(callees, ({ identity }) => identity).values()]
     .filter((group) => costGrowth(group) >= growth / 5)

@@ -1,14 +1,15 @@
 // Finds the few causes of a slowdown in the profiles of two commits.
 
-import { PacegateError } from "../../model/error.js";
 import { groupBy } from "../../model/group.js";
 import type { Cause, Explanation, Profile } from "../../model/profile.js";
-import { formatValue, formatWorse, listed } from "../../model/words.js";
+import { plural } from "../../model/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
-import { callsOf, callsText, costGrowth, countMoved, dearerCallees, mostTelling } from "./changes.js";
+import { costGrowth, dearerCallees, mostTelling, variantChanges } from "./changes.js";
 import { Noise } from "./noise.js";
-import { type Suspect, suspectsOf } from "./suspects.js";
-import { chainOf, flameOf, growthOf, overlay, SIDES, type Sides, type Site } from "./tree.js";
+import { deviceRemarks, deviceSplit, onDevice, overlapRemarks, paceRemarks } from "./remarks.js";
+import { checkComparable, hardwareWarnings, hasPython, isTrace, oddRepeatWarnings, slowestRank } from "./sides.js";
+import { joinedAt, type Suspect, suspectsOf } from "./suspects.js";
+import { chainOf, flameOf, growthOf, overlay, SIDES, type Site } from "./tree.js";
 
 const MAX_CAUSES = 5;
 const MAX_CHANGES = 3;
@@ -16,71 +17,32 @@ const MAX_CHANGES = 3;
 const COUNTED_WEIGHT = 4;
 /** A cause with less than this part of the first one's weight would only distract from it. */
 const MINOR = 0.04;
-/** A common pace within this of 1 is not worth a remark. */
-const USUAL_DRIFT = 0.1;
+/**
+ * From one run to the next, a CPU operator can take five times as long, such as when memory is given back to the system.
+ * So with one trace a side, times alone must make up this part of the slowdown, or this part of the whole.
+ */
+const LONE_TRACE = { ofSlowdown: 0.6, ofWhole: 0.5 };
 
-const onDevice = ({ frame }: Site) => frame.kind === "kernel" || frame.kind === "copy";
+interface Found {
+  suspect: Suspect;
+  /** Its part of the slowdown, as a cost. */
+  excess: number;
+  /** The part of that which counted changes account for. */
+  counted: number;
+  /** The other functions that are slower for the same reason. */
+  others?: number;
+}
 
-function checkComparable(all: Profile[]): void {
-  const other = all.find(({ unit }) => unit !== all[0]?.unit);
-  if (!other) return;
-  throw new PacegateError(
-    `this profile measures in ${other.unit}, and ${all[0]?.file} in ${all[0]?.unit}. Profile both sides in the same way.`,
-    { file: other.file },
+const weightOf = ({ excess, counted }: Found) => Math.max(excess, counted * COUNTED_WEIGHT);
+const excessOf = (found: Found[]) => sum(found.map(({ excess }) => excess));
+
+/** What a suspect calls directly, and is charged for. */
+function calleesOf({ sites }: Suspect): Site[] {
+  const charged = new Set<Site | undefined>(sites);
+  return sites.filter(
+    ({ parent, identity }) =>
+      charged.has(parent) && identity !== parent?.identity && (parent?.own || !charged.has(parent?.parent)),
   );
-}
-
-function hardwareWarnings(profiles: Sides<Profile[]>): string[] {
-  return ["gpu", "cpu"].flatMap((key) => {
-    const [before, after] = SIDES.map((side) =>
-      listed([...new Set(profiles[side].flatMap(({ environment }) => environment?.[key] ?? []))].sort()),
-    );
-    return before && after && before !== after
-      ? [`the hardware differs: ${before} before, ${after} after. Times and kernels may differ for that reason alone.`]
-      : [];
-  });
-}
-
-/** The own cost of these sites on the device, and the rest, in which the device had nothing to do. */
-function deviceSplit(sites: Site[]): { growth: number; text: string }[] {
-  return [true, false].map((device) => {
-    const some = sites.filter((site) => onDevice(site) === device);
-    const [before = 0, after = 0] = SIDES.map((side) => sum(some.map(({ self }) => mean(self[side]))));
-    const label = device ? "on the device" : "waiting for the host";
-    return { growth: after - before, text: `${label} ${formatValue(before, "s")} → ${formatValue(after, "s")}` };
-  });
-}
-
-function deviceRemarks(sites: Site[], perStep: boolean): string[] {
-  const crossings = groupBy(sites, ({ frame }) => (/copy|sync/.test(frame.kind ?? "") ? frame.name : undefined));
-  const counts = [...crossings]
-    .sort(([, a], [, b]) => costGrowth(b) - costGrowth(a))
-    .flatMap(([name, group]) => {
-      const calls = callsOf(group);
-      return calls && countMoved(calls) ? [callsText(name, calls, perStep)] : [];
-    });
-  return [
-    `Time spent ${deviceSplit(sites)
-      .map(({ text }) => text)
-      .join("; ")}.`,
-    ...(counts.length > 0 ? [`Copies and synchronisations: ${counts.slice(0, MAX_CHANGES).join("; ")}.`] : []),
-  ];
-}
-
-function overlapRemarks(profiles: Sides<Profile[]>, total: Sides<number>): string[] {
-  const stepOf = (side: keyof typeof total) =>
-    mean(profiles[side].map(({ elapsed = Number.NaN, steps = 1 }) => elapsed / steps));
-  if (!SIDES.some((side) => total[side] > 1.05 * stepOf(side))) return [];
-  const steps = SIDES.map((side) => formatValue(stepOf(side), "s")).join(" → ");
-  return [`Streams overlap, so the costs add up to more than a step, which took ${steps}.`];
-}
-
-function paceRemarks(pace: number, perStep: boolean): string[] {
-  if (Math.abs(Math.log(pace)) < USUAL_DRIFT) return [];
-  const size =
-    pace >= 2 ? `${formatWorse(pace - 1)} as much` : `${formatWorse(Math.abs(pace - 1))} ${pace > 1 ? "more" : "less"}`;
-  const why = `as on a ${pace > 1 ? "slower" : "faster"} machine${perStep ? "" : ` or in a ${pace > 1 ? "longer" : "shorter"} run`}`;
-  return [`Most functions cost ${size}, ${why}. Only growth beyond that counts.`];
 }
 
 /** What the counted changes beneath a function cost, or 0 if they are no reason for a slowdown. */
@@ -98,21 +60,65 @@ function countedCost({ changes, cost }: Suspect, noise: Noise): number {
   );
 }
 
-/**
- * The ranks of a job wait for each other, so all of them slow down when one does. Picks the one whose time outside
- * collectives grew most. Undefined unless both sides trace the same rank, and one of them traces others too.
- */
-function slowestRank(profiles: Sides<Profile[]>): number | undefined {
-  const [before, after] = SIDES.map((side) => groupBy(profiles[side], ({ rank }) => rank));
-  if (!before || !after || Math.max(before.size, after.size) < 2) return undefined;
-  const workOf = (some: Profile[] = []) =>
-    mean(some.map(({ elapsed = 0, communication = 0, steps = 1 }) => (elapsed - communication) / steps));
-  const growth = (rank: number) => workOf(after.get(rank)) - workOf(before.get(rank));
-  return [...after.keys()].filter((rank) => before.has(rank)).sort((a, b) => growth(b) - growth(a))[0];
+/** A library's function that got slower is one cause, under the caller in which it grew most. */
+function joinCallers(found: Found[]): Found[] {
+  const slowCallee = ({ suspect, counted }: Found) =>
+    [...groupBy(calleesOf(suspect), ({ identity }) => identity)].find(
+      ([, calls]) =>
+        counted === 0 &&
+        calls.every(({ total }) => total.before > 0) &&
+        costGrowth(calls) > 0.8 * growthOf(suspect.cost),
+    )?.[0];
+  const sorted = found.toSorted((a, b) => b.excess - a.excess);
+  return [...groupBy(sorted, (one) => slowCallee(one) ?? one).values()].map((all) => ({
+    ...all[0],
+    suspect: joinedAt(
+      all[0].suspect.site,
+      all.map(({ suspect }) => suspect),
+    ),
+    excess: excessOf(all),
+    others: all.length - 1,
+  }));
 }
 
-/** Each side holds one profile, or several that repeat it, or those of a job's ranks. */
-export function explainProfiles(earlier: Profile[], later: Profile[]): Explanation {
+function causeOf({ suspect, excess, others }: Found, slowdown: number, unit: string, hasDevice: boolean): Cause {
+  const { site, sites, cost, changes } = suspect;
+  const { name, file, line } = site.frame;
+  const kernels = sites.filter(onDevice);
+  const dearer = costGrowth(kernels) > excess / 2 ? kernels : calleesOf(suspect);
+  const texts = [...mostTelling(changes, MAX_CHANGES), ...variantChanges(sites)];
+  if (texts.length === 0) texts.push(...dearerCallees(dearer, excess, unit));
+  if (others) texts.push(`counting its calls from ${plural(others, "other function")}`);
+  const waiting = hasDevice ? deviceSplit(sites)[1] : undefined;
+  if (waiting && waiting.growth > excess / 2) texts.push(waiting.text);
+  return {
+    name,
+    file,
+    line,
+    path: chainOf(site).map(({ frame }) => frame.name),
+    before: mean(cost.before),
+    after: mean(cost.after),
+    share: excess / slowdown,
+    // A change of the cause itself need not repeat its name.
+    changes: texts.map((text) =>
+      text.startsWith(`${name} `) ? text.slice(name.length + 1) : text.replace(`new ${name} (`, "new ("),
+    ),
+  };
+}
+
+/**
+ * What grew with none of the user's functions above it, such as a garbage collector's threads. It most likely follows from
+ * what grew in those functions, unless it dwarfs that.
+ */
+function backgroundOf(found: Found[]): Found[] {
+  const background = found.filter(({ suspect: { site } }) => !site.own && !site.frame.kind);
+  return found.some(({ suspect }) => suspect.site.own) && excessOf(background) < 0.75 * excessOf(found)
+    ? background
+    : [];
+}
+
+/** Each side holds one profile, or several that repeat it, or those of a job's ranks. A race had one machine for both. */
+export function explainProfiles(earlier: Profile[], later: Profile[], { raced = false } = {}): Explanation {
   const rank = slowestRank({ before: earlier, after: later });
   const ofRank = (side: Profile[]) => side.filter((profile) => rank === undefined || profile.rank === rank);
   const profiles = { before: ofRank(earlier), after: ofRank(later) };
@@ -122,62 +128,63 @@ export function explainProfiles(earlier: Profile[], later: Profile[]): Explanati
   const perStep = all.every(({ steps }) => steps);
   const tree = overlay(profiles, perStep);
   const [root, ...sites] = tree;
-  const warnings = hardwareWarnings(profiles);
+  const hardware = hardwareWarnings(profiles);
   // Libraries pick other kernels for other hardware.
-  const sameHardware = warnings.length === 0;
-  const suspects = suspectsOf(sites, perStep, ({ frame }) => sameHardware || frame.kind !== "kernel");
-  if (!perStep && all.some(({ steps }) => steps))
-    warnings.push("only some of the profiles mark their steps, so whole profiles are compared.");
+  const suspects = suspectsOf(sites, perStep, ({ frame }) => hardware.length === 0 || frame.kind !== "kernel");
   const deviceSides = SIDES.filter((side) => sites.some((site) => onDevice(site) && site.total[side] > 0));
-  if (deviceSides.length === 1) warnings.push(`only the profiles from ${deviceSides[0]} hold work on a GPU.`);
+  const hasDevice = deviceSides.length > 0;
 
   const noise = new Noise(suspects, profiles, perStep);
-  const found = suspects
-    .map((suspect) => {
+  const grown = suspects
+    .map((suspect): Found => {
       const counted = countedCost(suspect, noise);
-      const excess = Math.max(counted, noise.standsOut(suspect) ? noise.excess(suspect.cost) : 0);
-      return { suspect, excess, weight: Math.max(excess, counted * COUNTED_WEIGHT) };
+      return { suspect, counted, excess: Math.max(counted, noise.standsOut(suspect) ? noise.excess(suspect.cost) : 0) };
     })
-    .filter(({ excess }) => excess > 0)
-    .sort((a, b) => b.weight - a.weight);
-  const top = found.filter(({ weight }) => weight >= MINOR * (found[0]?.weight ?? 0)).slice(0, MAX_CAUSES);
+    .filter(({ excess }) => excess > 0);
   // What a slower machine added is part of the slowdown, and no cause explains it.
-  const slowdown = Math.max(
-    root.total.after - root.total.before * Math.min(noise.pace, 1),
-    sum(found.map(({ excess }) => excess)),
-  );
+  const slowdown = Math.max(root.total.after - root.total.before * Math.min(noise.pace, 1), excessOf(grown));
 
-  const causes = top.map(({ suspect: { site, sites: charged, cost, changes }, excess }): Cause => {
-    const callees = charged.filter((one) => one.parent?.identity === site.identity && one.identity !== site.identity);
-    const texts = changes.length > 0 ? mostTelling(changes, MAX_CHANGES) : dearerCallees(callees, excess, unit);
-    const waiting = deviceSides.length > 0 ? deviceSplit(charged)[1] : undefined;
-    if (waiting && waiting.growth > excess / 2) texts.push(waiting.text);
-    const { name, file, line } = site.frame;
-    const path = chainOf(site).map(({ frame }) => frame.name);
-    return {
-      name,
-      file,
-      line,
-      path,
-      before: mean(cost.before),
-      after: mean(cost.after),
-      share: excess / slowdown,
-      changes: texts,
-    };
-  });
+  const timed = grown.filter(({ counted }) => counted === 0);
+  const lone = all.every(isTrace) && !hasDevice && SIDES.some((side) => profiles[side].length === 1);
+  const enough = Math.min(LONE_TRACE.ofSlowdown * slowdown, LONE_TRACE.ofWhole * noise.whole);
+  const doubtful = lone && excessOf(timed) < enough ? timed : [];
+  const sure = grown.filter((one) => !doubtful.includes(one));
+  const background = backgroundOf(sure);
+  const found = joinCallers(sure.filter((one) => !background.includes(one))).sort((a, b) => weightOf(b) - weightOf(a));
+  const causes = found
+    .filter((one) => weightOf(one) >= MINOR * weightOf(found[0] ?? one))
+    .slice(0, MAX_CAUSES)
+    .map((one) => causeOf(one, slowdown, unit, hasDevice));
+
+  const remarks = [
+    background.length > 0 &&
+      `Work outside your functions, such as the garbage collector's, makes up ${Math.round((100 * excessOf(background)) / slowdown)}% of the growth.`,
+    rank !== undefined && `These are the costs of rank ${rank}, whose own work grew most.`,
+    ...(hasDevice ? deviceRemarks(sites, perStep) : []),
+    ...(perStep ? overlapRemarks(profiles, root.total) : []),
+    ...(noise.isCommon && !raced && unit !== "B" ? paceRemarks(noise.pace, perStep) : []),
+    causes.length > 0 &&
+      root.total.after <= root.total.before &&
+      `The whole did not grow${perStep ? ", since other costs fell" : ", as is usual for a benchmark that runs for a fixed time"}.`,
+    doubtful.length > 0 &&
+      "Some times grew, but one trace a side cannot tell that from noise. Give folders of repeats.",
+    causes.length > 0 &&
+      all.every(isTrace) &&
+      !all.some(hasPython) &&
+      "Trace with with_stack=True to see your own functions.",
+  ];
   return {
     unit,
     perStep,
     ...root.total,
     causes,
     unexplained: slowdown > 0 ? Math.max(0, 1 - sum(causes.map(({ share }) => share))) : 0,
-    remarks: [
-      ...(rank === undefined ? [] : [`These are the costs of rank ${rank}, whose own work grew most.`]),
-      ...(deviceSides.length > 0 ? deviceRemarks(sites, perStep) : []),
-      ...(perStep ? overlapRemarks(profiles, root.total) : []),
-      ...paceRemarks(noise.pace, perStep),
+    remarks: remarks.filter((remark) => remark !== false),
+    warnings: [
+      ...hardware,
+      ...oddRepeatWarnings(profiles),
+      ...(deviceSides.length === 1 ? [`only the profiles from ${deviceSides[0]} hold work on a GPU.`] : []),
     ],
-    warnings,
     flame: flameOf(tree),
   };
 }

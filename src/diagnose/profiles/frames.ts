@@ -35,11 +35,18 @@ function withoutTemplateArguments(name: string): string {
 
 /** The same for one function on both commits, although its line, its address and the folder of the checkout move. */
 export function identityOf({ name, file = "", kind }: Frame): string {
+  // CUDA and ROCm have their own words for the same copy or synchronisation.
+  if (kind === "copy") return name.replace(/^Copy(.).*To(.).*/, "Memcpy $1to$2").replace(/ \(.*/, "");
+  if (kind === "synchronisation") return name.replace(/^(cuda|hip)/, "");
   const plain = name.replace(BUILD_DETAILS, "").replace(/^0x[\da-f]+$/, "0x");
   // A kernel's template arguments say what it computes, and only the numbers among them are tuning.
   const stable = kind === "kernel" ? plain.replace(/\b\d+[ul]*\b/g, "") : withoutTemplateArguments(plain);
   return `${stable}\n${file.slice(Math.max(file.lastIndexOf("/"), file.lastIndexOf("\\")) + 1)}`;
 }
+
+/** These make a tensor from nothing, so a new size that first shows in one of them began there. */
+export const makesTensor = ({ name }: Frame) =>
+  /^aten::(rand|empty|zero|ones|full|arange|normal_|uniform_|fill_|lift_fresh|stack)/.test(name);
 
 export const isAnonymous = ({ name }: Frame) => ANONYMOUS.test(name);
 

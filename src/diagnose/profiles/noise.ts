@@ -83,9 +83,12 @@ export class Noise {
     const repeated = SIDES.every((side) => profiles[side].length > 1);
     this.floors = FLOORS[counted ? "counted" : repeated ? "repeated" : "single"];
 
+    // In a run of fixed length, one very slow function leaves the others few samples, so one side with enough will do.
     const isLarge = (cost: Figures) =>
-      SIDES.every((side) => mean(cost[side]) > WITNESS.samples * this.grain[side]) &&
-      SIDES.some((side) => mean(cost[side]) > WITNESS.part * mean(all[side]));
+      SIDES.every((side) => mean(cost[side]) > 0) &&
+      SIDES.some(
+        (side) => mean(cost[side]) > Math.max(WITNESS.samples * this.grain[side], WITNESS.part * mean(all[side])),
+      );
     this.witnesses = suspects
       .filter(({ changes }) => !counted && changes.length === 0)
       .flatMap((suspect) => witnessesOf(suspect, suspect.parts.filter(isLarge)));
@@ -93,6 +96,12 @@ export class Noise {
     const within = (side: keyof Figures) => all[side].map((total) => total / mean(all[side]) || 1);
     this.paces = { before: within("before"), after: within("after") };
     this.whole = mean(all.before) * this.pace;
+  }
+
+  /** Whether enough functions agree on the pace to say that it is the machine's. */
+  get isCommon(): boolean {
+    const agreeing = this.witnesses.filter(({ ratio }) => Math.abs(Math.log(ratio / this.pace)) < 0.3);
+    return new Set(agreeing.map(({ suspect }) => suspect)).size >= 3;
   }
 
   /** How much more a function costs than the pace of the others accounts for. */

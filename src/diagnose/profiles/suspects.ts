@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../model/group.js";
 import { type Change, countedChanges, countMoved } from "./changes.js";
-import { isAnonymous } from "./frames.js";
+import { isAnonymous, makesTensor } from "./frames.js";
 import { addTo, chainOf, type Figures, growthOf, type Site, zeros } from "./tree.js";
 
 /** A function, with all that is charged to it under any of its callers. */
@@ -52,34 +52,49 @@ function commonCaller(sites: Site[]): Site | undefined {
   return first.findLast((site, depth) => site.own && others.every((chain) => chain[depth] === site));
 }
 
+export function joinedAt(site: Site, suspects: Suspect[]): Suspect {
+  return {
+    site,
+    sites: suspects.flatMap(({ sites }) => sites),
+    cost: suspects.reduce((sum, { cost }) => addTo(sum, cost), zeros(site.self)),
+    parts: suspects.flatMap(({ parts }) => parts),
+    changes: suspects.flatMap(({ changes }) => changes),
+  };
+}
+
 /** A changed size or type flows through every later function. Joins those into one suspect, where it began. */
 function joinSpreading(suspects: Suspect[], order: Map<Site, number>): Suspect[] {
   const replacementsOf = ({ changes }: Suspect) => new Set(changes.flatMap(({ replacements = [] }) => replacements));
   const pairs = suspects.flatMap((suspect) => [...replacementsOf(suspect)].map((word) => ({ word, suspect })));
   const left = new Set(suspects);
+  const hasOwn = suspects.some(({ site }) => site.own);
   const placeOf = ({ site }: Change) => order.get(site) ?? 0;
   for (const [word, group] of [...groupBy(pairs, ({ word }) => word)].sort(([, a], [, b]) => b.length - a.length)) {
     const members = group.map(({ suspect }) => suspect).filter((suspect) => left.has(suspect));
     if (members.length < 2) continue;
-    const start = members
-      .flatMap(({ changes }) => changes.filter(({ replacements }) => replacements?.includes(word)))
-      .reduce((first, change) => Math.min(first, placeOf(change)), Infinity);
+    const [first] = members
+      .flatMap((suspect) =>
+        suspect.changes
+          .filter(({ replacements }) => replacements?.includes(word))
+          .map((change) => ({ suspect, change })),
+      )
+      .sort((a, b) => placeOf(a.change) - placeOf(b.change));
+    if (!first) continue;
     // An operator that was added before the change first shows, such as a pad or a cast, is what made it.
-    const origin = [...left].findLast(
+    const adding = [...left].findLast(
       ({ site, changes }) =>
-        site.own && changes.some((one) => one.site.frame.kind && /new|more/.test(one.kind) && placeOf(one) <= start),
+        (site.own || !hasOwn) &&
+        changes.some(
+          (one) => one.site.frame.kind && /new|more/.test(one.kind) && placeOf(one) <= placeOf(first.change),
+        ),
     );
-    const site = origin?.site ?? commonCaller(members.map(({ site }) => site));
-    if (!site) continue;
+    const made = first.suspect.site.own && makesTensor(first.change.site.frame);
+    const site =
+      adding?.site ?? (made ? undefined : commonCaller(members.map(({ site }) => site))) ?? first.suspect.site;
+    first.change.origin = true;
     const joined = [...left].filter((one) => members.includes(one) || one.site.identity === site.identity);
     for (const one of joined) left.delete(one);
-    left.add({
-      site,
-      sites: joined.flatMap(({ sites }) => sites),
-      cost: joined.reduce((sum, { cost }) => addTo(sum, cost), zeros(site.self)),
-      parts: joined.flatMap(({ parts }) => parts),
-      changes: joined.flatMap(({ changes }) => changes),
-    });
+    left.add(joinedAt(site, joined));
   }
   return [...left];
 }

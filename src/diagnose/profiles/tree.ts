@@ -20,6 +20,8 @@ export interface Site {
   self: Figures;
   calls?: Figures;
   signatures?: Map<string, Figures>;
+  /** What a kernel or a copy was called before, where its identity hides a change such as that of a tile's size. */
+  formerly?: string;
   /** Its own cost in single steps of each side's first profile. */
   stepCosts?: Figures;
   /** The mean cost, with its children's. */
@@ -62,6 +64,7 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
   });
   const root = siteOf({ name: "all" }, "");
   const identities = new Map<Frame, string>();
+  const names = new Set<string>();
   const dearest = new Map<Site, CallNode>();
   const totals = new Map<CallNode, number>();
   const totalOf = (node: CallNode): number => {
@@ -81,10 +84,12 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
         const site = parent.children.get(identity) ?? siteOf(frame, identity, parent);
         parent.children.set(identity, site);
         if (side === "after") {
+          names.add(frame.name);
           // Some profilers give the line that is running, and of those the dearest is the one to show.
           const rival = dearest.get(site) ?? node;
           dearest.set(site, rival.frame.line !== frame.line && totalOf(node) > totalOf(rival) ? node : rival);
-        }
+        } else if (/kernel|copy/.test(frame.kind ?? "") && dearest.has(site) && !names.has(frame.name))
+          site.formerly = frame.name;
         add(site.self[side], at, self * weight);
         if (calls !== undefined) {
           site.calls ??= zeros(profiles);

@@ -5,12 +5,16 @@ import type { InputOptions } from "../../model/reading.js";
 import { listed } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
 import { type Source, withSource } from "../input/source.js";
+import { damaged } from "./damage.js";
 import type { ProfileFormat } from "./format.js";
 import { PROFILE_FORMATS } from "./registry.js";
 
 /** Undefined for a file that is no profile. */
 async function readProfile(source: Source, formats: ProfileFormat[]): Promise<Profile | undefined> {
   const bytes = await source.head();
+  // A profiler that was killed leaves an empty file, which would otherwise be passed over as no profile.
+  if (bytes.length === 0 && /\.(p?prof|cpuprofile|json|gz|folded)$/.test(source.name))
+    throw damaged("it is empty", source.name);
   const head = { bytes, text: decodeText(bytes) };
   const format = formats.find((candidate) => candidate.detect(head));
   return format && { file: source.name, format: format.name, ...(await format.read(source)) };

@@ -114,11 +114,12 @@ class Stacks {
     else if (caller && !name.includes("Backward")) this.forwards.set(sequence, caller);
   }
 
-  /** One file may have many a `forward`, and their lines move, so each is named after its class. */
+  /** One file may have many a `forward`, and their lines move, so each is named after its class. Autograd's prefix is cut. */
   private named(frame: Frame, module?: string): Frame {
-    if (!module || frame.name !== "forward") return frame;
-    const key = `${module} ${frame.file} ${frame.line}`;
-    const method = this.methods.get(key) ?? { ...frame, name: `${module}.forward` };
+    const name = module && frame.name === "forward" ? `${module}.forward` : frame.name.replace(BACKWARD, "autograd");
+    if (name === frame.name) return frame;
+    const key = `${name} ${frame.file} ${frame.line}`;
+    const method = this.methods.get(key) ?? { ...frame, name };
     this.methods.set(key, method);
     return method;
   }

@@ -14,7 +14,7 @@ export interface ExplanationReport {
 type Escape = (text: string) => string;
 
 /** The call tree is optional, since it only serves to keep a short name apart from the other frames' names. */
-type Named = Pick<Explanation, "causes"> & Partial<Pick<Explanation, "flame">>;
+type Named = Pick<Explanation, "causes"> & Partial<Pick<Explanation, "flame" | "unit">>;
 
 const MOST_CALLERS = 4;
 
@@ -42,6 +42,7 @@ export function placeOf({ file, line }: Pick<Frame, "file" | "line">): string {
   return file ? `${file}${line ? `:${line}` : ""}` : "";
 }
 
+const harmOf = ({ unit }: Named) => (unit === "B" ? "growth" : "slowdown");
 const wholePercent = (share: number) => `${Math.round(share * 100)}%`;
 
 /** A change is plain text about one frame, whose name is set as code. */
@@ -56,7 +57,7 @@ function changeText(change: string, explanation: Named, code: Escape, text: Esca
 export function causeSentence(cause: Cause, explanation: Named, code = backticks, text: Escape = visible): string {
   const place = placeOf(cause);
   const changes = cause.changes.map((change) => changeText(change, explanation, code, text));
-  const share = cause.share >= 0.005 ? [`${wholePercent(cause.share)} of the slowdown`] : [];
+  const share = cause.share >= 0.005 ? [`${wholePercent(cause.share)} of the ${harmOf(explanation)}`] : [];
   const subject = code(namesOf(explanation).short(cause.name)) + (place && ` (${text(place)})`);
   return [subject, [...changes, ...share].join(", ")].filter(Boolean).join(": ");
 }
@@ -88,8 +89,10 @@ export function sidesOf({ before, after }: ExplanationReport["labels"]): string 
 }
 
 /** What follows the causes: how much they leave unexplained, and the remarks. */
-export function closingOf({ causes, unexplained, remarks }: Explanation): string[] {
+export function closingOf(explanation: Explanation): string[] {
+  const { causes, unexplained, remarks } = explanation;
   if (causes.length === 0) return ["No function's calls or cost changed by enough to stand out.", ...remarks];
-  const rest = unexplained >= 0.005 ? `${wholePercent(unexplained)} of the slowdown is` : "Nothing is left";
+  const rest =
+    unexplained >= 0.005 ? `${wholePercent(unexplained)} of the ${harmOf(explanation)} is` : "Nothing is left";
   return [`${rest} unexplained.`, ...remarks];
 }
