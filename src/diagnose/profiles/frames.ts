@@ -50,14 +50,16 @@ export const makesTensor = ({ name }: Frame) =>
 
 export const isAnonymous = ({ name }: Frame) => ANONYMOUS.test(name);
 
+export const isScript = ({ file = "" }: Frame) => /\.(py|[cm]?[jt]sx?)$/.test(file);
+
 /** Whether a frame is the user's own code, and not that of a runtime, a framework or another dependency. */
-export function isOwn({ name, file, kind }: Frame, inPython: boolean): boolean {
+export function isOwn({ name, file, kind }: Frame, scripted: boolean): boolean {
   if (kind) return false;
-  // Among Python's frames, those with no file are built in.
-  if (!file) return !inPython && !LIBRARY_NAME.test(name) && !GO_LIBRARY.test(name);
+  // Among Python's or JavaScript's frames, those with no file are built in.
+  if (!file) return !scripted && !LIBRARY_NAME.test(name) && !GO_LIBRARY.test(name);
   const path = file.replaceAll("\\", "/");
   if (LIBRARY_FOLDER.test(path)) return false;
   if (path.endsWith(".py")) return !PYTHON_LIBRARY.test(path);
   if (/\.(go|s)$/.test(path)) return name.includes(".") && !GO_LIBRARY.test(name);
-  return /\.[cm]?[jt]sx?$/.test(path) || !LIBRARY_NAME.test(name);
+  return isScript({ name, file }) || !LIBRARY_NAME.test(name);
 }

@@ -5,7 +5,7 @@ import { groupBy } from "../../model/group.js";
 import type { CallNode, Profile } from "../../model/profile.js";
 import { formatValue, listed } from "../../model/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
-import { isOwn } from "./frames.js";
+import { isOwn, isScript } from "./frames.js";
 import { SIDES, type Sides } from "./tree.js";
 
 /** Repeats whose totals are further apart than this are worth a warning. */
@@ -80,10 +80,10 @@ export function slowestRank(profiles: Sides<Profile[]>): number | undefined {
  */
 export function scaledTo(profiles: Sides<Profile[]>, ratio: number, seconds?: number): Sides<Profile[]> {
   const all = [...profiles.before, ...profiles.after];
-  const inPython = all.some(hasPython);
+  const scripted = all.some(({ roots }) => anyFrame(roots, ({ frame }) => isScript(frame)));
   const ownOnly = (nodes: CallNode[]): CallNode[] =>
     nodes.flatMap((node) => {
-      if (isOwn(node.frame, inPython)) return node;
+      if (isOwn(node.frame, scripted)) return node;
       const children = ownOnly(node.children);
       return children.length > 0 ? { ...node, self: 0, children } : [];
     });

@@ -2,7 +2,7 @@
 
 import type { CallNode, FlameNode, Frame, Profile } from "../../model/profile.js";
 import { mean } from "../../stats/quantiles.js";
-import { identityOf, isOwn } from "./frames.js";
+import { identityOf, isOwn, isScript } from "./frames.js";
 
 export const SIDES = ["before", "after"] as const;
 export type Sides<T> = Record<(typeof SIDES)[number], T>;
@@ -118,9 +118,9 @@ function finished(root: Site): [Site, ...Site[]] {
     sites.push(site);
     for (const child of [...site.children.values()].reverse()) left.push(child);
   }
-  const inPython = sites.some(({ frame }) => frame.file?.endsWith(".py"));
+  const scripted = sites.some(({ frame }) => isScript(frame));
   for (const site of sites.toReversed()) {
-    site.own = site !== root && isOwn(site.frame, inPython);
+    site.own = site !== root && isOwn(site.frame, scripted);
     for (const side of SIDES) {
       site.total[side] += mean(site.self[side]);
       if (site.parent) site.parent.total[side] += site.total[side];
