@@ -3,6 +3,7 @@
 import { PacegateError } from "../../model/error.js";
 import type { CallNode, Frame } from "../../model/profile.js";
 import { MAX_NAME_LENGTH } from "../../model/size-limits.js";
+import { grouped } from "../../model/words.js";
 import { damaged } from "./damage.js";
 import { numbering } from "./numbering.js";
 
@@ -42,7 +43,7 @@ export class CallTree {
     let node = this.nodes.get(key);
     if (node) return node;
     if (this.nodes.size === MAX_NODES) {
-      const message = `the profile has more than ${MAX_NODES.toLocaleString("en")} call paths, which is the limit.`;
+      const message = `the profile has more than ${grouped(MAX_NODES)} call paths, which is the limit.`;
       throw new PacegateError(`${message} Profile a shorter run, or fewer benchmarks.`, { file: this.file });
     }
     node = { frame: shared.frame, self: 0, children: [] };
