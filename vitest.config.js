@@ -30,8 +30,13 @@ export default defineConfig({
       project("windows", { include: [WINDOWS], isolate: true }),
       // Long simulations, large inputs and network faults.
       project("slow", { include: ["test/**/*.slow.test.ts"] }),
-      // Against real servers and programs, which .ci/tools installs.
-      project("services", { isolate: true, include: ["test/services/**/*.test.ts"], hookTimeout: 60_000 }),
+      // Against real servers and programs, which .ci/tools installs. One at a time, since several time real benchmarks.
+      project("services", {
+        isolate: true,
+        fileParallelism: false,
+        include: ["test/services/**/*.test.ts"],
+        hookTimeout: 60_000,
+      }),
     ],
   },
 });
