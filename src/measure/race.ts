@@ -17,8 +17,12 @@ const DEFAULT_BUDGET = { runs: 6 };
 const OVERTIME = { pairs: 30, runs: 24, seconds: 60 };
 /** How often a pair is run again after the base, which worked at first, has failed. */
 const BASE_RETRIES = 2;
-/** A slowdown this large in a whole pair is not put down to noise just because filtered pairs lack it. */
+/** A slowdown this large in the first pair is looked for in whole runs, if a filtered pair lacks half of it. */
 const GLARING = 1;
+/** On a busy machine three whole pairs in a row can be glaring by chance. A verdict needs at least five in any case. */
+const WHOLE_RECHECKS = 4;
+/** Where the filtered pair lies among the samples of a row that is rechecked. */
+const FILTERED_PAIR = 1;
 
 type SideName = keyof Pairs;
 
@@ -69,8 +73,6 @@ interface Lane {
   timeEach?: number;
   pairs: number;
   baseFailures: number;
-  /** Some of its pairs were filtered. */
-  narrowed?: boolean;
   /** A side failed, so there are no more pairs. */
   over?: boolean;
   /** The filter did not select what it was asked to. */
@@ -181,7 +183,6 @@ export class Race {
       ...head,
       measurements: [...head.measurements, ...gone.map((lost) => ({ ...lost, value: null }))],
     });
-    lane.narrowed ||= !whole;
     lane.pairs++;
     lane.over = Boolean(failureOf(base) ?? failureOf(head));
     if (whole) lane.pairTime = seconds;
@@ -214,37 +215,49 @@ export class Race {
     return selected * (lane.timeEach ?? lane.pairTime / this.countOf(lane));
   }
 
-  /** Whether the head was glaringly slow in one of a row's pairs. */
-  private isGlaring(row: Row, pair: number): boolean {
-    const [base, head] = [this.samples.base.of(row.formerly ?? row), this.samples.head.of(row)];
-    const [before, after] = [base?.samples?.at(pair), head?.samples?.at(pair)];
-    return before !== undefined && after !== undefined && before > 0 && worseBy(before, after, row.better) >= GLARING;
+  /** How much worse the head's best run is than the base's worst, among the pairs that `picks`. */
+  private leastGap(row: Row, picks: (pair: number) => boolean): number {
+    const [base = [], head = []] = [this.samples.base.of(row.formerly ?? row), this.samples.head.of(row)].map((side) =>
+      side?.samples?.filter((_, pair) => picks(pair)),
+    );
+    const gaps = base.flatMap((before) => head.map((after) => (before > 0 ? worseBy(before, after, row.better) : 0)));
+    return gaps.length > 0 ? Math.min(...gaps) : 0;
+  }
+
+  /** Whether a row is glaringly slow in every whole pair, and no filtered pair has shown half of that. */
+  private isHidden(row: Row): boolean {
+    const whole = this.leastGap(row, (pair) => pair !== FILTERED_PAIR);
+    return whole >= GLARING && this.leastGap(row, (pair) => pair === FILTERED_PAIR) < whole / 2;
   }
 
   /**
-   * A slowdown may show only beside the other benchmarks, as a leak does. So one that filtered pairs cleared gets a
-   * second whole pair. If that shows it again, only the whole pairs count from then on.
+   * A slowdown may show only beside the other benchmarks, as a leak does. So a glaring one that a filtered pair lacks
+   * gets more whole pairs. If they all show it, only whole pairs count from then on.
    */
   private async recheckInWholeRuns(): Promise<void> {
     const { rows } = judgeRace(this.pairs, this.options.policy);
-    const cleared = rows.filter((row) => row.pairs && row.verdict !== "regressed" && this.isGlaring(row, 0));
-    for (const [lane, own] of groupBy(cleared, ({ benchmark }) => this.lanes.get(benchmark))) {
-      if (!lane?.narrowed || lane.unfiltered || lane.over || this.options.signal?.aborted) continue;
-      await this.pair(lane);
-      const hidden = own.filter((row) => this.isGlaring(row, -1));
-      for (const row of hidden) {
+    const glaring = rows.filter((row) => row.pairs && this.isHidden(row));
+    for (const [lane, own] of groupBy(glaring, ({ benchmark }) => this.lanes.get(benchmark))) {
+      if (!lane || !this.filterFor("head", lane, own) || !this.filterFor("base", lane, own)) continue;
+      const hidden = () =>
+        lane.unfiltered || lane.over || this.options.signal?.aborted ? [] : own.filter((row) => this.isHidden(row));
+      while (hidden().length > 0 && lane.pairs <= FILTERED_PAIR + WHOLE_RECHECKS)
+        await this.pair(lane, lane.pairs === FILTERED_PAIR ? own : undefined);
+      const confirmed = hidden();
+      for (const row of confirmed) {
         for (const side of [this.samples.base.of(row.formerly ?? row), this.samples.head.of(row)])
-          side?.samples?.splice(1, side.samples.length - 2);
+          side?.samples?.splice(FILTERED_PAIR, 1);
       }
-      if (hidden.length > 0) this.giveUpFilter(lane, "hid a slowdown that shows only in whole runs");
-      await this.settle(openRows);
+      if (confirmed.length > 0) this.giveUpFilter(lane, "hid a slowdown that shows only in whole runs");
     }
   }
 
   /** Settles every row that looks changed. */
   async finish(): Promise<void> {
-    await this.settle(openRows);
+    this.plainRun ??= this.spent / 2;
+    // The recheck goes first, so that the budget pays for it.
     await this.recheckInWholeRuns();
+    await this.settle(openRows);
   }
 
   /** Adds pairs until no row is open, or the budget and any overtime are spent. `open` picks the rows that need more. */

@@ -141,6 +141,21 @@ describe("run --against", () => {
     ]);
   });
 
+  test("three whole pairs that are slow by chance do not make whole runs take over", () => {
+    const spike = 'cp costs built; test -n "$1" -o $n -gt 7 || sed -i s/op7,101/op7,300/ built';
+    const { edit, call } = project(harness(spike));
+    edit({ op7: 101 });
+    const { status, json } = call("run", "--against", "main", "--json");
+    expect([status, json.warnings]).toEqual([0, []]);
+  });
+
+  test("a tenfold slowdown in whole runs is not cleared by a filtered pair that is slow by chance", () => {
+    const filtered = "sed -i s/parse,1000/parse,$((n < 4 ? 200 : 100))/ built";
+    const { edit, call } = project(harness(`cp costs built; test -z "$1" || ${filtered}`));
+    edit({ parse: 1000 });
+    expect(moved(call("run", "--against", "main", "--json").json)).toEqual(["parse regressed"]);
+  });
+
   test("a crash of the base in a later pair does not end the race", () => {
     const crash = 'if [ $n -gt 3 ] && grep -q parse,100 built && mkdir "$CALLS.once"; then exit 1; fi';
     const { edit, call } = project({ ...harness(crash), filter: undefined });
