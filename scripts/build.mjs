@@ -2,13 +2,15 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { manifests } from "./built-action.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+const CORE = ["gate/compare", "gate/project", "reports/registry"];
 
 /** Every file that went into dist/, from which the list of licences is made. */
 const bundled = [];
@@ -28,6 +30,35 @@ const inlinePage = {
     plugin.onLoad({ filter: /^/, namespace: "page" }, async ({ path }) => ({
       contents: await bundle({ ...forBrowser, entryPoints: [`src/page/${path}`] }),
       loader: "text",
+    }));
+  },
+};
+
+/**
+ * esbuild makes a chunk for each set of entry points that share a module, which would cut what every comparison needs
+ * into sixty files. Here each module that is loaded on demand imports all of that code, so it stays in one quick file.
+ */
+const keepCoreWhole = {
+  name: "keep-core-whole",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path: relative(".", join(resolveDir, path)), namespace: "on-demand" } : undefined,
+    );
+    plugin.onLoad({ filter: /^/, namespace: "on-demand" }, ({ path }) => {
+      const core = path.startsWith(join("src", "cli")) ? ["cli/program"] : CORE;
+      const imports = core.map((name) => `import "./src/${name}.js";`).join("");
+      return { contents: `${imports} export * from ${JSON.stringify(`./${path}`)};`, resolveDir: "." };
+    });
+  },
+};
+
+/** Importing these modules of Node's loads its streams and network stack. Here they load when they are first used. */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:(fs|util|child_process)$/ }, ({ path }) => ({ path, namespace: "lazy" }));
+    plugin.onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => ({
+      contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => process.getBuiltinModule("${path}")[key] }));`,
     }));
   },
 };
@@ -58,9 +89,8 @@ const FOR_NODE = {
   // Bundled CommonJS packages still read `__filename`, and call `require` for Node's own modules.
   define: { VERSION: JSON.stringify(version), __filename: "import.meta.filename" },
   banner: { js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule;" },
-  // Less text starts sooner. Names stay, so that a stack trace can be read.
-  minifyWhitespace: true,
-  minifySyntax: true,
+  // Less text starts sooner. To read a stack trace, build with SOURCE_MAPS=1 and run Node with --enable-source-maps.
+  minify: true,
   lineLimit: 200,
   legalComments: "none",
   plugins: [inlinePage],
@@ -85,8 +115,8 @@ await bundle({
   outdir: "dist",
   // The command and the library share their chunks, and each `import()` loads one on demand.
   splitting: true,
-  // What every comparison needs goes into one chunk. Otherwise it is cut into forty, which take longer to load.
-  inject: ["src/gate/compare.ts", "src/gate/project.ts", "src/reports/registry.ts"],
+  plugins: [inlinePage, keepCoreWhole, lazyBuiltins],
+  sourcemap: process.env.SOURCE_MAPS === "1",
   // Packages that are large or cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
   external: Object.keys(dependencies),
 });

@@ -3,6 +3,7 @@
 import { format } from "node:util";
 import { Command, CommanderError } from "commander";
 import { PacegateError } from "../model/error.js";
+import * as compare from "./commands/compare.js";
 import { type Host, Terminal } from "./terminal.js";
 
 /** Set by the build. */
@@ -10,9 +11,9 @@ declare const VERSION: string;
 
 type Load = () => Promise<{ define(command: Command, terminal: Terminal): void }>;
 
-/** Only the command that is named is loaded, which keeps the start quick. One with no description is hidden. */
+/** Beside `compare`, only the command that is named is loaded, which keeps the start quick. One with no description is hidden. */
 const COMMANDS: [name: string, description: string, load: Load][] = [
-  ["compare", "judge results against a baseline", () => import("./commands/compare.js")],
+  ["compare", "judge results against a baseline", async () => compare],
   ["record", "store results in the history", () => import("./commands/record.js")],
   ["check", "judge results against the stored history", () => import("./commands/check.js")],
   ["run", "run suites or a command; race two commits", () => import("./commands/run.js")],

@@ -181,7 +181,7 @@ function isAllJsonLines(start: string, formats: Format[]): boolean {
   return !/\n[^{\r\n]/.test(start) && !markers.some((marker) => start.includes(marker));
 }
 
-function isAllTable(head: string): boolean {
+export function isAllTable(head: string): boolean {
   const layout = findLayout(head);
   if (!layout) return false;
   const lines = head

@@ -7,6 +7,7 @@ import { endingOf, type Measurement, type Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
+import { chooseFormats } from "./choose.js";
 import { IS_EMPTY, readSource } from "./detect.js";
 import { mayBeShard } from "./endings.js";
 import type { Format, Reading } from "./format.js";
@@ -14,7 +15,6 @@ import { findFiles, type InputFile } from "./input/files.js";
 import { type Source, withSource } from "./input/source.js";
 import { Hash, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
-import { formatsFor } from "./registry.js";
 import { type FileRun, foldRepeats, markLeftovers, mergeFiles } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
 
@@ -126,7 +126,6 @@ function crashedAmong(files: InputFile[], skipped: Skipped[]): { sign: string; w
 
 /** Reads files, folders and globs, and keeps each file's results apart. */
 export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
-  const formats = formatsFor(options);
   const overrides = new Overrides(options);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
@@ -146,11 +145,9 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     read.warnings.push(...warnings);
   };
 
-  const { readings, left } = await readClaimed(
-    withoutCompanions(await findFiles(paths, options), formats),
-    formats,
-    overrides,
-  );
+  const files = await findFiles(paths, options);
+  const formats = await chooseFormats(files, options);
+  const { readings, left } = await readClaimed(withoutCompanions(files, formats), formats, overrides);
   for (const reading of readings) keep(reading, undefined, reading.origin);
   const incidental: (Omit<Skipped, "error"> & { found: Reading })[] = [];
   for (const { path, label } of left) {

@@ -1,6 +1,6 @@
 // What a race's pairs say, by themselves and beside the history.
 
-import { scrubbed } from "../history/codec.js";
+import { scrubbed } from "../history/scrub.js";
 import { replaceRows } from "../judge/merge.js";
 import { judgeRace } from "../judge/race.js";
 import { alignmentAdvice } from "../measure/alignment.js";

@@ -3,14 +3,13 @@
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { isObject } from "../formats/input/json.js";
-import { foldRepeats } from "../formats/repeats.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 import { compareText } from "../model/names.js";
 import { endingOf, type Measurement, steadySamples } from "../model/run.js";
-import { withoutSecrets } from "../model/secrets.js";
 import { MAX_NAME_LENGTH } from "../model/size-limits.js";
 import { ascending, quantile } from "../stats/quantiles.js";
+import { mergeDuplicates, scrubbed, scrubbedTexts } from "./scrub.js";
 
 const VERSION = 1;
 const MAX_QUANTILES = 32;
@@ -21,32 +20,6 @@ const ENVELOPE = /^\{"version":1,"sha256":"([0-9a-f]{64})","run":/;
 export class NewerVersion extends Error {}
 
 const sha256 = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex");
-
-function scrubbedTexts(texts: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, withoutSecrets(text)]));
-}
-
-function scrubbedOne(measurement: Measurement): Measurement {
-  const { benchmark, params, notes, failure } = measurement;
-  return {
-    ...measurement,
-    benchmark: withoutSecrets(benchmark),
-    ...(params && { params: scrubbedTexts(params) }),
-    ...(notes && { notes: scrubbedTexts(notes) }),
-    ...(failure && { failure: withoutSecrets(failure) }),
-  };
-}
-
-function mergeDuplicates(measurements: Measurement[]): Measurement[] {
-  return foldRepeats(measurements.map((one) => ({ measurements: [one] }))).measurements;
-}
-
-/** Masks secrets. Apply it both before storing and before checking results, so that their names still match. */
-export function scrubbed(measurements: Measurement[]): Measurement[] {
-  const all = measurements.map(scrubbedOne);
-  // Names that differed only in a secret are now equal, so merge them as repeats.
-  return all.every(({ benchmark }, at) => benchmark === measurements[at]?.benchmark) ? all : mergeDuplicates(all);
-}
 
 /** Drops the warm-up, and replaces a long list of samples by evenly spaced quantiles. */
 function downsampled(measurement: Measurement): Measurement {

@@ -7,7 +7,6 @@ import type { HistoryReport } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
 import { type Content, jsonDocument } from "../model/output.js";
-import { markdownReport } from "./comparison/markdown.js";
 import { terminalReport } from "./comparison/terminal.js";
 import type { ExpertReport } from "./experts/view.js";
 import type { ExplanationReport } from "./explain/wording.js";
@@ -38,7 +37,7 @@ const json = (subject: object) => jsonDocument({ ...subject, kind: undefined });
 /** The larger ones are loaded only when they are asked for. */
 export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
   comparison: {
-    ".md": (report, { all }) => markdownReport({ ...report, all }),
+    ".md": async (report, { all }) => (await import("./comparison/markdown.js")).markdownReport({ ...report, all }),
     ".json": ({ comparison }) => jsonDocument(comparison),
     ".txt": (report, { all }) => terminalReport({ ...report, all }),
     ".xml": async ({ comparison }) => (await import("./comparison/junit.js")).junitReport(comparison),
