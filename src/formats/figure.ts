@@ -5,6 +5,7 @@ import type { Direction, Measurement } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { toBase, type Unit } from "../model/units.js";
 import { asText } from "./input/json.js";
+import { workIn } from "./work.js";
 
 export interface Figure
   extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "doubt" | "minChange" | "limit"> {
@@ -15,6 +16,10 @@ export interface Figure
   /** Where it comes from, such as its binary. This joins the name only where two benchmarks would share one. */
   origin?: Record<string, unknown>;
   notes?: Record<string, unknown>;
+  /** How much work it is for, by name. Amounts that are not known are dropped. */
+  work?: Record<string, unknown>;
+  /** It is a rate that follows from the time that was added before it, and so tells that time's work. */
+  tellsWork?: boolean;
   /** Follows from the unit unless given. */
   metric?: string;
   /** As written: "ms", "MiB/s". The value and the samples are converted from it. */
@@ -74,6 +79,8 @@ export function measurementOf(figure: Figure, { name, metric, unit, golden }: Re
   }
   const notes = textsOf(figure.notes);
   if (Object.keys(notes).length > 0) measurement.notes = notes;
+  const work = figure.work && workIn(figure.work);
+  if (work) measurement.work = work;
   if (figure.failure) measurement.failure = withoutSecrets(figure.failure);
   if (figure.unfinished) measurement.unfinished = figure.unfinished;
   if (figure.doubt) measurement.doubt = figure.doubt;

@@ -14,6 +14,7 @@ import { type Figure, measurementOf, textsOf } from "./figure.js";
 import { hashOfName, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Namesakes } from "./namesakes.js";
 import { folded, namesIn, type Overrides } from "./overrides.js";
+import { workIn } from "./work.js";
 
 const MAX_WARNINGS = 20;
 /** Past this many measurements, figures are counted before they are converted, which takes ten times as long. */
@@ -63,6 +64,7 @@ export class Results {
   private readonly index = new LazyIndex(this.converted, (measurement) => measurement);
   private readonly warnings: string[] = [];
   private unshownWarnings = 0;
+  private latestTime?: Measurement;
 
   constructor(
     readonly file: string,
@@ -133,10 +135,19 @@ export class Results {
     const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
     const name = figure.name ?? this.options.name ?? this.label;
     const measurement = measurementOf(figure, { name, metric, unit, golden: this.golden !== undefined });
+    if (metric === "time") this.latestTime = measurement;
+    else if (figure.tellsWork) this.deriveWork(measurement);
     if (figure.origin) this.namesakes.place(measurement, figure.origin);
     const earlier = figure.highest ? this.index.find(measurement) : undefined;
     if (!earlier) this.put(measurement);
     else Object.assign(earlier, { value: Math.max(earlier.value ?? 0, measurement.value ?? 0) });
+  }
+
+  private deriveWork({ unit, value }: Measurement): void {
+    const time = this.latestTime;
+    if (!time?.value || !value) return;
+    const work = workIn({ [unit === "B/s" ? "bytes" : "items"]: Math.round(value * time.value) });
+    if (work) time.work = { ...time.work, ...work };
   }
 
   /** Adds a measurement that is already in base units. If it repeats an earlier one, merges them and returns that. */

@@ -27,7 +27,10 @@ function byName(a: Identity, b: Identity): number {
   );
 }
 
-function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Measurement, value: number): string {
+function lineOf(
+  { benchmark, metric, unit: base, better, params, minChange, work }: Measurement,
+  value: number,
+): string {
   const unit = scaleFor(value, base).unit.replace("µ", "u");
   const fields = {
     benchmark,
@@ -37,6 +40,7 @@ function lineOf({ benchmark, metric, unit: base, better, params, minChange }: Me
     better,
     minChange: minChange === undefined ? undefined : Number(formatInUnit(minChange, unit)),
     params,
+    work,
   };
   const filled = Object.entries(fields).filter(([, field]) => field !== undefined);
   return `{ ${filled.map(([key, field]) => `"${key}": ${JSON.stringify(field)}`).join(", ")} }`;
@@ -112,7 +116,10 @@ export const editOwn: Editor = (text, updates, { file }) => {
     const { row, current } = update;
     if (row.current === null || !current) return [];
     if (parseUnit(unit).base !== row.unit) return { ...name, line: lineOf(current, row.current) };
-    const line = withFields(text, node, { value: formatInUnit(row.current, unit) });
+    const line = withFields(text, node, {
+      value: formatInUnit(row.current, unit),
+      ...(current.work && { work: JSON.stringify(current.work) }),
+    });
     return { ...name, line: sampled ? withoutSamples(line) : line };
   });
   const unplaced = updates.filter((update) => !placed.has(update));

@@ -115,6 +115,7 @@ const isText: Check = (value) => typeof value === "string";
 /** Allows twice the usual length, since masking a secret can lengthen a name. */
 const isName: Check = (value) => typeof value === "string" && value.length <= 2 * MAX_NAME_LENGTH;
 const isTexts: Check = (value) => isObject(value) && Object.values(value).every(isText);
+const isAmount: Check = (value) => Number.isFinite(value) && Number(value) > 0;
 const optional = (check: Check) => (value: unknown) => value == null || check(value);
 
 /** The stored fields of a measurement, each with its check. Their order affects the id of a run. */
@@ -133,6 +134,7 @@ const COLUMNS = {
   side: () => true,
   minChange: optional(Number.isFinite),
   doubt: optional(isText),
+  work: optional((value) => isObject(value) && Object.values(value).every(isAmount)),
 } satisfies Partial<Record<keyof Measurement, Check>>;
 type Field = keyof typeof COLUMNS;
 const FIELDS = Object.keys(COLUMNS) as Field[];

@@ -133,8 +133,13 @@ export function withCorrections<Stored extends Run & Pick<StoredRun, "reading">>
   runs: Stored[],
   today?: Run,
 ): Stored[] {
+  const gatesGoodput = today?.measurements.some(({ metric, side }) => metric === "goodput" && !side);
   return runs.map((run) => {
-    const measurements = run.reading || !today ? run.measurements : corrected(run.measurements, today.measurements);
+    const named = run.reading || !today ? run.measurements : corrected(run.measurements, today.measurements);
+    // Goodput used to be stored as a side figure, which would leave it ungated until main is recorded again.
+    const measurements = gatesGoodput
+      ? named.map((m) => (m.metric === "goodput" ? { ...m, side: undefined } : m))
+      : named;
     return measurements === run.measurements ? run : { ...run, measurements };
   });
 }

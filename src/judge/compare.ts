@@ -11,6 +11,7 @@ import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
+import { markJumps } from "./jumps.js";
 import { matchSeries } from "./matching/match.js";
 import { flagSlowerRenames } from "./matching/renames.js";
 import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js";
@@ -54,6 +55,8 @@ export function compare(input: CompareInput): Comparison {
   const rows = failMissingRows(tally.rows, series, input, rules);
   if (rows.some((row, at) => row !== tally.rows[at])) verdicts.add("failed");
   if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
+  // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
+  if (!input.alarmsOnly && !golden && markJumps(rows, gated, series, rules)) verdicts.add("jumped");
   const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(suite ?? { verdict: "ungated" }, gated, policy);
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(standingOf(overall));
 

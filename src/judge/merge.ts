@@ -9,7 +9,7 @@ import {
   standingOf,
   withNotices,
 } from "../model/comparison.js";
-import { IdentityMap } from "../model/names.js";
+import { byIdentity, IdentityMap } from "../model/names.js";
 import { outcomeOf, overallWorse } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 
@@ -82,7 +82,10 @@ export function mergeComparisons(parts: { suite: string; comparison: Comparison 
  */
 export function replaceRows(earlier: Comparison, later: Comparison): Comparison {
   const decided = new IdentityMap<Row[]>();
-  for (const row of later.rows.filter(({ verdict }) => !["added", "removed", "ungated"].includes(verdict))) {
+  const jumped = byIdentity([...earlier.rows, ...later.rows].filter((row) => row.jumped));
+  const decides = (row: Row) =>
+    !["added", "removed", "ungated"].includes(row.verdict) || (row.change !== null && jumped.get(row));
+  for (const row of later.rows.filter(decides)) {
     decided.set(row, [...(decided.get(row) ?? []), row]);
   }
   const kept: Row[] = [];

@@ -5,7 +5,7 @@ import type { Measurement, Run } from "../model/run.js";
 import { formatChange, quoted } from "../model/words.js";
 import { figureOf, type Series } from "./series.js";
 
-const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "removed"];
+const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "jumped", "removed"];
 
 export function outcomeOf(verdicts: Set<Standing>, failOn: Verdict[]): Comparison["outcome"] {
   if (failOn.some((verdict) => verdicts.has(verdict))) return "fail";
@@ -15,7 +15,8 @@ export function outcomeOf(verdicts: Set<Standing>, failOn: Verdict[]): Compariso
 /** The geometric mean of how much worse the rows are. A value of zero or less has no ratio, and is left out. */
 export function overallWorse(gated: Row[]): number | null {
   let [sum, count] = [0, 0];
-  for (const { baseline, current, better } of gated) {
+  for (const { baseline, current, better, differentWork } of gated) {
+    if (differentWork) continue;
     if (baseline === null || current === null || baseline <= 0 || current <= 0 || better === "unknown") continue;
     sum += Math.log1p(worseBy(baseline, current, better));
     count++;

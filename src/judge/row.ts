@@ -9,6 +9,7 @@ import { median } from "../stats/quantiles.js";
 import { differences } from "./environment.js";
 import { awaitThirdRun, type ExcuseContext, withExcuses } from "./excuses.js";
 import { findFailure, findUnfinished } from "./failures.js";
+import { SIDE_FIGURE } from "./jumps.js";
 import { KERNEL_NAME } from "./matching/unmatched.js";
 import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
 import { type FixedContext, judgeFixed, youngLevel } from "./methods/fixed.js";
@@ -17,6 +18,7 @@ import { judgeLearned, type LearnedContext } from "./methods/learned.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
 import { figureOf, type PreparedSeries } from "./series.js";
+import { withOtherWork } from "./work.js";
 
 const UNKNOWN_DIRECTION: Finding = { verdict: "ungated", reason: "it is not known whether higher or lower is better" };
 
@@ -68,7 +70,7 @@ function findUngated({ settings, subject, newest, current }: PreparedSeries, { g
   // For a figure that a golden file holds, only the file says whether it is a side figure.
   const side = golden && newest ? newest.side : subject.side || newest?.side;
   if (settings.gate || !side) return undefined;
-  return { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
+  return SIDE_FIGURE;
 }
 
 function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries): Finding | undefined {
@@ -166,7 +168,7 @@ export function isComparable(series: PreparedSeries, context: Context): boolean 
 
 /** Whether the series is comparable and has enough past values to learn noise from. */
 export function canLearn(series: PreparedSeries, context: Context): boolean {
-  return series.past.length >= MIN_HISTORY && isComparable(series, context);
+  return series.past.length >= MIN_HISTORY && !series.otherWork && isComparable(series, context);
 }
 
 export function judgeSeries(series: PreparedSeries, context: Context): Judged {
@@ -176,7 +178,8 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
     ? undefined
     : (findOutOfBounds(series) ?? findRiseFromZero(series) ?? judgeAgainstBaseline(series, context));
   const matched = series.baseline !== null && series.values.length > 0;
-  const finding: Finding = early ?? compared ?? (matched ? UNKNOWN_DIRECTION : findUnmatched(series));
+  const finding: Finding =
+    early ?? (compared && withOtherWork(compared, series)) ?? (matched ? UNKNOWN_DIRECTION : findUnmatched(series));
   const bounded = !early && series.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
   const row = rowOf(series, applyDoubt(finding, series, context));
   return {
@@ -217,6 +220,7 @@ function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSe
   if (noise !== undefined) Object.assign(row, { noise, detectable });
   if (cleared) row.cleared = true;
   if (finding.bound) row.bound = finding.bound;
+  if (finding.differentWork) row.differentWork = finding.differentWork;
   if (finding.crept) row.crept = finding.crept;
   if (finding.pairs !== undefined) Object.assign(row, { pairs: finding.pairs, odds: finding.odds });
   if (interval) row.interval = interval;

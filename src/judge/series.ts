@@ -4,6 +4,7 @@ import type { Direction, Measurement } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
 import type { Settings } from "./rules.js";
+import { type WorkChange, withSameWork } from "./work.js";
 
 export interface Series {
   /** The measurement that gives the series its name and unit: a current one, if there is any. */
@@ -37,6 +38,8 @@ export interface PreparedSeries {
   /** The usable baseline measurements and their values, oldest first. */
   past: Measurement[];
   pastValues: number[];
+  /** How the work differs from that of `past`, if it does. */
+  otherWork?: WorkChange[];
   /** The current measurements, one for each repeat, and those of their values that are finite. */
   current: Measurement[];
   values: number[];
@@ -72,7 +75,10 @@ function withoutDoubted(past: Measurement[], subject: Measurement): Measurement[
 export function prepareSeries({ subject, past: all, current }: Series, settings: Settings): PreparedSeries {
   const usable = (m?: Measurement) =>
     m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(valueIn(m), m);
-  const past = withoutDoubted(keep(all, usable) as Measurement[], subject);
+  const trusted = withoutDoubted(keep(all, usable) as Measurement[], subject);
+  const alike = subject.work && withSameWork(trusted, subject);
+  const past = alike?.past ?? trusted;
+  const otherWork = alike?.otherWork;
   const pastValues = past.map(valueIn);
   const values = keep(current.map(valueIn), Number.isFinite);
   const baseline = past.length > 0 ? median(pastValues) : null;
@@ -80,7 +86,20 @@ export function prepareSeries({ subject, past: all, current }: Series, settings:
   const baselineDirection = newest?.unit === subject.unit ? newest.better : "unknown";
   const better = settings.better ?? (baselineDirection === "unknown" ? subject.better : baselineDirection);
   const minChange = settings.minChange ?? newest?.minChange ?? subject.minChange;
-  return { subject, settings, better, minChange, newest, baseline, pastByRun: all, past, pastValues, current, values };
+  return {
+    subject,
+    settings,
+    better,
+    minChange,
+    newest,
+    baseline,
+    pastByRun: all,
+    past,
+    pastValues,
+    otherWork,
+    current,
+    values,
+  };
 }
 
 /** Timers print whole milliseconds, microseconds or nanoseconds. The ticks are in seconds, and the largest comes first. */

@@ -56,6 +56,10 @@ export interface Row {
   /** A commit trailer accepts this slowdown, so it does not fail the gate. */
   waived?: Waived;
   changedNotes?: Difference[];
+  /** How the two sides' work differs. Such a row is no part of `overall`. */
+  differentWork?: Difference[];
+  /** A side figure that is several times worse. It is still ungated, and makes the outcome a warning. */
+  jumped?: true;
   /** What the baseline calls it, if that is something else. */
   formerly?: { benchmark: string; metric: string };
 }
@@ -198,15 +202,15 @@ export function worseOf({ baseline, current, better }: Pick<Row, "baseline" | "c
 }
 
 /** What a row, or the suite as a whole, means for the gate. */
-export type Standing = Verdict | "waived";
+export type Standing = Verdict | "waived" | "jumped";
 
 /** In the order that reports list them. */
 export const STANDINGS = VERDICTS.flatMap((verdict): Standing[] =>
-  verdict === "suspect" ? [verdict, "waived"] : [verdict],
+  verdict === "suspect" ? [verdict, "jumped", "waived"] : [verdict],
 );
 
-export function standingOf({ verdict, waived }: Pick<Row, "verdict" | "waived">): Standing {
-  return waived ? "waived" : verdict;
+export function standingOf({ verdict, waived, jumped }: Pick<Row, "verdict" | "waived" | "jumped">): Standing {
+  return waived ? "waived" : jumped ? "jumped" : verdict;
 }
 
 export function failsGate({ verdict, waived }: Pick<Row, "verdict" | "waived">, failOn: Verdict[]): boolean {
@@ -216,6 +220,12 @@ export function failsGate({ verdict, waived }: Pick<Row, "verdict" | "waived">, 
 export function countVerdicts(rows: Row[]): Record<Verdict, number> {
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
   for (const row of rows) counts[row.verdict]++;
+  return counts;
+}
+
+export function countStandings(rows: Row[]): Record<Standing, number> {
+  const counts = Object.fromEntries(STANDINGS.map((standing) => [standing, 0])) as Record<Standing, number>;
+  for (const row of rows) counts[standingOf(row)]++;
   return counts;
 }
 

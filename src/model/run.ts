@@ -6,6 +6,9 @@ import { quoted } from "./words.js";
 
 export type { Direction };
 
+/** Amounts by name, such as `{ "prompt tokens": 1024 }` or `{ bytes: 4096 }`. */
+export type Work = Record<string, number>;
+
 /** One figure of one benchmark. */
 export interface Measurement {
   /** The full name, including parameters. */
@@ -30,6 +33,8 @@ export interface Measurement {
   guessed?: string[];
   /** Details such as a kernel's name. They are shown when they change, and not used for matching. */
   notes?: Record<string, string>;
+  /** How much work one request, step or iteration did. Figures of different work are not comparable. */
+  work?: Work;
   /** The failure that the harness reported. There may still be a value. */
   failure?: string;
   /** Says where the run stopped early. This fails the figure only if the baseline got further. */

@@ -5,10 +5,16 @@ import { benchmarks, byMetric, failures, fixtureWith, gated } from "../support/s
 
 const serve = (changes?: object) => fixtureWith("vllm-serve/serve.json", changes);
 
-test("four figures are gated, and the other percentiles are side figures", async () => {
+test("five figures are gated, and the other percentiles are side figures", async () => {
   const result = await readContent(serve({ "p99.9_e2el_ms": 4000, "request_goodput:": 4.5 }));
   expect(benchmarks(result)).toEqual(["acme/chat-8b backend=openai concurrency=16 prompts=200 rate=inf"]);
-  expect(gated(result)).toEqual({ throughput: 640, "ttft.p50": 0.12, "tpot.p50": 0.0235, "requests.failed": 0 });
+  expect(gated(result)).toEqual({
+    throughput: 640,
+    goodput: 4.5,
+    "ttft.p50": 0.12,
+    "tpot.p50": 0.0235,
+    "requests.failed": 0,
+  });
   expect(byMetric(result)).toMatchObject({ "itl.p99": 0.088, "latency.p99.9": 4, goodput: 4.5 });
 });
 

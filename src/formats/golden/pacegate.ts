@@ -24,6 +24,7 @@ import {
 import { isNoFigure } from "../input/numbers.js";
 import { refuseTooMany } from "../measurement-limit.js";
 import type { Results } from "../results.js";
+import { workIn } from "../work.js";
 
 const VERSION = 1;
 const DIRECTIONS: Direction[] = ["lower", "higher", "unknown"];
@@ -105,6 +106,12 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
   const minChange = asNumber(fields.minChange);
   const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
   const [unfinished, doubt] = [asText(fields.unfinished), asText(fields.doubt)];
+  const work = fields.work == null ? undefined : workIn(asObject(fields.work));
+  if (
+    fields.work != null &&
+    (!isObject(fields.work) || Object.keys(work ?? {}).length < Object.keys(fields.work).length)
+  )
+    throw mistake('has a "work" that cannot be read. Write amounts above zero, as in {"bytes": 4096}.');
   const files = fields.files ? fileValuesIn(fields.files) : undefined;
   return {
     benchmark,
@@ -118,6 +125,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(steps.length > 0 && steps.length === samples.length && { steps }),
     ...(warmup > 0 && { warmup }),
     ...(notes && { notes }),
+    ...(work && { work }),
     ...(failure && failure !== "false" && { failure }),
     ...(unfinished && unfinished !== "false" && { unfinished }),
     ...(doubt && doubt !== "false" && { doubt }),

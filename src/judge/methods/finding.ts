@@ -7,6 +7,7 @@ export interface Finding
     Row,
     "verdict" | "reason" | "interval" | "noise" | "detectable" | "cleared" | "crept" | "pairs" | "odds" | "bound"
   > {
+  differentWork?: Row["differentWork"];
   /** The default is "fixed", or "golden" if the baseline has a golden limit. */
   method?: Row["method"];
   /** The two values that were compared, if they are not the medians. */

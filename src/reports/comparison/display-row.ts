@@ -26,17 +26,18 @@ const VERDICT_TONES: Partial<Record<Verdict, Tone>> = {
   improved: "better",
 };
 
-export function toneOf({ verdict, waived }: Row, quiet: Tone = "neutral"): Tone {
-  return waived ? "doubt" : (VERDICT_TONES[verdict] ?? quiet);
+export function toneOf({ verdict, waived, jumped }: Row, quiet: Tone = "neutral"): Tone {
+  return waived || jumped ? "doubt" : (VERDICT_TONES[verdict] ?? quiet);
 }
 
-export function hasMoved({ verdict }: Row): boolean {
-  return verdict !== "unchanged" && verdict !== "ungated";
+export function hasMoved({ verdict, jumped }: Row): boolean {
+  return jumped ?? (verdict !== "unchanged" && verdict !== "ungated");
 }
 
 export function byImportance(a: Row, b: Row): number {
-  // Ungated rows come after all gated ones, however far they moved.
-  const rank = ({ verdict }: Row) => (verdict === "ungated" ? VERDICTS.length : VERDICTS.indexOf(verdict));
+  // Ungated rows come after all gated ones, unless they jumped.
+  const rank = ({ verdict, jumped }: Row) =>
+    verdict === "ungated" && !jumped ? VERDICTS.length : VERDICTS.indexOf(jumped ? "suspect" : verdict);
   return rank(a) - rank(b) || distanceOf(b) - distanceOf(a);
 }
 

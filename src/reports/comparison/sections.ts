@@ -12,6 +12,7 @@ const MAX_ROWS: Record<Standing, number> = {
   failed: 100,
   regressed: 100,
   suspect: 50,
+  jumped: 20,
   waived: 50,
   improved: 20,
   removed: 20,
@@ -72,6 +73,11 @@ function columnsFor(rows: Row[], naming: Naming, severalMetrics: boolean, oneRea
   return [...names.filter(({ cell }) => rows.some((row) => cell(row) !== "")), ...figures.filter(filled)];
 }
 
+/** The reason already names the work that differs. */
+function notesOf({ changedNotes = [], differentWork = [] }: Row): Difference[] {
+  return changedNotes.filter(({ name }) => !differentWork.some((work) => work.name === name));
+}
+
 function worstFirst(rows: Row[]): Row[] {
   return rows
     .map((row) => ({ row, distance: distanceOf(row) }))
@@ -113,7 +119,7 @@ export function sectionsOf(
       folded,
       reason,
       columns,
-      rows: shown.map((row) => ({ cells: columns.map(({ cell }) => cell(row)), notes: row.changedNotes ?? [] })),
+      rows: shown.map((row) => ({ cells: columns.map(({ cell }) => cell(row)), notes: notesOf(row) })),
       omitted: total - shown.length,
     };
   });

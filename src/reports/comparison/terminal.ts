@@ -18,6 +18,7 @@ const STYLES: Partial<Record<Standing | Comparison["outcome"], Style>> = {
   warn: ["bold", "yellow"],
   waived: ["bold", "yellow"],
   suspect: ["bold", "yellow"],
+  jumped: ["bold", "yellow"],
   removed: ["bold", "yellow"],
   pass: ["bold", "green"],
   improved: ["bold", "green"],

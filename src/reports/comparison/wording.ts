@@ -3,7 +3,7 @@
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import {
   type Comparison,
-  countVerdicts,
+  countStandings,
   type Pattern,
   type Row,
   STANDINGS,
@@ -64,8 +64,7 @@ export function waiversOf(
 /** For example "11 regressed, 2 suspect, 51 unchanged". */
 export function countsOf(comparison: Pick<Comparison, "rows">): string {
   const rows = withoutUnreached(comparison.rows);
-  const unwaived = rows.filter(({ waived }) => !waived);
-  const counts = { ...countVerdicts(unwaived), waived: rows.length - unwaived.length };
+  const counts = countStandings(rows);
   return STANDINGS.filter((verdict) => counts[verdict] > 0)
     .map((verdict) => `${grouped(counts[verdict])} ${verdict}`)
     .join(", ");

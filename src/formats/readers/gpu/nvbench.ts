@@ -55,7 +55,7 @@ function readState(name: string, stateName: string, state: JsonObject, occurrenc
     const summary = tags.map((tag) => summaries.get(tag)).find(Boolean);
     const value = summary ? summaryValue(summary) : null;
     const side = metric !== "time";
-    if (value !== null) results.add({ ...identity, metric, unit, value, side });
+    if (value !== null) results.add({ ...identity, metric, unit, value, side, tellsWork: unit.endsWith("/s") });
     else if (!side) results.add({ ...identity, unit, failure: "it was not skipped, and has no time" });
   }
 }

@@ -36,6 +36,8 @@ function figuresOf(blocks: JsonObject, results: Results): ServingRun {
     if (parseUnit(unit).base !== "s") throw results.error(`the unit of ${key}, ${quoted(unit)}, is no time. Mend it.`);
     for (const name of STATISTICS) if (has(block, name)) run.latency(latency, name, asNumber(block[name]), unit);
   }
+  const meanOf = (key: string) => asNumber(asObject(blocks[key]).avg);
+  run.lengths(meanOf("input_sequence_length"), meanOf("output_sequence_length"));
   return run;
 }
 

@@ -97,6 +97,11 @@ export function figuresOf(result: JsonObject): ServingRun {
   // Some versions have a colon in the key.
   const goodput = asNumber(result.request_goodput ?? result["request_goodput:"]);
   if (goodput !== null) run.rate("goodput", goodput);
+  run.acceptance(
+    asNumber(result.spec_decode_acceptance_rate),
+    asNumber(result.spec_decode_acceptance_length ?? result.accept_length),
+  );
+  run.lengths(asNumber(result.total_input_tokens), asNumber(result.total_output_tokens), asNumber(result.completed));
   keepSamples(run, result.ttfts);
   return run;
 }

@@ -28,8 +28,9 @@ const GATED = [
   ["throughput", "throughput.total", "throughput.requests"],
   ["ttft.p50", "latency.p50"],
   ["tpot.p50", "itl.p50"],
+  ["goodput"],
 ];
-export const GATED_FIGURES = "throughput, ttft.p50, tpot.p50, requests.failed";
+export const GATED_FIGURES = "throughput, ttft.p50, tpot.p50, goodput, requests.failed";
 
 const STATISTICS = new Map([
   ["median", "p50"],
@@ -69,6 +70,20 @@ interface Outcome extends Pick<Figure, "name" | "params" | "origin" | "notes" | 
 /** The figures of one run against a server. If a metric is given twice, the first value is kept. */
 export class ServingRun {
   readonly figures = new Map<string, Pick<Figure, "unit" | "value" | "samples" | "better" | "minChange">>();
+  /** The mean lengths of a request. */
+  work?: Figure["work"];
+
+  /** Takes the tokens of this many requests together. */
+  lengths(prompt: number | null | undefined, output: number | null | undefined, requests: number | null = 1): void {
+    const each = (tokens?: number | null) => (tokens ?? 0) / (requests ?? 0);
+    this.work = { "prompt tokens": each(prompt), "output tokens": each(output) };
+  }
+
+  /** Speculative decoding: the percentage of drafted tokens that were accepted, and the tokens that a step yields. */
+  acceptance(rate: number | null, length: number | null): void {
+    if (rate !== null) this.keep("acceptance.rate", rate, "%", "higher");
+    if (length !== null) this.keep("acceptance.length", length, "tokens", "higher");
+  }
 
   /** Returns the metric, or undefined for a statistic that is not kept. */
   latency(latency: Latency, statistic: string, value: number | null, unit: string): string | undefined {
@@ -97,8 +112,11 @@ export class ServingRun {
     const model = modelName(outcome.model);
     const name = outcome.name ?? results.options.name ?? model;
     const params = name === model ? outcome.params : { ...outcome.params, model };
-    const add = (metric: string, figure: Omit<Figure, "name">, side: boolean) =>
-      results.add({ ...figure, name, params, origin, notes, metric, failure, side });
+    const add = (metric: string, figure: Omit<Figure, "name">, side: boolean) => {
+      // Other lengths do not excuse a request that failed.
+      const work = metric.startsWith("requests.") ? undefined : this.work;
+      results.add({ ...figure, name, params, origin, notes, work, metric, failure, side });
+    };
 
     for (const metric of chosen) add(metric, this.figures.get(metric) ?? { unit: "" }, false);
     if (failed !== null)

@@ -43,8 +43,13 @@ function read(document: unknown, results: Results, { origin, failure }: Pick<Fig
   const split = (size: unknown) => (size === 1 ? undefined : size);
   const completed = asNumber(asObject(report.request_info).num_requests);
   const { dtype, quantization, kv_cache_dtype } = engine;
+  const run = figuresOf({ ...asObject(report.performance), ...asObject(report.streaming_metrics) });
+  run.lengths(asNumber(dataset.avg_isl), asNumber(dataset.avg_osl));
+  const meanOf = (key: string) => asNumber(asObject(asObject(report.decoding_stats)[key]).average);
+  const accepted = meanOf("draft_acceptance_rate_percentiles");
+  run.acceptance(accepted && 100 * accepted, meanOf("acceptance_length_percentiles"));
   // The file's path names the run: the concurrency is not recorded, so only paths tell the files of a sweep apart.
-  figuresOf({ ...asObject(report.performance), ...asObject(report.streaming_metrics) }).report(results, {
+  run.report(results, {
     params: {
       model: modelName(engine.model),
       tp: world.tp_size,

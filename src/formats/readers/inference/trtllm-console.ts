@@ -30,6 +30,10 @@ const ROWS: [RegExp, section: string, key: string][] = [
   [/^Per User Output Throughput/, "performance", "output_throughput_per_user_tok_s"],
   [/^Per GPU Output Throughput/, "performance", "output_throughput_per_gpu_tok_s"],
 ];
+const ACCEPTANCE = new Map([
+  ["[DAR] AVERAGE", "draft_acceptance_rate_percentiles"],
+  ["[AL] AVERAGE", "acceptance_length_percentiles"],
+]);
 const PERCENTILE = /^\[(TTFT|TPOT|Latency)\] (\w+)$/;
 
 type Report = Record<string, JsonObject>;
@@ -65,7 +69,9 @@ export function startConsole(results: Results, read: Read): LineReader {
     const value = written === "None" ? undefined : (asNumber(written) ?? written);
     const [, section, key] = ROWS.find(([pattern]) => pattern.test(label)) ?? [];
     const [, latency, statistic = ""] = PERCENTILE.exec(label) ?? [];
+    const accepted = ACCEPTANCE.get(label);
     if (section && key) report[section] = { [key]: value, ...report[section] };
+    else if (accepted) report.decoding_stats = { ...report.decoding_stats, [accepted]: { average: value } };
     else if (label === "Total Latency (ms)") totalled = true;
     else if (label === "Number of concurrent requests") concurrency = asNumber(written) ?? undefined;
     // A figure has four decimals, unless the log was cut within it.

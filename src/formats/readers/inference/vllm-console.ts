@@ -18,7 +18,13 @@ const RATES: [string, Rate][] = [
   ["request throughput (req/s)", "throughput.requests"],
   ["request goodput (req/s)", "goodput"],
 ];
-const COUNTS: [string, "completed" | "failed"][] = [
+type Count = "completed" | "failed" | "prompt" | "output" | "acceptanceRate" | "acceptanceLength";
+const COUNTS: [string, Count][] = [
+  ["total input tokens", "prompt"],
+  ["total generated tokens", "output"],
+  ["acceptance rate (%)", "acceptanceRate"],
+  ["acceptance length", "acceptanceLength"],
+  ["accept length", "acceptanceLength"],
   ["successful requests", "completed"],
   ["failed requests", "failed"],
 ];
@@ -33,7 +39,7 @@ const SETTINGS: [string, string][] = [
 /** One run of the client, from its first line to the end of its table. */
 class ClientRun {
   readonly run = new ServingRun();
-  readonly counts: { completed?: number | null; failed?: number | null } = {};
+  readonly counts: Partial<Record<Count, number | null>> = {};
   readonly settings: JsonObject = {};
   /** Which of the starting lines it has printed. */
   readonly announced = new Set<string>();
@@ -72,6 +78,8 @@ function start(results: Results): LineReader {
     const whole = closed || run.figures.has("itl.p99");
     const failure = whole ? undefined : inTable ? "its table is cut short" : "it started, and printed no results";
     if (!whole) results.sign = "stops before the end of its table";
+    run.lengths(counts.prompt, counts.output, completed);
+    run.acceptance(counts.acceptanceRate ?? null, counts.acceptanceLength ?? null);
     run.report(results, {
       model: args.model === "None" ? undefined : args.model,
       params: loadOf({ ...args, ...settings }),

@@ -21,7 +21,8 @@ function start(results: Results): LineReader {
 
   function finish(): void {
     const failure = typeof run?.value === "number" ? undefined : "it started, and printed no latency";
-    if (run) results.add({ origin, unit: "s", value: run.value, failure });
+    const work = { "prompt tokens": origin.input, "output tokens": origin.output, "batch size": origin.batch };
+    if (run) results.add({ origin, unit: "s", value: run.value, failure, work });
     run = undefined;
   }
 

@@ -5,11 +5,12 @@ import { argumentsIn, offlineLoadOf } from "./serving-client.js";
 import { ServingRun } from "./serving-run.js";
 
 function read(document: unknown, results: Results): void {
-  const { tokens_per_second, requests_per_second, num_requests } = asObject(document);
+  const { tokens_per_second, requests_per_second, num_requests, total_num_tokens } = asObject(document);
   const run = new ServingRun();
   // `tokens_per_second` includes the tokens of the prompts.
   run.rate("throughput.total", asNumber(tokens_per_second));
   run.rate("throughput.requests", asNumber(requests_per_second));
+  run.work = { tokens: (asNumber(total_num_tokens) ?? 0) / (asNumber(num_requests) ?? 0) };
   const failure = asNumber(num_requests) === 0 ? "no request ran" : undefined;
   run.report(results, { notes: { requests: num_requests }, failure });
 }
@@ -33,6 +34,8 @@ function start(results: Results): LineReader {
       const run = new ServingRun();
       run.rate("throughput.total", asNumber(total));
       run.rate("throughput.requests", asNumber(requests));
+      // The rate of requests has two decimals, which is too few below one a second.
+      if (Number(requests) >= 1) run.work = { tokens: Number(total) / Number(requests) };
       if (output) run.rate("throughput", asNumber(output));
       else if (text.includes("total tokens/s")) results.sign = "is cut within its last line";
       run.report(results, { origin }, [["throughput.total"]]);

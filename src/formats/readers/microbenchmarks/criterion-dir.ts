@@ -70,7 +70,7 @@ function addThroughput(name: string, throughput: unknown, nanoseconds: number, r
   const both = asObject(work.ElementsAndBytes);
   const bytes = asNumber(work.Bytes ?? work.BytesDecimal ?? both.bytes) ?? (asNumber(work.Bits) ?? 0) / 8;
   const elements = asNumber(work.Elements ?? both.elements);
-  const rate = (amount: number) => ({ name, value: (amount * 1e9) / nanoseconds, side: true });
+  const rate = (amount: number) => ({ name, value: (amount * 1e9) / nanoseconds, side: true, tellsWork: true });
   if (bytes) results.add({ ...rate(bytes), unit: "B/s" });
   if (elements) results.add({ ...rate(elements), unit: "elem/s", metric: "throughput" });
 }

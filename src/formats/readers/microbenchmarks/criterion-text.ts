@@ -69,7 +69,7 @@ function start(results: Results): LineReader {
 
   function readThroughput(text: string, line: number): void {
     const estimate = estimateIn(text.slice(THROUGHPUT.length));
-    if (estimate) results.add({ name: latest, origin: binary.origin, ...throughputOf(estimate) });
+    if (estimate) results.add({ name: latest, origin: binary.origin, ...throughputOf(estimate), tellsWork: true });
     else results.unreadable(text, line);
   }
 

@@ -76,7 +76,7 @@ function start(results: Results): LineReader {
     counter = /([a-z][a-z ]{0,12}): +│/.exec(text)?.[1] ?? counter;
     if (pending && time) add({ value: Number(time[1]), unit: time[2] === "m" ? "min" : (time[2] ?? "") });
     if (pending || time || median === "") return;
-    if (rate) results.add({ ...latest, ...rateOf(rate), side: true });
+    if (rate) results.add({ ...latest, ...rateOf(rate), side: true, tellsWork: true });
     else if (counter === "alloc") {
       const [digits = "", unit] = median.split(" ");
       results.add({

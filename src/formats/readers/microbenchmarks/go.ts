@@ -4,6 +4,7 @@ import type { Format, LineReader } from "../../format.js";
 import { asObject, asText, tryParseJson } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
+import { workAtRate } from "../../work.js";
 
 const NOT_FINITE = /^(?:NaN|[-+]?Inf)$/;
 /** What remains of a unit such as "ns/op" in a truncated line. */
@@ -233,10 +234,11 @@ class GoLog implements LineReader {
     if (iterations === 0) return;
     this.failures.survived();
     this.open = true;
-    const timed = figures.some(({ metric }) => metric === "time");
+    const [timed, rate] = ["ns/op", "MB/s"].map((wanted) => figures.find(({ unit }) => unit === wanted));
+    const work = rate && { bytes: workAtRate(rate.value, 0.01, (timed?.value ?? 0) / 1000) };
     for (const { metric, unit, value, minChange } of figures) {
-      const side = timed && metric === "bandwidth";
-      this.results.add({ name, params: { pkg: this.pkg }, metric, unit, value, minChange, side });
+      const side = timed !== undefined && metric === "bandwidth";
+      this.results.add({ name, params: { pkg: this.pkg }, metric, unit, value, minChange, side, work });
     }
   }
 

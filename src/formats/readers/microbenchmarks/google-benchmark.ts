@@ -1,5 +1,6 @@
 // Google Benchmark's JSON, CSV and console table all list the same rows: repetitions, then their statistics.
 
+import { parseUnit } from "../../../model/units.js";
 import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { occurrences } from "../../identity.js";
@@ -72,11 +73,25 @@ function sideFigure(key: string, timeUnit: string): Pick<Figure, "metric" | "uni
   return COUNTERS.get(key) ?? { metric: OWN_METRICS.has(key) ? `counter.${key}` : key, unit: "" };
 }
 
+/**
+ * The work of one iteration. A rate is over the CPU time, unless the name says otherwise. A benchmark that forgets to
+ * multiply by its iterations would seem to do more work whenever it is slower, so only whole amounts are believed.
+ */
+function workOf({ name, unit, figures }: Pick<Row, "name" | "unit" | "figures">): Figure["work"] {
+  const time = figures.get(/\/(real|manual)_time(\/|$)/.test(name) ? "real_time" : "cpu_time");
+  const amountOf = (key: string) => {
+    const amount = (figures.get(key) ?? 0) * (time ?? 0) * parseUnit(unit).scale;
+    return Math.abs(amount - Math.round(amount)) <= 2e-5 * amount ? Math.round(amount) : undefined;
+  };
+  return { bytes: amountOf("bytes_per_second"), items: amountOf("items_per_second") };
+}
+
 function addRow({ name, unit, figures, label, failure }: Row, origin: Figure["origin"], results: Results): void {
   // An errored run has a time of 0.
   const time = failure ? null : (figures.get("real_time") ?? null);
   const problem = failure ?? (time === null ? "it has no time" : undefined);
-  results.add({ name, origin, metric: "time", unit, value: time, failure: problem, notes: { label } });
+  const work = workOf({ name, unit, figures });
+  results.add({ name, origin, metric: "time", unit, value: time, failure: problem, notes: { label }, work });
   if (problem) return;
   for (const [key, value] of figures) {
     if (key !== "real_time" && value !== null)

@@ -2,6 +2,7 @@ import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
+import { workAtRate } from "../../work.js";
 import { CargoBinary, LAUNCH_HINTS } from "./cargo.js";
 
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
@@ -40,8 +41,13 @@ function start(results: Results): LineReader {
       return;
     }
     const { origin } = binary;
+    // The rate is worked out from the time in whole nanoseconds.
+    const inMegabytes = unit === "ns/iter" && rateUnit === "MB/s";
+    const bytes = inMegabytes
+      ? workAtRate(parseNumber(rate ?? ""), 1, Math.max(1, Math.floor(value)) / 1000)
+      : undefined;
     // A time that is rounded to whole nanoseconds can change by one through rounding alone.
-    results.add({ name, origin, unit, value, minChange: resolutionOf(value, unit) });
+    results.add({ name, origin, unit, value, minChange: resolutionOf(value, unit), work: { bytes } });
     // The rate follows from the time, so it is a side figure.
     if (rate && rateUnit) results.add({ name, origin, unit: rateUnit, value: parseNumber(rate), side: true });
   }

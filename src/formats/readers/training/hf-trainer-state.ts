@@ -52,9 +52,10 @@ function read(document: unknown, results: Results): void {
 
   // Newer versions also log the time so far at each step.
   const summary: JsonObject = history.findLast((entry) => has(entry, "train_runtime")) ?? {};
+  const work = { steps: reached, "batch size": asNumber(state.train_batch_size) };
   for (const { suffix, ...figure } of FIGURES.filter(({ suffix }) => has(summary, `train${suffix}`))) {
     const value = asNumber(summary[`train${suffix}`]);
-    results.add({ ...figure, params: { phase: "train" }, notes: { steps: reached }, value, unfinished });
+    results.add({ ...figure, params: { phase: "train" }, notes: { steps: reached }, work, value, unfinished });
   }
   for (const [phase, series] of evaluations) series.addTo(results, { params: { phase }, unfinished }, WARMUP_PASSES);
   warnOfBadSteps(history, results);

@@ -70,7 +70,7 @@ function start(results: Results): LineReader {
     const step = Number(counts[1]);
     if (counts[2]) log.total = Number(counts[2]);
     const batch = numberIn(text, BATCH);
-    if (batch) log.notes["global batch size"] = batch;
+    if (batch) log.work["global batch size"] = batch;
     const samples = (block.samples && numberIn(text, SAMPLES)) || batch / (ms / 1000);
     const tokens = block.tokens ? numberIn(text, TOKENS) : Number.NaN;
     if (!log.step(step, [ms, numberIn(text, FLOPS), samples, tokens], line)) return;
@@ -83,6 +83,8 @@ function start(results: Results): LineReader {
     log.begun ||= text.includes(BEGUN);
     if (text.includes("log_interval .")) {
       log.interval = numberIn(text, /\blog_interval \.{1,80} (\d{1,12})/) || log.interval;
+    } else if (text.includes(" seq_length .")) {
+      log.work["sequence length"] = numberIn(text, / seq_length \.{1,80} (\d{1,12})/);
     } else if (text.includes("using world size: ")) {
       results.describe({ gpu_count: /using world size: (\d{1,9})/.exec(text)?.[1] });
     } else if (text.includes("NVIDIA-SMI ")) {

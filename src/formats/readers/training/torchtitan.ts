@@ -42,6 +42,9 @@ function start(results: Results): LineReader {
   function readSetup(text: string): void {
     if (text.includes(" capacity: ")) {
       results.describe({ gpu: / capacity: (.{1,80}?) with [\d.]{1,12}GiB memory/.exec(text)?.[1] });
+    } else if (text.includes(", sequence length ")) {
+      log.work["global batch size"] = numberIn(text, /global batch size (\d{1,12})/);
+      log.work["sequence length"] = numberIn(text, /sequence length (\d{1,12})/);
     } else if (text.includes("device mesh with ") && !results.environment.gpu_count) {
       results.describe({ gpu_count: devicesIn(text.slice(-300)) });
     }

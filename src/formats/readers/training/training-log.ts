@@ -162,7 +162,7 @@ export class TrainingLog {
   total?: number;
   interval?: number;
   /** What changes the work in a step, such as the batch size. */
-  notes: Record<string, unknown> = {};
+  readonly work: Record<string, number> = {};
   private readonly crashes = new CrashDetector();
   private readonly series: StepSeries;
   private restart?: { step: number; line: number };
@@ -215,7 +215,8 @@ export class TrainingLog {
       unfinished,
       failure: crashes.failure,
       doubt: this.badSteps.doubt(series.steps),
-      notes: this.notes,
+      work: this.work,
+      notes: { "global batch size": this.work["global batch size"] },
     });
     if (restart) {
       const message = `the steps start again at ${grouped(restart.step)}. From that step on, only the later lines count.`;
