@@ -3,10 +3,11 @@
 import { read } from "./formats/read.js";
 import { check, record } from "./gate/check.js";
 import { compareFiles } from "./gate/compare.js";
+import { experts } from "./gate/experts.js";
 import { explain } from "./gate/explain.js";
 import { accept } from "./gate/golden-edits.js";
 import { calibrate, history } from "./gate/history.js";
-import { experts, ranks, sideBySide } from "./gate/inspect.js";
+import { ranks, sideBySide } from "./gate/inspect.js";
 import { revise } from "./gate/judge.js";
 import { bisect, clean } from "./gate/paired.js";
 import { checkPlugin } from "./gate/plugins.js";

@@ -1,6 +1,14 @@
 // How evenly a mixture-of-experts model's tokens fall on its experts and ranks, and how that changed between two runs.
 
-import type { ExpertCounts, ExpertLoad, LayerLoad, LayerMove, Spread } from "../model/analyses/experts.js";
+import {
+  type ExpertCounts,
+  type ExpertLoad,
+  HOT,
+  type LayerLoad,
+  type LayerMove,
+  type Placement,
+  type Spread,
+} from "../model/analyses/experts.js";
 import { PacegateError } from "../model/error.js";
 import { listed, plural } from "../model/words.js";
 import { argMax, relativeToMean, sum } from "../stats/quantiles.js";
@@ -8,6 +16,8 @@ import { argMax, relativeToMean, sum } from "../stats/quantiles.js";
 const MAX_HOTTEST = 5;
 /** A load counts as above the mean only past this ratio, which allows for rounding error. */
 const MEAN_RATIO = 1 + 1e-9;
+/** A rank's worst layer counts for at most this ratio, so that one spike cannot outweigh many hot layers. */
+const MAX_SPIKE = 1.5;
 
 export interface LoadOptions {
   /** The default is "rank", or "expert" if the number of ranks is unknown or one. */
@@ -44,7 +54,8 @@ function busyRows({ counts, experts, iterations, layers }: ExpertCounts, layerAt
     .filter((row) => row.some(Boolean));
 }
 
-function layerLoad(layer: number, rows: number[][], { by, ranks, experts }: Layout): LayerLoad {
+function layerLoad(layer: number, stage: number, rows: number[][], { by, ranks, experts }: Layout): LayerLoad {
+  const firstRank = stage * (ranks ?? 0);
   const idle = rows.length === 0;
   const totals = Array.from({ length: experts }, (_, expert) => sum(rows.map((row) => row[expert] ?? 0)));
   const rankTotals = ranks ? byRank(totals, ranks) : [];
@@ -53,7 +64,8 @@ function layerLoad(layer: number, rows: number[][], { by, ranks, experts }: Layo
     layer,
     ...averageSpread(rows.map((row) => spreadOf(by === "rank" && ranks ? byRank(row, ranks) : row))),
     idle,
-    hottestRank: idle || !ranks ? null : argMax(rankTotals),
+    firstRank,
+    hottestRank: idle || !ranks ? null : firstRank + argMax(rankTotals),
     hottestExpert: idle ? null : argMax(totals),
     idleExperts: idle ? [] : totals.flatMap((total, expert) => (total === 0 ? expert : [])),
     rankLoad: rankTotals.map(anIteration),
@@ -63,12 +75,15 @@ function layerLoad(layer: number, rows: number[][], { by, ranks, experts }: Layo
 
 type Layout = Pick<ExpertLoad, "by" | "ranks" | "experts">;
 
-function indivisibleError({ path, experts }: ExpertCounts, ranks: number, counted: boolean): PacegateError {
-  const divisors = Array.from({ length: experts }, (_, at) => at + 1).filter((count) => experts % count === 0);
+export const divisorsOf = (whole: number) =>
+  Array.from({ length: whole }, (_, at) => at + 1).filter((count) => whole % count === 0);
+
+function indivisibleError({ path, experts, stages }: ExpertCounts, ranks: number, counted: boolean): PacegateError {
+  const divisors = divisorsOf(experts);
   const near = [divisors.findLast((count) => count < ranks), divisors.find((count) => count > ranks)];
   const fitting = listed(near.flatMap((count) => count?.toString() ?? []));
   const advice = counted
-    ? `Check that rank${ranks}.safetensors and later files are not missing, or use \`pacegate experts\` with --ranks or --by expert.`
+    ? `Check that rank${ranks * (stages?.length ?? 1)}.safetensors and later files are not missing, or use \`pacegate experts\` with --ranks or --by expert.`
     : "Give --ranks a number that does.";
   const fault = `${plural(experts, "expert")} do not divide among ${plural(ranks, "rank")}, but do among ${fitting}.`;
   return new PacegateError(`${fault} ${advice}`, { file: path });
@@ -96,29 +111,75 @@ function busyIterations({ counts, iterations }: ExpertCounts): number[] {
   return iterations.filter((_, at) => counts.subarray(at * size, (at + 1) * size).some(Boolean));
 }
 
+/** A stage is compared only with itself, since stages may hold different numbers of layers. */
+function rankRatiosOf(layers: LayerLoad[], ranks: number, stages: number): number[] {
+  return Array.from({ length: stages }).flatMap((_, stage) => {
+    const own = layers.filter(({ firstRank }) => firstRank === stage * ranks);
+    return relativeToMean(Array.from({ length: ranks }, (_, at) => sum(own.map(({ rankLoad }) => rankLoad[at] ?? 0))));
+  });
+}
+
+function hotRankOf(layers: LayerLoad[]): ExpertLoad["hotRank"] {
+  const cells = layers.flatMap(({ layer, firstRank, rankLoad }) =>
+    relativeToMean(rankLoad).flatMap((ratio, at) => (ratio >= HOT ? { layer, rank: firstRank + at, ratio } : [])),
+  );
+  const heat = new Map<number, number>();
+  for (const { rank, ratio } of cells.toSorted((a, b) => b.ratio - a.ratio)) {
+    const earlier = heat.get(rank);
+    heat.set(rank, earlier === undefined ? Math.min(ratio, MAX_SPIKE) - 1 : earlier + ratio - 1);
+  }
+  // Of ranks that are equally hot, the first in the map has the highest single ratio.
+  const rank = [...heat.keys()][argMax([...heat.values()])];
+  if (rank === undefined) return null;
+  const own = cells.filter((cell) => cell.rank === rank);
+  return { rank, layers: own.map(({ layer }) => layer), ratio: average(own.map(({ ratio }) => ratio)) };
+}
+
 /** Like TensorRT-LLM's report, takes each layer's spread in each iteration, then averages iterations and layers. */
-export function expertLoad(counts: ExpertCounts, options: LoadOptions = {}): ExpertLoad {
-  const layout = layoutOf(counts, options);
+function summarise(
+  counts: ExpertCounts,
+  layout: Layout,
+  rowsOf: (layer: number, at: number) => number[][],
+): ExpertLoad {
   const iterations = busyIterations(counts);
   const [first, last] = [iterations[0], iterations.at(-1)];
   if (first === undefined || last === undefined) {
     const message = "no expert got a token. Check that the model ran while its experts were counted.";
     throw new PacegateError(message, { file: counts.path });
   }
-  const layers = counts.layers.map((layer, at) => layerLoad(layer, busyRows(counts, at), layout));
+  const { stages = [counts.layers] } = counts;
+  const stageOf = new Map(stages.flatMap((own, stage) => own.map((layer) => [layer, stage])));
+  const layers = counts.layers.map((layer, at) => layerLoad(layer, stageOf.get(layer) ?? 0, rowsOf(layer, at), layout));
   const busy = layers.filter(({ idle }) => !idle);
-  const rankLoad = Array.from({ length: layout.ranks ?? 0 }, (_, rank) => sum(busy.map((l) => l.rankLoad[rank] ?? 0)));
+  const rankRatios = rankRatiosOf(busy, layout.ranks ?? 0, stages.length);
   const hottestOf = ({ layer, expertLoad }: LayerLoad) =>
     hottest(relativeToMean(expertLoad).map((ratio, expert) => ({ layer, expert, ratio })));
   return {
     path: counts.path,
     ...layout,
+    stages: stages.length,
     iterations: { first, last, count: iterations.length },
     overall: averageSpread(busy),
-    hottestRanks: hottest(relativeToMean(rankLoad).map((ratio, rank) => ({ rank, ratio }))),
+    rankRatios,
+    hotRank: hotRankOf(busy),
+    hottestRanks: hottest(rankRatios.map((ratio, rank) => ({ rank, ratio }))),
     hottestExperts: hottest(busy.flatMap(hottestOf)),
     layers,
   };
+}
+
+export function expertLoad(counts: ExpertCounts, options: LoadOptions = {}): ExpertLoad {
+  return summarise(counts, layoutOf(counts, options), (_, at) => busyRows(counts, at));
+}
+
+/** The load on the slots of a placement. An expert's tokens are shared equally among its slots. */
+export function projectedLoad(counts: ExpertCounts, placement: Placement, by: ExpertLoad["by"]): ExpertLoad {
+  return summarise(counts, { by, ranks: placement.ranks, experts: placement.slots }, (layer, at) => {
+    const slots = placement.assignments[layer] ?? [];
+    const copies = new Map<number, number>();
+    for (const expert of slots) copies.set(expert, (copies.get(expert) ?? 0) + 1);
+    return busyRows(counts, at).map((row) => slots.map((expert) => (row[expert] ?? 0) / (copies.get(expert) ?? 1)));
+  });
 }
 
 /** A smaller gain is rounding error. */
@@ -135,13 +196,14 @@ function moveOf(before: LayerLoad, after: LayerLoad, ranks: number | null): Laye
   const was = relativeToMean(before.expertLoad);
   const change = relativeToMean(after.expertLoad).map((ratio, expert) => ratio - (was[expert] ?? 0));
   const rankChange = ranks ? byRank(change, ranks) : [];
+  const rankAt = (at: number | null) => (at === null ? null : after.firstRank + at);
   return {
     layer: after.layer,
     imbalanceBefore: before.imbalance,
     imbalanceAfter: after.imbalance,
     moved: change.reduce((gained, each) => gained + Math.max(0, each), 0) / change.length,
-    fromRank: largestLoss(rankChange),
-    toRank: largestGain(rankChange),
+    fromRank: rankAt(largestLoss(rankChange)),
+    toRank: rankAt(largestGain(rankChange)),
     fromExpert: largestLoss(change),
     toExpert: largestGain(change),
     change,

@@ -1,19 +1,15 @@
-// Looking at files without a verdict: several side by side, the load on experts, and the ranks of a job.
+// Looking at files without a verdict: several side by side, and the ranks of a job.
 
-import { expertLoad, expertMoves, type LoadOptions } from "../diagnose/experts.js";
 import { diagnoseRanks, kernelChanges } from "../diagnose/ranks.js";
-import type { IterationRange } from "../formats/experts/counts.js";
-import { readExpertCounts } from "../formats/experts/counts.js";
 import { readRepeats } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { findTraces } from "../formats/trace/read.js";
 import { lineUp } from "../judge/matching/side-by-side.js";
-import type { ExpertLoad, LayerMove } from "../model/analyses/experts.js";
 import type { RankReport } from "../model/analyses/ranks.js";
 import type { SideBySide } from "../model/analyses/side-by-side.js";
 import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
-import { listed, plural } from "../model/words.js";
+import { listed } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import type { Project } from "./project.js";
 
@@ -36,42 +32,6 @@ export async function sideBySide(project: Project, files: string[]): Promise<Sid
     ]);
   }
   return { kind: "side-by-side", files, rows };
-}
-
-export interface ExpertOptions extends LoadOptions {
-  iterations?: IterationRange;
-  /** An earlier run, to show where the load moved. */
-  baseline?: string;
-}
-
-async function loadOf(
-  project: Project,
-  path: string,
-  { iterations = {}, by, ranks }: ExpertOptions,
-): Promise<ExpertLoad> {
-  const counts = await readExpertCounts(path, iterations, project.readOptions());
-  const [first = 0, last = 0] = [counts.iterations[0], counts.iterations.at(-1)];
-  if ((iterations.first ?? first) < first || (iterations.last ?? last) > last) {
-    project.warn([`${path}: of the range that was given, only iterations ${first}-${last} were recorded.`]);
-  }
-  const load = expertLoad(counts, { by, ranks });
-  if (counts.ranks && !load.ranks) {
-    project.warn([
-      `${path}: the experts do not divide among ${plural(counts.ranks, "rank")}. Check that no file is missing.`,
-    ]);
-  }
-  return load;
-}
-
-/** The load on a mixture of experts. */
-export async function experts(
-  project: Project,
-  path: string,
-  options: ExpertOptions = {},
-): Promise<ExpertLoad & { kind: "experts"; baseline?: ExpertLoad; moves?: LayerMove[] }> {
-  const baseline = options.baseline === undefined ? undefined : await loadOf(project, options.baseline, options);
-  const current = await loadOf(project, path, options);
-  return { kind: "experts", ...current, baseline, moves: baseline && expertMoves(baseline, current) };
 }
 
 /** Which rank the others wait for, from their profiler traces. `baseline` holds the traces of an earlier run. */

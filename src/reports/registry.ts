@@ -1,6 +1,7 @@
 // Every report that can be saved as a file, by what it shows and by the file's extension.
 
 import { extname } from "node:path";
+import type { ExpertReport } from "../model/analyses/experts.js";
 import type { RankReport } from "../model/analyses/ranks.js";
 import type { SideBySide } from "../model/analyses/side-by-side.js";
 import type { HistoryReport } from "../model/analyses/timeline.js";
@@ -8,7 +9,6 @@ import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
 import { type Content, jsonDocument } from "../model/output.js";
 import { terminalReport } from "./comparison/terminal.js";
-import type { ExpertReport } from "./experts/view.js";
 import type { ExplanationReport } from "./explain/wording.js";
 import type { ComparisonReport, PdfOptions } from "./report.js";
 
@@ -33,6 +33,7 @@ export type Subject = { [K in Kind]: Subjects[K] & { kind: K } }[Kind];
 type Renderer<T> = (subject: T, options: RenderOptions) => Content | Promise<Content>;
 
 const json = (subject: object) => jsonDocument({ ...subject, kind: undefined });
+const placement = async (report: ExpertReport) => (await import("./experts/yaml.js")).placementYaml(report);
 
 /** The larger ones are loaded only when they are asked for. */
 export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
@@ -60,6 +61,8 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
     ".html": async (report) => (await import("./experts/html.js")).expertsHtml(report),
     ".svg": async (report) => (await import("./experts/svg.js")).expertsSvg(report),
     ".json": json,
+    ".yaml": placement,
+    ".yml": placement,
   },
   ranks: {
     ".html": async (report, { all = false }) => (await import("./ranks/html.js")).ranksHtml(report, all),

@@ -84,10 +84,33 @@ describe("the figures", () => {
 describe("the reports", () => {
   test("name the layer and the rank, and draw the load without colour", () => {
     const { stdout } = experts(RUN, "e");
-    expect(stdout).toContain("Imbalance by rank 0.325, worst in layer 4 (0.650), where rank 1 is hottest");
+    expect(stdout).toContain(
+      "Imbalance by rank 0.325: rank 1 is hot in 1 of its 2 layers, at 1.65x the mean\nIt is worst in layer 4 (0.650), where rank 1 is hottest",
+    );
     expect(stdout).toContain("Idle experts: #0 in layer 4");
-    expect(stdout).toContain("4  0000········▒▒▒▒");
+    expect(stdout).toContain("4  0000········▓▓▓▓");
     expect(stdout).not.toMatch(/NaN|\x1b/);
+  });
+
+  test("lead with the rank that is hot in nine layers, not the one that is worst in one, and draw it", () => {
+    const steady = times(16, (rank) => (rank === 1 ? 145 : 97));
+    const spike = times(16, (rank) => (rank === 3 ? 1000 : 40));
+    const layers = Object.fromEntries(times(10, (layer) => [`0_${layer}`, layer === 4 ? spike : steady]));
+    const folder = scratch(statistics("e", layers, { ranks: 16 }));
+    const { stdout } = pacegate(["experts", "e", "--out", "r.svg"], folder);
+    expect(stdout).toMatch(/^Imbalance by rank 1.305: rank 1 is hot in 9 of its 10 layers, at 1.45x the mean\n/);
+    expect(stdout).toContain("worst in layer 4 (9.000), where rank 3 is hottest");
+    // Both the map of ranks and the map of experts show an imbalance of 45%.
+    expect(stdout.match(/^ +0 {2}····░░░░·{56}$/gm)).toHaveLength(2);
+    expect(stdout).toMatch(/^ +1 {2}1.34x ■{34}$/m);
+    const svg = readFileSync(join(folder, "r.svg"), "utf8");
+    expect(svg).toContain("layer 0, rank 1: 1.45x");
+    expect(svg).toContain("rank 1, all layers: 1.34x");
+  });
+
+  test("blame no rank if the hot one changes with each iteration", () => {
+    const { stdout } = experts(statistics("e", { "0_0": [145, 55], "1_0": [55, 145] }), "e");
+    expect(stdout).toContain("0.450: no rank stays hot, as the load shifts between iterations");
   });
 
   test("list as hottest only what is above the mean", () => {
@@ -120,6 +143,51 @@ describe("the reports", () => {
   });
 });
 
+/** A folder whose ranks recorded these tensors. */
+const ofRanks = (folder: string, ...ranks: Record<string, number[]>[]) => ({
+  [`${folder}/meta_info.json`]: JSON.stringify({ num_experts: 4, num_experts_per_token: 2 }),
+  ...Object.fromEntries(ranks.map((tensors, rank) => [`${folder}/rank${rank}.safetensors`, safetensors(tensors)])),
+});
+const FRONT = { "0_0": EVEN, "0_1": EVEN };
+const BACK = { "0_2": [1, 1, 9, 9] };
+
+describe("a pipeline", () => {
+  const PIPELINE = ofRanks("e", FRONT, FRONT, BACK, BACK);
+
+  test("spreads each layer over the ranks of its own stage, and names them by their number in the job", () => {
+    expect(figures(PIPELINE)).toMatchObject({
+      ranks: 2,
+      stages: 2,
+      rankRatios: [1, 1, 0.2, 1.8],
+      hotRank: { rank: 3, layers: [2] },
+      layers: [{ imbalance: 0 }, { imbalance: 0 }, { firstRank: 2, hottestRank: 3, rankLoad: [4, 36] }],
+    });
+    const { stdout } = experts(PIPELINE, "e");
+    expect(stdout).toContain("3 layers of 4 experts on 2 pipeline stages of 2 ranks");
+    expect(stdout).toContain("1  ········\n     2          ----▒▒▒▒\n");
+  });
+
+  test("may begin with a stage of dense layers, and skip iterations", () => {
+    const [front, back] = [
+      { "0_1": EVEN, "2_1": EVEN },
+      { "0_2": EVEN, "2_2": [1, 1, 9, 9] },
+    ];
+    const files = { ...ofRanks("e", {}, {}, front, front, back, back), "e/meta_info.json": "null" };
+    expect(figures(files)).toMatchObject({ experts: 4, stages: 3, hotRank: { rank: 5 }, iterations: { count: 2 } });
+  });
+
+  test("is gated, and fails if it lost its last stage", () => {
+    const even = ofRanks("even", FRONT, FRONT, { "0_2": EVEN }, { "0_2": EVEN });
+    const folder = scratch({ ...PIPELINE, ...even, ...ofRanks("cut", FRONT, FRONT) });
+    const statusOf = (path: string) => pacegate(["compare", "even", path, "--ranks", "2"], folder).status;
+    expect(["even", "e", "cut"].map(statusOf)).toEqual([0, 1, 1]);
+    expect(pacegate(["experts", "even", "e", "--json"], folder).json.moves[2]).toMatchObject({
+      fromRank: 2,
+      toRank: 3,
+    });
+  });
+});
+
 const whole = safetensors(COUNTS);
 const rank1 = (content: Buffer | string) => ({ ...RUN, "e/rank1.safetensors": content });
 const edited = (from: string, to: string) => rank1(safetensors(COUNTS, "I64", (header) => header.replace(from, to)));
@@ -133,6 +201,10 @@ test.each([
   ["rank2.safetensors is missing", meta({ num_experts: 4, world_size: 3 })],
   ["Check that rank3.safetensors and later files are not missing", statistics("e", COUNTS, { ranks: 3 })],
   ["4 experts do not divide among 3 ranks, but do among 2 and 4", RUN, "--ranks", "3"],
+  ["the pipeline stages differ in size: they have 2 and 1 ranks", ofRanks("e", FRONT, FRONT, BACK)],
+  ["layer 0 is in two pipeline stages, the second at rank 2", ofRanks("e", FRONT, BACK, FRONT, BACK)],
+  ["rank0.safetensors: iteration 0 has no counts for layer 0", ofRanks("e", {}, FRONT)],
+  ["rank3.safetensors: iteration 0 has no counts for layer 2", ofRanks("e", FRONT, FRONT, BACK, {})],
   ["gap in the iterations: 3 follows 1", statistics("e", { "1_0": EVEN, "3_0": EVEN })],
   ["rank1.safetensors: iteration 9 has no counts for layer 3", rank1(safetensors({ "9_2": IDLE }))],
   ["rank1.safetensors: the file is cut short", rank1(whole.subarray(0, -1))],
@@ -145,7 +217,7 @@ test.each([
   ["Save counts as integers", edited("I64", "F64")],
   ["not named ITERATION_LAYER", edited("9_2", "weight")],
   ["negative count", rank1(safetensors({ ...COUNTS, "9_2": [0, -1, 0, 0] }))],
-  ["says 1,000,000,000,000 experts", meta({ num_experts: 1e12 })],
+  ["the run has 1,000,000,000,000 experts", meta({ num_experts: 1e12 })],
   ["meta_info.json: this file is missing", { "e/rank0.safetensors": whole }],
   ["no expert got a token", statistics("e", { "0_0": IDLE })],
   ["Choose within 9-10", RUN, "--iterations", "1-2"],

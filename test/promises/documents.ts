@@ -55,6 +55,7 @@ const CALLS: [command: string, args: string][] = [
   ["run", "--against HEAD^"],
   ["bisect", "HEAD~2 HEAD"],
   ["experts", "even hot"],
+  ["experts", "hot --slots 6"],
   ["ranks", "late --baseline level"],
   ["explain", "level late"],
 ];

@@ -20,7 +20,7 @@ test.each([
   const { status, stderr } = pacegate(["experts", "a.json", HOSTILE, "--ranks", "32", "--out", "r.html"], folder);
   expect(status, stderr).toBe(0);
   const page = await openPage(join(folder, "r.html"), { viewport: { width, height: 800 }, colorScheme });
-  expect(await page.locator("h1").innerText()).toMatch(/layer 40 .* rank 31 is hottest/);
+  expect(await page.locator("h1").innerText()).toMatch(/rank 31 is hot in 1 of its 58 layers/);
   expect(await page.locator("main").innerText()).toContain(HOSTILE);
   const cells = page.locator("svg:visible rect", { hasText: "layer 40, expert 255, rank 31" });
   const seen = await cells.evaluateAll((all) =>

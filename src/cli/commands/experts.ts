@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type ExpertOptions, experts } from "../../gate/inspect.js";
+import { type ExpertOptions, experts } from "../../gate/experts.js";
 import { PacegateError } from "../../model/error.js";
 import { expertsTerminal } from "../../reports/experts/terminal.js";
 import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
@@ -12,9 +12,15 @@ interface Flags extends ExpertOptions {
   out?: string[];
   per_expert?: boolean;
   expert_statistic_path?: string;
+  projection_eplb_config_path?: string;
   iter_start?: number;
   iter_stop?: number;
 }
+
+const EXAMPLES = `
+Examples:
+  pacegate experts main/expert_statistic expert_statistic --out load.html
+  pacegate experts expert_statistic --slots 288 --ranks 36 --out moe_load_balancer.yaml`;
 
 function range(written: string): ExpertOptions["iterations"] {
   const [, first, last = first] = /^(\d{1,15})(?:-(\d{1,15}))?$/.exec(written) ?? [];
@@ -37,10 +43,14 @@ async function run(
   for (const path of flags.out ?? []) byExtension(path, REPORTS.experts);
   const { iter_start, iter_stop, per_expert, by = per_expert ? "expert" : undefined, ranks } = flags;
   const iterations = flags.iterations ?? { first: iter_start, last: iter_stop && iter_stop - 1 };
-  const options = { by, ranks, iterations, baseline: other === undefined ? undefined : one };
+  const { slots, placement = flags.projection_eplb_config_path } = flags;
+  const options = { by, ranks, iterations, slots, placement, baseline: other === undefined ? undefined : one };
   const report = await terminal.project({}, (project) => experts(project, other ?? one, options), { config: false });
   await saveReports(terminal, report, flags);
   await terminal.print(await (flags.json ? renderReport(report, "json") : expertsTerminal(report, terminal.colour)));
+  if (slots && !flags.json && !flags.out?.some((path) => /\.ya?ml$/i.test(path))) {
+    await terminal.print("\nTo save the placement, add --out moe_load_balancer.yaml\n");
+  }
 }
 
 export function define(command: Command, terminal: Terminal): void {
@@ -54,13 +64,20 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .option("--iterations <first-last>", "only these iterations, both ends included", range)
     .option("--ranks <n>", "spread the experts over this many ranks", whole(1))
+    .option("--placement <file>", "project the load through a load balancer's placement, in TensorRT-LLM's YAML")
+    .option("--slots <n>", "propose a placement of the experts in this many slots", whole(1))
     .option("--json", "print the figures as JSON")
-    .option("--out <file>", "write a report: .html, .svg or .json (repeatable)", collect)
+    .option(
+      "--out <file>",
+      "write a report: .html, .svg or .json, or the proposed placement: .yaml (repeatable)",
+      collect,
+    )
     .optionsGroup("As in TensorRT-LLM's report:")
     .option("--expert_statistic_path <path>", "the path")
     .addOption(theirs("--per_expert", "--by expert", "by"))
     .addOption(theirs("--iter_start <n>", "the first iteration", "iterations").argParser(whole(0)))
     .addOption(theirs("--iter_stop <n>", "the iteration after the last", "iterations").argParser(whole(1)))
-    .addHelpText("after", "\nExample:\n  pacegate experts main/expert_statistic expert_statistic --out load.html")
+    .addOption(theirs("--projection_eplb_config_path <file>", "--placement", "placement"))
+    .addHelpText("after", EXAMPLES)
     .action((first, second, flags) => run(terminal, first, second, flags));
 }

@@ -66,11 +66,14 @@ export function looksLikeExpertStatistics(path: string, input: InputOptions): bo
 
 const ascending = (numbers: number[]) => [...new Set(numbers)].sort((a, b) => a - b);
 
-async function readMeta(folder: string, input: InputOptions): Promise<{ experts: number; ranks: number }> {
+async function readMeta(folder: string, input: InputOptions): Promise<{ experts?: number; ranks: number }> {
   const file = join(folder, META);
   if (!existsSync(onDisk(file, input)))
     throw new PacegateError("this file is missing. Copy it from rank 0's machine.", { file });
-  const meta = asObject(parseJson(await withSource(file, (source) => source.text(), input), file)[0]?.value);
+  const text = await withSource(file, (source) => source.text(), input);
+  // Rank 0 writes null if its pipeline stage has only dense layers.
+  if (text.trim() === "null") return { ranks: 0 };
+  const meta = asObject(parseJson(text, file)[0]?.value);
   const experts = asNumber(meta.num_experts) ?? 0;
   if (Number.isSafeInteger(experts) && experts > 0) return { experts, ranks: asNumber(meta.world_size) ?? 0 };
   throw new PacegateError("num_experts must be a whole number above 0. Record the run again.", { file });
@@ -103,7 +106,7 @@ function keyOf({ name, length }: Tensor, experts: number, file: string): { itera
     throw new PacegateError(message, { file });
   }
   if (length === experts) return { iteration: Number(iteration), layer: Number(layer) };
-  const fault = `the tensor ${quoted(name)} has ${plural(length, "count")}, but ${META} says ${plural(experts, "expert")}`;
+  const fault = `the tensor ${quoted(name)} has ${plural(length, "count")}, but the run has ${plural(experts, "expert")}`;
   throw new PacegateError(`${fault}. Check that the files are of one run.`, { file });
 }
 
@@ -112,12 +115,14 @@ interface RankFile {
   keyed: { tensor: Tensor; iteration: number; layer: number }[];
 }
 
-function readHeaders(files: string[], experts: number, input: InputOptions): RankFile[] {
+function readHeaders(files: string[], stated: number | undefined, input: InputOptions): RankFile[] {
+  let experts = stated;
   let last: { header: Header; keyed: RankFile["keyed"] } | undefined;
   return files.map((file) => {
     const header = readHeader(file, input, last?.header);
     if (header !== last?.header) {
-      last = { header, keyed: header.tensors.map((tensor) => ({ tensor, ...keyOf(tensor, experts, file) })) };
+      experts ??= header.tensors[0]?.length;
+      last = { header, keyed: header.tensors.map((tensor) => ({ tensor, ...keyOf(tensor, experts ?? 0, file) })) };
     }
     return { file, keyed: last.keyed };
   });
@@ -147,25 +152,60 @@ function valuesOf(ranks: RankFile[], part: "iteration" | "layer"): number[] {
   return ascending([...new Set(ranks.map(({ keyed }) => keyed))].flatMap((keyed) => keyed.map((key) => key[part])));
 }
 
+/** Splits the ranks into pipeline stages: a new one begins with a rank that shares no layer with the stage before. */
+function stagesOf(ranks: RankFile[], folder: string): RankFile[][] {
+  const starts: number[] = [];
+  const stageOf = new Map<number, number>();
+  const fault = (message: string) => new PacegateError(message, { file: folder });
+  for (const [at, rank] of ranks.entries()) {
+    const layers = valuesOf([rank], "layer");
+    if (layers.length > 0 && layers.every((layer) => stageOf.get(layer) !== starts.length)) starts.push(at);
+    for (const layer of layers) {
+      if ((stageOf.get(layer) ?? starts.length) !== starts.length) {
+        const advice = "Check that the files are of one run, whose stages have consecutive ranks.";
+        throw fault(`layer ${layer} is in two pipeline stages, the second at rank ${at}. ${advice}`);
+      }
+      stageOf.set(layer, starts.length);
+    }
+  }
+  const [first = 0, second] = starts;
+  if (second === undefined) return [ranks];
+  const size = second - first;
+  const sizes = starts.map((start, at) => (starts[at + 1] ?? ranks.length) - start);
+  // Stages of dense layers come first, and their files are empty.
+  if (first % size !== 0 || sizes.some((each) => each !== size)) {
+    const found = listed((first % size === 0 ? sizes : [first, ...sizes]).map(String), 16);
+    throw fault(`the pipeline stages differ in size: they have ${found} ranks. Gather the files of every machine.`);
+  }
+  return Array.from({ length: ranks.length / size }, (_, stage) => ranks.slice(stage * size, (stage + 1) * size));
+}
+
 /** Checks every header before it reads any data, so that a fault shows at once. */
 export async function readTrtllmCounts(
   folder: string,
   range: IterationRange,
   input: InputOptions,
 ): Promise<ExpertCounts> {
-  const { experts, ranks: worldSize } = await readMeta(folder, input);
-  const all = readHeaders(rankFiles(folder, worldSize, input), experts, input);
+  const meta = await readMeta(folder, input);
+  const all = readHeaders(rankFiles(folder, meta.ranks, input), meta.experts, input);
   const recorded = valuesOf(all, "iteration");
   if (recorded.length === 0) {
     const advice = "Check that the run reached the iterations in EXPERT_STATISTIC_ITER_RANGE.";
     throw new PacegateError(`no iteration was recorded. ${advice}`, { file: folder });
   }
   const iterations = chosenIterations(recorded, range, folder);
-  checkNoGap(iterations, folder);
   const iterationAt = new Map(iterations.map((iteration, at) => [iteration, at]));
   const ranks = all.map(({ file, keyed }) => ({ file, keyed: keyed.filter((key) => iterationAt.has(key.iteration)) }));
   const layers = valuesOf(ranks, "layer");
-  for (const rank of ranks) checkComplete(rank, iterations, layers);
+  const pipeline = stagesOf(ranks, folder);
+  // A pipeline with few requests has iterations in which no batch runs.
+  if (pipeline.length === 1) checkNoGap(iterations, folder);
+  const stages = pipeline.map((stage) => {
+    const own = valuesOf(stage, "layer");
+    for (const rank of stage) checkComplete(rank, iterations, own);
+    return own;
+  });
+  const experts = ranks.at(-1)?.keyed[0]?.tensor.length ?? 0;
 
   const layerAt = new Map(layers.map((layer, at) => [layer, at]));
   const counts = new Float64Array(iterations.length * layers.length * experts);
@@ -176,7 +216,7 @@ export async function readTrtllmCounts(
     ]);
     addTensors(file, placed, counts, input);
   }
-  return { path: folder, experts, ranks: ranks.length, iterations, layers, counts };
+  return { path: folder, experts, ranks: ranks.length / stages.length, stages, iterations, layers, counts };
 }
 
 function notStatistics(file: string): PacegateError {

@@ -1,7 +1,8 @@
+import type { ExpertReport } from "../../model/analyses/experts.js";
 import { markupText } from "../escape.js";
 import { htmlPage, htmlTable, responsiveChart } from "../html.js";
 import { heatChart, WIDE } from "./svg.js";
-import { type ExpertReport, type Part, viewOf } from "./view.js";
+import { type Part, viewOf } from "./view.js";
 
 const WIDTHS = { wide: WIDE, narrow: 358 };
 const STYLE = [
@@ -10,9 +11,10 @@ const STYLE = [
   ".scroll{margin-top:16px}table{width:auto;min-width:min(100%,720px)}",
 ].join("");
 
-function partOf({ map, table: [header = [], ...rows] }: Part): string {
-  const charts = responsiveChart(WIDTHS, (width) => heatChart(map, width));
-  return [`<h2>${markupText(map.title)}</h2>`, ...charts, htmlTable(header, rows, 0)].join("\n");
+function partOf(part: Part): string {
+  const [header, ...rows] = part.table ?? [];
+  const charts = responsiveChart(WIDTHS, (width) => heatChart(part, width));
+  return [`<h2>${markupText(part.map.title)}</h2>`, ...charts, header ? htmlTable(header, rows, 0) : ""].join("\n");
 }
 
 export function expertsHtml(report: ExpertReport): string {

@@ -1,20 +1,30 @@
 // The text and tables that the terminal, HTML and SVG reports of expert load share.
 
-import type { ExpertLoad, LayerLoad, LayerMove, Spread } from "../../model/analyses/experts.js";
+import {
+  type ExpertLoad,
+  type ExpertReport,
+  HOT,
+  type LayerLoad,
+  type LayerMove,
+  type Projection,
+  type Spread,
+} from "../../model/analyses/experts.js";
 import { formatNumber, listed, percent, plural } from "../../model/words.js";
 import { argMax } from "../../stats/quantiles.js";
-import { type HeatMap, loadMap, moveMap } from "./heat-map.js";
+import { type HeatMap, loadMap, moveMap, rankMap } from "./heat-map.js";
 
-/** The load of the current run. When two runs are compared, it also has the baseline's load and how it moved. */
-export interface ExpertReport extends ExpertLoad {
-  baseline?: ExpertLoad;
-  moves?: LayerMove[];
+/** Each rank's load in all its layers, over the mean. */
+export interface Bars {
+  ratios: number[];
+  /** The ratio at the end of the scale. All bars of a report share it. */
+  most: number;
 }
 
 export interface Part {
   map: HeatMap;
+  bars?: Bars;
   /** Its first row is the header. */
-  table: string[][];
+  table?: string[][];
 }
 
 interface View {
@@ -24,23 +34,57 @@ interface View {
 }
 
 const ratio = (value: number) => value.toFixed(3);
-const multiple = (value: number) => `${value.toFixed(2)}x`;
+export const multiple = (value: number) => `${value.toFixed(2)}x`;
 const numbered = (index: number | null) => index?.toString() ?? "-";
 
-function describe({ path, layers, experts, ranks, iterations: { first, last, count } }: ExpertLoad): string {
-  const model = `${plural(layers.length, "layer")} of ${plural(experts, "expert")}`;
-  const span = count > 1 ? `, ${plural(count, "iteration")} (${first}-${last})` : "";
-  return `${path}: ${model}${ranks ? ` on ${plural(ranks, "rank")}` : ""}${span}`;
+function ranksOf({ ranks, stages }: ExpertLoad): string {
+  const each = plural(ranks ?? 0, "rank");
+  return stages > 1 ? `${stages} pipeline stages of ${each}` : each;
 }
 
-function headlineOf({ by, overall, layers, baseline }: ExpertReport): string {
-  const busy = layers.filter(({ idle }) => !idle);
-  const worst = busy[argMax(busy.map(({ imbalance }) => imbalance))];
+function describe(load: ExpertLoad): string {
+  const { first, last, count } = load.iterations;
+  const model = `${plural(load.layers.length, "layer")} of ${plural(load.experts, "expert")}`;
+  const span = count > 1 ? `, ${plural(count, "iteration")} (${first}-${last})` : "";
+  return `${load.path}: ${model}${load.ranks ? ` on ${ranksOf(load)}` : ""}${span}`;
+}
+
+function worstLayer({ by, layers }: ExpertLoad): string {
+  const worst = layers[argMax(layers.map(({ imbalance }) => imbalance))];
+  const hottest = by === "rank" ? worst?.hottestRank : worst?.hottestExpert;
+  return `worst in layer ${worst?.layer} (${ratio(worst?.imbalance ?? 0)}), where ${by} ${hottest} is hottest`;
+}
+
+function hotRankOf({ hotRank, layers, overall }: ExpertLoad): string {
+  if (!hotRank) {
+    const shifting = overall.imbalance >= HOT - 1;
+    return shifting ? "no rank stays hot, as the load shifts between iterations" : "no rank is hot";
+  }
+  const firstRank = layers.find(({ layer }) => layer === hotRank.layers[0])?.firstRank;
+  const held = layers.filter((layer) => !layer.idle && layer.firstRank === firstRank).length;
+  const where = `${hotRank.layers.length} of its ${plural(held, "layer")}`;
+  return `rank ${hotRank.rank} is hot in ${where}, at ${multiple(hotRank.ratio)} the mean`;
+}
+
+/** The headline, and the line that completes it. An expert belongs to one layer, so only a rank is hot across them. */
+function leadOf(report: ExpertReport): string[] {
+  const { by, overall, baseline } = report;
   const from = baseline ? `${ratio(baseline.overall.imbalance)} → ` : "";
   const all = `Imbalance by ${by} ${from}${ratio(overall.imbalance)}`;
-  if (!worst?.imbalance) return `${all}: the load is even`;
-  const hottest = by === "rank" ? worst.hottestRank : worst.hottestExpert;
-  return `${all}, worst in layer ${worst.layer} (${ratio(worst.imbalance)}), where ${by} ${hottest} is hottest`;
+  if (!overall.imbalance) return [`${all}: the load is even`];
+  if (by === "expert") return [`${all}, ${worstLayer(report)}`];
+  return [`${all}: ${hotRankOf(report)}`, `It is ${worstLayer(report)}`];
+}
+
+function placementLead(before: ExpertLoad, { path, slots, load }: Projection): string[] {
+  const change = `${ratio(before.overall.imbalance)} → ${ratio(load.overall.imbalance)}`;
+  const by = load.by === "rank" ? "rank" : "expert, then by slot,";
+  const layout = `${plural(slots, "slot")} on ${ranksOf(load)}`;
+  return [
+    `Imbalance by ${by} ${change} with ${path ?? "the proposed placement"}`,
+    `With it: ${layout}; ${hotRankOf(load)}`,
+    `Without it: ${plural(before.experts, "expert")} on ${ranksOf(before)}; ${hotRankOf(before)}`,
+  ];
 }
 
 function idleLines({ layers }: ExpertLoad): string[] {
@@ -130,13 +174,45 @@ function moveTable(load: ExpertLoad, moves: LayerMove[]): string[][] {
   ];
 }
 
-/** If there is a baseline, the map of where the load moved comes before the map of the load itself. */
+function placementTable(before: ExpertLoad, after: ExpertLoad): string[][] {
+  const figures = (was: Spread | undefined, { mean, std, imbalance }: Spread) => [
+    formatNumber(mean),
+    formatNumber(std),
+    ratio(was?.imbalance ?? 0),
+    ratio(imbalance),
+  ];
+  return [
+    ["layer", "mean", "std", "imbalance before", "after", "hottest rank"],
+    ...after.layers.flatMap((layer, at) =>
+      layer.idle ? [] : [[String(layer.layer), ...figures(before.layers[at], layer), numbered(layer.hottestRank)]],
+    ),
+    ["all", ...figures(before.overall, after.overall), ""],
+  ];
+}
+
+/** What was asked for comes first: the load under a placement, then where the load moved, then the load itself. */
+function partsOf(report: ExpertReport): Part[] {
+  const { moves, placement, ranks } = report;
+  const most = [...report.rankRatios, ...(placement?.load.rankRatios ?? [])].reduce((a, b) => Math.max(a, b), 1.5);
+  const byRank = (load: ExpertLoad, when: string) => ({
+    map: rankMap(load, `Each rank's load${when}, over the mean`),
+    bars: { ratios: load.rankRatios, most },
+  });
+  return [
+    ...(placement
+      ? [{ ...byRank(placement.load, " with the placement"), table: placementTable(report, placement.load) }]
+      : []),
+    ...(moves ? [{ map: moveMap(report, moves), table: moveTable(report, moves) }] : []),
+    ...((ranks ?? 1) > 1 ? [byRank(report, placement ? " without the placement" : "")] : []),
+    { map: loadMap(report), table: loadTable(report) },
+  ];
+}
+
 export function viewOf(report: ExpertReport): View {
-  const { moves } = report;
-  const load = { map: loadMap(report), table: loadTable(report) };
+  const [headline = "", ...lead] = report.placement ? placementLead(report, report.placement) : leadOf(report);
   return {
-    headline: headlineOf(report),
-    lines: [describe(report), ...moveLines(report), ...hottestLines(report), ...idleLines(report)],
-    parts: moves ? [{ map: moveMap(report, moves), table: moveTable(report, moves) }, load] : [load],
+    headline,
+    lines: [...lead, describe(report), ...moveLines(report), ...hottestLines(report), ...idleLines(report)],
+    parts: partsOf(report),
   };
 }

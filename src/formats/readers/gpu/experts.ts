@@ -14,14 +14,21 @@ import type { Results } from "../../results.js";
 const MIN_IMBALANCE = 0.1;
 
 function addImbalance(load: ExpertLoad, name: string, results: Results): void {
-  const { by, ranks, experts, overall, layers } = load;
+  const { by, ranks, stages, experts, overall, layers } = load;
   // Imbalance by rank and by expert get different metrics, so that they are never compared with each other.
   const metric = by === "rank" ? "imbalance" : "imbalance.expert";
   const figure = { name, metric, unit: "", better: "lower", minChange: MIN_IMBALANCE } as const;
   results.add({ ...figure, params: { layer: "all" }, value: overall.imbalance, notes: { ranks, experts } });
   // Load over fewer ranks is always more even, so the count is gated: lost rank files must not look like a gain.
   if (by === "rank")
-    results.add({ name, params: { layer: "all" }, metric: "ranks", unit: "", better: "higher", value: ranks });
+    results.add({
+      name,
+      params: { layer: "all" },
+      metric: "ranks",
+      unit: "",
+      better: "higher",
+      value: (ranks ?? 0) * stages,
+    });
   for (const { layer, imbalance, idle } of layers) {
     if (!idle) results.add({ ...figure, params: { layer }, value: imbalance });
   }
@@ -31,7 +38,8 @@ function addCounts(counts: ExpertCounts, name: string, results: Results): void {
   const given = results.options.ranks;
   // Spreading the remaining counts over the full number of ranks would hide that files were lost.
   if (given && counts.ranks && given !== counts.ranks) {
-    const fault = `it has ${plural(counts.ranks, "rank file")}, but --ranks is ${given}`;
+    const each = (counts.stages?.length ?? 1) > 1 ? " in each pipeline stage" : "";
+    const fault = `it has ${plural(counts.ranks, "rank file")}${each}, but --ranks is ${given}`;
     throw new PacegateError(`${fault}. Gather the files of every machine, or correct --ranks.`, { file: counts.path });
   }
   const ranks = given ?? counts.ranks;
