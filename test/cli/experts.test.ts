@@ -85,7 +85,7 @@ describe("the reports", () => {
   test("name the layer and the rank, and draw the load without colour", () => {
     const { stdout } = experts(RUN, "e");
     expect(stdout).toContain(
-      "Imbalance by rank 0.325: rank 1 is hot in 1 of its 2 layers, at 1.65x the mean\nIt is worst in layer 4 (0.650), where rank 1 is hottest",
+      "Imbalance by rank 0.325: rank 1 is hot in 1 of its 2 layers, at 1.65x the mean\nImbalance is worst in layer 4 (0.650), where rank 1 is hottest",
     );
     expect(stdout).toContain("Idle experts: #0 in layer 4");
     expect(stdout).toContain("4  0000········▓▓▓▓");
@@ -111,6 +111,12 @@ describe("the reports", () => {
   test("blame no rank if the hot one changes with each iteration", () => {
     const { stdout } = experts(statistics("e", { "0_0": [145, 55], "1_0": [55, 145] }), "e");
     expect(stdout).toContain("0.450: no rank stays hot, as the load shifts between iterations");
+    expect(stdout).toContain("Summed over the iterations, each rank is near the mean in each layer.");
+  });
+
+  test("do not take uneven experts for a shifting load on the ranks", () => {
+    const { stdout } = experts(statistics("e", { "0_0": [9, 1, 9, 1] }), "e", "--by", "expert", "--slots", "4");
+    expect(stdout).toContain("Without it: 4 experts on 2 ranks; no rank is hot\n");
   });
 
   test("list as hottest only what is above the mean", () => {

@@ -81,13 +81,25 @@ export function moveMap(load: ExpertLoad, moves: LayerMove[]): HeatMap {
   };
 }
 
+/** Stands in for a map of ranks that has no rows, because none of its cells would be marked. */
+export const ALL_EVEN = "Summed over the iterations, each rank is near the mean in each layer.";
+
 export function rankMap(load: ExpertLoad, title: string): HeatMap {
   const rows = busyLayers(load).map(({ layer, firstRank, rankLoad }) => ({
     layer,
     start: firstRank,
     values: relativeToMean(rankLoad),
   }));
-  return { title, of: "rank", columns: load.rankRatios.length, axes: [{ name: "rank", size: 1 }], levels: LOAD, rows };
+  const map: HeatMap = {
+    title,
+    of: "rank",
+    columns: load.rankRatios.length,
+    axes: [{ name: "rank", size: 1 }],
+    levels: LOAD,
+    rows,
+  };
+  const even = rows.every(({ values }) => values.every((value) => levelOf(map, value).weight === 0));
+  return even ? { ...map, rows: [] } : map;
 }
 
 /** The columns to number along the top, at least `apart` apart. Each is the first of a group of the top axis. */

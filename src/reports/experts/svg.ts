@@ -1,7 +1,7 @@
 import { type ExpertReport, HOT } from "../../model/analyses/experts.js";
 import { argMax } from "../../stats/quantiles.js";
 import { type Chart, label, shape, stacked, svgFile, textChart, textWidth, tooltip } from "../charts/svg.js";
-import { type HeatMap, levelOf, ticksOf } from "./heat-map.js";
+import { ALL_EVEN, type HeatMap, levelOf, ticksOf } from "./heat-map.js";
 import { type Bars, multiple, type Part, viewOf } from "./view.js";
 
 const LEFT = 56;
@@ -90,7 +90,8 @@ function barChart({ ratios, most }: Bars, map: HeatMap, room: number): Chart {
 }
 
 export function heatChart({ map, bars }: Part, width: number): Chart {
-  const charts = [...(bars ? [barChart(bars, map, width)] : []), plot(map, width), legend(map, width)];
+  const key = map.rows.length > 0 ? legend(map, width) : textChart([ALL_EVEN], width, { size: 11, tone: "muted" });
+  const charts = [...(bars ? [barChart(bars, map, width)] : []), plot(map, width), key];
   return { ...stacked(charts, 6), title: map.title };
 }
 

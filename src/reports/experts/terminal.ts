@@ -2,7 +2,7 @@ import { type ExpertReport, HOT } from "../../model/analyses/experts.js";
 import type { Tone } from "../charts/svg.js";
 import { notACommand, visible } from "../escape.js";
 import { grid, type Paint, painter } from "../terminal-text.js";
-import { type HeatMap, type Level, levelOf, ticksOf } from "./heat-map.js";
+import { ALL_EVEN, type HeatMap, type Level, levelOf, ticksOf } from "./heat-map.js";
 import { type Bars, multiple, viewOf } from "./view.js";
 
 /** The most cells in a row, so that it fits 80 columns together with the layer's number. */
@@ -54,12 +54,11 @@ function heatLines(map: HeatMap, bars: Bars | undefined, paint: Paint): string[]
     );
     return `${String(row.layer).padStart(MARGIN)}  ${cells.join("")}`;
   });
+  const legend = map.levels.map((level) => `${painted(level.glyph, level, paint)} ${level.label}`).join("  ");
   return [
     paint("bold", map.title) + (share > 1 ? ` (${share} ${map.of}s a cell)` : ""),
     ...(bars ? barLines(bars, paint) : []),
-    ...axes,
-    ...rows,
-    map.levels.map((level) => `${painted(level.glyph, level, paint)} ${level.label}`).join("  "),
+    ...(rows.length > 0 ? [...axes, ...rows, legend] : [ALL_EVEN]),
   ];
 }
 

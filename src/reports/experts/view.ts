@@ -55,9 +55,9 @@ function worstLayer({ by, layers }: ExpertLoad): string {
   return `worst in layer ${worst?.layer} (${ratio(worst?.imbalance ?? 0)}), where ${by} ${hottest} is hottest`;
 }
 
-function hotRankOf({ hotRank, layers, overall }: ExpertLoad): string {
+function hotRankOf({ by, hotRank, layers, overall }: ExpertLoad): string {
   if (!hotRank) {
-    const shifting = overall.imbalance >= HOT - 1;
+    const shifting = by === "rank" && overall.imbalance >= HOT - 1;
     return shifting ? "no rank stays hot, as the load shifts between iterations" : "no rank is hot";
   }
   const firstRank = layers.find(({ layer }) => layer === hotRank.layers[0])?.firstRank;
@@ -73,7 +73,7 @@ function leadOf(report: ExpertReport): string[] {
   const all = `Imbalance by ${by} ${from}${ratio(overall.imbalance)}`;
   if (!overall.imbalance) return [`${all}: the load is even`];
   if (by === "expert") return [`${all}, ${worstLayer(report)}`];
-  return [`${all}: ${hotRankOf(report)}`, `It is ${worstLayer(report)}`];
+  return [`${all}: ${hotRankOf(report)}`, `Imbalance is ${worstLayer(report)}`];
 }
 
 function placementLead(before: ExpertLoad, { path, slots, load }: Projection): string[] {
@@ -176,13 +176,13 @@ function moveTable(load: ExpertLoad, moves: LayerMove[]): string[][] {
 
 function placementTable(before: ExpertLoad, after: ExpertLoad): string[][] {
   const figures = (was: Spread | undefined, { mean, std, imbalance }: Spread) => [
-    formatNumber(mean),
-    formatNumber(std),
     ratio(was?.imbalance ?? 0),
     ratio(imbalance),
+    formatNumber(mean),
+    formatNumber(std),
   ];
   return [
-    ["layer", "mean", "std", "imbalance before", "after", "hottest rank"],
+    ["layer", "imbalance", "after", "mean", "std", "hottest rank"],
     ...after.layers.flatMap((layer, at) =>
       layer.idle ? [] : [[String(layer.layer), ...figures(before.layers[at], layer), numbered(layer.hottestRank)]],
     ),
