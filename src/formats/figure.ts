@@ -13,6 +13,8 @@ export interface Figure
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
   params?: Record<string, unknown>;
+  /** Parameters that the name already spells in the harness's own way, and that so are not added to it. */
+  spelled?: Record<string, string>;
   /** Where it comes from, such as its binary. This joins the name only where two benchmarks would share one. */
   origin?: Record<string, unknown>;
   notes?: Record<string, unknown>;
@@ -68,7 +70,7 @@ export function measurementOf(figure: Figure, { name, metric, unit, golden }: Re
     unit: unit.base,
     better: figure.better ?? unit.better,
     value: Number.isFinite(value) ? value : null,
-    params,
+    params: figure.spelled ? { ...figure.spelled, ...params } : params,
   };
   const samples = inBaseUnit(figure.samples ?? [], unit);
   const usable = (_: number, at: number) => Number.isFinite(samples[at]);

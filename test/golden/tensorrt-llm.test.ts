@@ -126,3 +126,52 @@ test("a second device's row, and a row that is given again, are warned of", () =
     expect.stringMatching(/^results:7: .*given again/),
   ]);
 });
+
+const resultsOf = (rows: [string, number][], threshold = "") =>
+  lines(
+    "perf_case_name,perf_metric,state,threshold,metric_type",
+    ...rows.map(([name, value]) => `"${name}",${value},valid,${threshold},DISAGG_SERVER_TTFT`),
+  );
+
+test("two files of results compare by pacegate's own limits, and neither is edited", () => {
+  const [before, after] = [100, 130].map((value) => resultsOf([["a", value]], "0.5"));
+  const folder = scratch({ "old.csv": before, "new.csv": after, "base_perf.csv": before });
+  const slower = pacegate(["compare", "old.csv", "new.csv"], folder);
+  expect(slower).toMatchObject({ status: 1, stderr: expect.stringMatching(/own limits apply and not its thresholds/) });
+  expect(existsSync(join(folder, "perf_patch.patch"))).toBe(false);
+  expect(pacegate(["compare", "new.csv", "old.csv"], folder).status).toBe(0);
+  expect(pacegate(["compare", "old.csv", "new.csv", "--format", "tensorrt-llm"], folder).status).toBe(0);
+  for (const swapped of [
+    ["compare", "new.csv", "base_perf.csv"],
+    ["accept", "old.csv", "new.csv"],
+  ])
+    expect(pacegate(swapped, folder)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/baseline comes first/),
+    });
+});
+
+test.each([
+  [
+    "H100-Perf-1/perf/test_perf.py::test_ttft[tiny_v3.1-subtype:H100_NVL-bench-_autodeploy-maxbs:512-input_output_len:128,64]",
+    { subtype: "H100_NVL", maxbs: "512", input_output_len: "128,64" },
+  ],
+  [
+    "test_benchmark[disagg_perf_file:tiny-fp4_000_1k1k_tep:8_bs:32_ccbackend:UCX]_con:16",
+    { file: "tiny-fp4", tep: "8", bs: "32", ccbackend: "UCX", con: "16" },
+  ],
+  ["perf.py::test_plain[tiny-name:other]", {}],
+])("the settings in %s become parameters, and the name stays", (name, params) => {
+  const [row] = judge(resultsOf([[name, 1]]), resultsOf([[name, 1]])).json.rows;
+  expect([row.benchmark, row.params]).toEqual([name, { ...params, name }]);
+});
+
+test("a pattern is found in the settings of the names", () => {
+  const sweep = (slowdown: number) =>
+    resultsOf(
+      [1, 2, 4, 8, 16, 32].flatMap((bs) =>
+        [4, 8, 16, 32].map((con): [string, number] => [`t[tp:8_bs:${bs}]_con:${con}`, con === 32 ? slowdown : 1]),
+      ),
+    );
+  expect(judge(sweep(1), sweep(2)).json.pattern.conditions).toMatchObject([{ param: "con", value: "32" }]);
+});

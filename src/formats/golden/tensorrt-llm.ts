@@ -3,6 +3,7 @@
 import { PacegateError } from "../../model/error.js";
 import type { Golden, Limit } from "../../model/golden.js";
 import type { Direction } from "../../model/run.js";
+import { withoutSecrets } from "../../model/secrets.js";
 import { listed, plural, quoted } from "../../model/words.js";
 import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
@@ -88,8 +89,18 @@ function numberReader(table: Table, results: Results): NumberIn {
   };
 }
 
+/** `-maxbs:512-input_output_len:128,128`, where a key or a value may hold an underscore. */
+const HYPHENATED = /(?<=^|[-[]|\]_)([a-z]\w*):([^-:[\]]+)(?=[-\]]|$)/gi;
+/** The disaggregated tests write `_bs:32_ccbackend:NIXL]_con:16`, where a value may hold a hyphen. */
+const UNDERSCORED = /(?<=^|[_[])([a-z][a-z\d]*):([^_:[\]]+)(?=[_\]]|$)/gi;
+
+function paramsIn(name: string): Record<string, string> {
+  const style = /[^:]:[^-_:[\]]+_[a-z][a-z\d]*:/i.test(name) ? UNDERSCORED : HYPHENATED;
+  return Object.fromEntries([...withoutSecrets(name).matchAll(style)].map(([, param, value]) => [param, value]));
+}
+
 function figureOf({ benchmark, metric }: PerfRow): Figure {
-  return { name: benchmark, metric, ...kindOf(metric), side: metric === "build_time" };
+  return { name: benchmark, spelled: paramsIn(benchmark), metric, ...kindOf(metric), side: metric === "build_time" };
 }
 
 /** A positive threshold means that lower is better. Zero or a negative one means that higher is. */
