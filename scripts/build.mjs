@@ -96,9 +96,9 @@ const FOR_NODE = {
   plugins: [inlinePage],
 };
 
-/** One file that needs no packages, for `init` to put in a project. It has every store, and writes no PDF. */
+/** One file that needs no packages, for `init` to put in a project. It has every store, and writes no PDF or PNG. */
 async function writeAction() {
-  const external = Object.keys(dependencies).filter((name) => /pdf|fonts/.test(name));
+  const external = Object.keys(dependencies).filter((name) => /pdf|fonts|resvg/.test(name));
   await bundle({ ...FOR_NODE, entryPoints: ["src/cli/main.ts"], outfile: "dist/action/pacegate.mjs", external });
   for (const [name, text] of Object.entries(manifests("./.github/pacegate/run"))) {
     mkdirSync(dirname(join("dist/action", name)), { recursive: true });

@@ -37,7 +37,7 @@ export function addReportFlags(command: Command): void {
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
     .option("--all", "list every row, unchanged ones included")
     .addOption(outOption())
-    .option("--font <file>", "a font for the characters that the PDF's own lacks, such as CJK")
+    .option("--font <file>", "a font for the characters that a PDF or PNG lacks, such as CJK")
     .option("--baseline-label <text>", "what reports call the baseline")
     .option("--current-label <text>", "what reports call the results");
 }

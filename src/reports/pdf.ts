@@ -1,11 +1,11 @@
 // Lays charts out on numbered A4 pages, as vectors and real text.
 
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { buffer } from "node:stream/consumers";
 import { PacegateError } from "../model/error.js";
 import { plural } from "../model/words.js";
 import { CAPTION, type Chart, fitted, label, paginate, placed, stacked, svgOf } from "./charts/svg.js";
+import { dejaVuFonts, type Fonts } from "./fonts.js";
 import type { PdfOptions } from "./report.js";
 
 /** The usable width and height of a page, in chart pixels. */
@@ -40,10 +40,11 @@ export async function pdfOf(
   blocks: Chart[],
   { title, font, warn }: PdfOptions & { title: string },
 ): Promise<Uint8Array> {
+  const dejaVu = dejaVuFonts("PDF");
   const [{ default: Document }, { default: draw }] = await Promise.all([import("pdfkit"), import("svg-to-pdfkit")]);
   const info = { Title: title, Creator: "pacegate" };
   const document = new Document({ autoFirstPage: false, displayTitle: true, lang: "en", info });
-  const fonts = fontsFor(document, font);
+  const fonts = fontsFor(document, dejaVu, font);
   const pages = paginate(blocks.map(shrunk), PDF_HEIGHT, PDF_GAP);
   for (const [index, page] of pages.entries()) {
     document.addPage({ size: "A4", margin: 0 });
@@ -51,9 +52,17 @@ export async function pdfOf(
     draw(document, sheet, 0, 0, { ...A4, preserveAspectRatio: "xMinYMin meet", fontCallback: fonts.pick });
   }
   document.end();
-  const warning = fonts.warning();
+  const warning = fonts.warning("PDF");
   if (warning) warn?.(warning);
   return buffer(document);
+}
+
+/** Returns a warning if a PNG of this chart would lack characters. Throws if the user's font cannot be read. */
+export async function checkFonts(svg: string, dejaVu: Fonts, font?: string): Promise<string | undefined> {
+  const { default: Document } = await import("pdfkit");
+  const fonts = fontsFor(new Document({ autoFirstPage: false }), dejaVu, font);
+  fonts.applied(svg);
+  return fonts.warning("PNG");
 }
 
 interface Glyphs {
@@ -85,10 +94,9 @@ function register(document: PDFKit.PDFDocument, name: string, path: string): (ch
   return (character) => glyphs.hasGlyphForCodePoint(character.codePointAt(0) ?? 0);
 }
 
-function fontsFor(document: PDFKit.PDFDocument, fallback?: string) {
-  const { resolve } = createRequire(import.meta.url);
-  const inRegular = register(document, "regular", resolve("dejavu-fonts-ttf/ttf/DejaVuSans.ttf"));
-  const inBold = register(document, "bold", resolve("dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf"));
+function fontsFor(document: PDFKit.PDFDocument, { regular, bold }: Fonts, fallback?: string) {
+  const inRegular = register(document, "regular", regular);
+  const inBold = register(document, "bold", bold);
   const inFallback = fallback === undefined ? () => false : register(document, FALLBACK, fallback);
   const lacking = new Set<string>();
 
@@ -110,10 +118,10 @@ function fontsFor(document: PDFKit.PDFDocument, fallback?: string) {
         /(<text\b[^>]*>)([^<]+)/g,
         (_, tag: string, text: string) => tag + marked(text, tag.includes('"bold"') ? inBold : inRegular),
       ),
-    warning(): string | undefined {
+    warning(format: string): string | undefined {
       if (lacking.size === 0) return undefined;
       const some = [...lacking].slice(0, 8).join(" ") + (lacking.size > 8 ? " …" : "");
-      return `The PDF shows a box for ${plural(lacking.size, "character")} that its fonts lack (${some}). Name a font that has them with --font FILE.`;
+      return `The ${format} shows a box for ${plural(lacking.size, "character")} that its fonts lack (${some}). Name a font that has them with --font FILE.`;
     },
   };
 }

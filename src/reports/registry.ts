@@ -35,7 +35,7 @@ type Renderer<T> = (subject: T, options: RenderOptions) => Content | Promise<Con
 const json = (subject: object) => jsonDocument({ ...subject, kind: undefined });
 const placement = async (report: ExpertReport) => (await import("./experts/yaml.js")).placementYaml(report);
 
-/** The larger ones are loaded only when they are asked for. */
+/** The larger ones are loaded only when they are asked for. Each that has an SVG also gets a PNG, below. */
 export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
   comparison: {
     ".md": async (report, { all }) => (await import("./comparison/markdown.js")).markdownReport({ ...report, all }),
@@ -78,6 +78,13 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
     ".json": ({ explanation }) => jsonDocument({ ...explanation, flame: undefined }),
   },
 };
+
+for (const reports of Object.values(REPORTS) as Record<string, Renderer<Subject>>[]) {
+  const svg = reports[".svg"];
+  if (!svg) continue;
+  reports[".png"] = async (subject, options) =>
+    (await import("./png.js")).pngOf(String(await svg(subject, options)), options);
+}
 
 /** The entry of a table that a file's extension picks. `name` may also be the extension alone: `md` or `.md`. */
 export function byExtension<T>(name: string, table: Record<string, T>): T {

@@ -69,7 +69,7 @@ export function define(command: Command, terminal: Terminal): void {
     .option("--json", "print the figures as JSON")
     .option(
       "--out <file>",
-      "write a report: .html, .svg or .json, or the proposed placement: .yaml (repeatable)",
+      "write a report: .html, .svg, .png or .json, or the proposed placement: .yaml (repeatable)",
       collect,
     )
     .optionsGroup("As in TensorRT-LLM's report:")

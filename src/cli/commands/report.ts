@@ -77,8 +77,8 @@ async function writeDashboard(
 export function define(command: Command, terminal: Terminal): void {
   command
     .argument("[file...]", "files, folders or globs to set side by side, each as one bar; with none, the history")
-    .option("--out <file>", "the report: .pdf, .html or .svg; for the history, .html (repeatable)", collect)
-    .option("--font <file>", "a font for the characters that the PDF's own lacks, such as CJK")
+    .option("--out <file>", "the report: .pdf, .html, .svg or .png; for the history, .html (repeatable)", collect)
+    .option("--font <file>", "a font for the characters that a PDF or PNG lacks, such as CJK")
     .option("--files <file...>", "the files, as TensorRT-LLM's report takes them")
     .option("--output_path <file>", "the same as --out")
     .addHelpText("after", EXAMPLES)

@@ -1,0 +1,22 @@
+// Finds the fonts that a PDF or a PNG is drawn with.
+
+import { createRequire } from "node:module";
+import { PacegateError } from "../model/error.js";
+
+/** The paths of the font files. */
+export interface Fonts {
+  regular: string;
+  bold: string;
+}
+
+/** Call this before loading a drawing package. The built action has neither those nor the fonts. */
+export function dejaVuFonts(format: "PDF" | "PNG"): Fonts {
+  const pathOf = (name: string) => createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`);
+  try {
+    return { regular: pathOf("DejaVuSans"), bold: pathOf("DejaVuSans-Bold") };
+  } catch {
+    throw new PacegateError(
+      `this copy of pacegate lacks the packages that draw a ${format}, as the built action does. Write .svg or .html, or install pacegate with npm.`,
+    );
+  }
+}
