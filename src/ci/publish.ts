@@ -6,7 +6,7 @@ import { fileNameFor } from "../disk/names.js";
 import { replaceFile } from "../disk/whole-file.js";
 import { combine } from "../gate/judge.js";
 import type { Project } from "../gate/project.js";
-import { failsGate, standingOf } from "../model/comparison.js";
+import { countedRows, failsGate, standingOf } from "../model/comparison.js";
 import type { CiSettings } from "../model/suite.js";
 import { formatChange } from "../model/words.js";
 import { terminalReport } from "../reports/comparison/terminal.js";
@@ -144,7 +144,7 @@ function annotationsOf({ suites, target: { override } }: Publication): string {
         if (!causes.has(properties)) causes.set(properties, { level: "warning", properties, message });
       }
     }
-    const rows = report.comparison.rows
+    const rows = countedRows(report.comparison.rows)
       .filter(({ verdict }) => ["failed", "regressed", "suspect", "removed"].includes(verdict))
       .map(({ benchmark, metric, verdict, change, reason, waived }) => ({
         level:
@@ -189,7 +189,8 @@ export async function publishInJob(
     rerun:
       again.length > 0 || suites.some(({ judgement }) => judgement?.next.some(({ measure }) => measure !== "base")),
     again,
-    regressed: comparisons.flatMap(({ rows }) => rows).filter((row) => standingOf(row) === "regressed").length,
+    regressed: comparisons.flatMap(({ rows }) => countedRows(rows)).filter((row) => standingOf(row) === "regressed")
+      .length,
     baseline: comparisons.find(({ base }) => base?.commit)?.base?.commit,
     report: folder,
     artifact,

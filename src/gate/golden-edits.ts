@@ -10,7 +10,7 @@ import { hasFigure, type Update, updatesOf } from "../golden/update.js";
 import type { Comparison, Row } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { flawOf, type Run } from "../model/run.js";
-import { listed, plural, quoted } from "../model/words.js";
+import { listed, plural, quotedName } from "../model/words.js";
 import { type CompareOptions, judgeFiles, readCurrent } from "./files.js";
 import { type Judgement, judge } from "./judge.js";
 import type { Project } from "./project.js";
@@ -52,7 +52,7 @@ function checkAccepted(project: Project, file: string, { comparison, current }: 
     (row) => row.verdict === "failed" || (row.verdict === "added" && !hasFigure(row)),
   );
   if (failed[0]) {
-    const names = listed(failed.map(({ benchmark, metric }) => `${quoted(benchmark)} (${metric})`));
+    const names = listed(failed.map(({ benchmark, metric }) => `${quotedName(benchmark)} (${metric})`));
     const cause = `${plural(failed.length, "row")} failed or gave no figure, and cannot be accepted: ${names}`;
     const message = `${cause}. The first: ${failed[0].reason}. Mend the run, and accept its results.`;
     if (updates.length === 0) throw new PacegateError(message, { file });

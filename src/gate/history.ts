@@ -12,7 +12,7 @@ import type { SuiteCalibration } from "../model/analyses/calibration.js";
 import type { Change, HistoryReport, Timeline } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, describeSuite, type SuiteOnMachine } from "../model/history.js";
-import { listed, plural, quoted } from "../model/words.js";
+import { listed, plural, quotedName } from "../model/words.js";
 import { storeError } from "../stores/store.js";
 import type { Project } from "./project.js";
 import { historyWaivers } from "./trailers.js";
@@ -133,7 +133,7 @@ export async function calibrate(
     };
   });
   const golden = file ? writeLimits(project.cwd, file, calibrations[0]?.benchmarks ?? [], newest) : undefined;
-  const names = golden?.unmeasured.map(({ benchmark }) => quoted(benchmark)) ?? [];
+  const names = golden?.unmeasured.map(({ benchmark }) => quotedName(benchmark)) ?? [];
   if (names.length > 0)
     project.warn([`no limit is written for ${plural(names.length, "line")} with no learned noise: ${listed(names)}.`]);
   return { lines: calibrations, golden, warnings };

@@ -14,7 +14,7 @@ import { groupBy } from "../model/group.js";
 import type { CallNode, Profile } from "../model/profile.js";
 import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
 import { type Case, fill } from "../model/suite.js";
-import { quoted } from "../model/words.js";
+import { quotedName } from "../model/words.js";
 import { boundedExplanation } from "./profiled-file.js";
 import type { Project } from "./project.js";
 
@@ -113,7 +113,7 @@ export async function profileRace(project: Project, race: Race, rows: Row[], bas
     } catch (error) {
       // The same command would most likely fail for the next row too.
       if (!project.signal?.aborted)
-        profiled.failure = `${quoted(benchmark)} could not be profiled: ${messageOf(error)}`;
+        profiled.failure = `${quotedName(benchmark)} could not be profiled: ${messageOf(error)}`;
       break;
     }
   }

@@ -10,7 +10,7 @@ import { IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import type { Suite } from "../model/suite.js";
-import { formatWorse, listed, plural, quoted } from "../model/words.js";
+import { formatWorse, listed, plural, quotedName } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
 import type { Project } from "./project.js";
 
@@ -33,7 +33,7 @@ export function compareRace({ env }: Workspace, pairs: Pairs, policy: Policy, su
   return { ...comparison, rows };
 }
 
-const namesOf = (rows: Row[]) => listed([...new Set(rows.map(({ benchmark }) => quoted(benchmark)))]);
+const namesOf = (rows: Row[]) => listed([...new Set(rows.map(({ benchmark }) => quotedName(benchmark)))]);
 
 /** Says which cases failed on the base, or else which benchmarks it does not have. */
 export function whatBaseLacks(base: Run, race: Comparison): Notice[] {

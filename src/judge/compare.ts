@@ -9,7 +9,7 @@ import {
 } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
-import { listed, plural, quoted, unknownDirection } from "../model/words.js";
+import { listed, plural, quoted, quotedName, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
 import { markJumps } from "./jumps.js";
 import { matchSeries } from "./matching/match.js";
@@ -20,6 +20,7 @@ import { checkPaired } from "./methods/paired.js";
 import { failMissingRows } from "./missing.js";
 import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
+import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
@@ -57,6 +58,7 @@ export function compare(input: CompareInput): Comparison {
   if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
   // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
   if (!input.alarmsOnly && !golden && markJumps(rows, gated, series, rules)) verdicts.add("jumped");
+  if (!input.alarmsOnly && foldRates(rows, series, rules, golden !== undefined)) verdicts.add("jumped");
   const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(suite ?? { verdict: "ungated" }, gated, policy);
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(standingOf(overall));
 
@@ -77,10 +79,7 @@ export function compare(input: CompareInput): Comparison {
     notice("golden", "the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }
   if (!paired && current.length > 1 && doubtful.size > 0 && !tally.undecided) {
-    notice(
-      "repeat",
-      `the second run does not hold ${listed([...doubtful].map((name) => quoted(name)))}, and so cannot settle it.`,
-    );
+    notice("repeat", `the second run does not hold ${listed([...doubtful].map(quotedName))}, and so cannot settle it.`);
   }
   if (tally.slowOnBase > 0)
     notice(

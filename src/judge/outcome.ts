@@ -2,7 +2,7 @@
 
 import { type Comparison, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
-import { formatChange, quoted } from "../model/words.js";
+import { formatChange, quotedName } from "../model/words.js";
 import { figureOf, type Series } from "./series.js";
 
 const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "jumped", "removed"];
@@ -15,8 +15,8 @@ export function outcomeOf(verdicts: Set<Standing>, failOn: Verdict[]): Compariso
 /** The geometric mean of how much worse the rows are. A value of zero or less has no ratio, and is left out. */
 export function overallWorse(gated: Row[]): number | null {
   let [sum, count] = [0, 0];
-  for (const { baseline, current, better, differentWork } of gated) {
-    if (differentWork) continue;
+  for (const { baseline, current, better, differentWork, follows } of gated) {
+    if (differentWork || follows) continue;
     if (baseline === null || current === null || baseline <= 0 || current <= 0 || better === "unknown") continue;
     sum += Math.log1p(worseBy(baseline, current, better));
     count++;
@@ -25,7 +25,7 @@ export function overallWorse(gated: Row[]): number | null {
 }
 
 function example(measurement: Measurement | undefined): string {
-  return measurement ? `${quoted(measurement.benchmark, 300)} (${measurement.metric})` : "nothing";
+  return measurement ? `${quotedName(measurement.benchmark)} (${measurement.metric})` : "nothing";
 }
 
 interface VerdictBasis {
@@ -77,7 +77,7 @@ export function whyUndecided(
   failOn: Verdict[],
 ): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
   if (!row || !failOn.includes("regressed") || outcomeOf(verdicts, failOn) === "fail") return undefined;
-  const found = `${quoted(row.benchmark)} (${row.metric}, ${formatChange(row.change ?? 0)}) can neither pass nor be blamed on the change`;
+  const found = `${quotedName(row.benchmark)} (${row.metric}, ${formatChange(row.change ?? 0)}) can neither pass nor be blamed on the change`;
   const advice =
     row.method === "paired"
       ? "Measure more pairs."

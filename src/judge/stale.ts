@@ -3,7 +3,7 @@
 import { type Comparison, type Row, standingOf, worseBy } from "../model/comparison.js";
 import { byIdentity, IdentityMap } from "../model/names.js";
 import type { Direction, FileValue, Measurement } from "../model/run.js";
-import { formatValue, listed, quoted } from "../model/words.js";
+import { formatValue, listed, quotedName } from "../model/words.js";
 import { exceeds } from "./methods/finding.js";
 import { crashesSince } from "./missing.js";
 import type { Rules } from "./rules.js";
@@ -64,7 +64,7 @@ function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, r
   const [slow, ...faster] = (disputed.get(row) ?? []).map(
     ({ file, value, old }) => `${formatValue(value, row.unit)} in ${old ? "the older " : ""}${file}`,
   );
-  const found = `${quoted(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate`;
+  const found = `${quotedName(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate`;
   return `${found}, but ${listed(faster)}. Remove the files of earlier runs, or give a second run as a rerun.`;
 }
 
@@ -73,7 +73,7 @@ function whyLeftOver(series: Series[], input: CompareInput): string | undefined 
   const isOld = ({ files }: Measurement) => files?.every(({ old }) => old);
   const left = crash && series.find(({ current }) => current.length > 0 && current.every(isOld))?.subject;
   if (!left) return undefined;
-  const found = `${quoted(left.benchmark)} is only in the older ${left.files?.[0]?.file}`;
+  const found = `${quotedName(left.benchmark)} is only in the older ${left.files?.[0]?.file}`;
   return `${crash}, and ${found}. Remove the files of earlier runs, and run the benchmark again.`;
 }
 

@@ -10,8 +10,8 @@ export const VERDICTS = [
   "improved",
   "removed",
   "added",
-  "ungated",
   "unchanged",
+  "ungated",
 ] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
@@ -55,10 +55,12 @@ export interface Row {
   bound?: "floor" | "ceiling";
   /** A commit trailer accepts this slowdown, so it does not fail the gate. */
   waived?: Waived;
+  /** The metric of the time that this rate only repeats. The two are counted and listed as one. */
+  follows?: string;
   changedNotes?: Difference[];
   /** How the two sides' work differs. Such a row is no part of `overall`. */
   differentWork?: Difference[];
-  /** A side figure that is several times worse. It is still ungated, and makes the outcome a warning. */
+  /** A side figure that is several times worse, or a rate that fell without its time. It is still ungated, and makes the outcome a warning. */
   jumped?: true;
   /** What the baseline calls it, if that is something else. */
   formerly?: { benchmark: string; metric: string };
@@ -215,6 +217,11 @@ export function standingOf({ verdict, waived, jumped }: Pick<Row, "verdict" | "w
 
 export function failsGate({ verdict, waived }: Pick<Row, "verdict" | "waived">, failOn: Verdict[]): boolean {
   return !waived && failOn.includes(verdict);
+}
+
+/** The rows without the rates that only repeat a time. */
+export function countedRows(rows: Row[]): Row[] {
+  return rows.some(({ follows }) => follows) ? rows.filter(({ follows }) => !follows) : rows;
 }
 
 export function countVerdicts(rows: Row[]): Record<Verdict, number> {

@@ -2,7 +2,7 @@ import type { Golden, Limit } from "./golden.js";
 import type { Shard } from "./shard.js";
 import type { Direction } from "./units.js";
 import type { WaiverScope } from "./waiver.js";
-import { quoted } from "./words.js";
+import { quotedName } from "./words.js";
 
 export type { Direction };
 
@@ -125,5 +125,5 @@ export function flawOf(runs: Run[]): string | undefined {
   const flawed = runs.flatMap(
     (run) => run.measurements.find((one) => isMeasured(one) && (one.unfinished ?? one.doubt)) ?? [],
   );
-  return flawed[0] && `${quoted(flawed[0].benchmark)}: ${flawed[0].unfinished ?? flawed[0].doubt}`;
+  return flawed[0] && `${quotedName(flawed[0].benchmark)}: ${flawed[0].unfinished ?? flawed[0].doubt}`;
 }

@@ -85,6 +85,11 @@ export function quoted(text: string, most = 80): string {
   return `"${text.length > most ? `${text.slice(0, most)}…` : text}"`;
 }
 
+/** Quotes a benchmark's name whole, since two long names may differ anywhere. */
+export function quotedName(name: string): string {
+  return `"${name}"`;
+}
+
 export function unknownDirection(metrics: string[]): string {
   const names = listed(metrics.map((metric) => quoted(metric)));
   return (

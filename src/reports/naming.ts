@@ -1,6 +1,7 @@
 // Shortens the names of benchmarks and files to what tells them apart.
 
 import type { SideBySideRow } from "../model/analyses/side-by-side.js";
+import { groupBy } from "../model/group.js";
 import { namePart, paramOf, paramOrder } from "../model/names.js";
 
 /** With more varying parameters than this, a table shows names instead of a column for each. */
@@ -40,9 +41,22 @@ function spelledByParams({ benchmark, params }: Named): boolean {
 }
 
 /** The length of a prefix such as `torch.` or `QuantType.`, if every value has it. */
-function namespaceLength(values: string[]): number {
-  const prefix = /^(torch|[A-Z][a-z]+[A-Z][a-z]+)\.(?=[A-Za-z])/.exec(values[0] ?? "")?.[0] ?? "";
-  return values.every((value) => value.startsWith(prefix)) ? prefix.length : 0;
+function namespaceLength(rows: Named[], param: string): number {
+  const valueIn = (row?: Named) => paramOf(row?.params, param);
+  const prefix = /^(torch|[A-Z][a-z]+[A-Z][a-z]+)\.(?=[A-Za-z])/.exec(valueIn(rows.find(valueIn)) ?? "")?.[0];
+  return prefix && rows.every((row) => valueIn(row)?.startsWith(prefix) ?? true) ? prefix.length : 0;
+}
+
+/** A page and a chart show a run of spaces as one, and none at either end. Half of a cut character is a box. */
+const asShown = (name: string) =>
+  name
+    .replace(/\s{2,}/g, " ")
+    .replace(/\p{Cs}/gu, "\ufffd")
+    .trim();
+
+/** Whether a reader can tell all of these names apart. */
+export function areDistinct(names: string[]): boolean {
+  return new Set(names.map(asShown)).size === names.length;
 }
 
 const WHOLE_NAMES: Naming = {
@@ -54,6 +68,13 @@ const WHOLE_NAMES: Naming = {
 
 /** How to name the `shown` rows, given `all` that were compared. */
 export function namingOf(all: Named[], shown: Named[] = all): Naming {
+  const naming = namingByParams(all, shown);
+  if (naming === WHOLE_NAMES) return naming;
+  const benchmarks = [...new Map(shown.map((row) => [row.benchmark, row])).values()];
+  return areDistinct(benchmarks.map((row) => naming.cells(row).join("\0"))) ? naming : WHOLE_NAMES;
+}
+
+function namingByParams(all: Named[], shown: Named[]): Naming {
   if (shown.length === 0 || !shown.every(spelledByParams)) return WHOLE_NAMES;
   const shared = sharedParams(all);
   const params = new Set(shown.flatMap((row) => Object.keys(row.params ?? {})));
@@ -70,9 +91,7 @@ export function namingOf(all: Named[], shown: Named[] = all): Naming {
   const said = [...shared].map(([param, value]) => namePart(param, value));
   if (varying.length > MAX_PARAM_COLUMNS)
     return { shared: said, headers: ["benchmark"], cells: (row) => [label(row)], label };
-  const prefixes = varying.map((param) =>
-    param === "name" ? 0 : namespaceLength(shown.flatMap((row) => paramOf(row.params, param) ?? [])),
-  );
+  const prefixes = varying.map((param) => (param === "name" ? 0 : namespaceLength(all, param)));
   return {
     shared: said,
     headers: varying.map((param) => (param === "name" ? "benchmark" : param)),
@@ -123,10 +142,11 @@ function trimmed(names: string[]): { names: string[]; shared: string[] } {
   const parts = names.map((name) => name.split(/(?<=[ /[]|::)|(?<=-)(?=\D)/));
   const words = sharedWords(parts);
   const short = parts.map((name) => closed(bare(name.filter((part) => !words.has(bare(part))).join(""))));
-  if (distinct(["", ...short]) > names.length) return { names: short, shared: [...words] };
+  if (areDistinct(["", ...short])) return { names: short, shared: [...words] };
   const start = sharedParts(parts);
   const prefix = parts[0]?.slice(0, start).join("") ?? "";
-  return { names: names.map((name) => name.slice(prefix.length)), shared: prefix ? [`${prefix}…`] : [] };
+  const ends = names.map((name) => name.slice(prefix.length));
+  return prefix && areDistinct(["", ...ends]) ? { names: ends, shared: [`${prefix}…`] } : { names, shared: [] };
 }
 
 /** Returns a distinct short name for each benchmark, and the shared parts that the short names omit. */
@@ -138,10 +158,44 @@ export function configurationNames(rows: Pick<SideBySideRow, "benchmark" | "para
   const whole = configurations.map(({ benchmark }) => benchmark);
   const naming = namingOf(configurations);
   const labels = configurations.map(naming.label);
-  const byParams = distinct(labels) === whole.length;
+  const byParams = areDistinct(labels);
   const { names, shared } = trimmed(byParams ? labels : whole);
   return {
     names: new Map(whole.map((benchmark, at) => [benchmark, names[at] ?? benchmark])),
     shared: [...shared, ...(byParams ? naming.shared : [])],
   };
+}
+
+/** A name longer than this would take over a chart. */
+const LONGEST = 240;
+
+/** Each of these names, cut to the stretch from just before the first place where it differs from its nearest neighbour. */
+function differingParts(names: string[]): Map<string, string> {
+  const sorted = names.toSorted();
+  const sharedWith = (name: string, other = "") => {
+    let at = 0;
+    while (at < name.length && name[at] === other[at]) at++;
+    return at;
+  };
+  return new Map(
+    sorted.map((name, at) => {
+      const start = Math.max(0, sharedWith(name, sorted[at - 1]), sharedWith(name, sorted[at + 1]));
+      return [name, name.slice(Math.max(0, start - LONGEST / 8), start + LONGEST / 8)];
+    }),
+  );
+}
+
+/** Cuts the middle out of very long names. Those that would then look alike keep where they differ, or else stay whole. */
+export function cutApart(names: string[]): string[] {
+  const cut = (name: string, middle = "") => `${name.slice(0, LONGEST / 3)}…${middle}${name.slice(-LONGEST / 3)}`;
+  const long = [...new Set(names.filter(({ length }) => length > LONGEST))];
+  if (long.length === 0) return names;
+  const short = new Map<string, string>();
+  for (const alike of groupBy(long, (name) => asShown(cut(name))).values()) {
+    const cuts = [...differingParts(alike)].map(
+      ([name, part]) => [name, cut(name, alike.length > 1 ? `${part}…` : "")] as const,
+    );
+    if (areDistinct(cuts.map(([, text]) => text))) for (const [name, text] of cuts) short.set(name, text);
+  }
+  return names.map((name) => short.get(name) ?? name);
 }

@@ -71,7 +71,7 @@ test("files with no row in common give a warning", () => {
 
 test.each([
   [["a.csv"], "--out report.pdf"],
-  [["a.csv", "--out", "r.png"], "Use one of .pdf, .html, .svg"],
+  [["a.csv", "--out", "r.gif"], "Use one of .pdf, .html, .svg"],
   [["a.csv", "gone.csv", "--out", "r.svg"], "gone.csv"],
   [["a.csv", "--publish"], "--publish is for the history"],
   [["a.csv", "--out", "r.pdf", "--font", "a.csv"], "Give --font a .ttf"],

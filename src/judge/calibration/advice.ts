@@ -3,7 +3,7 @@
 import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/analyses/calibration.js";
 import { groupBy } from "../../model/group.js";
 import type { Policy } from "../../model/policy.js";
-import { grouped, listed, percent, plural, quoted, WHEN_IT_BLOCKS } from "../../model/words.js";
+import { grouped, listed, percent, plural, quotedName, WHEN_IT_BLOCKS } from "../../model/words.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { wilsonInterval } from "../../stats/intervals.js";
 
@@ -49,7 +49,7 @@ function offenders({ alarms }: Replay): string[] {
   return [...groupBy(names, (name) => name)]
     .filter(([, times]) => times.length > 1)
     .sort(([, a], [, b]) => b.length - a.length)
-    .map(([name, times]) => `${quoted(name)} (${times.length} times)`);
+    .map(([name, times]) => `${quotedName(name)} (${times.length} times)`);
 }
 
 function falseAlarmCriterion(

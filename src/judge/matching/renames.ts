@@ -3,7 +3,7 @@
 import { type Row, worseBy } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { byIdentity } from "../../model/names.js";
-import { formatWorse, plural, quoted } from "../../model/words.js";
+import { formatWorse, plural, quotedName } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import { exceeds } from "../methods/finding.js";
 import { limitsOf, type Rules } from "../rules.js";
@@ -112,8 +112,8 @@ export function flagSlowerRenames(series: Series[], rules: Rules, rows: Row[], p
     const by = Number.isFinite(worse) ? `${formatWorse(worse)} worse` : "worse";
     const advice = `If it was renamed, add this under \`rules:\` in pacegate.yml to have it judged: ${rule}`;
     if (!warnings.has(rule))
-      warnings.set(rule, `${quoted(was)} is gone and ${quoted(is)} is new, and ${by}. ${advice}`);
-    row.reason = `looks like ${quoted(was)} renamed, and is ${by}`;
+      warnings.set(rule, `${quotedName(was)} is gone and ${quotedName(is)} is new, and ${by}. ${advice}`);
+    row.reason = `looks like ${quotedName(was)} renamed, and is ${by}`;
     if (partial) row.verdict = "suspect";
   }
   const more = warnings.size - MAX_WARNINGS;

@@ -5,7 +5,7 @@ import type { Row } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { byIdentity } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
-import { listed, plural, quoted } from "../../model/words.js";
+import { listed, plural, quoted, quotedName } from "../../model/words.js";
 import type { Series } from "../series.js";
 import { measuredKeys } from "./measured-keys.js";
 
@@ -133,7 +133,7 @@ export class ParamMatcher {
     }
     if (unsettled[0]) {
       warnings.push(
-        `the two sides differ in ${names}, and without that several rows fit ${quoted(unsettled[0].subject.benchmark)}, ` +
+        `the two sides differ in ${names}, and without that several rows fit ${quotedName(unsettled[0].subject.benchmark)}, ` +
           "so they are left unmatched. Give both sides the same columns, or add a rename rule.",
       );
     }
@@ -182,7 +182,7 @@ function changedName(added: Measurement[], removed: Measurement[]): [string, str
 export function explainStillExpected(series: Series[], rows: Row[]): string[] {
   const missing = series.filter(({ current, past }) => current.length === 0 && !past.at(-1));
   const removed = missing.length > 0 ? byIdentity(rows.filter(({ verdict }) => verdict === "removed")) : undefined;
-  const names = new Set(missing.flatMap(({ subject }) => (removed?.get(subject) ? quoted(subject.benchmark) : [])));
+  const names = new Set(missing.flatMap(({ subject }) => (removed?.get(subject) ? quotedName(subject.benchmark) : [])));
   if (names.size === 0) return [];
   return [
     `the newest baseline run lacks ${listed([...names])} too, and may have been cut short. What was deleted on purpose is no longer expected after the next recorded commit.`,
@@ -209,7 +209,7 @@ export function explainUnmatched(series: Series[], renameNamed: boolean): string
     subjects(({ current, past }) => current.length > 0 && past.some(Boolean)),
   );
   if (param === undefined) {
-    const names = changedName(added, removed)?.map((name) => quoted(name));
+    const names = changedName(added, removed)?.map(quotedName);
     return names && !renameNamed
       ? [`${names[0]} is gone and ${names[1]} is new. If it was renamed, a rename rule compares the two.`]
       : [];

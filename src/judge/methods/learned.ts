@@ -2,7 +2,7 @@
 
 import { type Comparison, isSlow, type Notice, noticesOf, type Row, worseBy } from "../../model/comparison.js";
 import type { Policy } from "../../model/policy.js";
-import { formatValue, formatWorse, listed, percent, plural, quoted } from "../../model/words.js";
+import { formatValue, formatWorse, listed, percent, plural, quotedName } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import { onOtherMachine } from "../excuses.js";
 import type { Settings } from "../rules.js";
@@ -131,7 +131,7 @@ export function creepNotices(rows: Row[]): Notice[] {
   const each = rows
     .filter(({ crept }) => crept)
     .sort((a, b) => (b.crept ?? 0) - (a.crept ?? 0))
-    .map(({ benchmark, metric, crept = 0 }) => `${quoted(benchmark)} (${metric}) is ${formatWorse(crept)} worse`);
+    .map(({ benchmark, metric, crept = 0 }) => `${quotedName(benchmark)} (${metric}) is ${formatWorse(crept)} worse`);
   return noticesOf(
     "creep",
     each.length > 0 ? [`small slowdowns have crept in over the baseline's runs: in all, ${listed(each, 3)}.`] : [],

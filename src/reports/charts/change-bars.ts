@@ -15,6 +15,7 @@ import {
   stacked,
   textWidth,
   tooltip,
+  wrappedText,
 } from "./svg.js";
 
 const [LINE, BAR_ROW, AXIS] = [14, 22, 22];
@@ -51,9 +52,6 @@ interface Line {
   height: number;
 }
 
-/** Two names may differ anywhere, so only an extremely long name is truncated. */
-const MAX_NAME_LINES = 12;
-
 const changeText = ({ change }: DisplayRow) => (change === null ? "" : formatChange(change));
 const widest = (rows: DisplayRow[], widthOf: (row: DisplayRow) => number) =>
   rows.reduce((most, row) => Math.max(most, widthOf(row)), 0);
@@ -71,7 +69,8 @@ function layoutOf(rows: DisplayRow[], width: number): Layout {
 }
 
 function lineOf(row: DisplayRow, { width, narrow, nameWidth }: Layout, withRemarks = false): Line {
-  const name = linesOf(row.name, nameWidth, undefined, MAX_NAME_LINES);
+  // Two names may differ anywhere, so none is cut here.
+  const name = wrappedText(row.name, nameWidth);
   const said = withRemarks || row.verdict === "failed" ? remarksOf(row).filter(Boolean).slice(0, 5) : [];
   const remarks = said.flatMap((remark) => linesOf(remark, width - 12, CAPTION, MAX_LINES));
   const names = name.length * LINE;

@@ -103,6 +103,21 @@ export function fitted(text: string, width: number, style?: TextStyle): string {
   return "…";
 }
 
+/** Fits labels that stand side by side. If two would look alike, all lose the ends that they share, or else are numbered. */
+export function fittedApart(texts: string[], width: number, style?: TextStyle): string[] {
+  const [first = ""] = texts;
+  const spare = Math.min(...texts.map(({ length }) => length)) - 1;
+  let [start, end] = [0, 0];
+  while (start < spare && texts.every((text) => text[start] === first[start])) start++;
+  while (start + end < spare && texts.every((text) => text.at(-end - 1) === first.at(-end - 1))) end++;
+  const middles = texts.map((text) => `${start ? "…" : ""}${text.slice(start, text.length - end)}${end ? "…" : ""}`);
+  const fit = (labels: string[]) => labels.map((text) => fitted(text, width, style));
+  return (
+    [texts, middles].map(fit).find((labels) => new Set(labels).size === texts.length) ??
+    texts.map((_, at) => `#${at + 1}`)
+  );
+}
+
 /** Wraps text to `width`, breaking after spaces and separators where possible. */
 export function wrappedText(text: string, width: number, style?: TextStyle): string[] {
   const lines = [""];

@@ -3,7 +3,18 @@
 import type { Direction } from "../../model/run.js";
 import { formatChange, grouped, plural } from "../../model/words.js";
 import { percentAxis } from "./axis.js";
-import { CAPTION, type Chart, fitted, label, placed, shape, type Tone, textWidth, tooltip } from "./svg.js";
+import {
+  CAPTION,
+  type Chart,
+  fitted,
+  fittedApart,
+  label,
+  placed,
+  shape,
+  type Tone,
+  textWidth,
+  tooltip,
+} from "./svg.js";
 
 interface Side {
   name: string;
@@ -116,15 +127,20 @@ function heatMap(sweep: Sweep, y: Side, width: number): Chart {
     ];
     return shape("g", {}, drawn.join(""));
   });
-  const named = (side: Side, at: number, room: number) => fitted(valueAt(side, at), room, CAPTION);
+  const named = (side: Side, room: number) =>
+    fittedApart(
+      side.values.map((_, at) => valueAt(side, at)),
+      room,
+      CAPTION,
+    );
   const labels = [
     label(left + (step * columns.values.length) / 2, 7, fitted(nameOf(columns), width - left), { anchor: "middle" }),
     label(left - 8, 26, fitted(nameOf(rows), left - 7), { anchor: "end" }),
-    ...columns.values.map((_, at) =>
-      label(left + (at + 0.5) * step, 26, named(columns, at, step - 2), { ...CAPTION, anchor: "middle" }),
+    ...named(columns, step - 2).map((text, at) =>
+      label(left + (at + 0.5) * step, 26, text, { ...CAPTION, anchor: "middle" }),
     ),
-    ...rows.values.map((_, at) =>
-      label(left - 8, top + (at + 0.5) * height, named(rows, at, left - 7), { ...CAPTION, anchor: "end" }),
+    ...named(rows, left - 7).map((text, at) =>
+      label(left - 8, top + (at + 0.5) * height, text, { ...CAPTION, anchor: "end" }),
     ),
   ];
   const body = [...labels, ...cells].join("");

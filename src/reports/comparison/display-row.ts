@@ -14,6 +14,8 @@ export interface Spread {
 export interface DisplayRow extends Row {
   /** The benchmark's name, shortened to the part that differs from the other rows'. */
   name: string;
+  /** The figures of the rates that repeat this time, which have no rows of their own. */
+  rates?: string;
   spread?: { baseline?: Spread; current?: Spread };
   /** The figures of the baseline's recent runs, oldest first. Null where a run lacks it. */
   history?: (number | null)[];
@@ -35,9 +37,7 @@ export function hasMoved({ verdict, jumped }: Row): boolean {
 }
 
 export function byImportance(a: Row, b: Row): number {
-  // Ungated rows come after all gated ones, unless they jumped.
-  const rank = ({ verdict, jumped }: Row) =>
-    verdict === "ungated" && !jumped ? VERDICTS.length : VERDICTS.indexOf(jumped ? "suspect" : verdict);
+  const rank = ({ verdict, jumped }: Row) => VERDICTS.indexOf(jumped ? "suspect" : verdict);
   return rank(a) - rank(b) || distanceOf(b) - distanceOf(a);
 }
 
@@ -46,11 +46,12 @@ export function figuresOf({ baseline, current, unit }: Row): string {
   return `${figure(baseline)} → ${figure(current)}`;
 }
 
-/** The row's reason, followed by its changed notes and its former name. */
-export function remarksOf({ reason, changedNotes = [], formerly, waived }: Row): string[] {
+/** The row's reason, followed by its rates, its changed notes and its former name. */
+export function remarksOf({ reason, changedNotes = [], formerly, waived, rates }: DisplayRow): string[] {
   return [
     reason,
     ...(waived ? [`waived: ${waived.reason}`] : []),
+    ...(rates ? [rates] : []),
     ...changedNotes.map(({ name, baseline, current }) => `${name}: ${baseline ?? "none"} → ${current ?? "none"}`),
     ...(formerly ? [`formerly ${formerly.benchmark}, ${formerly.metric}`] : []),
   ];

@@ -42,12 +42,12 @@ function figure({ heading, legend, draw }: Figure): string {
   return `<section><h2>${markupText(heading)}</h2>${paragraph(legend, "muted")}${charts.join("")}</section>`;
 }
 
-function table({ rows, shared }: View): string {
+function table({ rows, shared, uncounted }: View): string {
   const counts = countVerdicts(rows);
   const options = VERDICTS.filter((verdict) => counts[verdict] > 0).map(
     (verdict) => `<option value="${verdict}">${verdict} (${grouped(counts[verdict])})</option>`,
   );
-  return `${paragraph(shared, "muted shared")}
+  return `${paragraph(shared, "muted shared")}${paragraph(uncounted.join(" "), "muted")}
 <noscript><p>The table of all rows needs JavaScript.</p></noscript>
 <section id="table" hidden><h2>All rows</h2>
 <div class="filters"><input id="search" type="search" placeholder="Filter by name" aria-label="Filter by name">
@@ -58,7 +58,8 @@ function table({ rows, shared }: View): string {
 }
 
 export function comparisonHtml(report: ComparisonReport): string {
-  const view = viewOf(report);
+  // The table holds every row, so the chart need not.
+  const view = viewOf({ ...report, all: false });
   const why = (report.explanations ?? []).map(
     (explanation) => `<h2>${whyTitle(explanation, markupText)}</h2>${flameGraphHtml(explanation)}`,
   );

@@ -14,6 +14,7 @@ import {
   outcomeShown,
   overallOf,
   patternOf,
+  uncountedOf,
   waiversOf,
   warmupOf,
 } from "./wording.js";
@@ -110,6 +111,7 @@ export function markdownReport(report: ComparisonReport): string {
     ...sections.flatMap(sectionBlocks),
     ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
     ...(notes ? [`${notes}.`] : []),
+    ...(report.all ? [] : uncountedOf(report.comparison, code)),
     ...otherWarnings(report.comparison).flatMap(warningBlocks),
     ...snippetsOf(report).flatMap(({ lead, language, lines }) => [withCommands(lead), markdownBlock(lines, language)]),
     ...[warmupOf(report) ?? [], adviceOf(report)].flat().map(withCommands),

@@ -38,9 +38,9 @@ function figureBlock({ heading, legend, draw }: Figure): Chart {
   return stacked([captionOf(heading, legend), draw(PDF_WIDTH)], 8);
 }
 
-function closingBlocks({ shared, warnings, advice }: View): Chart[] {
+function closingBlocks({ shared, uncounted, warnings, advice }: View): Chart[] {
   return [
-    ...(shared ? [paragraph(shared, { size: 11, tone: "muted" })] : []),
+    ...[shared ?? [], uncounted].flat().map((line) => paragraph(line, { size: 11, tone: "muted" })),
     ...warnings.map((warning) => paragraph(warning, { tone: "doubt" })),
     ...advice.map((line) => paragraph(line.replaceAll("`", ""))),
   ];
@@ -86,7 +86,8 @@ function listing(rows: DisplayRow[], total: number, among: DisplayRow[]): Chart[
 }
 
 export function comparisonPdf(report: ComparisonReport): Promise<Uint8Array> {
-  const view = viewOf(report);
+  // The lists hold every row, so the chart need not.
+  const view = viewOf({ ...report, all: false });
   const rows = report.all ? view.rows : view.rows.filter(hasMoved);
   const groups = VERDICTS.map((verdict) => rows.filter((row) => row.verdict === verdict));
   const drawn = groups.flatMap((group) => group.slice(0, MAX_LISTED));

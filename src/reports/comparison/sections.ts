@@ -1,6 +1,13 @@
 // A comparison's rows as tables of plain text, one for each verdict. The terminal and Markdown both draw these.
 
-import { type Difference, type Row, STANDINGS, type Standing, standingOf } from "../../model/comparison.js";
+import {
+  countedRows,
+  type Difference,
+  type Row,
+  STANDINGS,
+  type Standing,
+  standingOf,
+} from "../../model/comparison.js";
 import { capitalised, grouped, listed, plural } from "../../model/words.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
@@ -86,10 +93,9 @@ function worstFirst(rows: Row[]): Row[] {
 }
 
 /** Rows that have a log are left out. With `largest`, a passing comparison also lists its largest other changes. */
-export function sectionsOf(
-  { comparison: { rows, outcome }, all, most: room = Infinity }: ComparisonReport,
-  largest = false,
-): Sections {
+export function sectionsOf({ comparison, all, most: room = Infinity }: ComparisonReport, largest = false): Sections {
+  const rows = countedRows(comparison.rows);
+  const rates = all ? comparison.rows.filter(({ follows }) => follows) : [];
   const groupOf = (verdict: Standing, name: string, found: Row[], most: number, folded: boolean) =>
     found.length > 0 ? [{ verdict, name, folded, total: found.length, shown: worstFirst(found).slice(0, most) }] : [];
   const byVerdict = STANDINGS.flatMap((verdict) => {
@@ -99,16 +105,17 @@ export function sectionsOf(
   });
   const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);
   const isQuiet = (row: Row) => row.verdict === "unchanged" && !isExcusedChange(row) && distanceOf(row) >= 0.0005;
-  const quiet = largest && !all && outcome !== "fail" ? worstFirst(rows.filter(isQuiet)) : [];
+  const quiet = largest && !all && comparison.outcome !== "fail" ? worstFirst(rows.filter(isQuiet)) : [];
   const groups = [
     ...byVerdict,
+    ...groupOf("ungated", "Rates that repeat a time", rates, room, true),
     ...groupOf("unchanged", EXCUSED_TITLE, excused, Math.min(room, MAX_ROWS.improved), false),
     ...groupOf("unchanged", "The largest changes", quiet.slice(0, Math.min(room, LARGEST_CHANGES)), room, true),
   ];
   const listedRows = groups.flatMap(({ shown }) => shown);
   const naming = namingOf(rows, listedRows);
   const metric = rows[0]?.metric;
-  const severalMetrics = rows.some((row) => row.metric !== metric);
+  const severalMetrics = comparison.rows.some((row) => row.metric !== metric);
 
   const sections = groups.map(({ verdict, name, folded, total, shown }): Section => {
     const reason = shown.every((row) => row.reason === shown[0]?.reason) ? shown[0]?.reason : undefined;
@@ -128,7 +135,7 @@ export function sectionsOf(
 
 /** Mentions the notes that changed in unchanged rows, which no table lists. `format` writes a note's name. */
 export function unlistedNotes({ comparison, all }: ComparisonReport, format = (name: string) => name) {
-  const rows = all ? [] : comparison.rows.filter((row) => row.changedNotes && row.verdict === "unchanged");
+  const rows = all ? [] : countedRows(comparison.rows).filter((row) => row.changedNotes && row.verdict === "unchanged");
   if (rows.length === 0) return undefined;
   const names = new Set(rows.flatMap((row) => row.changedNotes?.map(({ name }) => name) ?? []));
   return `Notes changed in ${plural(rows.length, "unchanged row")} too (${listed([...names].sort().map(format))})`;

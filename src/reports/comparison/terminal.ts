@@ -1,5 +1,5 @@
 import type { Comparison, Difference, Standing } from "../../model/comparison.js";
-import { grouped, listed, quoted } from "../../model/words.js";
+import { grouped, quotedName } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
@@ -8,7 +8,16 @@ import { whyLines } from "./causes.js";
 import { logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
-import { explanationOf, headlineOf, outcomeShown, overallOf, patternOf, waiversOf, warmupOf } from "./wording.js";
+import {
+  explanationOf,
+  headlineOf,
+  outcomeShown,
+  overallOf,
+  patternOf,
+  uncountedOf,
+  waiversOf,
+  warmupOf,
+} from "./wording.js";
 
 const LONG_NAME = 100;
 const STYLES: Partial<Record<Standing | Comparison["outcome"], Style>> = {
@@ -89,19 +98,6 @@ function openingLines({ comparison, labels, pull }: ComparisonReport, paint: Pai
   return lines;
 }
 
-/** Names the ungated metrics. Side figures can outnumber the benchmarks, and a bare count looks like lost results. */
-function ungatedLines(report: ComparisonReport): string[] {
-  const {
-    comparison: { rows },
-    all,
-  } = report;
-  const metrics = new Set<string>();
-  if (!all) for (const { verdict, metric } of rows) if (verdict === "ungated") metrics.add(metric);
-  return metrics.size > 0
-    ? [visible(`The ungated rows are of ${listed([...metrics])}${allHint(report, "says why")}.`)]
-    : [];
-}
-
 /** The warnings are left out: on a terminal they go to standard error. */
 export async function terminalReport(report: ComparisonReport, colour = false): Promise<string> {
   const paint = painter(colour);
@@ -110,7 +106,7 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
   const closing = [
     ...(shared.length > 0 ? wrapped(["Every row has", ...shared]) : []),
     ...(notes ? [visible(`${notes}${allHint(report, "shows them")}.`)] : []),
-    ...ungatedLines(report),
+    ...(report.all ? [] : uncountedOf(report.comparison, undefined, allHint(report, "says why")).map(visible)),
     ...[warmupOf(report) ?? []].flat(),
   ];
   const snippets = snippetsOf(report).map(({ lead, lines }) => [lead, ...lines.map(indented)]);
@@ -121,7 +117,7 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
   const advice = adviceOf(report).map(visible);
   const lines = [
     openingLines(report, paint),
-    ...logsOf(report, quoted).map(({ verdict, title, names, lines }) => [
+    ...logsOf(report, quotedName).map(({ verdict, title, names, lines }) => [
       "",
       `${paint(STYLES[verdict] ?? "bold", title)}: ${visible(names)}`,
       ...lines.map(indented),

@@ -1,20 +1,30 @@
 // The text and figures that the HTML, SVG and PDF reports of a comparison share.
 
-import { type Comparison, type Row, VERDICTS } from "../../model/comparison.js";
+import { type Comparison, countedRows, type Row, VERDICTS } from "../../model/comparison.js";
+import { groupBy } from "../../model/group.js";
 import { IdentityMap } from "../../model/names.js";
 import { type Measurement, type Run, steadySamples } from "../../model/run.js";
 import { formatChange, grouped } from "../../model/words.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
 import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/row-details.js";
-import { type Chart, label, linesOf, placed, stacked, type Tone } from "../charts/svg.js";
+import { type Chart, label, placed, stacked, type Tone, wrappedText } from "../charts/svg.js";
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
-import { configurationNames } from "../naming.js";
+import { areDistinct, configurationNames, cutApart } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";
-import { byImportance, type DisplayRow, hasMoved, type Spread } from "./display-row.js";
+import { byImportance, type DisplayRow, hasMoved, type Spread, figuresOf as valuesOf } from "./display-row.js";
 import { sweepOf } from "./sweep.js";
-import { explanationOf, headlineOf, otherWarnings, overallOf, patternOf, waiversOf, warmupOf } from "./wording.js";
+import {
+  explanationOf,
+  headlineOf,
+  otherWarnings,
+  overallOf,
+  patternOf,
+  uncountedOf,
+  waiversOf,
+  warmupOf,
+} from "./wording.js";
 
 const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   fail: { word: "Fail", tone: "worse" },
@@ -22,7 +32,8 @@ const OUTCOMES: Record<Comparison["outcome"], { word: string; tone: Tone }> = {
   pass: { word: "Pass", tone: "better" },
 };
 export const MAX_BARS = 14;
-const MAX_CAPTION_LINES = 4;
+/** With `all`, the bar chart takes this many rows, which a PNG can still hold. */
+const MAX_BARS_OF_ALL = 200;
 const [MIN_BARS, EACH_VERDICT, MAX_PANELS] = [8, 2, 4];
 
 export interface Figure {
@@ -44,6 +55,8 @@ export interface View {
   advice: string[];
   /** A sentence with the parts that every row's name shares, which the shortened names omit. */
   shared?: string;
+  /** Sentences on the rows that the headline does not count. */
+  uncounted: string[];
   rows: DisplayRow[];
   /** The bar chart is always the first. */
   figures: Figure[];
@@ -64,11 +77,13 @@ function leadingRows(rows: DisplayRow[]): DisplayRow[] {
   return [...moved.filter((row) => chosen.has(row)), ...quiet.slice(0, Math.max(0, MIN_BARS - chosen.size))];
 }
 
-function barFigure(rows: DisplayRow[], leading: DisplayRow[], common: string[]): Figure {
+function barFigure(rows: DisplayRow[], leading: DisplayRow[], common: string[], all: boolean): Figure {
   const [moved, drawn] = [rows.filter(hasMoved).length, leading.filter(hasMoved).length];
   const cut = moved > drawn ? `: ${drawn} of ${grouped(moved)} rows` : "";
+  const every =
+    leading.length < rows.length ? `The first ${leading.length} of ${grouped(rows.length)} rows` : "Every row";
   return {
-    heading: moved === 0 ? "The largest changes" : `What moved${cut}`,
+    heading: all ? every : moved === 0 ? "The largest changes" : `What moved${cut}`,
     legend: barLegend(leading) + (common.length > 0 ? ` Left out of every name: ${common.join(", ")}.` : ""),
     draw: (width) => stacked(changeBars(leading, { width })),
   };
@@ -84,7 +99,7 @@ function panels(
   const inner = (width - 32 * (columns - 1)) / columns;
   const drawn = rows.map((row) => {
     const caption = row.change === null ? row.name : `${row.name}: ${formatChange(row.change)}`;
-    const lines = linesOf(caption, inner, undefined, MAX_CAPTION_LINES);
+    const lines = wrappedText(caption, inner);
     const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
     const chart = chartOf(row, inner);
     return stacked(
@@ -101,13 +116,20 @@ function panels(
   return stacked(lines, 14);
 }
 
-function figuresOf(rows: DisplayRow[], shared: string[]): Figure[] {
+/** Shortens the names of a few rows further, unless one would then pass for another row of the report. */
+function renamed(chosen: DisplayRow[], rows: DisplayRow[]): { leading: DisplayRow[]; shared: string[] } {
+  const { names, shared } = namesOf(chosen);
+  const others = rows.filter((row) => !names.has(row));
+  if (chosen.length < 2 || !areDistinct([...names.values(), ...others.map(({ name }) => name)]))
+    return { leading: chosen, shared: [] };
+  return { leading: chosen.map((row) => ({ ...row, name: names.get(row) ?? row.name })), shared };
+}
+
+function figuresOf(rows: DisplayRow[], shared: string[], all = false): Figure[] {
   if (rows.length === 0) return [];
-  const chosen = leadingRows(rows);
-  const names = namesOf(chosen);
-  const leading = chosen.length > 1 ? chosen.map((row) => ({ ...row, name: names.of(row) })) : chosen;
-  const common = names.shared.filter((part) => !shared.includes(part));
-  const figures = [barFigure(rows, leading, common)];
+  const { leading, shared: omitted } = renamed(all ? rows.slice(0, MAX_BARS_OF_ALL) : leadingRows(rows), rows);
+  const common = omitted.filter((part) => !shared.includes(part));
+  const figures = [barFigure(rows, leading, common, all)];
   const sweep = sweepOf(rows);
   if (sweep) {
     figures.push({ heading: sweepTitle(sweep), legend: sweepLegend(sweep), draw: (width) => sweepChart(sweep, width) });
@@ -125,8 +147,8 @@ function figuresOf(rows: DisplayRow[], shared: string[]): Figure[] {
 export function viewOf(report: ComparisonReport): View {
   const { comparison, labels } = report;
   const { pattern, environment = [] } = comparison;
-  const names = namesOf(comparison.rows);
-  const rows = displayRows(report, names.of);
+  const { names, shared } = namesOf(countedRows(comparison.rows));
+  const rows = displayRows(report, names);
   const overall = overallOf(comparison);
   const [start, conditions, end] = pattern ? patternOf(pattern) : [];
   return {
@@ -143,9 +165,10 @@ export function viewOf(report: ComparisonReport): View {
     pattern: conditions && `${start} ${conditions.join(" and ")}${end}`,
     warnings: otherWarnings(comparison).map((warning) => `Warning: ${warning}`),
     advice: adviceOf(report),
-    shared: names.shared.length > 0 ? `Every row has ${names.shared.join(" ")}.` : undefined,
+    shared: shared.length > 0 ? `Every row has ${shared.join(" ")}.` : undefined,
+    uncounted: uncountedOf(comparison),
     rows,
-    figures: figuresOf(rows, names.shared),
+    figures: figuresOf(rows, shared, report.all),
   };
 }
 
@@ -176,22 +199,30 @@ function spreadOf(measurements: (Measurement | undefined)[]): Spread | undefined
   return { count, marks: [at(0), at(0.25), at(0.5), at(0.75), at(1)] };
 }
 
-/** Returns a function that gives each of these rows a short name, and the shared parts that the names omit. */
-function namesOf(rows: Row[]): { shared: string[]; of(row: Row): string } {
+/** Returns a distinct short name for each of these rows, and the shared parts that the names omit. */
+function namesOf(rows: Row[]): { names: Map<Row, string>; shared: string[] } {
   const { shared, names } = configurationNames(rows);
-  const oneMetric = rows.every(({ metric }) => metric === rows[0]?.metric);
+  const [oneMetric, oneSuite] = (["metric", "suite"] as const).map((part) =>
+    rows.every((row) => row[part] === rows[0]?.[part]),
+  );
   const oneEach = names.size === rows.length;
-  const of = ({ benchmark, metric }: Row) => {
-    const name = names.get(benchmark) ?? benchmark;
+  const labels = rows.map(({ suite, benchmark, metric }) => {
+    const name = (oneSuite || !suite ? "" : `${suite}: `) + (names.get(benchmark) ?? benchmark);
     return oneMetric || (oneEach && name.includes(metric)) ? name : `${name} · ${metric}`;
-  };
-  return { shared, of };
+  });
+  const cut = cutApart(labels);
+  return { shared, names: new Map(rows.map((row, at) => [row, cut[at] ?? row.benchmark])) };
 }
 
-/** Joins every row with its samples and recent values, and sorts the most important first. */
-function displayRows({ comparison, baseline, current }: ComparisonReport, name: (row: Row) => string): DisplayRow[] {
+/** Joins each named row with its rates, samples and recent values, and sorts the most important first. */
+function displayRows({ comparison, baseline, current }: ComparisonReport, names: Map<Row, string>): DisplayRow[] {
   const [past, present] = [baseline.slice(-RECENT_RUNS).map(finderOf), current.map(finderOf)];
-  return comparison.rows.toSorted(byImportance).map((row) => {
+  const timeKey = ({ suite, benchmark, metric, follows = metric }: Row) => `${suite}\n${benchmark}\n${follows}`;
+  const rates = groupBy(
+    comparison.rows.filter(({ follows }) => follows),
+    timeKey,
+  );
+  return [...names.keys()].sort(byImportance).map((row) => {
     const before = past.map((find) => find(row));
     const history = before.map((found) => (found && found.value !== null ? rounded(found.value) : null));
     const spread = {
@@ -200,7 +231,11 @@ function displayRows({ comparison, baseline, current }: ComparisonReport, name: 
     };
     return {
       ...row,
-      name: name(row),
+      name: names.get(row) ?? row.benchmark,
+      rates: rates
+        .get(timeKey(row))
+        ?.map((rate) => `${rate.metric}: ${valuesOf(rate)}`)
+        .join("; "),
       spread: spread.baseline || spread.current ? spread : undefined,
       history: history.filter((value) => value !== null).length > 1 ? history : undefined,
     };

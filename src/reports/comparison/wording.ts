@@ -3,6 +3,7 @@
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import {
   type Comparison,
+  countedRows,
   countStandings,
   type Pattern,
   type Row,
@@ -21,7 +22,7 @@ import {
   grouped,
   listed,
   plural,
-  quoted,
+  quotedName,
 } from "../../model/words.js";
 import type { ComparisonReport } from "../report.js";
 import { withoutUnreached } from "./logs.js";
@@ -44,7 +45,7 @@ export function outcomeShown(
 /** A sentence for each waiver that covers something. `quote` and `text` escape a name and the author's words. */
 export function waiversOf(
   { rows, overall }: Comparison,
-  quote = (name: string) => quoted(name),
+  quote = quotedName,
   text = (words: string) => words,
 ): string[] {
   const covered = [...rows, { ...overall, benchmark: undefined }].filter(({ waived }) => waived);
@@ -72,24 +73,39 @@ export function countsOf(comparison: Pick<Comparison, "rows">): string {
 
 /** The text after the outcome. A missing baseline is stated first, so that the counts are not mistaken for a result. */
 export function headlineOf(comparison: Comparison): string {
+  const counted = countedRows(comparison.rows);
+  // Side figures can outnumber the benchmarks many times over, so they get a sentence of their own.
+  const judged = counted.filter((row) => standingOf(row) !== "ungated");
+  const counts = countsOf({ rows: judged.length > 0 ? judged : counted });
   if (comparison.base?.absent && !comparison.rows.every(({ verdict }) => verdict === "failed"))
-    return `no baseline, so nothing was compared; ${countsOf(comparison)}`;
+    return `no baseline, so nothing was compared; ${counts}`;
   const verdict = standingOf(comparison.overall);
   const onlySuite =
     ["regressed", "suspect", "waived"].includes(verdict) && !comparison.rows.some((row) => standingOf(row) === verdict);
   const suite = onlySuite ? `the suite as a whole ${verdict === "regressed" ? "" : "is "}${verdict}; ` : "";
-  return suite + countsOf(comparison);
+  return suite + counts;
+}
+
+/** Sentences on the rows that the headline does not count. `format` writes a metric's name, and `hint` ends the last. */
+export function uncountedOf({ rows }: Comparison, format = (metric: string) => metric, hint = ""): string[] {
+  const metricsOf = (some: Row[]) => listed([...new Set(some.map(({ metric }) => metric))].map(format));
+  const rates = rows.filter(({ follows }) => follows);
+  const ungated = rows.filter((row) => standingOf(row) === "ungated" && !row.follows);
+  const times = rates.length > 1 ? "they repeat" : "it repeats";
+  return [
+    rates.length > 0
+      ? `Counted with the time that ${times}: ${plural(rates.length, "figure")} of ${metricsOf(rates)}.`
+      : [],
+    ungated.length > 0 ? `Ungated: ${plural(ungated.length, "figure")} of ${metricsOf(ungated)}${hint}.` : [],
+  ].flat();
 }
 
 /** The mean change. One that sounds harmless names the worst row that is not, with the report's own `quote`. */
-export function overallOf(
-  { overall: { worse }, rows, failOn }: Comparison,
-  quote = (name: string) => quoted(name),
-): string | undefined {
+export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quote = quotedName): string | undefined {
   if (worse === null) return undefined;
   if (worse >= 0.0005) return `${formatWorse(worse)} worse overall`;
   const mean = worse > -0.0005 ? "no change overall" : `${formatWorse(-worse)} better overall`;
-  const failing = rows.filter(
+  const failing = countedRows(rows).filter(
     ({ verdict, waived }) =>
       (verdict === "regressed" && !waived) ||
       verdict === "failed" ||
