@@ -62,7 +62,7 @@ test("a key that is repeated for each metric type gives a row for each", () => {
 });
 
 test.each([
-  [RESULTS, BASE, /the baseline comes first: pacegate compare base_perf\.csv gold/],
+  [RESULTS, BASE, /the baseline comes first: pacegate compare results gold/],
   [BASE.replace("1000.50", "fast"), RESULTS, /gold:2: "fast" in the column perf_metric/],
   [BASE, RESULTS.replace("perf_metric", "figure"), /results:1: there is no column perf_metric/],
   [
