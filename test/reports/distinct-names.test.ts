@@ -1,5 +1,6 @@
 // However a report shortens names, two benchmarks must not look the same in it.
 
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Run } from "../../src/index.js";
@@ -13,6 +14,7 @@ import { terminalReport } from "../../src/reports/comparison/terminal.js";
 import { viewOf } from "../../src/reports/comparison/view.js";
 import { runReport } from "../../src/reports/run.js";
 import { outlineOf } from "../../src/reports/side-by-side/outline.js";
+import { historyFile, imported } from "../support/dashboard.js";
 import { measurement } from "../support/results.js";
 import { reportOf } from "./support.js";
 
@@ -95,6 +97,13 @@ test("side by side", () =>
     }),
     SEEDED,
   ));
+
+test("on the dashboard, which shows names whole", () => {
+  const names = [...new Set(fc.sample(alike, { ...SEEDED, numRuns: 20 }).map(({ benchmark }) => benchmark))];
+  const history = historyFile(() => Object.fromEntries(names.map((name) => [name, 1])), [0, 1]);
+  const page = readFileSync(imported(history).report(), "utf8");
+  for (const name of names) expect(page).toContain(JSON.stringify(name));
+});
 
 test("on the sides of a heat map", () =>
   fc.assert(
