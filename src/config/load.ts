@@ -53,9 +53,9 @@ export async function loadConfig(
 
 /** The config's `ci.check`, as far as it can be made out in a file that may have mistakes. */
 export async function checkNameIn(cwd: string, given?: string): Promise<string | undefined> {
-  const { parseDocument } = await import("yaml");
+  const { valueAt } = await import("./yaml.js");
   try {
-    const name = parseDocument(decodeText(readConfig(cwd, given ?? findConfig(cwd) ?? ""))).getIn(["ci", "check"]);
+    const name = valueAt(decodeText(readConfig(cwd, given ?? findConfig(cwd) ?? "")), ["ci", "check"]);
     return typeof name === "string" ? name : undefined;
   } catch {
     return undefined;

@@ -164,3 +164,8 @@ export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
     return { value: undefined, problems: [{ line: lineOf([]), message }], lineOf };
   }
 }
+
+/** The value at a path, even if other parts of the text have mistakes. */
+export function valueAt(text: string, path: Path): unknown {
+  return parseDocument(text).getIn(path);
+}

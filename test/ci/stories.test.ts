@@ -292,6 +292,13 @@ describe("the required check", () => {
     expect(s.hub.checks).toMatchObject([{ status: "completed", conclusion: "success" }]);
   });
 
+  test("keeps its own name when the config has a mistake", async () => {
+    const s = await recorded();
+    const changed = { "pacegate.yml": `${SUITES}ci: { check: Speed }\nfial: 10%\n` };
+    expect((await s.ci(s.on.pullRequest(s.openPull()), ["speed.csv"], { changed })).status).toBe(2);
+    expect(s.hub.checks).toMatchObject([{ name: "Speed", conclusion: "failure" }]);
+  });
+
   test("--skip concludes it for one commit, and says why", async () => {
     const s = await recorded();
     const pull = s.openPull();
