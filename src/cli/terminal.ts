@@ -139,7 +139,7 @@ export class Terminal {
       const logged = this.verbose ? readFileSync(log, { encoding: "utf8", flag: "a+" }).split(/\r?\n/) : [];
       const ending = failure
         ? [...`failed: ${failure}`.split("\n"), `its log is ${relative(this.host.cwd, log)}`]
-        : [`done in ${formatDuration(seconds)}`];
+        : [event.resumed ? "done in an earlier run" : `done in ${formatDuration(seconds)}`];
       for (const line of [...logged, ...ending]) this.tell(`  ${line}`);
     } else {
       const { commit, state, change, pairs = 0, failure } = event.probe;

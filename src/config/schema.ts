@@ -173,7 +173,10 @@ export const reading = {
     .describe("How many ranks a model's experts are spread over."),
   name: text.describe("The name for results that have none of their own."),
   machine: text.describe("The machine's name: a platform in a golden file, and a line of history."),
-  env: z.strictObject(environment).describe("Facts about the machine that ran the benchmarks."),
+  env: z
+    .object(environment)
+    .catchall(text)
+    .describe("Facts about the machine that ran the benchmarks, under these keys or your own."),
   extract: z.array(extractRule).describe("Regular expressions that read figures from any log."),
 };
 

@@ -19,6 +19,7 @@ const server = z.strictObject({
   command: commandLine.describe("Starts the server, and keeps running."),
   ready: text.describe("An http(s) address that answers once it is ready, or else text that it prints."),
   timeout: duration.describe("How long to wait for it. The default is 10m.").exactOptional(),
+  restart: z.boolean().describe("True to start it for every case, even where cases could share it.").exactOptional(),
 });
 
 export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
@@ -26,7 +27,7 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
     .strictObject({
       setup: commandLine.describe("Runs first: once, or for each case if it names a parameter."),
       teardown: commandLine.describe("Runs last, whatever happened: once, or for each case if it names a parameter."),
-      server: server.describe("A server to start before each case, and to stop after it."),
+      server: server.describe("A server for the command. Cases that differ only on the client's side share it."),
       cwd: text.describe("The folder to run in, relative to the config."),
       env: z.record(z.string(), text).describe("Environment variables for the commands."),
       matrix: z

@@ -8,7 +8,7 @@ import { asText } from "./input/json.js";
 import { workIn } from "./work.js";
 
 export interface Figure
-  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "doubt" | "minChange" | "limit"> {
+  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "doubt" | "gpu" | "minChange" | "limit"> {
   /** Left out if the harness does not name its runs: `--name` or the file's path is then used. */
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
@@ -86,6 +86,7 @@ export function measurementOf(figure: Figure, { name, metric, unit, golden }: Re
   if (figure.failure) measurement.failure = withoutSecrets(figure.failure);
   if (figure.unfinished) measurement.unfinished = figure.unfinished;
   if (figure.doubt) measurement.doubt = figure.doubt;
+  if (figure.gpu) measurement.gpu = figure.gpu;
   if (figure.side) measurement.side = true;
   if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
   if (figure.limit && golden) {

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { decodeText } from "../model/encoding.js";
-import { ENVIRONMENT_KEYS, environmentKey } from "../model/environment.js";
+import { givenEnvironment } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { InputOptions, ReadOptions, ReadResult, SourceSummary } from "../model/reading.js";
 import { endingOf, type Measurement, type Run } from "../model/run.js";
@@ -68,15 +68,6 @@ function withoutCompanions(files: InputFile[], formats: Format[]): InputFile[] {
   const paths = files.map(({ path }) => path);
   const companions = new Set(formats.flatMap((format) => format.companions?.(paths) ?? []));
   return files.filter(({ path }) => !companions.has(path));
-}
-
-function givenEnvironment(env: Record<string, string> = {}): Record<string, string> {
-  const entries = Object.entries(env).map(([written, value]) => {
-    const key = environmentKey(written);
-    if (key) return [key, value];
-    throw new PacegateError(`--env has no key ${quoted(written)}. The keys are ${ENVIRONMENT_KEYS.join(", ")}.`);
-  });
-  return Object.fromEntries(entries);
 }
 
 function noResultsIn(paths: string[], skipped: NoResults[]): PacegateError {

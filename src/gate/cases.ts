@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { hideFromGit } from "../disk/hidden.js";
 import { lockFolder, unlockFolder } from "../disk/lock.js";
 import { casesOf, selectCases, shardOf } from "../measure/cases.js";
+import { Gpus } from "../measure/gpus.js";
 import type { CaseRunner, RunContext } from "../measure/runner.js";
 import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
 import { withoutTokens } from "../measure/tokens.js";
@@ -123,7 +124,8 @@ export async function withLogs<T>(
   const output = lockFolder(logs);
   try {
     if (basename(dirname(logs)) === DEFAULT_FOLDER) hideFromGit(dirname(logs));
-    return await work({ root, output, env: withoutTokens(env), signal });
+    const own = withoutTokens(env);
+    return await work({ root, output, env: own, gpus: await Gpus.find(own), signal });
   } finally {
     unlockFolder(output);
   }
@@ -134,12 +136,12 @@ export function measureCases(
   project: Project,
   cases: Case[],
   runner: CaseRunner,
-  options: Pick<RunOptions, "failFast" | "measure"> = {},
+  options: Pick<RunOptions, "failFast" | "measure" | "checkpoints"> = {},
 ): Promise<CaseResult[]> {
   return runCases(cases, runner, {
     ...options,
     onStart: ({ name }, index, left) => project.report({ type: "case-start", name, index, total: cases.length, left }),
-    onEnd: ({ one: { name }, run, seconds, log }) =>
-      project.report({ type: "case-end", name, seconds, log, failure: failureOf(run) }),
+    onEnd: ({ one: { name }, run, seconds, log, resumed }) =>
+      project.report({ type: "case-end", name, seconds, log, failure: failureOf(run), resumed }),
   });
 }

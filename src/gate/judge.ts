@@ -148,7 +148,12 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
     (unwaived.some(isSlow) && comparison.notices.some(({ kind }) => kind === "slow-on-base"));
   const base: NextStep[] = slow && unrecordedBase ? [{ measure: "base", commit: unrecordedBase }] : [];
   // Settling a doubtful row is of no use while another fails the gate, unless a run of the base may yet clear that one.
-  if (!rerun || (outcome === "fail" && !undecided && base.length === 0)) return base;
+  // A golden file fails a row that a sick GPU explains, and a repeat may clear that too.
+  const red = rows.filter(({ verdict }) => verdict === "regressed");
+  const sick = comparison.notices.some(({ kind }) => kind === "gpu") && new Set(benchmarks);
+  const mayClear =
+    undecided || base.length > 0 || (sick && red.length > 0 && red.every((row) => sick.has(row.benchmark)));
+  if (!rerun || (outcome === "fail" && !mayClear)) return base;
   return [{ measure: rows.some(({ method }) => method === "paired") ? "pairs" : "repeat", benchmarks }, ...base];
 }
 

@@ -1,6 +1,7 @@
 // Measuring one suite's cases: plainly, or in a race that falls back on a plain run.
 
 import { Ancestry } from "../git/ancestry.js";
+import type { Checkpoints } from "../measure/checkpoints.js";
 import { NotSeparable } from "../measure/isolation.js";
 import { CaseRunner, failedRun, hangLimit, hasHung, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
@@ -32,11 +33,13 @@ export async function measure(
   project: Project,
   cases: Case[],
   context: RunContext,
-  { failFast, hangsAfter }: { failFast?: boolean; hangsAfter?: number } = {},
+  { failFast, hangsAfter, checkpoints }: { failFast?: boolean; hangsAfter?: number; checkpoints?: Checkpoints } = {},
 ): Promise<Measured> {
   const runner = new CaseRunner(context);
   const measure = (one: Case) => runner.measure(one, { ...one.suite, hangsAfter });
-  const results = await measureCases(project, cases, runner, { failFast, measure }).finally(() => runner.tearDown());
+  const results = await measureCases(project, cases, runner, { failFast, measure, checkpoints }).finally(() =>
+    runner.tearDown(),
+  );
   return { results, warnings: [...runner.warnings] };
 }
 
@@ -68,12 +71,13 @@ export async function measureFirst(
   context: RunContext,
   baseline: Baseline | undefined,
   options: MeasuringOptions,
+  checkpoints?: Checkpoints,
 ): Promise<Measured> {
   const opponent = baseline?.history?.opponent;
   const race = options.race ?? (opponent?.when === "always" ? opponent.commit : undefined);
   if (race) return raceOrMeasure(project, cases, context, race, options);
   const hangsAfter = opponent && hangLimit(baseline.runs.at(-1)?.seconds);
-  const plain = await measure(project, cases, context, { ...options, hangsAfter });
+  const plain = await measure(project, cases, context, { ...options, hangsAfter, checkpoints });
   // The recorded time may be a faster machine's, so only the base's time here can show that the head hangs.
   const hung = opponent && plain.results.some(({ run }) => hasHung(run));
   return hung ? raceOrMeasure(project, cases, context, opponent.commit, options) : plain;

@@ -9,7 +9,8 @@ export type Progress =
   | { type: "transfer"; done: number; total: number }
   /** `left` estimates the time that this case and the later ones will take. */
   | { type: "case-start"; name: string; index: number; total: number; left?: number }
-  | { type: "case-end"; name: string; seconds: number; log: string; failure?: string }
+  /** A `resumed` case was measured by an earlier run. */
+  | { type: "case-end"; name: string; seconds: number; log: string; failure?: string; resumed?: true }
   /** This many cases are run a second time, to settle a doubt. */
   | { type: "repeat"; cases: number }
   | { type: "recorded"; summary: string }

@@ -7,6 +7,7 @@ import { replaceFile } from "../disk/whole-file.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { listRuns } from "../history/load.js";
 import { commitOf } from "../history/record.js";
+import { Checkpoints } from "../measure/checkpoints.js";
 import type { RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed } from "../measure/worktrees.js";
@@ -36,6 +37,8 @@ export interface RunOptions extends CaseOptions, MeasuringOptions {
   against?: string;
   /** The commit that is being measured. The default is HEAD. */
   commit?: string;
+  /** Uses the cases that an earlier run finished, if nothing that they depend on has changed. Races start afresh. */
+  resume?: boolean;
 }
 
 export interface RunResult {
@@ -53,6 +56,11 @@ export interface RunResult {
 export const INTERRUPTED = 130;
 
 const runOf = (results: CaseResult[]) => foldRepeats(results.map(({ run }) => run));
+
+function sickGpuWarning({ one, run }: CaseResult): string[] {
+  const fault = run.measurements.find(({ gpu }) => gpu?.fault)?.gpu?.fault;
+  return fault ? [`${one.name}: ${fault}. Measure it again.`] : [];
+}
 
 /** All suites as one run. A benchmark that two of them have gets its suite's name in front. */
 function asOneRun(runs: Map<string, Run>): Run {
@@ -182,20 +190,31 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
   if (options.record) await listRuns(await project.store({ writing: true }), [...plan.suites.values()][0]?.suite);
   const baselines = options.check ? await baselinesOf(project, plan, options.commit) : undefined;
   const recordAs = options.record ? await commitOf(git, options.commit) : undefined;
-  const commit = options.commit ?? ((await git.inRepository()) ? await git.resolveCommit("HEAD") : undefined);
+  const inRepository = await git.inRepository();
+  const commit = options.commit ?? (inRepository ? await git.resolveCommit("HEAD") : undefined);
+  if (options.resume && !inRepository)
+    throw new PacegateError(
+      "--resume needs a git repository, to tell whether the code has changed. Run this in a checkout.",
+    );
+  const isSweep = inRepository && (plan.total > 1 || options.resume);
+  const checkpoints = isSweep ? new Checkpoints(git, context, plan.cases, Boolean(options.resume)) : undefined;
 
   const measured = new Map<string, Measured & { run: Run }>();
   for (const [name, { suite, cases, shard }] of plan.suites) {
     const found = await (against
       ? raceCases(project, cases, context, against, options)
-      : measureFirst(project, cases, context, baselines?.get(name)?.[0], options));
+      : measureFirst(project, cases, context, baselines?.get(name)?.[0], options, checkpoints));
     const run = { ...runOf(found.results), suite: suite.suite, commit, shard };
     if (found.results.length > 0) measured.set(name, { ...found, run });
     if (found.results.length > 0) saveSuite(context, name, run, options.race ? found : undefined);
     if (signal?.aborted || (options.failFast && failureOf(run))) break;
   }
   const warnings = [...measured.values()].flatMap((one) => one.warnings);
-  const finished = [...measured.values()].flatMap(({ results }) => results).length;
+  warnings.push(...(checkpoints?.warnings ?? []), ...context.gpus.warnings);
+  const results = [...measured.values()].flatMap((one) => one.results);
+  // A comparison names a sick GPU itself, and so does recording.
+  if (!options.check && !against && !options.record) warnings.push(...results.flatMap(sickGpuWarning));
+  const finished = results.length;
   const whole = finished === plan.cases.length && !signal?.aborted;
   if (finished < plan.cases.length) {
     warnings.push(

@@ -135,6 +135,12 @@ const COLUMNS = {
   minChange: optional(Number.isFinite),
   doubt: optional(isText),
   work: optional((value) => isObject(value) && Object.values(value).every(isAmount)),
+  gpu: optional(
+    (gpu) =>
+      isObject(gpu) &&
+      optional(isText)(gpu.fault) &&
+      [gpu.clock, gpu.memoryClock, gpu.slowdown].every(optional(Number.isFinite)),
+  ),
 } satisfies Partial<Record<keyof Measurement, Check>>;
 type Field = keyof typeof COLUMNS;
 const FIELDS = Object.keys(COLUMNS) as Field[];

@@ -75,6 +75,7 @@ export function compare(input: CompareInput): Comparison {
       "different-environment",
       `the two sides did not run alike: ${unlike}. A slowdown of up to 3x is only suspect.`,
     );
+  if (tally.gpuFaults.size > 0) notice("gpu", `${listed([...tally.gpuFaults], 2)}.`);
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {
     notice("golden", "the golden file's own limits decide, so the warn and fail limits do not apply to its rows.");
   }

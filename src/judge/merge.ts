@@ -121,7 +121,7 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
   // These were said of the earlier baseline, which no longer decides.
   const outdated: Notice["kind"][] = [
     "no-baseline",
-    ...(judged.length > 0 ? [] : (["different-environment", "repeat", "slow-on-base"] as const)),
+    ...(judged.length > 0 ? [] : (["different-environment", "gpu", "repeat", "slow-on-base"] as const)),
   ];
   const notices = [...earlier.notices.filter(({ kind }) => !replaced || !outdated.includes(kind)), ...later.notices];
   return {

@@ -9,6 +9,7 @@ import { median } from "../stats/quantiles.js";
 import { differences } from "./environment.js";
 import { awaitThirdRun, type ExcuseContext, withExcuses } from "./excuses.js";
 import { findFailure, findUnfinished } from "./failures.js";
+import { withGpuHealth } from "./gpu.js";
 import { SIDE_FIGURE } from "./jumps.js";
 import { KERNEL_NAME } from "./matching/unmatched.js";
 import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
@@ -39,6 +40,8 @@ export interface Judged {
   gated: boolean;
   /** Both sides have a value, but it is not known whether higher or lower is better. */
   undirected: boolean;
+  /** What was wrong with the GPU. */
+  gpu?: string;
   /** A step that main waived after the baseline may be why it is slow. */
   slowOnBase?: boolean;
 }
@@ -178,8 +181,9 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
     ? undefined
     : (findOutOfBounds(series) ?? findRiseFromZero(series) ?? judgeAgainstBaseline(series, context));
   const matched = series.baseline !== null && series.values.length > 0;
+  const sampled = compared && (series.subject.gpu ?? series.newest?.gpu) ? withGpuHealth(compared, series) : compared;
   const finding: Finding =
-    early ?? (compared && withOtherWork(compared, series)) ?? (matched ? UNKNOWN_DIRECTION : findUnmatched(series));
+    early ?? (sampled && withOtherWork(sampled, series)) ?? (matched ? UNKNOWN_DIRECTION : findUnmatched(series));
   const bounded = !early && series.values.length > 0 && (settings.floor ?? settings.ceiling) !== undefined;
   const row = rowOf(series, applyDoubt(finding, series, context));
   return {
@@ -187,6 +191,7 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
     doubtful: Boolean(finding.doubtful),
     undecided: Boolean(finding.undecided),
     stillLearning: Boolean(finding.stillLearning),
+    gpu: finding.gpu,
     gated: compared !== undefined || bounded,
     undirected: finding === UNKNOWN_DIRECTION,
   };

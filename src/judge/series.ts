@@ -3,6 +3,7 @@
 import type { Direction, Measurement } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
+import { withoutSickPast, withoutSickRepeats } from "./gpu-faults.js";
 import type { Settings } from "./rules.js";
 import { type WorkChange, withSameWork } from "./work.js";
 
@@ -62,6 +63,8 @@ function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
 
 const valueIn = ({ value }: Measurement) => value as number;
 
+const hasGpu = ({ gpu }: Measurement) => gpu !== undefined;
+
 const isUndoubted = ({ doubt }: Measurement) => !doubt;
 
 /**
@@ -72,13 +75,15 @@ function withoutDoubted(past: Measurement[], subject: Measurement): Measurement[
   return isUndoubted(subject) && past.some(isUndoubted) ? keep(past, isUndoubted) : past;
 }
 
-export function prepareSeries({ subject, past: all, current }: Series, settings: Settings): PreparedSeries {
+export function prepareSeries({ subject, past: all, current: repeats }: Series, settings: Settings): PreparedSeries {
   const usable = (m?: Measurement) =>
     m?.unit === subject.unit && figureOf(m) !== undefined && !isImpossible(valueIn(m), m);
   const trusted = withoutDoubted(keep(all, usable) as Measurement[], subject);
   const alike = subject.work && withSameWork(trusted, subject);
-  const past = alike?.past ?? trusted;
+  let past = alike?.past ?? trusted;
   const otherWork = alike?.otherWork;
+  const current = repeats.length > 1 && repeats.some(hasGpu) ? withoutSickRepeats(repeats, past) : repeats;
+  if (past.length > 1 && past.some(hasGpu)) past = withoutSickPast(past, current[0] ?? subject);
   const pastValues = past.map(valueIn);
   const values = keep(current.map(valueIn), Number.isFinite);
   const baseline = past.length > 0 ? median(pastValues) : null;

@@ -1,6 +1,6 @@
 // Judges every series, and the suite as a whole.
 
-import { type Comparison, type Row, type Standing, standingOf } from "../model/comparison.js";
+import { type Comparison, isSlow, type Row, type Standing, standingOf } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
@@ -8,6 +8,7 @@ import { MIN_HISTORY } from "../stats/forecast.js";
 import { MIN_FOR_SPREAD, medianDeviation, noiseWidths } from "../stats/odds.js";
 import { mean, median } from "../stats/quantiles.js";
 import { hardwareMismatch } from "./environment.js";
+import { suiteFault } from "./gpu.js";
 import { judgeSuite, MIN_CHANGE, suiteLimits } from "./methods/learned.js";
 import { fitNoiseModels } from "./methods/noise-model.js";
 import { differencesOf, pairFinder } from "./methods/paired.js";
@@ -46,6 +47,7 @@ class RowTotals {
   readonly verdicts = new Set<Standing>();
   readonly undirected = new Set<string>();
   readonly doubtful = new Set<string>();
+  readonly gpuFaults = new Set<string>();
   /** The first row that is too slow to pass, and not shown to be slower. */
   undecided?: { row: Row; doubtful: boolean };
   stillLearning = 0;
@@ -61,6 +63,7 @@ class RowTotals {
     if (undirected) this.undirected.add(row.metric);
     if (doubtful) this.doubtful.add(row.benchmark);
     if (undecided) this.undecided ??= { row, doubtful };
+    if (judged.gpu) this.gpuFaults.add(judged.gpu);
     if (stillLearning) this.stillLearning++;
     if (slowOnBase) this.slowOnBase++;
   }
@@ -112,7 +115,15 @@ export function judgeUnpaired(
   for (const one of candidates) tally.add(judgeSeries(one, withModels));
   const limits = suiteLimits(learnable);
   const unlike = tally.gated.some(({ method }) => method === "fixed") ? context.unlike : unseen;
-  return { tally, unlike, suite: suite ? judgeSuite(suite, limits, withModels) : smallSuiteVerdict(tally.gated) };
+  if (!suite) return { tally, unlike, suite: smallSuiteVerdict(tally.gated) };
+  const whole = judgeSuite(suite, limits, withModels);
+  const fault = tally.gpuFaults.size > 0 && isSlow(whole) && suiteFault(learnable);
+  if (!fault) return { tally, unlike, suite: whole };
+  return {
+    tally,
+    unlike,
+    suite: { ...whole, verdict: "suspect", reason: `${whole.reason}, but ${fault}`, doubtful: true },
+  };
 }
 
 /** Judges paired runs. Both sides ran on one machine, so learned noise and hardware differences do not apply. */

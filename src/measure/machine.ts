@@ -1,62 +1,20 @@
 // What this machine is, so that unlike runs are not compared as equals.
 
-import { execFile } from "node:child_process";
 import { arch, cpus, platform, totalmem } from "node:os";
 import { TIMING_SWITCHES } from "../model/environment.js";
 import type { Variables } from "../model/workspace.js";
+import type { Gpus } from "./gpus.js";
+import { ask } from "./smi.js";
 
 type Facts = Record<string, string>;
 
-interface Gpu {
-  model: string;
-  driver?: string;
-  uuid?: string;
-}
-
-function ask(program: string, args: string[], env: Variables): Promise<string> {
-  return new Promise((resolve) =>
-    execFile(program, args, { env, timeout: 20_000 }, (error, stdout) => resolve(error ? "" : stdout)),
-  );
-}
-
-async function nvidiaGpus(env: Variables): Promise<Gpu[]> {
-  const table = await ask("nvidia-smi", ["--query-gpu=name,driver_version,uuid", "--format=csv,noheader"], env);
-  return table.split("\n").flatMap((line) => {
-    const [model, driver, uuid] = line.split(",").map((cell) => cell.trim());
-    return model && driver ? { model, driver, uuid } : [];
-  });
-}
-
-/** Newer versions wrap the list in `gpu_data`, and older ones call the version `driver_version`. */
-async function amdGpus(env: Variables): Promise<Gpu[]> {
-  type Entry = { asic?: { market_name?: string }; driver?: { version?: string; driver_version?: string } };
-  const text = await ask("amd-smi", ["static", "--asic", "--driver", "--json"], env);
-  try {
-    const document: Entry[] | { gpu_data: Entry[] } = JSON.parse(text.slice(text.search(/^[[{]/m)));
-    return (Array.isArray(document) ? document : document.gpu_data).flatMap(({ asic, driver }) =>
-      asic?.market_name ? { model: asic.market_name, driver: driver?.version ?? driver?.driver_version } : [],
-    );
-  } catch {
-    return [];
-  }
-}
-
-export async function findGpus(env: Variables): Promise<Gpu[]> {
-  return (await Promise.all([nvidiaGpus(env), amdGpus(env)])).flat();
-}
-
-function visible(gpus: Gpu[], variables: Variables): Gpu[] {
-  const chosen = variables.HIP_VISIBLE_DEVICES ?? variables.ROCR_VISIBLE_DEVICES ?? variables.CUDA_VISIBLE_DEVICES;
-  if (chosen === undefined) return gpus;
-  const found = (name: string) =>
-    /^-?\d+$/.test(name) ? gpus[Number(name)] : (gpus.find(({ uuid }) => uuid?.startsWith(name)) ?? gpus[0]);
-  return chosen.split(",").flatMap((name) => (name.trim() && found(name.trim())) || []);
-}
+const known = (facts: Record<string, string | number | undefined>): Facts =>
+  Object.fromEntries(Object.entries(facts).flatMap(([key, fact]) => (fact ? [[key, String(fact)]] : [])));
 
 /** The machine as a command with these variables sees it. */
-export function describeMachine(all: Gpu[], variables: Variables): Facts {
-  const [gpus, cores] = [visible(all, variables), cpus()];
-  const facts = {
+export function describeMachine(all: Gpus, variables: Variables): Facts {
+  const [gpus, cores] = [all.visibleTo(variables), cpus()];
+  return known({
     gpu: [...new Set(gpus.map(({ model }) => model))].sort().join(" + "),
     gpu_count: gpus.length,
     driver: gpus[0]?.driver,
@@ -66,6 +24,16 @@ export function describeMachine(all: Gpu[], variables: Variables): Facts {
     arch: arch(),
     os: platform(),
     ...Object.fromEntries(TIMING_SWITCHES.map((name) => [name, variables[name]])),
-  };
-  return Object.fromEntries(Object.entries(facts).flatMap(([key, fact]) => (fact ? [[key, String(fact)]] : [])));
+  });
+}
+
+/** It reads the package's metadata, since importing PyTorch takes seconds. */
+const TORCH_VERSION = "import importlib.metadata as m; print(m.version('torch'))";
+
+/** The versions of CUDA or ROCm and of PyTorch, for a command that can see a GPU. */
+export async function describeSoftware(gpus: Gpus, env: Variables): Promise<Facts> {
+  if (gpus.visibleTo(env).length === 0) return {};
+  const askPython = (python: string) => ask(python, ["-c", TORCH_VERSION], { env, timeout: 10 });
+  const printed = (await askPython("python")) || (await askPython("python3"));
+  return known({ ...gpus.versions, pytorch: /^\d\S*/m.exec(printed)?.[0] });
 }

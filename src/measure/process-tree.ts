@@ -1,6 +1,7 @@
 // Ends a process and all that it started, those in sessions of their own included, as torchrun's workers are.
 
 import { spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -8,14 +9,29 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const MARK = "PACEGATE_JOBS";
 const GRACE_MS = 3000;
 
+/** Every mark that this process gives out starts with this. */
+const OWNER = randomUUID();
+
+export const newMark = () => `${OWNER}:${randomUUID()}`;
+
+function procFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "latin1");
+  } catch {
+    return "";
+  }
+}
+
+/** Whether pacegate started it. Its ancestors are asked too, since a worker that sets its title overwrites its mark. */
+export function isOwnProcess(pid: number): boolean {
+  if (procFile(pid, "environ").includes(OWNER)) return true;
+  const parent = Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, "status"))?.[1]);
+  return parent === process.pid || (parent > 1 && isOwnProcess(parent));
+}
+
 function marked(mark: string): number[] {
-  return readdirSync("/proc").flatMap((entry) => {
-    try {
-      return /^\d+$/.test(entry) && readFileSync(`/proc/${entry}/environ`).includes(mark) ? Number(entry) : [];
-    } catch {
-      return [];
-    }
-  });
+  const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
+  return pids.filter((pid) => procFile(pid, "environ").includes(mark));
 }
 
 function descendants(root: number): number[] {

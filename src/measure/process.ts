@@ -1,7 +1,6 @@
 // One command of a case, with its output in the case's log.
 
 import type { ChildProcess, SpawnOptions } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,7 +9,7 @@ import stripAnsi from "strip-ansi";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import type { Variables } from "../model/workspace.js";
-import { endTree, MARK } from "./process-tree.js";
+import { endTree, MARK, newMark } from "./process-tree.js";
 import type { Invocation } from "./template.js";
 
 const TAIL_BYTES = 4096;
@@ -53,7 +52,7 @@ export function startProcess(
   { file, args, verbatim }: Invocation,
   { cwd, env, log, capture, timeout, signal }: ProcessOptions,
 ): Subprocess {
-  const mark = randomUUID();
+  const mark = newMark();
   const [logged, captured] = [openSync(log, "a"), capture === undefined ? undefined : openSync(capture, "w")];
   const start = performance.now();
   const child = spawnOrExplain(file, args, {

@@ -6,7 +6,15 @@ import { type Row, worseBy } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
 import { type Identity, IdentityMap } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
-import { type Ending, endingOf, failureOf, type Measurement, type Pairs, type Run } from "../model/run.js";
+import {
+  type Ending,
+  endingOf,
+  failureOf,
+  type GpuState,
+  type Measurement,
+  type Pairs,
+  type Run,
+} from "../model/run.js";
 import { type Budget, type Case, placeholdersIn, withCaseParams } from "../model/suite.js";
 import { median } from "../stats/quantiles.js";
 import { type Catalog, filteredCase } from "./filter.js";
@@ -17,6 +25,8 @@ const DEFAULT_BUDGET = { runs: 6 };
 const OVERTIME = { pairs: 30, runs: 24, seconds: 60 };
 /** How often a pair is run again after the base, which worked at first, has failed. */
 const BASE_RETRIES = 2;
+/** How many pairs in a row are run again because a GPU was sick. After that, sickness is the machine's usual state. */
+const SICK_RETRIES = 2;
 /** A slowdown this large in the first pair is looked for in whole runs, if a filtered pair lacks half of it. */
 const GLARING = 1;
 /** On a busy machine three whole pairs in a row can be glaring by chance. A verdict needs at least five in any case. */
@@ -41,6 +51,7 @@ const benchmarksIn = (run?: Run) => new Set(run?.measurements.map(({ benchmark }
 class Samples {
   readonly measurements: Measurement[] = [];
   private readonly index = new IdentityMap<Measurement>();
+  private readonly gpuStates = new Map<Measurement, (GpuState | undefined)[]>();
 
   ending: Ending = {};
 
@@ -55,7 +66,18 @@ class Samples {
       else if (entry.samples?.length) entry.failure ??= "it gave no figure in a later pair";
       if (entry.samples?.length) entry.value = median(entry.samples);
       entry.failure ??= measurement.failure;
+      if (measurement.gpu || this.gpuStates.has(entry)) this.noteGpu(entry, measurement.gpu);
     }
+  }
+
+  /** A side counts as sick only if most of its runs were, since the interval allows for a few odd pairs. */
+  private noteGpu(entry: Measurement, state?: GpuState): void {
+    const states = this.gpuStates.get(entry) ?? Array.from({ length: Math.max(0, (entry.samples?.length ?? 0) - 1) });
+    this.gpuStates.set(entry, states);
+    states.push(state);
+    const typical = states.toSorted((a, b) => (b?.slowdown ?? 0) - (a?.slowdown ?? 0))[states.length >> 1];
+    // Both sides have one GPU, so a difference in their clocks is the code's doing.
+    entry.gpu = typical?.fault ? { fault: typical.fault, slowdown: typical.slowdown } : undefined;
   }
 
   of(row: Identity): Measurement | undefined {
@@ -84,6 +106,7 @@ export class Race {
   private readonly samples = { base: new Samples(), head: new Samples() };
   private readonly lanes = new Map<string, Lane>();
   private spent = 0;
+  private sickPairs = 0;
   private plainRun?: number;
 
   constructor(
@@ -166,6 +189,14 @@ export class Race {
       }
     }
     const { base, head } = runs as Pairs;
+    const sickness = [...base.measurements, ...head.measurements].find(({ gpu }) => gpu?.fault)?.gpu?.fault;
+    this.sickPairs = sickness ? this.sickPairs + 1 : 0;
+    if (sickness && !failureOf(base) && !failureOf(head) && this.sickPairs <= SICK_RETRIES) {
+      if (this.sickPairs === 1) this.warnings.add(`a pair of ${one.name} was measured again, because ${sickness}.`);
+      // The budget is for pairs that count.
+      this.spent -= seconds;
+      return this.pair(lane, rows);
+    }
     const lacking = (run: Run, side: SideName) => {
       const printed = benchmarksIn(run);
       return (rows ?? []).filter((row) => !printed.has(nameOn(side, row)));

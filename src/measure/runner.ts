@@ -12,15 +12,16 @@ import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
 import { endingOf, FAILED_METRIC, failureOf, type Measurement, type Run } from "../model/run.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
-import { type Case, fill, placeholdersIn, withCaseParams } from "../model/suite.js";
+import { type Case, fill, placeholdersIn, type Server, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
 import type { Catalog, filteredCase } from "./filter.js";
 import { FreshFiles } from "./fresh-files.js";
+import type { Gpus } from "./gpus.js";
 import { checkIsolated, isolate, type Side } from "./isolation.js";
 import { Leftovers } from "./leftovers.js";
 import { logHeading, type ProcessOptions, runProcess, type Subprocess, startProcess, tailOf } from "./process.js";
-import { type RunningServer, startServer } from "./server.js";
+import { clientParams, type RunningServer, serverKey, startServer } from "./server.js";
 import { invocationOf, variableFor } from "./template.js";
 
 export interface RunContext {
@@ -29,6 +30,7 @@ export interface RunContext {
   /** Where each case's log and result files are kept. */
   output: string;
   env: Variables;
+  gpus: Gpus;
   signal?: AbortSignal;
   /** Set in a race, where each side gets an environment of its own. */
   side?: Side;
@@ -74,6 +76,8 @@ export class CaseRunner {
   readonly catalogs = new Map<string, Catalog>();
   /** The set-up that ran last, by its suite or case, with what it may have left running and the variables that this side changes. */
   private prepared?: { scope: string; one: Case; child?: Subprocess; fault?: string; own?: Variables };
+  /** The server that the last case used, or why it would not start. */
+  private server?: { key: string; state: RunningServer | string };
   private readonly started = new Set<string>();
   private readonly leftovers = new Leftovers();
 
@@ -134,8 +138,36 @@ export class CaseRunner {
     if (this.prepared.fault) throw new CaseFailure(this.prepared.fault);
   }
 
+  /** Starts the case's server, unless the one that is running will do. One that would not start is not tried again. */
+  private async serve(one: Case, server: Server): Promise<RunningServer> {
+    const key = serverKey(one, this.context.root);
+    let state = this.server?.key === key ? this.server.state : undefined;
+    if (typeof state === "object" && !(await state.isUp())) {
+      this.warnings.add(`the server was gone before ${one.name}, and was started again.`);
+      state = undefined;
+    }
+    if (!state) {
+      await this.stopServer();
+      const options = this.optionsOf(one);
+      // A shared server must not be set up by the first case's values.
+      const withheld = clientParams(one, this.context.root).map((name) => [variableFor(name), undefined]);
+      const env = { ...options.env, ...Object.fromEntries(withheld) };
+      state = await startServer(server, one.params, { ...options, env, log: join(this.folderOf(one), "server.txt") });
+      this.server = { key, state };
+    }
+    if (typeof state === "string") throw new CaseFailure(state);
+    return state;
+  }
+
+  private async stopServer(): Promise<void> {
+    const state = this.server?.state;
+    this.server = undefined;
+    if (typeof state === "object") await state.stop();
+  }
+
   /** Runs even after an interruption. */
   async tearDown(): Promise<void> {
+    await this.stopServer();
     const { one, child } = this.prepared ?? {};
     if (one?.suite.teardown !== undefined) {
       const options = { ...this.optionsOf(one), signal: undefined };
@@ -177,22 +209,27 @@ export class CaseRunner {
     const { command, params } = filtered ?? { command: one.suite.command, params: one.params };
     const env = { ...options.env, ...(filtered && variablesOf({ ...one, suite: { command }, params })) };
     const timeout = options.timeout ?? hangsAfter;
-    const { seconds, fault, timedOut } = await this.leftovers.of(globs, options.cwd, () =>
-      runProcess(invocationOf(command, params), { ...options, env, timeout, capture }),
-    );
+    const work = () =>
+      this.leftovers.of(globs, options.cwd, () =>
+        runProcess(invocationOf(command, params), { ...options, env, timeout, capture }),
+      );
+    const [{ seconds, fault, timedOut }, gpu] = keep
+      ? await this.context.gpus.watch(env, join(this.folderOf(one), "gpu.txt"), work)
+      : [await work(), undefined];
     // A failed command's files are copied too, since the originals may be removed.
     if (files) rmSync(kept, { recursive: true, force: true });
     const written = files ? files.keep(kept) : [capture ?? ""];
     const why = timedOut && options.timeout === undefined ? `${fault}, ${HUNG}` : fault;
     if (why) throw this.fault(why, options.log);
-    const timed = { measurements: [timeOf(one, { value: seconds })] };
+    const timed = { measurements: [timeOf(one, { value: seconds, ...(gpu && { gpu }) })] };
     if (!keep || first === "none") return timed;
     if (written.length === 0) {
       const stale = files?.stale ? ` (${plural(files.stale, "file")} there from before)` : "";
       throw this.fault(`wrote nothing to ${globs.join(", ")}${stale}`, options.log);
     }
     try {
-      return await this.readResults(one, written, !filtered);
+      const run = await this.readResults(one, written, !filtered);
+      return gpu ? { ...run, measurements: run.measurements.map((m) => ({ ...m, gpu: { ...gpu, ...m.gpu } })) } : run;
     } catch (error) {
       if (first === undefined && !filtered && error instanceof NoResults) {
         this.silent.add(one);
@@ -209,25 +246,25 @@ export class CaseRunner {
   /** The median of the case's repeats. A case that goes wrong gives one failed measurement. */
   async measure(one: Case, options: MeasureOptions = one.suite): Promise<Run> {
     const { warmup = 0, repeat = 1 } = options;
-    let server: RunningServer | string | undefined;
+    let server: RunningServer | undefined;
     try {
       await this.setUp(one);
-      if (one.suite.server && warmup + repeat > 0) {
-        const log = join(this.folderOf(one), "server.txt");
-        server = await startServer(one.suite.server, one.params, { ...this.optionsOf(one), log });
-        if (typeof server === "string") throw new CaseFailure(server);
-      }
+      if (one.suite.server && warmup + repeat > 0) server = await this.serve(one, one.suite.server);
       const runs: Run[] = [];
       for (let at = 0; at < warmup + repeat; at++) runs.push(await this.runOnce(one, at >= warmup, options));
       // A client may count refused connections as quick answers.
-      const crash = typeof server === "object" && server.crash();
+      const crash = server?.crash();
       if (crash) throw new CaseFailure(crash);
       return foldRepeats(runs.slice(warmup));
     } catch (error) {
       if (!(error instanceof CaseFailure)) throw error;
-      return failedRun(one, error.message);
+      const failure = (!this.context.signal?.aborted && server?.crash()) || error.message;
+      // A server may still be busy with the requests of a client that failed.
+      if (server) await this.stopServer();
+      return failedRun(one, failure);
     } finally {
-      if (typeof server === "object") await server.stop();
+      // The two sides of a race need the same port and GPU, and neither may have the warmer server.
+      if (this.context.side) await this.stopServer();
     }
   }
 }

@@ -1,17 +1,66 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fill, type Params, type Server } from "../model/suite.js";
+import { type Case, type CommandLine, fill, type Params, placeholdersIn, type Server } from "../model/suite.js";
 import { logHeading, type ProcessOptions, readFrom, type Subprocess, startProcess, tailOf } from "./process.js";
-import { invocationOf } from "./template.js";
+import { invocationOf, variableFor } from "./template.js";
 
 export interface RunningServer extends Pick<Subprocess, "stop"> {
   /** How it died, if it has. */
   crash(): string | undefined;
+  /** Whether it can take another case. */
+  isUp(): Promise<boolean>;
 }
 
 /** A large model takes minutes to load. */
 const DEFAULT_TIMEOUT = 600;
 const POLL_MS = 100;
+
+const MAX_SCRIPT = 2 ** 20;
+
+/** The text of the small files that a command names, such as its script. */
+function scriptsOf(command: CommandLine, params: Params, cwd: string): string[] {
+  return [command]
+    .flat()
+    .flatMap((text) => fill(text, params).split(/[\s"';&|]+/))
+    .flatMap((word) => {
+      try {
+        const stats = statSync(resolve(cwd, word));
+        return stats.isFile() && stats.size <= MAX_SCRIPT ? readFileSync(resolve(cwd, word), "latin1") : [];
+      } catch {
+        return [];
+      }
+    });
+}
+
+/**
+ * The parameters that only the client uses. One that nothing names may be read from its variable by anything, and so
+ * counts as the server's.
+ */
+export function clientParams({ suite, params }: Case, root: string): string[] {
+  const { server, command, setup, teardown, cwd = ".", env = {}, matrix } = suite;
+  if (!server || server.restart) return [];
+  const folder = resolve(root, fill(cwd, params));
+  const namedBy = (program: CommandLine, others: (CommandLine | undefined)[]) => {
+    const placeholders = [program, ...others].flatMap(placeholdersIn);
+    const text = [program, ...others, ...scriptsOf(program, params, folder)].join("\n");
+    return (name: string) => placeholders.includes(name) || text.includes(variableFor(name));
+  };
+  const ofClient = namedBy(command, []);
+  const ofServer = namedBy(server.command, [server.ready, setup, teardown, cwd, Object.values(env)]);
+  const varies = (name: string) =>
+    typeof matrix === "string" ||
+    (Array.isArray(matrix) ? matrix.some((other) => other[name] !== params[name]) : matrix?.[name]?.length !== 1);
+  return Object.keys(params).filter((name) => varies(name) && ofClient(name) && !ofServer(name));
+}
+
+/** Cases with the same key can share one server. */
+export function serverKey(one: Case, root: string): string {
+  if (!one.suite.server || one.suite.server.restart) return one.name;
+  const client = clientParams(one, root);
+  const own = Object.entries(one.params).filter(([name]) => !client.includes(name));
+  return JSON.stringify([one.suiteName, own.sort()]);
+}
 
 async function answers(url: string): Promise<boolean> {
   try {
@@ -53,7 +102,13 @@ export async function startServer(
     fault = ending.fault;
   });
   for (const deadline = Date.now() + timeout * 1000; !fault && !cause; await sleep(POLL_MS)) {
-    if (await isReady()) return { stop: child.stop, crash: () => fault && describe(`${fault} during the case`) };
+    if (await isReady()) {
+      return {
+        stop: child.stop,
+        crash: () => fault && describe(`${fault} during the case`),
+        isUp: async () => (!isAddress || (await answers(ready))) && !fault,
+      };
+    }
     if (options.signal?.aborted) cause = "was interrupted";
     else if (Date.now() > deadline) cause = `was not ready in ${timeout} s`;
   }

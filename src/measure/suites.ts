@@ -1,19 +1,26 @@
 // Runs cases one after another, and gathers each suite's results.
 
+import { givenEnvironment } from "../model/environment.js";
+import { groupBy } from "../model/group.js";
 import { endingOf, failureOf, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { describeMachine, findGpus } from "./machine.js";
+import type { Checkpoints, Finished } from "./checkpoints.js";
+import { describeMachine, describeSoftware } from "./machine.js";
 import { type CaseRunner, failedRun, variablesOf } from "./runner.js";
+import { serverKey } from "./server.js";
 
 export interface CaseResult {
   one: Case;
   run: Run;
   seconds: number;
   log: string;
+  /** It comes from an earlier run. */
+  resumed?: true;
 }
 
 export interface RunOptions {
   failFast?: boolean;
+  checkpoints?: Checkpoints;
   /** Measures a case in the runner's place, as the first pair of a race does. */
   measure?(one: Case): Promise<Run>;
   /** `left` is the seconds that the cases from this one on should take, once there is one to go by. */
@@ -23,11 +30,32 @@ export interface RunOptions {
 
 /** An interrupted case is left out, and the finished ones are kept. The caller tears the runner down. */
 export async function runCases(
-  cases: Case[],
+  given: Case[],
   runner: CaseRunner,
-  { failFast, measure, onStart, onEnd }: RunOptions = {},
+  { failFast, checkpoints, measure, onStart, onEnd }: RunOptions = {},
 ) {
-  const [{ context }, gpus] = [runner, await findGpus(runner.context.env)];
+  const { context } = runner;
+  // Cases that can share a server run one after another.
+  const cases = [...groupBy(given, (one) => serverKey(one, context.root)).values()].flat();
+  const measureNow = async (one: Case): Promise<Finished> => {
+    const start = performance.now();
+    const { measurements, environment, ...ending } = await (measure?.(one) ?? runner.measure(one));
+    const seconds = (performance.now() - start) / 1000;
+    const env = { ...context.env, ...variablesOf(one) };
+    // A harness knows best which software it used. Our description of the hardware wins: a harness may spell it
+    // differently, and a failed case reports none.
+    const facts = {
+      ...(await describeSoftware(context.gpus, env)),
+      ...environment,
+      ...describeMachine(context.gpus, env),
+      ...givenEnvironment(one.suite.read?.env),
+    };
+    return {
+      run: { measurements, ...endingOf([ending]), environment: facts },
+      seconds,
+      silent: runner.silent.has(one),
+    };
+  };
   const results: CaseResult[] = [];
   const expected = ({ suiteName }: Case) => {
     const alike = results.filter(({ one }) => one.suiteName === suiteName);
@@ -36,17 +64,11 @@ export async function runCases(
   };
   for (const [at, one] of cases.entries()) {
     onStart?.(one, at, at > 0 ? cases.slice(at).reduce((sum, next) => sum + expected(next), 0) : undefined);
-    const start = performance.now();
-    const { measurements, environment, ...ending } = await (measure?.(one) ?? runner.measure(one));
+    const found = await (checkpoints?.orMeasure(one, runner, () => measureNow(one)) ?? measureNow(one));
     if (context.signal?.aborted) break;
-    // Our description of the hardware wins: a harness may spell it differently, and a failed case reports none.
-    const machine = describeMachine(gpus, { ...context.env, ...variablesOf(one) });
-    const run = {
-      measurements,
-      ...endingOf([ending]),
-      environment: { ...environment, ...machine, ...one.suite.read?.env },
-    };
-    const result = { one, run, seconds: (performance.now() - start) / 1000, log: runner.logOf(one) };
+    if (found.silent) runner.silent.add(one);
+    const { run, seconds, resumed } = found;
+    const result = { one, run, seconds, resumed, log: runner.logOf(one) };
     results.push(result);
     onEnd?.(result, at);
     if (failFast && failureOf(run)) break;
@@ -57,5 +79,6 @@ export async function runCases(
   for (const { one, run } of results.filter(({ one }) => runner.silent.has(one) && printing.has(one.suiteName))) {
     run.measurements = failedRun(one, "wrote no results, where the suite's other cases did").measurements;
   }
-  return results;
+  const places = new Map(given.map((one, at) => [one, at]));
+  return results.sort((a, b) => (places.get(a.one) ?? 0) - (places.get(b.one) ?? 0));
 }

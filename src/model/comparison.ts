@@ -103,6 +103,7 @@ export interface Notice {
     | "unmatched"
     | "unknown-direction"
     | "different-environment"
+    | "gpu"
     | "golden"
     | "repeat"
     | "slow-on-base"

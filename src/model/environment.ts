@@ -1,3 +1,7 @@
+import { PacegateError } from "./error.js";
+import { withoutSecrets } from "./secrets.js";
+import { quoted } from "./words.js";
+
 /** Debugging switches that distort timing. Runs that differ in one of them are not comparable. */
 export const TIMING_SWITCHES = [
   "PACEGATE_BARRIER",
@@ -5,7 +9,7 @@ export const TIMING_SWITCHES = [
   "EXPERT_STATISTIC_ITER_RANGE",
 ] as const;
 
-/** The only keys kept in a run's environment. Others are dropped, since result files can hold tokens and user names. */
+/** The only keys that a result file can give. Others are dropped, since such files can hold tokens and user names. */
 export const ENVIRONMENT_KEYS = [
   "gpu",
   "gpu_count",
@@ -17,6 +21,7 @@ export const ENVIRONMENT_KEYS = [
   "driver",
   "cuda",
   "rocm",
+  "pytorch",
   "runtime",
   "compiler",
   "framework",
@@ -30,4 +35,19 @@ export type EnvironmentKey = (typeof ENVIRONMENT_KEYS)[number];
 
 export function environmentKey(written: string): EnvironmentKey | undefined {
   return ENVIRONMENT_KEYS.find((key) => key.toLowerCase() === written.toLowerCase());
+}
+
+const SECRET_KEY = /(secret|passw(or)?d|credentials?|(api|access|private)[_.-]?key|token)$/i;
+
+/** The facts that the user gave, under any keys. They are stored and published, so secrets are masked. */
+export function givenEnvironment(given: Record<string, string> = {}): Record<string, string> {
+  const entries = Object.entries(given).map(([key, value]) => {
+    if (!/^[A-Za-z][\w.-]{0,63}$/.test(key)) {
+      throw new PacegateError(
+        `--env cannot take the key ${quoted(key)}. Write a letter, and then up to 63 letters, digits, _, . or -.`,
+      );
+    }
+    return [environmentKey(key) ?? key, SECRET_KEY.test(key) ? "***" : withoutSecrets(String(value))];
+  });
+  return Object.fromEntries(entries);
 }

@@ -41,6 +41,8 @@ export interface Measurement {
   unfinished?: string;
   /** Why the figure may look better than it is, such as most steps being skipped. Such a figure cannot pass. */
   doubt?: string;
+  /** The state of the GPU while this was measured. */
+  gpu?: GpuState;
   /** Shown, but not gated unless a rule says so. */
   side?: true;
   /** The smallest absolute change that counts, for figures close to zero. */
@@ -49,6 +51,16 @@ export interface Measurement {
   limit?: Limit;
   /** What each file says, where several disagree on this figure, or where it may be left over from an earlier run. */
   files?: FileValue[];
+}
+
+export interface GpuState {
+  /** In MHz, under load. */
+  clock?: number;
+  memoryClock?: number;
+  /** How it was throttled or shared, if it was. */
+  fault?: string;
+  /** The largest slowdown that the fault can explain, where 1 is 2x. */
+  slowdown?: number;
 }
 
 export interface FileValue {
@@ -120,10 +132,9 @@ export function isMeasured({ value, failure }: Measurement): boolean {
   return value !== null && !failure;
 }
 
-/** Returns why these runs may make a poor baseline (a figure is unfinished or in doubt), or undefined. */
+/** Returns why these runs may make a poor baseline (a figure is unfinished, in doubt or from a sick GPU), or undefined. */
 export function flawOf(runs: Run[]): string | undefined {
-  const flawed = runs.flatMap(
-    (run) => run.measurements.find((one) => isMeasured(one) && (one.unfinished ?? one.doubt)) ?? [],
-  );
-  return flawed[0] && `${quotedName(flawed[0].benchmark)}: ${flawed[0].unfinished ?? flawed[0].doubt}`;
+  const flaw = (one: Measurement) => one.unfinished ?? one.doubt ?? one.gpu?.fault;
+  const [flawed] = runs.flatMap((run) => run.measurements.find((one) => isMeasured(one) && flaw(one)) ?? []);
+  return flawed && `${quotedName(flawed.benchmark)}: ${flaw(flawed)}`;
 }

@@ -13,6 +13,8 @@ export interface Server {
   ready: string;
   /** In seconds. */
   timeout?: number;
+  /** Starts it for every case, even where cases could share it. */
+  restart?: boolean;
 }
 
 export const PAIRED_MODES = ["always", "doubt", "never"] as const;

@@ -67,6 +67,9 @@ export function define(command: Command, terminal: Terminal): void {
   command
     .option("--list", "list the cases, and run nothing")
     .option("--shard <i/n>", "run one job's share of the cases", shard)
+    .addOption(
+      new Option("--resume", "keep the cases that an interrupted run finished").conflicts(["against", "setupOnly"]),
+    )
     .option("--fail-fast", "stop at the first case that fails")
     .addOption(
       new Option("--setup-only", "run the set-ups, and measure nothing").conflicts(["check", "record", "against"]),

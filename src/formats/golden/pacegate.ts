@@ -5,7 +5,7 @@ import { environmentKey } from "../../model/environment.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import { type Golden, LISTINGS, type Limit, SCALES, STATISTICS } from "../../model/golden.js";
 import { parseLimit } from "../../model/policy.js";
-import type { Direction, FileValue, Measurement } from "../../model/run.js";
+import type { Direction, FileValue, GpuState, Measurement } from "../../model/run.js";
 import { parseShard } from "../../model/shard.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
@@ -78,6 +78,14 @@ function fileValuesIn(written: unknown): FileValue[] {
   });
 }
 
+function gpuStateIn(written: JsonObject): GpuState {
+  const [clock, memoryClock, slowdown] = [written.clock, written.memoryClock, written.slowdown].map((figure) => {
+    const number = asNumber(figure) ?? 0;
+    return number > 0 && Number.isFinite(number) ? number : undefined;
+  });
+  return { clock, memoryClock, fault: asText(written.fault), slowdown };
+}
+
 function measurementOf(fields: JsonObject, index: number, results: Results): Measurement {
   const benchmark = asText(fields.benchmark)?.trim().normalize();
   const mistake = (cause: string) => results.error(`measurement ${index + 1} ${cause}`);
@@ -129,6 +137,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(failure && failure !== "false" && { failure }),
     ...(unfinished && unfinished !== "false" && { unfinished }),
     ...(doubt && doubt !== "false" && { doubt }),
+    ...(isObject(fields.gpu) && { gpu: gpuStateIn(fields.gpu) }),
     ...(files && { files }),
     ...(fields.side === true && { side: true }),
     ...(limit && { limit: { ...limit, ...(limit.absolute && { absolute: toBase(limit.absolute, unit) }) } }),

@@ -99,8 +99,13 @@ function paramsIn(name: string): Record<string, string> {
   return Object.fromEntries([...withoutSecrets(name).matchAll(style)].map(([, param, value]) => [param, value]));
 }
 
-function figureOf({ benchmark, metric }: PerfRow): Figure {
-  return { name: benchmark, spelled: paramsIn(benchmark), metric, ...kindOf(metric), side: metric === "build_time" };
+function clocksOf({ sm_clk = "", mem_clk = "" }: PerfRow["cells"]): Figure["gpu"] {
+  const [clock, memoryClock] = [sm_clk, mem_clk].map((cell) => Math.max(0, parseNumber(cell) ?? 0) || undefined);
+  return clock || memoryClock ? { clock, memoryClock } : undefined;
+}
+
+function figureOf({ benchmark, metric, cells }: PerfRow): Figure {
+  return { name: benchmark, spelled: paramsIn(benchmark), metric, ...kindOf(metric), gpu: clocksOf(cells), side: metric === "build_time" };
 }
 
 /** A positive threshold means that lower is better. Zero or a negative one means that higher is. */

@@ -17,6 +17,8 @@ export interface Finding
   doubtful?: boolean;
   /** It looks far too slow to pass, and yet is not shown to be slower. */
   undecided?: boolean;
+  /** What was wrong with the GPU. */
+  gpu?: string;
   /** How many runs were slow, where too few were for a verdict. */
   slowRuns?: number;
   /** The series has too few runs to learn noise from, so the wide fail limit applied. */
