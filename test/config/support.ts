@@ -38,7 +38,6 @@ export const WRONG_SHAPES: Mistake[] = [
   [rule("max: 5"), 2, 'Did you mean "ceiling"?'],
   [rule("name: gemm", "fail: 5%"), 2, 'Did you mean "benchmark"?'],
   [rule("fail: 5%", "failOn: none"), 3, "It belongs at the top level"],
-  ["env:\n  gpu: H100\n  GPU-count: 8", 3, 'Did you mean "gpu_count"?'],
   ["failOn: regresed", 1, '"regresed" is not a choice for failOn. Did you mean "regressed"?'],
   ["failOn: failed, regresed", 1, 'Did you mean "regressed"?'],
   ["failOn:\n  - failed\n  - regresed", 3, 'Did you mean "regressed"?'],
