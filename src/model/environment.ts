@@ -47,7 +47,10 @@ export function givenEnvironment(given: Record<string, string> = {}): Record<str
         `--env cannot take the key ${quoted(key)}. Write a letter, and then up to 63 letters, digits, _, . or -.`,
       );
     }
-    return [environmentKey(key.replaceAll("-", "_")) ?? key, SECRET_KEY.test(key) ? "***" : withoutSecrets(String(value))];
+    return [
+      environmentKey(key.replaceAll("-", "_")) ?? key,
+      SECRET_KEY.test(key) ? "***" : withoutSecrets(String(value)),
+    ];
   });
   return Object.fromEntries(entries);
 }

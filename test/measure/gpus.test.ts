@@ -167,7 +167,10 @@ describe("the user's own keys in --env", () => {
 
   test("are masked by `run` too, and cannot come from a result file", () => {
     const cwd = scratch();
-    const { json, stdout } = pacegate(["run", "--json", "--env", "API_KEY=abc", "--env", "GPU-count=8", "--", "true"], cwd);
+    const { json, stdout } = pacegate(
+      ["run", "--json", "--env", "API_KEY=abc", "--env", "GPU-count=8", "--", "true"],
+      cwd,
+    );
     expect(json.environment).toMatchObject({ API_KEY: "***", gpu_count: "8" });
     expect(pacegate(["read", "r.json", "--json"], scratch({ "r.json": stdout })).json.environment).not.toHaveProperty(
       "API_KEY",
