@@ -92,6 +92,12 @@ describe("nvidia-smi", () => {
     expect(measured({ readings: WELL }, { server }).gpu).toEqual({ clock: 1980, memoryClock: 2619 });
   });
 
+  test("one that keeps failing is given up, with a warning", () => {
+    const command = 'until [ "$(cat "$SMI/tries" | wc -l)" -ge 6 ]; do sleep 0.1; done; sleep 1';
+    const { warnings } = measured({ readings: "echo >> tries; exit 9", tries: "" }, { command });
+    expect(warnings).toEqual([expect.stringContaining("nvidia-smi keeps failing")]);
+  });
+
   test.each(["exec sleep 300", "exit 9", "echo Unable to determine the device handle"])(
     "one that does `%s` does not hold up the run",
     (readings) => {
@@ -145,6 +151,15 @@ describe("measuring again", () => {
     expect([status, stdout + stderr]).toEqual([exit, expect.stringContaining(HOT_FAULT)]);
   });
 
+  test("a golden file's red row is measured again too", () => {
+    const golden = { golden: true, measurements: [{ benchmark: "render", value: 0.1, unit: "s", limit: "10%" }] };
+    const suites = { s: { command: hotFor(1), golden: "gold.json" } };
+    const cwd = scratch({ "gold.json": JSON.stringify(golden), "pacegate.yml": JSON.stringify({ suites }) });
+    const { status, json } = pacegate(["run", "--check", "--json"], cwd, { env: machine(states) });
+    expect([status, json.rows]).toMatchObject([0, [{ method: "golden", current: 0.1 }]]);
+    expect(json.warnings).toContain(`a run does not count, because ${HOT_FAULT}.`);
+  });
+
   test("a race does not count a pair whose base was throttled", () => {
     const { call } = twoCommits((ms) => ({ note: String(ms) }));
     const { json } = call(["run", "--against", "HEAD^", "--budget", "1x"], { command: hotFor(1) }, machine(states));
@@ -167,11 +182,8 @@ describe("the user's own keys in --env", () => {
 
   test("are masked by `run` too, and cannot come from a result file", () => {
     const cwd = scratch();
-    const { json, stdout } = pacegate(
-      ["run", "--json", "--env", "API_KEY=abc", "--env", "GPU-count=8", "--", "true"],
-      cwd,
-    );
-    expect(json.environment).toMatchObject({ API_KEY: "***", gpu_count: "8" });
+    const { json, stdout } = pacegate(["run", "--json", "--env", "API_KEY=abc", "--env", "GPU=T4", "--", "true"], cwd);
+    expect(json.environment).toMatchObject({ API_KEY: "***", gpu: "T4" });
     expect(pacegate(["read", "r.json", "--json"], scratch({ "r.json": stdout })).json.environment).not.toHaveProperty(
       "API_KEY",
     );

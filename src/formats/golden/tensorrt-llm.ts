@@ -105,7 +105,14 @@ function clocksOf({ sm_clk = "", mem_clk = "" }: PerfRow["cells"]): Figure["gpu"
 }
 
 function figureOf({ benchmark, metric, cells }: PerfRow): Figure {
-  return { name: benchmark, spelled: paramsIn(benchmark), metric, ...kindOf(metric), gpu: clocksOf(cells), side: metric === "build_time" };
+  return {
+    name: benchmark,
+    spelled: paramsIn(benchmark),
+    metric,
+    ...kindOf(metric),
+    gpu: clocksOf(cells),
+    side: metric === "build_time",
+  };
 }
 
 /** A positive threshold means that lower is better. Zero or a negative one means that higher is. */
