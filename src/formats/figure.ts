@@ -8,7 +8,19 @@ import { asText } from "./input/json.js";
 import { workIn } from "./work.js";
 
 export interface Figure
-  extends Pick<Measurement, "steps" | "warmup" | "failure" | "unfinished" | "doubt" | "gpu" | "minChange" | "limit"> {
+  extends Pick<
+    Measurement,
+    | "steps"
+    | "warmup"
+    | "failure"
+    | "unfinished"
+    | "doubt"
+    | "gpu"
+    | "minChange"
+    | "limit"
+    | "quality"
+    | "standardError"
+  > {
   /** Left out if the harness does not name its runs: `--name` or the file's path is then used. */
   name?: string;
   /** The rest of the identity. Empty values are dropped. */
@@ -89,6 +101,8 @@ export function measurementOf(figure: Figure, { name, metric, unit, golden }: Re
   if (figure.gpu) measurement.gpu = figure.gpu;
   if (figure.side) measurement.side = true;
   if (figure.minChange !== undefined) measurement.minChange = toBase(figure.minChange, unit);
+  if (figure.quality) measurement.quality = figure.quality;
+  if (figure.standardError !== undefined) measurement.standardError = toBase(figure.standardError, unit);
   if (figure.limit && golden) {
     const { absolute } = figure.limit;
     measurement.limit = absolute ? { ...figure.limit, absolute: toBase(absolute, unit) } : figure.limit;

@@ -9,6 +9,7 @@ import { megatronGolden } from "./golden/megatron-golden.js";
 import { megatronPerf } from "./golden/megatron-perf.js";
 import { pacegate } from "./golden/pacegate.js";
 import { tensorrtLlm, tensorrtLlmResults } from "./golden/tensorrt-llm.js";
+import { lmEval } from "./readers/accuracy/lm-eval.js";
 import { bmf } from "./readers/generic/bmf.js";
 import { customJson } from "./readers/generic/custom-json.js";
 import { markdown } from "./readers/generic/markdown.js";
@@ -101,6 +102,8 @@ export const FORMATS: Format[] = [
   mlperfLoadgen,
   flagscaleInference,
   llamaBench,
+  // Accuracy.
+  lmEval,
   // Expert load.
   trtllmExperts,
   sglangExperts,

@@ -132,7 +132,9 @@ export class Results {
 
   private convert(figure: Figure): void {
     const metric = figure.metric ?? metricFor(parseUnit(figure.unit));
-    const unit = parseUnit(this.overrides.unit.for(metric) ?? (figure.unit || this.overrides.unit.general || ""));
+    const unit = parseUnit(
+      this.overrides.unit.for(metric) ?? (figure.unit || (!figure.quality && this.overrides.unit.general) || ""),
+    );
     const name = figure.name ?? this.options.name ?? this.label;
     const measurement = measurementOf(figure, { name, metric, unit, golden: this.golden !== undefined });
     if (metric === "time") this.latestTime = measurement;
@@ -209,7 +211,8 @@ export class Results {
     for (const measurement of measurements) {
       const samples = steadySamples(measurement);
       if (samples) measurement.value = samples.length > 0 ? median(samples) : null;
-      const general = onlyUnknown && measurement.better !== "unknown" ? undefined : better.general;
+      const general =
+        (onlyUnknown || measurement.quality) && measurement.better !== "unknown" ? undefined : better.general;
       measurement.better = better.for(measurement.metric) ?? general ?? measurement.better;
     }
     const more = this.unshownWarnings > 0 ? [`${this.file}: and ${plural(this.unshownWarnings, "more warning")}.`] : [];

@@ -81,9 +81,11 @@ async function touchedSince({ git }: Project, { context }: CaseRunner, base: str
 export async function profileRace(project: Project, race: Race, rows: Row[], base: string): Promise<Profiled> {
   const { runners } = race;
   // A race may end on a benchmark's allocations, before its time is settled.
-  const red = new Set(rows.filter(({ verdict }) => verdict === "regressed").map(({ benchmark }) => benchmark));
+  const red = new Set(
+    rows.filter(({ verdict, quality }) => verdict === "regressed" && !quality).map(({ benchmark }) => benchmark),
+  );
   const slow = rows
-    .filter((row) => red.has(row.benchmark) && isSlow(row) && !isMemory(row))
+    .filter((row) => red.has(row.benchmark) && isSlow(row) && !isMemory(row) && !row.quality)
     .sort((a, b) => Number(isSpeed(b)) - Number(isSpeed(a)) || worseOf(b) - worseOf(a));
   const profiled: Profiled = { explanations: [] };
   const { explanations } = profiled;

@@ -11,9 +11,15 @@ function figureOf({ value, unit }: Measurement): string {
   return value === null ? "none" : formatValue(value, unit);
 }
 
-function ruleOf({ limit, minChange, side, better, unit }: Measurement): string {
+function ruleOf({ limit, minChange, side, better, unit, quality, standardError }: Measurement): string {
   const { worse, ...rest } = limit ?? {};
-  const parts = Object.entries({ ...rest, minChange: minChange && formatValue(minChange, unit), side });
+  const parts = Object.entries({
+    ...rest,
+    minChange: minChange && formatValue(minChange, unit),
+    side,
+    quality,
+    standardError,
+  });
   const said = parts.flatMap(([key, value]) => (value ? `${key} ${value}` : []));
   return [worse === undefined ? "the usual" : percent(worse), `${better} is better`, ...said].join(", ");
 }

@@ -27,10 +27,8 @@ function byName(a: Identity, b: Identity): number {
   );
 }
 
-function lineOf(
-  { benchmark, metric, unit: base, better, params, minChange, work }: Measurement,
-  value: number,
-): string {
+function lineOf(measurement: Measurement, value: number): string {
+  const { benchmark, metric, unit: base, better, params, minChange, quality, standardError, work } = measurement;
   const unit = scaleFor(value, base).unit.replace("µ", "u");
   const fields = {
     benchmark,
@@ -39,6 +37,8 @@ function lineOf(
     unit,
     better,
     minChange: minChange === undefined ? undefined : Number(formatInUnit(minChange, unit)),
+    quality,
+    standardError: standardError === undefined ? undefined : Number(formatInUnit(standardError, unit)),
     params,
     work,
   };
@@ -119,6 +119,7 @@ export const editOwn: Editor = (text, updates, { file }) => {
     const line = withFields(text, node, {
       value: formatInUnit(row.current, unit),
       ...(current.work && { work: JSON.stringify(current.work) }),
+      ...(current.standardError !== undefined && { standardError: formatInUnit(current.standardError, unit) }),
     });
     return { ...name, line: sampled ? withoutSamples(line) : line };
   });

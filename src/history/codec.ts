@@ -6,6 +6,7 @@ import { isObject } from "../formats/input/json.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 import { compareText } from "../model/names.js";
+import { QUALITIES } from "../model/quality.js";
 import { endingOf, type Measurement, steadySamples } from "../model/run.js";
 import { MAX_NAME_LENGTH } from "../model/size-limits.js";
 import { ascending, quantile } from "../stats/quantiles.js";
@@ -141,6 +142,8 @@ const COLUMNS = {
       optional(isText)(gpu.fault) &&
       [gpu.clock, gpu.memoryClock, gpu.slowdown].every(optional(Number.isFinite)),
   ),
+  quality: optional((value) => QUALITIES.some((name) => name === value)),
+  standardError: optional(Number.isFinite),
 } satisfies Partial<Record<keyof Measurement, Check>>;
 type Field = keyof typeof COLUMNS;
 const FIELDS = Object.keys(COLUMNS) as Field[];

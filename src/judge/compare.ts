@@ -18,7 +18,7 @@ import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js"
 import { creepNotices } from "./methods/learned.js";
 import { checkPaired } from "./methods/paired.js";
 import { failMissingRows } from "./missing.js";
-import { outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
+import { doubtWrongGains, outcomeOf, overallWorse, uncomparedNotices, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
@@ -55,11 +55,17 @@ export function compare(input: CompareInput): Comparison {
   const { gated, verdicts, undirected, doubtful, stillLearning } = tally;
   const rows = failMissingRows(tally.rows, series, input, rules);
   if (rows.some((row, at) => row !== tally.rows[at])) verdicts.add("failed");
+  const wrong = doubtWrongGains(rows);
+  if (wrong) verdicts.add("suspect");
   if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
   // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
   if (!input.alarmsOnly && !golden && markJumps(rows, gated, series, rules)) verdicts.add("jumped");
   if (!input.alarmsOnly && foldRates(rows, series, rules, golden !== undefined)) verdicts.add("jumped");
-  const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(suite ?? { verdict: "ungated" }, gated, policy);
+  const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(
+    !suite || (wrong && suite.verdict === "improved") ? { verdict: "ungated" } : suite,
+    gated,
+    policy,
+  );
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(standingOf(overall));
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
@@ -87,7 +93,7 @@ export function compare(input: CompareInput): Comparison {
       "slow-on-base",
       `${plural(tally.slowOnBase, "row is", "rows are")} within a slowdown that main has waived, and not yet recorded.`,
     );
-  notices.push(...creepNotices(rows));
+  notices.push(...creepNotices(rows), ...uncomparedNotices(series, rules));
   if (baseline.length === 0) notice("no-baseline", "there is no baseline yet, so nothing was compared.");
   // A partial run with no baseline lacks some benchmarks, so a rule that matches nothing is not reported.
   if (!policy.partial || baseline.length > 0) notices.push(...rules.unused());
@@ -97,9 +103,13 @@ export function compare(input: CompareInput): Comparison {
     directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
   // Against a golden file, added and removed rows are results too, so they count towards having a verdict.
   const oneSided = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
+  // Errors that stayed the same are no verdict on figures that could not be judged.
+  const judged = directionAdvice
+    ? gated.filter((row) => !row.quality || row.verdict === "regressed").length
+    : gated.length;
   const mayStillFail = !paired && failOn.includes("regressed") && outcomeOf(verdicts, failOn) !== "fail";
   const noVerdict =
-    whyNoVerdict({ baseline, series, gated: gated.length + oneSided, failedForCause, advice }) ??
+    whyNoVerdict({ baseline, series, gated: judged + oneSided, failedForCause, advice }) ??
     whyUndecided(tally.undecided, verdicts, failOn) ??
     (mayStillFail ? whyStale(gated, series, input, rules) : undefined);
   const outcome = noVerdict ? "fail" : outcomeOf(verdicts, failOn);
@@ -108,7 +118,7 @@ export function compare(input: CompareInput): Comparison {
   return {
     outcome: outcome === "pass" && baseline.length === 0 ? "warn" : outcome,
     rerun: suiteInDoubt || doubtful.size > 0,
-    overall: { worse: overallWorse(gated), ...overall },
+    overall: { worse: overallWorse(gated, rows), ...overall },
     failOn,
     ...withNotices({}, notices),
     ...noVerdict,

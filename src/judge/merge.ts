@@ -67,7 +67,7 @@ export function mergeComparisons(parts: { suite: string; comparison: Comparison 
     overall: {
       verdict: "ungated",
       ...worst,
-      worse: overallWorse(rows.filter(isGated)),
+      worse: overallWorse(rows.filter(isGated), rows),
     },
     failOn: [...new Set(all.flatMap(({ failOn }) => failOn))],
     ...withNotices({}, notices),
@@ -128,7 +128,7 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
     outcome: undecided ? "fail" : outcome,
     ...(undecided && { noVerdict: undecided.noVerdict, noVerdictCause: undecided.noVerdictCause }),
     rerun: suiteInDoubt || runAgain.length > 0,
-    overall: { ...overall, worse: overallWorse(rows.filter(isGated)) },
+    overall: { ...overall, worse: overallWorse(rows.filter(isGated), rows) },
     failOn: earlier.failOn,
     ...withNotices({}, notices),
     runAgain: suiteInDoubt || runAgain.length === 0 ? undefined : runAgain,

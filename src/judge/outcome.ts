@@ -1,8 +1,9 @@
 // Derives the overall result from the rows: whether the gate passes, and whether a verdict is possible at all.
 
-import { type Comparison, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
+import { type Comparison, type Notice, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
 import { formatChange, quotedName } from "../model/words.js";
+import type { Rules } from "./rules.js";
 import { figureOf, type Series } from "./series.js";
 
 const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "jumped", "removed"];
@@ -12,13 +13,56 @@ export function outcomeOf(verdicts: Set<Standing>, failOn: Verdict[]): Compariso
   return WARNS.some((verdict) => verdicts.has(verdict)) ? "warn" : "pass";
 }
 
-/** The geometric mean of how much worse the rows are. A value of zero or less has no ratio, and is left out. */
-export function overallWorse(gated: Row[]): number | null {
+/** The rows that show a benchmark's results to be wrong, by the benchmark's suite and name. */
+function wrongResults(rows: Row[]): (row: Row) => Row | undefined {
+  const keyOf = ({ suite = "", benchmark }: Row) => `${suite}\n${benchmark}`;
+  const wrong = rows.filter(
+    (row) => row.quality && !row.waived && (row.verdict === "regressed" || row.verdict === "failed"),
+  );
+  const byName = new Map(wrong.map((row) => [keyOf(row), row]));
+  return (row) => (byName.size > 0 ? byName.get(keyOf(row)) : undefined);
+}
+
+/** Makes the gains of benchmarks whose results went wrong suspect. Returns whether there were any. */
+export function doubtWrongGains(rows: Row[]): boolean {
+  const wrongIn = wrongResults(rows);
+  let found = false;
+  for (const row of rows) {
+    const wrong = row.verdict === "improved" && !row.quality && wrongIn(row);
+    if (!wrong) continue;
+    Object.assign(row, { verdict: "suspect", reason: `no gain counts, since its ${wrong.metric} ${wrong.verdict}` });
+    found = true;
+  }
+  return found;
+}
+
+/** Says that a loss is there and does not count, since a run that learns nothing would pass unnoticed. */
+export function uncomparedNotices(series: Series[], rules: Rules): Notice[] {
+  const loss = series.some(({ subject, past }) => {
+    const before = subject.quality && subject.metric === "loss" ? past.at(-1) : undefined;
+    if (!before?.side) return false;
+    const { gate, ignore } = rules.settingsFor(subject, before);
+    return gate === undefined && !ignore;
+  });
+  const message =
+    "the loss is not compared, so only speed is judged. To compare it, add the rule `{ metric: loss, gate: true }` to pacegate.yml; `gate: false` drops this notice.";
+  return loss ? [{ kind: "not-compared", message }] : [];
+}
+
+/**
+ * The geometric mean of how much worse the rows are. A value of zero or less has no ratio, and is left out. So are
+ * errors and accuracy, and the gains of a benchmark whose results went wrong.
+ */
+export function overallWorse(gated: Row[], all: Row[]): number | null {
   let [sum, count] = [0, 0];
-  for (const { baseline, current, better, differentWork, follows } of gated) {
+  const wrongIn = wrongResults(all);
+  for (const row of gated) {
+    const { baseline, current, better, quality, differentWork, follows } = row;
     if (differentWork || follows) continue;
     if (baseline === null || current === null || baseline <= 0 || current <= 0 || better === "unknown") continue;
-    sum += Math.log1p(worseBy(baseline, current, better));
+    const worse = worseBy(baseline, current, better);
+    if (quality || (worse < 0 && wrongIn(row))) continue;
+    sum += Math.log1p(worse);
     count++;
   }
   return count > 0 ? Math.expm1(sum / count) : null;

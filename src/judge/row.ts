@@ -18,6 +18,7 @@ import { judgeGolden } from "./methods/golden.js";
 import { judgeLearned, type LearnedContext } from "./methods/learned.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
+import { judgeQuality } from "./methods/quality.js";
 import { figureOf, type PreparedSeries } from "./series.js";
 import { withOtherWork } from "./work.js";
 
@@ -129,6 +130,7 @@ function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding
   const { baseline, better, values } = series;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
   const expected = series.past.at(-1);
+  if (series.quality && !expected?.limit) return judgeQuality(series, series.quality, context.paired !== undefined);
   if (context.paired && !expected?.limit) return awaitThirdRun(judgePaired(series, context.paired), series, context);
   const model = context.noiseModels?.get(series);
   if (model)
@@ -162,11 +164,17 @@ function findBeforeComparing(series: PreparedSeries, context: Context): Finding 
   return findFailure(series, context) ?? findUngated(series, context) ?? findUnfinished(series, context);
 }
 
-/** Whether the series will be compared with its baseline by a method other than a golden file's limit. */
+/** Whether the series will be compared with its baseline by a method for speed, and not by a golden file's limit. */
 export function isComparable(series: PreparedSeries, context: Context): boolean {
   const { past, values, better } = series;
   const hasBothSides = past.length > 0 && values.length > 0;
-  return hasBothSides && better !== "unknown" && !past.at(-1)?.limit && !findBeforeComparing(series, context);
+  return (
+    hasBothSides &&
+    better !== "unknown" &&
+    !series.quality &&
+    !past.at(-1)?.limit &&
+    !findBeforeComparing(series, context)
+  );
 }
 
 /** Whether the series is comparable and has enough past values to learn noise from. */
@@ -214,7 +222,7 @@ function changesBetween(before: Measurement, after: Measurement): Difference[] |
   return [...kernels, ...differences(before.notes, after.notes)];
 }
 
-function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSeries, finding: Finding): Row {
+function rowOf({ subject, newest, better, baseline: usable, values, quality }: PreparedSeries, finding: Finding): Row {
   const { verdict, reason, interval, noise, detectable, cleared } = finding;
   const method = finding.method ?? (newest?.limit ? "golden" : "fixed");
   const { benchmark, metric, unit, params } = subject;
@@ -223,6 +231,7 @@ function rowOf({ subject, newest, better, baseline: usable, values }: PreparedSe
   const change = baseline && current !== null ? current / baseline - 1 : null;
   const row: Row = { benchmark, metric, unit, better, params, baseline, current, change, method, verdict, reason };
   if (noise !== undefined) Object.assign(row, { noise, detectable });
+  if (quality) row.quality = quality;
   if (cleared) row.cleared = true;
   if (finding.bound) row.bound = finding.bound;
   if (finding.differentWork) row.differentWork = finding.differentWork;

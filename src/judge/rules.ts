@@ -96,10 +96,15 @@ export class Rules {
 
   /** `former` is the baseline's measurement. A rule that matches its name applies too. */
   settingsFor(measurement: Measurement, former?: Measurement): Settings {
-    let settings = this.defaults;
+    // Limits for speed do not suit errors or accuracy, so those take only the limits of a rule that names a metric.
+    const quality = measurement.quality ?? former?.quality;
+    let settings: Settings = quality ? {} : this.defaults;
     for (const rule of this.rules) {
       if (!selects(rule, measurement) && !(former && selects(rule, former))) continue;
-      const own = settingsIn(rule, measurement.unit);
+      const own = settingsIn(
+        quality && rule.metric === undefined ? { ...rule, warn: undefined, fail: undefined } : rule,
+        measurement.unit,
+      );
       if (Object.keys(own).length > 0) this.used.add(rule);
       // If a rule's warn limit is above the inherited fail limit, the fail limit rises to match.
       const fail = (own.warn ?? 0) > (settings.fail ?? Number.POSITIVE_INFINITY) ? own.warn : settings.fail;

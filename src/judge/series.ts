@@ -1,5 +1,6 @@
 // A series is one benchmark's metric across the baseline and the current runs. It is the unit that gets a verdict.
 
+import type { Quality } from "../model/quality.js";
 import type { Direction, Measurement } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
@@ -30,6 +31,8 @@ export interface PreparedSeries {
   better: Direction;
   /** The smallest absolute change that counts: from a rule, else the baseline, else the results. */
   minChange?: number;
+  /** From either side, since runs that an earlier version stored do not say. */
+  quality?: Quality;
   /** The newest baseline measurement, usable or not. */
   newest?: Measurement;
   /** The median of `pastValues`, or null if there are none. */
@@ -91,11 +94,13 @@ export function prepareSeries({ subject, past: all, current: repeats }: Series, 
   const baselineDirection = newest?.unit === subject.unit ? newest.better : "unknown";
   const better = settings.better ?? (baselineDirection === "unknown" ? subject.better : baselineDirection);
   const minChange = settings.minChange ?? newest?.minChange ?? subject.minChange;
+  const quality = subject.quality ?? newest?.quality;
   return {
     subject,
     settings,
     better,
     minChange,
+    quality,
     newest,
     baseline,
     pastByRun: all,

@@ -9,6 +9,7 @@ import { driftsIn } from "../stats/drift.js";
 import { median } from "../stats/quantiles.js";
 import { matchSeries } from "./matching/match.js";
 import { exceeds } from "./methods/finding.js";
+import { severityOf } from "./methods/quality.js";
 import { Rules, type Settings } from "./rules.js";
 import { figureOf } from "./series.js";
 
@@ -18,11 +19,21 @@ export function tracksOf(runs: Run[], policy: Policy = {}): Track[] {
   return matchSeries(runs.slice(0, -1), runs.slice(-1), rules, [], { keepRetired: true }).flatMap(
     ({ subject, past, current }) => {
       const { ignore, gate = !subject.side, better = subject.better } = rules.settingsFor(subject);
-      const { benchmark, metric, unit, params, minChange } = subject;
+      const { benchmark, metric, unit, params, minChange, quality, standardError } = subject;
       const values = [...past, current[0]].map((m) => (m?.unit === unit ? (figureOf(m) ?? null) : null));
       return ignore
         ? []
-        : { benchmark, metric, unit, better, params, minChange, ...(!gate && { side: true as const }), values };
+        : {
+            benchmark,
+            metric,
+            unit,
+            better,
+            params,
+            minChange,
+            ...(quality && { quality, standardError }),
+            ...(!gate && { side: true as const }),
+            values,
+          };
     },
   );
 }
@@ -61,6 +72,13 @@ function verdictOn({ before, now }: Step, track: Track, settings: Settings): Cha
   const { fail = 0, warn = 0, minChange = track.minChange ?? 0, gate = !track.side, better = track.better } = settings;
   const worse = worseBy(before, now, better);
   if (!exceeds(Math.abs(now - before), minChange)) return undefined;
+  if (track.quality && better !== "unknown") {
+    const error = Math.SQRT2 * (track.standardError ?? 0);
+    const scale = { ...track, quality: track.quality, better, settings, minChange: minChange || undefined, error };
+    const severity = worse > 0 ? severityOf(before, now, scale) : severityOf(now, before, scale);
+    if (severity === 0) return undefined;
+    return !gate || severity === 1 ? "ungated" : worse > 0 ? "regressed" : "improved";
+  }
   if (!exceeds(Math.abs(worse), Math.min(warn, settings.fail ?? warn))) return undefined;
   if (!gate || better === "unknown") return "ungated";
   if (worse < 0) return "improved";

@@ -114,8 +114,9 @@ export function judgeUnpaired(
   const withModels = { ...context, noiseModels, unseen };
   for (const one of candidates) tally.add(judgeSeries(one, withModels));
   const limits = suiteLimits(learnable);
-  const unlike = tally.gated.some(({ method }) => method === "fixed") ? context.unlike : unseen;
-  if (!suite) return { tally, unlike, suite: smallSuiteVerdict(tally.gated) };
+  const speeds = tally.gated.filter(({ quality }) => !quality);
+  const unlike = speeds.some(({ method }) => method === "fixed") ? context.unlike : unseen;
+  if (!suite) return { tally, unlike, suite: smallSuiteVerdict(speeds) };
   const whole = judgeSuite(suite, limits, withModels);
   const fault = tally.gpuFaults.size > 0 && isSlow(whole) && suiteFault(learnable);
   if (!fault) return { tally, unlike, suite: whole };

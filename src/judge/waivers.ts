@@ -13,6 +13,8 @@ import type { Judged } from "./row.js";
 /** Sizes never add up, so only the largest counts. Of equal ones the newest does. */
 function largest(trailers: Trailer[] = [], row: Row, suite = DEFAULT_NAMES.suite): Waived | undefined {
   const [found] = trailers
+    // Whoever accepts a slowdown has not accepted wrong results.
+    .filter((one) => !row.quality || one.metric !== undefined)
     .filter((one) => namesSuite(one, suite) && (namesRow(one, row) || (row.formerly && namesRow(one, row.formerly))))
     .reverse()
     .sort((a, b) => b.size - a.size);

@@ -1,4 +1,5 @@
 import type { BriefExplanation } from "./profiled.js";
+import type { Quality } from "./quality.js";
 import type { Direction } from "./units.js";
 import type { Waived } from "./waiver.js";
 
@@ -30,6 +31,8 @@ export interface Row {
   unit: string;
   better: Direction;
   params?: Record<string, string>;
+  /** The figure says whether the results are right. It is no part of `overall`. */
+  quality?: Quality;
   baseline: number | null;
   current: number | null;
   /** current / baseline - 1. Null from a zero baseline. */
@@ -105,6 +108,7 @@ export interface Notice {
     | "different-environment"
     | "gpu"
     | "golden"
+    | "not-compared"
     | "repeat"
     | "slow-on-base"
     | "creep"

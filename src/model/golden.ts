@@ -1,6 +1,6 @@
 import type { Verdict } from "./comparison.js";
 
-export const STATISTICS = ["median", "mean", "harmonic-mean", "trimmed-median", "each-step"] as const;
+export const STATISTICS = ["median", "mean", "harmonic-mean", "trimmed-median", "each-step", "each-value"] as const;
 export const SCALES = ["baseline", "current", "ratio"] as const;
 export const LISTINGS = ["everything", "gated", "some"] as const;
 

@@ -1,4 +1,5 @@
 import type { Golden, Limit } from "./golden.js";
+import type { Quality } from "./quality.js";
 import type { Shard } from "./shard.js";
 import type { Direction } from "./units.js";
 import type { WaiverScope } from "./waiver.js";
@@ -47,6 +48,10 @@ export interface Measurement {
   side?: true;
   /** The smallest absolute change that counts, for figures close to zero. */
   minChange?: number;
+  /** The figure says whether the results are right, and not how fast they came. */
+  quality?: Quality;
+  /** That of a score, as the harness states it. */
+  standardError?: number;
   /** The limit that a golden file sets. It is read only from the baseline. */
   limit?: Limit;
   /** What each file says, where several disagree on this figure, or where it may be left over from an earlier run. */

@@ -23,6 +23,7 @@ test("keeps evaluation sets apart, and takes the last of the running times", asy
   ];
   expect(figures(await readContent(state(history), { name: "t5" }))).toEqual({
     "t5 phase=train: time": 31,
+    "t5 phase=train: loss": 2,
     "t5 phase=eval_wiki: time": 2,
     "t5 phase=eval_code: time": 3,
   });

@@ -9,6 +9,7 @@ test("gates the step time, and keeps every step, the rates and the fullest rank'
   const run = await read(["test/fixtures/formats/megatron/pretrain.log"]);
   expect(figures(run)).toEqual({
     "run: time": 0.5,
+    "run: loss": 10.5,
     "run: flops": 400e12,
     "run: samples/s": 128,
     "run: memory": 4 * 2 ** 30,

@@ -113,7 +113,6 @@ test.each([
   '{"commit":"0a1b2c3","duration_s":123.4}',
   '{"gpus":[{"name":"H100","memory_used_mb":12},{"name":"H100","memory_used_mb":431}]}',
   '{"level":"info","msg":"served","duration_ms":12.25}',
-  '{"results":{"gsm8k":{"acc":0.4121,"latency":1.25}},"n-shot":{"gsm8k":5}}',
   "Filesystem   Size  Used  Avail\n/dev/sda1    50G   12G   38G\n",
   "       total   used\nMem:   24102    364\nSwap:      0      0\n",
   "setup: 1.25 s\nTests: 3 passed\n",

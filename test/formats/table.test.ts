@@ -18,7 +18,7 @@ describe("roles", () => {
     ["score", "7", "9", "figure"],
     ["anything", "12.34", "56.78", "figure"],
     ["stddev", "0.5", "0.7", "side"],
-    ["err1", "0.0%", "1.5%", "side"],
+    ["err1", "0.0%", "1.5%", "figure"],
     ["max_ms", "19.5", "29.5", "side"],
     ["kernelName1", "tile_32", "tile_64", "note"],
     ["kernelName2", "tile_32", "tile_64", "note"],
@@ -58,7 +58,7 @@ describe("roles", () => {
     ]);
   });
 
-  test("in a tuner file only us is gated, and the tuner's choices are no part of the name", async () => {
+  test("in a tuner file only us and the errors are gated, and the tuner's choices are no part of the name", async () => {
     const { measurements } = await readContent(
       lines(
         "token,inter_dim,block_m,ksplit,us1,kernelName1,err1,us2,kernelName2,err2,us,run_1stage,tflops,bw",
@@ -67,6 +67,8 @@ describe("roles", () => {
     );
     expect(figures({ measurements: measurements.filter(({ side }) => !side) })).toEqual({
       "inter_dim=512 token=32: time": 0.0001205,
+      "inter_dim=512 token=32: err1": 0,
+      "inter_dim=512 token=32: err2": 0.3,
     });
     expect(measurements[0]?.notes).toMatchObject({ block_m: "64", ksplit: "0", run_1stage: "0", kernelName1: "up" });
   });

@@ -10,6 +10,7 @@ test("gates tokens per second, and passes over validation", async () => {
   const run = await read(["test/fixtures/formats/torchtitan/llama.log"]);
   expect(figures(run)).toEqual({
     "run: tokens/s": 6500,
+    "run: loss": 9.5,
     "run: flops": 325e12,
     "run: mfu": 32.5,
     "run: memory": 40 * 2 ** 30,
@@ -22,7 +23,12 @@ test("gates tokens per second, and passes over validation", async () => {
 test("several ranks make one step, with the largest memory", async () => {
   const rows = [step(1, "90", "30.00"), step(2, "1,000", "32.00"), step(1, "91"), step(2, "1,002")];
   const run = await readContent(lines(...rows));
-  expect(figures(run)).toEqual({ "run: tokens/s": 1002, "run: flops": 1050.25e12, "run: memory": 32 * 2 ** 30 });
+  expect(figures(run)).toEqual({
+    "run: tokens/s": 1002,
+    "run: loss": 7.1,
+    "run: flops": 1050.25e12,
+    "run: memory": 32 * 2 ** 30,
+  });
   expect(run.warnings).toEqual([]);
 });
 

@@ -80,6 +80,24 @@ function newLayoutEntry(label: string, gold: JsonObject, platform: string[], { f
   };
 }
 
+/** FlagScale calls numpy's `allclose` with the gold first, so its tolerance is a share of the measured value. */
+const LOSS_LIMIT: Limit = { worse: 1e-5, better: 1e-5, absolute: 1e-8, scale: "current", statistic: "each-value" };
+
+/** Beside figures of speed the loss is a side figure, so that a gate for speed stays one. */
+function lossEntries(gold: JsonObject, whole: string[], side: boolean, context: Context): Entry[] {
+  const samples = asNumbers(gold.values);
+  const broken = samples.findIndex((value) => !Number.isFinite(value));
+  if (side && context.side !== "current" && (broken >= 0 || !samples.some((value) => value > 0))) {
+    context.warn("its loss is empty or holds what is not a number, and is passed over.");
+    return [];
+  }
+  const failure = broken >= 0 ? `its loss is NaN or infinite at value ${broken + 1}` : undefined;
+  if (failure && context.side !== "current")
+    throw new PacegateError(`${failure}. Write the measured figure there.`, { file: context.file });
+  const figure = { metric: "loss", unit: "", better: "lower", quality: "score", side, samples, failure } as const;
+  return [{ figure: { ...figure, limit: LOSS_LIMIT }, path: [...whole, "values"], whole }];
+}
+
 export const flagscaleDocument: GoldenDocument = {
   golden: { failOn: ["regressed", "failed", "removed"], lists: "some" },
   recognises: (document) => isOldLayout(document) || platformsIn(document).length > 0,
@@ -90,7 +108,9 @@ export const flagscaleDocument: GoldenDocument = {
     const metrics = Object.entries(asObject(node)).filter(isMetric);
     const entries = metrics.flatMap(([label, gold]) => {
       if (!/loss/i.test(label)) return newLayoutEntry(label, asObject(gold), platform, context);
-      context.warn(`${quoted(label)} is no performance figure, and is passed over.`);
+      const timed = metrics.some(([other]) => !/loss/i.test(other));
+      if (/^lm loss:\s*$/.test(label)) return lossEntries(asObject(gold), [...platform, label], timed, context);
+      context.warn(`${quoted(label)} is not read from training logs, and is passed over.`);
       return [];
     });
     return { entries, machine: platform.join("/") || undefined };

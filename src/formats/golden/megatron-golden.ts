@@ -14,6 +14,13 @@ const FIGURES = {
   throughput: { metric: "throughput", unit: "tokens/s" },
 };
 
+/** What shows that training still does the same, with the share by which a step may differ. */
+const CURVES = {
+  "lm loss": { metric: "loss", tolerance: 0.05 },
+  "mtp_1 loss": { metric: "loss.mtp_1", tolerance: 0.05 },
+  "num-zeros": { metric: "num-zeros", tolerance: 0.2 },
+};
+
 function timeLimit(steps: number[]): Limit {
   const last = steps.at(-1) ?? 0;
   const window: [number, number] = last <= SHORT_RUN ? [5, 20] : [30, 45];
@@ -34,6 +41,31 @@ function trainingEntry(key: string, figure: Entry["figure"], gold: JsonObject, {
   return { figure: { ...figure, steps, samples, limit, failure }, path: [key, "values"], whole: [key] };
 }
 
+/** Beside figures of speed these are side figures, so that a gate for speed stays one. */
+function curveEntries(document: JsonObject, side: boolean, context: Context): Entry[] {
+  const times = asObject(asObject(document["iteration-time"]).values);
+  return Object.entries(CURVES).flatMap(([key, { metric, tolerance }]): Entry[] => {
+    const gold = document[key];
+    if (!has(gold, "values")) return [];
+    const entry = trainingEntry(key, { metric, unit: "", better: "lower", quality: "score", side }, gold, context);
+    const { steps = [], samples = [] } = entry.figure;
+    // "nan" also stands for a step that was not run or logged, which then has no time either.
+    const [broken] =
+      Object.entries(asObject(gold.values)).find(
+        ([step, value]) =>
+          asNumber(value) === null && (asNumber(times[step]) !== null || !(Number(step) < (steps[0] ?? 0))),
+      ) ?? [];
+    const failure =
+      broken && context.side === "current" && metric.startsWith("loss")
+        ? `its loss is NaN or infinite at step ${broken}`
+        : undefined;
+    if (!failure && (context.side === "current" ? samples.length === 0 : !samples.some((value) => value > 0)))
+      return [];
+    const limit: Limit = { worse: tolerance, better: tolerance, statistic: "each-step" };
+    return [{ ...entry, figure: { ...entry.figure, limit, failure } }];
+  });
+}
+
 function entriesIn(document: JsonObject, context: Context): Entry[] {
   const figures = Object.entries(FIGURES).flatMap(([key, figure]): Entry[] => {
     const gold = document[key];
@@ -48,7 +80,7 @@ function entriesIn(document: JsonObject, context: Context): Entry[] {
     const figure = { params: { request }, metric: "latency", unit: "s", value: asNumber(gold.latency) };
     return [{ figure, path: [request, "latency"] }];
   });
-  return [...figures, ...requests];
+  return [...figures, ...requests, ...curveEntries(document, figures.length > 0, context)];
 }
 
 export const megatronGoldenDocument: GoldenDocument = {
@@ -63,6 +95,6 @@ export const megatronGoldenDocument: GoldenDocument = {
 export const megatronGolden: Format = {
   name: "megatron-golden",
   title: "Megatron-LM: golden values, and a test's actual values",
-  gated: "time and memory, by [its own limits](golden.md)",
+  gated: "time and memory, by [its own limits](golden.md); [loss](accuracy.md#loss-curves) on request",
   json: goldenReader(megatronGoldenDocument),
 };

@@ -5,6 +5,7 @@ import { environmentKey } from "../../model/environment.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import { type Golden, LISTINGS, type Limit, SCALES, STATISTICS } from "../../model/golden.js";
 import { parseLimit } from "../../model/policy.js";
+import { QUALITIES } from "../../model/quality.js";
 import type { Direction, FileValue, GpuState, Measurement } from "../../model/run.js";
 import { parseShard } from "../../model/shard.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
@@ -98,7 +99,8 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     throw mistake(`has the value ${quoted(JSON.stringify(fields.value))}. Write a number, or null.`);
   }
   const unit = parseUnit(asText(fields.unit) ?? "");
-  const better = DIRECTIONS.find((name) => name === (asText(fields.better)?.trim().toLowerCase() ?? unit.better));
+  const usual = fields.quality && fields.quality !== "score" ? "lower" : unit.better;
+  const better = DIRECTIONS.find((name) => name === (asText(fields.better)?.trim().toLowerCase() ?? usual));
   if (!better) throw mistake(`has "better": ${JSON.stringify(fields.better)}. Write "lower" or "higher".`);
   const samples = asNumbers(fields.samples).map((sample) => toBase(sample, unit));
   if (!samples.every(Number.isFinite)) throw mistake("has a sample that is not a number. Leave it out.");
@@ -120,6 +122,10 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     (!isObject(fields.work) || Object.keys(work ?? {}).length < Object.keys(fields.work).length)
   )
     throw mistake('has a "work" that cannot be read. Write amounts above zero, as in {"bytes": 4096}.');
+  const quality = QUALITIES.find((name) => name === fields.quality);
+  if (fields.quality != null && !quality)
+    throw mistake(`has "quality": ${JSON.stringify(fields.quality)}. Write one of ${QUALITIES.join(", ")}.`);
+  const standardError = asNumber(fields.standardError);
   const files = fields.files ? fileValuesIn(fields.files) : undefined;
   return {
     benchmark,
@@ -141,6 +147,8 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(files && { files }),
     ...(fields.side === true && { side: true }),
     ...(limit && { limit: { ...limit, ...(limit.absolute && { absolute: toBase(limit.absolute, unit) }) } }),
+    ...(quality && { quality }),
+    ...(standardError !== null && { standardError: toBase(standardError, unit) }),
     ...(minChange !== null && { minChange: toBase(minChange, unit) }),
   };
 }

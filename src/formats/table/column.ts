@@ -1,5 +1,6 @@
 // A column, and what its values show about it.
 
+import type { Quality } from "../../model/quality.js";
 import type { ColumnRole } from "../../model/reading.js";
 import { isNoFigure } from "../input/numbers.js";
 import { isNumeric, isRound, looseNumber } from "./cells.js";
@@ -12,6 +13,8 @@ export interface Column extends Header {
   param: string;
   role: ColumnRole;
   side: boolean;
+  quality?: Quality;
+  minChange?: number;
   /** The distinct values in a sample of its rows. */
   sample: string[];
   /** It is a key only because nothing shows that it was measured. */

@@ -12,6 +12,7 @@ import { type Column, isAllRound, isNumericColumn, looksMeasured, tellsRowsApart
 import { holdsResults } from "./evidence.js";
 import { parseHeader } from "./headers.js";
 import { applyKnownLayout } from "./known-layouts.js";
+import { findQualityFigures } from "./quality.js";
 import { findRecordFigures, trimIdentity } from "./record-fields.js";
 import { isStatusColumn } from "./status.js";
 import type { Body, Table } from "./table.js";
@@ -119,6 +120,7 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
     if (!asked && !holdsResults(columns)) throw new NoResults("it holds no figures.", { file: results.file, line });
     trimIdentity(columns, rows);
   }
+  findQualityFigures(columns, rows);
   applyFlags(columns, results);
 
   const figures = columns.filter(({ role }) => role === "figure");
@@ -126,7 +128,8 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
     const message = `no column holds figures: they are ${listHeaders(columns)}. Name one with --metric.`;
     throw new NoResults(message, { file: results.file, line });
   }
-  if (figures.some(({ spread }) => !spread)) for (const column of figures) column.side ||= column.spread;
+  if (figures.some(({ spread, quality }) => !spread && !quality))
+    for (const column of figures) column.side ||= column.spread;
   // If no other column identifies a row, a column of kernels, descriptions or hosts does.
   const only = columns.find(({ param, role }) => role === "note" && NAMES.spareIdentity.test(param));
   if (only && !results.options.note && !columns.some(({ role }) => role === "key")) only.role = "key";
@@ -140,9 +143,9 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
 /** `--unit ms` applies to the figures without a unit, or to all if each has one. `--unit COLUMN=ms` applies to one. */
 function applyUnits(figures: Column[], results: Results, line: number): void {
   const { overrides } = results;
-  const someLackOne = figures.some(({ unit, side }) => unit === "" && !side);
+  const someLackOne = figures.some(({ unit, side, quality }) => unit === "" && !side && !quality);
   for (const column of figures) {
-    const general = someLackOne && column.unit !== "" ? undefined : overrides.unit.general;
+    const general = column.quality || (someLackOne && column.unit !== "") ? undefined : overrides.unit.general;
     column.unit = overrides.unit.for(column.header, column.metric) ?? general ?? column.unit;
     const ofUnit = parseUnit(column.unit).better;
     column.better =
@@ -250,7 +253,7 @@ function findModelCost(columns: Column[]): void {
 
 /** A bare `p99` beside `mean_ms` is in milliseconds too. */
 function inferStatisticUnits(figures: Column[]): void {
-  const [unit, ...others] = new Set(figures.map((column) => column.unit).filter(Boolean));
+  const [unit, ...others] = new Set(figures.map((column) => (column.quality ? "" : column.unit)).filter(Boolean));
   if (unit === undefined || others.length > 0 || parseUnit(unit).better === "unknown") return;
   for (const column of figures)
     if (column.statistic && !column.param.startsWith("err") && !column.sample.some((cell) => splitUnit(cell).unit))

@@ -6,11 +6,14 @@ import type { Column } from "./column.js";
 const TUNER_CHOICE = /^(kernel_?name|kernel_?id|block_m|ksplit|split_?k|run_1stage|libtype|solidx)$/;
 const HYPERFINE_TIMES = ["mean", "stddev", "median", "user", "system", "min", "max"];
 
-/** In the tuner's file only `us` is gated. The stage times and rates follow from it, and so are side figures. */
+/** In the tuner's file `us` is the only speed that is gated. The stage times and rates follow from it, and so are side figures. */
 function aiterTuner(columns: Column[]): void {
   for (const column of columns) {
     if (TUNER_CHOICE.test(column.param)) column.role = "note";
     else if (column.role === "figure") column.side = column.param !== "us";
+    // The tuner takes any kernel that gets under 5% of the elements wrong, so retuning moves these that far.
+    if (/^err(\d|_?ratio)$/.test(column.param))
+      column.minChange = column.sample.some((cell) => cell.endsWith("%")) ? 5 : 0.05;
     if (column.param === "bw") column.unit = "GB/s";
   }
 }

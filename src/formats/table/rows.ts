@@ -1,5 +1,6 @@
 // Turns the rows of a table into measurements, once its columns have their roles.
 
+import type { Quality } from "../../model/quality.js";
 import type { ColumnRole } from "../../model/reading.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import { MAX_MEASUREMENTS } from "../../model/size-limits.js";
@@ -13,6 +14,7 @@ import { cleanText, type FigureCell, figureIn, isNumeric, Memo } from "./cells.j
 import type { Column } from "./column.js";
 import { parseHeader } from "./headers.js";
 import { KeyReader } from "./keys.js";
+import { qualityOf } from "./quality.js";
 import { failureIn } from "./status.js";
 import type { Table } from "./table.js";
 import { NAMES } from "./vocabulary.js";
@@ -23,6 +25,7 @@ interface MetricInfo {
   unit: Unit;
   better: Direction;
   side?: boolean;
+  quality?: Quality;
 }
 
 function directionIn(cell: string): Direction | undefined {
@@ -40,6 +43,7 @@ export class RowReader {
   private readonly wantedMetrics: string[];
   private readonly long: boolean;
   private readonly headers = new Memo(parseHeader);
+  private readonly qualities = new Memo((name) => qualityOf(parseHeader(name)));
   private readonly statistics: number[];
   /** The names seen so far. A row with a new name needs no search for repeats. Unset where that does not hold. */
   private readonly names?: HashSet;
@@ -62,7 +66,7 @@ export class RowReader {
     this.statuses = withRole("status").map(({ index, param }) => ({ index, memo: new Memo(failureIn(param)) }));
     this.figures = withRole("figure").map((column) => ({
       column,
-      info: { metric: column.metric, unit: parseUnit(column.unit), better: column.better },
+      info: { metric: column.metric, unit: parseUnit(column.unit), better: column.better, quality: column.quality },
     }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
     this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
@@ -104,6 +108,10 @@ export class RowReader {
       };
       if (this.guessed.length > 0) measurement.guessed = this.guessed;
       if (column.side || spread || info.side) measurement.side = true;
+      if (info.quality) {
+        measurement.quality = info.quality;
+        if (column.minChange) measurement.minChange = column.minChange;
+      }
       const failure = rowFailure ?? figure.failure;
       if (failure) measurement.failure = failure;
       const earlier = this.results.put(measurement, isNew);
@@ -154,15 +162,20 @@ export class RowReader {
     if (this.wantedMetrics.length > 0 && !names.some((n) => this.wantedMetrics.includes(folded(n)))) return undefined;
 
     const { overrides } = this.results;
-    const written = generic ? unitCell || named?.unit || column.unit : column.unit || unitCell;
+    const written = generic ? unitCell || named?.unit || column.unit : column.unit || (info.quality ? "" : unitCell);
     const unit = parseUnit(overrides.unit.for(...names) ?? written);
     const told = overrides.better.for(column.header, ...names) ?? directionIn(this.cell(cells, "direction"));
-    const guesses = named?.conflict ? [told] : [told, unit.better, named?.better, named?.hint, info.better];
+    const found = named && (unit.base === "" || unit.better === "unknown") ? this.qualities.of(name) : undefined;
+    const own = found?.ambiguous ? undefined : found;
+    const guesses = named?.conflict
+      ? [told]
+      : [told, own?.better, unit.better, named?.better, named?.hint, info.better];
     const metric = named?.metric ?? (generic && unitCell !== "" ? metricFor(unit) : undefined);
     return {
       metric: metric === undefined ? info.metric : side || statistic === "mean" ? `${metric}.${statistic}` : metric,
       unit,
-      side: side || (named?.spread && this.wantedMetrics.length === 0),
+      quality: generic ? own?.quality : info.quality,
+      side: side || (named?.spread && !own && this.wantedMetrics.length === 0),
       better: guesses.find((guess) => guess !== undefined && guess !== "unknown") ?? "unknown",
     };
   }

@@ -115,6 +115,25 @@ export const NAMES = {
     /^(lockfile_version|dev_dependencies|compiler_options|\$schema|num_passed_tests|assertion_results|nodeid|full_title|passes|n_shot|trace_events|ppid|tty|filesystem)$/,
 };
 
+/** Labels of the figures that say whether the results are right. */
+export const QUALITY = {
+  /** Every such label holds one of these, which spares most tables the patterns below. */
+  hint: /err|fail|diff|mismatch|wrong|timeouts|succ|pass|cos|mse|mae|kl|ulp/,
+  count:
+    /(^|_)(errors|failures|fails|mismatches|timeouts)$|^((n|num|total|requests?|reqs?)_)?(failed|errored|wrong)(_(requests|reqs|count|ops|queries|calls))?$|(^|_)(err|error|fail|failure|mismatch)_(count|cnt)$/,
+  share:
+    /(^|_)(err|errors?|fail|failed|failures?|mismatch|mismatched)_?(rate|ratio|pct|percent|percentage|frac|fraction)(_|$)|^(fail|failed|failures?|errors|mismatch)%$/,
+  success: /(^|_)(success|pass)_?(rate|ratio|pct|percent|%)$/,
+  similarity: /(^|_)cos(ine)?_?sim(ilarity)?$/,
+  difference:
+    /(^|_)(abs|absolute|max|logits?|logprobs?|cos|cosine|l1|l2|rms|numerical|output|grad)_?((rel|relative)_)?(diff|difference|err|error)(_|$)|(^|_)([nr]?mse|mae|kld|kl_div|kl_divergence|ulps?)$/,
+  error: /(^|_)(err\d*|error)%?$/,
+  /** What a run may have, as opposed to what it had. */
+  allowance: /(^|_)(max|min|allowed|expected|injected)_/,
+  /** Margins of error, tolerances and codes. */
+  other: /(^|_)(std|stdev|standard|margin|ci|score|tol|tolerance|code|last|allowed)(_|$)/,
+};
+
 /** Fields that say whether a row went wrong, and the words for its outcome. */
 export const STATUS = {
   exitCode: /^(exit_?(code|status)|return_?code|retcode|rc)$/,

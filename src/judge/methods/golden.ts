@@ -3,7 +3,7 @@
 import { worseBy } from "../../model/comparison.js";
 import type { Limit } from "../../model/golden.js";
 import type { Direction, Measurement } from "../../model/run.js";
-import { formatValue, grouped, percent, plural } from "../../model/words.js";
+import { formatNumber, formatValue, grouped, percent, plural } from "../../model/words.js";
 import { ascending, mean, median, quantile } from "../../stats/quantiles.js";
 import type { PreparedSeries } from "../series.js";
 import { type Finding, reachedByMajority } from "./finding.js";
@@ -12,6 +12,9 @@ import { type Finding, reachedByMajority } from "./finding.js";
 const FALLBACK_STEPS = 4;
 /** When each step is checked, 1% of the steps may be outside the limit, but never more than this many. */
 const MAX_MISSES = 50;
+
+/** Megatron rounds its values to five decimals, so this much of a difference is still exact. */
+const ROUNDING = 5e-6;
 
 function trimmedMedian(values: number[]): number {
   if (values.length < 3) return median(values);
@@ -36,7 +39,8 @@ function counted(samples: number[], steps: number[] | undefined, { skip = 0, win
 
 /** Returns the statistic that the limit applies to, or undefined if there is no sample to take it from. */
 function statisticOf({ value, samples, steps }: Measurement, limit: Limit): number | undefined {
-  if (!samples || !limit.statistic || limit.statistic === "each-step") return value ?? undefined;
+  if (!samples || !limit.statistic || limit.statistic === "each-step" || limit.statistic === "each-value")
+    return value ?? undefined;
   const values = counted(samples, steps, limit);
   return values.length > 0 ? SUMMARIES[limit.statistic](values) : undefined;
 }
@@ -55,11 +59,44 @@ function sideOf(baseline: number, current: number, limit: Limit, better: Directi
     : 0;
 }
 
+function isCurve({ quality, samples }: Measurement, { statistic }: Limit): boolean {
+  return samples !== undefined && (statistic === "each-value" || (statistic === "each-step" && quality !== undefined));
+}
+
 interface LimitCheck {
   side: number;
   baseline: number;
   current: number;
   detail?: string;
+}
+
+function missesAllowed(steps: number): number {
+  return steps === 1 ? 0 : Math.min(Math.max(1, Math.floor(steps / 100)), MAX_MISSES);
+}
+
+/** A loss must follow its golden curve, so leaving it in either direction is worse. A step that is absent is a miss. */
+function checkCurve(expected: Measurement, now: Measurement, limit: Limit): LimitCheck | undefined {
+  const [gold = [], samples = []] = [expected.samples, now.samples];
+  const byPosition = limit.statistic === "each-value";
+  const atStep = new Map(now.steps?.map((step, at) => [step, samples[at]]));
+  const points = gold.map((baseline, at) => {
+    const step = expected.steps?.[at] ?? at + 1;
+    return { step, baseline, current: byPosition || !now.steps ? samples[at] : atStep.get(step) };
+  });
+  const medians = { baseline: expected.value ?? 0, current: now.value ?? 0 };
+  if (byPosition && gold.length !== samples.length)
+    return { side: 1, ...medians, detail: `${plural(samples.length, "value")}, where it has ${grouped(gold.length)}` };
+  const allowed = byPosition || limit.worse === 0 ? 0 : missesAllowed(gold.length);
+  const measured = points.flatMap(({ current, ...rest }) => (current === undefined ? [] : { ...rest, current }));
+  const absent = points.length - measured.length;
+  if (absent > allowed) return undefined;
+  const misses = measured.filter(({ baseline, current }) => sideOf(baseline, current, limit, "lower") !== 0);
+  const missed = `${grouped(misses.length + absent)} of ${plural(points.length, "step")} missed`;
+  const [first] = misses;
+  if (first && misses.length + absent > allowed)
+    return { side: 1, ...first, detail: `${missed}; shown is the first, step ${grouped(first.step)}` };
+  const middle = (side: "baseline" | "current") => median(measured.map((point) => point[side]));
+  return { side: 0, baseline: middle("baseline"), current: middle("current"), detail: missed };
 }
 
 function checkEachStep(
@@ -78,14 +115,14 @@ function checkEachStep(
   // The results must reach the golden file's last step, except side figures: a log reports memory only once or twice.
   if (pairs.length === 0 || (!now.side && (now.steps?.at(-1) ?? 0) < (expected.steps?.at(-1) ?? 0))) return undefined;
   const misses = pairs.filter(({ side }) => side !== 0);
-  const allowed = pairs.length === 1 ? 0 : Math.min(Math.max(1, Math.floor(pairs.length / 100)), MAX_MISSES);
-  const side = misses.length > allowed ? (misses.some((miss) => miss.side > 0) ? 1 : -1) : 0;
+  const side = misses.length > missesAllowed(pairs.length) ? (misses.some((miss) => miss.side > 0) ? 1 : -1) : 0;
   const shown = side === 0 ? pairs : misses.filter((miss) => miss.side === side);
   const [baseline, current] = [median(shown.map((pair) => pair.baseline)), median(shown.map((pair) => pair.current))];
   return { side, baseline, current, detail: `${grouped(misses.length)} of ${plural(pairs.length, "step")} missed` };
 }
 
 function checkLimit(expected: Measurement, now: Measurement, limit: Limit, better: Direction): LimitCheck | undefined {
+  if (isCurve(expected, limit)) return checkCurve(expected, now, limit);
   if (limit.statistic === "each-step" && expected.steps && now.steps)
     return checkEachStep(expected, now, limit, better);
   const lastCounted = Math.min(limit.window?.[1] ?? 0, expected.steps?.at(-1) ?? 0);
@@ -102,11 +139,19 @@ function checkLimit(expected: Measurement, now: Measurement, limit: Limit, bette
 }
 
 function describe(allowance: number, { absolute, scale }: Limit, unit: string): string {
-  const relative = `${percent(allowance)}${scale === "current" ? " of the current figure" : ""}`;
+  const relative = `${allowance < 1e-4 ? `${formatNumber(100 * allowance)}%` : percent(allowance)}${scale === "current" ? " of the current figure" : ""}`;
   return `the golden file's limit of ${relative}${absolute ? ` plus ${formatValue(absolute, unit)}` : ""}`;
 }
 
-export function judgeGolden({ current, better }: PreparedSeries, expected: Measurement, limit: Limit): Finding {
+export function judgeGolden(
+  { current, better, settings: { fail } }: PreparedSeries,
+  expected: Measurement,
+  own: Limit,
+): Finding {
+  const curve = isCurve(expected, own);
+  // The limit of a curve is the tool's and not the file's, so a rule may set another.
+  const ruled = curve && fail !== undefined;
+  const limit = ruled ? { ...own, worse: fail, better: fail, absolute: ROUNDING } : own;
   const checks = current.flatMap((measurement) => checkLimit(expected, measurement, limit, better) ?? []);
   const [first] = checks;
   if (!first || checks.length < current.length) {
@@ -121,12 +166,16 @@ export function judgeGolden({ current, better }: PreparedSeries, expected: Measu
       : reachedByMajority(sides.map((side) => -side)) > 0
         ? "improved"
         : "unchanged";
-  const how = { regressed: "worse, past", improved: "better, past", unchanged: "within" }[verdict];
+  const how = {
+    regressed: curve ? "off its curve, past" : "worse, past",
+    improved: "better, past",
+    unchanged: "within",
+  }[verdict];
   const allowance = verdict === "improved" ? (limit.better ?? 0) : limit.worse;
   return {
     method: "golden",
     verdict,
-    reason: `${how} ${describe(allowance, limit, expected.unit)}${first.detail ? ` (${first.detail})` : ""}`,
+    reason: `${how} ${ruled ? `its rule's limit of ${percent(fail)}` : describe(allowance, limit, expected.unit)}${first.detail ? ` (${first.detail})` : ""}`,
     baseline: first.baseline,
     current: median(checks.map((one) => one.current)),
   };

@@ -4,7 +4,10 @@ import type { Waiver } from "../waiver.js";
 
 /** One benchmark's metric over a timeline's commits. */
 export interface Track
-  extends Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params" | "side" | "minChange"> {
+  extends Pick<
+    Measurement,
+    "benchmark" | "metric" | "unit" | "better" | "params" | "side" | "minChange" | "quality" | "standardError"
+  > {
   /** One value per commit, or null if the commit has none. */
   values: (number | null)[];
 }

@@ -30,6 +30,13 @@ function raceNote({ race, outcome }: Comparison): string | undefined {
   return `The race ${seen}. It ${cost}`;
 }
 
+/** What the regressed rows show. */
+function faultIn(rows: Comparison["rows"]): string {
+  const red = rows.filter(({ verdict }) => verdict === "regressed");
+  if (!red.some(({ quality }) => quality)) return "the slowdown";
+  return red.every(({ quality }) => quality) ? "the wrong results" : "the wrong results and the slowdown";
+}
+
 /** Advises whether to fix the branch or to update the golden file, and how. */
 function goldenAdvice({ comparison: { rows, failOn, patch }, pull }: ComparisonReport): string[] {
   const counts = countVerdicts(rows);
@@ -40,7 +47,7 @@ function goldenAdvice({ comparison: { rows, failOn, patch }, pull }: ComparisonR
   const stale = (["improved", "added", "removed"] as const).filter((verdict) => counts[verdict] > 0);
   if (counts.regressed > 0) {
     const kept = counts.removed > 0 ? ` That also deletes the removed rows, unless you ${partial}.` : "";
-    return [`Fix the slowdown in the branch. If it is meant, update the golden file: ${how}.${kept}`];
+    return [`Fix ${faultIn(rows)} in the branch. If it is meant, update the golden file: ${how}.${kept}`];
   }
   // A failed run loses rows and its other figures are unreliable, so updating the golden file is not suggested.
   if (counts.failed > 0 || stale.length === 0) return [];
@@ -52,7 +59,7 @@ function goldenAdvice({ comparison: { rows, failOn, patch }, pull }: ComparisonR
   ];
 }
 
-function slowdownAdvice({ comparison: { failOn, base, race }, pull, waivable }: ComparisonReport): string[] {
+function slowdownAdvice({ comparison: { rows, failOn, base, race }, pull, waivable }: ComparisonReport): string[] {
   if (!failOn.includes("regressed")) {
     const setting = pull ? "`failOn` in pacegate.yml" : "--fail-on regressed";
     return [`The gate is set not to fail on regressed rows; ${setting} turns it on.`];
@@ -63,7 +70,7 @@ function slowdownAdvice({ comparison: { failOn, base, race }, pull, waivable }: 
   const accept = waivable
     ? `say so in a commit's message, as in \`${TRAILER_KEY}: "NAME" up to 35%: <reason>\``
     : `${base || race ? "" : "update the baseline, or "}${rule}`;
-  return [`Fix the slowdown. If it is meant, ${accept}.`];
+  return [`Fix ${faultIn(rows)}. If it is meant, ${accept}.`];
 }
 
 function doubtAdvice({ comparison: { rows, runAgain }, pull }: ComparisonReport): string {

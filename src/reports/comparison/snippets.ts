@@ -94,7 +94,7 @@ function limitFor(row: Row): RuleText {
 
 function limitRules(rows: Row[], report: ComparisonReport): RuleText[] {
   return bySuite(rows, report).flatMap(([suite, own]) => {
-    if (isFew(own) || own.some((row) => !limitFor(row).fail))
+    if (isFew(own) || own.some((row) => row.quality || !limitFor(row).fail))
       return own.slice(0, MAX_NAMED.rows).map((row) => ({ ...selectorOf(row, suite), ...limitFor(row) }));
     return scopesOf(own).map((scope) => ({ ...selectorOf(scope, suite), fail: formatWorse(sizeFor(own)) }));
   });
@@ -125,7 +125,7 @@ export function snippetsOf(report: ComparisonReport): Snippet[] {
   if (!pull || isWaivedByCommand(comparison, pull)) return [];
   const red = comparison.outcome === "fail";
   const blamed = red && pull.waivedBy === undefined && !pull.golden ? blamedRows(report) : [];
-  const canWaive = (row: Row) => report.waivable && !row.bound && Number.isFinite(worseOf(row));
+  const canWaive = (row: Row) => report.waivable && !row.bound && !row.quality && Number.isFinite(worseOf(row));
   const [waivable, limited] = [blamed.filter(canWaive), blamed.filter((row) => !canWaive(row))];
   const snippets: Snippet[] = [];
   if (red && pull.reproduce)

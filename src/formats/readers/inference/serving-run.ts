@@ -69,7 +69,7 @@ interface Outcome extends Pick<Figure, "name" | "params" | "origin" | "notes" | 
 
 /** The figures of one run against a server. If a metric is given twice, the first value is kept. */
 export class ServingRun {
-  readonly figures = new Map<string, Pick<Figure, "unit" | "value" | "samples" | "better" | "minChange">>();
+  readonly figures = new Map<string, Pick<Figure, "unit" | "value" | "samples" | "better" | "minChange" | "quality">>();
   /** The mean lengths of a request. */
   work?: Figure["work"];
 
@@ -120,7 +120,11 @@ export class ServingRun {
 
     for (const metric of chosen) add(metric, this.figures.get(metric) ?? { unit: "" }, false);
     if (failed !== null)
-      add("requests.failed", { unit: "requests", better: "lower", value: failed, highest: true }, false);
+      add(
+        "requests.failed",
+        { unit: "requests", better: "lower", value: failed, highest: true, quality: "count" },
+        false,
+      );
     // Where failures are not counted, fewer successes are the only sign of them.
     if (completed !== null) {
       add("requests.completed", { unit: "requests", better: "higher", value: completed }, failed !== null);

@@ -47,7 +47,8 @@ function report(metrics: JsonObject, results: Results, outcome: Pick<Figure, "or
   if (has(metrics, "http_reqs")) run.rate("throughput.requests", number("http_reqs", "rate"));
   if (has(metrics, "iterations")) run.keep("throughput.iterations", number("iterations", "rate"), "ops/s");
   const checks = number("checks", "fails") ?? number("checks_failed", "passes");
-  if (checks !== null) run.keep("checks.failed", checks, "checks", "lower");
+  if (checks !== null)
+    run.figures.set("checks.failed", { value: checks, unit: "checks", better: "lower", quality: "count" });
   const latencyGate = ["latency.p50", "latency.mean", "latency.p95", "latency.p90", "latency.p99"];
 
   for (const [name, metric] of Object.entries(metrics)) {

@@ -1,7 +1,7 @@
 import type { Format } from "../../format.js";
 import { asNumber, asObject, asObjects, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
-import { BadSteps, type StepFigure, StepSeries, stopsAt } from "./training-log.js";
+import { BadSteps, LOSS, type StepFigure, StepSeries, stopsAt } from "./training-log.js";
 
 const RUNTIME = "_runtime";
 /** An evaluation is a whole pass over its data, so only the first one is warm-up. */
@@ -20,7 +20,7 @@ function phasesOf(entry: JsonObject): string[] {
   return Object.keys(entry).flatMap((key) => (key.endsWith(RUNTIME) ? [key.slice(0, -RUNTIME.length)] : []));
 }
 
-function warnOfBadSteps(history: JsonObject[], results: Results): void {
+function badStepsIn(history: JsonObject[]): BadSteps {
   const badSteps = new BadSteps();
   // Some back ends never report a norm. Elsewhere a NaN norm is an overflow, after which the update is skipped.
   const hasNorms = history.some((entry) => asNumber(entry.grad_norm) !== null);
@@ -30,7 +30,7 @@ function warnOfBadSteps(history: JsonObject[], results: Results): void {
     if (lacks("loss") || lacks("eval_loss")) badSteps.note("nan", 1, step);
     else if (hasNorms && lacks("grad_norm")) badSteps.note("skipped", 1, step);
   }
-  badSteps.warn(results);
+  return badSteps;
 }
 
 function read(document: unknown, results: Results): void {
@@ -38,6 +38,9 @@ function read(document: unknown, results: Results): void {
   const history = asObjects(state.log_history);
   const [reached, total] = [asNumber(state.global_step) ?? 0, asNumber(state.max_steps) ?? 0];
   const unfinished = reached < total ? stopsAt(reached, total) : undefined;
+
+  const badSteps = badStepsIn(history);
+  const { failure } = badSteps;
 
   const evaluations = new Map<string, StepSeries>();
   for (const [index, entry] of history.entries()) {
@@ -55,10 +58,16 @@ function read(document: unknown, results: Results): void {
   const work = { steps: reached, "batch size": asNumber(state.train_batch_size) };
   for (const { suffix, ...figure } of FIGURES.filter(({ suffix }) => has(summary, `train${suffix}`))) {
     const value = asNumber(summary[`train${suffix}`]);
-    results.add({ ...figure, params: { phase: "train" }, notes: { steps: reached }, work, value, unfinished });
+    results.add({ ...figure, params: { phase: "train" }, notes: { steps: reached }, work, value, unfinished, failure });
   }
-  for (const [phase, series] of evaluations) series.addTo(results, { params: { phase }, unfinished }, WARMUP_PASSES);
-  warnOfBadSteps(history, results);
+  for (const [phase, series] of evaluations)
+    series.addTo(results, { params: { phase }, unfinished, failure }, WARMUP_PASSES);
+  const losses = new StepSeries([LOSS]);
+  for (const [index, entry] of history.entries())
+    if (has(entry, "loss")) losses.record(asNumber(entry.step) ?? index, [asNumber(entry.loss) ?? Number.NaN]);
+  // A checkpoint that holds only losses has measured no speed.
+  if (!results.isEmpty) losses.addTo(results, { params: { phase: "train" }, unfinished, failure });
+  badSteps.warn(results);
 }
 
 export const hfTrainerState: Format = {

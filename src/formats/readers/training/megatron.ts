@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
-import { CRASH_HINTS, numberIn, type StepFigure, StepSeries, TrainingLog } from "./training-log.js";
+import { CRASH_HINTS, LOSS, numberIn, type StepFigure, StepSeries, TrainingLog } from "./training-log.js";
 
 const ELAPSED = "elapsed time per iteration (";
 const BEGUN = "[before the start of training step]";
@@ -20,6 +20,7 @@ const HINTS = {
   event: ["emory", "done]", "[exit", ...CRASH_HINTS],
   samples: ["es per second"],
   tokens: ["ns/s/GPU", "(tgs)"],
+  curves: ["mtp_1 loss", "num zeros"],
   nan: ["nan", "inf", "NAN", "INF"].flatMap((word) => [`s: ${word}`, `: -${word}`]),
 };
 /** The lines that matter once the steps have begun. Few and short words keep the search fast. */
@@ -34,6 +35,10 @@ const BATCH = field("global batch size");
 const FLOPS = field(String.raw`TFLOP(?:/s/GPU\)|s)`);
 const SAMPLES = field("samples per second");
 const TOKENS = field(String.raw`(?:tokens/s/GPU(?:\)| inst/harmonic mean)|second \(tgs\))`);
+const lossField = (name: string) =>
+  new RegExp(String.raw`${name} loss: {0,16}(\d{1,9}\.\d{1,20}(?:[Ee][-+]\d{1,3})?) {0,4}[|/(]`);
+const [LM_LOSS, MTP_LOSS] = [lossField("lm"), lossField("mtp_1")];
+const ZEROS = field("num zeros");
 const SKIPPED = /number of skipped iterations: {1,8}([1-9]\d{0,11})/;
 const NAN = /number of nan iterations: {1,8}([1-9]\d{0,11})/;
 const NAN_LOSS = /loss: -?(?:nan|inf|NAN|INF)/;
@@ -47,6 +52,9 @@ const FIGURES: StepFigure[] = [
   { metric: "flops", unit: "TFLOP/s/GPU", side: true },
   { metric: "samples/s", unit: "samples/s", side: true },
   { metric: "tokens/s", unit: "tokens/s/GPU", side: true },
+  LOSS,
+  { ...LOSS, metric: "loss.mtp_1" },
+  { ...LOSS, metric: "num-zeros" },
 ];
 // Megatron's MB is 2^20 bytes.
 const MEMORY_FIGURES: StepFigure[] = [
@@ -57,7 +65,7 @@ const MEMORY_FIGURES: StepFigure[] = [
 function start(results: Results): LineReader {
   const log = new TrainingLog(results, FIGURES);
   const memory = new StepSeries(MEMORY_FIGURES);
-  let block = { event: true, samples: true, tokens: true, nan: true };
+  let block = { event: true, samples: true, tokens: true, curves: true, nan: true };
 
   function readIteration(text: string, line: number): void {
     const counts = ITERATION.exec(text);
@@ -73,10 +81,12 @@ function start(results: Results): LineReader {
     if (batch) log.work["global batch size"] = batch;
     const samples = (block.samples && numberIn(text, SAMPLES)) || batch / (ms / 1000);
     const tokens = block.tokens ? numberIn(text, TOKENS) : Number.NaN;
-    if (!log.step(step, [ms, numberIn(text, FLOPS), samples, tokens], line)) return;
+    const values = [ms, numberIn(text, FLOPS), samples, tokens, numberIn(text, LM_LOSS)];
+    if (block.curves) values.push(numberIn(text, MTP_LOSS), numberIn(text, ZEROS));
+    if (!log.step(step, values, line)) return;
     log.badSteps.note("skipped", numberIn(text, SKIPPED), step, line);
     const nanLoss = block.nan && NAN_LOSS.test(text);
-    log.badSteps.note("nan", numberIn(text, NAN) || Number(nanLoss), step, line, nanLoss);
+    log.badSteps.note("nan", numberIn(text, NAN) || Number(nanLoss), step, line);
   }
 
   function readSetup(text: string): void {
@@ -109,8 +119,14 @@ function start(results: Results): LineReader {
       if (block.event) readEvent(text);
     },
     only(holds) {
-      const { event, samples, tokens, nan } = HINTS;
-      block = { event: holds(event), samples: holds(samples), tokens: holds(tokens), nan: holds(nan) };
+      const { event, samples, tokens, curves, nan } = HINTS;
+      block = {
+        event: holds(event),
+        samples: holds(samples),
+        tokens: holds(tokens),
+        curves: holds(curves),
+        nan: holds(nan),
+      };
       return log.stepped ? (block.event ? RELEVANT_LINE : STEP) : undefined;
     },
     found: () => log.stepped,

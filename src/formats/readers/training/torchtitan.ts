@@ -1,6 +1,6 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
-import { CRASH_HINTS, numberIn, type StepFigure, TrainingLog } from "./training-log.js";
+import { CRASH_HINTS, LOSS, numberIn, type StepFigure, TrainingLog } from "./training-log.js";
 
 const BEGUN = "Training starts at step ";
 // Validation prints the same fields, and must not match.
@@ -10,6 +10,7 @@ const TOKENS = / [tw]ps: {1,8}(\d[\d,]{0,19}(?:\.\d{1,9})?)\s/;
 const FLOPS = / tflops: {1,8}(\d[\d,]{0,19}\.\d\d+)/;
 const MFU = / mfu: {1,8}(\d{1,9}(?:\.\d{1,9})?)%/;
 const MEMORY = / memory: {1,8}(\d{1,9}(?:\.\d{1,9})?)GiB/;
+const STEP_LOSS = / loss: {1,12}(\d{1,12}(?:\.\d{1,12})?)\s/;
 const NAN_LOSS = / loss: {1,12}-?(?:nan|inf)/;
 /** The lines that matter once the steps have begun. */
 const RELEVANT_LINE = new RegExp(`loss: |warmup|Training |Ran out|${CRASH_HINTS.join("|")}`, "g");
@@ -20,6 +21,7 @@ const FIGURES: StepFigure[] = [
   { metric: "flops", unit: "TFLOP/s/GPU", side: true },
   { metric: "mfu", unit: "%", better: "higher", side: true },
   { metric: "memory", unit: "GiB", side: true, peak: true },
+  LOSS,
 ];
 
 /** The size of the mesh: `['dp_shard', 'tp'], [4, 2]`, or `dp_shard=4, tp=2, ep=2` where experts reuse the devices. */
@@ -34,9 +36,9 @@ function start(results: Results): LineReader {
   let outOfData = false;
 
   function readStep(step: number, text: string, line: number): void {
-    const values = [TOKENS, FLOPS, MFU, MEMORY].map((pattern) => numberIn(text, pattern));
+    const values = [TOKENS, FLOPS, MFU, MEMORY, STEP_LOSS].map((pattern) => numberIn(text, pattern));
     if (Number.isNaN(values[0])) results.unreadable(text, line);
-    else if (log.step(step, values, line)) log.badSteps.note("nan", Number(NAN_LOSS.test(text)), step, line, true);
+    else if (log.step(step, values, line)) log.badSteps.note("nan", Number(NAN_LOSS.test(text)), step, line);
   }
 
   function readSetup(text: string): void {

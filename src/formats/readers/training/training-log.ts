@@ -50,10 +50,12 @@ const WARMUP_STEPS = 5;
 /** One rank's output may trail another's by this many steps. A larger step back means that the run restarted. */
 const MAX_LAG = 2;
 
-export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side"> {
+export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side" | "quality"> {
   /** If several ranks report a step, the largest value is kept rather than the latest. */
   peak?: true;
 }
+
+export const LOSS: StepFigure = { metric: "loss", unit: "", better: "lower", side: true, quality: "score" };
 
 export function stopsAt(step: number, total: number): string {
   return `the log stops at step ${grouped(step)} of ${grouped(total)}`;
@@ -122,23 +124,28 @@ const BAD_STEP_WORDS = { skipped: "skipped", nan: "with a NaN or infinite loss" 
 
 /** Counts the steps that went wrong, to warn once of each kind. */
 export class BadSteps {
-  private readonly found = new Map<
-    keyof typeof BAD_STEP_WORDS,
-    { count: number; lines: number; step: number; line?: number }
-  >();
+  private readonly found = new Map<keyof typeof BAD_STEP_WORDS, { count: number; step: number; line?: number }>();
 
-  /** `nanLoss` says that the line itself shows a NaN loss, which then stands for all steps since the previous line. */
-  note(kind: keyof typeof BAD_STEP_WORDS, count: number, step: number, line?: number, nanLoss = false): void {
+  note(kind: keyof typeof BAD_STEP_WORDS, count: number, step: number, line?: number): void {
     if (!(count > 0)) return;
-    const first = this.found.get(kind) ?? { count: 0, lines: 0, step, line };
-    this.found.set(kind, { ...first, count: first.count + count, lines: first.lines + Number(nanLoss) });
+    const first = this.found.get(kind) ?? { count: 0, step, line };
+    this.found.set(kind, { ...first, count: first.count + count });
   }
 
-  /** Returns why the figures are suspect if most steps were bad, since the median is then that of a bad step. */
+  /** A run that went back to a checkpoint has undone what went wrong after it. */
+  restartAt(step: number): void {
+    for (const [kind, first] of this.found) if (first.step >= step) this.found.delete(kind);
+  }
+
+  get failure(): string | undefined {
+    const first = this.found.get("nan");
+    return first && `its loss is NaN or infinite at step ${grouped(first.step)}`;
+  }
+
+  /** Returns why the figures are suspect if most steps were skipped, since the median is then that of such a step. */
   doubt(steps: number[]): string | undefined {
     const span = (steps.at(-1) ?? 0) - (steps[0] ?? 0) + ((steps.at(-1) ?? 0) - (steps.at(-2) ?? 0));
-    const [kind] = [...this.found].find(([, { count, lines }]) => 2 * count > span || 2 * lines > steps.length) ?? [];
-    return kind && `most of its steps ${kind === "nan" ? "have a NaN or infinite loss" : "were skipped"}`;
+    return 2 * (this.found.get("skipped")?.count ?? 0) > span ? "most of its steps were skipped" : undefined;
   }
 
   warn(results: Results): void {
@@ -186,7 +193,10 @@ export class TrainingLog {
   /** Records a step. Returns false if it was printed before. */
   step(step: number, values: number[], line: number): boolean {
     const kind = this.series.record(step, values);
-    if (kind === "restart") Object.assign(this, { restart: { step, line }, ended: false });
+    if (kind === "restart") {
+      Object.assign(this, { restart: { step, line }, ended: false });
+      this.badSteps.restartAt(step);
+    }
     if (kind !== "repeat") this.crashes.recovered();
     return kind !== "repeat";
   }
@@ -213,7 +223,7 @@ export class TrainingLog {
     }
     series.addTo(results, {
       unfinished,
-      failure: crashes.failure,
+      failure: crashes.failure ?? this.badSteps.failure,
       doubt: this.badSteps.doubt(series.steps),
       work: this.work,
       notes: { "global batch size": this.work["global batch size"] },
