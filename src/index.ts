@@ -21,7 +21,7 @@ export type { Change, Step, Timeline, Track } from "./model/analyses/timeline.js
 export type { Comparison, Condition, Difference, Notice, Pattern, Row, Verdict } from "./model/comparison.js";
 export { PacegateError } from "./model/error.js";
 export type { Golden, Limit } from "./model/golden.js";
-export type { Amount, Policy, Rule } from "./model/policy.js";
+export type { Amount, Policy, Rule, Slo } from "./model/policy.js";
 export type { Cause, Explanation } from "./model/profile.js";
 export type { BenchmarkExplanation } from "./model/profiled.js";
 export type {
@@ -34,7 +34,7 @@ export type {
   ReadResult,
   SourceSummary,
 } from "./model/reading.js";
-export type { Direction, Measurement, Run } from "./model/run.js";
+export type { Direction, Measurement, Run, Work } from "./model/run.js";
 export type { Trailer, Waived } from "./model/waiver.js";
 export type { Store } from "./stores/store.js";
 

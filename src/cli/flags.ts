@@ -5,9 +5,10 @@ import type { Settings } from "../gate/project.js";
 import type { Verdict } from "../model/comparison.js";
 import { parseDuration, parseMoment } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
-import { limitWarnings, METHODS, parseLimit, parseVerdicts, SENSITIVITIES } from "../model/policy.js";
+import { limitWarnings, METHODS, parseLimit, parseVerdicts, SENSITIVITIES, type Slo } from "../model/policy.js";
 import { parseShard } from "../model/shard.js";
 import { type Budget, parseBudget } from "../model/suite.js";
+import { parseAmount } from "../model/units.js";
 import { capitalised } from "../model/words.js";
 import type { Terminal } from "./terminal.js";
 
@@ -52,6 +53,12 @@ function keyValue(entry: string, earlier: Record<string, string> = {}): Record<s
   return { ...earlier, [entry.slice(0, at)]: entry.slice(at + 1) };
 }
 
+function bound(entry: string, earlier: Slo = {}): Slo {
+  const [, metric, amount = ""] = /^([^=]+)=(.+)$/.exec(entry) ?? [];
+  if (!metric || !parseAmount(amount)) throw new InvalidArgumentError("Write METRIC=BOUND, such as ttft.p99=500ms.");
+  return { ...earlier, [metric.trim()]: amount };
+}
+
 export function configOption(): Option {
   return new Option("--config <file>", "use this in place of the nearest pacegate.yml");
 }
@@ -94,6 +101,7 @@ export function addJudgeFlags(command: Command, terminal: Terminal, { rerun = tr
     .option("--fail-on-regress", "add regressed to --fail-on")
     .addOption(new Option("--method <method>", "how to judge").choices(METHODS))
     .addOption(new Option("--sensitivity <level>", "how readily learned noise raises an alarm").choices(SENSITIVITIES))
+    .option("--slo <metric=bound>", "gate a sweep's best throughput within this, such as ttft.p99=500ms", bound)
     .option("--partial", "absent benchmarks were simply not run");
   if (rerun) command.option("--rerun <file>", "a second run of the same commit, to settle suspect rows", collect);
 }

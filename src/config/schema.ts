@@ -16,6 +16,7 @@ import {
   limit,
   list,
   regex,
+  slo,
   text,
   texts,
   verdicts,
@@ -129,6 +130,7 @@ export const judging = {
     .enum(METHODS)
     .describe("How to judge. fixed always uses the warn and fail limits; paired takes the two sides' runs as pairs."),
   sensitivity: z.enum(SENSITIVITIES).describe("How readily learned noise raises an alarm."),
+  slo,
   partial: z.boolean().describe("True if absent benchmarks were simply not run."),
   rules: z
     .union([z.array(rule), z.null().transform(() => [])], { error: 'a list, with "- " before each rule' })

@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { COMMENT_MODES, PAIRED_MODES, parseBudget } from "../model/suite.js";
-import { count, duration, list, text } from "./values.js";
+import { count, duration, list, slo, text } from "./values.js";
 
 const commandLine = z.union([text, z.array(text).min(1)], { error: "a shell command, or a list of arguments" });
 
@@ -44,6 +44,7 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
         .describe("How many runs to keep. They count by their median."),
       results: list.describe("Where the results land: globs, stdout, or none to time the command."),
       golden: text.describe("The golden file that --check judges a case against, in place of the history."),
+      slo,
       filter: commandLine.describe("What to add to the command to run only some benchmarks, such as -bench={pattern}."),
       profile: commandLine.describe(
         "Writes profiles into {profile_dir}, to say why a race is red. The filter is added to it.",

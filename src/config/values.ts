@@ -68,6 +68,10 @@ export const amount = z
       : refuse(context, `${quoted(String(written))} is not an amount. Write ${AN_AMOUNT}.`),
   );
 
+export const slo = z
+  .record(z.string(), amount, { error: "a map from metric to bound, such as { ttft.p99: 500ms }" })
+  .describe("Bounds such as { ttft.p99: 500ms }. The best throughput of a load sweep that meets them is gated.");
+
 export const regex = z.string().transform((written, context) => {
   try {
     compileExtract(written);

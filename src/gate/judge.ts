@@ -8,6 +8,7 @@ import { compare } from "../judge/compare.js";
 import { mergeComparisons, replaceRows } from "../judge/merge.js";
 import { lostRow } from "../judge/missing.js";
 import { outcomeOf } from "../judge/outcome.js";
+import { applySlo } from "../judge/slo.js";
 import type { Base } from "../model/comparison.js";
 import {
   type Comparison,
@@ -201,7 +202,7 @@ function withLostRow(comparison: Comparison, suite: string, cause: string): Comp
 export function judge(project: Project, baselines: Baseline[], evidence: Evidence): Judgement {
   const { suite, runs, repeats = [], earlier = [], base = [], pairs, subset, lost } = evidence;
   const withLoss = (run: Run) => (lost ? { ...run, ...endingOf([run, { incomplete: [lost.cause] }]) } : run);
-  const current = [...runs.map(withLoss), ...repeats, ...earlier];
+  const measured = [...runs.map(withLoss), ...repeats, ...earlier];
   const ofSuite = project.policyFor(suite ?? project.settings.suite ?? runs[0]?.suite);
   const trailers = baselines[0]?.history?.trailers;
   const policy = {
@@ -210,17 +211,23 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
     redBefore: evidence.redBefore,
     waivers: trailers?.own,
   };
+  // A case's own golden file sees one point of a sweep, and so cannot hold its figure.
+  const byCase = baselines[0]?.only !== undefined;
+  const { baseline: used, current } = applySlo({
+    baseline: baselines.flatMap((baseline) => baseline.runs),
+    current: measured,
+    policy: byCase ? {} : { ...policy, partial: policy.partial || baselines[0]?.history?.partial },
+  }).input;
   // Main's waivers only stand in for a measurement of the branch's base. A run of it or a race replaces them.
   const baseWaivers = base.length > 0 ? [] : trailers?.main;
-  const parts = baselines[0]?.only
-    ? judgeCases(baselines, current, ofSuite, subset)
+  const parts = byCase
+    ? judgeCases(baselines, current, { ...ofSuite, slo: undefined }, subset)
     : baselines.map((baseline) => {
         const against = (results: Run[]) => compareWith(baseline, results, { ...policy, baseWaivers });
         return baseline.history && base.length > 0
           ? excludeBaseSlowdown(against, current, foldRepeats(base))
           : against(current);
       });
-  const used = baselines.flatMap((baseline) => baseline.runs);
   let comparison = mergeComparisons(parts.map((part) => ({ suite: suite ?? "", comparison: part })));
   if (pairs && baselines[0]?.history)
     comparison = withRace(project, comparison, pairs, policy, suite, baselines[0].history.opponent?.otherConfig);
@@ -234,6 +241,11 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
     ...(trailers?.notices ?? []),
     ...comparison.notices,
   ];
+  if (byCase && policy.slo)
+    notices.push({
+      kind: "golden",
+      message: "slo is not applied, since it needs one golden file for the whole sweep.",
+    });
   if (earlier.length > 0)
     notices.push({ kind: "repeat", message: `${plural(earlier.length, "earlier run")} of this commit counted too.` });
   // Two runs that disagree by more than luck explains call for a third.

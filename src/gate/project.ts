@@ -67,7 +67,7 @@ const READING = [
   "name",
   "extract",
 ] as const;
-const JUDGING = ["warn", "fail", "failOn", "method", "partial", "sensitivity", "rules"] as const;
+const JUDGING = ["warn", "fail", "failOn", "method", "partial", "sensitivity", "rules", "slo"] as const;
 
 /** Those of the keys that are set, so that the result can be spread over defaults. */
 export function pick<T extends object, Key extends keyof T>(from: T, keys: readonly Key[]): Partial<Pick<T, Key>> {
@@ -132,7 +132,8 @@ export class Project implements Workspace {
 
   /** The policy with the rules of one suite. `policy` itself has those of the default suite. */
   policyFor(suite = this.defaultSuite): Policy {
-    return { ...this.policy, suite };
+    const slo = this.settings.slo ?? this.suite(suite).definition?.slo ?? this.policy.slo;
+    return { ...this.policy, suite, slo };
   }
 
   path(relative: string): string {

@@ -7,6 +7,7 @@ import { replaceFile } from "../disk/whole-file.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { listRuns } from "../history/load.js";
 import { commitOf } from "../history/record.js";
+import { sloFault, withSloFigures } from "../judge/slo.js";
 import { Checkpoints } from "../measure/checkpoints.js";
 import type { RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
@@ -251,8 +252,16 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
       judgements.push(await checkCases(project, own ?? [], results, context, evidence, options));
     }
   }
+  // Only a whole sweep has a best point. A judgement has already said what is wrong with an objective.
+  const withSlo = (name: string, own: Run) => {
+    const { suite, subset, shard } = plan.suites.get(name) ?? {};
+    const { slo } = project.policyFor(suite?.suite);
+    const fault = sloFault(own, slo);
+    if (fault && judgements.length === 0) warnings.push(fault);
+    return whole && !subset && !shard && !fault ? withSloFigures(own, slo) : own;
+  };
   const run = {
-    ...asOneRun(new Map([...measured].map(([name, one]) => [name, one.run]))),
+    ...asOneRun(new Map([...measured].map(([name, one]) => [name, withSlo(name, one.run)]))),
     suite: measured.size === 1 ? [...measured.values()][0]?.run.suite : undefined,
     commit,
     shard: options.shard,

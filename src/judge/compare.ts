@@ -22,6 +22,7 @@ import { doubtWrongGains, outcomeOf, overallWorse, uncomparedNotices, whyNoVerdi
 import { findPattern } from "./pattern/find.js";
 import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
+import { applySlo, describeSloRows, sloFault } from "./slo.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
 import { waiveSuite } from "./waivers.js";
@@ -39,10 +40,11 @@ function checkRuns(name: string, runs: Run[]): void {
 }
 
 /** Judges results against a baseline. Pure and synchronous. */
-export function compare(input: CompareInput): Comparison {
+export function compare(given: CompareInput): Comparison {
+  checkRuns("baseline", given.baseline);
+  checkRuns("current", given.current);
+  const { input, sweeps } = applySlo(given);
   const { baseline, current, policy = {} } = input;
-  checkRuns("baseline", baseline);
-  checkRuns("current", current);
   const golden = baseline.at(-1)?.golden;
   const failOn = failOnOf(policy.failOn ?? golden?.failOn);
   const rules = new Rules(policy);
@@ -61,6 +63,7 @@ export function compare(input: CompareInput): Comparison {
   // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
   if (!input.alarmsOnly && !golden && markJumps(rows, gated, series, rules)) verdicts.add("jumped");
   if (!input.alarmsOnly && foldRates(rows, series, rules, golden !== undefined)) verdicts.add("jumped");
+  if (sweeps) describeSloRows(rows, sweeps);
   const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(
     !suite || (wrong && suite.verdict === "improved") ? { verdict: "ungated" } : suite,
     gated,
@@ -108,7 +111,10 @@ export function compare(input: CompareInput): Comparison {
     ? gated.filter((row) => !row.quality || row.verdict === "regressed").length
     : gated.length;
   const mayStillFail = !paired && failOn.includes("regressed") && outcomeOf(verdicts, failOn) !== "fail";
+  const fault = !failedForCause && current[0] && sloFault(current[0], policy.slo);
+  const again = [...new Set([...doubtful].flatMap((name) => sweeps?.get(name)?.points ?? name))];
   const noVerdict =
+    (fault ? ({ noVerdictCause: "nothing-gated", noVerdict: fault } as const) : undefined) ??
     whyNoVerdict({ baseline, series, gated: judged + oneSided, failedForCause, advice }) ??
     whyUndecided(tally.undecided, verdicts, failOn) ??
     (mayStillFail ? whyStale(gated, series, input, rules) : undefined);
@@ -122,7 +128,7 @@ export function compare(input: CompareInput): Comparison {
     failOn,
     ...withNotices({}, notices),
     ...noVerdict,
-    ...(doubtful.size > 0 && !suiteInDoubt && { runAgain: [...doubtful] }),
+    ...(doubtful.size > 0 && !suiteInDoubt && { runAgain: again }),
     ...(stillLearning > 0 && { learning: stillLearning }),
     ...(race && { race }),
     ...(pattern && { pattern }),

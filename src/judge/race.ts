@@ -55,7 +55,10 @@ export function openRows(rows: Row[], overtime: boolean): Row[] {
     odds && (odds.slower > least || (!overtime && count < MIN_FOR_SPREAD && pairs < 2));
   const suspects = rows.filter(isOpen).sort((a, b) => (b.odds?.slower ?? 0) - (a.odds?.slower ?? 0));
   const gains = rows.filter((row) => !isOpen(row) && (row.odds?.faster ?? 0) > Math.max(CLEAR_GAIN, count));
-  return [...suspects, ...gains];
+  // A sweep's figure is measured again by running its deciding points.
+  return [...suspects, ...gains].flatMap(
+    (row) => row.slo?.points.map((benchmark) => ({ ...row, benchmark, formerly: undefined })) ?? row,
+  );
 }
 
 /** The first few of the open rows, but none that is far less suspect than the first. */
@@ -63,5 +66,8 @@ export function nextBatch(open: Row[], rows: Row[]): Row[] {
   const count = rows.filter(({ pairs }) => pairs).length;
   const least = Math.min(count, open[0]?.odds?.slower ?? 0) / 2;
   const batch = open.filter(({ odds }) => least < LET_GO / 2 || (odds?.slower ?? 0) >= least);
-  return batch.slice(0, Math.ceil(count * BATCH));
+  const size = Math.ceil(count * BATCH);
+  // The deciding points of a sweep are of use only together.
+  const last = batch[size - 1]?.slo;
+  return batch.filter((row, at) => at < size || (last && row.slo === last));
 }

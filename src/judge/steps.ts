@@ -12,9 +12,11 @@ import { exceeds } from "./methods/finding.js";
 import { severityOf } from "./methods/quality.js";
 import { Rules, type Settings } from "./rules.js";
 import { figureOf } from "./series.js";
+import { withSloFigures } from "./slo.js";
 
 /** A track for every series of a history, under its newest name. Names are matched as `compare` matches them. */
-export function tracksOf(runs: Run[], policy: Policy = {}): Track[] {
+export function tracksOf(stored: Run[], policy: Policy = {}): Track[] {
+  const runs = stored.map((run) => withSloFigures(run, policy.slo));
   const rules = new Rules(policy);
   return matchSeries(runs.slice(0, -1), runs.slice(-1), rules, [], { keepRetired: true }).flatMap(
     ({ subject, past, current }) => {

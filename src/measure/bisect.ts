@@ -124,7 +124,8 @@ class Search {
       race,
       runners,
       failure: failureOf(race.pairs.head),
-      rows: judgeRace(race.pairs, this.options.policy).rows,
+      // A bisection follows one benchmark, and a sweep's figure is made of several.
+      rows: judgeRace(race.pairs, { ...this.options.policy, slo: undefined }).rows,
     };
   }
 

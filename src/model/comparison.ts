@@ -63,6 +63,8 @@ export interface Row {
   changedNotes?: Difference[];
   /** How the two sides' work differs. Such a row is no part of `overall`. */
   differentWork?: Difference[];
+  /** For the figure of a load sweep: its objective, and the benchmarks that are each side's best point. */
+  slo?: { objective: string; points: string[] };
   /** A side figure that is several times worse, or a rate that fell without its time. It is still ungated, and makes the outcome a warning. */
   jumped?: true;
   /** What the baseline calls it, if that is something else. */

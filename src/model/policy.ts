@@ -33,6 +33,9 @@ export interface Rule {
   rename?: string;
 }
 
+/** A service level objective: a bound for each of some metrics, as in `{ "ttft.p99": "500ms" }`. */
+export type Slo = Record<string, Amount>;
+
 export const METHODS = ["auto", "fixed", "paired"] as const;
 export const SENSITIVITIES = ["low", "normal", "high"] as const;
 
@@ -54,6 +57,8 @@ export interface Policy {
   /** The benchmarks that an earlier attempt, whose runs are among the repeats, found regressed. A tie does not clear them. */
   redBefore?: string[];
   rules?: Rule[];
+  /** Gives each load sweep a gated figure: the best throughput of the points that meet these bounds. */
+  slo?: Slo;
   /** The suite being judged, for the rules and waivers that name one. */
   suite?: string;
   /** The slowdowns that the change's commits accept. */

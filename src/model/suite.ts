@@ -1,5 +1,6 @@
 import { parseDuration } from "./duration.js";
 import { nameOf } from "./names.js";
+import type { Slo } from "./policy.js";
 import type { ReadOptions } from "./reading.js";
 import type { Measurement } from "./run.js";
 
@@ -47,6 +48,8 @@ export interface Suite {
   /** Globs, "stdout", or "none" to time the command. Unless told: standard output if it holds results. */
   results?: string | string[];
   golden?: string;
+  /** Takes the place of the top level's. */
+  slo?: Slo;
   /** What to add to the command to run only some benchmarks. `{pattern}` is a regular expression of their names. */
   filter?: CommandLine;
   /** Writes profiles into `{profile_dir}` when a race ends red. The filter is added to it. */

@@ -4,6 +4,7 @@ import { markdownBlock, markdownCode, markdownText } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";
 import { whyBlocks } from "./causes.js";
+import { frontierSections } from "./frontier.js";
 import { logLines, logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
@@ -108,7 +109,7 @@ export function markdownReport(report: ComparisonReport): string {
     ]),
     // Causes come before the rows, which are the first to be cut from a long comment.
     ...whyBlocks(report),
-    ...sections.flatMap(sectionBlocks),
+    ...[...sections, ...frontierSections(report)].flatMap(sectionBlocks),
     ...(shared.length > 0 ? [`Every row has ${shared.map(code).join(" ")}.`] : []),
     ...(notes ? [`${notes}.`] : []),
     ...(report.all ? [] : uncountedOf(report.comparison, code)),

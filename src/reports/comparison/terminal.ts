@@ -5,6 +5,7 @@ import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
 import { adviceOf } from "./advice.js";
 import { whyLines } from "./causes.js";
+import { frontierSections } from "./frontier.js";
 import { logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
@@ -123,7 +124,9 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
       ...lines.map(indented),
     ]),
     ...(await Promise.all(
-      sections.map((section) => sectionLines(withLongNameLast(section), paint, allHint(report, "lists every row"))),
+      [...sections, ...frontierSections(report)].map((section) =>
+        sectionLines(withLongNameLast(section), paint, allHint(report, "lists every row")),
+      ),
     )),
     ...[...why, closing, ...snippets, advice].filter((block) => block.length > 0).map((block) => ["", ...block]),
   ];

@@ -7,6 +7,7 @@ import { type Measurement, type Run, steadySamples } from "../../model/run.js";
 import { formatChange, grouped } from "../../model/words.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
+import { frontierChart, frontierLegend, frontierTitle } from "../charts/frontier.js";
 import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/row-details.js";
 import { type Chart, label, placed, stacked, type Tone, wrappedText } from "../charts/svg.js";
 import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
@@ -14,6 +15,7 @@ import { areDistinct, configurationNames, cutApart } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";
 import { byImportance, type DisplayRow, hasMoved, type Spread, figuresOf as valuesOf } from "./display-row.js";
+import { frontiersOf } from "./frontier.js";
 import { sweepOf } from "./sweep.js";
 import {
   explanationOf,
@@ -125,11 +127,19 @@ function renamed(chosen: DisplayRow[], rows: DisplayRow[]): { leading: DisplayRo
   return { leading: chosen.map((row) => ({ ...row, name: names.get(row) ?? row.name })), shared };
 }
 
-function figuresOf(rows: DisplayRow[], shared: string[], all = false): Figure[] {
+function figuresOf(report: ComparisonReport, rows: DisplayRow[], shared: string[]): Figure[] {
+  const { all = false } = report;
   if (rows.length === 0) return [];
   const { leading, shared: omitted } = renamed(all ? rows.slice(0, MAX_BARS_OF_ALL) : leadingRows(rows), rows);
   const common = omitted.filter((part) => !shared.includes(part));
   const figures = [barFigure(rows, leading, common, all)];
+  for (const one of frontiersOf(report)) {
+    figures.push({
+      heading: frontierTitle(one),
+      legend: frontierLegend(one),
+      draw: (width) => frontierChart(one, width),
+    });
+  }
   const sweep = sweepOf(rows);
   if (sweep) {
     figures.push({ heading: sweepTitle(sweep), legend: sweepLegend(sweep), draw: (width) => sweepChart(sweep, width) });
@@ -168,7 +178,7 @@ export function viewOf(report: ComparisonReport): View {
     shared: shared.length > 0 ? `Every row has ${shared.join(" ")}.` : undefined,
     uncounted: uncountedOf(comparison),
     rows,
-    figures: figuresOf(rows, shared, report.all),
+    figures: figuresOf(report, rows, shared),
   };
 }
 
