@@ -97,12 +97,17 @@ test.each([
 });
 
 test.each([
-  ["vllm-console/serve.log", "prompt tokens"],
   ["trtllm-bench/console.txt", "output tokens"],
   ["megatron/pretrain.log", "global batch size"],
   ["torchtitan/llama.log", "sequence length"],
 ])("%s says its %s", async (fixture, name) => {
   expect((await readContent(fixtureText(fixture))).measurements[0]?.work?.[name]).toBeGreaterThan(1);
+});
+
+test("the printed table of vLLM says its lengths", async () => {
+  const totals = "Successful requests:  10\nTotal input tokens:  5000\nTotal generated tokens:  1000\n";
+  const log = fixtureText("vllm-console/serve.log").replace(/^Successful requests:.*\n/m, totals);
+  expect((await readContent(log)).measurements[0]?.work).toEqual({ "prompt tokens": 500, "output tokens": 100 });
 });
 
 test("work that cannot be read is refused", () => {
@@ -118,7 +123,7 @@ test("goodput is gated, and tails that jump are a warning that the report shows"
   });
   expect(pacegate(["compare", "before", "starved"], dir).status).toBe(1);
   const { status, stdout } = pacegate(["compare", "before", "tails"], dir);
-  expect([status, stdout]).toEqual([0, expect.stringMatching(/^WARN[^]*Jumped \(1\)[^]*ttft\.p99 +310\.2 ms +1\.5 s/)]);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/^WARN.*Jumped \(1\).*ttft\.p99 +310\.2 ms +1\.5 s/s)]);
 });
 
 test.each([
