@@ -67,9 +67,11 @@ function slowdownAdvice({ comparison: { rows, failOn, base, race }, pull, waivab
   // There the report gives the text to paste.
   if (pull) return [];
   const rule = "give those rows a rule in pacegate.yml";
-  const accept = waivable
-    ? `say so in a commit's message, as in \`${TRAILER_KEY}: "NAME" up to 35%: <reason>\``
-    : `${base || race ? "" : "update the baseline, or "}${rule}`;
+  // A waiver of a slowdown does not cover wrong results.
+  const accept =
+    waivable && !rows.some(({ quality, verdict }) => quality && verdict === "regressed")
+      ? `say so in a commit's message, as in \`${TRAILER_KEY}: "NAME" up to 35%: <reason>\``
+      : `${base || race ? "" : "update the baseline, or "}${rule}`;
   return [`Fix ${faultIn(rows)}. If it is meant, ${accept}.`];
 }
 
