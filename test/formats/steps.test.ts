@@ -43,13 +43,13 @@ describe("warm-up", () => {
     expect((await refusal(readContent(steady(4), { warmup }))).message).toContain("whole number");
   });
 
-  test("is named once in a comparison, with no warning", async () => {
+  test("is named once in a comparison, and not among its warnings", async () => {
     const run = await readContent(steady(10));
     const { rows, warnings } = judged(run, run);
     expect(rows.map(({ reason }) => reason).filter((reason) => reason.includes("warm-up"))).toEqual([
       "within 10% of the baseline (5 warm-up steps dropped)",
     ]);
-    expect(warnings).toEqual([]);
+    expect(warnings).toEqual([expect.stringContaining("the loss is not compared")]);
   });
 });
 
@@ -75,7 +75,11 @@ describe("a run that stops short", () => {
     [7, 20, "unchanged", "within 10%"],
   ])("after %i steps of 20, %i are %s", async (before, after, verdict, reason) => {
     const { rows } = judged(await readContent(steady(before, 20)), await readContent(steady(after, 20)));
-    expect(rows).toMatchObject([{ verdict, reason: expect.stringContaining(reason) }, { verdict: "ungated" }]);
+    expect(rows).toMatchObject([
+      { verdict, reason: expect.stringContaining(reason) },
+      { verdict: "ungated" },
+      { verdict: "ungated" },
+    ]);
   });
 
   test("is only added where there is no baseline", async () => {

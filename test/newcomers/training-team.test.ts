@@ -80,27 +80,27 @@ describe("a crash", () => {
   });
 });
 
-describe("steps with a NaN loss", () => {
-  const withNan = (from: number, ms: number) =>
+describe("skipped steps", () => {
+  const withSkipped = (from: number, ms: number) =>
     lines(
       ...steps(100).map((usual, at) =>
-        at < from ? iteration(at + 1, 20, usual) : iteration(at + 1, 20, ms, "lm loss: nan |"),
+        at < from ? iteration(at + 1, 20, usual) : iteration(at + 1, 20, ms, "number of skipped iterations:   1 |"),
       ),
     );
 
   test.each([
-    ["most of them", FLAGSCALE, withNan(6, 50), "suspect"],
-    ["a few", FLAGSCALE, withNan(18, 100), "unchanged"],
-    ["most, and slower", FLAGSCALE, withNan(6, 200), "regressed"],
-    ["most, as in the baseline", withNan(6, 50), withNan(6, 50), "unchanged"],
+    ["most of them", FLAGSCALE, withSkipped(6, 50), "suspect"],
+    ["a few", FLAGSCALE, withSkipped(18, 100), "unchanged"],
+    ["most, and slower", FLAGSCALE, withSkipped(6, 200), "regressed"],
+    ["most, as in the baseline", withSkipped(6, 50), withSkipped(6, 50), "unchanged"],
   ])("%s", (_, before, after, verdict) => {
     expect(timeRow(before, after).verdict).toBe(verdict);
   });
 
   test("on main do not fail the next sound run", () => {
     const { call: inProject, commit } = project();
-    const folder = scratch({ "ok.log": WHOLE, "nan.log": withNan(6, 50) });
-    const warnings = ["ok.log", "nan.log"].map((log) => commit() && inProject("record", join(folder, log)).stderr);
+    const folder = scratch({ "ok.log": WHOLE, "skipped.log": withSkipped(6, 50) });
+    const warnings = ["ok.log", "skipped.log"].map((log) => commit() && inProject("record", join(folder, log)).stderr);
     expect(warnings).toEqual(["", expect.stringContaining("pacegate history drop")]);
     commit();
     expect(inProject("check", join(folder, "ok.log"), "--json").json.rows[0]).toMatchObject({

@@ -106,6 +106,10 @@ function start(results: Results): LineReader {
       const [value, error] = [asNumber(cell("Value")), asNumber(cell("Stderr"))];
       add({ name, metric, filter, value, error, higher, notes: { "n-shot": cell("n-shot") } }, results);
     },
+    end() {
+      // A blank line follows each table, so a log that ends within one was cut.
+      if (seen.size > 0) results.closed = header === undefined;
+    },
   };
 }
 
