@@ -24,6 +24,7 @@ interface Compared {
   values: number[];
   better: Direction;
   settings: Settings;
+  quality?: Measurement["quality"];
 }
 
 /** Earlier versions stored some amounts only as notes. */
@@ -56,7 +57,9 @@ export function withSameWork(
 }
 
 /** Only more work takes longer. A rate can fall with less work too, as it does with a smaller batch. */
-function mostExplained(changes: WorkChange[], { better }: Compared): number {
+function mostExplained(changes: WorkChange[], { better, quality }: Compared): number {
+  // Another batch size shifts a loss, but not in proportion.
+  if (quality) return SLACK - 1;
   const ratios = changes.map((one) => (better === "higher" ? ratioOf(one) : one.after / one.before));
   return SLACK * Math.max(1, ...ratios) - 1;
 }

@@ -30,6 +30,12 @@ test("a smaller batch excuses a lower rate, but only in proportion", () => {
   expect([30, 10].map((value) => rowOf(rate(100, 32), rate(value, 8))?.verdict)).toEqual(["suspect", "regressed"]);
 });
 
+test("a larger batch does not excuse a loss that has trebled", () => {
+  const loss = (value: number, batch: number) =>
+    measurement(value, { metric: "loss", unit: "", quality: "score", work: { batch } });
+  expect([4, 9].map((value) => rowOf(loss(3, 8), loss(value, 64))?.verdict)).toEqual(["suspect", "regressed"]);
+});
+
 test("shorter prompts are named, are no gain, and do not excuse failed requests", async () => {
   const before = await readContent(serve({}));
   const shorter = { total_input_tokens: 25600, median_ttft_ms: 30 };
