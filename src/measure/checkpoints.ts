@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { delimiter, join, resolve, sep } from "node:path";
 import { escapePath, globSync } from "tinyglobby";
 import { replaceFile } from "../disk/whole-file.js";
 import { slashed } from "../formats/input/files.js";
@@ -14,6 +14,7 @@ import { listed, plural } from "../model/words.js";
 import { NOT_RESULTS } from "./fresh-files.js";
 import { describeMachine, describeSoftware } from "./machine.js";
 import { type CaseRunner, type RunContext, variablesOf } from "./runner.js";
+import { fileAt, scriptsOf, wordsOf } from "./scripts.js";
 
 const FILE = ".finished";
 /** A larger file, such as a model's weights, is known by its size and time. */
@@ -56,6 +57,31 @@ async function uncommitted(git: Git, isOutput: (path: string) => boolean): Promi
   return digest(JSON.stringify(parts));
 }
 
+/** The executables that a case names. git does not see a build that it ignores, or a package that was installed again. */
+function programsOf({ suite, params }: Case, cwd: string, searchPath = ""): unknown[] {
+  // A set-up builds or installs them anew in every run.
+  if (suite.setup !== undefined) return [];
+  const words = [suite.command, suite.server?.command ?? []].flatMap((command) => wordsOf(command, params));
+  const executable = (path: string) => {
+    const stats = fileAt(path);
+    return stats && (stats.mode & 0o111 || path.endsWith(".exe")) ? stats : undefined;
+  };
+  const folders = searchPath.split(delimiter).filter(Boolean);
+  return words.map((word) => {
+    const local = executable(resolve(cwd, word));
+    // The command may build it again, unchanged. An installed launcher, in contrast, changes only its time.
+    if (local && local.size <= MAX_HASHED) return digest(readFileSync(resolve(cwd, word)));
+    const stats = local ?? folders.map((folder) => executable(resolve(cwd, folder, word))).find(Boolean);
+    return [stats?.size, stats?.mtimeMs];
+  });
+}
+
+/** The words of the case's scripts, among which are the names of the variables that they read. */
+function wordsInScripts({ suite: { command, server, setup }, params }: Case, cwd: string): Set<string> {
+  const scripts = [command, server?.command ?? [], setup ?? []].flatMap((line) => scriptsOf(line, params, cwd));
+  return new Set(scripts.flatMap((text) => text.match(/\b[A-Za-z]\w*/g) ?? []));
+}
+
 export class Checkpoints {
   private resumed = 0;
   private kept = 0;
@@ -93,8 +119,11 @@ export class Checkpoints {
     const env = { ...this.context.env, ...variablesOf(one) };
     const read = { ...one.suite.read, stdin: undefined, signal: undefined };
     const config = JSON.stringify([{ ...one.suite, read }, one.params]);
+    const cwd = resolve(this.context.root, fill(one.suite.cwd ?? ".", one.params));
+    const inScripts = wordsInScripts(one, cwd);
     const variables = Object.entries(env).filter(
-      ([name]) => TUNING.test(name) || config.includes(`$${name}`) || config.includes(`\${${name}`),
+      ([name]) =>
+        TUNING.test(name) || inScripts.has(name) || config.includes(`$${name}`) || config.includes(`\${${name}`),
     );
     let results: Set<string> | undefined;
     const isOutput = (path: string) => {
@@ -105,6 +134,7 @@ export class Checkpoints {
       return {
         "the commit": (await this.git.resolveCommit("HEAD")) ?? "",
         "the work tree": await uncommitted(this.git, isOutput),
+        "a program": digest(JSON.stringify(programsOf(one, cwd, env.PATH))),
         "the config": digest(config),
         "the environment": digest(JSON.stringify(variables.sort())),
         "the machine": digest(JSON.stringify([describeMachine(gpus, env), await describeSoftware(gpus, env)])),

@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Case, type CommandLine, fill, type Params, placeholdersIn, type Server } from "../model/suite.js";
 import { logHeading, type ProcessOptions, readFrom, type Subprocess, startProcess, tailOf } from "./process.js";
+import { scriptsOf } from "./scripts.js";
 import { invocationOf, variableFor } from "./template.js";
 
 export interface RunningServer extends Pick<Subprocess, "stop"> {
@@ -15,23 +16,6 @@ export interface RunningServer extends Pick<Subprocess, "stop"> {
 /** A large model takes minutes to load. */
 const DEFAULT_TIMEOUT = 600;
 const POLL_MS = 100;
-
-const MAX_SCRIPT = 2 ** 20;
-
-/** The text of the small files that a command names, such as its script. */
-function scriptsOf(command: CommandLine, params: Params, cwd: string): string[] {
-  return [command]
-    .flat()
-    .flatMap((text) => fill(text, params).split(/[\s"';&|]+/))
-    .flatMap((word) => {
-      try {
-        const stats = statSync(resolve(cwd, word));
-        return stats.isFile() && stats.size <= MAX_SCRIPT ? readFileSync(resolve(cwd, word), "latin1") : [];
-      } catch {
-        return [];
-      }
-    });
-}
 
 /**
  * The parameters that only the client uses. One that nothing names may be read from its variable by anything, and so

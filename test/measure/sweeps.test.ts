@@ -36,11 +36,17 @@ describe("a server", () => {
 
   test.each([
     ["its script reads the variable", { server: serving("sh serve.sh") }],
+    ["a script that its script runs reads it", { server: serving("sh bin/outer.sh") }],
+    ["a file given as --flag=FILE names it", { server: serving("echo x --config=serve.sh >> $SEEN") }],
     ["nothing names the parameter", { server: serving("echo x >> $SEEN"), command: "true" }],
     ["`env` names it", { server: serving("echo x >> $SEEN"), env: { N: "{users}" } }],
     ["told to", { server: { ...serving("echo x >> $SEEN"), restart: true } }],
   ])("starts for each case when %s", (_, suite) => {
-    const { run, seen } = sweep(suite, { "serve.sh": "echo $PACEGATE_USERS >> $SEEN" });
+    const { run, seen } = sweep(suite, {
+      "serve.sh": "echo $PACEGATE_USERS >> $SEEN",
+      "bin/outer.sh": 'sh "$(dirname $0)/inner.sh"',
+      "bin/inner.sh": "sh serve.sh",
+    });
     expect([run().status, seen().length]).toEqual([0, 3]);
   });
 
@@ -129,6 +135,28 @@ describe("--resume", () => {
       `0 of 3 cases came from an earlier run: ${what} changed since then.`,
     ]);
     expect(seen()).toHaveLength(6);
+  });
+
+  test("keeps nothing once a variable that a script reads has changed", () => {
+    const { run } = sweep({ command: "sh bench.sh {users}" }, { "bench.sh": "echo name,ms; echo op,$DELAY" });
+    run([], { DELAY: "1" });
+    expect(run(["--resume"], { DELAY: "1", JOB: "2" }).json.warnings[0]).toMatch(/^3 of 3/);
+    expect(run(["--resume"], { DELAY: "10" }).json.measurements.map(({ value }) => value)).toEqual([0.01, 0.01, 0.01]);
+  });
+
+  test.each(["./built", "built"])("keeps nothing once %s, which git does not track, was built again", (command) => {
+    const { run, dir } = sweep({ command: `${command} {users}` }, { ".gitignore": "built" });
+    const bin = command === "built" ? scratch() : dir;
+    const env = { PATH: `${bin}:${process.env.PATH}` };
+    const build = (ms: number) =>
+      writeFileSync(join(bin, "built"), `#!/bin/sh\necho name,ms; echo op,${ms}`, { mode: 0o755 });
+    build(1);
+    run([], env);
+    expect(run(["--resume"], env).json.warnings[0]).toMatch(/^3 of 3/);
+    build(10);
+    expect(run(["--resume"], env).json.warnings).toEqual([
+      "0 of 3 cases came from an earlier run: a program changed since then.",
+    ]);
   });
 
   test("does not keep a case during which the code was edited", () => {
