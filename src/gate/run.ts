@@ -13,6 +13,7 @@ import type { RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { commitNamed } from "../measure/worktrees.js";
 import { noticesOf, withNotices } from "../model/comparison.js";
+import { withOwnKeys } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
@@ -166,7 +167,7 @@ function saveSuite(
   for (const [name, saved] of Object.entries({ results: run, "race-base": pairs?.base, "race-head": pairs?.head })) {
     const file = join(output, fileNameFor(folder), `${name}.json`);
     if (saved?.measurements.length || name === "results")
-      replaceFile(file, jsonDocument({ suite: run.suite, ...saved }));
+      replaceFile(file, jsonDocument(withOwnKeys({ suite: run.suite, ...saved })));
     else rmSync(file, { force: true });
   }
   const file = join(output, fileNameFor(folder), "race-profiled.json");

@@ -9,7 +9,7 @@ export const TIMING_SWITCHES = [
   "EXPERT_STATISTIC_ITER_RANGE",
 ] as const;
 
-/** The only keys that a result file can give. Others are dropped, since such files can hold tokens and user names. */
+/** The keys that any result file can give. Others are dropped, since such files can hold tokens and user names. */
 export const ENVIRONMENT_KEYS = [
   "gpu",
   "gpu_count",
@@ -53,4 +53,10 @@ export function givenEnvironment(given: Record<string, string> = {}): Record<str
     ];
   });
   return Object.fromEntries(entries);
+}
+
+/** A run as it is saved. `ownKeys` names the user's own facts, which a reader would otherwise drop. */
+export function withOwnKeys<T extends { environment?: Record<string, string> }>(run: T): T & { ownKeys?: string[] } {
+  const ownKeys = Object.keys(run.environment ?? {}).filter((key) => !environmentKey(key));
+  return ownKeys.length > 0 ? { ...run, ownKeys } : run;
 }

@@ -180,12 +180,27 @@ describe("the user's own keys in --env", () => {
     ]);
   });
 
-  test("are masked by `run` too, and cannot come from a result file", () => {
+  test("are masked by `run` too, and survive the files that it saves", () => {
     const cwd = scratch();
-    const { json, stdout } = pacegate(["run", "--json", "--env", "API_KEY=abc", "--env", "GPU=T4", "--", "true"], cwd);
-    expect(json.environment).toMatchObject({ API_KEY: "***", gpu: "T4" });
-    expect(pacegate(["read", "r.json", "--json"], scratch({ "r.json": stdout })).json.environment).not.toHaveProperty(
-      "API_KEY",
-    );
+    const given = ["--env", "API_KEY=abc", "--env", "GPU=T4", "--env", "nccl=2.21"];
+    const { json } = pacegate(["run", "--json", "--out", "out.json", ...given, "--", "true"], cwd);
+    const facts = { API_KEY: "***", gpu: "T4", nccl: "2.21" };
+    expect(json.environment).toMatchObject(facts);
+    for (const file of ["out.json", ".pacegate/logs/*/results.json"])
+      expect(pacegate(["read", file, "--json"], cwd).json).toMatchObject({
+        environment: facts,
+        ownKeys: ["API_KEY", "nccl"],
+      });
+  });
+
+  test("come from a result file only if it lists them", () => {
+    const environment = { USER: "ada", nccl: "2.21", hub_token: "abc", "a b": "c" };
+    const read = (ownKeys?: string[]) => {
+      const document = { measurements: [{ benchmark: "a", value: 1, unit: "s" }], environment, ownKeys };
+      return pacegate(["read", "r.json", "--json"], scratch({ "r.json": JSON.stringify(document) }));
+    };
+    expect(read().json.environment ?? {}).toEqual({});
+    expect(read(["nccl", "hub_token"]).json.environment).toEqual({ nccl: "2.21", hub_token: "***" });
+    expect(read(["a b"]).stderr).toContain('"ownKeys" cannot be read');
   });
 });

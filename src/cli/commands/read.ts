@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { read } from "../../formats/read.js";
 import { FORMATS } from "../../formats/registry.js";
+import { withOwnKeys } from "../../model/environment.js";
 import { jsonDocument } from "../../model/output.js";
 import { runReport } from "../../reports/run.js";
 import { wrapped } from "../../reports/terminal-text.js";
@@ -20,7 +21,7 @@ export function define(command: Command, terminal: Terminal): void {
         read(paths, { ...project.readOptions(), partial: true }),
       );
       terminal.warn(result.warnings);
-      await terminal.print(flags.json ? jsonDocument(result) : await runReport(result, flags.all));
+      await terminal.print(flags.json ? jsonDocument(withOwnKeys(result)) : await runReport(result, flags.all));
     });
   addReadFlags(command);
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { planCases } from "../../gate/cases.js";
 import { type RunOptions, run } from "../../gate/run.js";
+import { withOwnKeys } from "../../model/environment.js";
 import { PacegateError } from "../../model/error.js";
 import { jsonDocument } from "../../model/output.js";
 import { PAIRED_MODES } from "../../model/suite.js";
@@ -44,9 +45,9 @@ export async function runAndShow(terminal: Terminal, flags: Flags): Promise<void
   else if (!flags.against) {
     const document = { ...result.run, warnings: result.warnings };
     terminal.warn(result.warnings);
-    for (const path of judging ? [] : (flags.out ?? [])) await terminal.save(path, jsonDocument(document));
+    for (const path of judging ? [] : (flags.out ?? [])) await terminal.save(path, jsonDocument(withOwnKeys(document)));
     await terminal.print(
-      flags.json ? jsonDocument(document) : await runReport({ ...document, sources: [] }, flags.all),
+      flags.json ? jsonDocument(withOwnKeys(document)) : await runReport({ ...document, sources: [] }, flags.all),
     );
   }
   terminal.exitCode = result.exitCode;

@@ -1,7 +1,7 @@
 // pacegate's own JSON. It holds results, or with the key `golden` a committed baseline with limits.
 
 import { VERDICTS } from "../../model/comparison.js";
-import { environmentKey } from "../../model/environment.js";
+import { environmentKey, givenEnvironment } from "../../model/environment.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import { type Golden, LISTINGS, type Limit, SCALES, STATISTICS } from "../../model/golden.js";
 import { parseLimit } from "../../model/policy.js";
@@ -153,6 +153,17 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
   };
 }
 
+/** The facts that `ownKeys` names. They came from `--env`, and are checked and masked as they were there. */
+function ownFactsIn({ environment, ownKeys }: JsonObject, results: Results): Record<string, string> {
+  const keys = new Set(asArray(ownKeys));
+  const facts = Object.entries(textRecord(environment) ?? {}).filter(([key]) => keys.has(key));
+  try {
+    return givenEnvironment(Object.fromEntries(facts));
+  } catch (error) {
+    throw results.error(`"ownKeys" cannot be read: ${messageOf(error)}`);
+  }
+}
+
 function read(document: unknown, results: Results): void {
   const { version, measurements, commit, date, environment, machine, golden, shard, suite } = asObject(document);
   if (version !== undefined && asNumber(version) !== VERSION) {
@@ -172,6 +183,7 @@ function read(document: unknown, results: Results): void {
     const key = environmentKey(written);
     if (key) results.describe({ [key]: value });
   }
+  results.describe(ownFactsIn(asObject(document), results));
   const entries = asObjects(measurements);
   refuseTooMany(entries, results.file, (entry) =>
     [entry.benchmark, entry.metric].map((name) => asText(name)?.trim() ?? ""),
