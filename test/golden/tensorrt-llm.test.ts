@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { pacegate } from "../support/cli.js";
 import { logFixture } from "../support/harness-logs.js";
 import { lines } from "../support/results.js";
@@ -158,7 +158,7 @@ test.each([
   ],
   [
     "test_benchmark[disagg_perf_file:tiny-fp4_000_1k1k_tep:8_bs:32_ccbackend:UCX]_con:16",
-    { file: "tiny-fp4", tep: "8", bs: "32", ccbackend: "UCX", con: "16" },
+    { input_output_len: "1k1k", file: "tiny-fp4", tep: "8", bs: "32", ccbackend: "UCX", con: "16" },
   ],
   ["perf.py::test_plain[tiny-name:other]", {}],
 ])("the settings in %s become parameters, and the name stays", (name, params) => {
@@ -174,4 +174,22 @@ test("a pattern is found in the settings of the names", () => {
       ),
     );
   expect(judge(sweep(1), sweep(2)).json.pattern.conditions).toMatchObject([{ param: "con", value: "32" }]);
+});
+
+describe("in a sweep of only twelve cases", () => {
+  const names = [0, 3].flatMap((mtp) => [4, 8, 16, 32, 64, 128].map((con) => `t[bs:32_mtp:${mtp}]_con:${con}`));
+  const patternOf = (isSlow: (name: string, at: number) => boolean) =>
+    judge(
+      resultsOf(names.map((name) => [name, 1])),
+      resultsOf(names.map((name, at) => [name, isSlow(name, at) ? 2 : 1])),
+    ).json.pattern;
+
+  test("one setting that picks exactly the slow half is a pattern", () => {
+    expect(patternOf((name) => name.includes("mtp:3")).conditions).toMatchObject([{ param: "mtp", value: "3" }]);
+    expect(patternOf((_, at) => at % 6 >= 3).conditions).toEqual([{ param: "con", operator: ">=", value: "32" }]);
+  });
+
+  test("a scattered half is none", () => {
+    expect(patternOf((_, at) => [0, 3, 4, 7, 8, 11].includes(at))).toBeUndefined();
+  });
 });

@@ -93,10 +93,16 @@ function numberReader(table: Table, results: Results): NumberIn {
 const HYPHENATED = /(?<=^|[-[]|\]_)([a-z]\w*):([^-:[\]]+)(?=[-\]]|$)/gi;
 /** The disaggregated tests write `_bs:32_ccbackend:NIXL]_con:16`, where a value may hold a hyphen. */
 const UNDERSCORED = /(?<=^|[_[])([a-z][a-z\d]*):([^_:[\]]+)(?=[_\]]|$)/gi;
+/** They give the input and output lengths no key: `_8k1k_`. */
+const LENGTHS = /_(\d+k\d+k)_/;
 
 function paramsIn(name: string): Record<string, string> {
   const style = /[^:]:[^-_:[\]]+_[a-z][a-z\d]*:/i.test(name) ? UNDERSCORED : HYPHENATED;
-  return Object.fromEntries([...withoutSecrets(name).matchAll(style)].map(([, param, value]) => [param, value]));
+  const params = Object.fromEntries(
+    [...withoutSecrets(name).matchAll(style)].map(([, param, value]) => [param, value]),
+  );
+  const lengths = style === UNDERSCORED && LENGTHS.exec(name)?.[1];
+  return lengths ? { input_output_len: lengths, ...params } : params;
 }
 
 function clocksOf({ sm_clk = "", mem_clk = "" }: PerfRow["cells"]): Figure["gpu"] {

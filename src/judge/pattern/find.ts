@@ -5,6 +5,7 @@ import { paramOrder } from "../../model/names.js";
 import {
   allowedExceptions,
   bestConditions,
+  conditionsThatPick,
   meets,
   type Params,
   possibleConditions,
@@ -51,7 +52,11 @@ function patternAmong({ regressed, suspect, clean }: Benchmarks): Pattern | unde
   };
   if (hits <= others.matching || regressed.length - hits > allowedExceptions(regressed.length)) return undefined;
 
-  const possible = possibleConditions([...sample(regressed), ...sample(clean)].map(({ params }) => params));
+  // If one condition picks exactly the regressed, only a condition that picks as many could have done so by chance.
+  const exact = conditions.length === 1 && hits === regressed.length && cleanMatching === 0;
+  const all = [...sample(regressed), ...sample(clean)].map(({ params }) => params);
+  const possible =
+    exact && all.length === hits + clean.length ? conditionsThatPick(hits, all) : possibleConditions(all);
   const chance =
     logChoose(Math.max(possible, conditions.length), conditions.length) +
     logChanceOfHits(hits, regressed.length, hits + cleanMatching, regressed.length + clean.length);

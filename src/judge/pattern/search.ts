@@ -172,6 +172,24 @@ export function possibleConditions(benchmarks: readonly Params[]): number {
   return possible;
 }
 
+/** How many conditions are met by exactly `size` of these benchmarks. */
+export function conditionsThatPick(size: number, benchmarks: readonly Params[]): number {
+  let found = 0;
+  for (const counts of valueCounts(benchmarks).values()) {
+    for (const count of counts.values()) if (count === size) found++;
+    const rising = [...counts].filter(([value]) => Number.isFinite(numeric(value))).sort(([a], [b]) => +a - +b);
+    for (const values of [rising, rising.toReversed()]) {
+      // A bound at the first value repeats its equality.
+      let total = values[0]?.[1] ?? 0;
+      for (const [, count] of values.slice(1)) {
+        total += count;
+        if (total === size) found++;
+      }
+    }
+  }
+  return found;
+}
+
 /** How often each parameter has each value. */
 function valueCounts(benchmarks: readonly Params[]): Map<string, Map<string, number>> {
   const byParam = new Map<string, Map<string, number>>();
