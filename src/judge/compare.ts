@@ -22,7 +22,7 @@ import { doubtWrongGains, outcomeOf, overallWorse, uncomparedNotices, whyNoVerdi
 import { findPattern } from "./pattern/find.js";
 import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
-import { applySlo, describeSloRows, sloFault } from "./slo.js";
+import { applySlo, finishSloRows, sloFault } from "./slo.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
 import { waiveSuite } from "./waivers.js";
@@ -63,7 +63,7 @@ export function compare(given: CompareInput): Comparison {
   // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
   if (!input.alarmsOnly && !golden && markJumps(rows, gated, series, rules)) verdicts.add("jumped");
   if (!input.alarmsOnly && foldRates(rows, series, rules, golden !== undefined)) verdicts.add("jumped");
-  if (sweeps) describeSloRows(rows, sweeps);
+  if (sweeps && finishSloRows(rows, sweeps)) verdicts.add("failed");
   const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(
     !suite || (wrong && suite.verdict === "improved") ? { verdict: "ungated" } : suite,
     gated,

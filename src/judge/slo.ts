@@ -17,6 +17,9 @@ interface Bound {
   unit?: string;
 }
 
+/** A baseline that misses the objective excuses a miss up to this many times its own. */
+const EXCUSED_MISS = 3;
+
 type Point = LoadPoint<Measurement>;
 
 function boundsOf(slo: Slo = {}): Bound[] {
@@ -59,8 +62,15 @@ function objectiveOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): strin
   return each.join(" and ");
 }
 
+const worstExcess = (point: Point, bounds: Bound[]) => Math.max(...bounds.map((bound) => excess(point, bound)));
+
+/** How many times its nearest point is past the objective. It is 1 if a point meets it. */
+function missOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): number {
+  return Math.max(1, Math.min(...points.map((point) => worstExcess(point, bounds))));
+}
+
 function whyUnmet(sweep: LoadSweep<Measurement>, bounds: Bound[]): string {
-  const worst = (point: Point) => Math.max(...bounds.map((bound) => excess(point, bound)));
+  const worst = (point: Point) => worstExcess(point, bounds);
   const nearest = sweep.points.reduce((a, b) => (worst(b) < worst(a) ? b : a));
   const misses = bounds.flatMap((bound) => {
     const figure = nearest.figures.get(bound.metric);
@@ -125,13 +135,18 @@ interface Sides {
   policy?: Policy;
 }
 
+interface SweepResult extends NonNullable<Row["slo"]> {
+  /** Every run misses the objective by far more than the baseline does. */
+  farWorse: boolean;
+}
+
 const benchmarksOf = (run?: Run) => new Set(run?.measurements.map(({ benchmark }) => benchmark));
 
 /**
  * Adds the figures to both sides. Also returns each sweep's objective, and the points that decide it: the best of each
  * side. A repeat or a later pair may hold only those, and then takes the other points from the first run.
  */
-export function applySlo<T extends Sides>(input: T): { input: T; sweeps?: Map<string, Row["slo"]> } {
+export function applySlo<T extends Sides>(input: T): { input: T; sweeps?: Map<string, SweepResult> } {
   const { baseline, current, policy } = input;
   const [bounds, [first], paired] = [boundsOf(policy?.slo), current, policy?.method === "paired"];
   if (bounds.length === 0 || !first || sloFault(first, policy?.slo)) return { input };
@@ -144,11 +159,18 @@ export function applySlo<T extends Sides>(input: T): { input: T; sweeps?: Map<st
     policy?.partial ? { ...run, measurements: run.measurements.filter((one) => !lacks(one)) } : run;
 
   const before = new Map((newest ? sweepsIn(alike(newest), bounds) : []).map((sweep) => [sweep.name, sweep]));
+  const isFarWorse = (sweep: LoadSweep<Measurement>) => {
+    const old = before.get(sweep.name);
+    const far = (one: LoadSweep<Measurement>) =>
+      old && exceeds(missOf(one, bounds) / missOf(old, bounds), EXCUSED_MISS);
+    const again = (run: Run) => sweepsIn(run, bounds).filter((one) => one.name === sweep.name);
+    return Boolean(far(sweep)) && current.slice(1).flatMap(again).every(far);
+  };
   const sweeps = new Map(
     sweepsIn(first, bounds).map((sweep) => {
       const best = [sweep, before.get(sweep.name)].flatMap((side) => (side && bestOf(side, bounds)?.benchmark) ?? []);
       const points = [...new Set(best)].filter((benchmark) => measured.has(benchmark));
-      return [sweep.name, { objective: objectiveOf(sweep, bounds), points }];
+      return [sweep.name, { objective: objectiveOf(sweep, bounds), points, farWorse: isFarWorse(sweep) }];
     }),
   );
   const whole = (run: Run) => withFigures(run, sweepsIn(alike(run), bounds), bounds);
@@ -173,12 +195,20 @@ export function applySlo<T extends Sides>(input: T): { input: T; sweeps?: Map<st
   };
 }
 
-/** Says in each sweep's row what it is the figure of. */
-export function describeSloRows(rows: Row[], sweeps: Map<string, Row["slo"]>): void {
+/** Says in each sweep's row what it is the figure of, and fails a miss that the baseline's cannot excuse. Returns whether any did. */
+export function finishSloRows(rows: Row[], sweeps: Map<string, SweepResult>): boolean {
+  let failed = false;
   for (const row of rows) {
-    const slo = row.metric === SLO_METRIC ? sweeps.get(row.benchmark) : undefined;
-    if (!slo) continue;
+    const sweep = row.metric === SLO_METRIC ? sweeps.get(row.benchmark) : undefined;
+    if (!sweep) continue;
+    const { farWorse, ...slo } = sweep;
     row.slo = slo;
+    if (farWorse && row.verdict === "suspect" && row.current === null) {
+      row.verdict = "failed";
+      row.reason += `, which is more than ${EXCUSED_MISS}x the baseline's miss`;
+      failed = true;
+    }
     if (row.current !== null) row.reason += `; it is the best throughput with ${slo.objective}`;
   }
+  return failed;
 }

@@ -6,6 +6,7 @@ import { type Row, worseBy } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
 import { matches } from "../model/names.js";
+import type { Policy } from "../model/policy.js";
 import type { BenchmarkExplanation } from "../model/profiled.js";
 import { failureOf } from "../model/run.js";
 import type { Case } from "../model/suite.js";
@@ -124,8 +125,7 @@ class Search {
       race,
       runners,
       failure: failureOf(race.pairs.head),
-      // A bisection follows one benchmark, and a sweep's figure is made of several.
-      rows: judgeRace(race.pairs, { ...this.options.policy, slo: undefined }).rows,
+      rows: judgeRace(race.pairs, this.options.policy).rows,
     };
   }
 
@@ -187,6 +187,11 @@ class Search {
   }
 }
 
+/** A bisection follows one benchmark, and a sweep's figure is made of several. So the figures that bound it are gated. */
+function byPoints({ slo = {}, rules = [], ...policy }: Policy): Policy {
+  return { ...policy, rules: [...Object.keys(slo).map((metric) => ({ metric, gate: true })), ...rules] };
+}
+
 export async function bisect(
   git: Git,
   suites: Case[][],
@@ -195,7 +200,7 @@ export async function bisect(
   options: BisectOptions,
 ): Promise<Bisection> {
   const path = await pathBetween(git, good, bad);
-  const search = new Search(options);
+  const search = new Search({ ...options, policy: byPoints(options.policy) });
   const probes: Probe[] = [];
   const broken = new Set<string>();
   try {

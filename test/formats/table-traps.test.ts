@@ -32,7 +32,7 @@ test.each([
   ["name,time,ms", "a,10:00:01,5.5", "a,11:30:00,5.5", "unchanged"],
   ["name,ops/s", "a,1.2M", "a,900K", "regressed"],
   ["name,ns/op,B/op,allocs/op", "a,100,64,1", "a,900,4096,1", "regressed regressed unchanged"],
-  ["model,accuracy,latency_ms", "a,0.85,20.5", "a,0.86,60.5", "ungated regressed"],
+  ["model,accuracy,latency_ms", "a,0.85,20.5", "a,0.86,60.5", "unchanged regressed"],
   ["name,size_mb,time_s", "a,10.51,1.5", "a,80.52,1.5", "regressed unchanged"],
   ["size (bytes),time_s", "1024,1.5 | 2048,2.5", "1024,1.5 | 2048,5.5", "unchanged regressed"],
   ["description,ms", "small,10.5 | big,90.5", "small,10.5 | big,290.5", "unchanged regressed"],

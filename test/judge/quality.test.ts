@@ -34,6 +34,15 @@ describe.each([
     ["error_rate", 0.02, 0.025, "unchanged"],
     ["error_rate", 12, 12.5, "unchanged"],
     ["success_rate", 0.99, 0.9, "regressed"],
+    ["pass_rate", 0.04, 0, "regressed"],
+    ["pass_rate", 0.04, 0.035, "unchanged"],
+    ["logits_diff", 0.0001, "", "failed"],
+    ["accuracy", 0.95, 0.1, "regressed"],
+    ["accuracy", 0.95, 0.945, "unchanged"],
+    ["accuracy", "1e-8", "1e-9", undefined],
+    ["top1", 76.1, 10.2, "regressed"],
+    ["perplexity", 5.6, 900, "regressed"],
+    ["grad_acc", 8, 8, undefined],
     ["failed", 0, 1, "regressed"],
     ["failed", 0, 0, "unchanged"],
     ["errors", 2, 3, "unchanged"],
@@ -147,4 +156,17 @@ describe("lm-eval", () => {
       });
     }
   });
+});
+
+test.each([
+  ["allclose", "True", "False"],
+  ["accuracy", "pass", "fail_accuracy"],
+])("a row whose %s goes from %s to %s has failed", async (column, before, after) => {
+  const [baseline, current] = [await runs(column, [before]), await runs(column, [after])];
+  expect(compare({ baseline, current }).rows).toMatchObject([{ verdict: "failed" }]);
+});
+
+test("a score that was given a direction keeps the user's limit", () => {
+  const dir = scratch({ "a.csv": table("accuracy", 0.951), "b.csv": table("accuracy", 0.932) });
+  expect(pacegate(["compare", "a.csv", "b.csv", "--better", "accuracy=higher", "--fail", "1%"], dir).status).toBe(1);
 });

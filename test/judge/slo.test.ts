@@ -54,6 +54,12 @@ test("a sweep in which no point meets it never passes", () => {
   expect(compareSweeps(sweep(600), sweep(600), "--json").result.json.outcome).toBe("warn");
 });
 
+test("a baseline that misses it too does not excuse a far larger miss", () => {
+  expect(compareSweeps(sweep(600), sweep(1200), "--json").result.status).toBe(0);
+  const { status, json } = compareSweeps(sweep(600), sweep(6000), "--json").result;
+  expect([status, sloRows(json)]).toMatchObject([1, [{ verdict: "failed", reason: expect.stringContaining("3x") }]]);
+});
+
 test.each([
   ["tttf.p99=1s", 'slo names "tttf.p99"'],
   ["ttft.p99=500", "Write 500ms"],
@@ -103,6 +109,8 @@ test("a suite's own objective is shown by run, and is raced by its deciding poin
   expect(call(["run"], { ...suite, slo: { "ttft.p99": "1ms" } }).status).toBe(1);
   const { status, json } = call(["run", "--against", "HEAD^", "--budget", "5m"], suite);
   expect([status, sloRows(json)]).toMatchObject([1, [{ verdict: "regressed", baseline: 400, method: "paired" }]]);
+  const bisected = call(["bisect", "HEAD^", "HEAD"], suite);
+  expect(bisected.json, bisected.stderr).toMatchObject({ evidence: { metric: "ttft.p99", verdict: "regressed" } });
 });
 
 test("every report shows the frontier, before and after", () => {

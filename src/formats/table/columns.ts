@@ -120,7 +120,7 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
     if (!asked && !holdsResults(columns)) throw new NoResults("it holds no figures.", { file: results.file, line });
     trimIdentity(columns, rows);
   }
-  findQualityFigures(columns, rows);
+  findQualityFigures(columns, rows, results);
   applyFlags(columns, results);
 
   const figures = columns.filter(({ role }) => role === "figure");

@@ -1,8 +1,9 @@
-// Finds the columns that say whether the results are right: errors, failed requests and numerical differences.
+// Finds the columns that say whether the results are right: errors, failed requests, numerical differences and scores.
 
 import type { Quality } from "../../model/quality.js";
 import type { Direction } from "../../model/run.js";
 import { splitUnit } from "../input/numbers.js";
+import type { Results } from "../results.js";
 import { isNumeric } from "./cells.js";
 import { type Column, isNumericColumn, tellsRowsApart } from "./column.js";
 import type { Header } from "./headers.js";
@@ -24,6 +25,8 @@ export function qualityOf({ label, unit }: Header): QualityOf | undefined {
   if (QUALITY.count.test(label) && !QUALITY.allowance.test(label))
     return { quality: unit === "%" ? "share" : "count", better: "lower" };
   if (says(WORDS.time, WORDS.rate, WORDS.space, WORDS.setting) || QUALITY.other.test(label)) return undefined;
+  if (QUALITY.accuracy.test(label)) return { quality: "score", better: "higher" };
+  if (QUALITY.perplexity.test(label)) return { quality: "score", better: "lower" };
   if (QUALITY.share.test(label))
     return QUALITY.allowance.test(label) ? undefined : { quality: "share", better: "lower" };
   if (QUALITY.difference.test(label)) return { quality: "difference", better: "lower" };
@@ -41,13 +44,20 @@ function hasMargins(columns: Column[]): boolean {
   );
 }
 
-export function findQualityFigures(columns: Column[], rows: string[][]): void {
+export function findQualityFigures(columns: Column[], rows: string[][], { overrides }: Results): void {
   const firstFigure = columns.findIndex(({ role }) => role === "figure");
   for (const column of columns) {
     const { role, header, index, sample } = column;
     const found = (role === "figure" || role === "key" || role === "note") && qualityOf(column);
     if (!found || isAmongSettings(header) || !isNumericColumn(column)) continue;
-    if (role !== "figure" && !sample.some(isNumeric) && !sample.some((cell) => /^-?(nan|inf)/i.test(cell))) continue;
+    // pandas writes NaN as an empty cell, so a kernel that gives only NaN leaves its difference blank.
+    const blank = sample.length === 0 && found.quality === "difference" && !found.ambiguous;
+    if (role !== "figure" && !blank && !sample.some((cell) => isNumeric(cell) || /^-?(nan|inf)/i.test(cell))) continue;
+    // A score that the user has given a direction is gated already, by the user's own limits.
+    if (found.quality === "score" && (overrides.better.for(header, column.metric) ?? overrides.better.general))
+      continue;
+    // A solver's accuracy, such as 1e-9, is an error or a tolerance.
+    if (found.quality === "score" && sample.some((cell) => /\de-\d|^0\.000+[1-9]/i.test(cell))) continue;
     const units = sample.filter(isNumeric).map((cell) => splitUnit(cell).unit);
     if (units.some((unit) => unit && unit !== "%") || (found.ambiguous && hasMargins(columns))) continue;
     // A sweep may set a rate of errors, as that of a Bloom filter.

@@ -166,7 +166,8 @@ export class RowReader {
     const unit = parseUnit(overrides.unit.for(...names) ?? written);
     const told = overrides.better.for(column.header, ...names) ?? directionIn(this.cell(cells, "direction"));
     const found = named && (unit.base === "" || unit.better === "unknown") ? this.qualities.of(name) : undefined;
-    const own = found?.ambiguous ? undefined : found;
+    const own =
+      found?.ambiguous || (found?.quality === "score" && (told ?? overrides.better.general)) ? undefined : found;
     const guesses = named?.conflict
       ? [told]
       : [told, own?.better, unit.better, named?.better, named?.hint, info.better];

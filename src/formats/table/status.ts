@@ -27,6 +27,12 @@ const KINDS: StatusKind[] = [
     isFine: (cell) => STATUS.success.test(cell),
   },
   {
+    header: STATUS.check,
+    fits: (values) => !values.some(isNumeric) && values.some((value) => /^(pass|fail)/i.test(value)),
+    // PyTorch's benchmarks also write `pass_due_to_skip`.
+    isFine: (cell) => /^(pass|skip)/i.test(cell) || STATUS.success.test(cell),
+  },
+  {
     header: STATUS.error,
     fits: (values) => !values.some(isNumeric),
     isFine: (cell) => /^(false|no)$/i.test(cell) || STATUS.success.test(cell),

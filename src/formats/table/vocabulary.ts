@@ -118,12 +118,15 @@ export const NAMES = {
 /** Labels of the figures that say whether the results are right. */
 export const QUALITY = {
   /** Every such label holds one of these, which spares most tables the patterns below. */
-  hint: /err|fail|diff|mismatch|wrong|timeouts|succ|pass|cos|mse|mae|kl|ulp/,
+  hint: /err|fail|diff|mismatch|wrong|timeouts|succ|pass|cos|mse|mae|kl|ulp|acc|top_?[15]|perplexity|ppl/,
   count:
     /(^|_)(errors|failures|fails|mismatches|timeouts)$|^((n|num|total|requests?|reqs?)_)?(failed|errored|wrong)(_(requests|reqs|count|ops|queries|calls))?$|(^|_)(err|error|fail|failure|mismatch)_(count|cnt)$/,
   share:
     /(^|_)(err|errors?|fail|failed|failures?|mismatch|mismatched)_?(rate|ratio|pct|percent|percentage|frac|fraction)(_|$)|^(fail|failed|failures?|errors|mismatch)%$/,
   success: /(^|_)(success|pass)_?(rate|ratio|pct|percent|%)$/,
+  /** A bare `acc` or `top1` is a score, but `grad_acc` is a setting and `top1_expert` a choice. */
+  accuracy: /(^|_)accuracy(_?(pct|percent|%))?$|^((val|test|eval)_)?(acc|(acc_)?top_?[15](_acc)?)%?$/,
+  perplexity: /(^|_)(perplexity|ppl)$/,
   similarity: /(^|_)cos(ine)?_?sim(ilarity)?$/,
   difference:
     /(^|_)(abs|absolute|max|logits?|logprobs?|cos|cosine|l1|l2|rms|numerical|output|grad)_?((rel|relative)_)?(diff|difference|err|error)(_|$)|(^|_)([nr]?mse|mae|kld|kl_div|kl_divergence|ulps?)$/,
@@ -137,7 +140,9 @@ export const QUALITY = {
 /** Fields that say whether a row went wrong, and the words for its outcome. */
 export const STATUS = {
   exitCode: /^(exit_?(code|status)|return_?code|retcode|rc)$/,
-  passed: /^(passed|pass|ok|success|succeeded|correct)$/,
+  passed: /^(passed|pass|ok|success|succeeded|(is_)?correct|all_?close)$/,
+  /** With `true` and `false` in it, such a column may only say whether the check was asked for. */
+  check: /^(accuracy|correctness|check|validation|verification)$/,
   error: /^(error|exception|failure|err(or)?_(msg|message))$/,
   status: /^status$/,
   outcome: /^(state|result|outcome)$/,

@@ -30,6 +30,8 @@ const LIMITS: Record<Quality, Limits> = {
 const STANDARD_ERRORS = { warn: 2, fail: 3 };
 /** A count that grows this many times is regressed, though it is too small for its standard error to tell. */
 const COUNT_FACTOR = 5;
+/** A rate of success that halves is regressed if it also falls by this much. */
+const LEAST_LOSS = 0.01;
 const RECENT_RUNS = 10;
 /** Noise in the past raises the level by at most this factor, or from near zero to `MOST_NOISE`. */
 const NOISE_FACTOR = 3;
@@ -86,7 +88,9 @@ export function severityOf(before: number, now: number, scale: Scale): Severity 
       ([ratio, least]) => exceeds(worse, ratio) && exceeds(rise, floor ?? least * whole),
     );
   };
-  if (passes("fail")) return 2;
+  // A low rate of success lacks nearly everything already, so it is also judged by how much of it is left.
+  const halved = quality === "share" && better === "higher" && now <= before / 2 && exceeds(rise, LEAST_LOSS * whole);
+  if (halved || passes("fail")) return 2;
   // A few questions give so large a standard error that it would excuse losing half the score.
   return passes("warn") || (quality === "score" && worse >= 1 && rise > (scale.error ?? 0)) ? 1 : 0;
 }
@@ -114,7 +118,8 @@ function describe(severity: Severity, from: number, now: number, scale: Scale): 
   const ruled = severity === 2 ? (settings.fail ?? settings.warn) : (settings.warn ?? settings.fail);
   if (ruled !== undefined) return `${severity > 0 ? "past" : "within"} its rule's limit of ${formatWorse(ruled)}`;
   if (quality === "score" && error) {
-    const errors = `${formatNumber(Number((Math.abs(now - from) / error).toFixed(1)))} standard errors`;
+    // Rounded up, so that a change just past a limit does not seem to be on it.
+    const errors = `${formatNumber(Math.ceil((10 * Math.abs(now - from)) / error) / 10)} standard errors`;
     if (severity === 0) return `within ${STANDARD_ERRORS.warn} standard errors of ${formatValue(error, unit)} each`;
     return `worse by ${errors}, where more than ${STANDARD_ERRORS.fail} fail`;
   }
@@ -127,6 +132,8 @@ function describe(severity: Severity, from: number, now: number, scale: Scale): 
   if (severity === 0) return "too small a change to count in a figure of errors";
   const what = quality === "difference" ? "the results are less accurate" : "more goes wrong";
   const whole = wholeOf(scale, from, now);
+  if (quality === "share" && better === "higher" && now <= from / 2)
+    return `${what}: at least half the successes are lost`;
   const worse = worseBy(faultOf(from, whole, scale), faultOf(now, whole, scale), "lower");
   const size = Number.isFinite(worse)
     ? `${formatWorse(worse)} worse than the baseline`
