@@ -31,7 +31,8 @@ export async function sideBySide(project: Project, files: string[]): Promise<Sid
       "no row is in more than one file. `pacegate read` shows the names, and --key or a rename rule lines them up.",
     ]);
   }
-  return { kind: "side-by-side", files, rows };
+  const gpus = runs.map(({ environment }) => Number(environment?.gpu_count) || undefined);
+  return { kind: "side-by-side", files, rows, gpus };
 }
 
 /** Which rank the others wait for, from their profiler traces. `baseline` holds the traces of an earlier run. */

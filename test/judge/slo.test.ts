@@ -133,3 +133,13 @@ test("every report shows the frontier, before and after", () => {
   expect(markdown).toContain("| `concurrency=2` | 50 → 25 | 50 → 50 | current |");
   expect(compareSweeps(sweep(100), slower).result.stdout).toContain("tokens/s in all");
 });
+
+test("files side by side show their frontiers, each under its own name", () => {
+  const dir = scratch({ old: sweep(100), new: sweep(100, undefined, { median_tpot_ms: 100 }) });
+  for (const out of ["r.svg", "r.html"]) {
+    pacegate(["report", "old", "new", "--env", "gpu_count=4", "--out", out], dir);
+    const drawn = readFileSync(join(dir, out), "utf8");
+    expect(drawn).toContain("old, concurrency=8: 200 tokens/s, 12.5 per user");
+    expect(drawn).toContain("new, concurrency=8: 200 tokens/s, 10 per user");
+  }
+});

@@ -13,4 +13,6 @@ export interface SideBySide {
   /** The paths as the user gave them. */
   files: string[];
   rows: SideBySideRow[];
+  /** How many GPUs the machine of each file has, where it says. */
+  gpus?: (number | undefined)[];
 }

@@ -21,6 +21,8 @@ export interface Frontier {
   differentWork: boolean;
   baseline: FrontierPoint[];
   current: FrontierPoint[];
+  /** What to call the sides, if not "baseline" and "current". */
+  labels?: Record<Side, string>;
 }
 
 const HEIGHT = 230;
@@ -71,6 +73,7 @@ export function frontierChart(frontier: Frontier, width: number): Chart {
   const x = valueAxis({ height: HEIGHT, width: inner, unit: "", values: all.map(({ speed }) => 1.06 * speed) });
   const at = ({ speed, throughput }: FrontierPoint) => [x.at(speed), y.at(throughput)] as const;
 
+  const nameOf = (side: Side) => frontier.labels?.[side] ?? side;
   const sides = (["baseline", "current"] as const).filter((side) => frontier[side].length > 0);
   const curves = sides.flatMap((side) => [
     line(
@@ -81,7 +84,7 @@ export function frontierChart(frontier: Frontier, width: number): Chart {
     ),
     ...frontier[side].map((point) => {
       const [cx, cy] = at(point);
-      const hint = `${side}, ${point.load}: ${formatNumber(point.throughput)} tokens/s, ${formatNumber(point.speed)} per user`;
+      const hint = `${nameOf(side)}, ${point.load}: ${formatNumber(point.throughput)} tokens/s, ${formatNumber(point.speed)} per user`;
       const ring = shape("circle", {
         cx,
         cy,
@@ -109,8 +112,10 @@ export function frontierChart(frontier: Frontier, width: number): Chart {
     return label(box.from, box.top, text, CAPTION);
   });
 
+  const keyText = (side: Side) => fitted(nameOf(side), width / 2 - 50, CAPTION);
+  const keyWidth = Math.max(100, textWidth(keyText("baseline"), CAPTION) + 50);
   const key = sides.map((side, index) =>
-    placed(index * 100, 7, { body: line(side, "0,0 28,0") + dot(side, 14, 0) + label(34, 0, side) }),
+    placed(index * keyWidth, 7, { body: line(side, "0,0 28,0") + dot(side, 14, 0) + label(34, 0, keyText(side)) }),
   );
   const plot = [
     y.body,

@@ -8,6 +8,7 @@ import { markupText } from "../escape.js";
 import { htmlPage } from "../html.js";
 import { PDF_WIDTH } from "../pdf.js";
 import { chartBlocks } from "./blocks.js";
+import { frontierBlocks } from "./frontiers.js";
 import { outlineOf, type Section } from "./outline.js";
 
 const WIDTHS = { wide: PDF_WIDTH, narrow: 358 };
@@ -41,6 +42,9 @@ export function sideBySideHtml(compared: SideBySide): string {
     `<h1>${markupText(title)}</h1>`,
     ...notes.map((note) => `<p class="muted">${markupText(note)}</p>`),
     links.length > 1 ? `<nav aria-label="Metrics">${links.join("")}</nav>` : "",
+    ...Object.entries(WIDTHS).flatMap(([name, width]) =>
+      frontierBlocks(compared, width).map((block) => `<figure class="${name}">${svgOf(block)}</figure>`),
+    ),
     ...sections.map((section, at) => sectionOf(section, at, files)),
   ];
   return htmlPage({ title, body: body.join("\n"), style });

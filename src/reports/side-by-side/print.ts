@@ -3,17 +3,22 @@ import { stacked, svgFile } from "../charts/svg.js";
 import { PDF_WIDTH, pdfOf } from "../pdf.js";
 import type { PdfOptions } from "../report.js";
 import { chartBlocks, titleBlock } from "./blocks.js";
+import { frontierBlocks } from "./frontiers.js";
 import { outlineOf } from "./outline.js";
 
 export async function sideBySidePdf(files: SideBySide, options: PdfOptions): Promise<Uint8Array> {
   const outline = outlineOf(files);
   const title = titleBlock(outline, PDF_WIDTH);
-  const blocks = [title, ...chartBlocks(outline.sections, outline.files, PDF_WIDTH, title.height)];
+  const blocks = [
+    title,
+    ...chartBlocks(outline.sections, outline.files, PDF_WIDTH, title.height),
+    ...frontierBlocks(files, PDF_WIDTH),
+  ];
   return pdfOf(blocks, { ...options, title: outline.title });
 }
 
 export function sideBySideSvg(files: SideBySide): string {
   const outline = outlineOf(files);
   const charts = chartBlocks(outline.sections, outline.files, PDF_WIDTH);
-  return svgFile(stacked([titleBlock(outline, PDF_WIDTH), ...charts]));
+  return svgFile(stacked([titleBlock(outline, PDF_WIDTH), ...frontierBlocks(files, PDF_WIDTH), ...charts]));
 }
