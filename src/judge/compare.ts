@@ -18,7 +18,15 @@ import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js"
 import { creepNotices } from "./methods/learned.js";
 import { checkPaired } from "./methods/paired.js";
 import { failMissingRows } from "./missing.js";
-import { doubtWrongGains, outcomeOf, overallWorse, uncomparedNotices, whyNoVerdict, whyUndecided } from "./outcome.js";
+import {
+  doubtWrongGains,
+  isLoss,
+  outcomeOf,
+  overallWorse,
+  uncomparedNotices,
+  whyNoVerdict,
+  whyUndecided,
+} from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
@@ -61,7 +69,8 @@ export function compare(given: CompareInput): Comparison {
   if (wrong) verdicts.add("suspect");
   if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
   // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
-  if (!input.alarmsOnly && !golden && markJumps(rows, gated, series, rules)) verdicts.add("jumped");
+  // No age explains a loss that is several times higher.
+  if (!input.alarmsOnly && markJumps(golden ? rows.filter(isLoss) : rows, gated, series, rules)) verdicts.add("jumped");
   if (!input.alarmsOnly && foldRates(rows, series, rules, golden !== undefined)) verdicts.add("jumped");
   if (sweeps && finishSloRows(rows, sweeps)) verdicts.add("failed");
   const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(

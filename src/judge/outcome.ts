@@ -36,11 +36,15 @@ export function doubtWrongGains(rows: Row[]): boolean {
   return found;
 }
 
+export const isLoss = ({ quality, metric }: Pick<Row, "quality" | "metric">) => quality && metric === "loss";
+
 /** Says that a loss is there and does not count, since a run that learns nothing would pass unnoticed. */
 export function uncomparedNotices(series: Series[], rules: Rules): Notice[] {
   const loss = series.some(({ subject, past }) => {
-    const before = subject.quality && subject.metric === "loss" ? past.at(-1) : undefined;
-    if (!before?.side) return false;
+    if (!isLoss(subject) || past.length === 0) return false;
+    // A golden file may not hold the loss at all.
+    const before = past.at(-1);
+    if (!(before ?? subject).side) return false;
     const { gate, ignore } = rules.settingsFor(subject, before);
     return gate === undefined && !ignore;
   });

@@ -328,3 +328,17 @@ describe("the required check", () => {
     expect(s.recorded()).toHaveLength(1);
   });
 });
+
+describe("what ML teams gate on", () => {
+  async function commentOn(config: string, before: string, after: string) {
+    const s = await recorded(`${config}${SUITES}`, { "speed.csv": before });
+    const { status } = await s.play(s.on.pullRequest(s.openPull({ "speed.csv": after })));
+    return { status, comments: JSON.stringify(s.hub.comments) };
+  }
+
+  test("a sweep that no longer meets its objective fails, though no point's throughput moved", async () => {
+    const sweep = (ms: number) => `concurrency,throughput (tokens/s),p99_ttft_ms\n1,100,100\n8,800,${ms}\n`;
+    const judged = await commentOn("slo: { ttft.p99: 500ms }\n", sweep(490), sweep(510));
+    expect(judged).toMatchObject({ status: 1, comments: expect.stringContaining("throughput.slo") });
+  });
+});

@@ -170,3 +170,14 @@ test("a score that was given a direction keeps the user's limit", () => {
   const dir = scratch({ "a.csv": table("accuracy", 0.951), "b.csv": table("accuracy", 0.932) });
   expect(pacegate(["compare", "a.csv", "b.csv", "--better", "accuracy=higher", "--fail", "1%"], dir).status).toBe(1);
 });
+
+test("a golden file that holds no loss says so, and one that holds it warns of a loss that jumped", () => {
+  const golden = (loss: number) => {
+    const curve = (value: number) => ({ start_step: 1, end_step: 2, step_interval: 1, values: { 1: value, 2: value } });
+    return JSON.stringify({ "lm loss": curve(loss), "mem-allocated-bytes": curve(1024) });
+  };
+  const dir = scratch({ log: fixtureText("megatron/pretrain.log"), "a.json": golden(10), "b.json": golden(99) });
+  pacegate(["accept", "own.json", "log"], dir);
+  expect(pacegate(["compare", "own.json", "log"], dir).stderr).toContain("the loss is not compared");
+  expect(pacegate(["compare", "a.json", "b.json", "--json"], dir).json.outcome).toBe("warn");
+});
