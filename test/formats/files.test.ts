@@ -122,10 +122,11 @@ describe("a result with no name of its own", () => {
   });
 });
 
-test("--env wins over the file, and takes listed keys only", async () => {
+test("--env wins over the file, and takes keys of the user's own", async () => {
   const content = ownJson("a", ', "environment": {"gpu": "A100", "cuda": "12"}');
   expect((await readContent(content, { env: { GPU: "H100" } })).environment).toEqual({ gpu: "H100", cuda: "12" });
-  expect((await refusal(readContent(content, { env: { user: "alice" } }))).message).toContain('"user"');
+  expect((await readContent(content, { env: { rack: "b7" } })).environment).toMatchObject({ rack: "b7" });
+  expect((await refusal(readContent(content, { env: { "my rack": "b7" } }))).message).toContain('"my rack"');
 });
 
 describe("limits", () => {
