@@ -228,7 +228,7 @@ test.each([
   ["no expert got a token", statistics("e", { "0_0": IDLE })],
   ["Choose within 9-10", RUN, "--iterations", "1-2"],
   ["Write the first and the last iteration", RUN, "--iterations", "2-1"],
-  ["Use one of .html, .svg, .png, .json", RUN, "--out", "r.gif"],
+  ["Use one of .html, .svg, .json", RUN, "--out", "r.gif"],
   ["logical_count[1] is not 4 counts", sglang([EVEN, [1, 2]])],
   ["Give --ranks", sglang([EVEN]), "--by", "rank"],
   ["no expert statistics found", { e: "name,ms\na,1\n" }],
