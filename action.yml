@@ -36,7 +36,7 @@ inputs:
   golden:
     description: A golden file to judge against, in place of the history.
   store:
-    description: "Where runs are kept: `artifacts:NAME`, `git:BRANCH`, `s3://…`, `hf://datasets/…`, or a folder outside the checkout."
+    description: "Where runs are kept: `artifacts:NAME`, `git:BRANCH`, `s3://…`, `hf://datasets/…`, `postgres://…`, or a folder outside the checkout."
   suite:
     description: The suite that `results` belong to.
   machine:

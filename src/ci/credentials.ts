@@ -4,9 +4,12 @@ import { withGitSettings } from "../git/git.js";
 import { schemeOf } from "../model/store-address.js";
 import type { Variables } from "../model/workspace.js";
 
+const POSTGRES = ["PGUSER", "PGPASSWORD", "PGPASSFILE", "PGSSLCERT", "PGSSLKEY"];
 const STORE_CREDENTIALS: Partial<Record<string, string[]>> = {
   s3: ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"],
   hf: ["HF_TOKEN"],
+  postgres: POSTGRES,
+  postgresql: POSTGRES,
 };
 
 /** Makes git use the token for this repository. The empty header clears the one that actions/checkout set. */

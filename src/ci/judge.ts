@@ -21,7 +21,7 @@ import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
 import type { Gathered } from "./results.js";
 import { goldenVersions, mergeBaseOf, type Target } from "./target.js";
 
-const LASTING_STORES = "artifacts:NAME, git:BRANCH, s3://…, hf://datasets/… or a folder outside it";
+const LASTING_STORES = "artifacts:NAME, git:BRANCH, s3://…, hf://datasets/…, postgres://… or a folder outside it";
 
 export interface JudgeOptions {
   /** The results. Without any, those that the run's jobs uploaded are judged. */

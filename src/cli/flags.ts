@@ -116,7 +116,10 @@ export function addGoldenFlags(command: Command): void {
 export function addStoreFlags(command: Command, unlessTold = "default"): void {
   command
     .optionsGroup("History:")
-    .option("--store <store>", "a folder, git:BRANCH, s3://…, hf://… or artifacts:NAME (default: .pacegate)")
+    .option(
+      "--store <store>",
+      "a folder, git:BRANCH, s3://…, hf://…, postgres://… or artifacts:NAME (default: .pacegate)",
+    )
     .option("--suite <name>", `the set of benchmarks (default: ${unlessTold})`)
     .option("--machine <name>", `the kind of machine that ran them (default: ${unlessTold})`);
 }

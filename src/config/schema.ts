@@ -183,7 +183,9 @@ export const reading = {
 };
 
 const history = {
-  store: text.describe("Where runs are kept: a folder, git:BRANCH, artifacts:NAME, s3://… or hf://datasets/…."),
+  store: text.describe(
+    "Where runs are kept: a folder, git:BRANCH, artifacts:NAME, s3://…, hf://datasets/… or postgres://….",
+  ),
   suite: text.describe("The suite of results that do not name one."),
   base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
   window: count

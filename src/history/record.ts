@@ -7,9 +7,9 @@ import { describeSuite, READING, type StoredRun, type SuiteOnMachine, shortCommi
 import { endingOf, flawOf, isMeasured, type Run } from "../model/run.js";
 import { describeShards, type Shard } from "../model/shard.js";
 import { plural } from "../model/words.js";
-import type { Objects, Store } from "../stores/store.js";
-import { encodeRun } from "./codec.js";
-import { folderOf, keyOf } from "./keys.js";
+import type { Objects, RunRow, Store } from "../stores/store.js";
+import { decodeRun, encodeRun } from "./codec.js";
+import { dropMarkerOf, entriesIn, folderOf, keyOf } from "./keys.js";
 import { listRuns, loadRuns } from "./load.js";
 
 export interface Recorded {
@@ -30,6 +30,16 @@ function encoded(run: StoredRun) {
     throw new PacegateError(`"${commit}" is not a whole commit hash. Pass what \`git rev-parse\` prints for it.`);
   if (!(time >= 0)) throw new PacegateError(`"${run.date}" is not a date. Write one such as 2026-03-01T12:00:00Z.`);
   return { suite, machine, commit, time, ...encodeRun(run) };
+}
+
+function rowOf(key: string, bytes: Uint8Array): RunRow | undefined {
+  const [entry] = entriesIn([key]);
+  return entry && { run: decodeRun(bytes), id: entry.id, time: entry.time, dropMarker: dropMarkerOf(entry) };
+}
+
+/** Writes encoded runs, all of which must be readable. Every run goes through here, so that a database gets its rows. */
+export function putRuns(store: Store, objects: Objects): Promise<void> {
+  return store.put(objects, rowOf);
 }
 
 /** Stores the runs whose results are not there yet. */
@@ -61,7 +71,7 @@ export async function recordRuns(store: Store, runs: StoredRun[]): Promise<Recor
       objects.set(keyOf(run), run.bytes);
     }
   }
-  if (objects.size > 0) await store.put(objects);
+  if (objects.size > 0) await putRuns(store, objects);
   return { added: objects.size, known: runs.length - objects.size, warnings };
 }
 

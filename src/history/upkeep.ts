@@ -10,7 +10,7 @@ import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
 import { byTime, listRuns, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
-import { recordRuns } from "./record.js";
+import { putRuns, recordRuns } from "./record.js";
 
 /** How many runs to copy at once. Larger batches make fewer commits in a git store, but take more memory. */
 const BATCH = 1000;
@@ -105,7 +105,7 @@ export async function copyRuns(from: Store, to: Store, chosen: Partial<SuiteOnMa
     const loaded = await loadRuns({ location: from.location, get: async () => objects }, batch);
     result.warnings.push(...reportDamage(from, loaded, result.copied + result.known > 0));
     const readable = new Set(loaded.runs.map(({ entry }) => entry.key));
-    if (readable.size > 0) await to.put(new Map([...objects].filter(([key]) => readable.has(key))));
+    if (readable.size > 0) await putRuns(to, new Map([...objects].filter(([key]) => readable.has(key))));
     result.copied += readable.size;
   }
   return result;

@@ -41,6 +41,7 @@ export function needsOf(store: string): StoreNeeds {
     return { advice: "Give git credentials for the store's repository in the jobs that judge." };
   if (/^s3:\/\/./.test(store)) return withSecrets(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], ["AWS_REGION"]);
   if (/^hf:\/\/datasets\/./.test(store)) return withSecrets(["HF_TOKEN"]);
+  if (/^postgres(ql)?:\/\/./.test(store)) return withSecrets(["PGUSER", "PGPASSWORD"]);
   if (isFolder(store) && isAbsolute(store)) {
     return {
       local: true,
@@ -49,6 +50,6 @@ export function needsOf(store: string): StoreNeeds {
   }
   throw new PacegateError(
     `"${store}" is no store for CI. Write artifacts:NAME, git:BRANCH, s3://BUCKET/FOLDER, hf://datasets/OWNER/NAME, ` +
-      "or the absolute path of a folder on your own runner.",
+      "postgres://HOST/DATABASE, or the absolute path of a folder on your own runner.",
   );
 }

@@ -1,9 +1,20 @@
 import { PacegateError } from "../model/error.js";
+import type { StoredRun } from "../model/history.js";
 import { withoutSecrets } from "../model/secrets.js";
 import type { Workspace } from "../model/workspace.js";
 
 /** Bytes by key. A key is a relative path with `/`, made of letters, digits and `._~-`. */
 export type Objects = Map<string, Uint8Array>;
+
+/** A run that `history/` has decoded, for a store that also keeps runs as rows. */
+export interface RunRow {
+  run: StoredRun;
+  id: string;
+  /** Milliseconds since 1970. */
+  time: number;
+  /** The key of the object that, while it exists, marks this run as dropped. */
+  dropMarker: string;
+}
 
 /**
  * Immutable objects under keys. Any number of processes may use one store at once.
@@ -14,10 +25,12 @@ export interface Store {
   readonly location: string;
   /** Every key below a folder (`runs/a/`), at any depth and in any order. */
   list(folder: string): Promise<string[]>;
+  /** Every key that starts with one of the prefixes. It is for a store that can look a thousand of them up at once. */
+  listPrefixes?(prefixes: string[]): Promise<string[]>;
   /** Omits keys that do not exist. It takes many keys at once, since each request to a store may be slow. */
   get(keys: string[]): Promise<Objects>;
-  /** Writes each object atomically. An existing key is never overwritten. */
-  put(objects: Objects): Promise<void>;
+  /** Writes each object atomically. An existing key is never overwritten. `rowOf` decodes an object that is a run. */
+  put(objects: Objects, rowOf?: (key: string, bytes: Uint8Array) => RunRow | undefined): Promise<void>;
   /** Ignores keys that do not exist. */
   remove(keys: string[]): Promise<void>;
   /** Writes or replaces a page beside the objects, where the store can serve one. */

@@ -156,13 +156,13 @@ export function storeContract(name: string, fresh: MakePlace, faults: Record<str
 
       git(checkout, "checkout", "-q", "-b", "change");
       git(checkout, "commit", "-q", "--allow-empty", "-m", "second");
-      const secrets = Object.entries(place.env ?? {}).filter(([variable]) => /TOKEN|SECRET/.test(variable));
+      const secrets = Object.entries(place.env ?? {}).filter(([variable]) => /TOKEN|SECRET|PASSWORD/.test(variable));
       for (const command of [["record"], ["check", "--base", "main"]]) {
         const args = [...command, "results.json", "--store", place.spec];
         const { status, stdout, stderr } = await pacegateAsync(args, checkout, place.env);
         expect(status, stderr).toBe(2);
         expect(stderr).toMatch(fault.says);
-        for (const [, secret] of secrets) expect(stdout + stderr).not.toContain(secret);
+        for (const [, secret] of secrets) if (secret) expect(stdout + stderr).not.toContain(secret);
       }
     });
   });

@@ -38,7 +38,7 @@ export function define(command: Command, terminal: Terminal): void {
   command
     .option(
       "--store <store>",
-      `artifacts:NAME, git:BRANCH, s3://… or hf://datasets/… (default: ${DEFAULT_STORE}, or git:gh-pages where that holds a data.js)`,
+      `artifacts:NAME, git:BRANCH, s3://…, hf://datasets/… or postgres://… (default: ${DEFAULT_STORE}, or git:gh-pages where that holds a data.js)`,
     )
     .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
     .option(
