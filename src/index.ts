@@ -17,7 +17,15 @@ export { compare } from "./judge/compare.js";
 export { changesOf, stepsOf } from "./judge/steps.js";
 export type { CompareInput } from "./judge/suite.js";
 export { type OpenOptions, openProject, type Project, render } from "./library.js";
-export type { Change, Step, Timeline, Track } from "./model/analyses/timeline.js";
+export type {
+  Change,
+  ChangeGroup,
+  CommitSummary,
+  Step,
+  StoppedSuite,
+  Timeline,
+  Track,
+} from "./model/analyses/timeline.js";
 export type { Comparison, Condition, Difference, Notice, Pattern, Row, Verdict } from "./model/comparison.js";
 export { PacegateError } from "./model/error.js";
 export type { Golden, Limit } from "./model/golden.js";

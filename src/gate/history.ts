@@ -5,15 +5,16 @@ import { read } from "../formats/read.js";
 import { alongMainline } from "../git/mainline.js";
 import { type WrittenLimits, writeLimits } from "../golden/limits.js";
 import { type History, loadHistory } from "../history/overview.js";
-import { changesWithWaivers, withWaivers } from "../history/waivers.js";
+import { withWaivers } from "../history/waivers.js";
 import { calibrate as replay } from "../judge/calibration/calibrate.js";
 import { tracksOf } from "../judge/steps.js";
 import type { SuiteCalibration } from "../model/analyses/calibration.js";
-import type { Change, HistoryReport, Timeline } from "../model/analyses/timeline.js";
+import type { ChangeGroup, HistoryReport, Timeline } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, describeSuite, type SuiteOnMachine } from "../model/history.js";
 import { listed, plural, quotedName } from "../model/words.js";
 import { storeError } from "../stores/store.js";
+import { changesIn, stoppedSuites } from "./changes.js";
 import type { Project } from "./project.js";
 import { historyWaivers } from "./trailers.js";
 
@@ -34,8 +35,13 @@ export function timelinesOf(project: Project, { lines }: History): Timeline[] {
   }));
 }
 
-/** The history, with the steps and drift of every series. */
-export async function history(project: Project): Promise<HistoryReport> {
+export interface HistoryOptions {
+  /** The moment at which a suite is judged to have stopped, in milliseconds since 1970. The default is the present. */
+  now?: number;
+}
+
+/** The history, with the steps and drift of every series, and the context of each change. */
+export async function history(project: Project, { now = Date.now() }: HistoryOptions = {}): Promise<HistoryReport> {
   const { git } = project;
   const stored = await readHistory(project);
   const unreadable: string[] = [];
@@ -46,12 +52,12 @@ export async function history(project: Project): Promise<HistoryReport> {
   );
   project.warn(unreadable);
   const timelines: HistoryReport["timelines"] = [];
-  for (const timeline of timelinesOf(project, stored)) {
+  const groups: ChangeGroup[] = [];
+  for (const line of stored.lines) {
     project.signal?.throwIfAborted();
-    timelines.push({
-      ...timeline,
-      changes: await changesWithWaivers(git, timeline, waivers, project.policyFor(timeline.suite)),
-    });
+    const found = await changesIn(project, line, waivers);
+    timelines.push(found.timeline);
+    groups.push(...found.groups);
   }
   const { lines, summaries, location } = stored;
   // One timeline is in order already. Several may each have commits that the others lack.
@@ -60,11 +66,13 @@ export async function history(project: Project): Promise<HistoryReport> {
     lines.length === 1
       ? lines.flatMap(({ runs }) => runs.map(({ commit }) => commit))
       : (await alongMainline(git, [...kept], project.setting("base"))).ordered;
-  const byDate = (a: Change, b: Change) => Date.parse(a.date) - Date.parse(b.date);
+  const byDate = (a: { date: string }, b: { date: string }) => Date.parse(a.date) - Date.parse(b.date);
   return {
     kind: "history",
     location,
     changes: timelines.flatMap(({ changes }) => changes).sort(byDate),
+    groups: groups.sort(byDate),
+    stopped: await stoppedSuites(project, stored, commits, now),
     timelines,
     commits,
     runs: lines.flatMap(({ runs }) => runs),

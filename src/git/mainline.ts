@@ -1,7 +1,8 @@
 import { PacegateError } from "../model/error.js";
 import type { Git } from "./git.js";
 
-async function tipsOf(git: Git, base: string | undefined): Promise<string[]> {
+/** The base branch's newest commits, here and on the remote. */
+export async function tipsOf(git: Git, base: string | undefined): Promise<string[]> {
   const remote = await git.mainRemote();
   const name = base ?? (await git.defaultBranch());
   const refs = name === undefined ? [] : [name, `refs/remotes/${remote}/${name}`];

@@ -21,7 +21,7 @@ import {
   withoutDropped,
 } from "./load.js";
 
-interface SuiteHistory extends SuiteOnMachine {
+export interface SuiteHistory extends SuiteOnMachine {
   /** One merged run per commit of the base branch, oldest first. */
   runs: StoredRun[];
 }

@@ -3,13 +3,12 @@
 import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
 import { exceeds } from "../judge/methods/finding.js";
-import { changesOf } from "../judge/steps.js";
+import { MARGIN } from "../judge/steps.js";
 import type { Change, Timeline } from "../model/analyses/timeline.js";
 import { worseBy } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { StoredRun } from "../model/history.js";
-import type { Policy } from "../model/policy.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { namesRow, namesSuite, type Waiver } from "../model/waiver.js";
 import { MIN_DRIFT } from "../stats/drift.js";
@@ -97,9 +96,6 @@ export async function copyWaivers(from: Store, to: Store): Promise<number> {
   return wanted.length;
 }
 
-/** With noisy data, a step may be detected this many runs away from the commit that caused it. */
-const MARGIN = 2;
-
 /** The index of the first of `commits` that is `commit` or descends from it, or -1. */
 async function firstContaining(git: Git, commits: string[], commit: string): Promise<number> {
   if (commits.includes(commit) || !(await git.inRepository())) return commits.indexOf(commit);
@@ -137,13 +133,8 @@ function covers(change: Change, from: number, to: number, waived: number): boole
   return (Math.abs(change.change ?? 1) * (to - waived)) / (to - from) < MIN_DRIFT;
 }
 
-export async function changesWithWaivers(
-  git: Git,
-  timeline: Timeline,
-  waivers: Waiver[],
-  policy?: Policy,
-): Promise<Change[]> {
-  const changes = changesOf(timeline, policy);
+/** Sets `waived` on each of a timeline's changes that a waiver covers. */
+export async function markWaived(git: Git, timeline: Timeline, changes: Change[], waivers: Waiver[]): Promise<void> {
   const commits = timeline.commits.map(({ commit }) => commit);
   const places = new Map(commits.map((commit, at) => [commit, at]));
   for (const waiver of waivers) {
@@ -155,5 +146,4 @@ export async function changesWithWaivers(
       if (covers(change, places.get(change.from) ?? 0, places.get(change.commit) ?? 0, waived)) change.waived = waiver;
     }
   }
-  return changes;
 }

@@ -6,14 +6,16 @@ import { byIdentity, type Identity } from "../model/names.js";
 import { limitsOf, type Rules } from "./rules.js";
 import { figureOf, type Series } from "./series.js";
 
+type Levels = { before: number; now: number };
+
 /** The work may differ by this much, beside rounding, since a harness may average the time and the rate apart. */
 const SAME_WORK = 0.02;
 
-const isRate = ({ better, unit, metric }: Pick<Row, "better" | "unit" | "metric">) =>
+export const isRate = ({ better, unit, metric }: Pick<Row, "better" | "unit" | "metric">) =>
   better === "higher" && (unit === "FLOP/s" || unit === "B/s" || /(^|\.)(bw|gbps|bandwidth)$/.test(metric));
 
 /** In a table of several kernels, `ck.flops` belongs to the time `ck`. */
-const timeOf = ({ benchmark, metric }: Identity): Identity => ({
+export const timeOf = ({ benchmark, metric }: Identity): Identity => ({
   benchmark,
   metric: metric.includes(".") ? metric.slice(0, metric.lastIndexOf(".")) : "time",
 });
@@ -24,13 +26,20 @@ function lastPlace(value: number): number {
   return 10 ** (Number(exponent) - Math.max(0, digits.length - 2));
 }
 
-/** How a figure moved from the newest baseline run, and how much of that rounding could explain. Both are logarithms. */
-function moveOf(series: Series | undefined): { shift: number; rounding: number } | undefined {
-  const [before = 0, after = -1] = [series?.past.at(-1), series?.current[0]].map(figureOf);
+/** How a figure moved, and how much of that rounding could explain. Both are logarithms. */
+function moveBetween(before = 0, after = -1): { shift: number; rounding: number } | undefined {
   if (before <= 0 || after < 0) return undefined;
   if (after === before || after === 0) return { shift: Math.log(after / before), rounding: 0 };
   const half = Math.min(lastPlace(before), lastPlace(after)) / 2;
   return { shift: Math.log(after / before), rounding: half / before + half / after };
+}
+
+const moveOf = (series: Series | undefined) => moveBetween(figureOf(series?.past.at(-1)), figureOf(series?.current[0]));
+
+/** Whether a rate's change of level is only that of its time. */
+export function isSameWork(...levels: [rate: Levels, time: Levels]): boolean {
+  const [rate, time] = levels.map(({ before, now }) => moveBetween(before, now));
+  return !!rate && !!time && Math.abs(rate.shift + time.shift) <= SAME_WORK + rate.rounding + time.rounding;
 }
 
 /** A rate with a verdict of its own, such as a failure beside a good time, must stay in sight. */

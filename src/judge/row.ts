@@ -215,7 +215,7 @@ function notesDiffer(before: Measurement["notes"], after: Measurement["notes"]):
  * Returns the changed notes, and the kernel's name if the rows were matched despite it. A note present on only one side
  * is not reported as changed.
  */
-function changesBetween(before: Measurement, after: Measurement): Difference[] | undefined {
+export function changesBetween(before: Measurement, after: Measurement): Difference[] | undefined {
   const paired = before.benchmark !== after.benchmark;
   if (!paired && !notesDiffer(before.notes, after.notes)) return undefined;
   const kernels = differences(before.params, after.params).filter(({ name }) => KERNEL_NAME.test(name));

@@ -3,7 +3,7 @@
 import type { Change, Step, Timeline, Track } from "../model/analyses/timeline.js";
 import { worseBy } from "../model/comparison.js";
 import type { Policy } from "../model/policy.js";
-import type { Run } from "../model/run.js";
+import type { Measurement, Run } from "../model/run.js";
 import { changePoints, logScale, surroundings } from "../stats/change-points.js";
 import { driftsIn } from "../stats/drift.js";
 import { median } from "../stats/quantiles.js";
@@ -14,34 +14,49 @@ import { Rules, type Settings } from "./rules.js";
 import { figureOf } from "./series.js";
 import { withSloFigures } from "./slo.js";
 
+/** A track, and the measurement behind each of its values. */
+export interface MeasuredTrack {
+  track: Track;
+  measurements: (Measurement | undefined)[];
+}
+
 /** A track for every series of a history, under its newest name. Names are matched as `compare` matches them. */
 export function tracksOf(stored: Run[], policy: Policy = {}): Track[] {
+  return measuredTracksOf(stored, policy).map(({ track }) => track);
+}
+
+export function measuredTracksOf(stored: Run[], policy: Policy = {}): MeasuredTrack[] {
   const runs = stored.map((run) => withSloFigures(run, policy.slo));
   const rules = new Rules(policy);
   return matchSeries(runs.slice(0, -1), runs.slice(-1), rules, [], { keepRetired: true }).flatMap(
     ({ subject, past, current }) => {
       const { ignore, gate = !subject.side, better = subject.better } = rules.settingsFor(subject);
       const { benchmark, metric, unit, params, minChange, quality, standardError } = subject;
-      const values = [...past, current[0]].map((m) => (m?.unit === unit ? (figureOf(m) ?? null) : null));
-      return ignore
-        ? []
-        : {
-            benchmark,
-            metric,
-            unit,
-            better,
-            params,
-            minChange,
-            ...(quality && { quality, standardError }),
-            ...(!gate && { side: true as const }),
-            values,
-          };
+      if (ignore) return [];
+      const measurements = [...past, current[0]];
+      const track: Track = {
+        benchmark,
+        metric,
+        unit,
+        better,
+        params,
+        minChange,
+        ...(quality && { quality, standardError }),
+        ...(!gate && { side: true as const }),
+        values: measurements.map((m) => (m?.unit === unit ? (figureOf(m) ?? null) : null)),
+      };
+      return { track, measurements };
     },
   );
 }
 
+/** With noisy data, a step may be detected this many runs away from the commit that caused it. */
+export const MARGIN = 2;
+
+export type Shifts = Record<Change["kind"], Step[]>;
+
 /** A track's steps and its drifts, each oldest first. */
-export function shiftsOf(track: Pick<Track, "values">): Record<Change["kind"], Step[]> {
+export function shiftsOf(track: Pick<Track, "values">): Shifts {
   const values = track.values.filter((value): value is number => Number.isFinite(value));
   const places = [...track.values.keys()].filter((at) => Number.isFinite(track.values[at]));
   const shift = (last: number, first: number, before: number, now: number): Step => {
@@ -70,7 +85,11 @@ export function stepsOf(track: Pick<Track, "values">): Step[] {
 }
 
 /** Returns the verdict on a step or drift, or undefined if it is below the user's limits and so not worth listing. */
-function verdictOn({ before, now }: Step, track: Track, settings: Settings): Change["verdict"] | undefined {
+export function verdictOn(
+  { before, now }: Pick<Step, "before" | "now">,
+  track: Track,
+  settings: Settings,
+): Change["verdict"] | undefined {
   const { fail = 0, warn = 0, minChange = track.minChange ?? 0, gate = !track.side, better = track.better } = settings;
   const worse = worseBy(before, now, better);
   if (!exceeds(Math.abs(now - before), minChange)) return undefined;
@@ -87,22 +106,30 @@ function verdictOn({ before, now }: Step, track: Track, settings: Settings): Cha
   return exceeds(worse, fail) ? "regressed" : "ungated";
 }
 
+/** A track's step or drift as a change, or undefined if it is below the user's limits. */
+export function changeOf(
+  { suite, machine, commits }: Timeline,
+  track: Track,
+  settings: Settings,
+  kind: Change["kind"],
+  { at, after, ...size }: Step,
+): Change | undefined {
+  const { benchmark, metric, unit } = track;
+  const [first, from, verdict] = [commits[at], commits[after]?.commit, verdictOn(size, track, settings)];
+  if (!verdict || !first || !from) return undefined;
+  return { suite, machine, benchmark, metric, unit, kind, ...first, from, ...size, verdict };
+}
+
 /** Every step and drift of a timeline, oldest first. */
-export function changesOf({ suite, machine, commits, tracks }: Timeline, policy: Policy = {}): Change[] {
+export function changesOf(timeline: Timeline, policy: Policy = {}): Change[] {
   const rules = new Rules(policy);
-  const found = tracks.flatMap((track) => {
+  const found = timeline.tracks.flatMap((track) => {
     const settings = rules.settingsFor({ ...track, value: null });
     if (settings.ignore) return [];
     const shifts = shiftsOf(track);
     return (["step", "drift"] as const).flatMap((kind) =>
-      shifts[kind].map((shift) => ({ kind, track, shift, verdict: verdictOn(shift, track, settings) })),
+      shifts[kind].map((shift) => ({ at: shift.at, change: changeOf(timeline, track, settings, kind, shift) })),
     );
   });
-  return found
-    .sort((a, b) => a.shift.at - b.shift.at)
-    .flatMap(({ kind, track: { benchmark, metric, unit }, shift: { at, after, ...size }, verdict }) => {
-      const [first, from] = [commits[at], commits[after]?.commit];
-      if (!verdict || !first || !from) return [];
-      return { suite, machine, benchmark, metric, unit, kind, ...first, from, ...size, verdict };
-    });
+  return found.sort((a, b) => a.at - b.at).flatMap(({ change }) => change ?? []);
 }

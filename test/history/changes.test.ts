@@ -41,7 +41,9 @@ test("steps are listed by commit, and fail the gate while they are recent", asyn
     drift: [],
   });
   const { status, stdout } = gate();
-  expect(stdout).toMatch(/^2 steps\n {2}\w+\.\.\w+, .*\n +regressed +parse \(time\) +1 s → 1.2 s +\+20.0%\n +improved/);
+  expect(stdout).toMatch(
+    /^1 step, in 2 series\n {2}\w+\.\.\w+, .*\n +regressed +parse \(time\) +1 s → 1.2 s +\+20.0%\n +improved/,
+  );
   expect([status, gate("3d").status, call("history").status]).toEqual([1, 0, 0]);
 });
 

@@ -2,6 +2,7 @@
 
 import { type Command, Option } from "commander";
 import { history as historyOf, readHistory, timelinesOf } from "../../gate/history.js";
+import { commitLinks } from "../../git/commit-links.js";
 import { isAlarm, type Timeline, type Track } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
 import { matches } from "../../model/names.js";
@@ -10,7 +11,8 @@ import { closest } from "../../model/suggest.js";
 import { grouped, plural, quoted } from "../../model/words.js";
 import { visible } from "../../reports/escape.js";
 import { historyCsv, historyJsonLines } from "../../reports/history/export.js";
-import { changeLines, runLines, trackLines } from "../../reports/history/terminal.js";
+import { historyMarkdown } from "../../reports/history/markdown.js";
+import { changeLines, runLines, stoppedLines, trackLines } from "../../reports/history/terminal.js";
 import { byExtension } from "../../reports/registry.js";
 import { MIN_SERIES_LENGTH } from "../../stats/change-points.js";
 import { addBranchFlag, addHistoryFlags, moment, type ProjectFlags } from "../flags.js";
@@ -27,9 +29,15 @@ type Flags = Pick<ProjectFlags, "store" | "suite" | "machine" | "base" | "config
 
 async function list(
   terminal: Terminal,
-  { failOn, ...flags }: Flags & { failOn?: "regressed" | "none" },
+  { failOn, markdown, ...flags }: Flags & { failOn?: "regressed" | "none"; markdown?: boolean },
 ): Promise<void> {
-  const { location, timelines, waivers, warnings, ...all } = await terminal.project(flags, historyOf);
+  const { location, timelines, waivers, stopped, warnings, links, ...all } = await terminal.project(
+    flags,
+    async (project) => ({
+      ...(await historyOf(project)),
+      links: markdown ? await commitLinks(project.git) : undefined,
+    }),
+  );
   const isRecent = ({ date }: { date: string }) => Date.parse(date) >= (flags.since ?? 0);
   const gating = failOn === "regressed";
   if (gating && !all.runs.some(isRecent)) {
@@ -47,14 +55,18 @@ async function list(
     recent.filter(({ kind }) => kind === "step"),
     recent.filter(({ kind }) => kind === "drift"),
   ];
-  const alarms = gating ? recent.filter(isAlarm).length : 0;
+  // Every regression that fails the job is shown, even if its group began a run before the time asked for.
+  const groups = all.groups.filter((group) => isRecent(group) || group.changes.some(isRecent));
+  const alarms = gating ? recent.filter((change) => isAlarm(change) && !change.follows).length : 0;
   if (alarms > 0) terminal.exitCode = 1;
   const runs = stored.filter(({ state }) => state === "kept").length;
-  if (flags.json) return terminal.print(jsonDocument({ runs, changes, drift, waivers, stored, warnings }));
+  if (flags.json)
+    return terminal.print(jsonDocument({ runs, changes, drift, groups, stopped, waivers, stored, warnings }));
+  if (markdown) return terminal.print(historyMarkdown({ groups, stopped, warnings }, { links, all: flags.all }));
   const advice = "`pacegate history waive COMMIT --reason TEXT` accepts one.";
   const lines = [
-    ...(await changeLines("step", changes, flags.all)),
-    ...(await changeLines("drift", drift, flags.all)),
+    ...stoppedLines(stopped),
+    ...(await changeLines(groups, flags.all)),
     visible(
       `${plural(runs, "run")} in ${location}${stored.length > runs ? `, and ${stored.length - runs} dropped or damaged` : ""}`,
     ),
@@ -124,6 +136,7 @@ export function define(history: Command, terminal: Terminal): void {
     )
     .option("--all", "list every change and run")
     .option("--json", "print JSON")
+    .addOption(new Option("--markdown", "print the changes as Markdown").conflicts("json"))
     .action((flags) => list(terminal, flags));
 
   const one = history.command("show").description("show one benchmark over the commits");

@@ -1,6 +1,6 @@
 // Finds what the regressed benchmarks have in common, such as `dtype=fp8` and `tokens>=512`.
 
-import { type Condition, isSlow, type Pattern, type Row, type Verdict } from "../../model/comparison.js";
+import { type Condition, isSlow, type Pattern, type Verdict, type Row as WholeRow } from "../../model/comparison.js";
 import { paramOrder } from "../../model/names.js";
 import {
   allowedExceptions,
@@ -13,6 +13,8 @@ import {
   totalWeight,
   type WeightedBenchmark,
 } from "./search.js";
+
+type Row = Pick<WholeRow, "benchmark" | "metric" | "params" | "verdict">;
 
 const MIN_REGRESSED = 3;
 /** A pattern is reported only if randomly scattered regressions would produce one with at most this probability. */

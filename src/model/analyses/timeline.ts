@@ -1,3 +1,4 @@
+import type { Difference, Pattern } from "../comparison.js";
 import type { StoredRun, SuiteOnMachine } from "../history.js";
 import type { Measurement } from "../run.js";
 import type { Waiver } from "../waiver.js";
@@ -55,6 +56,50 @@ export interface Change
   from: string;
   verdict: "regressed" | "improved" | "ungated";
   waived?: Waiver;
+  /** The metric of the time that this rate only repeats. */
+  follows?: string;
+  /** Only in a group: a jump in the newest runs, which is too recent to be a step. */
+  unconfirmed?: true;
+  /** Only in a group: the first commit at which a regressed series was back at its old level. */
+  recovered?: string;
+}
+
+export interface CommitSummary {
+  commit: string;
+  subject: string;
+  author: string;
+}
+
+/** The series of one suite and machine that moved together: one change to tell people of. */
+export interface ChangeGroup extends SuiteOnMachine, Pick<Change, "kind" | "from" | "commit" | "date" | "exact"> {
+  /** It stays the same as runs are added, and when the change becomes confirmed. */
+  id: string;
+  /** The worst of its series' verdicts. */
+  verdict: Change["verdict"];
+  /** Worst first. A rate that only repeats its time is left out. */
+  changes: Change[];
+  /** A jump in the newest runs, which is too recent to be a step. */
+  unconfirmed?: true;
+  /** Every regressed series in it is waived. */
+  waived?: Waiver;
+  /** The commit at which the last of its regressed series, waived ones aside, was back at the old level. */
+  recovered?: string;
+  /** The newest commits of `from..commit`, newest first. */
+  commits: CommitSummary[];
+  /** How many commits the range has. Absent if the checkout lacks some of them. */
+  commitCount?: number;
+  environment: Difference[];
+  notes: (Difference & { benchmark: string })[];
+  /** What the benchmarks that moved share, and the others lack. */
+  pattern?: Pattern;
+}
+
+/** A suite that no longer reports, with the commit and date of its last run. */
+export interface StoppedSuite extends SuiteOnMachine {
+  commit: string;
+  date: string;
+  /** How many commits the base branch has gained, as far as the checkout and the store show. */
+  commitsSince: number;
 }
 
 /** A stored history and what was found in it. */
@@ -64,6 +109,9 @@ export interface HistoryReport {
   location: string;
   /** The steps and drift of all the timelines, oldest first. */
   changes: Change[];
+  /** The changes with their context, those that moved together as one, oldest first. */
+  groups: ChangeGroup[];
+  stopped: StoppedSuite[];
   /** One for each suite and machine. */
   timelines: (Timeline & { changes: Change[] })[];
   /** The commits of all the timelines, oldest first. */

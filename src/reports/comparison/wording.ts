@@ -121,13 +121,16 @@ export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quot
 }
 
 /** The pattern's sentence in three parts, so that each report can escape the conditions, which are the user's text. */
-export function patternOf({ conditions, regressed, others, suspect }: Pattern): [string, string[], string] {
+export function patternOf(
+  { conditions, regressed, others, suspect }: Pattern,
+  moved = "regressed",
+): [string, string[], string] {
   const rest =
     others.matching === 0
       ? `none of the other ${grouped(others.total)} does`
       : `only ${grouped(others.matching)} of the other ${grouped(others.total)} ${others.matching === 1 ? "does" : "do"}`;
   return [
-    `Of the ${suspect ? "suspects" : "regressed"}, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have`,
+    `Of the ${suspect ? "suspects" : moved}, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have`,
     conditions.map(({ param, operator, value }) => `${param}${operator}${value}`),
     `; ${rest}.`,
   ];

@@ -1,11 +1,13 @@
 // A history on a terminal: its runs, one benchmark's values, and its steps and drift.
 
-import { type Change, isAlarm, type RunSummary, type Timeline, type Track } from "../../model/analyses/timeline.js";
+import type { ChangeGroup, RunSummary, StoppedSuite, Timeline, Track } from "../../model/analyses/timeline.js";
+import type { Difference } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { describeSuite, shortCommit } from "../../model/history.js";
-import { formatChange, formatValue, grouped, plural, quoted } from "../../model/words.js";
+import { formatChange, formatValue, grouped, plural } from "../../model/words.js";
 import { notACommand, visible } from "../escape.js";
 import { grid, omittedLines } from "../terminal-text.js";
+import { commitsText, figuresOf, groupsToList, lastRunText, notesOf, rangeText, sharedText } from "./wording.js";
 
 const MAX_ROWS = 20;
 const BARS = "▁▂▃▄▅▆▇█";
@@ -60,47 +62,50 @@ export async function trackLines(timeline: Timeline, track: Track, all = false):
   ];
 }
 
-const MAX_GROUPS = 10;
-const MAX_CHANGES_PER_GROUP = 10;
+const MAX_PER_GROUP = 10;
 
-function headingOf(change: Change): string {
-  const { from, commit, date } = change;
-  return visible(`${shortCommit(from)}..${shortCommit(commit)}, ${date.slice(0, 10)}, ${describeSuite(change)}`);
-}
-
-function changeCells({ verdict, benchmark, metric, unit, before, now, change, waived }: Change): string[] {
+async function groupLines(group: ChangeGroup, all: boolean): Promise<string[]> {
+  const { date, changes, environment, commits, commitCount } = group;
+  const some = <T>(items: T[]) => (all ? items : items.slice(0, MAX_PER_GROUP));
+  const cut = (lines: string[]) => [...some(lines), ...omittedLines(lines.length - some(lines).length, "more", "")];
+  const changed = ({ name, baseline, current }: Difference) => `${name}: ${baseline} → ${current}`;
+  const rows = some(changes).map((one) => [one.verdict, `${one.benchmark} (${one.metric})`, ...figuresOf(one)]);
+  const context = [
+    sharedText(group, String) ?? [],
+    cut(environment.map((one) => `Environment, ${changed(one)}`)),
+    cut(notesOf(group, String).map((note) => `In ${note.where}, ${changed(note)}`)),
+    commitsText(group),
+  ];
+  const listed = some(commits).map(({ commit, author, subject }) => [shortCommit(commit), author, subject]);
+  const unlisted = (commitCount ?? 0) - listed.length;
   return [
-    verdict,
-    `${benchmark} (${metric})`,
-    `${formatValue(before, unit)} → ${formatValue(now, unit)}`,
-    change === null ? "" : formatChange(change),
-    waived ? `waived${waived.by ? ` by ${waived.by}` : ""}: ${quoted(waived.reason)}` : "",
+    visible(`  ${rangeText(group)}, ${date.slice(0, 10)}, ${describeSuite(group)}`),
+    ...(await grid(rows, [false, false, false, true])).map((row) => `  ${row}`),
+    ...omittedLines(changes.length - rows.length, "more", "    "),
+    ...context.flat().map((line) => `    ${visible(line)}`),
+    ...(await grid(listed)).map((row) => `    ${row}`),
+    ...(unlisted > 0 ? [`      and ${grouped(unlisted)} more; \`git log ${rangeText(group)}\` lists every one`] : []),
   ];
 }
 
-async function groupLines(heading: string, changes: Change[], all: boolean): Promise<string[]> {
-  const size = ({ change }: Change) => Math.abs(change ?? Number.MAX_VALUE);
-  const sorted = changes.toSorted((a, b) => Number(isAlarm(b)) - Number(isAlarm(a)) || size(b) - size(a));
-  const shown = all ? sorted : sorted.slice(0, MAX_CHANGES_PER_GROUP);
-  const rows = await grid(shown.map(changeCells), [false, false, false, true]);
-  return [
-    `  ${heading}`,
-    ...rows.map((row) => `  ${row}`),
-    ...omittedLines(sorted.length - shown.length, "more", "    "),
-  ];
+/** Lists the unconfirmed jumps, the steps and the drifts, each newest first. */
+export async function changeLines(groups: ChangeGroup[], all = false): Promise<string[]> {
+  const byNoun = groupBy(groups, ({ kind, unconfirmed }) => (unconfirmed ? "unconfirmed jump" : kind));
+  const lines: string[] = [];
+  for (const noun of ["unconfirmed jump", "step", "drift"] as const) {
+    const own = byNoun.get(noun);
+    if (!own) continue;
+    const listed = groupsToList(own, all);
+    const series = own.reduce((count, { changes }) => count + changes.length, 0);
+    lines.push(plural(own.length, noun) + (series > own.length ? `, in ${grouped(series)} series` : ""));
+    for (const group of listed) lines.push(...(await groupLines(group, all)));
+    lines.push(...omittedLines(own.length - listed.length), "");
+  }
+  return lines;
 }
 
-/** Lists steps or drifts by commit range, newest first. If not all fit, unwaived regressions take priority. */
-export async function changeLines(noun: string, changes: Change[], all = false): Promise<string[]> {
-  if (changes.length === 0) return [];
-  const groups = [...groupBy(changes.toReversed(), headingOf)];
-  const regressionsFirst = groups.toSorted(([, a], [, b]) => Number(b.some(isAlarm)) - Number(a.some(isAlarm)));
-  const listed = new Set(all ? groups : regressionsFirst.slice(0, MAX_GROUPS));
-  const lines = groups.filter((group) => listed.has(group)).map(([heading, some]) => groupLines(heading, some, all));
-  return [
-    plural(changes.length, noun),
-    ...(await Promise.all(lines)).flat(),
-    ...omittedLines(groups.length - listed.size),
-    "",
-  ];
+export function stoppedLines(stopped: StoppedSuite[]): string[] {
+  if (stopped.length === 0) return [];
+  const lines = stopped.map((one) => visible(`  ${describeSuite(one)} ${lastRunText(one)}`));
+  return [`${plural(stopped.length, "suite has", "suites have")} stopped reporting`, ...lines, ""];
 }

@@ -1,0 +1,101 @@
+// A history's changes with their context, and the suites that have stopped reporting.
+
+import { createHash } from "node:crypto";
+import type { Git } from "../git/git.js";
+import { tipsOf } from "../git/mainline.js";
+import { rangeOf } from "../git/ranges.js";
+import type { History, SuiteHistory } from "../history/overview.js";
+import { markWaived } from "../history/waivers.js";
+import { groupOf } from "../judge/changes/groups.js";
+import { movesOf } from "../judge/changes/moves.js";
+import { originOf } from "../judge/changes/origin.js";
+import { HABIT_RUNS, hasStopped } from "../judge/changes/stopped.js";
+import { clustersOf } from "../judge/changes/together.js";
+import { measuredTracksOf } from "../judge/steps.js";
+import type { ChangeGroup, HistoryReport, StoppedSuite } from "../model/analyses/timeline.js";
+import type { Waiver } from "../model/waiver.js";
+import type { Project } from "./project.js";
+
+const MAX_COMMITS = 50;
+
+async function commitsOf(git: Git, from: string, to: string): Promise<Pick<ChangeGroup, "commits" | "commitCount">> {
+  const { commits, whole } = await rangeOf(git, from, [to]);
+  return {
+    commits: commits.slice(0, MAX_COMMITS).map(({ commit, subject, author }) => ({ commit, subject, author })),
+    ...(whole && { commitCount: commits.length }),
+  };
+}
+
+/** One suite's timeline with the steps and drift of each series, and the same changes as groups. */
+export async function changesIn(
+  project: Project,
+  { suite, machine, runs }: SuiteHistory,
+  waivers: Waiver[],
+): Promise<{ timeline: HistoryReport["timelines"][number]; groups: ChangeGroup[] }> {
+  const { git } = project;
+  const policy = project.policyFor(suite);
+  const measured = measuredTracksOf(runs, policy);
+  const commits = runs.map(({ commit, date }) => ({ commit, date }));
+  const timeline = { suite, machine, commits, tracks: measured.map(({ track }) => track) };
+  const moves = movesOf(timeline, measured, policy);
+  await markWaived(
+    git,
+    timeline,
+    moves.map(({ change }) => change),
+    waivers,
+  );
+
+  const hasGit = moves.length > 0 && (await git.inRepository());
+  const seen = new Map<number, number>();
+  const groups: ChangeGroup[] = [];
+  for (const cluster of clustersOf(moves)) {
+    project.signal?.throwIfAborted();
+    const origin = originOf(cluster);
+    // What was first seen as one change may turn out to be several. The oldest keeps the identity.
+    const earlier = seen.get(origin) ?? 0;
+    seen.set(origin, earlier + 1);
+    const hash = createHash("sha256").update(JSON.stringify([suite, machine, commits[origin]?.commit, earlier]));
+    const group = groupOf(timeline, runs, cluster);
+    const range = hasGit ? await commitsOf(git, group.from, group.commit) : { commits: [] };
+    groups.push({ id: hash.digest("hex").slice(0, 12), ...group, ...range });
+  }
+  const changes = moves.filter(({ lasting }) => lasting).map(({ change }) => change);
+  return { timeline: { ...timeline, changes }, groups };
+}
+
+/** `recorded` is the commits of all the suites, oldest first. It stands in for those that the checkout lacks. */
+export async function stoppedSuites(
+  project: Project,
+  { lines, summaries }: History,
+  recorded: string[],
+  now: number,
+): Promise<StoppedSuite[]> {
+  const { git } = project;
+  const tips = lines.length > 0 && (await git.inRepository()) ? await tipsOf(git, project.setting("base")) : [];
+  const stopped: StoppedSuite[] = [];
+  for (const { suite, machine, runs } of lines) {
+    const recent = runs.slice(-HABIT_RUNS.most);
+    const [first, last] = [recent[0], recent.at(-1)];
+    if (!first || !last) continue;
+    const since = tips.length > 0 ? await rangeOf(git, last.commit, tips) : undefined;
+    const others = recorded.length - 1 - recorded.indexOf(last.commit);
+    const commitsSince = Math.max(others, since?.commits.filter(({ commit }) => commit !== last.commit).length ?? 0);
+    if (commitsSince === 0) continue;
+    const span = since?.whole ? await rangeOf(git, first.commit, [last.commit]) : undefined;
+    const advance = span?.whole ? span.commits.length : recorded.indexOf(last.commit) - recorded.indexOf(first.commit);
+    // A commit that is measured again, night after night, is still being reported.
+    const latest = summaries.findLast(
+      (run) => run.suite === suite && run.machine === machine && run.commit === last.commit,
+    );
+    const date = latest?.date ?? last.date;
+    const silence = {
+      times: [...recent.slice(0, -1), { date }].map((run) => Date.parse(run.date)).sort((a, b) => a - b),
+      stride: advance / Math.max(1, recent.length - 1),
+      commitsSince,
+      atLeast: since?.whole === false && others === 0,
+      due: since?.whole ? since.commits.at(-1)?.time : undefined,
+    };
+    if (hasStopped(silence, now)) stopped.push({ suite, machine, commit: last.commit, date, commitsSince });
+  }
+  return stopped;
+}
