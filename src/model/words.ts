@@ -42,10 +42,15 @@ export function formatNumber(value: number): string {
   return size >= 999.95 && size < 1e15 ? grouped(Math.round(value)) : String(Number(value.toPrecision(4)));
 }
 
+/** The units that count things, and so lose their "s" after 1. */
+const COUNTS = /^(request|check|sample|token|alloc|allocation|cycle|instruction|error|failure|fault|drop|timeout)s$/;
+
 /** 0.00013 and "s" give "130 µs". */
 export function formatValue(value: number, baseUnit: string): string {
   const { scale, unit } = scaleFor(value, baseUnit);
-  return formatNumber(value / scale) + (unit === "" || unit === "%" ? unit : ` ${unit}`);
+  const number = formatNumber(value / scale);
+  if (unit === "" || unit === "%") return number + unit;
+  return `${number} ${number === "1" ? unit.replace(COUNTS, "$1") : unit}`;
 }
 
 /** 0.15 gives "15%". */

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { compare } from "../../src/index.js";
+import { pacegate } from "../support/cli.js";
 import { readContent } from "../support/results.js";
+import { scratch } from "../support/scratch.js";
 import { benchmarks, byMetric, failures, fixtureWith, gated } from "../support/serving.js";
 
 const serve = (changes?: object) => fixtureWith("vllm-serve/serve.json", changes);
@@ -25,6 +27,16 @@ test("requests that start to fail fail the gate, also where the file only counts
   expect(rows.filter(({ verdict }) => verdict === "regressed")).toMatchObject([
     { metric: "requests.failed", current: 3 },
   ]);
+});
+
+test.each([
+  [{ "request_goodput:": 0 }, /: "goodput" of "acme.*" fell to zero\n/],
+  [{ "request_goodput:": 0, median_ttft_ms: 125 }, /fell to zero; the rest is 1.4% worse overall\n/],
+  [{ failed: 1, completed: 199 }, /"requests.failed" of "acme.*" rose from zero\n.* 0 requests +1 request\n/s],
+])("%j is not reported as no change", (changes, words) => {
+  const good = { "request_goodput:": 4.5 };
+  const folder = scratch({ "a.json": serve(good), "b.json": serve({ ...good, ...changes }) });
+  expect(pacegate(["compare", "a.json", "b.json"], folder).stdout).toMatch(words);
 });
 
 test("a run in which nothing succeeded is a failure", async () => {

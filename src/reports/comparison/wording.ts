@@ -100,23 +100,35 @@ export function uncountedOf({ rows }: Comparison, format = (metric: string) => m
   ].flat();
 }
 
-/** The mean change. One that sounds harmless names the worst row that is not, with the report's own `quote`. */
+/**
+ * The mean change. One that sounds harmless names the worst row that is not, with the report's own `quote`.
+ * A figure that fell to zero or rose from it has no ratio and is not in the mean, so it comes first.
+ */
 export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quote = quotedName): string | undefined {
   if (worse === null) return undefined;
-  if (worse >= 0.0005) return `${formatWorse(worse)} worse overall`;
-  const mean = worse > -0.0005 ? "no change overall" : `${formatWorse(-worse)} better overall`;
   const failing = countedRows(rows).filter(
     ({ verdict, waived }) =>
       (verdict === "regressed" && !waived) ||
       verdict === "failed" ||
       (verdict === "removed" && failOn.includes(verdict)),
   );
+  const others =
+    failing.length > 1 ? `, and ${plural(failing.length - 1, "other row fails", "other rows fail")} too` : "";
+  const slower = worse >= 0.0005 ? `${formatWorse(worse)} worse overall` : undefined;
+  const regressed = failing.filter(({ verdict }) => verdict === "regressed");
+  const zero =
+    regressed.find(({ current, better }) => current === 0 && better === "higher") ??
+    regressed.find(({ baseline, better }) => baseline === 0 && better === "lower");
+  if (zero) {
+    const how = zero.current === 0 ? "fell to" : "rose from";
+    return `${quote(zero.metric)} of ${quote(zero.benchmark)} ${how} zero${slower ? `; the rest is ${slower}` : others}`;
+  }
+  if (slower) return slower;
+  const mean = worse > -0.0005 ? "no change overall" : `${formatWorse(-worse)} better overall`;
   const worst =
     failing.find(({ verdict }) => verdict === "failed") ??
     failing.reduce((a, b) => (distanceOf(b) > distanceOf(a) ? b : a), failing[0] as Row);
   if (!worst) return mean;
-  const others =
-    failing.length > 1 ? `, and ${plural(failing.length - 1, "other row fails", "other rows fail")} too` : "";
   return `${mean}, but ${quote(worst.benchmark)} ${worst.verdict === "removed" ? "was " : ""}${worst.verdict}${others}`;
 }
 
