@@ -1,48 +1,65 @@
-// The table of the comparison's HTML report. Rows are added to the document a batch at a time, which keeps it quick.
+// The table of the comparison's HTML report.
 
-import { grouped, plural } from "../model/words.js";
+import { worseOf } from "../model/comparison.js";
 import { historyChart, spreadChart } from "../reports/charts/row-details.js";
 import { svgOf } from "../reports/charts/svg.js";
 import { type DisplayRow, figuresOf, remarksOf, toneOf, uncertaintyOf } from "../reports/comparison/display-row.js";
 import { changeCell, valueCell } from "../reports/comparison/wording.js";
 import { visible } from "../reports/escape.js";
-import { byId, element, pageData } from "./dom.js";
+import { element, pageData } from "./dom.js";
+import { searchable } from "./search.js";
+import { type Column, type Entry, showTable } from "./table.js";
 
-const BATCH = 100;
 const CHART_WIDTH = 440;
+/** The most characters of a changed note's value in a closed row. */
+const NOTE_LENGTH = 30;
 
-interface Entry {
+interface RowEntry extends Entry {
   row: DisplayRow;
   /** The row's position in the report, which lists the most important row first. */
   rank: number;
-  searched: string;
 }
 
-interface Column {
-  header: string;
-  kind: string;
-  /** The rows start out sorted by this column. */
-  sorted?: true;
-  key(entry: Entry): string | number | null;
+/** A slower time and a lower throughput both count upwards, and a failure counts most. */
+function harmOf({ row }: RowEntry): number | null {
+  if (row.verdict === "failed") return Number.POSITIVE_INFINITY;
+  if (row.baseline === null || row.current === null) return null;
+  return row.better === "unknown" ? 0 : worseOf(row);
 }
 
-const COLUMNS: Column[] = [
+const COLUMNS: Column<RowEntry>[] = [
   { header: "Benchmark", kind: "", key: ({ row }) => row.name },
-  { header: "Verdict", kind: "", sorted: true, key: ({ rank }) => rank },
+  { header: "Verdict", kind: "", key: ({ rank }) => rank },
   { header: "Baseline", kind: "number figure", key: ({ row }) => row.baseline },
   { header: "Current", kind: "number figure", key: ({ row }) => row.current },
-  { header: "Change", kind: "number", key: ({ row }) => row.change },
+  { header: "Change", kind: "number", hint: "Sort by change, worst first", key: harmOf },
 ];
 
-const entries = pageData<DisplayRow[]>().map((row, rank): Entry => {
-  const notes = row.changedNotes?.flatMap(({ baseline, current }) => [baseline, current]) ?? [];
-  return { row, rank, searched: [row.benchmark, row.metric, ...notes].join(" ").toLowerCase() };
+const entries = pageData<DisplayRow[]>().map((row, rank): RowEntry => {
+  const notes = row.changedNotes?.flatMap(({ name, baseline, current }) => [name, baseline ?? "", current ?? ""]) ?? [];
+  return { ...searchable([visible(row.name), row.benchmark], [row.metric, ...notes]), choice: row.verdict, row, rank };
 });
-const [search, verdict] = [byId<HTMLInputElement>("search"), byId<HTMLSelectElement>("verdict")];
-const [body, more] = [byId("rows"), byId("more")];
-const collator = new Intl.Collator("en", { numeric: true });
-let matching = entries;
-let listed = 0;
+
+/** Cuts two long values, such as kernels' names, to a stretch that starts at the word where they part. */
+function whereApart(before: string, after: string): string[] {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  const long = Math.max(before.length, after.length) > NOTE_LENGTH;
+  const start = long ? before.slice(0, same).replace(/[a-z\d]{0,16}$/i, "").length : 0;
+  return [before, after].map((value) => {
+    const end = start + NOTE_LENGTH;
+    return `${start > 0 ? "…" : ""}${value.slice(start, end)}${value.length > end ? "…" : ""}`;
+  });
+}
+
+/** The notes that changed, for the closed row. A phone shows only their names. */
+function notesOf({ changedNotes = [] }: DisplayRow): HTMLElement[] {
+  const notes = changedNotes.map(({ name, baseline, current }) => {
+    const values = visible(whereApart(baseline ?? "none", current ?? "none").join(" → "));
+    return element("div", {}, visible(name), element("span", { class: "figure" }, `: ${values}`));
+  });
+  return notes.length > 0 ? [element("div", { class: "notes muted" }, ...notes)] : [];
+}
 
 function detailsOf(row: DisplayRow, width: number): HTMLElement[] {
   const facts = [
@@ -73,13 +90,13 @@ function toggle(line: HTMLElement, button: HTMLElement, row: DisplayRow): void {
   line.after(element("tr", { class: "details" }, cell));
 }
 
-function lineOf({ row }: Entry): HTMLElement {
+function lineOf({ row }: RowEntry): HTMLElement {
   const button = element("button", { type: "button", "aria-expanded": "false" }, visible(row.name));
   const tone = toneOf(row, "muted");
   const line = element(
     "tr",
     {},
-    element("td", {}, button),
+    element("td", {}, button, ...notesOf(row)),
     element("td", { class: `verdict ${tone}`, title: visible(row.reason) }, row.verdict),
     element("td", { class: "number figure" }, valueCell(row.baseline, row.unit)),
     element("td", { class: "number figure" }, valueCell(row.current, row.unit)),
@@ -89,51 +106,4 @@ function lineOf({ row }: Entry): HTMLElement {
   return line;
 }
 
-function listMore(): HTMLElement[] {
-  const lines = matching.slice(listed, listed + BATCH).map(lineOf);
-  body.append(...lines);
-  listed += lines.length;
-  more.hidden = listed === matching.length;
-  byId("count").textContent = (more.hidden ? "" : `first ${grouped(listed)} of `) + plural(matching.length, "row");
-  return lines;
-}
-
-function filter(): void {
-  const words = search.value.toLowerCase().split(/\s+/);
-  matching = entries.filter(
-    ({ row, searched }) =>
-      (verdict.value === "" || row.verdict === verdict.value) && words.every((word) => searched.includes(word)),
-  );
-  listed = 0;
-  body.replaceChildren();
-  listMore();
-}
-
-function sort({ key, kind }: Column, header: HTMLElement): void {
-  const first = kind.includes("number") ? "descending" : "ascending";
-  const order = header.ariaSort === null ? first : header.ariaSort === "ascending" ? "descending" : "ascending";
-  for (const other of headers) other.ariaSort = other === header ? order : null;
-  const sign = order === "ascending" ? 1 : -1;
-  entries.sort((one, other) => {
-    const [a, b] = [key(one), key(other)];
-    // A missing value sorts last in both directions.
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return sign * (typeof a === "number" && typeof b === "number" ? a - b : collator.compare(String(a), String(b)));
-  });
-  filter();
-}
-
-const headers = COLUMNS.map((column) => {
-  const button = element("button", { type: "button" }, column.header);
-  const header = element("th", { class: column.kind, scope: "col" }, button);
-  if (column.sorted) header.ariaSort = "ascending";
-  button.addEventListener("click", () => sort(column, header));
-  return header;
-});
-
-byId("headers").append(...headers);
-search.addEventListener("input", filter);
-verdict.addEventListener("change", filter);
-more.addEventListener("click", () => listMore()[0]?.querySelector("button")?.focus());
-filter();
-byId("table").hidden = false;
+showTable({ entries, columns: COLUMNS, sorted: 1, batch: 100, lineOf });

@@ -81,17 +81,17 @@ function namingByParams(all: Named[], shown: Named[]): Naming {
   // With one benchmark every parameter is shared, so its `name`, or else its whole name, is shown anyway.
   if ([...params].every((param) => shared.has(param)) && !shared.delete("name")) return WHOLE_NAMES;
   const varying = [...params].filter((param) => !shared.has(param)).sort(paramOrder);
+  const prefixes = varying.map((param) => (param === "name" ? 0 : namespaceLength(all, param)));
   const label = (row: Named) =>
     varying
-      .flatMap((param) => {
-        const value = paramOf(row.params, param);
+      .flatMap((param, at) => {
+        const value = paramOf(row.params, param)?.slice(prefixes[at]);
         return value === undefined ? [] : spelled(param, value);
       })
       .join(" ") || row.benchmark;
   const said = [...shared].map(([param, value]) => namePart(param, value));
   if (varying.length > MAX_PARAM_COLUMNS)
     return { shared: said, headers: ["benchmark"], cells: (row) => [label(row)], label };
-  const prefixes = varying.map((param) => (param === "name" ? 0 : namespaceLength(all, param)));
   return {
     shared: said,
     headers: varying.map((param) => (param === "name" ? "benchmark" : param)),

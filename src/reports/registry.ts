@@ -54,8 +54,8 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
   },
   "side-by-side": {
     ".pdf": async (files, pdf) => (await import("./side-by-side/print.js")).sideBySidePdf(files, pdf),
-    ".html": async (files) => (await import("./side-by-side/html.js")).sideBySideHtml(files),
-    ".svg": async (files) => (await import("./side-by-side/print.js")).sideBySideSvg(files),
+    ".html": async (files, { all }) => (await import("./side-by-side/html.js")).sideBySideHtml(files, all),
+    ".svg": async (files, { all }) => (await import("./side-by-side/print.js")).sideBySideSvg(files, all),
   },
   experts: {
     ".html": async (report) => (await import("./experts/html.js")).expertsHtml(report),

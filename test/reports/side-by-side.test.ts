@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pacegate } from "../support/cli.js";
+import { times } from "../support/random.js";
 import { scratch } from "../support/scratch.js";
 
 const csv = (...rows: string[]) => ["name,time_ms", ...rows, ""].join("\n");
@@ -20,12 +21,41 @@ function drawn(files: Record<string, string>, args = Object.keys(files)) {
 
 test("each file is a bar from zero, with its value and its change from the first", () => {
   const { texts, bars } = drawn({ "a.csv": csv("sort,10", "scan,10"), "b.csv": csv("scan,5", "sort,20") });
-  expect(texts).toEqual(expect.arrayContaining(["sort", "scan", "20 ms", "+100.0%", "5 ms", "-50.0%"]));
+  expect(texts).toEqual(expect.arrayContaining(["sort", "scan", "20 ms", "100.0% worse", "5 ms", "50.0% better"]));
   expect(texts).toContainEqual(expect.stringMatching(/\(ms\): lower is better$/));
-  expect(texts).toContain("b.csv: 0.0% (geometric mean of 2 configurations)");
+  expect(texts).toContain("a.csv: best in 1");
+  expect(texts).toContain("b.csv: 0.0% (geometric mean of 2 configurations); best in 1, better in 1, worse in 1");
   expect(new Set(bars.map(({ x }) => x)).size).toBe(1);
   const widths = bars.map(({ width }) => Number((width / (bars[0]?.width ?? 0)).toFixed(2)));
   expect(widths).toEqual([1, 0.5, 1, 2]);
+});
+
+test.each([
+  ["time_ms", [10, 5, 20], ["10 ms", "5 ms", "50.0% better", "best", "20 ms", "100.0% worse"]],
+  ["score", [10, 5, 20], ["10", "5", "50.0% worse", "20", "100.0% better", "best"]],
+  ["time_ms", [10, 5, 5], ["10 ms", "5 ms", "50.0% better", "best", "5 ms", "50.0% better", "best"]],
+  ["time_ms", [10, 10], ["10 ms", "10 ms", "0.0%"]],
+  ["errors", [0, 3], ["0", "best", "3", "worse"]],
+  ["wibble", [10, 20], ["10", "20", "+100.0%"]],
+])("%s of %j is marked %j", (column, values, marks) => {
+  const files = Object.fromEntries(values.map((value, at) => [`${at}.csv`, `name,${column}\nrow,${value}\n`]));
+  const better = column === "score" ? ["--better", "higher"] : [];
+  const { texts } = drawn(files, [...Object.keys(files), "--metric", column, ...better]);
+  expect(texts.slice(texts.indexOf("row") + 1).filter((text) => !text?.endsWith(".csv"))).toEqual(marks);
+});
+
+test("a long report charts the rows that differ most, and counts the rest", () => {
+  const table = (ms: (at: number) => number, rows = 200) => csv(...times(rows, (at) => `k${at},${ms(at)}`));
+  const files = { "a.csv": table(() => 100), "b.csv": table((at) => (at === 7 ? 10 : at < 150 ? 100 : at), 199) };
+  const { texts } = drawn(files);
+  expect(texts.filter((text) => /^k\d/.test(text ?? ""))).toEqual(["k7", ...times(11, (at) => `k${198 - at}`)]);
+  const words = texts.join(" ");
+  expect(words).toContain("The charts show 12 of 200 rows.");
+  expect(words).toContain("better in 1, worse in 49, the same in 149, missing in 1");
+  expect(words).toContain("The files differ in 51 of 200 configurations. Charted: the 12 that differ most.");
+  expect(drawn(files, ["a.csv", "b.csv", "--all"]).bars).toHaveLength(399);
+  expect(drawn(files, ["b.csv"]).texts).toContain("Charted: the 12 largest of 199 configurations.");
+  expect(drawn(files, ["a.csv", "a.csv"]).texts.join(" ")).toContain("The files agree in all 200 configurations.");
 });
 
 test("files with one base name stay apart, and a folder is one bar", () => {
@@ -88,7 +118,7 @@ test("long names that hold the same words in another order stay apart", () => {
 
 test("past 20,000 bars the first are drawn, and the report says so", () => {
   const table = csv(...Array.from({ length: 10_001 }, (_, at) => `k${at},1`));
-  const { texts, bars } = drawn({ "a.csv": table, "b.csv": table });
+  const { texts, bars } = drawn({ "a.csv": table, "b.csv": table }, ["a.csv", "b.csv", "--all"]);
   expect(bars).toHaveLength(20_000);
   expect(texts).toContainEqual(expect.stringContaining("Only the first 10,000 of 10,001 rows"));
 });

@@ -6,6 +6,7 @@ import { openPage } from "../support/browser.js";
 import { pacegate } from "../support/cli.js";
 import { program } from "../support/programs.js";
 import { scratch } from "../support/scratch.js";
+import { tunerTable } from "../support/tuner.js";
 
 const HOSTILE = "</script><img src=x onerror=alert(1)>";
 
@@ -45,14 +46,45 @@ test("a character that the font lacks gives a warning, and comes from --font", (
   expect(textOf(file)).toContain("size 𝑁");
 });
 
-test.each([390, 1200])("the page fits %i px, keeps names as text, and opens its table by keyboard", async (width) => {
+test.each([390, 1200])("the page fits %i px, keeps names as text, and marks the best", async (width) => {
   const page = await openPage(report([HOSTILE, "plain"], "r.html").file, { viewport: { width, height: 800 } });
   const chart = page.locator("svg:visible");
   expect(await chart.textContent()).toContain(HOSTILE);
   expect((await chart.getByText("plain").boundingBox())?.height).toBeGreaterThan(11);
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Enter");
-  expect(await page.getByRole("row", { name: "plain" }).innerText()).toMatch(/51 ms\s+102 ms/);
+  expect(await chart.getByText("best", { exact: true }).count()).toBe(2);
+  expect(await page.getByRole("row", { name: "plain" }).innerText()).toMatch(/best 51 ms\s+102 ms\s+100.0% worse/);
   expect(await page.locator("img").count()).toBe(0);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
+});
+
+function tuned(out: string): string {
+  const slower = tunerTable((at) => ({ us: at === 500 ? 300 : at === 20 ? 10 : 100 }));
+  const folder = scratch({ "a.csv": tunerTable(), "b.csv": slower });
+  const { status, stderr } = pacegate(["report", "a.csv", "b.csv", "--out", out], folder);
+  expect(status, stderr).toBe(0);
+  return join(folder, out);
+}
+
+test.each([390, 1200])("at %i px, hundreds of configurations make a short page that finds each", async (width) => {
+  const page = await openPage(tuned("r.html"), { viewport: { width, height: 800 } });
+  const first = () => page.locator("#rows tr").first().innerText();
+  expect(await page.evaluate("document.documentElement.scrollHeight")).toBeLessThan(5000);
+  expect(await first()).toContain("90.0% better");
+  await page.getByRole("button", { name: "b.csv" }).click();
+  expect(await first()).toContain("200.0% worse");
+  await page.getByLabel("Filter by name").fill("token=1 inter_dim=128 expert=8 act_type=Silu");
+  expect(await page.getByRole("status").textContent()).toBe("1 row");
+  expect((await page.locator("#rows tr").boundingBox())?.y).toBeLessThan(700);
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(width);
+  await page.goto("about:blank");
+  await page.goBack();
+  expect(await page.locator("#rows tr").count()).toBe(1);
+});
+
+test("hundreds of configurations make a PDF of one page, which says what it leaves out", () => {
+  const text = textOf(tuned("r.pdf"));
+  expect(text).toContain("Page 1 of 1");
+  expect(text).toContain("The charts show 2 of 624 rows.");
+  expect(text).toContain("the same in 622");
+  expect(text).toMatch(/300 µs +200.0% worse/);
 });

@@ -13,6 +13,7 @@ import type { Terminal } from "../terminal.js";
 interface Flags extends ProjectFlags {
   out?: string[];
   font?: string;
+  all?: boolean;
   publish?: string | true;
   repoUrl?: string;
   files?: string[];
@@ -31,12 +32,12 @@ async function writeSideBySide(
   terminal: Terminal,
   project: Project,
   files: string[],
-  { out = [], font, publish }: Flags,
+  { out = [], font, all, publish }: Flags,
 ): Promise<void> {
   for (const path of out) byExtension(path, REPORTS["side-by-side"]);
   if (publish) throw new PacegateError("--publish is for the history's dashboard. Leave out it or the files.");
   if (out.length === 0) throw new PacegateError("say where the report goes, such as --out report.pdf.");
-  await saveReports(terminal, await sideBySide(project, files), { out, font });
+  await saveReports(terminal, await sideBySide(project, files), { out, font, all });
   for (const path of out) terminal.tell(`Wrote ${path}.`);
 }
 
@@ -78,6 +79,7 @@ export function define(command: Command, terminal: Terminal): void {
   command
     .argument("[file...]", "files, folders or globs to set side by side, each as one bar; with none, the history")
     .option("--out <file>", "the report: .pdf, .html, .svg or .png; for the history, .html (repeatable)", collect)
+    .option("--all", "side by side, chart every row, however many there are")
     .option("--font <file>", "a font for the characters that a PDF or PNG lacks, such as CJK")
     .option("--files <file...>", "the files, as TensorRT-LLM's report takes them")
     .option("--output_path <file>", "the same as --out")

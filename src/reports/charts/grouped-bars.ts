@@ -1,8 +1,9 @@
 // A group of bars for each configuration, with one bar for each file. Labels make the colours optional.
 
-import type { Gap } from "../../model/analyses/side-by-side.js";
-import { formatChange, formatValue } from "../../model/words.js";
+import type { SideBySideRow } from "../../model/analyses/side-by-side.js";
+import { formatValue } from "../../model/words.js";
 import { maxOf, minOf } from "../../stats/quantiles.js";
+import { type Mark, marksOf } from "../side-by-side/marks.js";
 import { type Axis, valueAxis } from "./axis.js";
 import {
   type Attributes,
@@ -11,15 +12,14 @@ import {
   placed,
   SERIES_TONES,
   shape,
+  type TextStyle,
   textWidth,
   tooltip,
   wrappedText,
 } from "./svg.js";
 
-export interface BarGroup {
+export interface BarGroup extends Pick<SideBySideRow, "figures" | "better"> {
   name: string;
-  /** One for each file. */
-  figures: (number | Gap)[];
 }
 
 const LINE = 15;
@@ -55,12 +55,8 @@ export function legendChart(files: string[], width: number): Chart {
   return { width, height: y + LINE / 2, title: "Legend", body };
 }
 
-function changeText({ figures }: BarGroup, file: number): string {
-  const [first, own] = [figures[0], figures[file]];
-  return file > 0 && typeof first === "number" && typeof own === "number" && first > 0
-    ? formatChange(own / first - 1)
-    : "";
-}
+/** The space that a word after a bar takes. */
+const widthOf = ([text, style]: [string, TextStyle]) => textWidth(text, style) + 6;
 
 /** Draws any subset of the groups in `all`, always on the one scale that fits them all. */
 export class GroupedBars {
@@ -81,10 +77,10 @@ export class GroupedBars {
     const values = all.flatMap(({ figures }) => figures.filter((figure) => typeof figure === "number"));
     this.extent = [Math.min(0, minOf(values)), Math.max(0, maxOf(values))];
     this.left = Math.max(...this.tags.map((tag) => textWidth(tag, SMALL))) + 8;
-    const texts = all.flatMap((group) =>
-      files.map((_, at) => `${this.figureText(group, at)} ${changeText(group, at)}`),
+    const widths = all.flatMap((group) =>
+      marksOf(group).map((mark, at) => this.wordsOf(group, at, mark).reduce((sum, word) => sum + widthOf(word), 6)),
     );
-    const right = texts.reduce((widest, text) => Math.max(widest, textWidth(text, SMALL) + 12), 40);
+    const right = Math.max(40, maxOf(widths));
     this.plotWidth = Math.max(40, width - this.left - right);
   }
 
@@ -115,32 +111,48 @@ export class GroupedBars {
     return typeof figure === "number" ? formatValue(figure, this.unit) : `× ${figure}`;
   }
 
+  /** What follows a bar: its figure, its change, and whether it is the best. */
+  private wordsOf(group: BarGroup, file: number, { best, change, tone }: Mark): [string, TextStyle][] {
+    const figure = group.figures[file];
+    const ink = typeof figure === "number" ? "ink" : figure === "failed" ? "worse" : "muted";
+    const words: [string, TextStyle][] = [
+      [this.figureText(group, file), { ...SMALL, tone: ink, bold: best }],
+      [change, { ...SMALL, tone }],
+      [best ? "best" : "", { ...SMALL, tone: "better", bold: true }],
+    ];
+    return words.filter(([text]) => text !== "");
+  }
+
   private group(group: BarGroup, axis: Axis): string {
     const lines = this.linesOf(group.name);
     // A background behind the name keeps the grid lines from running through it.
     const paper = shape("rect", { y: -1, width: this.width, height: lines.length * LINE + 1, fill: "paper" });
     const name = lines.map((line, at) => label(0, (at + 0.5) * LINE, line));
-    const bars = this.files.map((_, file) => this.bar(group, file, (lines.length + file + 0.5) * LINE, axis));
+    const bars = marksOf(group).map((mark, file) =>
+      this.bar(group, file, mark, (lines.length + file + 0.5) * LINE, axis),
+    );
     return paper + name.join("") + bars.join("");
   }
 
-  private bar(group: BarGroup, file: number, y: number, axis: Axis): string {
+  private bar(group: BarGroup, file: number, mark: Mark, y: number, axis: Axis): string {
     const figure = group.figures[file];
-    const [text, change] = [this.figureText(group, file), changeText(group, file)];
+    const text = this.figureText(group, file);
     const [zero, tip] = [axis.at(0), axis.at(typeof figure === "number" ? figure : 0)];
     const start = this.left + Math.max(zero, tip) + 5;
-    const changeStart = start + textWidth(text, SMALL) + 6;
-    const end = change ? changeStart + textWidth(change, SMALL) : changeStart - 4;
+    let end = start;
+    const words = this.wordsOf(group, file, mark).map((word) => {
+      const drawn = label(end, y, ...word);
+      end += widthOf(word);
+      return drawn;
+    });
     const box = { x: this.left + Math.min(zero, tip), y: y - BAR / 2, width: Math.abs(tip - zero), height: BAR };
-    const tone = typeof figure === "number" ? "ink" : figure === "failed" ? "worse" : "muted";
     return [
       label(this.left - 6, y, this.tags[file] ?? "", { ...SMALL, anchor: "end", tone: "muted" }),
-      shape("rect", { x: start - 2, y: y - LINE / 2, width: end - start + 2, height: LINE, fill: "paper" }),
+      shape("rect", { x: start - 2, y: y - LINE / 2, width: end - start - 2, height: LINE, fill: "paper" }),
       typeof figure === "number"
         ? shape("rect", { class: "bar", ...box, ...paintOf(file) }, tooltip(`${this.files[file]}: ${text}`))
         : "",
-      label(start, y, text, { ...SMALL, tone }),
-      change && label(changeStart, y, change, { ...SMALL, tone: "muted" }),
+      ...words,
     ].join("");
   }
 }

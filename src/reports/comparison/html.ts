@@ -6,6 +6,7 @@ import { markupText } from "../escape.js";
 import { FLAME_ASSETS, flameGraphHtml } from "../explain/html.js";
 import { htmlPage, responsiveChart } from "../html.js";
 import type { ComparisonReport } from "../report.js";
+import { NO_SCRIPT, TABLE, tableControls } from "../table.js";
 import { whyTitle } from "./causes.js";
 import { type Figure, type View, viewOf } from "./view.js";
 
@@ -44,17 +45,13 @@ function figure({ heading, legend, draw }: Figure): string {
 
 function table({ rows, shared, uncounted }: View): string {
   const counts = countVerdicts(rows);
-  const options = VERDICTS.filter((verdict) => counts[verdict] > 0).map(
-    (verdict) => `<option value="${verdict}">${verdict} (${grouped(counts[verdict])})</option>`,
+  const present = VERDICTS.filter((verdict) => counts[verdict] > 0);
+  const controls = tableControls(
+    "verdict",
+    present.map((verdict) => [verdict, `${verdict} (${grouped(counts[verdict])})`]),
   );
   return `${paragraph(shared, "muted shared")}${paragraph(uncounted.join(" "), "muted")}
-<noscript><p>The table of all rows needs JavaScript.</p></noscript>
-<section id="table" hidden><h2>All rows</h2>
-<div class="filters"><input id="search" type="search" placeholder="Filter by name" aria-label="Filter by name">
-<select id="verdict" aria-label="Filter by verdict"><option value="">every verdict</option>${options.join("")}</select>
-<span id="count" class="muted" role="status"></span></div>
-<table><thead><tr id="headers"></tr></thead><tbody id="rows"></tbody></table>
-<p><button id="more" type="button">Show more</button></p></section>`;
+${NO_SCRIPT}<section id="table" hidden><h2>All rows</h2>${controls}${TABLE}</section>`;
 }
 
 export function comparisonHtml(report: ComparisonReport): string {

@@ -1,51 +1,67 @@
-// The side-by-side report as HTML, with no script. Each chart is drawn at two widths, so a phone need not shrink it.
+// The side-by-side report as HTML. Each chart is drawn at two widths, so a phone need not shrink it.
 
 import style from "inline:side-by-side.css";
+import script from "inline:side-by-side.ts";
 import type { SideBySide } from "../../model/analyses/side-by-side.js";
-import { formatValue } from "../../model/words.js";
 import { svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
 import { htmlPage } from "../html.js";
 import { PDF_WIDTH } from "../pdf.js";
+import { NO_SCRIPT, TABLE, tableControls } from "../table.js";
 import { chartBlocks } from "./blocks.js";
 import { frontierBlocks } from "./frontiers.js";
-import { outlineOf, type Section } from "./outline.js";
+import type { TableData } from "./marks.js";
+import { type Outline, outlineOf, type Section } from "./outline.js";
 
 const WIDTHS = { wide: PDF_WIDTH, narrow: 358 };
+/** With more files than this the table scrolls sideways, which costs it its sticky header. */
+const FITTING_FILES = 4;
 
-function tableOf({ metric, unit, scales }: Section, files: string[]): string {
-  const head = files.map((file) => `<th scope="col" class="number">${markupText(file)}</th>`).join("");
-  const rows = scales.flat().map(({ name, figures }) => {
-    const texts = figures.map((figure) => (typeof figure === "number" ? formatValue(figure, unit) : figure));
-    const cells = texts.map((text) => `<td class="number">${markupText(text)}</td>`);
-    return `<tr><th scope="row">${markupText(name)}</th>${cells.join("")}</tr>`;
-  });
-  const table = `<table><tr><th scope="col">configuration</th>${head}</tr>${rows.join("")}</table>`;
-  return `<details><summary>${markupText(metric)} as a table</summary><div class="scroll" tabindex="0">${table}</div></details>`;
+function dataOf({ files, names, sections }: Outline): TableData {
+  const indexes = new Map([...names.keys()].map((benchmark, at) => [benchmark, at]));
+  return {
+    files,
+    configurations: [...names].map(([whole, short]) => [short, whole]),
+    metrics: sections.map(({ metric, unit, rows }) => ({
+      metric,
+      unit,
+      better: rows[0]?.better ?? "unknown",
+      rows: rows.map(({ benchmark, figures }) => [indexes.get(benchmark) ?? 0, ...figures]),
+    })),
+  };
 }
 
 function sectionOf(section: Section, at: number, files: string[]): string {
   const charts = Object.entries(WIDTHS).flatMap(([name, width]) =>
     chartBlocks([section], files, width).map((block) => `<figure class="${name}">${svgOf(block)}</figure>`),
   );
-  return `<section id="metric-${at + 1}" aria-label="${markupText(section.metric)}">${charts.join("\n")}${tableOf(section, files)}</section>`;
+  return `<section id="metric-${at + 1}" aria-label="${markupText(section.metric)}">${charts.join("\n")}</section>`;
 }
 
-export function sideBySideHtml(compared: SideBySide): string {
-  const { title, notes, files, sections } = outlineOf(compared);
-  const links = sections.map(({ metric, unit, direction }, at) => {
+export function sideBySideHtml(compared: SideBySide, all?: boolean): string {
+  const outline = outlineOf(compared, all);
+  const { title, notes, files, sections } = outline;
+  const metrics = sections.map(({ metric, unit, direction }) => {
     const shared = sections.filter((section) => section.metric === metric).length > 1;
-    const name = shared ? `${metric} (${unit && `${unit}, `}${direction})` : metric;
-    return `<a href="#metric-${at + 1}">${markupText(name)}</a>`;
+    return shared ? `${metric} (${unit && `${unit}, `}${direction})` : metric;
   });
+  const links = metrics.map((name, at) => `<a href="#metric-${at + 1}">${markupText(name)}</a>`);
   const body = [
     `<h1>${markupText(title)}</h1>`,
     ...notes.map((note) => `<p class="muted">${markupText(note)}</p>`),
-    links.length > 1 ? `<nav aria-label="Metrics">${links.join("")}</nav>` : "",
+    tableControls(
+      "metric",
+      metrics.map((name, at) => [String(at), name]),
+    ),
+    '<div id="charts">',
+    links.length > 1 ? `<nav aria-label="Metrics">${links.join("")}<a href="#table">All rows</a></nav>` : "",
     ...Object.entries(WIDTHS).flatMap(([name, width]) =>
       frontierBlocks(compared, width).map((block) => `<figure class="${name}">${svgOf(block)}</figure>`),
     ),
     ...sections.map((section, at) => sectionOf(section, at, files)),
+    `</div>${NO_SCRIPT}<section id="table" hidden><h2>All rows</h2>`,
+    files.length > FITTING_FILES ? `<div class="scroll" tabindex="0">${TABLE}</div>` : TABLE,
+    "</section>",
   ];
-  return htmlPage({ title, body: body.join("\n"), style });
+  return htmlPage({ title, body: body.join("\n"), style, script, data: dataOf(outline) });
 }

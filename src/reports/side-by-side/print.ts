@@ -6,8 +6,11 @@ import { chartBlocks, titleBlock } from "./blocks.js";
 import { frontierBlocks } from "./frontiers.js";
 import { outlineOf } from "./outline.js";
 
-export async function sideBySidePdf(files: SideBySide, options: PdfOptions): Promise<Uint8Array> {
-  const outline = outlineOf(files);
+export async function sideBySidePdf(
+  files: SideBySide,
+  { all, ...options }: PdfOptions & { all?: boolean },
+): Promise<Uint8Array> {
+  const outline = outlineOf(files, all);
   const title = titleBlock(outline, PDF_WIDTH);
   const blocks = [
     title,
@@ -17,8 +20,8 @@ export async function sideBySidePdf(files: SideBySide, options: PdfOptions): Pro
   return pdfOf(blocks, { ...options, title: outline.title });
 }
 
-export function sideBySideSvg(files: SideBySide): string {
-  const outline = outlineOf(files);
+export function sideBySideSvg(files: SideBySide, all?: boolean): string {
+  const outline = outlineOf(files, all);
   const charts = chartBlocks(outline.sections, outline.files, PDF_WIDTH);
   return svgFile(stacked([titleBlock(outline, PDF_WIDTH), ...frontierBlocks(files, PDF_WIDTH), ...charts]));
 }
