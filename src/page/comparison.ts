@@ -12,7 +12,7 @@ import { type Column, type Entry, showTable } from "./table.js";
 
 const CHART_WIDTH = 440;
 /** The most characters of a changed note's value in a closed row. */
-const NOTE_LENGTH = 30;
+const NOTE_LENGTH = 26;
 
 interface RowEntry extends Entry {
   row: DisplayRow;
