@@ -5,7 +5,8 @@ import type { Git } from "../git/git.js";
 import { tipsOf } from "../git/mainline.js";
 import { rangeOf } from "../git/ranges.js";
 import type { History, SuiteHistory } from "../history/overview.js";
-import { markWaived } from "../history/waivers.js";
+import { markWaived, withWaivers } from "../history/waivers.js";
+import { learnedNoise } from "../judge/calibration/calibrate.js";
 import { groupOf } from "../judge/changes/groups.js";
 import { movesOf } from "../judge/changes/moves.js";
 import { originOf } from "../judge/changes/origin.js";
@@ -13,6 +14,7 @@ import { HABIT_RUNS, hasStopped } from "../judge/changes/stopped.js";
 import { clustersOf } from "../judge/changes/together.js";
 import { measuredTracksOf } from "../judge/steps.js";
 import type { ChangeGroup, HistoryReport, StoppedSuite } from "../model/analyses/timeline.js";
+import { DEFAULT_WINDOW } from "../model/history.js";
 import type { Waiver } from "../model/waiver.js";
 import type { Project } from "./project.js";
 
@@ -26,7 +28,7 @@ async function commitsOf(git: Git, from: string, to: string): Promise<Pick<Chang
   };
 }
 
-/** One suite's timeline with the steps and drift of each series, and the same changes as groups. */
+/** One suite's timeline with the steps, drift and noise of each series, and the same changes as groups. */
 export async function changesIn(
   project: Project,
   { suite, machine, runs }: SuiteHistory,
@@ -60,7 +62,9 @@ export async function changesIn(
     groups.push({ id: hash.digest("hex").slice(0, 12), ...group, ...range });
   }
   const changes = moves.filter(({ lasting }) => lasting).map(({ change }) => change);
-  return { timeline: { ...timeline, changes }, groups };
+  const window = project.setting("window") ?? DEFAULT_WINDOW;
+  const noise = learnedNoise(await withWaivers(git, runs, waivers), policy, window);
+  return { timeline: { ...timeline, changes, noise }, groups };
 }
 
 /** `recorded` is the commits of all the suites, oldest first. It stands in for those that the checkout lacks. */

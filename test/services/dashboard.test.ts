@@ -1,17 +1,7 @@
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { openPage } from "../support/browser.js";
 import { figuresOf, HOSTILE, hashOf, historyFile, imported, STEP } from "../support/dashboard.js";
-
-const REPO = "https://example.test/o/r";
-const short = (run: number) => hashOf(run).slice(0, 8);
-const text = (page: Page, selector: string) => expect.poll(() => page.locator(selector).first().innerText());
-const count = (page: Page, selector: string) => expect.poll(() => page.locator(selector).count());
-
-async function openSeries(page: Page, name: string) {
-  await page.locator(".card", { hasText: name }).click();
-  await text(page, "h1").toBe(name);
-}
+import { count, openSeries, REPO, short, text } from "../support/dashboard-page.js";
 
 test("the overview says what moved, links the commits, and shows a waiver", async () => {
   const { call, report } = imported();
@@ -86,6 +76,59 @@ test("the keyboard opens a series, walks its commits and zooms", async () => {
   await text(page, ".readout").toContain(new URLSearchParams(page.url().split("#")[1]).get("from"));
   await press("0");
   await text(page, ".extent").toBe("60 commits");
+});
+
+test("the way back to all series keeps the search and the order, after a reload too", async () => {
+  const page = await openPage(imported().report());
+  await page.getByRole("searchbox").fill("rend");
+  await page.getByLabel("Sort by").selectOption("Noise");
+  await openSeries(page, "render");
+  await page.getByRole("button", { name: "Zoom in" }).click();
+  await page.reload();
+  await page.getByRole("link", { name: "All series" }).click();
+  await count(page, ".card").toBe(1);
+  expect(await page.getByRole("searchbox").inputValue()).toBe("rend");
+  expect(await page.getByLabel("Sort by").inputValue()).toBe("noise");
+});
+
+test("a click holds its commit while the pointer goes to the link, until it is released", async () => {
+  const page = await openPage(imported().report("--repo-url", REPO));
+  await openSeries(page, "render");
+  const { x = 0, y = 0, width = 0 } = (await page.locator(".chart").boundingBox()) ?? {};
+  const link = () => expect.poll(() => page.locator(".readout a").getAttribute("href"));
+  const cross = () => page.mouse.move(x + 1, y + 200, { steps: 4 });
+  await page.mouse.click(x + width - 3, y + 100);
+  await cross();
+  await link().toBe(`${REPO}/commit/${hashOf(59)}`);
+  await page.reload();
+  await cross();
+  await link().toBe(`${REPO}/commit/${hashOf(59)}`);
+  await page.getByRole("button", { name: "Release" }).click();
+  await cross();
+  await link().toBe(`${REPO}/commit/${hashOf(0)}`);
+});
+
+test("the keyboard holds a commit, moves the hold past the chart's edge, and releases it", async () => {
+  const page = await openPage(imported().report());
+  await openSeries(page, "render");
+  await page.locator(".chart").focus();
+  for (const key of ["+", "+", "Enter", "Shift+ArrowLeft", "Shift+ArrowLeft"]) await page.keyboard.press(key);
+  await page.locator(".chart").hover();
+  await text(page, ".readout").toMatch(new RegExp(`${short(39)}.*held`, "s"));
+  await page.keyboard.press("Escape");
+  await text(page, ".readout").not.toContain("held");
+});
+
+test("a tap holds a commit, a tap elsewhere moves the hold, and a second tap releases it", async () => {
+  const page = await openPage(imported().report(), { viewport: { width: 390, height: 800 }, hasTouch: true });
+  await openSeries(page, "render");
+  const tap = (x: number) => page.locator(".chart").tap({ position: { x, y: 150 } });
+  await tap(356);
+  await text(page, ".readout").toMatch(new RegExp(`${short(59)}.*held`, "s"));
+  await tap(2);
+  await text(page, ".readout").toMatch(new RegExp(`${short(0)}.*held`, "s"));
+  await tap(2);
+  await text(page, ".readout").not.toContain("held");
 });
 
 test("machines are overlaid, differ in more than colour, and can be switched off, on a phone too", async () => {

@@ -1,6 +1,13 @@
 // Replays a history through the judge, to show how the gate would have behaved.
 
-import type { Alarm, AlarmCounts, AlarmOutcome, Calibration, Detectability } from "../../model/analyses/calibration.js";
+import type {
+  Alarm,
+  AlarmCounts,
+  AlarmOutcome,
+  Calibration,
+  Detectability,
+  LearnedNoise,
+} from "../../model/analyses/calibration.js";
 import { DEFAULT_LAST } from "../../model/analyses/calibration.js";
 import type { Comparison, Verdict } from "../../model/comparison.js";
 import { PacegateError } from "../../model/error.js";
@@ -37,7 +44,7 @@ interface ReplayContext {
   truth: GroundTruth;
 }
 
-function judgeAt({ runs, policy, window }: ReplayContext, at: number, current: Run[]): Comparison {
+function judgeAt({ runs, policy, window }: Omit<ReplayContext, "truth">, at: number, current: Run[]): Comparison {
   // Past the newest commit, what is wanted is each benchmark's noise.
   const alarmsOnly = at < runs.length && !policy.failOn?.includes("suspect");
   return compare({ baseline: runs.slice(Math.max(0, at - window), at), current, policy, alarmsOnly });
@@ -123,6 +130,17 @@ function detectabilityOf(context: ReplayContext): Detectability[] {
       return { benchmark, metric, unit, better, params, level: spread.level, noise, detectable, limit };
     })
     .sort((a, b) => (b.detectable ?? -1) - (a.detectable ?? -1));
+}
+
+/** The noise and the smallest slowdown that `calibrate` reports for each series, without the cost of a replay. */
+export function learnedNoise(runs: Run[], policy: Policy, window: number): LearnedNoise[] {
+  if (runs.length < MIN_HISTORY || (policy.method ?? "auto") !== "auto") return [];
+  const { rows } = judgeAt({ runs, policy: { ...policy, learning: true }, window }, runs.length, runs.slice(-1));
+  return rows.flatMap(({ benchmark, metric, verdict, noise, detectable }) =>
+    verdict === "ungated" || noise === undefined || detectable === undefined
+      ? []
+      : { benchmark, metric, noise, detectable },
+  );
 }
 
 /** Pure and synchronous. The replay starts at the first commit that has enough earlier runs to learn noise from. */

@@ -37,6 +37,9 @@ export interface Detectability extends Pick<Measurement, "benchmark" | "metric" 
   limit?: number;
 }
 
+/** What the gate has learned of a series that the newest run holds. */
+export type LearnedNoise = Required<Pick<Detectability, "benchmark" | "metric" | "noise" | "detectable">>;
+
 export interface Replay {
   /** The number of commits in the history. */
   runs: number;

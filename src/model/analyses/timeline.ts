@@ -2,6 +2,7 @@ import type { Difference, Pattern } from "../comparison.js";
 import type { StoredRun, SuiteOnMachine } from "../history.js";
 import type { Measurement } from "../run.js";
 import type { Waiver } from "../waiver.js";
+import type { LearnedNoise } from "./calibration.js";
 
 /** One benchmark's metric over a timeline's commits. */
 export interface Track
@@ -113,7 +114,7 @@ export interface HistoryReport {
   groups: ChangeGroup[];
   stopped: StoppedSuite[];
   /** One for each suite and machine. */
-  timelines: (Timeline & { changes: Change[] })[];
+  timelines: (Timeline & { changes: Change[]; noise: LearnedNoise[] })[];
   /** The commits of all the timelines, oldest first. */
   commits: string[];
   /** One run per commit of each timeline, with its shards and repeats merged. */

@@ -2,40 +2,67 @@
 
 import { grouped, plural } from "../../model/words.js";
 import { element } from "../dom.js";
+import { contextList } from "./context.js";
 import { Explorer } from "./explorer.js";
 import {
   captionOf,
   curvesOf,
+  dashboard,
   dayAt,
   type Entry,
+  entries,
+  lastOf,
   measuredRange,
+  metricOf,
   movesOf,
   rangeLink,
   type SeriesMove,
 } from "./history.js";
-import { machineKey, moveRow, paged } from "./lists.js";
-import { navigate, rangeOf, type Screen, zoomTo } from "./view.js";
+import { button, machineKey, moveRow, paged } from "./lists.js";
+import { noiseNote } from "./noise.js";
+import { linkToSeries, navigate, placeOf, rangeOf, type Screen, zoomTo } from "./view.js";
 
 const HELP =
-  "The shaded band is the usual noise around the level of the runs before. Drag across the chart to zoom. " +
-  "Keys: ← and → pick a commit, + and - zoom, 0 shows all.";
-
-function button(text: string, act: () => void, name = text): HTMLButtonElement {
-  const made = element("button", { type: "button", "aria-label": name }, text);
-  made.addEventListener("click", act);
-  return made;
-}
+  "The shaded band is the usual noise around the level of the runs before. Click to hold a commit, and drag to zoom. " +
+  "Keys: ← and → pick a commit, Enter holds it, + and - zoom, 0 shows all.";
 
 function changeRow(change: SeriesMove): HTMLElement {
   const { entry, move } = change;
-  const place = move.kind === "step" && !move.exact ? "near " : "in ";
-  return moveRow(change, place, rangeLink(entry.suite, move), ` · ${dayAt(entry.suite, move.to)}`);
+  const place = move.kind === "step" && !move.exact && !move.unconfirmed ? "near " : "in ";
+  const row = moveRow(change, place, rangeLink(entry.suite, move), ` · ${dayAt(entry.suite, move.to)}`);
+  row.append(...contextList(change.context));
+  return row;
 }
 
 function changeList(entry: Entry): Node[] {
   const changes = movesOf(entry).sort((a, b) => b.move.to - a.move.to);
   if (changes.length === 0) return [element("p", { class: "muted" }, "No step or drift is found in this series.")];
   return paged(element("ul"), changes, changeRow, 20, "More changes");
+}
+
+/** The noise on each machine, and whether the series has stopped there. */
+function healthLines({ traces, suite }: Entry): HTMLElement[] {
+  return traces.map((trace) => {
+    const line = element(
+      "p",
+      { class: "legend" },
+      ...(dashboard.machines.length > 1 ? [machineKey(trace.machine)] : []),
+      noiseNote(trace),
+    );
+    if (trace.state === "stopped")
+      line.append(element("b", { class: "doubt" }, `stopped after ${dayAt(suite, lastOf(trace))}`));
+    return line;
+  });
+}
+
+/** Links to the benchmark's metrics, if it has several. */
+function metricLinks(entry: Entry): HTMLElement[] {
+  const metrics = entries.filter(({ suite, benchmark }) => suite === entry.suite && benchmark === entry.benchmark);
+  const link = (each: Entry) =>
+    each === entry
+      ? element("b", { "aria-current": "page" }, metricOf(each))
+      : element("a", { href: linkToSeries(each) }, metricOf(each));
+  return metrics.length > 1 ? [element("nav", { class: "legend", "aria-label": "Metrics" }, ...metrics.map(link))] : [];
 }
 
 export function detail(entry: Entry): Screen {
@@ -58,12 +85,15 @@ export function detail(entry: Entry): Screen {
     button("All", () => zoomTo(entry), "All commits"),
     extent,
   );
+  const back = element("a", {}, "← All series");
   const root = element(
     "div",
     {},
-    element("p", {}, element("a", { href: "#" }, "← All series")),
+    element("p", {}, back),
     element("h1", { tabindex: "-1" }, entry.benchmark),
     element("p", { class: "muted" }, captionOf(entry)),
+    ...metricLinks(entry),
+    ...healthLines(entry),
     element("div", { class: "toolbar" }, controls, legend),
     explorer.chart,
     explorer.readout,
@@ -74,12 +104,13 @@ export function detail(entry: Entry): Screen {
   return {
     root,
     update(view) {
+      back.href = linkToSeries();
       const isShown = ({ machine }: { machine: string }) => curves.length === 1 || !view.hide?.includes(machine);
       for (const each of switches) each.box.checked = isShown(each);
       const [first, last] = rangeOf(entry, view);
       const [count, all] = [last - first + 1, newest - oldest + 1];
       extent.textContent = `${count < all ? `${grouped(count)} of ` : ""}${plural(all, "commit")}`;
-      explorer.draw(curves.filter(isShown), [first, last]);
+      explorer.draw(curves.filter(isShown), [first, last], placeOf(entry, view.at));
     },
   };
 }

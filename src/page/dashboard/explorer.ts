@@ -1,13 +1,13 @@
-// The interactive chart of one series. The pointer and the keyboard select a commit and zoom.
+// The interactive chart of one series. The pointer and the keyboard select a commit, hold it, and zoom.
 
 import { formatValue, percent } from "../../model/words.js";
 import { shape, svgOf } from "../../reports/charts/svg.js";
 import { type Plot, timelineChart, toneOfCurve } from "../../reports/charts/timeline.js";
 import type { Move } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
-import { commitLink, type curvesOf, dashboard, dayAt, type Entry, measuredRange, rangeUrl } from "./history.js";
-import { machineKey } from "./lists.js";
-import { clamp, type Range, scaled, shifted, zoomTo } from "./view.js";
+import { commitLink, type curvesOf, dashboard, dayAt, type Entry, hashAt, measuredRange, rangeUrl } from "./history.js";
+import { button, machineKey } from "./lists.js";
+import { clamp, navigate, type Range, scaled, shifted, zoomTo } from "./view.js";
 
 type Curves = ReturnType<typeof curvesOf>;
 
@@ -18,10 +18,16 @@ export class Explorer {
   readonly chart = element("div", { class: "chart", tabindex: "0", role: "application", "aria-describedby": "keys" });
   readonly readout = element("div", { class: "readout", role: "status" });
   private readonly overlay = document.createElementNS("http://www.w3.org/2000/svg", "g");
+  private readonly letGo = button("Release", () => {
+    this.hold();
+    this.chart.focus({ preventScroll: true });
+  });
   private curves: Curves = [];
   private range: Range = [0, 0];
   private plot?: Plot;
   private cursor: number;
+  /** While the cursor's commit is held, the pointer can cross the chart to reach its link. */
+  private held = false;
   /** The x position in the plot area at which the current drag began. */
   private anchor?: number;
 
@@ -35,7 +41,8 @@ export class Explorer {
     this.chart.addEventListener("pointercancel", () => this.release());
   }
 
-  draw(curves: Curves, range: Range): void {
+  /** `held` is the index of the commit to hold. One outside the range is not held. */
+  draw(curves: Curves, range: Range, held: number): void {
     const { benchmark: title, unit, suite } = this.entry;
     const width = this.chart.clientWidth;
     const frame = { width, height: width < 600 ? 280 : 380, commits: suite.commits };
@@ -44,7 +51,8 @@ export class Explorer {
     [this.curves, this.range, this.plot] = [curves, range, drawn.plot];
     this.chart.innerHTML = svgOf(drawn);
     this.chart.querySelector("g")?.append(this.overlay);
-    this.pick(clamp(this.cursor, range));
+    this.held = held === clamp(held, range);
+    this.pick(this.held ? held : clamp(this.cursor, range));
   }
 
   zoom(factor: number): void {
@@ -76,7 +84,7 @@ export class Explorer {
 
   private point(event: PointerEvent): void {
     const x = this.xOf(event);
-    this.pick(this.placeAt(x));
+    this.pick(this.held ? this.cursor : this.placeAt(x));
     if (this.anchor === undefined) return;
     const box = { x: Math.min(x, this.anchor), width: Math.abs(x - this.anchor), height: this.plot?.height };
     this.overlay.innerHTML += shape("rect", { ...box, fill: "ink", opacity: 0.12 });
@@ -86,8 +94,18 @@ export class Explorer {
     const { anchor } = this;
     this.anchor = undefined;
     this.pick(this.cursor);
-    if (anchor === undefined || x === undefined || Math.abs(x - anchor) < MIN_DRAG) return;
-    zoomTo(this.entry, [this.placeAt(Math.min(x, anchor)), this.placeAt(Math.max(x, anchor))]);
+    if (anchor === undefined || x === undefined) return;
+    if (Math.abs(x - anchor) < MIN_DRAG) this.toggleHold(this.placeAt(x));
+    else zoomTo(this.entry, [this.placeAt(Math.min(x, anchor)), this.placeAt(Math.max(x, anchor))]);
+  }
+
+  /** Holds a commit, or none. The hold is kept in the URL, so that a link can point at a commit. */
+  private hold(at?: number): void {
+    navigate({ at: at === undefined ? undefined : hashAt(this.entry.suite, at) }, { small: true });
+  }
+
+  private toggleHold(at: number): void {
+    this.hold(this.held && at === this.cursor ? undefined : at);
   }
 
   private press(event: KeyboardEvent): void {
@@ -95,8 +113,11 @@ export class Explorer {
     const actions: Record<string, () => void> = {
       ArrowLeft: () => this.walkTo(this.cursor - stride),
       ArrowRight: () => this.walkTo(this.cursor + stride),
-      Home: () => this.pick(this.range[0]),
-      End: () => this.pick(this.range[1]),
+      Home: () => this.walkTo(this.range[0]),
+      End: () => this.walkTo(this.range[1]),
+      Enter: () => this.toggleHold(this.cursor),
+      " ": () => this.toggleHold(this.cursor),
+      Escape: () => this.hold(),
       "+": () => this.zoom(0.5),
       "=": () => this.zoom(0.5),
       "-": () => this.zoom(2),
@@ -108,12 +129,13 @@ export class Explorer {
     action();
   }
 
-  /** Moves the cursor, and pans the chart if the cursor leaves the visible range. */
+  /** Moves the cursor and any hold with it, and pans the chart if the cursor leaves the visible range. */
   private walkTo(wanted: number): void {
-    this.cursor = clamp(wanted, measuredRange(this.entry));
-    const beyond = this.cursor - clamp(this.cursor, this.range);
-    if (beyond === 0) this.pick(this.cursor);
-    else zoomTo(this.entry, shifted(this.range, beyond), { small: true });
+    const [at, { held }] = [clamp(wanted, measuredRange(this.entry)), this];
+    const beyond = at - clamp(at, this.range);
+    if (beyond !== 0) zoomTo(this.entry, shifted(this.range, beyond), { small: true });
+    if (held) this.hold(at);
+    else this.pick(at);
   }
 
   private pick(at: number): void {
@@ -125,8 +147,11 @@ export class Explorer {
       const dot = { cx: plot.x(at), cy: plot.y(value), r: 4.5, fill: toneOfCurve(style), stroke: "paper" } as const;
       return Number.isNaN(value) ? [] : shape("circle", dot);
     });
-    this.overlay.innerHTML = shape("path", { d: `M${plot.x(at)} 0V${plot.height}`, stroke: "neutral" }) + dots.join("");
-    const heading = element("p", {}, commitLink(this.entry.suite, at), ` · ${dayAt(this.entry.suite, at)}`);
+    const pen = this.held ? ({ stroke: "ink", "stroke-width": 1.5 } as const) : ({ stroke: "neutral" } as const);
+    this.overlay.innerHTML = shape("path", { d: `M${plot.x(at)} 0V${plot.height}`, ...pen }) + dots.join("");
+    const { suite } = this.entry;
+    const heading = element("p", {}, commitLink(suite.commits[at]?.commit ?? ""), ` · ${dayAt(suite, at)}`);
+    if (this.held) heading.append(" · held", this.letGo);
     this.readout.replaceChildren(heading, ...curves.map((curve) => this.figures(curve, at)));
   }
 

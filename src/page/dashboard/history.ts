@@ -4,11 +4,12 @@ import { shortCommit } from "../../model/history.js";
 import type { Curve } from "../../reports/charts/timeline.js";
 import {
   bandOf,
+  type Context,
   type Dashboard,
-  isUndone,
   type Move,
   type Series,
   type Suite,
+  type Trace,
   unpacked,
 } from "../../reports/dashboard/data.js";
 import { element, pageData } from "../dom.js";
@@ -18,13 +19,17 @@ export interface Entry extends Series {
   key: string;
   /** The lower-case text that the search box matches against. */
   text: string;
+  /** The worst figures of the machines that still measure it, or of all if none does. */
+  noise?: number;
+  detectable?: number;
+  state?: Trace["state"];
 }
 
 export interface SeriesMove {
   entry: Entry;
   machine: string;
   move: Move;
-  undone: boolean;
+  context: Context;
 }
 
 export const dashboard = pageData<Dashboard>();
@@ -32,24 +37,42 @@ export const dashboard = pageData<Dashboard>();
 /** Joins the parts with `|`, escaping any `|` or backslash inside a part. */
 const keyOf = (parts: string[]) => parts.map((part) => part.replace(/[|\\]/g, "\\$&")).join("|");
 
+function healthOf({ traces }: Series): Pick<Entry, "noise" | "detectable" | "state"> {
+  const live = traces.filter(({ state }) => state !== "stopped");
+  const worst = (figure: "noise" | "detectable") => {
+    const known = (live.length > 0 ? live : traces).flatMap((trace) => trace[figure] ?? []);
+    return known.length > 0 ? Math.max(...known) : undefined;
+  };
+  const constant = live.every(({ state }) => state === "constant");
+  const state = live.length === 0 ? "stopped" : constant ? "constant" : undefined;
+  return { noise: worst("noise"), detectable: worst("detectable"), state };
+}
+
 export const entries: Entry[] = dashboard.suites.flatMap((suite) =>
   suite.series.map((series) => {
     const { benchmark, metric, unit, traces } = series;
     const text = [suite.name, benchmark, metric, ...traces.map(({ machine }) => machine)].join(" ").toLowerCase();
-    return { ...series, suite, key: keyOf([suite.name, benchmark, metric, unit]), text };
+    return { ...series, ...healthOf(series), suite, key: keyOf([suite.name, benchmark, metric, unit]), text };
   }),
 );
 
 export function movesOf(entry: Entry): SeriesMove[] {
   return entry.traces.flatMap(({ machine, moves }) =>
-    moves.map((move) => ({ entry, machine, move, undone: isUndone(move, moves.at(-1)) })),
+    moves.map((move) => ({ entry, machine, move, context: entry.suite.contexts[move.context] as Context })),
   );
 }
 
+/** The index of the last commit at which one machine has a value. */
+export const lastOf = ({ start, figures }: Trace): number => start + figures.split(",").length - 1;
+
 /** The indexes of the first and last commit at which a series has a value. */
 export function measuredRange({ traces }: Entry): [number, number] {
-  const ends = traces.map(({ start, figures }) => start + figures.split(",").length - 1);
-  return [Math.min(...traces.map(({ start }) => start)), Math.max(...ends)];
+  return [Math.min(...traces.map(({ start }) => start)), Math.max(...traces.map(lastOf))];
+}
+
+/** The newest value on one machine. */
+export function newestOf({ figures, exponent }: Trace): number | undefined {
+  return figures === "" ? undefined : Number(figures.slice(figures.lastIndexOf(",") + 1)) * 10 ** exponent;
 }
 
 export function curvesOf({ suite, traces }: Entry): (Curve & { machine: string })[] {
@@ -66,17 +89,23 @@ export function curvesOf({ suite, traces }: Entry): (Curve & { machine: string }
   });
 }
 
-/** Describes what is measured. It names the unit if that is too long for the axis labels. */
-export function captionOf({ suite, metric, unit, better }: Entry): string {
+/** The metric's name, with its unit if that is too long for the axis labels. */
+export const metricOf = ({ metric, unit }: Entry): string => (unit.length > 10 ? `${metric} (${unit})` : metric);
+
+/** Describes what is measured. */
+export function captionOf(entry: Entry): string {
+  const { suite, better } = entry;
   const parts = [
     dashboard.suites.length > 1 && suite.name,
-    unit.length > 10 ? `${metric} (${unit})` : metric,
+    metricOf(entry),
     better !== "unknown" && `${better} is better`,
   ];
   return parts.filter(Boolean).join(" · ");
 }
 
-export function rangeUrl({ commits }: Suite, { from, to }: Move): string | undefined {
+type Span = Pick<Move, "from" | "to">;
+
+export function rangeUrl({ commits }: Suite, { from, to }: Span): string | undefined {
   return dashboard.links && `${dashboard.links.range}${commits[from]?.commit}...${commits[to]?.commit}`;
 }
 
@@ -88,10 +117,10 @@ function linked(text: string, href: string | undefined): HTMLElement {
 export const hashAt = ({ commits }: Suite, at: number): string => shortCommit(commits[at]?.commit ?? "");
 export const dayAt = ({ commits }: Suite, at: number): string => commits[at]?.date.slice(0, 10) ?? "";
 
-export function commitLink(suite: Suite, at: number): HTMLElement {
-  return linked(hashAt(suite, at), dashboard.links && dashboard.links.commit + suite.commits[at]?.commit);
+export function commitLink(commit: string): HTMLElement {
+  return linked(shortCommit(commit), dashboard.links && dashboard.links.commit + commit);
 }
 
-export function rangeLink(suite: Suite, move: Move): HTMLElement {
+export function rangeLink(suite: Suite, move: Span): HTMLElement {
   return linked(`${hashAt(suite, move.from)}..${hashAt(suite, move.to)}`, rangeUrl(suite, move));
 }

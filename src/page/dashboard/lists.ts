@@ -7,23 +7,29 @@ import { moveText, toneOf } from "../../reports/dashboard/data.js";
 import { element } from "../dom.js";
 import { dashboard, type SeriesMove } from "./history.js";
 
+export function button(text: string, act: () => void, name = text): HTMLButtonElement {
+  const made = element("button", { type: "button", "aria-label": name }, text);
+  made.addEventListener("click", act);
+  return made;
+}
+
 /** Shows the first few items and a button for more. Items are built only when they are shown. */
 export function paged<T>(list: HTMLElement, items: T[], make: (item: T) => Node, first: number, more: string) {
-  const button = element("button", { type: "button", class: "more" });
+  const rest = element("button", { type: "button", class: "more" });
   const add = (count: number) => {
     const start = list.childElementCount;
     list.append(...items.slice(start, start + count).map(make));
-    const rest = items.length - list.childElementCount;
-    button.textContent = `${more} (${grouped(rest)})`;
-    button.hidden = rest === 0;
+    const left = items.length - list.childElementCount;
+    rest.textContent = `${more} (${grouped(left)})`;
+    rest.hidden = left === 0;
     return list.children[start];
   };
-  button.addEventListener("click", () => {
+  rest.addEventListener("click", () => {
     const item = add(Math.max(2 * first, 24));
     (item?.querySelector("a") ?? (item as HTMLElement | undefined))?.focus({ preventScroll: true });
   });
   add(first);
-  return [list, button];
+  return [list, rest];
 }
 
 export function machineKey(machine: string): HTMLElement {
@@ -32,11 +38,8 @@ export function machineKey(machine: string): HTMLElement {
   return element("span", { class: "machine" }, line, machine);
 }
 
-export function moveRow(
-  { entry: { unit }, machine, move, undone }: SeriesMove,
-  ...name: (Node | string)[]
-): HTMLElement {
-  const { kind, before, now, waived, from, to } = move;
+export function moveRow({ entry: { unit }, machine, move }: SeriesMove, ...name: (Node | string)[]): HTMLElement {
+  const { kind, before, now, waived, undone, from, to } = move;
   const notes = [
     dashboard.machines.length > 1 && `on ${machine}`,
     kind === "drift" && `drift over ${to - from} commits`,

@@ -1,71 +1,85 @@
-// The first screen: recent changes, and a small chart of each series that matches the search.
+// The first screen: recent changes, and the series that match the search, with stopped and constant ones set apart.
 
-import { isAlarm } from "../../model/analyses/timeline.js";
-import { plural } from "../../model/words.js";
-import { svgOf } from "../../reports/charts/svg.js";
-import { timelineChart } from "../../reports/charts/timeline.js";
+import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
+import type { StoppedSuite } from "../../model/analyses/timeline.js";
+import { formatValue, grouped, percent, plural } from "../../model/words.js";
+import { lastRunText } from "../../reports/history/wording.js";
 import { element } from "../dom.js";
-import { captionOf, curvesOf, dashboard, type Entry, entries, measuredRange, movesOf } from "./history.js";
+import { CARD_COMMITS, cards, forgetCards } from "./cards.js";
+import { dashboard, type Entry, entries, metricOf, movesOf, newestOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";
-import { headline, isRecent, movedList } from "./moved.js";
-import { linkTo, navigate, type Screen } from "./view.js";
+import { headline, isOpenRegression, isRecent, movedList } from "./moved.js";
+import { isTooNoisy } from "./noise.js";
+import { linkToSeries, navigate, type Screen } from "./view.js";
 
-const FIRST_CARDS = 60;
-const CARD_COMMITS = 60;
-const CHART_HEIGHT = 170;
+const [FIRST_CONSTANTS, FIRST_STOPS] = [20, 3];
 
-const waiting = new WeakMap<Element, Entry>();
-
-/** Draws each chart only when it is about to scroll into view. */
-const watcher = new IntersectionObserver(
-  (observed) => {
-    for (const { target, isIntersecting } of observed) {
-      const entry = waiting.get(target);
-      if (!entry || !isIntersecting) continue;
-      watcher.unobserve(target);
-      const { benchmark: title, unit, suite } = entry;
-      const frame = { width: target.clientWidth, height: CHART_HEIGHT, commits: suite.commits };
-      const [first, last] = measuredRange(entry);
-      const range: [number, number] = [Math.max(first, last + 1 - CARD_COMMITS), last];
-      target.innerHTML = svgOf(timelineChart({ ...frame, title, unit, range, curves: curvesOf(entry) }));
-    }
-  },
-  { rootMargin: "200px" },
-);
-
-function card(entry: Entry): HTMLElement {
-  const chart = element("div", { class: "thumb", "aria-hidden": "true", style: `height:${CHART_HEIGHT}px` });
-  waiting.set(chart, entry);
-  watcher.observe(chart);
-  const names = [element("b", {}, entry.benchmark), element("span", { class: "muted" }, captionOf(entry))];
-  return element("a", { class: "card", href: linkTo({ series: entry.key }) }, ...names, chart);
-}
-
-/** The sort order: open regressions, other recent changes, steady series, and series that are no longer measured. */
-function rankOf(entry: Entry): number {
+function urgencyOf(entry: Entry): number {
   const recent = movesOf(entry).filter(isRecent);
-  if (recent.length > 0) return recent.some(({ move, undone }) => isAlarm(move) && !undone) ? 0 : 1;
-  return entry.suite.commits.length - measuredRange(entry)[1] > CARD_COMMITS ? 3 : 2;
+  return recent.some(isOpenRegression) ? 2 : recent.length > 0 ? 1 : 0;
 }
 
-const ranked = entries
-  .map((entry) => ({ entry, rank: rankOf(entry) }))
-  .sort((a, b) => a.rank - b.rank)
-  .map(({ entry }) => entry);
+/** The heaviest series come first. Those of equal weight stay in the order of their names. */
+const ORDERS = [
+  { name: "", label: "Recent changes", weigh: urgencyOf },
+  { name: "noise", label: "Noise", weigh: ({ noise = -1 }: Entry) => noise },
+  { name: "detectable", label: "Smallest slowdown it can show", weigh: ({ detectable = -1 }: Entry) => detectable },
+  { name: "name", label: "Name", weigh: () => 0 },
+] as const;
 
-function results(found: Entry[]): Node[] {
+function sorted(series: Entry[], weigh: (entry: Entry) => number): Entry[] {
+  const weighed = series.map((entry) => ({ entry, weight: weigh(entry) }));
+  return weighed.sort((a, b) => b.weight - a.weight).map(({ entry }) => entry);
+}
+
+function constantLine(entry: Entry): HTMLElement {
+  const values = new Set(
+    entry.traces.flatMap((trace) => newestOf(trace) ?? []).map((value) => formatValue(value, entry.unit)),
+  );
+  const suite = dashboard.suites.length > 1 ? ` · ${entry.suite.name}` : "";
+  const link = element("a", { href: linkToSeries(entry) }, entry.benchmark);
+  const name = element("span", {}, link, ` ${metricOf(entry)}${suite}`);
+  return element("li", { class: "metric" }, name, element("span", { class: "muted" }, [...values].join(", ")));
+}
+
+function legend(live: Entry[]): HTMLElement[] {
   const machines = dashboard.machines.length > 1 ? dashboard.machines.map(machineKey) : [];
+  const noisy = live.filter(isTooNoisy).length;
+  const warning = `${plural(noisy, "series is", "series are")} too noisy to show a ${percent(NOTABLE_SLOWDOWN)} slowdown.`;
+  const discounted = live.some(({ noise = 0, detectable = noise }) => detectable < noise);
+  const key =
+    `Last ${CARD_COMMITS} commits. Shaded: usual noise. “Can show” is the smallest slowdown that the gate would flag.` +
+    (discounted ? " It can be less than the noise where the whole suite shares that noise." : "");
   return [
-    ...movedList(found),
-    element("h2", {}, "Series"),
-    element(
-      "p",
-      { class: "legend" },
-      ...machines,
-      element("span", { class: "muted" }, `Last ${CARD_COMMITS} commits. Shaded: usual noise.`),
-    ),
-    ...paged(element("div", { class: "cards" }), found, card, FIRST_CARDS, "More series"),
+    ...(noisy > 0 ? [element("p", { class: "doubt" }, warning)] : []),
+    element("p", { class: "legend" }, ...machines, element("span", { class: "muted" }, key)),
   ];
+}
+
+/** Stopped and constant series are folded away, unless they were searched for or there are no others. */
+function seriesList(found: Entry[], searched: boolean): Node[] {
+  const having = (wanted?: Entry["state"]) => found.filter(({ state }) => state === wanted);
+  const live = having();
+  const apart = (state: Entry["state"], title: string, list: (series: Entry[]) => Node[]) => {
+    const series = having(state);
+    if (series.length === 0) return [];
+    const summary = element("summary", {}, `${title}: ${grouped(series.length)} series`);
+    const section = element("details", { class: `${state}` }, summary, ...list(series));
+    section.open = searched || live.length === 0;
+    return [section];
+  };
+  const folded = [
+    ...apart("stopped", "Stopped", cards),
+    ...apart("constant", "Never moved", (series) =>
+      paged(element("ul"), series, constantLine, FIRST_CONSTANTS, "More series"),
+    ),
+  ];
+  return [...(live.length > 0 ? [...legend(live), ...cards(live)] : []), ...folded];
+}
+
+function stopLine(stop: StoppedSuite): HTMLElement {
+  const name = element("b", {}, dashboard.machines.length > 1 ? `${stop.suite} on ${stop.machine}` : stop.suite);
+  return element("li", {}, name, ` has stopped reporting. It ${lastRunText(stop)}.`);
 }
 
 function extent(): string {
@@ -82,21 +96,41 @@ function extent(): string {
 export function overview(): Screen {
   const search = element("input", { type: "search", "aria-label": "Search", placeholder: "Search the series" });
   search.addEventListener("input", () => navigate({ q: search.value, series: undefined }, { small: true }));
-  const [status, list] = [element("p", { role: "status", class: "muted" }), element("div")];
-  const top = [headline(entries), element("p", { class: "muted" }, extent())];
+  const picker = element("select", {}, ...ORDERS.map(({ name, label }) => element("option", { value: name }, label)));
+  picker.addEventListener("change", () => navigate({ sort: picker.value, series: undefined }, { small: true }));
+  const bar = element(
+    "div",
+    { class: "toolbar" },
+    element("h2", {}, "Series"),
+    element("label", {}, "Sort by ", picker),
+  );
+  const [status, moved, list] = [element("p", { role: "status", class: "muted" }), element("div"), element("div")];
+  const newestStops = dashboard.stopped.toSorted((a, b) => a.commitsSince - b.commitsSince);
+  const stops = paged(
+    element("ul", { class: "doubt stops" }),
+    newestStops,
+    stopLine,
+    FIRST_STOPS,
+    "More stopped suites",
+  );
+  const top = [headline(entries), element("p", { class: "muted" }, extent()), ...stops];
   let drawn: string | undefined;
   return {
-    root: element("div", {}, ...top, search, status, list),
-    update({ q = "", series }) {
+    root: element("div", {}, ...top, search, status, moved, bar, list),
+    update({ q = "", sort, series }) {
       const words = q.toLowerCase().split(/\s+/);
-      const found = ranked.filter(({ text }) => words.every((word) => text.includes(word)));
+      const found = entries.filter(({ text }) => words.every((word) => text.includes(word)));
       const count = q && `${plural(found.length, "series matches", "series match")}.`;
       status.textContent = series ? "The series that this link names is not in this history." : count;
-      if (q === drawn) return;
-      drawn = q;
+      const order = ORDERS.find(({ name }) => name === sort) ?? ORDERS[0];
+      if (drawn === `${order.name} ${q}`) return;
+      drawn = `${order.name} ${q}`;
       if (search.value !== q) search.value = q;
-      watcher.disconnect();
-      list.replaceChildren(...(found.length > 0 ? results(found) : []));
+      picker.value = order.name;
+      bar.hidden = found.length === 0;
+      forgetCards();
+      moved.replaceChildren(...movedList(found));
+      list.replaceChildren(...seriesList(sorted(found, order.weigh), q.trim() !== ""));
     },
   };
 }

@@ -6,11 +6,15 @@ import { type Entry, hashAt, measuredRange } from "./history.js";
 export interface View {
   /** The text in the overview's search box. */
   q?: string;
+  /** The name of the order that the overview's benchmarks are in. */
+  sort?: string;
   /** The key of the series that is open. */
   series?: string;
   /** The first and last commit in view. */
   from?: string;
   to?: string;
+  /** The commit that the chart holds. */
+  at?: string;
   /** Machines that are switched off. */
   hide?: string[];
 }
@@ -23,16 +27,23 @@ export interface Screen {
 
 export function currentView(): View {
   const params = new URLSearchParams(location.hash.slice(1));
-  const [q, series, from, to] = ["q", "series", "from", "to"].map((name) => params.get(name) ?? undefined);
-  return { q, series, from, to, hide: params.getAll("hide") };
+  const names = ["q", "sort", "series", "from", "to", "at"];
+  const [q, sort, series, from, to, at] = names.map((name) => params.get(name) ?? undefined);
+  return { q, sort, series, from, to, at, hide: params.getAll("hide") };
 }
 
-export function linkTo(view: View): string {
+function linkTo(view: View): string {
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries(view)) {
     for (const each of [value].flat()) if (each) params.append(name, each);
   }
   return `#${params}`;
+}
+
+/** A link to a series, or else to the overview. It keeps the search and the order, for the way back. */
+export function linkToSeries(entry?: Entry): string {
+  const { q, sort } = currentView();
+  return linkTo({ q, sort, series: entry?.key });
 }
 
 /** Changes the view. A `small` change, such as one more letter of a search, adds no entry to the browser's history. */
@@ -49,12 +60,15 @@ const MIN_SPAN = 4;
 
 export const clamp = (value: number, [low, high]: Range): number => Math.max(low, Math.min(high, value));
 
+/** The index of the commit that a link names, or -1. */
+export function placeOf({ suite }: Entry, hash?: string): number {
+  return hash ? suite.commits.findIndex(({ commit }) => commit.startsWith(hash)) : -1;
+}
+
 /** The commits in view. If a linked commit is no longer in the history, the range extends to that end. */
 export function rangeOf(entry: Entry, { from, to }: View): Range {
   const measured = measuredRange(entry);
-  const placeOf = (hash?: string) =>
-    hash ? entry.suite.commits.findIndex(({ commit }) => commit.startsWith(hash)) : -1;
-  const [first, last] = [clamp(placeOf(from), measured), placeOf(to)];
+  const [first, last] = [clamp(placeOf(entry, from), measured), placeOf(entry, to)];
   return [first, last > first ? clamp(last, measured) : measured[1]];
 }
 

@@ -1,6 +1,5 @@
 // A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
 
-import { isAlarm } from "../../model/analyses/timeline.js";
 import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
 import { valueAxis } from "./axis.js";
@@ -76,10 +75,10 @@ function lineShape({ style, values }: Curve, places: number[], plot: Plot): stri
   );
 }
 
-/** A triangle that points the way the value moved. It is filled for a regression. */
+/** A triangle that points the way the value moved. It is filled for a confirmed regression. */
 function signOf(move: Move, x: number): string {
   const d = move.now > move.before ? `M${x} -9l4 7h-8z` : `M${x} -2l4 -7h-8z`;
-  return shape("path", { d, fill: isAlarm(move) ? "worse" : "paper", stroke: toneOf(move) });
+  return shape("path", { d, fill: toneOf(move) === "worse" ? "worse" : "paper", stroke: toneOf(move) });
 }
 
 /** Marks the steps and drifts. Where labels would overlap, regressions win, and then larger changes. */

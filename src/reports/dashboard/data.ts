@@ -1,15 +1,43 @@
 // The data that the dashboard embeds, and what its browser script derives from it.
 
-import { type Change, isAlarm, type Track } from "../../model/analyses/timeline.js";
+import {
+  type Change,
+  type ChangeGroup,
+  type HistoryReport,
+  isAlarm,
+  type Track,
+} from "../../model/analyses/timeline.js";
+import type { Difference } from "../../model/comparison.js";
 import type { CommitLinks } from "../../model/history.js";
 import { formatChange } from "../../model/words.js";
 import { forecast, HALF_LIFE, isExact, MIN_HISTORY, recentRms } from "../../stats/forecast.js";
 
 /** A step or a drift. `from` and `to` are indexes into its suite's commits. */
-export interface Move extends Pick<Change, "kind" | "verdict" | "change" | "before" | "now" | "exact"> {
+export interface Move
+  extends Pick<Change, "kind" | "verdict" | "change" | "before" | "now" | "exact" | "unconfirmed" | "follows"> {
   from: number;
   to: number;
   waived?: { reason: string; by?: string };
+  /** The series has since come back to its old level. */
+  undone?: true;
+  /** The index of its context in the suite. Series that moved together share one. */
+  context: number;
+}
+
+/** What is known about a change that one or more series made together. */
+export interface Context
+  extends Pick<
+    ChangeGroup,
+    "machine" | "kind" | "exact" | "unconfirmed" | "recovered" | "commits" | "commitCount" | "environment"
+  > {
+  from: number;
+  to: number;
+  /** How many commits ago it was. */
+  age: number;
+  /** Each changed note once, with the benchmark that has it, or how many do. */
+  notes: (Difference & { where: string })[];
+  /** The sentence on what the benchmarks that moved share. */
+  shared?: string;
 }
 
 /** Values as comma-separated text, which is compact and is parsed only when the series is drawn. */
@@ -22,9 +50,15 @@ interface Packed {
 }
 
 /** A series on one machine. */
-interface Trace extends Packed {
+export interface Trace extends Packed {
   machine: string;
   moves: Move[];
+  /** The usual change from run to run: 0.03 is 3%. Absent while there are too few runs. */
+  noise?: number;
+  /** The smallest slowdown that the gate would flag. Absent unless learned noise judges the series. */
+  detectable?: number;
+  /** A stopped series is no longer measured, and a constant one has had the same value in every run. */
+  state?: "stopped" | "constant";
 }
 
 export interface Series extends Pick<Track, "benchmark" | "metric" | "unit" | "better"> {
@@ -36,6 +70,7 @@ export interface Suite {
   /** The commits measured on any of the suite's machines, oldest first. */
   commits: { commit: string; date: string }[];
   series: Series[];
+  contexts: Context[];
 }
 
 export interface Dashboard {
@@ -45,6 +80,7 @@ export interface Dashboard {
   window: number;
   /** The benchmarks that failed in the newest run of their suite and machine. A chart cannot show a failure. */
   failing: string[];
+  stopped: HistoryReport["stopped"];
   links?: CommitLinks;
 }
 
@@ -79,12 +115,8 @@ export function bySeverity(a: Move, b: Move): number {
   return Number(isAlarm(b)) - Number(isAlarm(a)) || weight(b) - weight(a);
 }
 
-/** Whether the series' newest change has reversed at least three quarters of this regression. */
-export function isUndone({ verdict, before, now }: Move, newest: Move | undefined): boolean {
-  return verdict === "regressed" && ((newest?.now ?? now) - before) / (now - before) <= 0.25;
-}
-
-export function toneOf(move: Move): "worse" | "better" | "muted" {
+export function toneOf(move: Move): "worse" | "doubt" | "better" | "muted" {
+  if (move.unconfirmed && isAlarm(move)) return "doubt";
   return isAlarm(move) ? "worse" : move.verdict === "improved" ? "better" : "muted";
 }
 
@@ -93,7 +125,7 @@ const sizeOf = ({ change }: Move): string => (change === null ? "left zero," : f
 /** For example "+12.0% worse". The word is there so that the meaning does not depend on colour. */
 export function moveText(move: Move): string {
   const verdict = { regressed: "worse", improved: "better", ungated: "not gated" }[move.verdict];
-  return `${sizeOf(move)} ${verdict}${move.waived ? ", waived" : ""}`;
+  return `${sizeOf(move)} ${verdict}${move.waived ? ", waived" : move.unconfirmed ? ", unconfirmed" : ""}`;
 }
 
 export interface Band {
@@ -104,24 +136,34 @@ export interface Band {
   noise: number;
 }
 
-/**
- * Returns the level and noise that the judge would have expected at each value, learned from up to `window` earlier
- * values. An entry is undefined for a gap (NaN), and where too few runs come before it.
- */
-export function bandOf(values: Float64Array, window: number): (Band | undefined)[] {
-  const known = values.filter(Number.isFinite);
+/** Returns a function that gives the band expected of the run after the first `count` of these values. */
+function forecaster(known: Float64Array, window: number): (count: number) => Band | undefined {
   const relative = known.every((value) => value > 0);
   const size = known.reduce((sum, value) => sum + Math.abs(value), 0) / known.length || 1;
   const scaled = known.map((value) => (relative ? Math.log(value) : value / size));
   const restore = (value: number) => (relative ? Math.exp(value) : value * size);
-  let seen = 0;
-  return Array.from(values, (value) => {
-    if (Number.isNaN(value)) return undefined;
-    const past = scaled.subarray(Math.max(0, seen - window), seen++);
+  return (count) => {
+    const past = scaled.subarray(Math.max(0, count - window), count);
     if (past.length < MIN_HISTORY) return undefined;
     const { level, last, errors } = forecast(past);
     const [centre, spread] = isExact(past) ? [last, 0] : [level, recentRms(errors, HALF_LIFE)];
     const [low, high] = [restore(centre - spread), restore(centre + spread)];
     return { level: restore(centre), low, high, noise: Math.expm1(spread) };
-  });
+  };
+}
+
+/**
+ * Returns the level and noise that the judge would have expected at each value, learned from up to `window` earlier
+ * values. An entry is undefined for a gap (NaN), and where too few runs come before it.
+ */
+export function bandOf(values: Float64Array, window: number): (Band | undefined)[] {
+  const after = forecaster(values.filter(Number.isFinite), window);
+  let seen = 0;
+  return Array.from(values, (value) => (Number.isNaN(value) ? undefined : after(seen++)));
+}
+
+/** The band's noise after the last of these values. */
+export function noiseAfter(values: number[], window: number): number | undefined {
+  const past = Float64Array.from(values.slice(-window));
+  return forecaster(past, window)(past.length)?.noise;
 }
