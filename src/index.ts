@@ -8,6 +8,7 @@ import { PacegateError } from "./model/error.js";
 
 export { read } from "./formats/read.js";
 export type { RecordedSuite } from "./gate/check.js";
+export type { HistoryOptions } from "./gate/history.js";
 export type { Judgement, NextStep } from "./gate/judge.js";
 export type { Plugin } from "./gate/plugins.js";
 export type { Progress } from "./gate/progress.js";

@@ -9,13 +9,14 @@ import { markWaived, withWaivers } from "../history/waivers.js";
 import { learnedNoise } from "../judge/calibration/calibrate.js";
 import { groupOf } from "../judge/changes/groups.js";
 import { movesOf } from "../judge/changes/moves.js";
-import { originOf } from "../judge/changes/origin.js";
+import { originsOf } from "../judge/changes/origin.js";
 import { HABIT_RUNS, hasStopped } from "../judge/changes/stopped.js";
 import { clustersOf } from "../judge/changes/together.js";
 import { measuredTracksOf } from "../judge/steps.js";
 import type { ChangeGroup, HistoryReport, StoppedSuite } from "../model/analyses/timeline.js";
 import { DEFAULT_WINDOW } from "../model/history.js";
 import type { Waiver } from "../model/waiver.js";
+import { minOf } from "../stats/quantiles.js";
 import type { Project } from "./project.js";
 
 const MAX_COMMITS = 50;
@@ -48,15 +49,12 @@ export async function changesIn(
   );
 
   const hasGit = moves.length > 0 && (await git.inRepository());
-  const seen = new Map<number, number>();
+  const clusters = clustersOf(moves);
+  const origins = originsOf(timeline, clusters);
   const groups: ChangeGroup[] = [];
-  for (const cluster of clustersOf(moves)) {
+  for (const [at, cluster] of clusters.entries()) {
     project.signal?.throwIfAborted();
-    const origin = originOf(cluster);
-    // What was first seen as one change may turn out to be several. The oldest keeps the identity.
-    const earlier = seen.get(origin) ?? 0;
-    seen.set(origin, earlier + 1);
-    const hash = createHash("sha256").update(JSON.stringify([suite, machine, commits[origin]?.commit, earlier]));
+    const hash = createHash("sha256").update(JSON.stringify([suite, machine, origins[at]]));
     const group = groupOf(timeline, runs, cluster);
     const range = hasGit ? await commitsOf(git, group.from, group.commit) : { commits: [] };
     groups.push({ id: hash.digest("hex").slice(0, 12), ...group, ...range });
@@ -82,8 +80,11 @@ export async function stoppedSuites(
     const [first, last] = [recent[0], recent.at(-1)];
     if (!first || !last) continue;
     const since = tips.length > 0 ? await rangeOf(git, last.commit, tips) : undefined;
-    const others = recorded.length - 1 - recorded.indexOf(last.commit);
-    const commitsSince = Math.max(others, since?.commits.filter(({ commit }) => commit !== last.commit).length ?? 0);
+    const missed = new Set(recorded.slice(recorded.indexOf(last.commit) + 1));
+    const commitsSince = Math.max(
+      missed.size,
+      since?.commits.filter(({ commit }) => commit !== last.commit).length ?? 0,
+    );
     if (commitsSince === 0) continue;
     const span = since?.whole ? await rangeOf(git, first.commit, [last.commit]) : undefined;
     const advance = span?.whole ? span.commits.length : recorded.indexOf(last.commit) - recorded.indexOf(first.commit);
@@ -92,12 +93,17 @@ export async function stoppedSuites(
       (run) => run.suite === suite && run.machine === machine && run.commit === last.commit,
     );
     const date = latest?.date ?? last.date;
+    // A missed commit existed when another suite measured it, whatever date git gives it.
+    const known = [
+      since?.whole ? (since.commits.at(-1)?.time ?? []) : [],
+      summaries.filter(({ commit }) => missed.has(commit)).map((run) => Date.parse(run.date)),
+    ].flat();
     const silence = {
       times: [...recent.slice(0, -1), { date }].map((run) => Date.parse(run.date)).sort((a, b) => a - b),
       stride: advance / Math.max(1, recent.length - 1),
       commitsSince,
-      atLeast: since?.whole === false && others === 0,
-      due: since?.whole ? since.commits.at(-1)?.time : undefined,
+      atLeast: since?.whole === false && missed.size === 0,
+      due: known.length > 0 ? minOf(known) : undefined,
     };
     if (hasStopped(silence, now)) stopped.push({ suite, machine, commit: last.commit, date, commitsSince });
   }

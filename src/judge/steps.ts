@@ -53,12 +53,20 @@ export function measuredTracksOf(stored: Run[], policy: Policy = {}): MeasuredTr
 /** With noisy data, a step may be detected this many runs away from the commit that caused it. */
 export const MARGIN = 2;
 
+/** How many runs are searched to tell what a history showed at an earlier time. */
+export const LOOK_BACK = 200;
+
 export type Shifts = Record<Change["kind"], Step[]>;
+
+/** A track's values without its gaps, and the index that each came from. */
+export function withoutGaps(track: Pick<Track, "values">): { values: number[]; places: number[] } {
+  const places = [...track.values.keys()].filter((at) => Number.isFinite(track.values[at]));
+  return { values: places.map((at) => track.values[at] ?? 0), places };
+}
 
 /** A track's steps and its drifts, each oldest first. */
 export function shiftsOf(track: Pick<Track, "values">): Shifts {
-  const values = track.values.filter((value): value is number => Number.isFinite(value));
-  const places = [...track.values.keys()].filter((at) => Number.isFinite(track.values[at]));
+  const { values, places } = withoutGaps(track);
   const shift = (last: number, first: number, before: number, now: number): Step => {
     const change = before === 0 ? null : now / before - 1;
     return { at: places[first] ?? 0, after: places[last] ?? 0, change, before, now };

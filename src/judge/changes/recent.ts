@@ -3,7 +3,7 @@
 import type { Step, Track } from "../../model/analyses/timeline.js";
 import { logScale, MIN_SERIES_LENGTH } from "../../stats/change-points.js";
 import { maxOf, median, minOf } from "../../stats/quantiles.js";
-import { MARGIN, type Shifts } from "../steps.js";
+import { MARGIN, type Shifts, withoutGaps } from "../steps.js";
 
 /** A jump's third run usually makes it a step. Where noise delays that, it stays a jump for up to this many runs. */
 const LONGEST = 5;
@@ -11,14 +11,11 @@ const LONGEST = 5;
 const LEAST_PAST = MIN_SERIES_LENGTH - 3;
 /** How many values give the noise, and how many of the newest of them give the level. */
 const [NOISE_RUNS, LEVEL_RUNS] = [100, 10];
-/** A jump is at least this large, this many times the usual distance from the level, and this many times any past spike. */
-const LEAST = { size: Math.log(1.1), noises: 10, spikes: 2 };
-
-/** A track's values without its gaps, and the index that each came from. */
-export function withoutGaps(track: Pick<Track, "values">): { values: number[]; places: number[] } {
-  const places = [...track.values.keys()].filter((at) => Number.isFinite(track.values[at]));
-  return { values: places.map((at) => track.values[at] ?? 0), places };
-}
+/** A jump is at least this many times the usual distance from the level. */
+const LEAST_NOISES = 10;
+/** It is also this large, and this many times any past spike. One slow run is common, so it takes more than two do. */
+const ONE_RUN = { size: Math.log(1.2), spikes: 3 };
+const MORE_RUNS = { size: Math.log(1.1), spikes: 2 };
 
 /** How far the values all lie to one side of zero, or 0 if they lie on both. */
 const leastDistance = (values: number[]) => Math.max(0, minOf(values), -maxOf(values));
@@ -35,7 +32,8 @@ export function jumpOf(track: Pick<Track, "values">, shifts: Shifts): Step | und
     const level = median(logs.slice(from, at));
     const distances = logs.slice(at).map((log) => log - level);
     const size = leastDistance(distances);
-    if (size < LEAST.size) continue;
+    const least = distances.length === 1 ? ONE_RUN : MORE_RUNS;
+    if (size < least.size) continue;
     const residuals = starts.flatMap((start, index) => {
       const own = logs.slice(Math.max(start, at - NOISE_RUNS), starts[index + 1] ?? at);
       const middle = median(own);
@@ -46,7 +44,7 @@ export function jumpOf(track: Pick<Track, "values">, shifts: Shifts): Step | und
     const spike = maxOf(
       residuals.slice(length - 1).map((_, first) => leastDistance(residuals.slice(first, first + length))),
     );
-    if (size < LEAST.noises * median(residuals.map(Math.abs)) || size < LEAST.spikes * spike) continue;
+    if (size < LEAST_NOISES * median(residuals.map(Math.abs)) || size < least.spikes * spike) continue;
     const [before, now] = [median(values.slice(from, at)), median(values.slice(at))];
     const change = before === 0 ? null : now / before - 1;
     return { at: places[at] ?? 0, after: places[at - 1] ?? 0, change, before, now, exact: true };

@@ -4,7 +4,6 @@ import type { Step } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
 import { byIdentity } from "../../model/names.js";
 import { isRate, isSameWork, timeOf } from "../rates.js";
-import { MARGIN } from "../steps.js";
 import type { Move } from "./moves.js";
 
 /** Moves that happened together, and where in the timeline. No track is in it twice. */
@@ -12,11 +11,8 @@ export interface Cluster extends Pick<Step, "at" | "after"> {
   moves: Move[];
 }
 
-/** Whether a step may have happened at a run. */
-function mayBeAt({ after, at, change }: Move, run: number): boolean {
-  const margin = change.exact ? 0 : MARGIN;
-  return run > after - margin && run <= at + margin;
-}
+const mayBeAt = ({ span: [first, last] }: Move, run: number) => run >= first && run <= last;
+const isCertain = ({ span: [first, last], after, at }: Move) => first === after + 1 && last === at;
 
 const onePerTrack = (moves: Move[]) => [...groupBy(moves, ({ track }) => track).values()].map(([first]) => first);
 
@@ -38,7 +34,7 @@ function stepClusters(steps: Move[]): Cluster[] {
       const cluster = stepsAt(at, own, left);
       const held = new Set(cluster.moves);
       const here = own.filter((move) => held.has(move));
-      return { cluster, certain: here.filter(({ change }) => change.exact).length, here: here.length };
+      return { cluster, certain: here.filter(isCertain).length, here: here.length };
     });
     const [best] = candidates.sort(
       (a, b) => b.certain - a.certain || b.cluster.moves.length - a.cluster.moves.length || b.here - a.here,
@@ -51,14 +47,14 @@ function stepClusters(steps: Move[]): Cluster[] {
   return clusters;
 }
 
-/** Splits steps, oldest first, wherever no run could hold those on both sides. This keeps the search small. */
+/** Splits steps wherever no run could hold those on both sides. This keeps the search small. */
 function stretchesOf(steps: Move[]): Move[][] {
   const stretches: Move[][] = [];
   let end = -Infinity;
-  for (const move of steps.toSorted((a, b) => a.after - b.after)) {
-    if (move.after >= end + MARGIN) stretches.push([]);
+  for (const move of steps.toSorted((a, b) => a.span[0] - b.span[0])) {
+    if (move.span[0] > end) stretches.push([]);
     stretches.at(-1)?.push(move);
-    end = Math.max(end, move.at);
+    end = Math.max(end, move.span[1]);
   }
   return stretches;
 }
