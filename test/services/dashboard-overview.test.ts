@@ -64,6 +64,16 @@ test.each([1, 2])("a series that tripled in the newest %i runs is an unconfirmed
   await text(page, ".move-row").toContain("unconfirmed");
 });
 
+test("a series that tripled is named even if it is too noisy or too young for a change", async () => {
+  const figures = (run: number) => ({
+    noisy: run < RUNS - 2 ? 100 * wobble(run, 0.5) : 300,
+    ...(run >= RUNS - 6 && { young: run < RUNS - 2 ? 100 : 300 }),
+  });
+  const page = await openPage(imported(historyFile(figures)).report());
+  await text(page, "h1").toBe("2 series jumped in the newest runs");
+  await text(page, ".group").toMatch(/noisy.*young/s);
+});
+
 test("a stopped suite is named, and its old regression is not recent", async () => {
   const { call, report } = imported(historyFile((run) => ({ render: 100 * wobble(run) }), upTo(150)));
   const old = historyFile((run) => ({ legacy: (run < 45 ? 100 : 150) * wobble(run) }), upTo(55));
@@ -138,6 +148,8 @@ test("series that moved together are one change, with its commits, environment, 
   for (const fact of facts) await text(page, ".context").toContain(fact);
   expect(await page.locator(".context a").first().getAttribute("href")).toMatch(`${REPO}/commit/`);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  await page.getByRole("searchbox").fill("token=1");
+  await shownCards(page).toEqual(["dtype=fp8 token=1", "dtype=bf16 token=1"]);
   await page.locator(".group .move-row a").first().click();
   for (const fact of facts) await text(page, ".move-row .context").toContain(fact);
 });

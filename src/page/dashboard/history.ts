@@ -13,12 +13,11 @@ import {
   unpacked,
 } from "../../reports/dashboard/data.js";
 import { element, pageData } from "../dom.js";
+import { type Searchable, searchable } from "../search.js";
 
-export interface Entry extends Series {
+export interface Entry extends Series, Searchable {
   suite: Suite;
   key: string;
-  /** The lower-case text that the search box matches against. */
-  text: string;
   /** The worst figures of the machines that still measure it, or of all if none does. */
   noise?: number;
   detectable?: number;
@@ -51,8 +50,8 @@ function healthOf({ traces }: Series): Pick<Entry, "noise" | "detectable" | "sta
 export const entries: Entry[] = dashboard.suites.flatMap((suite) =>
   suite.series.map((series) => {
     const { benchmark, metric, unit, traces } = series;
-    const text = [suite.name, benchmark, metric, ...traces.map(({ machine }) => machine)].join(" ").toLowerCase();
-    return { ...series, ...healthOf(series), suite, key: keyOf([suite.name, benchmark, metric, unit]), text };
+    const words = searchable([benchmark], [metric, suite.name, ...traces.map(({ machine }) => machine)]);
+    return { ...series, ...healthOf(series), suite, key: keyOf([suite.name, benchmark, metric, unit]), ...words };
   }),
 );
 

@@ -5,10 +5,11 @@ import type { StoppedSuite } from "../../model/analyses/timeline.js";
 import { formatValue, grouped, percent, plural } from "../../model/words.js";
 import { lastRunText } from "../../reports/history/wording.js";
 import { element } from "../dom.js";
+import { found as matching } from "../search.js";
 import { CARD_COMMITS, cards, forgetCards } from "./cards.js";
 import { dashboard, type Entry, entries, metricOf, movesOf, newestOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";
-import { headline, isOpenRegression, isRecent, movedList } from "./moved.js";
+import { hasOutlier, headline, isOpenRegression, isRecent, movedList } from "./moved.js";
 import { isTooNoisy } from "./noise.js";
 import { linkToSeries, navigate, type Screen } from "./view.js";
 
@@ -16,7 +17,7 @@ const [FIRST_CONSTANTS, FIRST_STOPS] = [20, 3];
 
 function urgencyOf(entry: Entry): number {
   const recent = movesOf(entry).filter(isRecent);
-  return recent.some(isOpenRegression) ? 2 : recent.length > 0 ? 1 : 0;
+  return recent.some(isOpenRegression) ? 2 : recent.length > 0 || hasOutlier(entry) ? 1 : 0;
 }
 
 /** The heaviest series come first. Those of equal weight stay in the order of their names. */
@@ -118,8 +119,7 @@ export function overview(): Screen {
   return {
     root: element("div", {}, ...top, search, status, moved, bar, list),
     update({ q = "", sort, series }) {
-      const words = q.toLowerCase().split(/\s+/);
-      const found = entries.filter(({ text }) => words.every((word) => text.includes(word)));
+      const found = matching(entries, q);
       const count = q && `${plural(found.length, "series matches", "series match")}.`;
       status.textContent = series ? "The series that this link names is not in this history." : count;
       const order = ORDERS.find(({ name }) => name === sort) ?? ORDERS[0];
