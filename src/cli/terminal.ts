@@ -7,6 +7,7 @@ import { Project, type ProjectOptions, type Settings } from "../gate/project.js"
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { describeSuite, shortCommit } from "../model/history.js";
 import { type Content, piecesOf } from "../model/output.js";
+import { withoutDatabasePasswords } from "../model/secrets.js";
 import { formatChange, plural } from "../model/words.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 import { notACommand, visible } from "../reports/escape.js";
@@ -86,10 +87,10 @@ export class Terminal {
     (await import("../disk/whole-file.js")).replaceFile(path, content, this.host.cwd);
   }
 
-  /** A line on standard error. */
+  /** A line on standard error. An error may quote a store's address that was given in the wrong place. */
   tell(message: string): void {
     this.status();
-    this.host.writeError(`${notACommand(visible(message))}\n`);
+    this.host.writeError(`${notACommand(visible(withoutDatabasePasswords(message)))}\n`);
   }
 
   warn(warnings: string[]): void {

@@ -8,7 +8,7 @@ import { casesOf, selectCases, shardOf } from "../measure/cases.js";
 import { Gpus } from "../measure/gpus.js";
 import type { CaseRunner, RunContext } from "../measure/runner.js";
 import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
-import { withoutTokens } from "../measure/tokens.js";
+import { withoutDatabasePassword, withoutTokens } from "../measure/tokens.js";
 import { validateCases } from "../measure/validate.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
@@ -117,14 +117,14 @@ export async function validate(project: Project, { cases, suites, root, total }:
 
 /** Holds the folder for the logs during the work. Results pass through it, so a second run at the same time gets another. */
 export async function withLogs<T>(
-  { env, signal }: Project,
+  { env, signal, storeAddress }: Project,
   { root, logs }: CasePlan,
   work: (context: RunContext) => Promise<T>,
 ): Promise<T> {
   const output = lockFolder(logs);
   try {
     if (basename(dirname(logs)) === DEFAULT_FOLDER) hideFromGit(dirname(logs));
-    const own = withoutTokens(env);
+    const own = withoutDatabasePassword(withoutTokens(env), storeAddress);
     return await work({ root, output, env: own, gpus: await Gpus.find(own), signal });
   } finally {
     unlockFolder(output);

@@ -1,19 +1,23 @@
-// Changing the stored history: dropping, pruning, copying and carrying over runs, and waiving changes.
+// Changing the stored history: dropping, pruning, copying and carrying over runs, renaming suites, and waiving changes.
 
 import { Rewrite } from "../git/rewrite.js";
+import { copyHistory } from "../history/copy.js";
 import { byTime, listRuns, loadRuns, withoutDropped } from "../history/load.js";
 import { listChosen, summaryOf } from "../history/overview.js";
 import { commitOf } from "../history/record.js";
-import { carryRuns, copyRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
-import { addWaiver, copyWaivers, listWaivers } from "../history/waivers.js";
+import { deleteRuns, renameRuns } from "../history/suites.js";
+import { carryRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
+import { addWaiver, listWaivers } from "../history/waivers.js";
 import type { RunSummary } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, shortCommit } from "../model/history.js";
 import { matches } from "../model/names.js";
 import { withoutSecrets } from "../model/secrets.js";
+import { schemeOf } from "../model/store-address.js";
 import type { Waiver } from "../model/waiver.js";
 import { plural, quoted } from "../model/words.js";
-import type { Project } from "./project.js";
+import { storeError } from "../stores/store.js";
+import { type Project, pick } from "./project.js";
 
 /** Drops a run, or all of a commit's, from every baseline, or restores them. Returns those whose state changed. */
 export async function setDropped(
@@ -41,15 +45,43 @@ export async function prune(project: Project, options: { olderThan: number; keep
   return { runs: entries.map(summaryOf), location: store.location };
 }
 
+/** The config's suite and machine say where results go. They must not silently narrow what is copied or deleted. */
+const namedByFlags = ({ settings }: Project) => pick(settings, ["suite", "machine"]);
+
 export async function copyTo(project: Project, address: string) {
   const [from, to] = [await project.store(), await project.openStore(address, { writing: true })];
   try {
-    const { warnings, ...counts } = await copyRuns(from, to, project.chosen);
+    const { warnings, ...counts } = await copyHistory(from, to, namedByFlags(project));
     project.warn(warnings);
-    return { ...counts, waivers: await copyWaivers(from, to), from: from.location, to: to.location };
+    return { ...counts, from: from.location, to: to.location };
   } finally {
     await to.close?.();
   }
+}
+
+async function changeableStore(project: Project) {
+  if (project.settings.suite !== undefined)
+    throw new PacegateError("the suite is an argument here. Leave out --suite.");
+  const store = await project.store();
+  if (schemeOf(store.location) !== "artifacts") return store;
+  throw storeError(
+    store.location,
+    "cannot rename or delete a suite, since artifacts never change. Move the history to another store with " +
+      "`pacegate history copy`, and do it there.",
+  );
+}
+
+export async function renameSuite(project: Project, suite: string, name: string) {
+  const store = await changeableStore(project);
+  const { renamed, warnings } = await renameRuns(store, { ...namedByFlags(project), suite }, name);
+  project.warn(warnings);
+  return { renamed, location: store.location };
+}
+
+export async function deleteSuite(project: Project, suite: string, { dryRun }: { dryRun?: boolean }) {
+  const store = await changeableStore(project);
+  const entries = await deleteRuns(store, { ...namedByFlags(project), suite }, dryRun);
+  return { runs: entries.sort(byTime).map(summaryOf), location: store.location };
 }
 
 /** Moves runs and waivers to the commits that replaced theirs in a rewrite: all that can be matched, or one `pair`. */

@@ -11,7 +11,7 @@ import { describeShards, missingShards, type Shard } from "../model/shard.js";
 import { plural } from "../model/words.js";
 import { type Store, storeError } from "../stores/store.js";
 import { whyAbsent } from "./absent.js";
-import type { Entry } from "./keys.js";
+import { type Entry, entriesIn, prefixOf } from "./keys.js";
 import { byCommit, type Loaded, listRuns, loadRuns, mergeCommit, reportDamage, withoutDropped } from "./load.js";
 
 /** How many commits to search first. That usually fills the window, without walking a long history to its root. */
@@ -109,21 +109,45 @@ function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined)
   );
 }
 
+/**
+ * Lists a suite's runs. Where the store can look commits up, and the nearest ones fill the window, it lists only theirs,
+ * so that the time does not grow with the history.
+ */
+async function listEnough(
+  store: Store,
+  suite: SuiteOnMachine,
+  window: number,
+  findAncestry: () => Promise<Ancestry>,
+): Promise<Entry[]> {
+  // Whether a missing ancestry is an error depends on what the store holds, so the caller decides that.
+  const ancestry = store.listPrefixes && (await findAncestry().catch(() => undefined));
+  if (!ancestry || !store.listPrefixes) return listRuns(store, suite);
+  const commits = await ancestry.commits({ most: INITIAL_DEPTH });
+  const nearest = entriesIn(await store.listPrefixes(commits.map((commit) => prefixOf(suite, commit))));
+  // The commit being checked may be among them, and is not its own baseline.
+  const fills = new Set(withoutDropped(nearest).map(({ commit }) => commit)).size > window;
+  return fills ? nearest : listRuns(store, suite);
+}
+
 export async function loadBaseline(
   git: Git,
   store: Store,
   suite: SuiteOnMachine,
   options: BaselineOptions,
 ): Promise<StoredBaseline> {
-  const [entries, inside] = await Promise.all([listRuns(store, suite), git.inRepository()]);
+  const window = options.window ?? DEFAULT_WINDOW;
+  let finding: Promise<Ancestry> | undefined;
+  const findAncestry = () => {
+    finding ??= Ancestry.find(git, options);
+    return finding;
+  };
+  const [entries, inside] = await Promise.all([listEnough(store, suite, window, findAncestry), git.inRepository()]);
   const stored = groupBy(withoutDropped(entries), ({ commit }) => commit);
   const warnings: string[] = [];
-  const ancestry =
-    inside && (stored.size > 0 || options.base !== undefined) ? await Ancestry.find(git, options) : undefined;
+  const ancestry = inside && (stored.size > 0 || options.base !== undefined) ? await findAncestry() : undefined;
   let candidates: Candidates = inside ? [] : namedCommit(stored, options.base);
   if (ancestry) candidates = await nearestCommits(ancestry, stored, options, warnings);
 
-  const window = options.window ?? DEFAULT_WINDOW;
   const loaded: Loaded = { runs: [], damaged: [] };
   for (let at = 0; at < candidates.length && loaded.runs.length === 0; at += window) {
     const more = await loadRuns(

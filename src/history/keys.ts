@@ -42,7 +42,12 @@ export function folderOf({ suite, machine }: Partial<SuiteOnMachine>): string {
 /** Runs are spread over subfolders by commit hash. That keeps git's trees small, and so each write to a git store. */
 export function keyOf(entry: Omit<Entry, "key" | "dropped">): string {
   const { commit, time, id } = entry;
-  return `${folderOf(entry)}${commit.slice(0, 2)}/${commit}-${time.toString(36)}-${id}${RUN}`;
+  return `${prefixOf(entry, commit)}${time.toString(36)}-${id}${RUN}`;
+}
+
+/** How the keys of a commit's runs, and of their drop markers, start. */
+export function prefixOf(history: SuiteOnMachine, commit: string): string {
+  return `${folderOf(history)}${commit.slice(0, 2)}/${commit}-`;
 }
 
 export function dropMarkerOf({ key }: Pick<Entry, "key">): string {

@@ -1,4 +1,4 @@
-// Dropping, restoring, pruning and copying stored runs.
+// Dropping, restoring, pruning and carrying over stored runs.
 
 import type { Git } from "../git/git.js";
 import { alongMainline } from "../git/mainline.js";
@@ -8,12 +8,9 @@ import { DEFAULT_WINDOW, type SuiteOnMachine, shortCommit } from "../model/histo
 import { listed } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
-import { byTime, listRuns, loadRuns, reportDamage, withoutDropped } from "./load.js";
+import { byTime, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
-import { putRuns, recordRuns } from "./record.js";
-
-/** How many runs to copy at once. Larger batches make fewer commits in a git store, but take more memory. */
-const BATCH = 1000;
+import { recordRuns } from "./record.js";
 
 /** Finds runs by a prefix of their commit's hash, or of a run's id. Throws unless exactly one commit or id matches. */
 export async function runsNamed(store: Store, chosen: Partial<SuiteOnMachine>, name: string): Promise<Entry[]> {
@@ -60,12 +57,14 @@ export async function runsOlderThan(
   return expired.flat().sort(byTime);
 }
 
-/** Removes runs before their drop markers, so that an interrupted prune cannot restore a dropped run. */
-export function removeRuns(store: Store, entries: Entry[]): Promise<void> {
-  return store.remove([
-    ...entries.map(({ key }) => key),
-    ...entries.filter(({ dropped }) => dropped).map(dropMarkerOf),
-  ]);
+/**
+ * Removes runs before their drop markers, so that an interruption cannot restore a dropped run. A store may remove the
+ * keys of one call in any order, so the markers get a call of their own.
+ */
+export async function removeRuns(store: Store, entries: Entry[]): Promise<void> {
+  await store.remove(entries.map(({ key }) => key));
+  const markers = entries.filter(({ dropped }) => dropped).map(dropMarkerOf);
+  if (markers.length > 0) await store.remove(markers);
 }
 
 /**
@@ -88,25 +87,4 @@ export async function carryRuns(store: Store, entries: Entry[], successors: Map<
     }
   }
   return { carried, warnings };
-}
-
-/** Copies runs byte for byte. A damaged run is skipped with a warning. */
-export async function copyRuns(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
-  const [entries, there] = await Promise.all([listChosen(from, chosen), listRuns(to, chosen)]);
-  if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);
-  const existing = new Set(there.map(({ key }) => key));
-  const wanted = entries.filter(({ key }) => !existing.has(key));
-  const markers = await from.get(entries.filter(({ dropped }) => dropped).map(dropMarkerOf));
-  if (markers.size > 0) await to.put(markers);
-  const result = { copied: 0, known: entries.length - wanted.length, warnings: [] as string[] };
-  for (let at = 0; at < wanted.length; at += BATCH) {
-    const batch = wanted.slice(at, at + BATCH);
-    const objects = await from.get(batch.map(({ key }) => key));
-    const loaded = await loadRuns({ location: from.location, get: async () => objects }, batch);
-    result.warnings.push(...reportDamage(from, loaded, result.copied + result.known > 0));
-    const readable = new Set(loaded.runs.map(({ entry }) => entry.key));
-    if (readable.size > 0) await putRuns(to, new Map([...objects].filter(([key]) => readable.has(key))));
-    result.copied += readable.size;
-  }
-  return result;
 }

@@ -22,9 +22,7 @@ interface StoredWaiver extends Waiver {
   key: string;
 }
 
-async function waiverKeys(store: Store): Promise<string[]> {
-  return (await store.list(WAIVERS)).filter((key) => KEY.test(key));
-}
+export const isWaiverKey = (key: string) => KEY.test(key);
 
 /** The key does not depend on the date, so a job that runs twice stores only one waiver. */
 export async function addWaiver(store: Store, given: Waiver): Promise<void> {
@@ -78,7 +76,7 @@ function decode(key: string, bytes: Uint8Array): StoredWaiver | undefined {
 
 /** Lists waivers oldest first. An unreadable waiver is skipped, and reported in `warnings`. */
 export async function listWaivers(store: Store, warnings: string[] = []): Promise<StoredWaiver[]> {
-  const keys = await waiverKeys(store);
+  const keys = (await store.list(WAIVERS)).filter(isWaiverKey);
   const waivers: StoredWaiver[] = [];
   for (const [key, bytes] of keys.length > 0 ? await store.get(keys) : []) {
     const waiver = decode(key, bytes);
@@ -86,14 +84,6 @@ export async function listWaivers(store: Store, warnings: string[] = []): Promis
     else warnings.push(`${key} in ${store.location} is damaged or of a newer version, so it waives nothing.`);
   }
   return waivers.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
-}
-
-/** Copies waivers byte for byte, and returns how many were new to the target. */
-export async function copyWaivers(from: Store, to: Store): Promise<number> {
-  const existing = new Set(await waiverKeys(to));
-  const wanted = (await waiverKeys(from)).filter((key) => !existing.has(key));
-  if (wanted.length > 0) await to.put(await from.get(wanted));
-  return wanted.length;
 }
 
 /** The index of the first of `commits` that is `commit` or descends from it, or -1. */

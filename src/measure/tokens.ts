@@ -1,6 +1,7 @@
-// Keeps a CI job's tokens out of the environment of the code that it measures.
+// Keeps a CI job's tokens, and a database's password, out of the environment of the code that it measures.
 
 import { withGitSettings } from "../git/git.js";
+import { schemeOf } from "../model/store-address.js";
 import type { Variables } from "../model/workspace.js";
 
 const CI_SIGNS = ["CI", "GITHUB_ACTIONS", "GITHUB_EVENT_NAME", "GITEA_ACTIONS", "GITLAB_CI"];
@@ -26,4 +27,12 @@ export function withoutTokens(env: Variables): Variables {
     env[`GIT_CONFIG_VALUE_${at}`] ?? "",
   ]).filter(([key]) => !/\.extraheader$/i.test(key));
   return settings.length > 0 ? withGitSettings(kept, settings) : kept;
+}
+
+/** A harness may print its environment into a log. This holds anywhere, since a password has no form by which to mask it. */
+export function withoutDatabasePassword(env: Variables, store = ""): Variables {
+  if (!/^postgres(ql)?$/.test(schemeOf(store) ?? "")) return env;
+  const hasPassword = /\/\/[^/]*:[^/]*@|password=/.test(store);
+  const holdsIt = (name: string) => name === "PGPASSWORD" || (hasPassword && env[name]?.includes(store));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !holdsIt(name)));
 }

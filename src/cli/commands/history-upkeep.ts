@@ -1,11 +1,21 @@
 // The subcommands of `history` that change the store.
 
 import type { Command } from "commander";
-import { carry, copyTo, prune, setDropped, unwaive, waivableCommit, waive } from "../../gate/upkeep.js";
+import {
+  carry,
+  copyTo,
+  deleteSuite,
+  prune,
+  renameSuite,
+  setDropped,
+  unwaive,
+  waivableCommit,
+  waive,
+} from "../../gate/upkeep.js";
 import type { RunSummary } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
 import { shortCommit } from "../../model/history.js";
-import { grouped, plural } from "../../model/words.js";
+import { grouped, listed, plural, quoted } from "../../model/words.js";
 import { runLines } from "../../reports/history/terminal.js";
 import { addBranchFlag, addHistoryFlags, moment, type ProjectFlags, whole } from "../flags.js";
 import type { Terminal } from "../terminal.js";
@@ -93,11 +103,35 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
       );
       await terminal.say(`Carried ${plural(carried, "run")} over to new commits in ${location}.`);
     });
-  add("copy", "copy the runs and waivers to another store", "s3://perf/pacegate --store git:pacegate-data")
+  add("rename", "give a suite's runs and waivers another suite name", "kernels gpu-kernels")
+    .argument("<old>", "the suite's name in the store")
+    .argument("<new>", "its new name")
+    .action(async (from: string, to: string, flags: ProjectFlags) => {
+      const { renamed, location } = await terminal.project(flags, (project) => renameSuite(project, from, to));
+      await terminal.say(
+        `Moved ${plural(renamed, "run")} from the suite ${quoted(from)} to ${quoted(to)} in ${location}.`,
+      );
+    });
+  add("delete", "delete a suite's runs and waivers for good", "old-kernels --dry-run")
+    .argument("<suite>", "the suite's name in the store")
+    .option("--dry-run", "only list the runs")
+    .option("--all", "list every run")
+    .action(async (suite: string, flags: ProjectFlags & { dryRun?: boolean; all?: boolean }) => {
+      const { runs, location } = await terminal.project(flags, (project) => deleteSuite(project, suite, flags));
+      const what = `${plural(runs.length, "run")} of the suite ${quoted(suite)}`;
+      await list(`${flags.dryRun ? "Would delete" : "Deleted"} ${what} from ${location}.`, runs, flags.all);
+    });
+  add("copy", "copy the whole history to another store", "s3://perf/pacegate --store git:pacegate-data")
     .argument("<to>", "the store to copy into")
     .action(async (address: string, flags: ProjectFlags) => {
-      const { copied, known, waivers, from, to } = await terminal.project(flags, (project) => copyTo(project, address));
-      const what = plural(copied, "run") + (waivers > 0 ? ` and ${plural(waivers, "waiver")}` : "");
+      const { copied, known, waivers, others, from, to } = await terminal.project(flags, (project) =>
+        copyTo(project, address),
+      );
+      const what = listed([
+        plural(copied, "run"),
+        ...(waivers > 0 ? [plural(waivers, "waiver")] : []),
+        ...(others > 0 ? [plural(others, "other record")] : []),
+      ]);
       await terminal.say(
         `Copied ${what} from ${from} to ${to}${known > 0 ? `, which held ${grouped(known)} already` : ""}.`,
       );

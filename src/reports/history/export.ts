@@ -5,6 +5,8 @@ import { inertJson } from "../../model/output.js";
 import type { Measurement } from "../../model/run.js";
 
 const COLUMNS = ["commit", "date", "suite", "machine", "benchmark", "metric", "value", "unit", "better", "failure"];
+/** After those, CSV has a column for each key of these fields, such as `params.batch`. */
+const KEYED = ["params", "notes", "environment"] as const;
 
 /** Writes one CSV cell. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 function csvCell(value: unknown): string {
@@ -17,11 +19,29 @@ function recordOf({ commit, date, suite, machine }: StoredRun, measurement: Meas
   return { commit, date, suite, machine, ...measurement };
 }
 
-export function* historyCsv(runs: StoredRun[]): Generator<string> {
-  yield `${COLUMNS.join(",")}\n`;
+function keysOf(runs: StoredRun[], field: (typeof KEYED)[number]): string[] {
+  const keys = new Set<string>();
   for (const run of runs) {
-    const records = run.measurements.map((measurement) => recordOf(run, measurement));
-    yield records.map((record) => `${COLUMNS.map((column) => csvCell(record[column])).join(",")}\n`).join("");
+    const all = field === "environment" ? [run.environment] : run.measurements.map((one) => one[field]);
+    for (const texts of all) for (const key in texts) keys.add(key);
+  }
+  return [...keys].sort();
+}
+
+export function* historyCsv(runs: StoredRun[]): Generator<string> {
+  const keyed = KEYED.flatMap((field) => keysOf(runs, field).map((key) => ({ field, key })));
+  const line = (cells: unknown[]) => `${cells.map(csvCell).join(",")}\n`;
+  yield line([...COLUMNS, ...keyed.map(({ field, key }) => `${field}.${key}`)]);
+  for (const run of runs) {
+    const lines = run.measurements.map((measurement) => {
+      const record = recordOf(run, measurement);
+      const texts = keyed.map(({ field, key }) => {
+        const held = field === "environment" ? run.environment : measurement[field];
+        return held && Object.hasOwn(held, key) ? held[key] : undefined;
+      });
+      return line([...COLUMNS.map((column) => record[column]), ...texts]);
+    });
+    yield lines.join("");
   }
 }
 

@@ -8,7 +8,7 @@ import type { Query } from "./connection.js";
  * Each entry makes the next version of the schema. Add to the list, and never edit an entry that has been released.
  * A read-only role cannot migrate, so `objects`, which is all that pacegate reads, must keep its two columns.
  */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `create table pacegate_version (version integer primary key, date timestamptz not null default now());
 
   create table objects (key text collate "C" primary key, bytes bytea not null);

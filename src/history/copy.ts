@@ -1,0 +1,57 @@
+// Copies a history from one store to another, byte for byte.
+
+import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
+import type { SuiteOnMachine } from "../model/history.js";
+import type { Store } from "../stores/store.js";
+import { dropMarkerOf, type Entry, RUNS } from "./keys.js";
+import { type Loaded, loadRuns, reportDamage } from "./load.js";
+import { listChosen } from "./overview.js";
+import { putRuns } from "./record.js";
+import { isWaiverKey } from "./waivers.js";
+
+/** How many commits' runs to copy at once. Larger batches make fewer commits in a git store, but take more memory. */
+const BATCH = 200;
+/** A folder may hold other files, and a database any text. Only these are keys that every store can take. */
+const KEY = /^[\w~-][\w.~-]*(\/[\w~-][\w.~-]*)*$/;
+
+/** A batch holds whole commits, so that an interruption between two leaves none with only some of its shards. */
+export function batchesOf(entries: Entry[]): Entry[][] {
+  const commits = [
+    ...groupBy(entries, ({ suite, machine, commit }) => JSON.stringify([suite, machine, commit])).values(),
+  ];
+  return Array.from({ length: Math.ceil(commits.length / BATCH) }, (_, at) =>
+    commits.slice(at * BATCH, (at + 1) * BATCH).flat(),
+  );
+}
+
+/** Copies the chosen runs, and all that is not a run. It adds only what is missing, and skips a damaged run with a warning. */
+export async function copyHistory(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
+  const entries = await listChosen(from, chosen);
+  if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);
+  const there = new Set(await to.list(""));
+  const isNew = (key: string) => !there.has(key);
+  const markers = entries.filter(({ dropped }) => dropped).map(dropMarkerOf);
+  const rest = (await from.list("")).filter((key) => !key.startsWith(RUNS) && KEY.test(key) && isNew(key));
+  // These go first, so that a copy that is cut short never has a dropped run in use.
+  const first = await from.get([...markers.filter(isNew), ...rest]);
+  if (first.size > 0) await to.put(first);
+
+  const wanted = entries.filter(({ key }) => isNew(key));
+  const waivers = rest.filter(isWaiverKey).length;
+  const result = { copied: 0, known: entries.length - wanted.length };
+  const damaged: Loaded["damaged"] = [];
+  for (const batch of batchesOf(wanted)) {
+    const objects = await from.get(batch.map(({ key }) => key));
+    // Each is read by itself, since of two copies of one run the second may be the one that has the drop marker.
+    for (const entry of batch) {
+      const loaded = await loadRuns({ location: from.location, get: async () => objects }, [entry]);
+      if (loaded.runs.length === 0) objects.delete(entry.key);
+      damaged.push(...loaded.damaged);
+    }
+    if (objects.size > 0) await putRuns(to, objects);
+    result.copied += objects.size;
+  }
+  const warnings = reportDamage(from, { runs: [], damaged }, result.copied + result.known > 0);
+  return { ...result, waivers, others: rest.length - waivers, warnings };
+}
