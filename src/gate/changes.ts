@@ -105,7 +105,15 @@ export async function stoppedSuites(
       atLeast: since?.whole === false && missed.size === 0,
       due: known.length > 0 ? minOf(known) : undefined,
     };
-    if (hasStopped(silence, now)) stopped.push({ suite, machine, commit: last.commit, date, commitsSince });
+    if (hasStopped(silence, now))
+      stopped.push({
+        suite,
+        machine,
+        commit: last.commit,
+        date,
+        commitsSince,
+        ...(!since?.whole && { atLeast: true }),
+      });
   }
   return stopped;
 }

@@ -157,6 +157,7 @@ test("each suite has stopped or not by its own habits", async () => {
   ]);
   expect(call("history").stdout).toMatch(/^1 suite has stopped reporting\n {2}suite "gone" .* 12 commits ago/);
   expect(call("history", "--markdown").stdout).toContain("### Stopped reporting");
+  expect(pacegate(["history", "--store", store], scratch()).stdout).toContain("at least 6 commits ago");
   const library = await openProject({ cwd: dir, settings: { store } });
   expect((await library.history({ now: Date.now() - 6 * DAY })).stopped).toEqual([]);
 });

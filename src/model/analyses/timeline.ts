@@ -101,6 +101,8 @@ export interface StoppedSuite extends SuiteOnMachine {
   date: string;
   /** How many commits the base branch has gained, as far as the checkout and the store show. */
   commitsSince: number;
+  /** The checkout lacks some of those commits, so there may be more. */
+  atLeast?: true;
 }
 
 /** A stored history and what was found in it. */

@@ -59,10 +59,10 @@ export function notesOf({ notes }: ChangeGroup, code: (text: string) => string):
 export function commitsText({ commitCount, commits, exact, kind }: ChangeGroup): string {
   if (commitCount === undefined)
     return `This checkout lacks ${commits.length > 0 ? "a part of " : ""}the range. Fetch the whole history to list its commits.`;
-  const doubt = exact || kind === "drift" ? "" : ", though noise may have put the step a run or two off";
+  const doubt = exact || kind === "drift" ? "" : ", though noise may have put the step a few runs off";
   return `${plural(commitCount, "commit")} in the range${doubt}:`;
 }
 
-export function lastRunText({ commit, date, commitsSince }: StoppedSuite): string {
-  return `last ran on ${date.slice(0, 10)} at ${shortCommit(commit)}, ${plural(commitsSince, "commit")} ago`;
+export function lastRunText({ commit, date, commitsSince, atLeast }: StoppedSuite): string {
+  return `last ran on ${date.slice(0, 10)} at ${shortCommit(commit)}, ${atLeast ? "at least " : ""}${plural(commitsSince, "commit")} ago`;
 }
