@@ -10,6 +10,7 @@ import type { Query } from "../../src/stores/postgres/connection.js";
 import { MIGRATIONS, migrate } from "../../src/stores/postgres/schema.js";
 import { OutOfReach } from "../../src/stores/store.js";
 import { objects, openAt, type Place, storeContract } from "../stores/contract.js";
+import { hosted } from "../support/actions/hosted.js";
 import { ENV, ROOT } from "../support/cli.js";
 import { pacegateAsync, pacegateProcess } from "../support/cli-async.js";
 import { blocksOf, textOf } from "../support/manual.js";
@@ -18,6 +19,7 @@ import { times } from "../support/random.js";
 import { measurement } from "../support/results.js";
 import { scratch } from "../support/scratch.js";
 import { deadServer } from "../support/server.js";
+import { gateFiles } from "../support/workflows.js";
 import { freePort } from "./minio.js";
 import { PASSWORD, startPostgres } from "./postgres.js";
 
@@ -380,4 +382,25 @@ test("the built action records with no packages beside it", async () => {
     encoding: "utf8",
   });
   expect([stdout, stderr]).toEqual([expect.stringMatching(/^Recorded/), ""]);
+});
+
+test("in the workflow that `init` writes, the credentials reach the store, and not the benchmarks", async () => {
+  const { spec, count } = await setUp();
+  const secrets = (access: string) => ({
+    [`PACEGATE_${access}_PGUSER`]: "postgres",
+    [`PACEGATE_${access}_PGPASSWORD`]: PASSWORD,
+  });
+  const config = `store: ${spec}\nsuites:\n  bench: { command: sh bench.sh, results: stdout, paired: always }\n`;
+  const bench = 'test -z "$PGUSER$PGPASSWORD" || exit 1\necho name,ms; echo "render,$(cat ms)"';
+  const hub = await hosted({
+    files: { "bench.sh": bench, ms: "100", ...gateFiles({ "pacegate.yml": config }) },
+    secrets: secrets("READ"),
+    environments: { "pacegate-record": { secrets: secrets("WRITE"), branches: ["main"] } },
+  });
+  expect(await hub.pushToMain()).toMatchObject([{ conclusion: "success" }]);
+  const pull = await hub.openPull({ files: { ms: "200" } });
+  expect(pull.runs).toMatchObject([{ conclusion: "failure" }]);
+  expect(pull.comments()[0]).toContain("1 regressed");
+  expect(JSON.stringify([pull.comments(), pull.runs.map(({ log }) => log)])).not.toContain(PASSWORD);
+  expect(await count("runs")).toBe(1);
 });

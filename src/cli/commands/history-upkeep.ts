@@ -27,6 +27,11 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
     add(...help)
       .argument("<commit>", "the commit that made the change")
       .option("--benchmark <pattern>", "only these benchmarks; * stands for any text");
+  const addOfSuite = (...help: Parameters<typeof add>) => {
+    const command = add(...help);
+    command.options.find(({ long }) => long === "--suite")?.hideHelp();
+    return command;
+  };
   async function list(title: string, runs: RunSummary[], all?: boolean): Promise<void> {
     await terminal.say(title);
     if (runs.length > 0) await terminal.print(`${(await runLines(runs, all)).join("\n")}\n`);
@@ -103,7 +108,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
       );
       await terminal.say(`Carried ${plural(carried, "run")} over to new commits in ${location}.`);
     });
-  add("rename", "give a suite's runs and waivers another suite name", "kernels gpu-kernels")
+  addOfSuite("rename", "give a suite's runs and waivers another suite name", "kernels gpu-kernels")
     .argument("<old>", "the suite's name in the store")
     .argument("<new>", "its new name")
     .action(async (from: string, to: string, flags: ProjectFlags) => {
@@ -112,7 +117,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
         `Moved ${plural(renamed, "run")} from the suite ${quoted(from)} to ${quoted(to)} in ${location}.`,
       );
     });
-  add("delete", "delete a suite's runs and waivers for good", "old-kernels --dry-run")
+  addOfSuite("delete", "delete a suite's runs and waivers for good", "old-kernels --dry-run")
     .argument("<suite>", "the suite's name in the store")
     .option("--dry-run", "only list the runs")
     .option("--all", "list every run")
