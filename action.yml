@@ -7,7 +7,7 @@ branding:
 # docs/action.md says which stages take each input.
 inputs:
   stage:
-    description: "`run` does everything in this job. `plan`, `measure`, `judge` and `close` share the work among jobs."
+    description: "`run` does everything in this job. `plan`, `measure`, `judge` and `close` share the work among jobs. `triage` opens issues for regressions on the default branch."
     default: judge
   config:
     description: The path of pacegate.yml, unless it is the nearest one.
@@ -59,6 +59,8 @@ inputs:
     description: "`false` to write no check run, where the required check is a job's own status."
   summary:
     description: "`false` to write no step summary."
+  budget:
+    description: "For triage: how long to bisect for, such as `30m`. Without it, nothing is bisected."
 
 outputs:
   run:

@@ -7,6 +7,7 @@ import { join } from "node:path";
 const OPERATIONS = `
   users/get-authenticated repos/get repos/get-collaborator-permission-level repos/get-content repos/compare-commits
   repos/list-pull-requests-associated-with-commit git/get-commit pulls/get pulls/list pulls/list-commits
+  issues/list-for-repo issues/get issues/create issues/update
   issues/list-comments issues/create-comment issues/update-comment checks/create checks/update checks/list-for-ref
   actions/list-workflow-runs-for-repo actions/list-workflow-runs actions/get-workflow-run actions/cancel-workflow-run
   repos/create-commit-status actions/re-run-workflow actions/re-run-workflow-failed-jobs actions/create-workflow-dispatch

@@ -3,6 +3,7 @@
 import type { CiOptions } from "../ci/ci.js";
 import { type Job, parseJob, parseNeeds, parsePlan } from "../ci/jobs.js";
 import type { Settings } from "../gate/project.js";
+import { parseDuration } from "../model/duration.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { limitWarnings, parseLimit, parseVerdicts, SENSITIVITIES } from "../model/policy.js";
 import { closest } from "../model/suggest.js";
@@ -13,29 +14,34 @@ import type { Variables } from "../model/workspace.js";
 /** The inputs that were given. An empty input counts as absent. */
 export type Inputs = Partial<Record<string, string>>;
 
-const STAGES = ["run", "plan", "measure", "judge", "close"] as const;
+const STAGES = ["run", "plan", "measure", "judge", "close", "triage"] as const;
+
+type Stage = (typeof STAGES)[number];
 
 /** The arguments for one stage of `ci`. */
 export interface StageCall {
-  stage: (typeof STAGES)[number];
+  stage: Exclude<Stage, "triage">;
   config?: string;
   settings: Settings;
   options: Omit<CiOptions, "output"> & { job?: Job };
 }
 
-const takenBy = (names: string, ...stages: StageCall["stage"][]) =>
+const takenBy = (names: string, ...stages: Stage[]) =>
   Object.fromEntries(names.split(" ").map((name) => [name, stages]));
 
 /** The stages that take each input. */
-export const INPUTS: Record<string, readonly StageCall["stage"][]> = {
+export const INPUTS: Record<string, readonly Stage[]> = {
   ...takenBy("stage config token", ...STAGES),
   ...takenBy("expect", "run", "plan", "judge"),
   ...takenBy("check", "plan", "judge"),
   ...takenBy("job", "measure"),
   ...takenBy("reports", "run", "measure", "judge"),
   ...takenBy("plan", "judge", "close"),
-  ...takenBy("results jobs second-run skip golden suite format better", "judge"),
-  ...takenBy("comment cc store machine warn fail fail-on sensitivity record summary", "run", "judge"),
+  ...takenBy("results jobs second-run skip golden format better", "judge"),
+  ...takenBy("suite", "judge", "triage"),
+  ...takenBy("store machine", "run", "judge", "triage"),
+  ...takenBy("budget", "triage"),
+  ...takenBy("comment cc warn fail fail-on sensitivity record summary", "run", "judge"),
 };
 
 export function choiceOf<T extends string>(value: string, name: string, choices: readonly T[]): T {
@@ -46,6 +52,13 @@ export function choiceOf<T extends string>(value: string, name: string, choices:
 
 export function isTrue(value: string, name: string): boolean {
   return choiceOf(value, name, ["true", "false"]) === "true";
+}
+
+/** In seconds. */
+export function budgetOf({ budget }: Inputs): number | undefined {
+  const seconds = budget === undefined ? undefined : parseDuration(budget);
+  if (seconds || budget === undefined) return seconds;
+  throw new PacegateError(`the input budget is ${quoted(budget)}. Write a time such as 90s, 30m or 2h.`);
 }
 
 export function linesOf(value = ""): string[] {
@@ -79,7 +92,7 @@ export function takeInputs(
   return { inputs: Object.fromEntries(inputs.filter(([, value]) => value !== "")), env };
 }
 
-export function stageCallOf(inputs: Inputs): StageCall & { warnings: string[] } {
+export function stageCallOf(inputs: Inputs): Omit<StageCall, "stage"> & { stage: Stage; warnings: string[] } {
   const stage = choiceOf(inputs.stage ?? "judge", "stage", STAGES);
   if (stage === "measure" && !inputs.job) {
     throw new PacegateError("the stage measure needs the input job. Pass it one entry of the plan's jobs, as JSON.");

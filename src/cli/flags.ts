@@ -34,7 +34,7 @@ export function argument<T>(parse: (written: string) => T): (written: string) =>
 export const shard = argument(parseShard);
 export const moment = argument(parseMoment);
 
-function seconds(written: string): number {
+export function seconds(written: string): number {
   const duration = parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written);
   if (!duration) throw new InvalidArgumentError("Write a time such as 90s, 5m or 2h.");
   return duration;

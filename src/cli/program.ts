@@ -22,6 +22,7 @@ const COMMANDS: [name: string, description: string, load: Load][] = [
   ["clean", "remove the trees and builds that races keep", () => import("./commands/clean.js")],
   ["ci", "do the right thing for a CI event", () => import("./commands/ci.js")],
   ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],
+  ["triage", "open and close issues for regressions on main", () => import("./commands/triage.js")],
   ["calibrate", "replay the history: is the gate safe to block?", () => import("./commands/calibrate.js")],
   ["report", "chart files side by side, or the history", () => import("./commands/report.js")],
   ["ranks", "find the rank that the others wait for", () => import("./commands/ranks.js")],

@@ -5,6 +5,7 @@ import type { CiSettings, Suite } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import { explain } from "./explain.js";
 import { definition, judging, reading, TEXT_KEYS } from "./schema.js";
+import type { TriageSettings } from "./triage.js";
 import { type Problem, parseYaml } from "./yaml.js";
 
 /** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
@@ -23,6 +24,7 @@ export interface Config {
   trailers?: boolean;
   suites?: Record<string, Suite>;
   ci?: CiSettings;
+  triage?: TriageSettings;
 }
 
 const MAX_PROBLEMS = 20;

@@ -7,6 +7,7 @@ import { parseAmount } from "../model/units.js";
 import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
 import { ciSchema, suitesSchema } from "./suites.js";
+import { triageSchema } from "./triage.js";
 import {
   amount,
   byColumn,
@@ -46,6 +47,9 @@ export const TEXT_KEYS = [
   "note",
   "params",
   "rename",
+  "labels",
+  "assign",
+  "cc",
 ];
 
 const limits = {
@@ -198,7 +202,15 @@ const history = {
 const plugins = list.describe("Modules that add formats and stores: paths from the config, or packages.");
 
 export const definition = z
-  .strictObject({ ...judging, ...reading, ...history, plugins, suites: suitesSchema(reading), ci: ciSchema })
+  .strictObject({
+    ...judging,
+    ...reading,
+    ...history,
+    plugins,
+    suites: suitesSchema(reading),
+    ci: ciSchema,
+    triage: triageSchema,
+  })
   .partial()
   .superRefine((written, context) => report(limitFaults(written), context))
   .meta({ title: "pacegate.yml", description: "Settings for pacegate, the performance gate for CI." });

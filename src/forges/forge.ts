@@ -45,3 +45,6 @@ export class Forbidden extends HttpError {}
 
 /** The forge refused a text for its size. */
 export class TooLong extends HttpError {}
+
+/** The forge understood the request, and refused one of its values. */
+export class Invalid extends HttpError {}

@@ -4,7 +4,7 @@ import type { Forge, RepositoryOptions } from "./forge.js";
 import { issueComments, Rest } from "./rest.js";
 
 /** The author of whatever a CI job's own token writes. It is not an account, and nobody can register the name. */
-const ACTIONS_USER = "gitea-actions";
+export const ACTIONS_USER = "gitea-actions";
 const MAX_DESCRIPTION_LENGTH = 255;
 const PULL = z.object({ head: z.object({ sha: z.string() }) });
 
@@ -16,9 +16,14 @@ export async function addressesRunsById({ api, token }: RepositoryOptions): Prom
   return !version.includes("+gitea") && (major > 1 || minor >= 26);
 }
 
-export function openGitea({ api, repository, token }: RepositoryOptions): Forge {
+export function connectToGitea({ api, repository, token }: RepositoryOptions): { rest: Rest; repo: string } {
   const rest = new Rest(new HttpClient({ base: api, token }));
   const repo = `/repos/${repository.split("/").map(encodeURIComponent).join("/")}`;
+  return { rest, repo };
+}
+
+export function openGitea(options: RepositoryOptions): Forge {
+  const { rest, repo } = connectToGitea(options);
   return {
     ...issueComments(rest, repo, ACTIONS_USER),
     commentLimit: 65_000,

@@ -174,13 +174,21 @@ const HEADERS = { accept: "application/vnd.github+json", "x-github-api-version":
 const UNFINISHED = ["pending", "waiting", "queued", "in_progress"];
 const part = encodeURIComponent;
 
-export function openGitHub({ api, repository, token, sleep }: GitHubOptions): GitHub {
+/** The author of whatever a CI job's own token writes. */
+export const ACTIONS_BOT = "github-actions[bot]";
+
+export function connectToGitHub({ api, repository, token, sleep }: GitHubOptions) {
   if (!/^[\w.-]+\/[\w.-]+$/.test(repository)) {
     throw new PacegateError(`"${repository}" is not a repository; set GITHUB_REPOSITORY to OWNER/NAME`);
   }
   const repo = `/repos/${repository}`;
   const options = { base: api, token, headers: HEADERS, ...(sleep && { sleep }) };
   const rest = new Rest(new HttpClient(options), sleep);
+  return { rest, repo, options };
+}
+
+export function openGitHub(given: GitHubOptions): GitHub {
+  const { rest, repo, options } = connectToGitHub(given);
   const pull = (number: number) => rest.get(`${repo}/pulls/${number}`, PULL);
 
   async function bytes(path: string, maxBytes: number, accept = HEADERS.accept): Promise<Uint8Array | undefined> {
@@ -190,7 +198,7 @@ export function openGitHub({ api, repository, token, sleep }: GitHubOptions): Gi
 
   return {
     commentLimit: 65_536,
-    ...issueComments(rest, repo, "github-actions[bot]"),
+    ...issueComments(rest, repo, ACTIONS_BOT),
     ...checkRuns(rest, repo),
     pull,
     headOf: async (number) => (await pull(number)).head.commit,

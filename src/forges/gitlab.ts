@@ -3,7 +3,7 @@ import { HttpClient } from "../http/client.js";
 import type { Comment, Forge } from "./forge.js";
 import { Rest } from "./rest.js";
 
-interface GitLabOptions {
+export interface GitLabOptions {
   /** CI_API_V4_URL */
   api: string;
   /** The project's number, or its path. */
@@ -17,12 +17,17 @@ const MERGE_REQUEST = z.object({ sha: z.string() });
 const NOTES = z.array(z.object({ id: z.number(), body: z.string(), system: z.boolean(), author: USER.nullish() }));
 
 /** GitLab runs a line such as `/merge` as a quick action, with the token's rights. A word joiner prevents that. */
-const withoutQuickActions = (body: string) => body.replace(/^([ \t]*)\//gm, "$1\u2060/");
+export const withoutQuickActions = (body: string) => body.replace(/^([ \t]*)\//gm, "$1\u2060/");
 
-export function openGitLab({ api, project, token }: GitLabOptions): Forge {
+export function connectToGitLab({ api, project, token }: GitLabOptions): { rest: Rest; project: string } {
   // The token is sent as a bearer token, which unlike PRIVATE-TOKEN is dropped on a redirect to another host.
   const rest = new Rest(new HttpClient({ base: api, token }));
-  const pathOf = (pull: number) => `/projects/${encodeURIComponent(project)}/merge_requests/${pull}`;
+  return { rest, project: `/projects/${encodeURIComponent(project)}` };
+}
+
+export function openGitLab(options: GitLabOptions): Forge {
+  const { rest, project } = connectToGitLab(options);
+  const pathOf = (pull: number) => `${project}/merge_requests/${pull}`;
   let me: number | undefined;
 
   async function comments(pull: number): Promise<Comment[]> {

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Call, HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown, textOf } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
-import { type Comment, Forbidden, type Forge, TooLong } from "./forge.js";
+import { type Comment, Forbidden, type Forge, Invalid, TooLong } from "./forge.js";
 
 const POST_TRIES = 3;
 const ABOUT_SIZE = /too long|too large|maximum is \d+|only \d+ characters/i;
@@ -23,7 +23,7 @@ export class Rest {
     if (reply.status === 413 || (reply.status === 422 && ABOUT_SIZE.test(textOf(reply)))) {
       throw new TooLong(failure.message);
     }
-    throw failure;
+    throw reply.status === 422 ? new Invalid(failure.message) : failure;
   }
 
   read<Value>(reply: Reply, shape: z.ZodType<Value>): Value {
@@ -52,13 +52,28 @@ export class Rest {
 
   /** A POST that failed may still have taken effect, so it is sent again only if `tookEffect` says that it has not. */
   async postOnce(path: string, json: unknown, tookEffect: () => Promise<boolean>): Promise<void> {
+    await this.once(() => this.send(path, { method: "POST", json }).then(() => true), tookEffect);
+  }
+
+  /** Like `postOnce`, and returns what was created. After a failure, `find` looks for it. */
+  createOnce<Value>(
+    path: string,
+    json: unknown,
+    shape: z.ZodType<Value>,
+    find: () => Promise<Value | undefined>,
+  ): Promise<Value> {
+    return this.once(async () => this.read(await this.http.request(path, { method: "POST", json }), shape), find);
+  }
+
+  private async once<Value>(post: () => Promise<Value>, find: () => Promise<Value | undefined>): Promise<Value> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.send(path, { method: "POST", json });
+        return await post();
       } catch (error) {
         if (!(error instanceof HttpError && error.transient)) throw error;
         await this.wait(backoff(attempt));
-        if (await tookEffect()) return;
+        const found = await find();
+        if (found) return found;
         if (attempt === POST_TRIES) throw error;
       }
     }
@@ -68,10 +83,13 @@ export class Rest {
 const USER = z.object({ login: z.string() });
 const COMMENTS = z.array(z.object({ id: z.number(), body: z.string().nullish(), user: USER.nullable() }));
 
-/**
- * Pull request comments, for which GitHub and Gitea have the same API. `repo` is `/repos/OWNER/NAME`. `bot` is the
- * author to assume for a CI job's own token, which may not ask for its user.
- */
+/** The token's account on GitHub or Gitea. `bot` is assumed for a CI job's own token, which may not ask. */
+export async function whoAmI(rest: Rest, bot: string): Promise<string> {
+  const reply = await rest.http.request("/user");
+  return reply.status === 403 || reply.status === 401 ? bot : rest.read(reply, USER).login;
+}
+
+/** Pull request comments, for which GitHub and Gitea have the same API. `repo` is `/repos/OWNER/NAME`. */
 export function issueComments(
   rest: Rest,
   repo: string,
@@ -79,14 +97,9 @@ export function issueComments(
 ): Pick<Forge, "comments" | "addComment" | "editComment"> {
   let me: string | undefined;
 
-  async function whoAmI(): Promise<string> {
-    const reply = await rest.http.request("/user");
-    return reply.status === 403 || reply.status === 401 ? bot : rest.read(reply, USER).login;
-  }
-
   async function comments(pull: number): Promise<Comment[]> {
     const all = await rest.list(`${repo}/issues/${pull}/comments`, COMMENTS);
-    if (all.length > 0) me ??= await whoAmI();
+    if (all.length > 0) me ??= await whoAmI(rest, bot);
     return all.map(({ id, body, user }) => ({ id, body: body ?? "", mine: user !== null && user.login === me }));
   }
 

@@ -18,7 +18,9 @@ function linksAt(address: string, env: Variables): CommitLinks | undefined {
 }
 
 function addressInCi({ GITHUB_SERVER_URL, GITHUB_REPOSITORY, CI_PROJECT_URL }: Variables): string | undefined {
-  return GITHUB_SERVER_URL && GITHUB_REPOSITORY ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}` : CI_PROJECT_URL;
+  // Gitea ends its address with a slash.
+  const server = GITHUB_SERVER_URL?.replace(/\/$/, "");
+  return server && GITHUB_REPOSITORY ? `${server}/${GITHUB_REPOSITORY}` : CI_PROJECT_URL;
 }
 
 async function addressOfRemote(git: Git): Promise<string> {

@@ -5,13 +5,14 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse, stringify } from "yaml";
 import { type Config, loadConfig } from "../config/load.js";
+import { DEFAULT_WEBHOOK } from "../config/triage.js";
 import { Git } from "../git/git.js";
 import { codeOf, PacegateError } from "../model/error.js";
 import { DEFAULT_NAMES } from "../model/history.js";
 import { DEFAULT_FOLDER, hasArtifacts } from "../model/store-address.js";
 import { WHEN_IT_BLOCKS } from "../model/words.js";
 import type { Workspace } from "../model/workspace.js";
-import { GITLAB_FOLDER, gitlabJob, runsOnBranches } from "./gitlab.js";
+import { GITLAB_FOLDER, gitlabJob, gitlabTriageJob, runsOnBranches } from "./gitlab.js";
 import { type Harness, harnessesOf } from "./harnesses.js";
 import { ACTION_FOLDER } from "./jobs.js";
 import { ProjectFiles } from "./project-files.js";
@@ -21,6 +22,7 @@ import { workflowsFor } from "./workflows.js";
 export const DEFAULT_STORE = "artifacts:pacegate-history";
 const BRANCH_STORE = "git:pacegate-data";
 const GITLAB_CI = ".gitlab-ci.yml";
+const GITLAB_TRIAGE = `${GITLAB_FOLDER}-triage.yml`;
 const CONFIG = "pacegate.yml";
 const PAGES = "gh-pages";
 
@@ -32,6 +34,7 @@ export interface InitOptions {
   commands?: boolean;
   fleet?: boolean;
   gitlab?: boolean;
+  triage?: boolean;
 }
 
 interface Initialised {
@@ -137,6 +140,8 @@ function settle(root: string, given: InitOptions, config: Config | undefined, ho
     throw new PacegateError("a folder lasts only on a runner of your own. Name it with --runner.");
   if (gitlab && needs.artifacts)
     throw new PacegateError("GitLab cannot keep an artifacts: store. Give another --store.");
+  if (given.triage && store === undefined)
+    throw new PacegateError("triage reads the history. Name a store with --store.");
   const suites = Object.values(config?.suites ?? {});
   const fleet =
     !gitlab &&
@@ -149,7 +154,11 @@ function settle(root: string, given: InitOptions, config: Config | undefined, ho
   const runner = given.runner ?? (fleet ? undefined : Object.values(config?.ci?.runners ?? {})[0]);
   const labels = fleet || suites.some(({ when }) => when?.startsWith("label:"));
   const nightly = suites.some((suite) => suite.nightly) && !exists(join(root, ".github/workflows/pacegate-record.yml"));
-  return { ...given, gitlab, store, needs, fleet, runner, labels, nightly, onGitHub };
+  const webhooks = [
+    ...new Set([DEFAULT_WEBHOOK, ...(config?.triage?.rules ?? []).flatMap(({ webhook }) => webhook ?? [])]),
+  ];
+  const machines = config?.ci?.runners;
+  return { ...given, gitlab, store, needs, fleet, runner, labels, nightly, onGitHub, webhooks, machines };
 }
 
 export async function init({ cwd, env }: Workspace, given: InitOptions): Promise<Initialised> {
@@ -168,13 +177,11 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
   const existing = gitlab && exists(join(root, GITLAB_CI)) ? readFileSync(join(root, GITLAB_CI), "utf8") : "";
   const included = existing !== "" && !existing.includes(built);
   const pipeline = included || exists(join(root, `${built}.yml`)) ? `${built}.yml` : GITLAB_CI;
+  const packages = harnesses.flatMap(({ debian = [] }) => debian);
   const workflows = gitlab
     ? {
-        [pipeline]: gitlabJob(
-          harnesses.flatMap(({ debian = [] }) => debian),
-          existing,
-          runner,
-        ),
+        [pipeline]: gitlabJob(packages, existing, runner),
+        ...(given.triage && { [GITLAB_TRIAGE]: gitlabTriageJob(packages, runner) }),
       }
     : workflowsFor({ ...options, action, branch, prefix, store: needs, toolchain });
   const files = { [configName ?? CONFIG]: configFor(harnesses, options), ...workflows };
@@ -191,6 +198,9 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
     lacksToolchain &&
       `Add the steps that install your toolchain to ${fleet ? "the jobs measure and again, with no cache" : "the job, before pacegate"}.`,
     included && `Add "include: ${pipeline}" to ${GITLAB_CI}.`,
+    written.includes(GITLAB_TRIAGE) &&
+      `Include ${GITLAB_TRIAGE} in ${GITLAB_CI}, and schedule a nightly pipeline of ${branch}.`,
+    given.triage && `For messages in a chat, put a webhook's address in the secret ${DEFAULT_WEBHOOK}.`,
     oldHistory &&
       `Import github-action-benchmark's history, once for each suite: git show ${oldHistory} | pacegate import - --entry NAME --suite SUITE`,
     exists(join(root, DEFAULT_FOLDER, "runs")) &&

@@ -21,6 +21,10 @@ export interface WorkflowOptions {
   /** Some suite waits for a label, or for the night. */
   labels?: boolean;
   nightly?: boolean;
+  triage?: boolean;
+  /** For triage: the variables of its webhooks, and the labels of each machine's runners. */
+  webhooks?: string[];
+  machines?: Record<string, string[]>;
 }
 
 /** Where `init` puts the built action. */
@@ -28,8 +32,8 @@ export const ACTION_FOLDER = ".github/pacegate";
 
 type Permissions = Record<string, "read" | "write">;
 
-const CHECKOUT = "actions/checkout@v6";
-const HOSTED = "ubuntu-latest";
+export const CHECKOUT = "actions/checkout@v6";
+export const HOSTED = "ubuntu-latest";
 
 export function expression(text: string): string {
   return `\${{ ${text} }}`;
@@ -39,7 +43,7 @@ function outputs(...names: string[]): Record<string, string> {
   return Object.fromEntries(names.map((name) => [name, expression(`steps.pacegate.outputs.${name}`)]));
 }
 
-function stage({ action, config }: WorkflowOptions, name: string, inputs: Step["with"] = {}) {
+export function stage({ action, config }: WorkflowOptions, name: string, inputs: Step["with"] = {}) {
   return { uses: action, with: { stage: name, ...inputs, config } };
 }
 
@@ -52,7 +56,7 @@ export function checking({ fleet }: WorkflowOptions): Permissions {
 const checkInput = ({ fleet }: WorkflowOptions): Step["with"] => (fleet ? {} : { check: false });
 
 /** A race needs the base, and no credentials are left for the benchmarks to find. */
-const WHOLE_CHECKOUT = { "fetch-depth": 0, "persist-credentials": false };
+export const WHOLE_CHECKOUT = { "fetch-depth": 0, "persist-credentials": false };
 
 /** Measures, judges, reports and records. */
 export function oneJob(options: WorkflowOptions, condition?: string, records = false) {
@@ -137,7 +141,7 @@ export function measure(options: WorkflowOptions) {
   };
 }
 
-function storeEnvironment({ secrets, variables = [] }: StoreNeeds, records: boolean) {
+export function storeEnvironment({ secrets, variables = [] }: StoreNeeds, records: boolean) {
   if (!secrets) return undefined;
   return Object.fromEntries([
     ...secrets.map((name) => [name, expression(`secrets.PACEGATE_${records ? "WRITE" : "READ"}_${name}`)]),

@@ -12,6 +12,7 @@ import {
   plan,
   type WorkflowOptions,
 } from "./jobs.js";
+import { triageJobs } from "./triage.js";
 
 const NAME = "pacegate";
 
@@ -74,6 +75,20 @@ function nightly({ fleet }: WorkflowOptions): string {
     name: `${NAME} nightly`,
     on: { schedule: [{ cron: "17 3 * * *" }] },
     jobs: { start: { "runs-on": "ubuntu-latest", permissions: { actions: "write" }, steps } },
+  });
+}
+
+function triage(options: WorkflowOptions): string {
+  const comment = [
+    "Opens an issue for each regression on the default branch, bisects it, and closes the issue when it is over.",
+  ];
+  return written(comment, {
+    name: `${NAME} triage`,
+    // This is three hours after the nightly run starts.
+    on: { schedule: [{ cron: "17 6 * * *" }], workflow_dispatch: null },
+    // A run that waits for a dead runner must not hold up the next night's.
+    concurrency: { group: "pacegate-triage", "cancel-in-progress": true },
+    jobs: triageJobs(options),
   });
 }
 
@@ -165,6 +180,7 @@ export function workflowsFor(options: WorkflowOptions): Record<string, string> {
     "pacegate-report": (fleet || forks) && report,
     "pacegate-command": options.commands && commands,
     "pacegate-nightly": options.nightly && nightly,
+    "pacegate-triage": options.triage && triage,
   };
   return Object.fromEntries(
     Object.entries(wanted).flatMap(([name, write]) =>

@@ -62,9 +62,9 @@ test.each([
   expect(pacegate(["action"], cwd, { env })).toMatchObject({ status: 2, stderr: expect.stringMatching(says) });
 });
 
-test("every input is a flag that ci has", () => {
-  const help = ["plan", "measure", "judge"]
-    .map((stage) => pacegate(["ci", stage, "--help"], scratch()).stdout)
+test("every input is a flag that ci or triage has", () => {
+  const help = ["ci plan", "ci measure", "ci judge", "triage"]
+    .map((command) => pacegate([...command.split(" "), "--help"], scratch()).stdout)
     .join("");
   const absent = Object.keys(INPUTS).filter((name) => !new RegExp(`--(no-)?${name} `).test(help));
   expect(absent).toEqual(["stage", "token", "reports", "results"]);

@@ -49,6 +49,7 @@ const CALLS: [command: string, args: string][] = [
   ["check", "now.json --base main"],
   ["history list", ""],
   ["history show", "parse"],
+  ["triage", "--dry-run"],
   ["calibrate", ""],
   ["run", ""],
   ["run", "--list"],

@@ -63,7 +63,7 @@ export async function startGitea() {
     });
     const text = await reply.text();
     expect(reply.ok, `${path}: ${text}`).toBe(true);
-    return JSON.parse(text);
+    return JSON.parse(text || "null");
   }
   await vi.waitFor(() => call("v1/user"), { timeout: 45_000, interval: 200 });
 

@@ -26,7 +26,9 @@ test.each(STORES)("what init writes for %s passes, with every harness", (store) 
   );
   const nightly = { "pacegate.yml": "suites:\n  a: { command: x, nightly: true }\n" };
   for (const layout of ["--fleet", "--forks"])
-    projects.push(initialised(nightly, "--store", store, "--runner", "self-hosted", layout, "--commands"));
+    projects.push(initialised(nightly, "--store", store, "--runner", "self-hosted", layout, "--commands", "--triage"));
+  const fleet = { "pacegate.yml": "ci: { runners: { h100: [self-hosted, linux], cpu: ubuntu-latest } }\n" };
+  projects.push(initialised(fleet, "--store", store, "--runner", "self-hosted", "--triage"));
   expect(actionlint(projects.flatMap((folder) => Object.values(workflowsIn(folder))))).toBe("exit 0");
 });
 

@@ -2,12 +2,25 @@
 
 import { spawnSync } from "node:child_process";
 import { ENV } from "./cli.js";
-import { BOT, type FakeCheck, type FakePull, type FakeStatus, type GitHubState, REPOSITORY } from "./github-state.js";
+import {
+  BOT,
+  type FakeCheck,
+  type FakeIssue,
+  type FakePull,
+  type FakeStatus,
+  type GitHubState,
+  REPOSITORY,
+} from "./github-state.js";
 
 export interface Request {
   /** Those of the path and of the query. */
   at: Record<string, string | undefined>;
-  body: Partial<FakeCheck> & { body?: string; ref?: string; inputs?: Record<string, unknown> };
+  body: Partial<FakeCheck> &
+    Partial<Pick<FakeIssue, "title" | "body" | "labels" | "assignees">> & {
+      state?: string;
+      ref?: string;
+      inputs?: Record<string, unknown>;
+    };
   user: string;
   accept: string;
 }
@@ -42,6 +55,16 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
       .git("rev-list", "--reverse", `${pull.mergedAs ? `${pull.mergedAs}^` : pull.base}..${pull.head}`)
       ?.match(/\w+/g) ?? ([] as string[]);
   const commentJson = ({ id, user, body }: GitHubState["comments"][number]) => ({ id, body, user: { login: user } });
+
+  const issueAt = (number?: string) => hub.issues.find((issue) => issue.number === Number(number));
+  const issueJson = ({ user, open, labels, assignees, ...issue }: FakeIssue) => ({
+    ...issue,
+    html_url: `https://github.example.test/acme/app/issues/${issue.number}`,
+    state: open ? "open" : "closed",
+    user: { login: user },
+    labels,
+    assignees: assignees.map((login) => ({ login })),
+  });
 
   /** Oldest first. */
   const commitsIn = (...range: string[]) =>
@@ -140,6 +163,27 @@ export function routes(hub: GitHubState, blobs: string): Record<string, (request
       return { list: commitsIn(`${pull.mergedAs ? `${pull.mergedAs}^` : pull.base}..${pull.head}`).slice(0, 250) };
     },
 
+    "issues/list-for-repo": ({ at }) => ({
+      list: hub.issues
+        .filter(({ user, labels }) => fits(at.creator, user) && fits(at.labels, ...labels))
+        .map(issueJson)
+        .filter(({ state }) => fits(at.state ?? "open", state, "all"))
+        .reverse(),
+    }),
+    "issues/get": ({ at }) => {
+      const issue = issueAt(at.issue_number);
+      return issue ? { json: issueJson(issue) } : NOT_FOUND;
+    },
+    "issues/create": ({ user, body: { title = "", body = "", labels = [], assignees = [] } }) => {
+      if (title.length > 256 || assignees.some((login) => !hub.permissions[login]))
+        return refusal(422, "Validation Failed");
+      return tooLong(body) ?? { status: 201, json: issueJson(hub.addIssue({ user, title, body, labels, assignees })) };
+    },
+    "issues/update": ({ at, body: { state, ...edit } }) => {
+      const issue = issueAt(at.issue_number);
+      if (!issue) return NOT_FOUND;
+      return tooLong(edit.body) ?? { json: issueJson(Object.assign(issue, edit, state && { open: state === "open" })) };
+    },
     "issues/list-comments": ({ at }) => ({
       list: hub.comments.filter(({ pull }) => pull === Number(at.issue_number)).map(commentJson),
     }),

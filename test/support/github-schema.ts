@@ -15,6 +15,7 @@ export interface Schema {
   items?: Schema;
   oneOf?: Schema[];
   anyOf?: Schema[];
+  allOf?: Schema[];
 }
 type Content = { content?: Record<string, { schema: Schema }> };
 export interface Operation {
@@ -53,7 +54,9 @@ const BLANKS: Record<string, unknown> = {
 
 /** `value`, with a blank in each required field that it leaves out. */
 export function filled(schema: Schema, value?: unknown): unknown {
-  const inner = schema.$ref ? schemas[schema.$ref.replace(/.*\//, "")] : (schema.oneOf ?? schema.anyOf)?.[0];
+  const inner = schema.$ref
+    ? schemas[schema.$ref.replace(/.*\//, "")]
+    : (schema.oneOf ?? schema.anyOf ?? schema.allOf)?.[0];
   if (value === null || (value === undefined && (schema.nullable || inner?.type === "null"))) return null;
   if (inner && !schema.properties) return filled(inner, value);
   if (schema.type === "array") return ((value ?? []) as unknown[]).map((item) => filled(schema.items ?? {}, item));

@@ -29,6 +29,17 @@ export interface FakePull {
   mergedAs?: string;
 }
 
+/** An issue on the fake GitHub or the fake GitLab. */
+export interface FakeIssue {
+  number: number;
+  user: string;
+  title: string;
+  body: string;
+  open: boolean;
+  labels: string[];
+  assignees: string[];
+}
+
 export interface FakeCheck {
   id: number;
   name: string;
@@ -73,6 +84,7 @@ export type Files = Record<string, string | Uint8Array>;
 
 export class GitHubState {
   pulls: FakePull[] = [];
+  issues: FakeIssue[] = [];
   comments: { id: number; pull: number; user: string; body: string }[] = [];
   checks: FakeCheck[] = [];
   runs: FakeRun[] = [];
@@ -104,10 +116,22 @@ export class GitHubState {
   }
 
   addPull(given: Partial<FakePull> & { head: string }): FakePull {
-    const number = this.pulls.length + 1;
+    const number = this.pulls.length + this.issues.length + 1;
     const pull: FakePull = { number, branch: "topic", base: "main", fork: false, labels: [], state: "open", ...given };
     this.pulls.push(pull);
     return pull;
+  }
+
+  addIssue(given: Pick<FakeIssue, "user" | "title" | "body"> & Partial<FakeIssue>): FakeIssue {
+    const issue = {
+      number: this.pulls.length + this.issues.length + 1,
+      open: true,
+      labels: [],
+      assignees: [],
+      ...given,
+    };
+    this.issues.push(issue);
+    return issue;
   }
 
   addComment(pull: number, user: string, body: string) {
@@ -157,6 +181,7 @@ export class GitHubState {
     const repo = pull.fork ? FORK : REPOSITORY;
     return {
       number: pull.number,
+      html_url: `https://github.example.test/acme/app/pull/${pull.number}`,
       state: pull.state,
       merged: pull.mergedAs !== undefined,
       merged_at: pull.mergedAs ? "2026-01-01T00:00:00Z" : null,

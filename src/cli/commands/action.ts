@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { COMPAT_DEFAULTS, compatOf } from "../../action/compat.js";
-import { INPUTS, linesOf, stageCallOf, takeInputs } from "../../action/inputs.js";
+import { budgetOf, INPUTS, linesOf, stageCallOf, takeInputs } from "../../action/inputs.js";
+import { withJobToken } from "../../ci/credentials.js";
 import { readEvent } from "../../ci/event.js";
 import { setOutputs } from "../../ci/job-log.js";
 import { takeOver } from "../../gate/import.js";
@@ -14,6 +15,7 @@ import { hasArtifacts } from "../../model/store-address.js";
 import { visible } from "../../reports/escape.js";
 import type { Terminal } from "../terminal.js";
 import { runStage } from "./ci.js";
+import { runTriage } from "./triage.js";
 
 /** A folder of this step's own, which the runner removes with the job. */
 function stepFolder({ env }: Terminal): string {
@@ -22,14 +24,19 @@ function stepFolder({ env }: Terminal): string {
 
 async function runAction(terminal: Terminal): Promise<void> {
   const { inputs, env } = takeInputs(terminal.env, Object.keys(INPUTS));
-  const call = stageCallOf(inputs);
+  const { stage, ...call } = stageCallOf(inputs);
   terminal.env = env;
   terminal.warn(call.warnings);
+  if (stage === "triage") {
+    const { config, store, suite, machine } = inputs;
+    terminal.env = withJobToken(env);
+    return runTriage(terminal, { config, store, suite, machine, budget: budgetOf(inputs) });
+  }
   // upload-artifact refuses a path with `..` in it, and a name that the run has used.
   const raw = [...linesOf(inputs.results), ...linesOf(inputs.reports)].map((path) => resolve(terminal.host.cwd, path));
   if (raw.length > 0)
     setOutputs(terminal, { "raw-name": `pacegate-raw-${randomBytes(4).toString("hex")}`, "raw-paths": raw });
-  await runStage(terminal, call, stepFolder(terminal));
+  await runStage(terminal, { ...call, stage }, stepFolder(terminal));
 }
 
 async function runCompat(terminal: Terminal): Promise<void> {

@@ -48,6 +48,7 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .option("--forks", "comment on pull requests from forks too")
     .option("--commands", "obey commands in comments, such as /pacegate run")
+    .option("--triage", "open an issue for each regression on the default branch, in a nightly job")
     .option("--fleet", "measure in many jobs, for shards and several machines")
     .addOption(
       new Option("--gitlab", "write a GitLab job (default: if the remote is GitLab)").conflicts([
@@ -66,6 +67,7 @@ export function define(command: Command, terminal: Terminal): void {
         "commands",
         "fleet",
         "gitlab",
+        "triage",
       ]),
     )
     .addHelpText("after", "\nExample:\n  pacegate init --fleet --runner self-hosted,gpu")

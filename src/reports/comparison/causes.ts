@@ -32,7 +32,11 @@ export function whyLines(explanation: BenchmarkExplanation, all = false): string
   return [whyTitle(explanation, visible), ...lines.map((line) => notACommand(`  ${line}`))];
 }
 
-export function whyBlocks({ explanations = [], all, most }: ComparisonReport): string[] {
+export function whyBlocks({
+  explanations = [],
+  all,
+  most,
+}: Pick<ComparisonReport, "explanations" | "all" | "most">): string[] {
   return explanations.slice(0, most).flatMap((explanation) => {
     const causes = explanation.causes.slice(0, all ? undefined : MOST_CAUSES);
     const list = causes.map((cause) => `- ${causeSentence(cause, explanation, markdownCode, markdownText)}`);
