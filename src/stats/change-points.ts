@@ -1,7 +1,7 @@
 // Finds lasting changes of level in a series of logarithms. Candidates are proposed generously, and the weakest are
 // removed until each remaining one is significant between its neighbours. The cut-offs are empirical, not p-values.
 
-import { median, quantile } from "./quantiles.js";
+import { maxOf, median, minOf, quantile } from "./quantiles.js";
 import { type Segment, scoresOf, subsegment, wholeSegment } from "./segments.js";
 
 /** A level must last this many runs, because two slow runs in a row are common on shared runners. */
@@ -23,6 +23,8 @@ export const MIN_SERIES_LENGTH = 10;
 const MIN_STEP = Math.log(1.0199);
 /** In placing a step, the weight of how well the values fit their levels, relative to the rank score. */
 const LEVEL_FIT_WEIGHT = 0.4;
+/** A cliff is at least 15% high, and this many times the usual distance from one run to the next. */
+const CLIFF = { size: Math.log(1.15), noises: 20 };
 
 type Values = readonly number[];
 
@@ -115,6 +117,24 @@ function refined(whole: Segment, rough: Values): number[] {
   return points;
 }
 
+/**
+ * A slowdown that was mended and came back hides from the search, since each episode passes for the other's noise.
+ * Returns the cliffs after `from`, if the series ends far from the level that it had there.
+ */
+function cliffsAfter(values: Values, from: number): number[] {
+  const start = Math.max(from, values.length - MAX_CONTEXT);
+  const moves = values.slice(start + 1).map((value, at) => Math.abs(value - (values[start + at] ?? 0)));
+  const height = Math.max(CLIFF.size, CLIFF.noises * median(moves));
+  const levelAt = (at: number) => values.slice(at, at + SHORTEST_LEVEL);
+  const areApart = (a: Values, b: Values) => Math.max(minOf(a) - maxOf(b), minOf(b) - maxOf(a)) > height;
+  const newest = values.length - SHORTEST_LEVEL;
+  if (!areApart(levelAt(start), levelAt(newest))) return [];
+  const cliffs: number[] = [];
+  for (let at = start + SHORTEST_LEVEL; at <= newest; at++)
+    if (areApart(levelAt(at - SHORTEST_LEVEL), levelAt(at))) cliffs.push(at);
+  return cliffs;
+}
+
 /** The index of the first value at each new level. A ramp comes out as several steps, which `driftsIn` recognises. */
 export function changePoints(values: Values): number[] {
   if (values.length < MIN_SERIES_LENGTH) return [];
@@ -124,7 +144,8 @@ export function changePoints(values: Values): number[] {
   const newest = values.length - SHORTEST_LEVEL;
   if (newest - (candidates.at(-1) ?? 0) >= SHORTEST_LEVEL) candidates.push(newest);
   const rough = withoutWeak(whole, refined(whole, candidates));
-  return withoutWeak(whole, refined(whole, rough));
+  const points = withoutWeak(whole, refined(whole, rough));
+  return [...points, ...cliffsAfter(values, points.at(-1) ?? 0)];
 }
 
 /** The logarithms and their inverse. With zero or negative values it uses asinh, which is similar away from zero. */

@@ -98,3 +98,12 @@ describe("a series that never varies", () => {
     expect(shiftsOf(flat(10, 11, 12, 13))).toMatchObject({ step: [{}, {}, {}], drift: [] });
   });
 });
+
+test.each([3, 4, 7, 11, 14])("a slowdown that comes back after %i fast runs is a step at its third run", (gap) => {
+  for (const factor of [1.3, 10]) {
+    const draw = random(gap);
+    const levels = [times(10, () => 1), times(4, () => factor), times(gap, () => 1), times(3, () => factor)].flat();
+    const newest = stepsOf({ values: levels.map((level) => level * (1 + draw.normal(0, 0.005))) }).at(-1);
+    expect(newest).toMatchObject({ at: 14 + gap, change: expect.closeTo(factor - 1, 0) });
+  }
+});
