@@ -50,14 +50,27 @@ export async function changesIn(
 
   const hasGit = moves.length > 0 && (await git.inRepository());
   const clusters = clustersOf(moves);
-  const origins = originsOf(timeline, clusters);
+  // Finding the identities searches the history many times over, and most reports show none, so it waits until one is read.
+  let origins: string[] | undefined;
+  const idOf = (at: number) => {
+    origins ??= originsOf(timeline, clusters);
+    return createHash("sha256")
+      .update(JSON.stringify([suite, machine, origins[at]]))
+      .digest("hex")
+      .slice(0, 12);
+  };
   const groups: ChangeGroup[] = [];
   for (const [at, cluster] of clusters.entries()) {
     project.signal?.throwIfAborted();
-    const hash = createHash("sha256").update(JSON.stringify([suite, machine, origins[at]]));
     const group = groupOf(timeline, runs, cluster);
     const range = hasGit ? await commitsOf(git, group.from, group.commit) : { commits: [] };
-    groups.push({ id: hash.digest("hex").slice(0, 12), ...group, ...range });
+    groups.push({
+      get id() {
+        return idOf(at);
+      },
+      ...group,
+      ...range,
+    });
   }
   const changes = moves.filter(({ lasting }) => lasting).map(({ change }) => change);
   const window = project.setting("window") ?? DEFAULT_WINDOW;

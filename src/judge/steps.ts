@@ -60,8 +60,13 @@ export type Shifts = Record<Change["kind"], Step[]>;
 
 /** A track's values without its gaps, and the index that each came from. */
 export function withoutGaps(track: Pick<Track, "values">): { values: number[]; places: number[] } {
-  const places = [...track.values.keys()].filter((at) => Number.isFinite(track.values[at]));
-  return { values: places.map((at) => track.values[at] ?? 0), places };
+  const [values, places]: [number[], number[]] = [[], []];
+  track.values.forEach((value, at) => {
+    if (value === null || !Number.isFinite(value)) return;
+    values.push(value);
+    places.push(at);
+  });
+  return { values, places };
 }
 
 /** A track's steps and its drifts, each oldest first. */

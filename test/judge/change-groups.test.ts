@@ -108,6 +108,41 @@ test("an old spike does not hide a tenfold jump of two runs, and a spike that is
   expect(groupsOf([levels([20, 1], [1, 10], [1, 1])])).toEqual([]);
 });
 
+test.each([
+  ["a noisy series", 0.3, levels([20, 1], [2, 3])],
+  ["a noisy series, for one run", 0.3, levels([20, 1], [1, 3])],
+  ["a noisy series, for three runs", 0.3, levels([20, 1], [3, 3])],
+  ["a series of one earlier run", 0.02, levels([1, 1], [2, 3])],
+  ["a young series, for one run", 0.02, levels([3, 1], [1, 3])],
+  ["a young series, for six runs", 0.02, levels([3, 1], [6, 3])],
+  ["a young and noisy series, for ten runs", 0.3, levels([5, 1], [10, 3])],
+  ["a series that has spiked as high before", 0.02, levels([12, 1], [2, 3], [8, 1], [2, 3])],
+  ["a series that has just dipped", 0.02, levels([20, 1], [1, 0.3], [1, 3])],
+])("a tripling is a regression in %s", (_, noise, shape) => {
+  const draw = random(1);
+  const noisy = () => shape.map((level) => level * (1 + noise * (2 * draw.uniform() - 1)));
+  expect(rate(200, () => groupsOf([noisy()]).some((group) => group.verdict === "regressed" && !group.recovered))).toBe(
+    1,
+  );
+});
+
+test("a step of four runs does not take the commits of a later jump", () => {
+  const step = [...levels([19, 1]), 1.6, 3, 3, 3, 3].map((level, at) => level * (at % 2 ? 1.02 : 1));
+  const groups = groupsOf([step, levels([22, 1], [2, 3])]);
+  expect(groups.at(-1)).toMatchObject({ commit: "22", unconfirmed: true, changes: [{ benchmark: "b1" }] });
+});
+
+test("a jump does not make the position of a doubtful step certain", () => {
+  const [group] = groupsOf([
+    [...levels([20, 1]), 1.6, 3, 3, 3],
+    [...times(17, () => null), ...levels([4, 1], [3, 3])],
+  ]);
+  expect([group.changes.map(({ unconfirmed }) => unconfirmed).sort(), group.exact]).toEqual([
+    [true, undefined],
+    undefined,
+  ]);
+});
+
 test("noise alone rarely shows a jump", () => {
   const draw = random(1);
   const noises = [() => draw.normal(0, 0.05), () => 0.02 * draw.heavyTailed(), () => (draw.uniform() < 0.3 ? 0.3 : 0)];

@@ -64,14 +64,14 @@ test.each([1, 2])("a series that tripled in the newest %i runs is an unconfirmed
   await text(page, ".move-row").toContain("unconfirmed");
 });
 
-test("a series that tripled is named even if it is too noisy or too young for a change", async () => {
+test("a series that tripled is an unconfirmed regression even if it is noisy or young", async () => {
   const figures = (run: number) => ({
     noisy: run < RUNS - 2 ? 100 * wobble(run, 0.5) : 300,
     ...(run >= RUNS - 6 && { young: run < RUNS - 2 ? 100 : 300 }),
   });
   const page = await openPage(imported(historyFile(figures)).report());
-  await text(page, "h1").toBe("2 series jumped in the newest runs");
-  await text(page, ".group").toMatch(/noisy.*young/s);
+  await text(page, "h1").toBe("1 unconfirmed regression in the last 30 commits");
+  await text(page, ".group").toMatch(/noisy.*young|young.*noisy/s);
 });
 
 test("a stopped suite is named, and its old regression is not recent", async () => {
@@ -81,7 +81,7 @@ test("a stopped suite is named, and its old regression is not recent", async () 
   const page = await openPage(report());
   await text(page, "h1").toBe("Nothing moved in the last 30 commits");
   await text(page, ".stops").toBe(
-    `nightly has stopped reporting. It last ran on 2026-02-24 at ${short(54)}, 95 commits ago.`,
+    `nightly has stopped reporting. It last ran on 2026-02-24 at ${short(54)}, at least 95 commits ago.`,
   );
   await shownCards(page).toEqual(["render"]);
   await page.getByRole("button", { name: "Earlier commits" }).click();

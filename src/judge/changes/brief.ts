@@ -2,7 +2,7 @@
 // were told of it at the time, so it is looked for again as the history stood then.
 
 import type { Step, Track } from "../../model/analyses/timeline.js";
-import { maxOf, minOf } from "../../stats/quantiles.js";
+import { median } from "../../stats/quantiles.js";
 import { LOOK_BACK, MARGIN, type Shifts, stepsOf, withoutGaps } from "../steps.js";
 
 /** A brief level lies beyond each of this many values before it, by this share. */
@@ -10,20 +10,37 @@ const [PAST_RUNS, CLEAR] = [7, 0.015];
 /** How many runs it lasts. A longer one stays a step. */
 const LENGTH = { least: 3, most: 12 };
 
-/** The steps that were found while they were new, and that `shifts` lacks. `end` is the last run at each one's level. */
-export function briefStepsOf(track: Pick<Track, "values">, shifts: Shifts): { step: Step; end: number }[] {
+/** A level of up to this many runs is never a step unless it is this many times the usual change between recent runs. */
+const SHORT = { runs: 4, changes: 3, past: 20 };
+
+/** A cheap test that spares the search for most runs of chance. */
+function mayBeStep(values: number[], first: number, length: number): boolean {
+  if (length > SHORT.runs) return true;
+  const past = values.slice(Math.max(0, first - SHORT.past), first);
+  const usual = median(past.slice(1).map((value, at) => Math.abs(value - (past[at] ?? value))));
+  const size = median(values.slice(first, first + length)) - median(past.slice(-PAST_RUNS));
+  return Math.abs(size) >= SHORT.changes * usual;
+}
+
+/**
+ * The steps that were found while they were new, and that `shifts` lacks. They go up if `side` is 1, and down if it is -1.
+ * `end` is the last run at each one's level.
+ */
+export function briefStepsOf(
+  track: Pick<Track, "values">,
+  shifts: Shifts,
+  side: 1 | -1,
+): { step: Step; end: number }[] {
   const { values, places } = withoutGaps(track);
   const known = [...shifts.step, ...shifts.drift];
   const found: { step: Step; end: number }[] = [];
   for (let first = PAST_RUNS; first + LENGTH.least < values.length; first++) {
-    const past = values.slice(first - PAST_RUNS, first);
-    const [least, most] = [minOf(past), maxOf(past)];
-    const [low, high] = [least - CLEAR * Math.abs(least), most + CLEAR * Math.abs(most)];
-    const sideOf = (value = low) => Number(value > high) - Number(value < low);
-    const side = sideOf(values[first]);
+    let most = -Infinity;
+    for (let at = first - PAST_RUNS; at < first; at++) most = Math.max(most, side * (values[at] ?? 0));
+    const limit = most + CLEAR * Math.abs(most);
     let length = 0;
-    while (side !== 0 && length <= LENGTH.most && sideOf(values[first + length]) === side) length++;
-    if (length < LENGTH.least || length > LENGTH.most) continue;
+    while (length <= LENGTH.most && side * (values[first + length] ?? Number.NaN) > limit) length++;
+    if (length < LENGTH.least || length > LENGTH.most || !mayBeStep(values, first, length)) continue;
     const [at = 0, end = 0] = [places[first], places[first + length - 1]];
     const isHere = (step: Step) =>
       Math.sign(step.now - step.before) === side && step.after < at + MARGIN && step.at >= at - MARGIN;

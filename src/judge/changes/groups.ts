@@ -5,7 +5,7 @@ import { type Difference, type Pattern, worseBy } from "../../model/comparison.j
 import { groupBy } from "../../model/group.js";
 import type { Run } from "../../model/run.js";
 import { differences } from "../environment.js";
-import { findPattern } from "../pattern/find.js";
+import { findPattern, MIN_REGRESSED } from "../pattern/find.js";
 import { changesBetween } from "../row.js";
 import { MARGIN } from "../steps.js";
 import { type Move, rises } from "./moves.js";
@@ -51,11 +51,15 @@ function notesOf(moves: Move[]): ChangeGroup["notes"] {
 }
 
 function patternOf({ tracks }: Timeline, { after, at }: Cluster, moves: Move[]): Pattern | undefined {
+  if (moves.length < MIN_REGRESSED) return undefined;
   const moved = new Set(moves.map(({ track }) => track));
   return findPattern(
     tracks
       .filter((track) => moved.has(track) || (track.values[after] !== null && track.values[at] !== null))
-      .map((track) => ({ ...track, verdict: moved.has(track) ? "regressed" : "unchanged" })),
+      .map((track) => {
+        const { benchmark, metric, params } = track;
+        return { benchmark, metric, params, verdict: moved.has(track) ? "regressed" : "unchanged" };
+      }),
   );
 }
 
@@ -69,7 +73,9 @@ export function groupOf(timeline: Timeline, runs: Run[], cluster: Cluster): Omit
   const waived = alarms.length === 0 ? leading[0]?.change.waived : undefined;
   const deciding = alarms.length > 0 ? alarms : leading;
   const recovered = commits[deciding.reduce((last, { back = Infinity }) => Math.max(last, back), 0)]?.commit;
-  const exact = moves.some(({ change, at }) => change.exact && at === cluster.at);
+  // A jump's position says nothing about that of a confirmed step which has joined it.
+  const confirmed = moves.filter(({ change }) => !change.unconfirmed);
+  const exact = (confirmed.length > 0 ? confirmed : moves).some(({ change, at }) => change.exact && at === cluster.at);
   const pattern = patternOf(timeline, cluster, leading);
   return {
     suite,

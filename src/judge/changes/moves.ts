@@ -49,7 +49,8 @@ function recoveryOf(shift: Step, shifts: Shifts, track: Track, settings: Setting
 
 /** The regressions that lasted only a few runs. One whose end is too recent to be a recovery has no `back` yet. */
 function briefRegressions(shifts: Shifts, track: Track, settings: Settings): { step: Step; back?: number }[] {
-  return briefStepsOf(track, shifts).flatMap(({ step, end }) => {
+  const side = (settings.better ?? track.better) === "higher" ? -1 : 1;
+  return briefStepsOf(track, shifts, side).flatMap(({ step, end }) => {
     if (verdictOn(step, track, settings) !== "regressed") return [];
     const { values, places } = withoutGaps({ values: track.values.slice(end + 1) });
     if (values.length < RECOVERY_RUNS) return { step };

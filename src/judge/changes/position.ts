@@ -27,7 +27,13 @@ export function spanOf({ values }: Pick<Track, "values">, { after, at, before, n
       if (value !== null) odds += ((value - other) ** 2 - (value - own) ** 2) / (2 * noise ** 2);
       if (odds < RULED_OUT) count = runs;
     }
-    return Math.max(count, exact ? 0 : MARGIN);
+    return count;
   };
-  return [after + 1 - doubtful(after, -1, before, now), at + doubtful(at, 1, now, before)];
+  const margin = exact ? 0 : MARGIN;
+  // A step has three runs, so only its own values can place it in the newest two, where it would take a jump's commits.
+  const later = Math.min(margin, values.length - 3 - at);
+  return [
+    after + 1 - Math.max(margin, doubtful(after, -1, before, now)),
+    at + Math.max(later, doubtful(at, 1, now, before)),
+  ];
 }

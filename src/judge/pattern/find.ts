@@ -16,7 +16,7 @@ import {
 
 type Row = Pick<WholeRow, "benchmark" | "metric" | "params" | "verdict">;
 
-const MIN_REGRESSED = 3;
+export const MIN_REGRESSED = 3;
 /** A pattern is reported only if randomly scattered regressions would produce one with at most this probability. */
 const MAX_CHANCE = 0.01;
 /** The search samples at most this many regressed and this many clean benchmarks. The reported counts cover all. */

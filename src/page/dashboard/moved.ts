@@ -18,8 +18,6 @@ const [FIRST_GROUPS, FIRST_ROWS] = [3, 4];
 export const isRecent = ({ context }: SeriesMove): boolean => context.age < RECENT_COMMITS;
 export const isOpenRegression = ({ move }: SeriesMove): boolean => isAlarm(move) && !move.undone && !move.follows;
 
-export const hasOutlier = ({ traces }: Entry): boolean => traces.some(({ outlier }) => outlier);
-
 /** A rate that only repeats its time is marked on its own chart, and not listed here. */
 const listedMoves = (entries: Entry[]) => entries.flatMap(movesOf).filter(({ move }) => !move.follows);
 
@@ -50,20 +48,13 @@ export function headline(entries: Entry[]): HTMLElement {
   const recent = listedMoves(entries).filter(isRecent);
   if (recent.length === 0 && entries.every(({ state }) => state === "stopped"))
     return element("h1", { class: "doubt" }, "Every series has stopped");
-  const outliers = entries.filter(hasOutlier).length;
-  const jumped = `${grouped(outliers)} series jumped in the newest runs`;
-  if (recent.length === 0 && outliers > 0) return element("h1", { class: "doubt" }, jumped);
   if (recent.length === 0 && longest < 10) return element("h1", {}, "Too few runs to tell what moved");
   const alarms = recent.filter(({ move }) => isAlarm(move));
   const tone = alarms.some(({ context }) => !context.unconfirmed) ? "worse" : alarms.length > 0 ? "doubt" : "";
   const said = recent.length > 0 ? counted(recent) : "Nothing moved";
   const lengths = new Set(entries.flatMap(({ state, suite }) => (state === "stopped" ? [] : suite.commits.length)));
   const whose = lengths.size > 1 ? "each suite's" : "the";
-  return element(
-    "h1",
-    { class: tone },
-    `${said} in ${whose} last ${Math.min(RECENT_COMMITS, longest)} commits${outliers > 0 ? `; ${jumped}` : ""}`,
-  );
+  return element("h1", { class: tone }, `${said} in ${whose} last ${Math.min(RECENT_COMMITS, longest)} commits`);
 }
 
 function row(change: SeriesMove): HTMLElement {
@@ -92,14 +83,6 @@ function group(changes: SeriesMove[]): HTMLElement {
   return element("section", { class: "group" }, heading, ...rows, ...contextList(context));
 }
 
-function outlierList(entries: Entry[]): HTMLElement[] {
-  const line = (entry: Entry) =>
-    element("li", {}, element("a", { href: linkToSeries(entry) }, entry.benchmark), ` ${entry.metric}`);
-  const heading = element("h3", {}, "Far from all recent runs, but not yet clear enough to count as a change");
-  const rows = paged(element("ul"), entries, line, FIRST_ROWS, "More outliers");
-  return entries.length > 0 ? [element("section", { class: "group" }, heading, ...rows)] : [];
-}
-
 /** Groups the series that moved together, newest first. */
 function groupsOf(changes: SeriesMove[]): SeriesMove[][] {
   const sorted = changes.toSorted((a, b) => bySeverity(a.move, b.move));
@@ -113,15 +96,11 @@ export function movedList(entries: Entry[]): Node[] {
   const urgency = (some: SeriesMove[]) => (some.some(isOpenRegression) ? (some[0]?.context.unconfirmed ? 1 : 2) : 0);
   const recent = groupsOf(changes.filter(isRecent)).sort((a, b) => urgency(b) - urgency(a));
   const earlier = groupsOf(changes.filter((change) => !isRecent(change)));
-  const outliers = outlierList(entries.filter(hasOutlier));
   const lists = [
     ...paged(element("div"), recent, group, FIRST_GROUPS, "More commits"),
-    ...outliers,
     ...paged(element("div"), earlier, group, 0, "Earlier commits"),
   ];
   if (changes.some(({ context }) => context.commitCount === undefined))
     lists.push(element("p", { class: "muted help" }, SHALLOW));
-  return changes.length + outliers.length > 0
-    ? [element("h2", {}, "What moved"), element("div", { class: "moved" }, ...lists)]
-    : [];
+  return changes.length > 0 ? [element("h2", {}, "What moved"), element("div", { class: "moved" }, ...lists)] : [];
 }

@@ -9,7 +9,7 @@ import { found as matching } from "../search.js";
 import { CARD_COMMITS, cards, forgetCards } from "./cards.js";
 import { dashboard, type Entry, entries, metricOf, movesOf, newestOf } from "./history.js";
 import { machineKey, paged } from "./lists.js";
-import { hasOutlier, headline, isOpenRegression, isRecent, movedList } from "./moved.js";
+import { headline, isOpenRegression, isRecent, movedList } from "./moved.js";
 import { isTooNoisy } from "./noise.js";
 import { linkToSeries, navigate, type Screen } from "./view.js";
 
@@ -17,7 +17,7 @@ const [FIRST_CONSTANTS, FIRST_STOPS] = [20, 3];
 
 function urgencyOf(entry: Entry): number {
   const recent = movesOf(entry).filter(isRecent);
-  return recent.some(isOpenRegression) ? 2 : recent.length > 0 || hasOutlier(entry) ? 1 : 0;
+  return recent.some(isOpenRegression) ? 2 : recent.length > 0 ? 1 : 0;
 }
 
 /** The heaviest series come first. Those of equal weight stay in the order of their names. */

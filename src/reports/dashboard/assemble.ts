@@ -25,9 +25,6 @@ const keyOf = ({ benchmark, metric, unit }: Pick<Track, "benchmark" | "metric" |
 /** A series has stopped once its suite has run without it for this many times its usual interval. */
 const MISSED_INTERVALS = 3;
 
-/** An outlier lies this many times beyond all of the runs before it. The most and the fewest of them are given. */
-const OUTLIER = { factor: 1.5, most: 30, fewest: 3 };
-
 const short = (value: number) => Number(value.toPrecision(7));
 
 const stopOf = ({ stopped }: HistoryReport, { suite, machine }: SuiteOnMachine) =>
@@ -62,26 +59,15 @@ function stateOf({ values }: Track, known: number[]): Trace["state"] {
   return known.length >= MIN_HISTORY && known.every((value) => value === known[0]) ? "constant" : undefined;
 }
 
-/** The run before the newest is left out, so that a jump of two runs does not hide itself. */
-function endsInOutlier({ values }: Track, known: number[]): boolean {
-  const [newest, past] = [values.at(-1), known.slice(-2 - OUTLIER.most, -2)];
-  if (typeof newest !== "number" || past.length < OUTLIER.fewest || past.some((value) => value <= 0)) return false;
-  return newest > OUTLIER.factor * Math.max(...past) || newest < Math.min(...past) / OUTLIER.factor;
-}
-
 /** Returns a function that tells how far a track of this timeline can be trusted. */
 function healthIn(line: JudgedTimeline, history: HistoryReport) {
   const [learned, stop] = [byIdentity(line.noise), stopOf(history, line)];
-  const own = history.groups.filter(({ suite, machine }) => suite === line.suite && machine === line.machine);
-  const jumps = own.flatMap(({ changes }) => changes.filter(({ unconfirmed }) => unconfirmed));
-  const jumped = new Set(jumps.map(({ benchmark }) => benchmark));
-  return (track: Track): Pick<Trace, "noise" | "detectable" | "state" | "outlier"> => {
+  return (track: Track): Pick<Trace, "noise" | "detectable" | "state"> => {
     const known = track.values.filter((value): value is number => Number.isFinite(value));
     // The judge learns nothing of a series that it does not gate, or that the newest run lacks.
     const { noise = noiseAfter(known, history.window), detectable } = learned.get(track) ?? {};
     const state = stop ? "stopped" : stateOf(track, known);
-    const outlier = (!stop && !jumped.has(track.benchmark) && endsInOutlier(track, known)) || undefined;
-    return { noise: noise && short(noise), detectable: detectable && short(detectable), state, outlier };
+    return { noise: noise && short(noise), detectable: detectable && short(detectable), state };
   };
 }
 

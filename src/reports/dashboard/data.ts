@@ -59,8 +59,6 @@ export interface Trace extends Packed {
   detectable?: number;
   /** A stopped series is no longer measured, and a constant one has had the same value in every run. */
   state?: "stopped" | "constant";
-  /** Its newest value is far outside its past ones, though the series is too noisy or too young to list a change. */
-  outlier?: true;
 }
 
 export interface Series extends Pick<Track, "benchmark" | "metric" | "unit" | "better"> {
