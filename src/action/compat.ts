@@ -7,7 +7,7 @@ import type { Settings } from "../gate/project.js";
 import { PacegateError } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
 import { quoted } from "../model/words.js";
-import type { Variables } from "../model/workspace.js";
+import { repositoryAddress, type Variables } from "../model/workspace.js";
 import { choiceOf, type Inputs, isTrue, type StageCall } from "./inputs.js";
 
 export const COMPAT_DEFAULTS = {
@@ -111,7 +111,7 @@ function historyOf(given: Given, env: Variables): Pick<Compat, "history" | "env"
   }
   const url = repository
     ? `https://${repository}`
-    : `${env.GITHUB_SERVER_URL ?? "https://github.com"}/${env.GITHUB_REPOSITORY}`;
+    : (repositoryAddress(env) ?? `https://github.com/${env.GITHUB_REPOSITORY}`);
   return {
     history: {
       store: `git:${given["gh-pages-branch"]}${repository && `@${url}`}`,

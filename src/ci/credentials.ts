@@ -2,7 +2,7 @@
 
 import { withGitSettings } from "../git/git.js";
 import { schemeOf } from "../model/store-address.js";
-import type { Variables } from "../model/workspace.js";
+import { repositoryAddress, type Variables } from "../model/workspace.js";
 
 const POSTGRES = ["PGUSER", "PGPASSWORD", "PGPASSFILE", "PGSSLCERT", "PGSSLKEY"];
 const STORE_CREDENTIALS: Partial<Record<string, string[]>> = {
@@ -23,8 +23,8 @@ export function withGitToken(env: Variables, repository: string, token: string):
 
 /** The checkout keeps no credentials, where a benchmark would find them, so pacegate's own git gets the job's token. */
 export function withJobToken(env: Variables): Variables {
-  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_TOKEN: token } = env;
-  return server && repository && token ? withGitToken(env, `${server}/${repository}`, token) : env;
+  const [repository, token] = [repositoryAddress(env), env.GITHUB_TOKEN];
+  return repository && token ? withGitToken(env, repository, token) : env;
 }
 
 export function withoutStoreCredentials(env: Variables, store = ""): Variables {

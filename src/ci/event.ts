@@ -9,7 +9,7 @@ import { openGitLab } from "../forges/gitlab.js";
 import type { Project } from "../gate/project.js";
 import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
-import type { Variables } from "../model/workspace.js";
+import { repositoryAddress, type Variables } from "../model/workspace.js";
 import { CheckRun } from "./check-run.js";
 import { PullComment } from "./comment.js";
 import type { StateKeeper } from "./state.js";
@@ -89,9 +89,8 @@ async function actionsEvent(git: Git): Promise<HostEvent> {
   const onGitea = env.GITEA_ACTIONS === "true" || env.FORGEJO_ACTIONS === "true";
   const github = access && !onGitea ? openGitHub(access) : undefined;
   const byId = !onGitea || (access && (await addressesRunsById(access)));
-  const url =
-    env.GITHUB_SERVER_URL &&
-    `${env.GITHUB_SERVER_URL}/${repository}/actions/runs/${byId ? id : (env.GITHUB_RUN_NUMBER ?? id)}`;
+  const home = repositoryAddress(env);
+  const url = home && `${home}/actions/runs/${byId ? id : (env.GITHUB_RUN_NUMBER ?? id)}`;
   const run = { id, attempt: Number(env.GITHUB_RUN_ATTEMPT ?? 1), url, workflow };
   const common = {
     commit,

@@ -2,7 +2,7 @@
 
 import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
-import type { Variables } from "../model/workspace.js";
+import { repositoryAddress, type Variables } from "../model/workspace.js";
 import type { Git } from "./git.js";
 import { remotesOf } from "./remotes.js";
 
@@ -17,11 +17,7 @@ function linksAt(address: string, env: Variables): CommitLinks | undefined {
   return { commit: `${root}/commit/`, range: `${root}/compare/` };
 }
 
-function addressInCi({ GITHUB_SERVER_URL, GITHUB_REPOSITORY, CI_PROJECT_URL }: Variables): string | undefined {
-  // Gitea ends its address with a slash.
-  const server = GITHUB_SERVER_URL?.replace(/\/$/, "");
-  return server && GITHUB_REPOSITORY ? `${server}/${GITHUB_REPOSITORY}` : CI_PROJECT_URL;
-}
+const addressInCi = (env: Variables) => repositoryAddress(env) ?? env.CI_PROJECT_URL;
 
 async function addressOfRemote(git: Git): Promise<string> {
   const [main] = await remotesOf(git).catch(() => []);
