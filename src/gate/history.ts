@@ -5,6 +5,7 @@ import { read } from "../formats/read.js";
 import { alongMainline } from "../git/mainline.js";
 import { type WrittenLimits, writeLimits } from "../golden/limits.js";
 import { type History, loadHistory } from "../history/overview.js";
+import { listRenames } from "../history/renames.js";
 import { withWaivers } from "../history/waivers.js";
 import { calibrate as replay } from "../judge/calibration/calibrate.js";
 import { tracksOf } from "../judge/steps.js";
@@ -25,6 +26,8 @@ export async function readHistory(project: Project): Promise<History & { locatio
   project.warn(history.warnings);
   return { ...history, location: store.location };
 }
+
+export const renamesOf = async (project: Project) => listRenames(await project.store());
 
 export function timelinesOf(project: Project, { lines }: History): Timeline[] {
   return lines.map(({ suite, machine, runs }) => ({

@@ -3,9 +3,10 @@
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { SuiteOnMachine } from "../model/history.js";
+import { plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, RUNS } from "./keys.js";
-import { type Loaded, loadRuns, reportDamage } from "./load.js";
+import { type Loaded, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
 import { putRuns } from "./record.js";
 import { isWaiverKey } from "./waivers.js";
@@ -25,7 +26,7 @@ export function batchesOf(entries: Entry[]): Entry[][] {
   );
 }
 
-/** Copies the chosen runs, and all that is not a run. It adds only what is missing, and skips a damaged run with a warning. */
+/** Copies the chosen runs, and all that is not a run. It adds only what is missing, and skips a damaged run. `lost` counts those that matter. */
 export async function copyHistory(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
   const entries = await listChosen(from, chosen);
   if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);
@@ -52,6 +53,13 @@ export async function copyHistory(from: Store, to: Store, chosen: Partial<SuiteO
     if (objects.size > 0) await putRuns(to, objects);
     result.copied += objects.size;
   }
-  const warnings = reportDamage(from, { runs: [], damaged }, result.copied + result.known > 0);
-  return { ...result, waivers, others: rest.length - waivers, warnings };
+  // A damaged run is no loss if it was dropped, or if its results were recorded again.
+  const skipped = new Set(damaged.map(({ entry }) => entry.key));
+  const arrived = new Set(entries.filter(({ key }) => !skipped.has(key)).map(({ id }) => id));
+  const inUse = new Set(withoutDropped(entries));
+  const lost = damaged.filter(({ entry }) => inUse.has(entry) && !arrived.has(entry.id));
+  const warnings = reportDamage(from, { runs: [], damaged: lost }, result.copied + result.known > 0);
+  const dropped = damaged.filter(({ entry }) => !inUse.has(entry)).length;
+  if (dropped > 0) warnings.push(`left out ${plural(dropped, "damaged run")} that had been dropped.`);
+  return { ...result, lost: lost.length, waivers, others: rest.length - waivers, warnings };
 }

@@ -12,6 +12,7 @@ import { batchesOf } from "./copy.js";
 import { dropMarkerOf, type Entry, entriesIn, folderOf, keyOf } from "./keys.js";
 import { type Loaded, listRuns, loadRuns, reportDamage } from "./load.js";
 import { putRuns } from "./record.js";
+import { addRename } from "./renames.js";
 import { addWaiver, listWaivers } from "./waivers.js";
 
 /** A suite on one machine, or on all of them. */
@@ -109,6 +110,7 @@ export async function renameRuns(store: Store, chosen: Chosen, name: string) {
     moved.push(...moves.map(({ old }) => old));
     damaged.push(...unreadable);
   }
+  if (moved.length > 0) await addRename(store, { from: chosen.suite, to: name, machine: chosen.machine });
   // The old name is whole until the new one is.
   await remove(store, chosen, moved);
   const warnings = reportDamage(store, { runs: [], damaged }, true);

@@ -93,13 +93,13 @@ export class Findings {
     const timeline = timelineOf(this.report, state);
     if (!timeline) return { groups: [] };
     const places = new Map(timeline.commits.map(({ commit }, at) => [commit, at]));
+    // A run that was dropped or pruned is placed by its date.
+    const place = places.get(state.commit) ?? timeline.commits.filter(({ date }) => date < state.date).length;
     if (state.kind === "stopped") {
-      const next = timeline.commits[(places.get(state.commit) ?? Number.POSITIVE_INFINITY) + 1];
+      const next = timeline.commits[places.has(state.commit) ? place + 1 : place];
       if (next) return { groups: [], closing: { why: "resumed", commit: next.commit } };
       return { groups: [], stopped: this.report.stopped.find((stopped) => sameLine(stopped, state)) };
     }
-    // A run that was dropped or pruned is placed by its date.
-    const place = places.get(state.commit) ?? timeline.commits.filter(({ date }) => date < state.date).length;
     const groups = this.groupsOf(state, place, places);
     if (groups.some(isUnsettled)) return { groups };
     if (groups.some(({ recovered }) => recovered === undefined)) return { groups, closing: { why: "waived" } };

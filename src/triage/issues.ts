@@ -1,10 +1,11 @@
 // Opening an issue, and keeping it up to date. Each write is one request that holds the whole state, so a run may die
 // between any two.
 
-import type { Tracker } from "../forges/issues/tracker.js";
+import type { Issue, Tracker } from "../forges/issues/tracker.js";
 import type { Project } from "../gate/project.js";
 import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
+import { type Rename, suiteAfter } from "../model/rename.js";
 import { listed } from "../model/words.js";
 import { type Finding, type Findings, seriesOf } from "./findings.js";
 import type { News } from "./news.js";
@@ -33,6 +34,7 @@ export class Issues {
     private readonly project: Project,
     private readonly tracker: Tracker,
     readonly findings: Findings,
+    private readonly renames: Rename[],
     readonly links?: CommitLinks,
   ) {}
 
@@ -45,8 +47,17 @@ export class Issues {
     return this.known.get(number) as OwnIssue;
   }
 
+  /** One of triage's issues, under the name that its suite has today. */
+  private own(given: Issue): OwnIssue | undefined {
+    const issue = ownIssue(given);
+    if (!issue) return undefined;
+    const later = this.renames.filter(({ number }) => number > (issue.state.renamed ?? 0));
+    const state = { ...issue.state, suite: suiteAfter(later, issue.state), renamed: this.renames.at(-1)?.number };
+    return { ...issue, state };
+  }
+
   async load(): Promise<void> {
-    for (const issue of (await this.tracker.issues()).flatMap((one) => ownIssue(one) ?? []))
+    for (const issue of (await this.tracker.issues()).flatMap((one) => this.own(one) ?? []))
       this.known.set(issue.number, issue);
   }
 
@@ -61,14 +72,14 @@ export class Issues {
       above: "",
       status: "",
       description: descriptionOf(finding, route, this.links),
-      state,
+      state: { ...state, renamed: this.renames.at(-1)?.number },
       below: "",
     });
     const wanted = { title: titleOf(finding), body, labels: route.labels, assignees: route.assign };
     const issue = await this.tracker.create(wanted);
     const { number, url } = issue;
     this.actions.set(number, { action: "opened", number, url, ...wanted });
-    this.known.set(number, ownIssue(issue) ?? unmarked(url));
+    this.known.set(number, this.own(issue) ?? unmarked(url));
     const assigned = issue.assignees.map((name) => name.toLowerCase());
     const left = route.assign.filter((name) => !assigned.includes(name.toLowerCase()));
     if (left.length > 0)
@@ -78,7 +89,7 @@ export class Issues {
   /** The issue as the forge has it now. */
   async reload({ number }: OwnIssue): Promise<OwnIssue> {
     const fresh = await this.tracker.issue(number);
-    const issue = ownIssue(fresh) ?? unmarked(fresh.url);
+    const issue = this.own(fresh) ?? unmarked(fresh.url);
     this.known.set(number, issue);
     return issue;
   }

@@ -55,7 +55,11 @@ export function newsIn(
       return { finding, state: { kind, key, opened: today, suite, machine, commit, date, series, title, sent: {} } };
     });
 
-  const newest = report.runs.reduce((latest, { date }) => Math.max(latest, Date.parse(date)), 0);
+  // One run from a machine whose clock is far ahead must not make everything else old.
+  const newest = Math.min(
+    report.runs.reduce((latest, { date }) => Math.max(latest, Date.parse(date)), 0),
+    Date.now(),
+  );
   function isRecent(state: State): boolean {
     if (Date.parse(state.date) >= (since ?? newest - NEWS_FOR[state.kind])) return true;
     const isRunning = !report.stopped.some(({ suite, machine }) => suite === state.suite && machine === state.machine);

@@ -35,6 +35,8 @@ const STATE = z.object({
   opened: z.string(),
   suite: z.string(),
   machine: z.string(),
+  /** The number of the store's newest rename that `suite` takes account of. */
+  renamed: z.number().optional(),
   /** The first run at the new level, or a stopped suite's last run. */
   commit: z.string(),
   date: z.string(),

@@ -5,7 +5,7 @@ import { Forbidden } from "../forges/forge.js";
 import { openTracker, TRACKER_VARIABLES } from "../forges/issues/open.js";
 import type { Tracker } from "../forges/issues/tracker.js";
 import { postToWebhook } from "../forges/webhook.js";
-import { history } from "../gate/history.js";
+import { history, renamesOf } from "../gate/history.js";
 import type { Project } from "../gate/project.js";
 import { commitLinks } from "../git/commit-links.js";
 import { PacegateError } from "../model/error.js";
@@ -83,7 +83,7 @@ export async function triage(project: Project, { budget, since, dryRun, measurin
     );
   }
   const findings = new Findings(report);
-  const issues = new Issues(project, tracker, findings, await commitLinks(project.git));
+  const issues = new Issues(project, tracker, findings, await renamesOf(project), await commitLinks(project.git));
   const [messages, bisects, errors]: [Message[], Triage["bisects"], Set<string>] = [[], [], new Set()];
   const chat = chatFor(project, messages, dryRun);
 

@@ -90,7 +90,7 @@ function mortal(store: Store, life: number): Store {
 }
 
 test.each([
-  ["rename", (store: Store) => renameRuns(store, { suite: "old" }, "new"), 10],
+  ["rename", (store: Store) => renameRuns(store, { suite: "old" }, "new"), 11],
   ["delete", (store: Store) => deleteRuns(store, { suite: "old" }), 5],
 ])("a %s that dies at any step restores no dropped run, and a repeat finishes it", async (verb, work, steps) => {
   const { dir, store, commits } = stocked();
@@ -124,6 +124,28 @@ test("a copy is whole, whatever suite the config names, and a run that was store
   const target = scratch();
   expect(call("history", "copy", target).stdout).toMatch(/^Copied 5 runs and 1 waiver/);
   expect(await keysIn(target)).toEqual(await keysIn(store));
+});
+
+test("a copy that lacks a damaged run exits with 2, until that run is dropped or recorded again", () => {
+  const { call, files, commits } = stocked();
+  const target = scratch();
+  for (const commit of commits.slice(0, 2))
+    writeFileSync(files().find((path) => path.includes(commit) && path.endsWith(".gz")) ?? "", "cut short");
+  expect(call("history", "copy", target)).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(/^Copied 2 runs/),
+    stderr: expect.stringContaining("the copy lacks 2 damaged runs"),
+  });
+  call("record", results(11), "--suite", "old", "--commit", commits[1]);
+  expect(call("history", "copy", target)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("lacks 1 damaged"),
+  });
+  call("history", "drop", commits[0]);
+  expect(call("history", "copy", target)).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("left out 1 damaged run that had been dropped"),
+  });
 });
 
 test("an export has parameters, notes and the environment after the released columns, as text", () => {

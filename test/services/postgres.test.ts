@@ -129,7 +129,8 @@ describe("the views", () => {
     await call(["history", "rename", "default", "kernels"]);
     expect(await sql("select suite from pacegate.measurements")).toEqual([{ suite: "kernels" }, { suite: "kernels" }]);
     await call(["history", "delete", "kernels"]);
-    expect([await count("objects"), await count("measurement_rows")]).toEqual([0, 0]);
+    expect(await sql("select key from pacegate.objects")).toEqual([{ key: expect.stringMatching(/^renames\/1-/) }]);
+    expect(await count("measurement_rows")).toBe(0);
   });
 });
 

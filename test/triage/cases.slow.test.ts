@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { BOT, TOKENS } from "../support/fake-github.js";
 import { HOOK_PATH, nightly, onGitHub, watched } from "../support/nights.js";
+import { results } from "../support/project.js";
 import { times } from "../support/random.js";
 
 const writes = ({ calls }) => calls.filter((call: string) => !call.startsWith("GET"));
@@ -93,6 +94,51 @@ describe("closing", () => {
     await triage();
     expect(states(forge)).toEqual([false]);
   });
+});
+
+test("an issue follows its suite through renames, and a name that is used again starts afresh", async () => {
+  const { forge, call, nights, triage, regress } = await watched(onGitHub);
+  const titles = () => forge.issues.map(({ title }) => title.replace("Performance regression in ", ""));
+  await regress();
+  await triage();
+  await call(["history", "rename", "bench", "passing"]);
+  await call(["history", "rename", "passing", "draw"]);
+  await triage(["--suite", "draw"]);
+  expect(titles()).toEqual(["draw: render"]);
+
+  await regress();
+  await triage(["--suite", "bench"]);
+  await triage(["--suite", "bench"]);
+  expect(titles()).toEqual(["draw: render", "bench: render"]);
+  forge.issues[1].open = false;
+  await call(["history", "rename", "bench", "paint"]);
+  await nights(4, 100, "--suite", "draw");
+  await triage();
+  expect(states(forge)).toEqual([false, false, true]);
+  expect(titles()[2]).toBe("The suite paint has stopped reporting");
+});
+
+test("a run that is dated far ahead does not make a regression too old to tell", async () => {
+  const { call, nights } = nightly("", 22);
+  await nights(10, 100);
+  await nights(12, 130);
+  const ahead = new Date(Date.now() + 400 * 86_400_000).toISOString();
+  expect((await call(["record", results(5), "--suite", "other", "--date", ahead])).status).toBe(0);
+  const { issues } = JSON.parse((await call(["triage", "--dry-run", "--json"])).stdout);
+  expect(issues).toMatchObject([{ title: "Performance regression in bench: render" }]);
+});
+
+test("a stopped suite's issue closes although its last run was dropped", async () => {
+  const { forge, call, commit, nights, triage } = await watched(onGitHub);
+  const last = (await nights(5, 100)).at(-1) ?? "";
+  times(30, () => commit());
+  await triage();
+  await call(["history", "drop", last]);
+  await triage();
+  expect(states(forge)).toEqual([true]);
+  await nights(1, 100);
+  await triage();
+  expect(states(forge)[0]).toBe(false);
 });
 
 test("two runs at once leave one issue open, and send one message", async () => {

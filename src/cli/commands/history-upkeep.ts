@@ -129,7 +129,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
   add("copy", "copy the whole history to another store", "s3://perf/pacegate --store git:pacegate-data")
     .argument("<to>", "the store to copy into")
     .action(async (address: string, flags: ProjectFlags) => {
-      const { copied, known, waivers, others, from, to } = await terminal.project(flags, (project) =>
+      const { copied, known, lost, waivers, others, from, to } = await terminal.project(flags, (project) =>
         copyTo(project, address),
       );
       const what = listed([
@@ -140,5 +140,9 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
       await terminal.say(
         `Copied ${what} from ${from} to ${to}${known > 0 ? `, which held ${grouped(known)} already` : ""}.`,
       );
+      if (lost > 0)
+        throw new PacegateError(
+          `the copy lacks ${plural(lost, "damaged run")}. Keep ${from} until each is recorded again or dropped, and then copy again.`,
+        );
     });
 }
