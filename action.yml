@@ -4,7 +4,7 @@ branding:
   icon: activity
   color: green
 
-# docs/action.md says which stages take each input.
+# docs/reference/ci.md says which stages take each input.
 inputs:
   stage:
     description: "`run` does everything in this job. `plan`, `measure`, `judge` and `close` share the work among jobs. `triage` opens issues for regressions on the default branch."

@@ -1,4 +1,4 @@
-// steps.mjs HISTORIES-FOLDER: how well and how fast steps are found. docs/steps.md has the protocol.
+// steps.mjs HISTORIES-FOLDER: how well and how fast steps are found. docs/reference/history.md has the protocol.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,4 @@
-// verdicts.mjs FOLDER [RULE...]: replays real histories, clean and with planted slowdowns. docs/noise.md has the protocol.
+// verdicts.mjs FOLDER [RULE...]: replays real histories, clean and with planted slowdowns. docs/reference/noise.md has the protocol.
 // Each FOLDER/*.json is { series: [{ name, unit, better, values }] }, with a value or null for every run.
 
 import { readdirSync, readFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Encodes a run for storage, and decodes and validates it. docs/stores.md describes the format.
+// Encodes a run for storage, and decodes and validates it. docs/reference/stores.md describes the format.
 
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";

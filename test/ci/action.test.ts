@@ -74,7 +74,7 @@ test("the manifests, the commands and the manual agree", () => {
   const { inputs, outputs, runs } = parse(ownFile("action.yml"));
   expect(Object.keys(inputs).sort()).toEqual(Object.keys(INPUTS).sort());
   for (const name of Object.keys({ ...inputs, ...outputs }))
-    expect(ownFile("docs/action.md")).toContain(`| \`${name}\` |`);
+    expect(ownFile("docs/reference/ci.md")).toContain(`| \`${name}\` |`);
   // Only the step that runs pacegate gets the token, and not the one that installs packages.
   expect(runs.steps.filter((step) => JSON.stringify(step).includes("github.token"))).toMatchObject([{ id: "run" }]);
   const compat = Object.entries<{ default?: string }>(parse(ownFile("compat/action.yml")).inputs);

@@ -136,7 +136,10 @@ describe("run's choice of suites", () => {
 });
 
 test("the help and the manual list every option, and the help holds no command", () => {
-  const [help, manual] = [helpText("/bot"), readFileSync(new URL("../../docs/commands.md", import.meta.url), "utf8")];
+  const [help, manual] = [
+    helpText("/bot"),
+    readFileSync(new URL("../../docs/reference/ci.md", import.meta.url), "utf8"),
+  ];
   const absent = [...RUN_OPTIONS.keys()].filter((name) => !help.includes(`\`${name}`) || !manual.includes(`\`${name}`));
   expect(absent).toEqual([]);
   expect(findCommands(help, "/bot")).toEqual([]);

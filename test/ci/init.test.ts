@@ -178,7 +178,7 @@ test("pacegate gates itself with the workflows that init writes", () => {
 });
 
 test("init and the manual say the same of when the gate blocks", () => {
-  expect(ownFile("docs/verdicts.md").replace(/\s+/g, " ")).toContain(WHEN_IT_BLOCKS);
+  expect(ownFile("docs/reference/verdicts.md").replace(/\s+/g, " ")).toContain(WHEN_IT_BLOCKS);
 });
 
 test("no expression is part of a script", () => {

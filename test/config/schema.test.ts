@@ -10,7 +10,7 @@ import { problemsOf, rule, WRONG_SHAPES } from "./support.js";
 
 const valid = new Ajv({ allowUnionTypes: true }).compile(jsonSchema());
 const manual = ["config", "suites"]
-  .map((page) => readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8"))
+  .map((page) => readFileSync(new URL(`../../docs/reference/${page}.md`, import.meta.url), "utf8"))
   .join("\n");
 const examples = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, example = ""]) => example);
 

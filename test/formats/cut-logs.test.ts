@@ -7,7 +7,7 @@ import { files } from "./fixtures.js";
 
 /**
  * These print no count and no last line, so a cut at the end of a row is the very file that a deletion would give.
- * docs/reading.md lists them too.
+ * docs/reference/reading.md lists them too.
  */
 const CUT_LIKE_A_DELETION = [
   "criterion-text",

@@ -21,11 +21,11 @@ test("each format has a fixture, but the one that needs a config", () => {
 
 test("the manual's table of formats follows from the registry", async () => {
   const rows = FORMATS.map(({ name, title, gated }) => `| \`${name}\` | ${title} | ${gated} |`);
-  const page = readFileSync(join(ROOT, "docs/formats.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/reference/formats.md"), "utf8");
   const table = ["| `--format` | what | gated |", "| --- | --- | --- |", ...rows].join("\n");
   // `npx vitest run -u` writes it.
   await expect(page.replace(/^\| `--format`.*(\n\|.*)*/m, () => table)).toMatchFileSnapshot(
-    join(ROOT, "docs/formats.md"),
+    join(ROOT, "docs/reference/formats.md"),
   );
 });
 

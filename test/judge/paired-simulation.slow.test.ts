@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { NOISES, normalNoise, simulate } from "./paired-trials.js";
 
-/** PACEGATE_SUITES=10 simulates ten times as many suites, and prints the figures of docs/paired.md. */
+/** PACEGATE_SUITES=10 simulates ten times as many suites, and prints the figures of docs/reference/races.md. */
 const scale = Number(process.env.PACEGATE_SUITES ?? 1);
 const timeout = 60_000 * scale;
 

@@ -13,7 +13,7 @@ const bencher = (encode: number) =>
   lines(`test bpe/encode ... bench: ${encode} ns/iter (+/- 1)`, "test bpe/decode ... bench: 500 ns/iter (+/- 1)");
 
 test("the manual's commands show every change, and keep a history on the Hub", async () => {
-  const section = /## tokenizers\n.*?\n## /s.exec(readFileSync("docs/moving.md", "utf8"))?.[0] ?? "";
+  const section = /## tokenizers\n.*?\n## /s.exec(readFileSync("docs/guides/moving.md", "utf8"))?.[0] ?? "";
   const [rust = "", python = "", record = "", check = ""] = section.match(/(?<=`pacegate )[^`]+/g) ?? [];
   const pytest = logFixture("pytest-benchmark/two-classes.json");
   const dir = repository({

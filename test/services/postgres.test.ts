@@ -50,7 +50,7 @@ storeContract("PostgreSQL", () => server.database(), {
   "it lacks the TLS that is required": { make: () => place(String, { PGSSLMODE: "require" }), says: /not support SSL/ },
 });
 
-const MANUAL = "docs/postgres.md";
+const MANUAL = "docs/reference/postgres.md";
 const [ROLES = "", P99 = ""] = blocksOf(MANUAL, "sql");
 
 /** A repository on main, with an empty database as its store. */

@@ -95,6 +95,6 @@ export const megatronGoldenDocument: GoldenDocument = {
 export const megatronGolden: Format = {
   name: "megatron-golden",
   title: "Megatron-LM: golden values, and a test's actual values",
-  gated: "time and memory, by [its own limits](golden.md); [loss](accuracy.md#loss-curves) on request",
+  gated: "time and memory, by [its own limits](golden.md); [loss](verdicts.md#loss-curves) on request",
   json: goldenReader(megatronGoldenDocument),
 };

@@ -1,5 +1,5 @@
 // Scores how unusual a new value is, given its series' past. Values are logarithms, signed so that larger is worse. The
-// constants are empirical, not p-values: docs/noise.md says how they were chosen.
+// constants are empirical, not p-values: docs/reference/noise.md says how they were chosen.
 
 import { withoutCommonFactor } from "../../stats/common-factor.js";
 import { type Creep, creepOf } from "../../stats/creep.js";

@@ -1,4 +1,4 @@
-// The tables and views of a PostgreSQL store, and how they come to be. docs/postgres.md describes the views.
+// The tables and views of a PostgreSQL store, and how they come to be. docs/reference/postgres.md describes the views.
 
 import { storeError } from "../store.js";
 import type { Address } from "./address.js";

@@ -117,7 +117,7 @@ export const lmEval: Format = {
   name: "lm-eval",
   aliases: ["lm_eval", "lm-evaluation-harness"],
   title: "lm-evaluation-harness: `results_*.json`, or its printed table",
-  gated: "each score, by [its standard error](accuracy.md#lm-eval)",
+  gated: "each score, by [its standard error](verdicts.md#lm-eval)",
   json: { recognises, read },
   log: { markers: ["Stderr|", "Stderr |"], start },
   companions: (paths) => paths.filter((path) => /(^|[\\/])samples_.+_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl$/.test(path)),

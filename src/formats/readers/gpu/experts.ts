@@ -75,7 +75,7 @@ async function read(paths: string[], results: Results, labels: Map<string, strin
 export const trtllmExperts: Format = {
   name: "trtllm-experts",
   aliases: ["experts"],
-  title: "TensorRT-LLM's [expert statistics](experts.md): a folder with `meta_info.json` and `rank*.safetensors`",
+  title: "TensorRT-LLM's [expert statistics](moe.md): a folder with `meta_info.json` and `rank*.safetensors`",
   gated: "imbalance by rank, of each layer and overall",
   folder: { claim, read },
 };
@@ -83,7 +83,7 @@ export const trtllmExperts: Format = {
 export const sglangExperts: Format = {
   name: "sglang-experts",
   aliases: ["experts"],
-  title: "SGLang's [expert distribution](experts.md): `logical_count` as JSON",
+  title: "SGLang's [expert distribution](moe.md): `logical_count` as JSON",
   gated: "imbalance by expert, or with `--ranks` by rank, of each layer and overall",
   json: {
     recognises: (document) => has(document, "logical_count"),
