@@ -8,7 +8,9 @@ import { statistics } from "./experts.js";
 import { git, repository } from "./git.js";
 import { lines } from "./results.js";
 import { scratch } from "./scratch.js";
+import { fixtureWith } from "./serving.js";
 import { job, lockstep } from "./traces.js";
+import { megatronLog } from "./training.js";
 
 const DOCS = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" }).sort();
 export const PAGES = ["README.md", ...DOCS.filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
@@ -26,6 +28,17 @@ const table = (ms: number) => lines("name,ms", `parse/json,${ms}`, `render,${ms 
 const perfCase = (ms: number, rest: string) =>
   `H100/test_perf_metric_seq_latency[llama],llama,SEQ_LATENCY,${ms},${rest}`;
 
+/** What `vllm bench serve --save-result` writes at two loads, whose slowest first tokens take `ms` for each user. */
+function sweep(folder: string, ms: number): Record<string, string> {
+  const result = (users: number) =>
+    fixtureWith("vllm-serve/serve.json", {
+      max_concurrency: users,
+      output_throughput: 60 * users,
+      p99_ttft_ms: ms * users,
+    });
+  return Object.fromEntries([8, 32].map((users) => [`${folder}/${users}.json`, result(users)]));
+}
+
 function resultFiles(): Record<string, string | Uint8Array> {
   const tables = ["results", "main", "branch", "a", "b", "c"].map((name) => [`${name}.csv`, table(10.5)]);
   const pairs = [1, 2, 3, 4, 5, 6, 7, 8].flatMap((at) => [
@@ -39,6 +52,10 @@ function resultFiles(): Record<string, string | Uint8Array> {
     ...statistics("main/expert_statistic", { "100_0": [3, 3, 3, 3] }),
     ...job(lockstep([100, 900]), { folder: "traces" }),
     ...job(lockstep([100, 100]), { folder: "main-traces" }),
+    ...sweep("main-sweep", 14),
+    ...sweep("branch-sweep", 18),
+    "main.log": megatronLog(Array(20).fill(100)),
+    "branch.log": megatronLog(Array(20).fill(120)),
     "shards/1.csv": lines("name,ms", "parse/json,10.5"),
     "shards/2.csv": lines("name,ms", "render,21"),
     "base_perf.csv": lines(`${columns},threshold,absolute_threshold`, perfCase(100, "0.1,5")),
