@@ -93,6 +93,12 @@ function withOutlier(
   return disputed ? excuse("outlier", { ...found, verdict: "suspect", reason }, worse, limit) : found;
 }
 
+/** Whether every run is so near this level that no excuse is needed, which is true of nearly all rows. */
+function isNear({ values, better }: PreparedSeries, level: number): boolean {
+  for (const value of values) if (!(worseBy(level, value, better) < WORTH_A_WARNING)) return false;
+  return true;
+}
+
 /** Applies the excuses that fixed limits and learned noise share: other hardware, bad luck and a retry. */
 export function withExcuses(
   found: Finding,
@@ -100,6 +106,8 @@ export function withExcuses(
   context: ExcuseContext,
   { level, newest, latest = newest }: Pick<NoiseModel, "level" | "newest" | "latest">,
 ): Finding {
+  const usual = !context.unlike && !context.unseen && !context.redBefore;
+  if (usual && isNear(series, level) && (latest === level || isNear(series, latest))) return found;
   const changes = ownChanges(series, level, newest);
   const inHalf = reachedByHalf(changes);
   const limit = Math.max(series.settings.fail ?? 0, series.settings.warn ?? 0);

@@ -8,12 +8,19 @@ interface AmbiguousNumber {
   row: number;
 }
 
+/** Whether the text shows that no cell has a comma, or a point that can only separate thousands, as in 1.200.000. */
+function hasOnlyPoints({ text, separator }: Table): boolean {
+  if (text === undefined || separator === ";") return false;
+  return !text.includes(separator === "," ? '"' : ",") && !/\.\d{3}[^\d,\n]\d{3}/.test(text);
+}
+
 /**
  * Detects the table's decimal mark from the first figure that can be read in only one way.
  * If all are ambiguous, as 1,200 is, the separator decides where it can. Otherwise the user must pass --decimal.
  */
 export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: number[], results: Results): DecimalMark {
   if (results.options.decimal) return results.options.decimal;
+  if (hasOnlyPoints(table)) return "point";
   let ambiguous: AmbiguousNumber | undefined;
   let unmarked = false;
   for (const row of rows) {

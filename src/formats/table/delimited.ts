@@ -187,5 +187,5 @@ export function parseDelimited(text: string, { separator, titleRows }: Layout, f
   }
   const above = Array.from({ length: titleRows }, (_, at) => rows.at(at - titleRows - 1) ?? []);
   const header = (rows.at(-1) ?? []).map((name) => name.trim());
-  return { header, rows, above, separator, open: !text.endsWith("\n"), lineOf: (row) => rows.lineOf(row) };
+  return { header, rows, above, separator, text, open: !text.endsWith("\n"), lineOf: (row) => rows.lineOf(row) };
 }

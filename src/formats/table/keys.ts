@@ -9,12 +9,18 @@ import type { Column } from "./column.js";
 import type { Table } from "./table.js";
 import { NAMES } from "./vocabulary.js";
 
+interface KeyCell {
+  value: string;
+  part: string;
+  hash: Hash;
+}
+
 interface Key {
   index: number;
   param: string;
-  memo: Memo<{ value: string; part: string; hash: Hash }>;
-  /** Its value in the latest row. */
-  value: string;
+  memo: Memo<KeyCell>;
+  /** Its cell in the latest row. */
+  latest: KeyCell;
 }
 
 type Named = Required<Pick<Measurement, "benchmark" | "params">>;
@@ -25,7 +31,7 @@ function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
     const part = param === "name" ? value : namePart(param, value);
     return { value, part, hash: Hash.of(value && `${part} `) };
   });
-  return { index, param, memo, value: "" };
+  return { index, param, memo, latest: memo.of("") };
 }
 
 function scoped(params: Record<string, string>, scope: Record<string, string>): Named {
@@ -57,7 +63,18 @@ export class KeyReader {
   hashOf(cells: string[]): Hash {
     const hash = new Hash();
     for (const { index, memo } of this.keys) hash.append(memo.of(cells[index] ?? "").hash);
-    // A row without keys gets the default name, and must hash like a row whose key spells out that name.
+    return this.orDefault(hash);
+  }
+
+  /** The hash of the row that was identified last. It needs no second look at the cells. */
+  latestHash(): Hash {
+    const hash = new Hash();
+    for (const key of this.keys) hash.append(key.latest.hash);
+    return this.orDefault(hash);
+  }
+
+  /** A row without keys gets the default name, and must hash like a row whose key spells out that name. */
+  private orDefault(hash: Hash): Hash {
     return hash.low === 0 && hash.high === 0 ? Hash.of(`${this.name ?? "run"} `) : hash;
   }
 
@@ -65,10 +82,10 @@ export class KeyReader {
     const { keys, latest, parts, name } = this;
     let count = 0;
     for (const key of keys) {
-      const { value, part } = key.memo.of(cells[key.index] ?? "");
-      if (value !== key.value) latest[key.param] = value;
-      key.value = value;
-      if (value !== "") parts[count++] = part;
+      const cell = key.memo.of(cells[key.index] ?? "");
+      if (cell !== key.latest) latest[key.param] = cell.value;
+      key.latest = cell;
+      if (cell.value !== "") parts[count++] = cell.part;
     }
     if (parts.length !== count) parts.length = count;
     const params = count === keys.length ? { ...latest } : this.filled();
@@ -79,7 +96,7 @@ export class KeyReader {
 
   private filled(): Record<string, string> {
     const params: Record<string, string> = {};
-    for (const { param, value } of this.keys) if (value !== "") params[param] = value;
+    for (const { param, latest } of this.keys) if (latest.value !== "") params[param] = latest.value;
     return params;
   }
 }

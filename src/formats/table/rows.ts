@@ -80,7 +80,7 @@ export class RowReader {
   read(row: number): void {
     const cells = this.table.rows.at(row) ?? [];
     const { benchmark, params } = this.keys.identify(cells);
-    const isNew = this.names?.add(this.keys.hashOf(cells));
+    const isNew = this.names?.add(this.keys.latestHash());
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;
     for (const { index, memo } of this.statuses) rowFailure ??= memo.of(cells[index] ?? "");

@@ -17,6 +17,8 @@ export interface Table {
   /** The rows above the header: titles, or the earlier tables of a file that holds several. */
   above?: string[][];
   separator: string;
+  /** The text that its cells were cut from, if it is delimited. Searching that is quicker than visiting each cell. */
+  text?: string;
   /** The last row has no line end. */
   open?: boolean;
   /** Parameters that all its rows share, such as the heading above it. */

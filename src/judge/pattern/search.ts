@@ -48,9 +48,9 @@ export function bestConditions(
 
   function* narrowings(from: Candidate): Generator<Candidate> {
     for (const { condition, inRegressed, inClean } of options) {
-      const kept = from.regressed.filter((i) => inRegressed[i]);
+      const kept = within(from.regressed, inRegressed);
       if (regressed.length - kept.length > exceptions) continue;
-      const left = from.clean.filter((i) => inClean[i]);
+      const left = within(from.clean, inClean);
       if (left.length === from.clean.length) continue;
       const cost = weightAt(clean, left) + EXCEPTION_COST * (total - weightAt(regressed, kept));
       yield { conditions: [...from.conditions, condition], regressed: kept, clean: left, cost };
@@ -72,12 +72,23 @@ export function bestConditions(
 }
 
 function mask(benchmarks: readonly WeightedBenchmark[], condition: Condition): Uint8Array {
-  const test = meets([condition]);
-  return new Uint8Array(benchmarks.map(({ params }) => Number(test(params))));
+  const test = testFor(condition);
+  const met = new Uint8Array(benchmarks.length);
+  for (let at = 0; at < met.length; at++) if (test((benchmarks[at] as WeightedBenchmark).params)) met[at] = 1;
+  return met;
+}
+
+// The search spends its time in these two, where a loop is several times quicker than `filter` or `reduce`.
+function within(indexes: number[], met: Uint8Array): number[] {
+  const kept: number[] = [];
+  for (let at = 0; at < indexes.length; at++) if (met[indexes[at] as number]) kept.push(indexes[at] as number);
+  return kept;
 }
 
 function weightAt(benchmarks: readonly WeightedBenchmark[], indexes: number[]): number {
-  return indexes.reduce((total, i) => total + (benchmarks[i]?.weight ?? 0), 0);
+  let total = 0;
+  for (let at = 0; at < indexes.length; at++) total += benchmarks[indexes[at] as number]?.weight ?? 0;
+  return total;
 }
 
 /** Keeps the lowest-cost candidates. Those that match the same benchmarks count once, or they would fill the beam. */

@@ -8,6 +8,7 @@ import {
   type Standing,
   standingOf,
 } from "../../model/comparison.js";
+import { groupBy } from "../../model/group.js";
 import { capitalised, grouped, listed, plural } from "../../model/words.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
@@ -98,9 +99,10 @@ export function sectionsOf({ comparison, all, most: room = Infinity }: Compariso
   const rates = all ? comparison.rows.filter(({ follows }) => follows) : [];
   const groupOf = (verdict: Standing, name: string, found: Row[], most: number, folded: boolean) =>
     found.length > 0 ? [{ verdict, name, folded, total: found.length, shown: worstFirst(found).slice(0, most) }] : [];
+  const reached = groupBy(withoutUnreached(rows), standingOf);
   const byVerdict = STANDINGS.flatMap((verdict) => {
     const most = Math.min(room, all ? Infinity : MAX_ROWS[verdict]);
-    const found = most > 0 ? withoutUnreached(rows).filter((row) => standingOf(row) === verdict && !hasLog(row)) : [];
+    const found = most > 0 ? (reached.get(verdict) ?? []).filter((row) => !hasLog(row)) : [];
     return groupOf(verdict, capitalised(verdict), found, most, FOLDED.includes(verdict));
   });
   const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);
