@@ -12,6 +12,7 @@ export interface Figure
     Measurement,
     | "steps"
     | "warmup"
+    | "sampleCount"
     | "failure"
     | "unfinished"
     | "doubt"
@@ -89,6 +90,7 @@ export function measurementOf(figure: Figure, { name, metric, unit, golden }: Re
   if (samples.some(usable)) {
     measurement.samples = samples.every(usable) ? samples : samples.filter(usable);
     if (figure.steps) measurement.steps = samples.every(usable) ? figure.steps : figure.steps.filter(usable);
+    if (figure.sampleCount) measurement.sampleCount = figure.sampleCount;
     if (figure.warmup) measurement.warmup = samples.slice(0, figure.warmup).filter(usable).length;
   }
   const notes = textsOf(figure.notes);

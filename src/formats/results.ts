@@ -195,7 +195,7 @@ export class Results {
     if (samples.length === 0) Object.assign(into, { unit: more.unit, better: more.better });
     for (const sample of added) samples.push(sample);
     into.samples = samples;
-    if (into.steps || into.warmup) Object.assign(into, { steps: undefined, warmup: undefined });
+    if (into.steps || into.warmup) Object.assign(into, { steps: undefined, warmup: undefined, sampleCount: undefined });
   }
 
   /** Computes each value from its samples, and applies the options that hold for every format. */

@@ -43,12 +43,12 @@ export function findUnfinished(
 ): Finding | undefined {
   const before = past.at(-1);
   if (!before) return undefined;
-  for (const { unfinished, steps } of current) {
+  for (const { unfinished, steps, sampleCount } of current) {
     // A log that has every figure and lacks only its closing line is not a failure.
     if (!unfinished || (!steps && !before.steps && nothingMissing)) continue;
     if (!before.unfinished)
       return { verdict: "failed", reason: golden ? unfinished : `${unfinished}, where the baseline finished` };
-    if (steps && steps.length < (before.steps?.length ?? before.sampleCount ?? 0) / 2) {
+    if (steps && (sampleCount ?? steps.length) < Math.max(before.steps?.length ?? 0, before.sampleCount ?? 0) / 2) {
       return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
     }
   }

@@ -22,7 +22,7 @@ export interface Measurement {
   value: number | null;
   /** All samples, including warm-up. */
   samples?: number[];
-  /** The original number of samples, in a stored run, where `samples` may hold only quantiles. */
+  /** The original number of samples, where `samples` holds only quantiles (a stored run) or some steps (a long log). */
   sampleCount?: number;
   /** The step number of each sample. */
   steps?: number[];

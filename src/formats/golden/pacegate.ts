@@ -113,6 +113,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
   const steps = asNumbers(fields.steps);
   if (!steps.every(Number.isFinite)) throw mistake("has a step that is not a number. Leave it out.");
   const warmup = asNumber(fields.warmup) ?? 0;
+  const sampleCount = asNumber(fields.sampleCount) ?? 0;
   const minChange = asNumber(fields.minChange);
   const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
   const [unfinished, doubt] = [asText(fields.unfinished), asText(fields.doubt)];
@@ -138,6 +139,7 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(samples.length > 0 && { samples }),
     ...(steps.length > 0 && steps.length === samples.length && { steps }),
     ...(warmup > 0 && { warmup }),
+    ...(steps.length > 0 && sampleCount > samples.length && { sampleCount }),
     ...(notes && { notes }),
     ...(work && { work }),
     ...(failure && failure !== "false" && { failure }),

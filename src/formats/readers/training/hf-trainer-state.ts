@@ -1,7 +1,8 @@
 import type { Format } from "../../format.js";
 import { asNumber, asObject, asObjects, has, type JsonObject } from "../../input/json.js";
 import type { Results } from "../../results.js";
-import { BadSteps, LOSS, type StepFigure, StepSeries, stopsAt } from "./training-log.js";
+import { type StepFigure, StepSeries } from "./step-series.js";
+import { BadSteps, LOSS, stopsAt } from "./training-log.js";
 
 const RUNTIME = "_runtime";
 /** An evaluation is a whole pass over its data, so only the first one is warm-up. */

@@ -1,6 +1,7 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
-import { CRASH_HINTS, LOSS, numberIn, type StepFigure, StepSeries, TrainingLog } from "./training-log.js";
+import { type StepFigure, StepSeries } from "./step-series.js";
+import { CRASH_HINTS, LOSS, numberIn, TrainingLog } from "./training-log.js";
 
 const ELAPSED = "elapsed time per iteration (";
 const BEGUN = "[before the start of training step]";

@@ -1,6 +1,7 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
-import { CRASH_HINTS, LOSS, numberIn, type StepFigure, TrainingLog } from "./training-log.js";
+import type { StepFigure } from "./step-series.js";
+import { CRASH_HINTS, LOSS, numberIn, TrainingLog } from "./training-log.js";
 
 const BEGUN = "Training starts at step ";
 // Validation prints the same fields, and must not match.

@@ -1,8 +1,8 @@
 // Shared by the readers of training logs: each step is a sample, the first are warm-up, and a run may end early.
 
 import { grouped, plural, quoted } from "../../../model/words.js";
-import type { Figure } from "../../figure.js";
 import type { Results } from "../../results.js";
+import { type StepFigure, StepSeries } from "./step-series.js";
 
 /** Every line that `CrashDetector.watch` acts on holds one of these. */
 export const CRASH_HINTS = ["emory", "Error", "error:", "Watchdog"];
@@ -45,79 +45,10 @@ class CrashDetector {
   }
 }
 
-/** Compiling and growing the allocator's pools take the first two or three steps of real runs. */
-const WARMUP_STEPS = 5;
-/** One rank's output may trail another's by this many steps. A larger step back means that the run restarted. */
-const MAX_LAG = 2;
-
-export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side" | "quality"> {
-  /** If several ranks report a step, the largest value is kept rather than the latest. */
-  peak?: true;
-}
-
 export const LOSS: StepFigure = { metric: "loss", unit: "", better: "lower", side: true, quality: "score" };
 
 export function stopsAt(step: number, total: number): string {
   return `the log stops at step ${grouped(step)} of ${grouped(total)}`;
-}
-
-/** The index of the first element that is at least `number`, in an ascending array. */
-function placeOf(ascending: number[], number: number): number {
-  if (!(number <= (ascending.at(-1) ?? Number.NaN))) return ascending.length;
-  let [low, high] = [0, ascending.length - 1];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((ascending[middle] as number) < number) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** The figures of each step. A step that is logged twice is stored once. */
-export class StepSeries {
-  readonly steps: number[] = [];
-  /** One column for each figure. A column ends at its last value, so a figure that the log lacks takes no memory. */
-  private readonly columns: number[][];
-
-  constructor(private readonly figures: StepFigure[]) {
-    this.columns = figures.map(() => []);
-  }
-
-  /** Takes a value or NaN for each figure. After a restart, the steps that are to be run again are forgotten. */
-  record(step: number, values: number[]): "new" | "repeat" | "restart" {
-    const { steps, columns } = this;
-    const at = placeOf(steps, step);
-    const seen = steps[at] === step;
-    const same = seen && columns[0]?.[at] === values[0];
-    const restart = !same && steps.length - at - Number(seen) > MAX_LAG;
-    if (restart) for (const list of [steps, ...columns]) list.splice(at);
-    if (at === steps.length) steps.push(step);
-    else if (!seen) {
-      steps.splice(at, 0, step);
-      for (const column of columns) if (at < column.length) column.splice(at, 0, Number.NaN);
-    }
-    this.fill(at, values);
-    return restart ? "restart" : seen ? "repeat" : "new";
-  }
-
-  private fill(at: number, values: number[]): void {
-    for (let index = 0; index < values.length; index++) {
-      const [column, value] = [this.columns[index] as number[], values[index] as number];
-      if (Number.isNaN(value)) continue;
-      while (column.length <= at) column.push(Number.NaN);
-      if (!(this.figures[index]?.peak && (column[at] as number) > value)) column[at] = value;
-    }
-  }
-
-  /** Adds each figure that has a sample. Warm-up never takes more than half of them. */
-  addTo(results: Results, shared: Partial<Figure>, maxWarmup = WARMUP_STEPS): void {
-    for (const [index, figure] of this.figures.entries()) {
-      const samples = this.columns[index] ?? [];
-      if (samples.length === 0) continue;
-      const steps = samples.length < this.steps.length ? this.steps.slice(0, samples.length) : this.steps;
-      results.add({ ...shared, ...figure, samples, steps, warmup: Math.min(maxWarmup, samples.length >> 1) });
-    }
-  }
 }
 
 const BAD_STEP_WORDS = { skipped: "skipped", nan: "with a NaN or infinite loss" };

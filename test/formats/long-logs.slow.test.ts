@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import type { Run } from "../../src/index.js";
+import { pacegate } from "../support/cli.js";
+import { scratch } from "../support/scratch.js";
+import { iteration } from "../support/training.js";
+
+const STEPS = 900_000;
+/** Every fourth step saves a checkpoint, which a sample of every second or fourth step would miss or exaggerate. */
+const usual = (step: number) => (step % 4 === 0 ? 900 : 100 + (step % 7));
+
+function log(steps: number, msAt: (step: number) => number, total = steps): string {
+  return Array.from({ length: steps }, (_, at) => `${iteration(at + 1, total, msAt(at + 1), "")}\n`).join("");
+}
+
+test("a very long log keeps its first steps, its last, and a fair sample of the rest", () => {
+  const folder = scratch({ "run.log": log(STEPS, usual) });
+  const [time] = (JSON.parse(pacegate(["read", "run.log", "--json"], folder).stdout) as Run).measurements;
+  const { steps = [], samples = [], sampleCount = 0, value, unfinished } = time ?? {};
+  expect(steps.length).toBeLessThan(400_000);
+  expect([steps[19_999], steps.at(-100), steps.at(-1), unfinished]).toEqual([20_000, STEPS - 99, STEPS, undefined]);
+  expect(samples.every((sample, at) => Math.round(sample * 1000) === usual(steps[at] ?? 0))).toBe(true);
+  expect(steps.filter((step) => step % 4 === 0).length / steps.length).toBeCloseTo(0.25, 2);
+  expect(sampleCount / STEPS).toBeCloseTo(1, 2);
+  expect(value).toBeCloseTo(0.104, 6);
+});
+
+test("in a very long log, a late slowdown and an early end both fail", () => {
+  const folder = scratch({
+    "main/run.log": log(STEPS, usual, 2 * STEPS),
+    "slow/run.log": log(STEPS, (step) => usual(step) * (step > 0.4 * STEPS ? 10 : 1), 2 * STEPS),
+    "short/run.log": log(0.4 * STEPS, usual, 2 * STEPS),
+  });
+  const verdictOn = (side: string) =>
+    JSON.parse(pacegate(["compare", "main/run.log", `${side}/run.log`, "--json"], folder).stdout).rows[0].verdict;
+  expect(["slow", "short"].map(verdictOn)).toEqual(["regressed", "failed"]);
+});
