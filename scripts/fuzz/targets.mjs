@@ -105,8 +105,9 @@ async function golden(random) {
   const comparison = await judged(before, current, random);
   if (comparison.noVerdict) return;
   const edit = editGolden(goldenFileOf(file, before, before.sources[0].format, options), comparison, [current]);
-  patchOf(file, edit.before, edit.after);
-  const after = await read([written(`edited-${basename(file)}`, edit.after)], options).catch(({ message }) => {
+  const edited = Buffer.concat([...edit.after]);
+  patchOf(file, edit.before, edited);
+  const after = await read([written(`edited-${basename(file)}`, edited)], options).catch(({ message }) => {
     throw new Error(`the edit spoils it: ${message.split(": ").at(-1).slice(-40)}`);
   });
   checked(after);

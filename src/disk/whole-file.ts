@@ -35,6 +35,8 @@ export function replaceFile(name: string, content: Content, cwd = "."): void {
         chown: { uid: -1, gid: -1 },
       });
   } catch (error) {
+    // Content that is made while it is written may be refused on the way.
+    if (error instanceof PacegateError) throw error;
     // Cut the temporary file's name from Node's message, since it would only confuse the user.
     const cause = messageOf(error).replace(/, \w+ '.*\.\d+'.*/s, "");
     const message = `cannot be written (${cause}), and is as it was. Check the path, its permissions and the disk.`;

@@ -316,7 +316,8 @@ export function patchFor(policy: Policy, baselines: Baseline[], current: Run[]):
     const comparison = compareWith(baseline, current, policy);
     if (comparison.noVerdict) return [];
     const results = only ? current.map((run) => resultsOfCase(only, run)) : current;
-    const { before, after } = editGolden(golden, comparison, results);
+    const edit = editGolden(golden, comparison, results);
+    const [before, after] = [edit.before, Buffer.concat([...edit.after])];
     return before.equals(after) ? [] : patchOf(golden.path, before, after);
   });
   return Buffer.concat(patches);

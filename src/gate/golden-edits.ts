@@ -6,7 +6,7 @@ import { foldRepeats } from "../formats/repeats.js";
 import { editGolden, goldenFileOf } from "../golden/file.js";
 import { newGoldenFile } from "../golden/own.js";
 import { defaultPatchPath, writePatch } from "../golden/patch.js";
-import { hasFigure, type Update, updatesOf } from "../golden/update.js";
+import { hasFigure, inChunks, type Update, updatesOf } from "../golden/update.js";
 import type { Comparison, Row } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { flawOf, type Run } from "../model/run.js";
@@ -37,7 +37,8 @@ export function writeGoldenPatch(
   const path = patch || defaultPatchPath(cwd, current);
   try {
     const edit = editOf(baseline, judged, only);
-    if (writePatch(cwd, path, baseline, edit)) return { patch: path, warnings: edit.warnings };
+    if (writePatch(cwd, path, baseline, edit.before, Buffer.concat([...edit.after])))
+      return { patch: path, warnings: edit.warnings };
     return { warnings: patch ? [`no figure is to change, so ${path} is not written.`] : [] };
   } catch (error) {
     // A patch that nobody asked for must not cost the verdict.
@@ -82,7 +83,7 @@ async function createGolden(
     throw new PacegateError(`nothing to accept: ${cause}. \`pacegate read\` shows its figures.`, { file });
   }
   if (/\.[ct]sv$/i.test(file)) project.warn([`${file} is written as JSON, whatever its name.`]);
-  replaceFile(file, newGoldenFile(updates, run), project.cwd);
+  replaceFile(file, inChunks(newGoldenFile(updates, run)), project.cwd);
   return updates;
 }
 

@@ -17,7 +17,7 @@ import { plural } from "../model/words.js";
 import { documentEditor } from "./documents.js";
 import { editOwn } from "./own.js";
 import { editTensorrtLlm } from "./tensorrt-llm.js";
-import { byBaselineName, checkBytes, type Editor, type Update, updatesOf } from "./update.js";
+import { byBaselineName, checkBytes, type Editor, inChunks, type Update, updatesOf } from "./update.js";
 
 /** By the name of the format. */
 export const EDITORS: Record<string, Editor> = {
@@ -42,7 +42,8 @@ export interface GoldenFile {
 interface GoldenEdit {
   updates: Update[];
   before: Buffer;
-  after: Buffer;
+  /** It is made as it is read, and can be read once. */
+  after: Iterable<Buffer>;
   warnings: string[];
 }
 
@@ -82,14 +83,18 @@ export function editGolden(golden: GoldenFile, comparison: Comparison, current: 
   return { updates, before, after, warnings: lostSteps(run.measurements, updates) };
 }
 
-/** Applies `change` to a file's text, and returns the result in the file's original encoding. */
-export function edited(file: string, before: Buffer, change: (text: string) => string): Buffer {
+/** Applies `change` to a file's text, and yields the result in the file's original encoding. */
+export function* edited(file: string, before: Buffer, change: (text: string) => ReturnType<Editor>): Generator<Buffer> {
   if (before[0] === 0x1f && before[1] === 0x8b)
     throw new PacegateError("a gzipped file cannot be edited. Unpack it.", { file });
   const utf16 = utf16Of(before);
   const encoding = utf16 ? "utf16le" : isUtf8(before) ? "utf8" : "latin1";
   const ordered = (bytes: Buffer) => (utf16 === "utf-16be" ? Buffer.from(bytes).swap16() : bytes);
-  const after = ordered(Buffer.from(change(ordered(before).toString(encoding)), encoding));
-  checkBytes(after.length, file);
-  return after;
+  let size = 0;
+  for (const chunk of inChunks(change(ordered(before).toString(encoding)))) {
+    const bytes = ordered(Buffer.from(chunk, encoding));
+    size += bytes.length;
+    checkBytes(size, file);
+    yield bytes;
+  }
 }

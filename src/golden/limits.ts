@@ -35,7 +35,7 @@ function withLimits(text: string, file: string, benchmarks: Detectability[]) {
   const calibrated = byIdentity(benchmarks);
   const splices: Splice[] = [];
   const unmeasured: Identity[] = [];
-  for (const { benchmark, metric, node } of entriesOf(text, file).entries) {
+  for (const { benchmark, metric, node } of entriesOf(text, file)) {
     const limit = calibrated.get({ benchmark, metric })?.limit;
     if (limit === undefined) unmeasured.push({ benchmark, metric });
     else splices.push(limitSplice(text, node, limit));
@@ -59,7 +59,7 @@ function fileOfLevels(benchmarks: Detectability[], newest: Run): string {
       current: { ...measured.get(series), ...series, value },
     };
   });
-  return newGoldenFile(updates, newest);
+  return [...newGoldenFile(updates, newest)].join("");
 }
 
 /** Updates only the limits of an existing file. A missing file is created from the benchmarks' usual values. */

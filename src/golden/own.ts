@@ -1,21 +1,13 @@
 // pacegate's own golden file: its JSON, with one line for each measurement, in the order of their names.
 
 import { type Node, parseTree } from "jsonc-parser";
-import { asObject, asObjects, asText, withPlainNumbers } from "../formats/input/json.js";
+import { asObject, asText, parseJson, withPlainNumbers } from "../formats/input/json.js";
 import { compareText, type Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { applySplices, removing, replacing, shallowList, soleDocument, withItems } from "./splice.js";
-import {
-  byBaselineName,
-  byteCounter,
-  checkBytes,
-  checkCount,
-  type Editor,
-  formatInUnit,
-  type Update,
-} from "./update.js";
+import { applySplices, removing, replacing, separatorOf, shallowList, withItems } from "./splice.js";
+import { byBaselineName, byteCounter, checkCount, type Editor, formatInUnit, type Update } from "./update.js";
 
 /** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {
@@ -46,22 +38,20 @@ function lineOf(measurement: Measurement, value: number): string {
   return `{ ${filled.map(([key, field]) => `"${key}": ${JSON.stringify(field)}`).join(", ")} }`;
 }
 
-/** Formats the updates as lines of the file, sorted by name. */
-function newLines(updates: Update[], file?: string): (Identity & { line: string })[] {
-  const counted = byteCounter(file);
-  return updates
-    .flatMap(({ row: { benchmark, metric, current: value }, current }) =>
-      current && value !== null ? { benchmark, metric, line: counted(lineOf(current, value)) } : [],
-    )
-    .sort(byName);
+/** The updates that give a line of the file, sorted by name. */
+function inOrder(updates: Update[]): Update[] {
+  return updates.filter(({ row, current }) => current && row.current !== null).sort((a, b) => byName(a.row, b.row));
 }
 
-export function newGoldenFile(updates: Update[], { environment }: Run): string {
-  const lines = newLines(updates).map(({ line }) => line);
+const newLine = ({ row, current }: Update) => lineOf(current as Measurement, row.current as number);
+
+/** The file is made a line at a time, so that a million lines are never in memory together. */
+export function* newGoldenFile(updates: Update[], { environment }: Run): Generator<string> {
+  const counted = byteCounter();
   const machine = environment ? `  "environment": ${JSON.stringify(environment)},\n` : "";
-  const text = `{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n    ${lines.join(",\n    ")}\n  ]\n}\n`;
-  checkBytes(Buffer.byteLength(text));
-  return text;
+  yield counted(`{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n    `);
+  for (const [at, update] of inOrder(updates).entries()) yield counted((at > 0 ? ",\n    " : "") + newLine(update));
+  yield counted("\n  ]\n}\n");
 }
 
 export function propertiesOf(entry: string): Node[] {
@@ -90,49 +80,72 @@ function withoutSamples(entry: string): string {
   return object ? applySplices(entry, removing(object, new Set(gone))) : entry;
 }
 
-/** Each entry of a golden file with its name, its unit as written, and its place in the text. */
-export function entriesOf(
-  text: string,
-  file: string,
-): { list: Node; entries: (Identity & { unit: string; node: Node; sampled: boolean })[] } {
-  const list = shallowList(text, "measurements", file);
-  const entries = asObjects(asObject(soleDocument(text, file)).measurements).flatMap((fields, at) => {
-    const [unit, node] = [asText(fields.unit) ?? "", list.children?.[at]];
-    const benchmark = asText(fields.benchmark)?.trim().normalize() ?? "";
-    const metric = asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit));
-    return node ? { benchmark, metric, unit, node, sampled: "samples" in fields } : [];
-  });
-  return { list, entries };
+/** An entry of a golden file, with its unit as written and its place in the text. */
+interface Entry extends Identity {
+  unit: string;
+  node: Node;
+  sampled: boolean;
 }
 
-export const editOwn: Editor = (text, updates, { file }) => {
-  const { list, entries } = entriesOf(text, file);
+/** Parses one entry at a time, since the whole document would take several times the text's size. */
+export function* entriesOf(
+  text: string,
+  file: string,
+  list = shallowList(text, "measurements", file),
+): Generator<Entry> {
+  for (const node of list.children ?? []) {
+    const fields = asObject(parseJson(text.slice(node.offset, node.offset + node.length), file)[0]?.value);
+    const unit = asText(fields.unit) ?? "";
+    const benchmark = asText(fields.benchmark)?.trim().normalize() ?? "";
+    const metric = asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit));
+    yield { benchmark, metric, unit, node, sampled: "samples" in fields };
+  }
+}
+
+/** An entry's text once an update is applied, or undefined if that removes it. */
+function updatedLine(text: string, { node, unit, sampled }: Entry, { row, current }: Update): string | undefined {
+  if (row.current === null || !current) return undefined;
+  if (parseUnit(unit).base !== row.unit) return lineOf(current, row.current);
+  const line = withFields(text, node, {
+    value: formatInUnit(row.current, unit),
+    ...(current.work && { work: JSON.stringify(current.work) }),
+    ...(current.standardError !== undefined && { standardError: formatInUnit(current.standardError, unit) }),
+  });
+  return sampled ? withoutSamples(line) : line;
+}
+
+/** The lines of the edited list. Each new line goes to its sorted position, and the existing lines keep their order. */
+function* linesOf(text: string, file: string, list: Node, updates: Update[]): Generator<string> {
   const wanted = byBaselineName(updates);
   const placed = new Set<Update>();
-  const kept = entries.flatMap(({ node, unit, sampled, ...name }) => {
-    const update = wanted.get(name);
-    if (!update) return { ...name, line: withFields(text, node, {}) };
-    placed.add(update);
-    const { row, current } = update;
-    if (row.current === null || !current) return [];
-    if (parseUnit(unit).base !== row.unit) return { ...name, line: lineOf(current, row.current) };
-    const line = withFields(text, node, {
-      value: formatInUnit(row.current, unit),
-      ...(current.work && { work: JSON.stringify(current.work) }),
-      ...(current.standardError !== undefined && { standardError: formatInUnit(current.standardError, unit) }),
-    });
-    return { ...name, line: sampled ? withoutSamples(line) : line };
-  });
-  const unplaced = updates.filter((update) => !placed.has(update));
-  checkCount(kept.length + unplaced.length, file);
-  const added = newLines(unplaced, file);
-
-  // Insert each new line at its sorted position, without reordering the existing lines.
-  const lines: string[] = [];
-  let next = 0;
-  for (const entry of kept) {
-    for (let add = added[next]; add && byName(add, entry) < 0; add = added[++next]) lines.push(add.line);
-    lines.push(entry.line);
+  let count = 0;
+  for (const entry of entriesOf(text, file, list)) {
+    const update = wanted.get(entry);
+    if (update) placed.add(update);
+    if (!update || (update.current && update.row.current !== null)) count++;
   }
-  return applySplices(text, [withItems(text, list, [...lines, ...added.slice(next).map(({ line }) => line)])]);
+  const unplaced = updates.filter((update) => !placed.has(update));
+  checkCount(count + unplaced.length, file);
+  const added = inOrder(unplaced);
+  let next = 0;
+  for (const entry of entriesOf(text, file, list)) {
+    const update = wanted.get(entry);
+    const line = update ? updatedLine(text, entry, update) : withFields(text, entry.node, {});
+    if (line === undefined) continue;
+    for (let add = added[next]; add && byName(add.row, entry) < 0; add = added[++next]) yield newLine(add);
+    yield line;
+  }
+  for (const add of added.slice(next)) yield newLine(add);
+}
+
+export const editOwn: Editor = function* (text, updates, { file }) {
+  const list = shallowList(text, "measurements", file);
+  // The space that a placeholder gets in the list is the space that goes around the lines.
+  const { start, end, text: frame } = withItems(text, list, ["*"]);
+  const [opening = "", closing = ""] = frame.split("*");
+  const separator = separatorOf(text, list);
+  let count = 0;
+  yield text.slice(0, start);
+  for (const line of linesOf(text, file, list, updates)) yield (count++ > 0 ? separator : opening) + line;
+  yield (count > 0 ? closing : "") + text.slice(end);
 };

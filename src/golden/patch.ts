@@ -63,12 +63,7 @@ export function defaultPatchPath(cwd: string, [first = "."]: string[]): string {
 }
 
 /** Returns false if there is nothing to change, and then deletes any stale patch so that nobody applies it. */
-export function writePatch(
-  cwd: string,
-  to: string,
-  file: string,
-  { before, after }: { before: Buffer; after: Buffer },
-): boolean {
+export function writePatch(cwd: string, to: string, file: string, before: Buffer, after: Buffer): boolean {
   const path = resolve(cwd, to);
   if (existsSync(path) && realpathSync(path) === realpathSync(resolve(cwd, file))) {
     const message = "--patch names the patch to write, not the file to patch. To edit that, use `pacegate accept`.";

@@ -68,6 +68,7 @@ export function shallowList(text: string, key: string, file: string): Node {
   const starts: number[] = [];
   let list: Node | undefined;
   let within = false;
+  let faulty = false;
   const begin = (offset: number) => void starts.push(offset);
   const end = (type: Node["type"]) => (at: number, size: number) => {
     const offset = starts.pop() ?? 0;
@@ -79,6 +80,9 @@ export function shallowList(text: string, key: string, file: string): Node {
     onObjectProperty(name: string) {
       if (starts.length === 1) within = name === key && !list;
     },
+    onError() {
+      faulty = true;
+    },
     onObjectBegin: begin,
     onArrayBegin: begin,
     onObjectEnd: end("object"),
@@ -88,24 +92,29 @@ export function shallowList(text: string, key: string, file: string): Node {
     },
   };
   visit(text.replace(/^\ufeff/, " "), visitor, { allowTrailingComma: true });
+  // The fault may be a second document, which is refused, or only a NaN.
+  if (faulty) soleDocument(text, file);
   if (list) return list;
   throw new PacegateError(`${key} cannot be edited in place. Save the file as plain JSON.`, { file });
 }
 
+/** What the text puts between two items of an array or object. */
+export function separatorOf(text: string, container: Node): string {
+  const [first, second] = container.children ?? [];
+  if (!first) return `,${lineEndOf(text)}    `;
+  const between = second ? text.slice(first.offset + first.length, second.offset) : "";
+  const lead = text.slice(container.offset + 1, first.offset);
+  return /^\s*,\s*$/.test(between) ? between : `,${lead.slice(lead.trimEnd().length) || " "}`;
+}
+
 /** Replaces the items of an array or object, keeping its current indentation and separators. */
 export function withItems(text: string, container: Node, items: string[]): Splice {
-  const [first, second] = container.children ?? [];
-  const last = container.children?.at(-1);
+  const [first, last] = [container.children?.[0], container.children?.at(-1)];
+  const joined = items.join(separatorOf(text, container));
+  if (first && last) return { start: first.offset, end: last.offset + last.length, text: joined };
+  const lineEnd = lineEndOf(text);
   const [start, end] = [container.offset + 1, container.offset + container.length - 1];
-  if (!first || !last) {
-    const lineEnd = lineEndOf(text);
-    return { start, end, text: items.length > 0 ? `${lineEnd}    ${items.join(`,${lineEnd}    `)}${lineEnd}  ` : "" };
-  }
-  const between = second ? text.slice(first.offset + first.length, second.offset) : "";
-  const lead = text.slice(start, first.offset);
-  const opening = lead.slice(lead.trimEnd().length);
-  const separator = /^\s*,\s*$/.test(between) ? between : `,${opening || " "}`;
-  return { start: first.offset, end: last.offset + last.length, text: items.join(separator) };
+  return { start, end, text: items.length > 0 ? `${lineEnd}    ${joined}${lineEnd}  ` : "" };
 }
 
 /** Removes items from an array or object, each together with one comma. */

@@ -21,8 +21,8 @@ interface EditContext {
   machine?: string;
 }
 
-/** Returns a golden file's new text. Everything but the updated figures is left unchanged. */
-export type Editor = (text: string, updates: Update[], context: EditContext) => string;
+/** Returns a golden file's new text, whole or in pieces. Everything but the updated figures is left unchanged. */
+export type Editor = (text: string, updates: Update[], context: EditContext) => string | Iterable<string>;
 
 /** The verdicts whose rows can be accepted. A failed row never can. */
 const ACCEPTED: Verdict[] = ["regressed", "suspect", "improved", "added", "removed"];
@@ -90,4 +90,18 @@ export function byteCounter(file?: string): (line: string) => string {
     checkBytes(bytes, file);
     return line;
   };
+}
+
+const CHUNK_LENGTH = 2 ** 16;
+
+/** Joins short pieces of text, so that each line does not cost a write of its own. */
+export function* inChunks(pieces: string | Iterable<string>): Generator<string> {
+  let chunk = "";
+  for (const piece of typeof pieces === "string" ? [pieces] : pieces) {
+    chunk += piece;
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield chunk;
+    chunk = "";
+  }
+  yield chunk;
 }

@@ -1,7 +1,7 @@
 // What pacegate prints and saves: text in pieces, and JSON documents.
 
 /** A file's content, whole or as a sequence of chunks. */
-export type Content = string | Uint8Array | Iterable<string>;
+export type Content = string | Uint8Array | Iterable<string | Uint8Array>;
 
 export function piecesOf(content: Content): Iterable<string | Uint8Array> {
   return typeof content === "string" || content instanceof Uint8Array ? [content] : content;

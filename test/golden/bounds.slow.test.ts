@@ -31,7 +31,7 @@ test.each([
 ])("a golden file of %s does not grow past a million measurements", (format, text) => {
   const run: Run = { measurements: [{ benchmark: "b", metric: "time", unit: "s", better: "lower", value: 1 }] };
   const [added] = updatesOf(compare({ baseline: [], current: [run] }), run);
-  expect(() => EDITORS[format]?.(text, Array(1_000_000).fill(added), { file: "gold" })).toThrow(
+  expect(() => [...(EDITORS[format]?.(text, Array(1_000_000).fill(added), { file: "gold" }) ?? [])]).toThrow(
     "more than 1,000,000 measurements",
   );
 });
