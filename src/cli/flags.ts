@@ -60,22 +60,22 @@ function bound(entry: string, earlier: Slo = {}): Slo {
 }
 
 export function configOption(): Option {
-  return new Option("--config <file>", "use this in place of the nearest pacegate.yml");
+  return new Option("--config <file>", "the config file (default: the nearest pacegate.yml)");
 }
 
 export function addReadFlags(command: Command): void {
   command
-    .optionsGroup("Reading, where detection needs help:")
-    .option("--format <name>", "the format of the files")
-    .option("--key <columns>", "the columns that identify a row", collect)
-    .option("--metric <columns>", "the columns or metrics to take as figures", collect)
-    .option("--note <columns>", "columns to show when they change", collect)
-    .option("--unit <unit>", "the figures' unit: ms, or COLUMN=ms", collect)
-    .option("--better <direction>", "higher or lower, or METRIC=higher", collect)
-    .addOption(new Option("--decimal <mark>", "a table's decimal mark").choices(["point", "comma"]))
-    .option("--warmup <n>", "samples to pass over at the start (default: up to 5 steps of a training log)", whole(0))
+    .optionsGroup("Reading results:")
+    .option("--format <name>", "the format of the result files (default: detected from their content)")
+    .option("--key <columns>", "the columns of a table that identify a benchmark, such as op,size", collect)
+    .option("--metric <columns>", "the columns, or in other formats the metrics, to read and judge", collect)
+    .option("--note <columns>", "columns that are not judged, but are shown when they change", collect)
+    .option("--unit <unit>", "the unit of the values: ms, or COLUMN=ms for one column", collect)
+    .option("--better <direction>", "which direction is better: higher, lower, or METRIC=higher for one metric", collect)
+    .addOption(new Option("--decimal <mark>", "the decimal mark of a table, for numbers such as 1,200").choices(["point", "comma"]))
+    .option("--warmup <n>", "how many samples to skip at the start of each metric (default: up to 5 steps of a training log)", whole(0))
     .option("--ranks <n>", "how many ranks a model's experts are spread over", whole(1))
-    .option("--name <name>", "the name for results that have none")
+    .option("--name <name>", "the benchmark's name, for results that do not give one")
     .option("--env <key=value>", "a fact about the machine that ran the benchmarks, such as gpu=H100", keyValue)
     .addOption(configOption());
 }
@@ -91,43 +91,43 @@ export function addJudgeFlags(command: Command, terminal: Terminal, { rerun = tr
   };
   command
     .optionsGroup("Judging:")
-    .option("--warn <limit>", "worse than this is suspect: 10% or 1.10x (default: 10%)", limit)
+    .option("--warn <limit>", "mark a row as suspect if it is worse by more than this: 10% or 1.10x (default: 10%)", limit)
     .option(
       "--fail <limit>",
-      "worse than this is regressed (default: 15%, or 2x in a young history); once noise is learned, only such a change can be",
+      "mark a row as regressed if it is worse by more than this; with learned noise or in a race, the change must also exceed the noise (default: 15%, or 2x in a history of under 10 runs, or the noise alone where it is known)",
       limit,
     )
     .option("--fail-on <verdicts>", "the verdicts that fail the gate, or none (default: regressed,failed)", verdictList)
-    .option("--fail-on-regress", "add regressed to --fail-on")
-    .addOption(new Option("--method <method>", "how to judge").choices(METHODS))
-    .addOption(new Option("--sensitivity <level>", "how readily learned noise raises an alarm").choices(SENSITIVITIES))
-    .option("--slo <metric=bound>", "gate a sweep's best throughput within this, such as ttft.p99=500ms", bound)
-    .option("--partial", "absent benchmarks were simply not run");
-  if (rerun) command.option("--rerun <file>", "a second run of the same commit, to settle suspect rows", collect);
+    .option("--fail-on-regress", "add regressed to the verdicts of --fail-on")
+    .addOption(new Option("--method <method>", "how to judge: auto chooses from the data and is the default, fixed uses only --warn and --fail, and paired treats the two sides' runs as pairs").choices(METHODS))
+    .addOption(new Option("--sensitivity <level>", "how readily a change counts as exceeding the learned noise; the default is normal").choices(SENSITIVITIES))
+    .option("--slo <metric=bound>", "judge a load sweep by the best throughput that meets this objective, such as ttft.p99=500ms", bound)
+    .option("--partial", "treat benchmarks that are missing from the results as not run, rather than removed");
+  if (rerun) command.option("--rerun <file>", "the results of a repeat of the same commit, to confirm or clear suspect rows", collect);
 }
 
 export function addGoldenFlags(command: Command): void {
   command
     .optionsGroup("Golden files:")
-    .option("--machine <name>", "the platform or device, where the file holds several")
-    .option("--only <which>", "update only these verdicts, or names that match this pattern (repeatable)", collect);
+    .option("--machine <name>", "the platform or device to use, if the golden file holds several")
+    .option("--only <which>", "update only the rows that have these verdicts, or whose names match this pattern (repeatable)", collect);
 }
 
-export function addStoreFlags(command: Command, unlessTold = "default"): void {
+export function addStoreFlags(command: Command, fallback = '"default"'): void {
   command
     .optionsGroup("History:")
     .option(
       "--store <store>",
-      "a folder, git:BRANCH, s3://…, hf://…, postgres://… or artifacts:NAME (default: .pacegate)",
+      "where the history is kept: a folder, git:BRANCH, s3://…, hf://…, postgres://… or artifacts:NAME (default: .pacegate)",
     )
-    .option("--suite <name>", `the set of benchmarks (default: ${unlessTold})`)
-    .option("--machine <name>", `the kind of machine that ran them (default: ${unlessTold})`);
+    .option("--suite <name>", `the suite's name in the history (default: ${fallback})`)
+    .option("--machine <name>", `the machine's name in the history, such as h100 (default: ${fallback})`);
 }
 
 export function addBaseFlags(command: Command): void {
   command
-    .option("--base <ref>", "the branch that this one is to be merged into (default: the default branch)")
-    .option("--window <n>", "how many commits' runs to learn from (default: 100)", whole(1))
+    .option("--base <ref>", "the branch that this change will be merged into (default: the default branch)")
+    .option("--window <n>", "how many recent commits to learn the noise from (default: 100)", whole(1))
     .option("--require-baseline", "exit with 2 if there is no baseline");
 }
 
@@ -139,7 +139,7 @@ export function addHistoryFlags(command: Command, example: string): Command {
 }
 
 export function addBranchFlag(command: Command): Command {
-  return command.option("--base <ref>", "the branch to follow (default: the default branch)");
+  return command.option("--base <ref>", "the branch whose history to use (default: the default branch)");
 }
 
 function budget(written: string): Budget {
@@ -151,13 +151,13 @@ function budget(written: string): Budget {
 export function addRunFlags(command: Command, budgetHelp: string): void {
   command
     .optionsGroup("Running:")
-    .option("--tag <tag>", "the suites that have this tag (repeatable)", collect)
-    .option("--case <pattern>", "only the cases that fit, such as tp=2 (repeatable)", collect)
+    .option("--tag <tag>", "run only the suites that have this tag (repeatable)", collect)
+    .option("--case <pattern>", "run only the cases that match this pattern, such as tp=2 (repeatable)", collect)
     .option("--setup <command>", "a shell command that builds the benchmark")
-    .option("--results <glob>", "where the results land: a glob, stdout, or none to time the command", collect)
-    .option("--timeout <time>", "how long each command may take: 90s, 30m", seconds)
-    .option("--repeat <n>", "how many runs to keep", whole(1))
-    .option("--warmup-runs <n>", "how many runs to throw away first", whole(0))
+    .option("--results <glob>", "where the command writes its results: a glob, stdout, or none to time the command itself", collect)
+    .option("--timeout <time>", "how long each command may take, such as 90s or 30m", seconds)
+    .option("--repeat <n>", "how many times to measure each case; the median is judged (default: 1)", whole(1))
+    .option("--warmup-runs <n>", "how many runs to discard before measuring (default: 0)", whole(0))
     .option("--budget <time>", budgetHelp, budget)
     .option("--logs <folder>", "where to keep each case's log and result files (default: .pacegate/logs)");
 }

@@ -35,11 +35,11 @@ export function addReportFlags(command: Command): void {
     .optionsGroup("Output:")
     .option("--json", "print the comparison as JSON")
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
-    .option("--all", "list every row, unchanged ones included")
+    .option("--all", "list every row, including the unchanged ones")
     .addOption(outOption())
-    .option("--font <file>", "a font for the characters that a PDF or PNG lacks, such as CJK")
-    .option("--baseline-label <text>", "what reports call the baseline")
-    .option("--current-label <text>", "what reports call the results");
+    .option("--font <file>", "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK")
+    .option("--baseline-label <text>", "the name that reports give to the baseline")
+    .option("--current-label <text>", "the name that reports give to the current results");
 }
 
 /** Writes the reports that --out names. */

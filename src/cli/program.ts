@@ -11,32 +11,50 @@ declare const VERSION: string;
 
 type Load = () => Promise<{ define(command: Command, terminal: Terminal): void }>;
 
-/** Beside `compare`, only the command that is named is loaded, which keeps the start quick. One with no description is hidden. */
-const COMMANDS: [name: string, description: string, load: Load][] = [
-  ["compare", "judge results against a baseline", async () => compare],
-  ["record", "store results in the history", () => import("./commands/record.js")],
-  ["check", "judge results against the stored history", () => import("./commands/check.js")],
-  ["run", "run suites or a command; race two commits", () => import("./commands/run.js")],
-  ["bisect", "find the commit that made a benchmark slower", () => import("./commands/bisect.js")],
-  ["explain", "find the function that made it slower, from profiles", () => import("./commands/explain.js")],
-  ["clean", "remove the trees and builds that races keep", () => import("./commands/clean.js")],
-  ["ci", "do the right thing for a CI event", () => import("./commands/ci.js")],
-  ["history", "list, show, export and tidy the stored runs", () => import("./commands/history.js")],
-  ["triage", "open and close issues for regressions on main", () => import("./commands/triage.js")],
-  ["calibrate", "replay the history: is the gate safe to block?", () => import("./commands/calibrate.js")],
-  ["report", "chart files side by side, or the history", () => import("./commands/report.js")],
-  ["ranks", "find the rank that the others wait for", () => import("./commands/ranks.js")],
-  ["read", "show what pacegate sees in result files", () => import("./commands/read.js")],
-  ["experts", "show the load on a mixture of experts", () => import("./commands/experts.js")],
-  ["accept", "update a golden file, or write a new one", () => import("./commands/accept.js")],
-  ["import", "bring in a github-action-benchmark history", () => import("./commands/import.js")],
-  ["init", "write pacegate.yml and a workflow", () => import("./commands/init.js")],
-  ["action", "", () => import("./commands/action.js")],
-  ["compat", "", () => import("./commands/action.js")],
-];
+/**
+ * The commands by task, as `--help` lists them. One with no description is hidden.
+ * Beside `compare`, only the command that is named is loaded, which keeps the start quick.
+ */
+const COMMANDS: Record<string, [name: string, description: string, load: Load][]> = {
+"Set up:": [
+["init", "write pacegate.yml and a CI workflow for this project", () => import("./commands/init.js")],
+["read", "show what pacegate reads from result files", () => import("./commands/read.js")],
+["import", "import a history from github-action-benchmark", () => import("./commands/import.js")],
+],
+"Measure and judge:": [
+["run", "run benchmarks, or race two commits on this machine", () => import("./commands/run.js")],
+["compare", "judge result files against a baseline file", async () => compare],
+["check", "judge result files against the history", () => import("./commands/check.js")],
+["accept", "update a golden file (a committed baseline), or create one", () => import("./commands/accept.js")],
+["clean", "remove the checkouts and builds that races have kept", () => import("./commands/clean.js")],
+],
+"Find the cause of a slowdown:": [
+["explain", "compare profiles to find the function that became slower", () => import("./commands/explain.js")],
+["bisect", "find the commit that made a benchmark slower", () => import("./commands/bisect.js")],
+["ranks", "find the rank that holds up a distributed job", () => import("./commands/ranks.js")],
+["experts", "show how evenly a mixture-of-experts model is loaded", () => import("./commands/experts.js")],
+],
+"Keep a history:": [
+["record", "add result files to the history", () => import("./commands/record.js")],
+["history", "list, export and edit the recorded runs", () => import("./commands/history.js")],
+["report", "write the history's dashboard, or chart files side by side", () => import("./commands/report.js")],
+["calibrate", "replay the history to see how often the gate would fail", () => import("./commands/calibrate.js")],
+],
+"Run in CI:": [
+["ci", "judge, report and record results for a CI event", () => import("./commands/ci.js")],
+["triage", "open and close issues for regressions on the default branch", () => import("./commands/triage.js")],
+["action", "", () => import("./commands/action.js")],
+["compat", "", () => import("./commands/action.js")],
+],
+};
 
 const EPILOGUE = `
-Exit codes: 0 pass or warn, 1 the gate failed, 2 no verdict.
+Exit codes:
+  0  The gate passed, possibly with warnings.
+  1  The gate failed.
+  2  There is no verdict, because of an error or because too little was measured.
+
+\`pacegate COMMAND --help\` lists a command's arguments and flags.
 
 Example:
   pacegate compare main.csv branch.csv`;
@@ -57,7 +75,8 @@ export async function runCommand(args: string[], host: Host): Promise<number> {
   let help = "";
   const program = new Command("pacegate")
     .description("The performance gate for CI.")
-    .version(VERSION)
+    .version(VERSION, "-V, --version", "print the version")
+.helpOption("-h, --help", "show this help")
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
@@ -70,11 +89,14 @@ export async function runCommand(args: string[], host: Host): Promise<number> {
     .addHelpText("after", EPILOGUE);
   try {
     const named = args[0] === "help" ? args[1] : args[0];
-    for (const [name, description, load] of COMMANDS) {
+    for (const [task, commands] of Object.entries(COMMANDS)) {
+program.commandsGroup(task);
+for (const [name, description, load] of commands) {
       const command = program.command(name, { hidden: !description }).description(description);
       command.showHelpAfterError(`\`pacegate ${name} --help\` lists the arguments and flags.`);
       if (name === named) (await load()).define(command, terminal);
-    }
+    }}
+program.commandsGroup("Get help:").helpCommand("help [command]", "show the arguments and flags of a command");
     await program.parseAsync(args, { from: "user" }).catch((error) => {
       // commander ends by throwing once it has given the help or the version.
       if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;

@@ -53,26 +53,27 @@ export const TEXT_KEYS = [
 ];
 
 const limits = {
-  warn: limit.describe("A result that is worse by more than this is suspect: 10% or 1.10x."),
-  fail: limit.describe("A result that is worse by more than this is regressed: 15% or 1.15x."),
+  warn: limit.describe("A row that is worse by more than this limit is `suspect`. The default is `10%`."),
+  fail: limit.describe("A row that is worse by more than this limit is `regressed`. With learned noise or in a race, the change must also exceed the noise. The default depends on the baseline."),
 };
 
 const selectors = {
-  suite: text.describe("A pattern for the suites that the rule applies to."),
-  benchmark: text.describe("A pattern for the benchmark's whole name. * stands for any text."),
+  suite: text.describe("A pattern for the suites that the rule applies to. In other suites, the rule does nothing and causes no warning."),
+  benchmark: text.describe("A pattern for the benchmark's whole name. `*` matches any text."),
   metric: text.describe("A pattern for the metric's name."),
-  params: z.record(z.string(), text).describe("A pattern for each of some parameters."),
+  params: z.record(z.string(), text).describe("A map from a parameter's name to a pattern for its value."),
 };
 
 const effects = {
-  ...limits,
-  minChange: amount.describe("A smaller absolute change does not count: 5 us."),
-  floor: amount.describe("A value below this is regressed, whatever the baseline says."),
-  ceiling: amount.describe("A value above this is regressed, whatever the baseline says."),
-  better: z.enum(DIRECTIONS).describe("Which way is better."),
-  gate: z.boolean().describe("True gates a side figure. False shows a figure without gating it."),
-  ignore: z.boolean().describe("True leaves the measurement out altogether."),
-  rename: text.describe("Today's name of what the baseline calls benchmark (else metric). Each * keeps its text."),
+warn: limit.describe("The `warn` limit for the matching rows."),
+fail: limit.describe("The `fail` limit for the matching rows."),
+  minChange: amount.describe("An amount, such as `5 us`. An absolute change that is smaller than this does not count."),
+  floor: amount.describe("An amount. A value below it is `regressed`, whatever the baseline says."),
+  ceiling: amount.describe("An amount. A value above it is `regressed`, whatever the baseline says."),
+  better: z.enum(DIRECTIONS).describe("Which direction is better: `lower` or `higher`."),
+  gate: z.boolean().describe("If `true`, a side figure is gated. If `false`, the metric is shown but never fails the gate."),
+  ignore: z.boolean().describe("If `true`, the matching rows are neither judged nor shown."),
+  rename: text.describe("The new name of the benchmark that `benchmark` matches in the baseline. In a rule without `benchmark`, it is the new name of the metric. Each `*` keeps the text that it matched."),
 };
 
 type Fault = [key: keyof Rule, message: string];
@@ -101,7 +102,7 @@ function renameFaults({ benchmark, metric, rename }: Rule): Fault[] {
   if (old === undefined) return [["rename", "rename needs the old name. Add benchmark or metric to the rule."]];
   if (rename.split("*").length <= old.split("*").length) return [];
   return [
-    ["rename", `${quoted(rename)} has more * than ${quoted(old)}. Give each * one in the old name to stand for.`],
+    ["rename", `${quoted(rename)} has more * than ${quoted(old)}. Each * in the new name needs one in the old name.`],
   ];
 }
 
@@ -129,77 +130,76 @@ const rule = z
 /** The keys that make up a `Policy`. */
 export const judging = {
   ...limits,
-  failOn: verdicts.describe("The verdicts that fail the gate, or none. The default is regressed and failed."),
+  failOn: verdicts.describe("The verdicts that fail the gate: a list, text such as `regressed,removed`, or `none`. The default is `[regressed, failed]`."),
   method: z
     .enum(METHODS)
-    .describe("How to judge. fixed always uses the warn and fail limits; paired takes the two sides' runs as pairs."),
-  sensitivity: z.enum(SENSITIVITIES).describe("How readily learned noise raises an alarm."),
+    .describe("How to judge. `auto`, the default, chooses from the data. `fixed` uses only the `warn` and `fail` limits. `paired` treats the two sides' runs as pairs."),
+  sensitivity: z.enum(SENSITIVITIES).describe("How readily a change counts as exceeding the learned noise: `low`, `normal` (the default) or `high`."),
   slo,
-  partial: z.boolean().describe("True if absent benchmarks were simply not run."),
+  partial: z.boolean().describe("If `true`, benchmarks that are missing from the results count as not run, rather than removed."),
   rules: z
     .union([z.array(rule), z.null().transform(() => [])], { error: 'a list, with "- " before each rule' })
-    .describe("Settings for the measurements that match. Where several rules set the same thing, the last one wins."),
+    .describe("A list of rules, each of which changes settings for the rows that it matches."),
 };
 
-const environment = Object.fromEntries(
-  ENVIRONMENT_KEYS.map((key) => [key, text.describe(`The machine's ${key}.`).exactOptional()]),
-);
+const environment = Object.fromEntries(ENVIRONMENT_KEYS.map((key) => [key, text.exactOptional()]));
 
 const extractRule = z.strictObject({
   regex: regex.describe(
-    "Matched against each line. Its groups: value, name, metric, unit, step, failure, or a parameter.",
+    "A regular expression that is matched against each line. Its named groups capture the value and what it belongs to.",
   ),
-  name: text.describe("The benchmark's name, if the regex has no such group.").exactOptional(),
-  metric: text.describe("The metric, if the regex has no such group.").exactOptional(),
-  unit: z.string().describe("The unit, if the regex has no such group.").exactOptional(),
-  better: z.enum(DIRECTIONS).describe("Which way is better, if the unit does not say.").exactOptional(),
+  name: text.describe("The benchmark's name, if the regex has no `name` group.").exactOptional(),
+  metric: text.describe("The metric's name, if the regex has no `metric` group.").exactOptional(),
+  unit: z.string().describe("The unit, if the regex has no `unit` group.").exactOptional(),
+  better: z.enum(DIRECTIONS).describe("Which direction is better, if the unit does not imply it: `lower` or `higher`.").exactOptional(),
 });
 
 /** The keys that make up the `ReadOptions`. */
 export const reading = {
   format: z.string().describe("The format of the result files. By default it is detected from their content."),
-  key: texts.describe("The columns that identify a row."),
-  metric: texts.describe("The columns, or in other formats the metrics, to take as figures."),
-  note: texts.describe("Columns that are shown when they change."),
+  key: texts.describe("The columns of a table that identify a benchmark: a name or a list."),
+  metric: texts.describe("The columns, or in other formats the metrics, to read and judge."),
+  note: texts.describe("Columns that are not judged, but are shown when they change."),
   unit: byColumn(z.string(), z.string(), "a unit, or a map from column to unit").describe(
-    "The unit of the figures, or a map from column to unit.",
+    "The unit of the values, or a map from column to unit.",
   ),
   better: byColumn(directionFlag, z.enum(DIRECTIONS), "lower or higher, or a map from column to either").describe(
-    "Which way is better: lower or higher, or a map from column to either.",
+    "Which direction is better: `lower` or `higher`, or a map from column to either.",
   ),
-  decimal: z.enum(["point", "comma"]).describe("A table's decimal mark, for numbers such as 1,200."),
-  warmup: count.describe("How many samples to pass over at the start. The default is up to 5 steps of a training log."),
+  decimal: z.enum(["point", "comma"]).describe("The decimal mark of a table, `point` or `comma`, for numbers such as `1,200`."),
+  warmup: count.describe("How many samples to skip at the start of each metric. The default is up to 5 steps of a training log."),
   ranks: z
     .number()
     .meta({ minimum: 1, multipleOf: 1 })
     .refine(
       (ranks) => Number.isInteger(ranks) && ranks > 0,
-      "this is no number of ranks. Write a whole number, 1 or more.",
+      "this is not a number of ranks. Write a whole number, 1 or more.",
     )
     .describe("How many ranks a model's experts are spread over."),
-  name: text.describe("The name for results that have none of their own."),
-  machine: text.describe("The machine's name: a platform in a golden file, and a line of history."),
+  name: text.describe("The benchmark's name, for results that do not give one."),
+  machine: text.describe("The machine's name in the history, and the platform to use in a golden file that holds several."),
   env: z
     .object(environment)
     .catchall(text)
-    .describe("Facts about the machine that ran the benchmarks, under these keys or your own."),
-  extract: z.array(extractRule).describe("Regular expressions that read figures from any log."),
+    .describe(`Facts about the machine that ran the benchmarks. The keys are your own, or ${either(ENVIRONMENT_KEYS.map((key) => `\`${key}\``))}.`),
+  extract: z.array(extractRule).describe("A list of regular expressions that read values from any log."),
 };
 
-const history = {
+/** The keys that say where the history is and how it is used. */
+export const history = {
   store: text.describe(
-    "Where runs are kept: a folder, git:BRANCH, artifacts:NAME, s3://…, hf://datasets/… or postgres://….",
+    "Where the history is kept: a folder relative to the config, `git:BRANCH`, `artifacts:NAME`, `s3://…`, `hf://datasets/…` or `postgres://…`. The default is `.pacegate`.",
   ),
-  suite: text.describe("The suite of results that do not name one."),
+  suite: text.describe("The suite for results that do not name one. The default is the only suite under `suites`, or else `default`."),
   base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
   window: count
     .refine((runs) => runs > 0, "a window holds at least one run.")
-    .describe("How many commits' runs to learn from. The default is 100."),
-  requireBaseline: z.boolean().describe("True if having no baseline is an error."),
-  trailers: z.boolean().describe("False if a Pacegate-Waive trailer in a commit's message may not waive a slowdown."),
+    .describe("How many recent commits to learn the noise from. The default is 100."),
+  requireBaseline: z.boolean().describe("If `true`, a missing baseline is an error, with exit code 2."),
+  trailers: z.boolean().describe("If `false`, a `Pacegate-Waive` trailer in a commit message does not waive a slowdown. The default is `true`."),
 };
 
-const plugins = list.describe("Modules that add formats and stores: paths from the config, or packages.");
+const plugins = list.describe("Modules that add formats and stores. Each is a package's name, or a path relative to the config.");
 
 export const definition = z
   .strictObject({

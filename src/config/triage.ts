@@ -35,25 +35,25 @@ const targets = {
       (name) => WEBHOOK.test(name),
       "a webhook's address is a secret. Put it in a variable such as PACEGATE_WEBHOOK_KERNELS, and write that name here.",
     )
-    .describe("The variable that holds a Slack-compatible webhook's address, such as PACEGATE_WEBHOOK_KERNELS."),
+    .describe("The name of the environment variable that holds the address of a Slack-compatible webhook, such as `PACEGATE_WEBHOOK_KERNELS`."),
 };
 
 const rule = z
   .strictObject({
-    suite: text.describe("A pattern for the suite."),
-    machine: text.describe("A pattern for the machine."),
+    suite: text.describe("A pattern for the suite's name."),
+    machine: text.describe("A pattern for the machine's name."),
     benchmark: text.describe("A pattern for the whole name of any benchmark that regressed."),
     ...targets,
   })
   .partial()
   .refine((written) => Object.keys(targets).some((key) => key in written), {
-    message: "this rule tells nobody. Add labels, assign, cc or webhook.",
+    message: "this rule notifies nobody. Add labels, assign, cc or webhook.",
     when: ({ issues }) => issues.length === 0,
   })
   .meta({ anyOf: Object.keys(targets).map((key) => ({ required: [key] })) });
 
 export const triageSchema = z
-  .strictObject({ rules: z.array(rule).describe("Whom to tell of what. Every rule that matches applies.") })
+  .strictObject({ rules: z.array(rule).describe("A list of rules that say who is notified of a regression. Every rule that matches applies.") })
   .partial()
   .describe("Settings for `pacegate triage`.");
 

@@ -8,15 +8,15 @@ import type { Terminal } from "../terminal.js";
 
 export function define(command: Command, terminal: Terminal): void {
   command
-    .argument("<baseline>", "the golden file; one that does not exist is written")
-    .argument("<current...>", "the results to take into it")
+    .argument("<baseline>", "the golden file, which is created if it does not exist")
+    .argument("<current...>", "the results to write into it")
     .addHelpText("after", "\nExample:\n  pacegate accept perf/golden.json results.csv --only improved")
     .action(async (file: string, paths: string[], flags: ProjectFlags & CompareOptions) => {
       const { created, rows } = await terminal.project(flags, (project) => accept(project, file, paths, flags));
       if (created) return terminal.say(`Wrote ${file} with ${plural(rows.length, "measurement")}.`);
       if (rows.length > 0) return terminal.say(`Updated ${file}: ${countsOf({ rows })}.`);
       return terminal.say(
-        `${file} is left as it is: ${flags.only ? "--only selects no row that moved" : "nothing to accept"}.`,
+        `${file} is unchanged: ${flags.only ? "--only selects no row that moved" : "there is nothing to accept"}.`,
       );
     });
   addGoldenFlags(command);

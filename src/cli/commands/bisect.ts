@@ -18,7 +18,7 @@ function linesOf({ commit, subject, candidates, parent, evidence, ends }: Bisect
     `${commit} is the first slow commit${broken.length > 0 ? " that can be measured" : ""}: ${subject}`,
     `  ${benchmark} (${metric}) against ${shortCommit(parent)}: ${figures}`,
     `  ${reason}`,
-    `  Between the two ends it is ${changeCell(ends)}.`,
+    `  From the good commit to the bad one, the change is ${changeCell(ends)}.`,
     ...(broken.length > 0
       ? [`  Just before it, ${listed(broken)} could not be measured, and may be the cause instead.`]
       : []),
@@ -30,8 +30,8 @@ export function define(command: Command, terminal: Terminal): void {
     .usage("[options] <good> <bad> [suite...] [-- COMMAND]")
     .argument("<good>", "a commit that is fast")
     .argument("<bad>", "a later commit that is slow")
-    .argument("[suite...]", "the suites to measure (default: all), or after -- a command")
-    .option("--benchmark <pattern>", "the benchmark to follow (default: the one that got slower by most)")
+    .argument("[suite...]", "the suites to measure (default: all); a command to measure can follow -- instead")
+    .option("--benchmark <pattern>", "the benchmark to follow (default: the one that slowed down the most)")
     .option("--json", "print the commit and its evidence as JSON")
     .addHelpText("after", "\nExample:\n  pacegate bisect v1.4.0 main --setup make -- ./bench")
     .action(
@@ -54,6 +54,6 @@ export function define(command: Command, terminal: Terminal): void {
         }
       },
     );
-  addRunFlags(command, "how long to race each commit: a time, or 20x a run of the benchmark (default: 1m)");
+  addRunFlags(command, "how long to race each commit: a time, or a multiple of one run, such as 20x (default: 1m)");
   addReadFlags(command);
 }

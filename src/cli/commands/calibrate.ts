@@ -30,7 +30,7 @@ async function run(terminal: Terminal, flags: Flags): Promise<void> {
 export function define(command: Command, terminal: Terminal): void {
   addBranchFlag(addHistoryFlags(command, "calibrate --store git:pacegate-data --machine h100"))
     .option("--last <n>", `replay the newest n commits (default: up to ${DEFAULT_LAST})`, commitCount)
-    .option("--golden <file>", "write limits from the measured noise into this golden file, or a new one")
+    .option("--golden <file>", "write limits that fit the measured noise into this golden file, creating it if needed")
     .option("--all", "list every alarm and benchmark")
     .option("--json", "print the result as JSON")
     .action((flags) => run(terminal, flags));

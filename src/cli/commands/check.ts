@@ -15,7 +15,7 @@ export function define(command: Command, terminal: Terminal): void {
   addBaseFlags(command);
   command
     .option("--commit <ref>", "the commit that was measured (default: HEAD)")
-    .option("--shard <i/n>", "judge one shard alone", shard);
+    .option("--shard <i/n>", "judge the results as shard i of n, without the other shards", shard);
   addJudgeFlags(command, terminal);
   addReportFlags(command);
   addReadFlags(command);

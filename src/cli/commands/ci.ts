@@ -99,20 +99,20 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
 }
 
 function reason(written: string): string {
-  if (written.trim() === "") throw new InvalidArgumentError("Say why.");
+  if (written.trim() === "") throw new InvalidArgumentError("Give a reason, such as 'only docs changed'.");
   return written;
 }
 
 export function define(ci: Command, terminal: Terminal): void {
   const run = (
     stage: StageCall["stage"],
-    flags: StageCall["options"] & { config?: string; output: string },
+    flags: StageCall["options"] & { config?: string; output?: string },
     files: string[] = [],
   ) =>
     runStage(
       terminal,
       { stage, config: flags.config, settings: flags as StageCall["settings"], options: { ...flags, files } },
-      flags.output,
+      flags.output ?? join(terminal.env.RUNNER_TEMP ?? tmpdir(), "pacegate"),
     );
   const stage = (name: string, description: string, example: string) =>
     ci
@@ -121,37 +121,36 @@ export function define(ci: Command, terminal: Terminal): void {
       .addHelpText("after", `\nExample:\n  pacegate ci ${example}`)
       .option(
         "--output <folder>",
-        "where reports and results go",
-        join(terminal.env.RUNNER_TEMP ?? tmpdir(), "pacegate"),
+        "the folder for reports and results (default: pacegate in the temporary folder)",
       );
   const expect = () =>
-    new Option("--expect <suites>", "the suites that the check waits for (default: the config's)").argParser((names) =>
+    new Option("--expect <suites>", "the suites that must report before the check can pass (default: those in the config)").argParser((names) =>
       names.split(",").map((name) => name.trim()),
     );
-  const comment = () => new Option("--comment <when>", "when to comment (default: always)").choices(COMMENT_MODES);
+  const comment = () => new Option("--comment <when>", "when to comment on the pull request: always, which is the default, only if a row moved, or never").choices(COMMENT_MODES);
   ci.addHelpText(
     "after",
-    "\n`pacegate ci judge --help` gives the flags.\n\nExample:\n  pacegate ci results.json --store git:pacegate-data",
+    "\n`pacegate ci judge --help` lists the flags of the default command.\n\nExample:\n  pacegate ci results.json --store git:pacegate-data",
   );
 
   const judging = stage(
     "judge",
-    "judge, report, and on the default branch record (the default)",
+    "judge and report results, and record them on the default branch (the default)",
     "--skip 'only docs changed'",
   )
     .argument("[file...]", "the results (default: the run's pacegate-results-* artifacts)")
     .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
-    .option("--jobs <json>", "the jobs that measured: toJSON(needs)", argument(parseNeeds))
-    .option("--second-run", "the workflow runs the `again` jobs, so a doubtful verdict waits for them")
-    .option("--skip <reason>", "conclude the check without measuring", reason)
+    .option("--jobs <json>", "the status of the jobs that measured, as toJSON(needs) gives it", argument(parseNeeds))
+    .option("--second-run", "declare that the workflow runs the `again` jobs, so that an uncertain outcome waits for their repeat")
+    .option("--skip <reason>", "complete the check without measuring, and show this reason", reason)
     .addOption(comment())
-    .option("--cc <users>", "whom to mention when the gate fails: @a,@b")
-    .option("--golden <file>", "judge against this file in place of the history")
+    .option("--cc <users>", "the users to mention when the gate fails, such as @ada,@grace")
+    .option("--golden <file>", "judge against this golden file instead of the history")
     .addOption(expect())
     .addOption(outOption())
     .option("--no-record", "do not record on the default branch")
-    .option("--no-check", "write no check run")
-    .option("--no-summary", "write no step summary")
+    .option("--no-check", "do not create a check run")
+    .option("--no-summary", "do not write a step summary")
     .action((files, flags) => run("judge", flags, files));
   addStoreFlags(judging);
   addBaseFlags(judging);
@@ -163,20 +162,20 @@ export function define(ci: Command, terminal: Terminal): void {
     .addOption(expect())
     .addOption(outOption())
     .addOption(configOption())
-    .option("--store <store>", "where runs are kept (default: the config's, or none)")
-    .option("--machine <name>", "the kind of machine that this is")
+    .option("--store <store>", "where the history is kept (default: the store in the config, or none)")
+    .option("--machine <name>", "this machine's name in the history")
     .action((flags) => run("run", flags));
-  stage("close", "conclude the check of a run that was cancelled", "close")
+  stage("close", "complete the check of a workflow run that was cancelled", "close")
     .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
     .addOption(configOption())
     .action((flags) => run("close", flags));
-  stage("plan", "choose the jobs for this event, or obey a comment", "plan")
+  stage("plan", "choose the jobs for this event, or carry out a command in a comment", "plan")
     .addOption(expect())
-    .option("--no-check", "the required check is the status of a job that runs `ci run`")
+    .option("--no-check", "do not create a check run, because the job that runs `ci run` is itself the required check")
     .addOption(configOption())
     .action((flags) => run("plan", flags));
   stage("measure", "run one of the planned jobs", 'measure --job "$JOB"')
-    .requiredOption("--job <json>", "an entry of `ci plan`'s jobs", argument(parseJob))
+    .requiredOption("--job <json>", "one of the jobs that `ci plan` lists", argument(parseJob))
     .addOption(configOption())
     .action((flags) => run("measure", flags));
 }

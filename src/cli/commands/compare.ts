@@ -6,7 +6,7 @@ import type { Terminal } from "../terminal.js";
 
 export function define(command: Command, terminal: Terminal): void {
   command
-    .argument("<baseline>", "results or a golden file: a file, folder, glob or - for standard input")
+    .argument("<baseline>", "the results or golden file to judge against: a file, folder, glob or - for standard input")
     .argument("<current...>", "the results to judge; several files are shards of one run")
     .addHelpText("after", "\nExample:\n  pacegate compare main.csv branch.csv --fail 10% --out report.md")
     .action(async (baseline: string, current: string[], flags: ProjectFlags & CompareOptions & ReportFlags) => {

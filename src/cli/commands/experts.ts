@@ -37,7 +37,7 @@ async function run(
   const [one, other, extra] = [flags.expert_statistic_path, first, second].filter((path) => path !== undefined);
   if (one === undefined || extra !== undefined) {
     throw new PacegateError(
-      "give one path, or a baseline's and then the current one: pacegate experts expert_statistic",
+      "give one path, or the baseline's path followed by the current one. For example: pacegate experts expert_statistic",
     );
   }
   for (const path of flags.out ?? []) byExtension(path, REPORTS.experts);
@@ -60,24 +60,24 @@ export function define(command: Command, terminal: Terminal): void {
     .argument("[baseline]", "an earlier run, to show where the load moved")
     .argument("[path]", "TensorRT-LLM's expert statistics folder, or SGLang's logical_count as JSON")
     .addOption(
-      new Option("--by <what>", "whose load (default: rank, if there are several)").choices(["rank", "expert"]),
+      new Option("--by <what>", "show the load by rank or by expert; the default is rank, if there are several").choices(["rank", "expert"]),
     )
-    .option("--iterations <first-last>", "only these iterations, both ends included", range)
+    .option("--iterations <first-last>", "use only this range of iterations, including both ends, such as 100-149", range)
     .option("--ranks <n>", "spread the experts over this many ranks", whole(1))
-    .option("--placement <file>", "project the load through a load balancer's placement, in TensorRT-LLM's YAML")
+    .option("--placement <file>", "predict the load under this placement of experts, given in TensorRT-LLM's load balancer YAML")
     .option("--slots <n>", "propose a placement of the experts in this many slots", whole(1))
-    .option("--json", "print the figures as JSON")
+    .option("--json", "print the result as JSON")
     .option(
       "--out <file>",
       "write a report: .html, .svg, .png or .json, or the proposed placement: .yaml (repeatable)",
       collect,
     )
-    .optionsGroup("As in TensorRT-LLM's report:")
-    .option("--expert_statistic_path <path>", "the path")
-    .addOption(theirs("--per_expert", "--by expert", "by"))
-    .addOption(theirs("--iter_start <n>", "the first iteration", "iterations").argParser(whole(0)))
-    .addOption(theirs("--iter_stop <n>", "the iteration after the last", "iterations").argParser(whole(1)))
-    .addOption(theirs("--projection_eplb_config_path <file>", "--placement", "placement"))
+    .optionsGroup("Aliases for TensorRT-LLM's flags:")
+    .option("--expert_statistic_path <path>", "the same as the path argument")
+    .addOption(theirs("--per_expert", "the same as --by expert", "by"))
+    .addOption(theirs("--iter_start <n>", "the first iteration to use", "iterations").argParser(whole(0)))
+    .addOption(theirs("--iter_stop <n>", "the iteration to stop before", "iterations").argParser(whole(1)))
+    .addOption(theirs("--projection_eplb_config_path <file>", "the same as --placement", "placement"))
     .addHelpText("after", EXAMPLES)
     .action((first, second, flags) => run(terminal, first, second, flags));
 }

@@ -9,7 +9,7 @@ import type { Terminal } from "../terminal.js";
 export function define(command: Command, terminal: Terminal): void {
   command
     .argument("<before>", "a profile of the earlier commit, or a folder or glob of repeats")
-    .argument("<after>", "the same of the slower commit")
+    .argument("<after>", "a profile of the slower commit, or a folder or glob of repeats")
     .option("--out <file>", `also write a report: ${Object.keys(REPORTS.explanation).join(", ")} (repeatable)`, collect)
     .option("--json", "print the result as JSON")
     .addHelpText("after", "\nExample:\n  pacegate explain main-profiles/ profiles/ --out flame.html")

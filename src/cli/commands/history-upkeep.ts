@@ -26,7 +26,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
   const addWaiver = (...help: Parameters<typeof add>) =>
     add(...help)
       .argument("<commit>", "the commit that made the change")
-      .option("--benchmark <pattern>", "only these benchmarks; * stands for any text");
+      .option("--benchmark <pattern>", "apply only to the benchmarks that match; * matches any text");
   const addOfSuite = (...help: Parameters<typeof add>) => {
     const command = add(...help);
     command.options.find(({ long }) => long === "--suite")?.hideHelp();
@@ -39,10 +39,10 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
 
   addWaiver(
     "waive",
-    "accept a commit's regressions, so that --fail-on passes them",
+    "accept a commit's regressions, so that they no longer fail --fail-on",
     "3f2a91c0 --reason 'checks every bound'",
   )
-    .requiredOption("--reason <text>", "why, to be shown beside the change")
+    .requiredOption("--reason <text>", "why the slowdown is accepted; reports show this beside the change")
     .action((name: string, flags: ProjectFlags & { reason: string; benchmark?: string }) =>
       terminal.project(flags, async (project) => {
         const commit = await waivableCommit(project, name);
@@ -59,7 +59,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
         await terminal.say(`Waived the changes at ${shortCommit(commit)}; \`pacegate history unwaive\` undoes that.`);
       }),
     );
-  addWaiver("unwaive", "take a commit's waivers back", "3f2a91c0").action(
+  addWaiver("unwaive", "remove a commit's waivers", "3f2a91c0").action(
     (name: string, flags: ProjectFlags & { benchmark?: string }) =>
       terminal.project(flags, async (project) => {
         const commit = await waivableCommit(project, name);
@@ -69,9 +69,9 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
   );
 
   const named = ["<run>", "a run's id, or a commit for all of its runs"] as const;
-  add("drop", "leave a bad run out of every baseline, reversibly", "3f2a91c0 --reason 'the runner was throttled'")
+  add("drop", "leave a bad run out of every baseline, until it is restored", "3f2a91c0 --reason 'the runner was throttled'")
     .argument(...named)
-    .option("--reason <text>", "why, to be kept beside the run")
+    .option("--reason <text>", "why the run is dropped; this is stored with the run")
     .action(async (name: string, flags: ProjectFlags & { reason?: string }) => {
       const runs = await terminal.project(flags, (project) => setDropped(project, name, true, flags.reason));
       await list(
@@ -79,17 +79,17 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
         runs,
       );
     });
-  add("restore", "take a dropped run back", "3f2a91c0")
+  add("restore", "use a dropped run in baselines again", "3f2a91c0")
     .argument(...named)
     .action(async (name: string, flags: ProjectFlags) => {
       const runs = await terminal.project(flags, (project) => setDropped(project, name, false));
       await list(`Restored ${plural(runs.length, "run")}.`, runs);
     });
   addBranchFlag(add("prune", "delete old runs", "--older-than 1y --dry-run"))
-    .requiredOption("--older-than <age>", "180d, 1y or a date", moment)
-    .option("--keep <n>", "how many of each suite and machine's newest commits stay, however old", whole(1), 1)
-    .option("--dry-run", "only list them")
-    .option("--all", "list every run")
+    .requiredOption("--older-than <age>", "delete the runs that are older than this: 180d, 1y or a date", moment)
+    .option("--keep <n>", "keep the runs of this many newest commits for each suite and machine, however old they are", whole(1), 1)
+    .option("--dry-run", "list the runs, and delete nothing")
+    .option("--all", "list every run, rather than the first few")
     .action(async (flags: ProjectFlags & Parameters<typeof prune>[1] & { all?: boolean }) => {
       const { runs, location } = await terminal.project(flags, (project) => prune(project, flags));
       await list(
@@ -99,7 +99,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
       );
     });
   addBranchFlag(add("carry", "move the runs of a rewritten branch to its new commits", "--store git:pacegate-data"))
-    .argument("[old]", "only this commit's runs (default: those of every commit that can be matched)")
+    .argument("[old]", "the commit whose runs to move (default: every commit that can be matched)")
     .argument("[new]", "the commit that replaced it")
     .action(async (from: string | undefined, to: string | undefined, flags: ProjectFlags) => {
       if (from && !to) throw new PacegateError(`name the commit that replaced ${from} too.`);
@@ -108,7 +108,7 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
       );
       await terminal.say(`Carried ${plural(carried, "run")} over to new commits in ${location}.`);
     });
-  addOfSuite("rename", "give a suite's runs and waivers another suite name", "kernels gpu-kernels")
+  addOfSuite("rename", "rename a suite in the stored runs and waivers", "kernels gpu-kernels")
     .argument("<old>", "the suite's name in the store")
     .argument("<new>", "its new name")
     .action(async (from: string, to: string, flags: ProjectFlags) => {
@@ -117,10 +117,10 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
         `Moved ${plural(renamed, "run")} from the suite ${quoted(from)} to ${quoted(to)} in ${location}.`,
       );
     });
-  addOfSuite("delete", "delete a suite's runs and waivers for good", "old-kernels --dry-run")
+  addOfSuite("delete", "delete a suite's runs and waivers permanently", "old-kernels --dry-run")
     .argument("<suite>", "the suite's name in the store")
-    .option("--dry-run", "only list the runs")
-    .option("--all", "list every run")
+    .option("--dry-run", "list the runs, and delete nothing")
+    .option("--all", "list every run, rather than the first few")
     .action(async (suite: string, flags: ProjectFlags & { dryRun?: boolean; all?: boolean }) => {
       const { runs, location } = await terminal.project(flags, (project) => deleteSuite(project, suite, flags));
       const what = `${plural(runs.length, "run")} of the suite ${quoted(suite)}`;

@@ -108,7 +108,7 @@ async function show(
   const shown = flags.all ? found : found.slice(0, MOST_TRACKS);
   const blocks = await Promise.all(shown.map(([timeline, track]) => trackLines(timeline, track, flags.all)));
   if (shown.length < found.length)
-    blocks.push([`${grouped(found.length - shown.length)} more fit; --all shows every one.`]);
+    blocks.push([`${grouped(found.length - shown.length)} more match; --all shows every one.`]);
   await terminal.print(`${blocks.map((block) => block.join("\n")).join("\n\n")}\n`);
 }
 
@@ -126,32 +126,32 @@ async function exportRuns(
 export function define(history: Command, terminal: Terminal): void {
   history.addHelpText(
     "after",
-    "\n`pacegate history list --help` gives the flags.\n\nExample:\n  pacegate history --store git:pacegate-data --since 14d",
+    "\n`pacegate history list --help` lists the flags of the default command.\n\nExample:\n  pacegate history --store git:pacegate-data --since 14d",
   );
   const command = history.command("list", { isDefault: true }).description("list steps, drift and runs (the default)");
   addBranchFlag(addHistoryFlags(command, "history --fail-on regressed --since 14d"))
-    .option("--since <age>", "only what is newer: 14d or 2026-03-01", moment)
+    .option("--since <age>", "include only what is newer than this: 14d or 2026-03-01", moment)
     .addOption(
-      new Option("--fail-on <verdict>", "exit with 1 for a regression with no waiver").choices(["regressed", "none"]),
+      new Option("--fail-on <verdict>", "exit with 1 if there is a regression that has no waiver").choices(["regressed", "none"]),
     )
     .option("--all", "list every change and run")
-    .option("--json", "print JSON")
+    .option("--json", "print the result as JSON")
     .addOption(new Option("--markdown", "print the changes as Markdown").conflicts("json"))
     .action((flags) => list(terminal, flags));
 
-  const one = history.command("show").description("show one benchmark over the commits");
+  const one = history.command("show").description("show one benchmark's values, commit by commit");
   addBranchFlag(addHistoryFlags(one, "history show 'gemm token=32' --metric time"))
-    .argument("<benchmark>", "a name, a part of one, or a pattern with *")
-    .option("--metric <name>", "only this metric")
+    .argument("<benchmark>", "a benchmark's name, a part of the name, or a pattern with *")
+    .option("--metric <name>", "show only this metric")
     .option("--all", "list every commit")
-    .option("--json", "print JSON")
+    .option("--json", "print the result as JSON")
     .action((name, flags) => show(terminal, name, flags));
 
   const all = history.command("export").description("write every measurement as CSV or JSON Lines");
   addBranchFlag(addHistoryFlags(all, "history export --out history.csv"))
-    .option("--out <file>", "a .csv or .jsonl file (default: standard output)")
-    .addOption(new Option("--format <name>", "the format, if the file's name does not say").choices(["csv", "jsonl"]))
-    .option("--since <age>", "only what is newer: 14d or 2026-03-01", moment)
+    .option("--out <file>", "the .csv or .jsonl file to write (default: standard output)")
+    .addOption(new Option("--format <name>", "the format to write, if the file's extension does not give it").choices(["csv", "jsonl"]))
+    .option("--since <age>", "include only what is newer than this: 14d or 2026-03-01", moment)
     .action((flags) => exportRuns(terminal, flags));
 
   defineUpkeep(history, terminal);

@@ -17,7 +17,7 @@ function labels(written: string): string[] {
 function probeOutcome(copied: boolean): string {
   return copied
     ? `Wrote ${PROBE}\n\nNext: from pacegate_probe import ExpertRecorder, barrier, measure, profiled, report\n`
-    : `Skipped ${PROBE}, which exists\n\nNothing changed. To write it anew, remove it first.\n`;
+    : `Skipped ${PROBE}, which exists\n\nNothing changed. To write it again, remove it first.\n`;
 }
 
 async function run(terminal: Terminal, options: InitOptions & { probe?: boolean }): Promise<void> {
@@ -28,7 +28,7 @@ async function run(terminal: Terminal, options: InitOptions & { probe?: boolean 
     ...written.map((path) => `Wrote ${path}`),
     ...skipped.map((path) => `Skipped ${path}, which exists`),
     "",
-    next.length > 0 ? "Next:" : "Nothing changed. To write a file anew, remove it first.",
+    next.length > 0 ? "Next:" : "Nothing changed. To write a file again, remove it first.",
     ...next.map((step, at) => `  ${at + 1}. ${step}`),
   ];
   await terminal.say(...lines);
@@ -38,20 +38,20 @@ export function define(command: Command, terminal: Terminal): void {
   command
     .option(
       "--store <store>",
-      `artifacts:NAME, git:BRANCH, s3://…, hf://datasets/… or postgres://… (default: ${DEFAULT_STORE}, or git:gh-pages where that holds a data.js)`,
+      `where to keep the history: artifacts:NAME, git:BRANCH, s3://…, hf://datasets/… or postgres://… (default: ${DEFAULT_STORE}, or git:gh-pages if that branch has a data.js)`,
     )
-    .option("--runner <labels>", "the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
+    .option("--runner <labels>", "the labels of the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
     .option(
       "--action <address>",
-      "a published action, as OWNER/REPO@REF (default: a copy in .github/pacegate)",
+      "use a published action, given as OWNER/REPO@REF (default: a copy in .github/pacegate)",
       actionAddress,
     )
     .option("--forks", "comment on pull requests from forks too")
-    .option("--commands", "obey commands in comments, such as /pacegate run")
+    .option("--commands", "accept commands in comments, such as /pacegate run")
     .option("--triage", "open an issue for each regression on the default branch, in a nightly job")
     .option("--fleet", "measure in many jobs, for shards and several machines")
     .addOption(
-      new Option("--gitlab", "write a GitLab job (default: if the remote is GitLab)").conflicts([
+      new Option("--gitlab", "write a GitLab job; this is the default if the remote is GitLab").conflicts([
         "action",
         "forks",
         "commands",
@@ -59,7 +59,7 @@ export function define(command: Command, terminal: Terminal): void {
       ]),
     )
     .addOption(
-      new Option("--probe", `only copy ${PROBE}, for PyTorch models, into this folder`).conflicts([
+      new Option("--probe", `copy ${PROBE}, which measures PyTorch models, into this folder, and write nothing else`).conflicts([
         "store",
         "runner",
         "action",

@@ -9,7 +9,7 @@ import type { Terminal } from "../terminal.js";
 export function define(command: Command, terminal: Terminal): void {
   command
     .argument("<trace...>", "PyTorch profiler traces, one for each rank: files, folders or globs")
-    .option("--baseline <path>", "traces of an earlier run: names the causes of a slowdown since then")
+    .option("--baseline <path>", "the traces of an earlier run, to find what has become slower since then")
     .option("--out <file>", "also write a report: .html, .svg, .png or .json (repeatable)", collect)
     .option("--json", "print the result as JSON, in seconds")
     .option("--all", "list every rank, and with --baseline every kernel's time")

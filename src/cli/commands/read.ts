@@ -11,10 +11,10 @@ import type { Terminal } from "../terminal.js";
 export function define(command: Command, terminal: Terminal): void {
   const formats = wrapped(["Formats:", ...FORMATS.map(({ name }) => name)]).join("\n");
   command
-    .argument("<file...>", "files, folders, globs or - for standard input")
+    .argument("<file...>", "the results to read: files, folders, globs or - for standard input")
     .option("--json", "print the run as JSON, which is itself a result file")
     .option("--all", "list every measurement")
-    .option("--machine <name>", "the platform or device, where a golden file holds several")
+    .option("--machine <name>", "the platform or device to use, if a golden file holds several")
     .addHelpText("after", `\n${formats}\n\nExample:\n  pacegate read results.csv --key op,token --metric us`)
     .action(async (paths: string[], flags: ProjectFlags & { json?: boolean; all?: boolean }) => {
       const result = await terminal.project(flags, (project) =>

@@ -11,7 +11,7 @@ export function define(command: Command, terminal: Terminal): void {
     .argument("<file...>", "the results; several files are shards of one run")
     .option("--commit <ref>", "the commit that was measured (default: HEAD)")
     .option("--date <date>", "when it was measured (default: the results' own date, or now)")
-    .option("--shard <i/n>", "these results are one of n shards, all of which must report", shard)
+    .option("--shard <i/n>", "record the results as shard i of n; the run is complete once all n are recorded", shard)
     .option("--json", "print what was recorded as JSON")
     .addHelpText("after", "\nExample:\n  pacegate record results.csv --store git:pacegate-data --machine h100")
     .action(async (paths: string[], flags: Flags) => {

@@ -38,7 +38,7 @@ export async function runAndShow(terminal: Terminal, flags: Flags): Promise<void
   if (!judging && flags.out?.some((path) => !/\.json$/i.test(path))) {
     throw new PacegateError("without --check or --against there is no comparison to report. --out takes a .json file.");
   }
-  if (flags.paired && !judging) throw new PacegateError("--paired says when --check races. Add --check.");
+  if (flags.paired && !judging) throw new PacegateError("--paired has no effect without --check. Add --check.");
   terminal.verbose = Boolean(flags.verbose);
   const result = await terminal.project(flags, (project) => run(project, flags), terminal.interruptible());
   if (result.judgement) await showJudgement(terminal, result.judgement, flags);
@@ -56,7 +56,7 @@ export async function runAndShow(terminal: Terminal, flags: Flags): Promise<void
 export function define(command: Command, terminal: Terminal): void {
   command
     .usage("[options] [suite...] [-- COMMAND]")
-    .argument("[suite...]", "the suites of pacegate.yml to run (default: all), or after -- a command")
+    .argument("[suite...]", "the suites of pacegate.yml to run (default: all); a command to measure can follow -- instead")
     .addHelpText(
       "after",
       "\nExamples:\n  pacegate run train --check\n  pacegate run --against main --setup make -- ./bench",
@@ -64,25 +64,25 @@ export function define(command: Command, terminal: Terminal): void {
     .action((operands: string[], flags: Flags) =>
       (flags.list ? list : runAndShow)(terminal, { ...flags, ...suitesAndCommand(operands, terminal) }),
     );
-  addRunFlags(command, "how long a race may measure: 3x a plain run, or a time (default: 6x)");
+  addRunFlags(command, "how long a race may take: a time, or a multiple of one run, such as 3x (default: 6x)");
   command
     .option("--list", "list the cases, and run nothing")
-    .option("--shard <i/n>", "run one job's share of the cases", shard)
+    .option("--shard <i/n>", "split the cases into n shards, and run only shard i", shard)
     .addOption(
-      new Option("--resume", "keep the cases that an interrupted run finished").conflicts(["against", "setupOnly"]),
+      new Option("--resume", "continue an interrupted run, and keep the cases that it finished").conflicts(["against", "setupOnly"]),
     )
     .option("--fail-fast", "stop at the first case that fails")
     .addOption(
-      new Option("--setup-only", "run the set-ups, and measure nothing").conflicts(["check", "record", "against"]),
+      new Option("--setup-only", "run the setup commands, and measure nothing").conflicts(["check", "record", "against"]),
     )
     .option("--verbose", "print each case's log when it ends")
-    .option("--record", "store the results")
-    .option("--check", "judge them against their golden files, the history or a race")
+    .option("--record", "record the results in the history")
+    .option("--check", "judge the results against their golden files or the history, or by a race")
     .addOption(
-      new Option("--paired <when>", "when --check races the two commits (default: doubt)").choices(PAIRED_MODES),
+      new Option("--paired <when>", "when --check races this commit against its base; doubt, the default, races only if the baseline cannot decide").choices(PAIRED_MODES),
     )
     .addOption(
-      new Option("--against <ref>", "race the work tree against this commit").conflicts(["check", "record", "repeat"]),
+      new Option("--against <ref>", "race the working tree against this commit: measure both in turn on this machine").conflicts(["check", "record", "repeat"]),
     );
   addStoreFlags(command);
   addBaseFlags(command);

@@ -41,7 +41,7 @@ function plannedLines({ issues, messages, bisects }: Triage): string[] {
 function doneLines({ issues, messages, bisects }: Triage): string[] {
   return [
     ...issues.map(({ action, url, title }) => `${capitalised(action)} ${url}: ${title}`),
-    ...messages.map(({ webhook, issue }) => `Told ${webhook} of issue ${issue}.`),
+    ...messages.map(({ webhook, issue }) => `Notified ${webhook} of issue ${issue}.`),
     ...bisects.map(({ issue, good, bad, commit }) =>
       commit
         ? `Bisected issue ${issue}: ${shortCommit(commit)} is the first slow commit.`
@@ -89,9 +89,9 @@ export async function runTriage(terminal: Terminal, { budget, since, dryRun, jso
 
 export function define(command: Command, terminal: Terminal): void {
   addBranchFlag(addHistoryFlags(command, "triage --budget 30m"))
-    .option("--budget <time>", "bisect for this long in all, such as 30m (default: no bisect)", seconds)
+    .option("--budget <time>", "the total time to spend on bisecting, such as 30m (default: do not bisect)", seconds)
     .option("--since <age>", "open issues only for what is newer: 14d or 2026-03-01 (default: about 30d)", moment)
-    .option("--dry-run", "print all that would be sent, and send nothing")
-    .option("--json", "print JSON")
+    .option("--dry-run", "print the issues and messages, and send nothing")
+    .option("--json", "print the result as JSON")
     .action((flags) => runTriage(terminal, flags));
 }
