@@ -71,9 +71,22 @@ export function addReadFlags(command: Command): void {
     .option("--metric <columns>", "the columns, or in other formats the metrics, to read and judge", collect)
     .option("--note <columns>", "columns that are not judged, but are shown when they change", collect)
     .option("--unit <unit>", "the unit of the values: ms, or COLUMN=ms for one column", collect)
-    .option("--better <direction>", "which direction is better: higher, lower, or METRIC=higher for one metric", collect)
-    .addOption(new Option("--decimal <mark>", "the decimal mark of a table, for numbers such as 1,200").choices(["point", "comma"]))
-    .option("--warmup <n>", "how many samples to skip at the start of each metric (default: up to 5 steps of a training log)", whole(0))
+    .option(
+      "--better <direction>",
+      "which direction is better: higher, lower, or METRIC=higher for one metric",
+      collect,
+    )
+    .addOption(
+      new Option("--decimal <mark>", "the decimal mark of a table, for numbers such as 1,200").choices([
+        "point",
+        "comma",
+      ]),
+    )
+    .option(
+      "--warmup <n>",
+      "how many samples to skip at the start of each metric (default: up to 5 steps of a training log)",
+      whole(0),
+    )
     .option("--ranks <n>", "how many ranks a model's experts are spread over", whole(1))
     .option("--name <name>", "the benchmark's name, for results that do not give one")
     .option("--env <key=value>", "a fact about the machine that ran the benchmarks, such as gpu=H100", keyValue)
@@ -91,7 +104,11 @@ export function addJudgeFlags(command: Command, terminal: Terminal, { rerun = tr
   };
   command
     .optionsGroup("Judging:")
-    .option("--warn <limit>", "mark a row as suspect if it is worse by more than this: 10% or 1.10x (default: 10%)", limit)
+    .option(
+      "--warn <limit>",
+      "mark a row as suspect if it is worse by more than this: 10% or 1.10x (default: 10%)",
+      limit,
+    )
     .option(
       "--fail <limit>",
       "mark a row as regressed if it is worse by more than this; with learned noise or in a race, the change must also exceed the noise (default: 15%, or 2x in a history of under 10 runs, or the noise alone where it is known)",
@@ -99,18 +116,41 @@ export function addJudgeFlags(command: Command, terminal: Terminal, { rerun = tr
     )
     .option("--fail-on <verdicts>", "the verdicts that fail the gate, or none (default: regressed,failed)", verdictList)
     .option("--fail-on-regress", "add regressed to the verdicts of --fail-on")
-    .addOption(new Option("--method <method>", "how to judge: auto chooses from the data and is the default, fixed uses only --warn and --fail, and paired treats the two sides' runs as pairs").choices(METHODS))
-    .addOption(new Option("--sensitivity <level>", "how readily a change counts as exceeding the learned noise; the default is normal").choices(SENSITIVITIES))
-    .option("--slo <metric=bound>", "judge a load sweep by the best throughput that meets this objective, such as ttft.p99=500ms", bound)
+    .addOption(
+      new Option(
+        "--method <method>",
+        "how to judge: auto chooses from the data and is the default, fixed uses only --warn and --fail, and paired treats the two sides' runs as pairs",
+      ).choices(METHODS),
+    )
+    .addOption(
+      new Option(
+        "--sensitivity <level>",
+        "how readily a change counts as exceeding the learned noise; the default is normal",
+      ).choices(SENSITIVITIES),
+    )
+    .option(
+      "--slo <metric=bound>",
+      "judge a load sweep by the best throughput that meets this objective, such as ttft.p99=500ms",
+      bound,
+    )
     .option("--partial", "treat benchmarks that are missing from the results as not run, rather than removed");
-  if (rerun) command.option("--rerun <file>", "the results of a repeat of the same commit, to confirm or clear suspect rows", collect);
+  if (rerun)
+    command.option(
+      "--rerun <file>",
+      "the results of a repeat of the same commit, to confirm or clear suspect rows",
+      collect,
+    );
 }
 
 export function addGoldenFlags(command: Command): void {
   command
     .optionsGroup("Golden files:")
     .option("--machine <name>", "the platform or device to use, if the golden file holds several")
-    .option("--only <which>", "update only the rows that have these verdicts, or whose names match this pattern (repeatable)", collect);
+    .option(
+      "--only <which>",
+      "update only the rows that have these verdicts, or whose names match this pattern (repeatable)",
+      collect,
+    );
 }
 
 export function addStoreFlags(command: Command, fallback = '"default"'): void {
@@ -154,7 +194,11 @@ export function addRunFlags(command: Command, budgetHelp: string): void {
     .option("--tag <tag>", "run only the suites that have this tag (repeatable)", collect)
     .option("--case <pattern>", "run only the cases that match this pattern, such as tp=2 (repeatable)", collect)
     .option("--setup <command>", "a shell command that builds the benchmark")
-    .option("--results <glob>", "where the command writes its results: a glob, stdout, or none to time the command itself", collect)
+    .option(
+      "--results <glob>",
+      "where the command writes its results: a glob, stdout, or none to time the command itself",
+      collect,
+    )
     .option("--timeout <time>", "how long each command may take, such as 90s or 30m", seconds)
     .option("--repeat <n>", "how many times to measure each case; the median is judged (default: 1)", whole(1))
     .option("--warmup-runs <n>", "how many runs to discard before measuring (default: 0)", whole(0))

@@ -37,7 +37,10 @@ export function addReportFlags(command: Command): void {
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
     .option("--all", "list every row, including the unchanged ones")
     .addOption(outOption())
-    .option("--font <file>", "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK")
+    .option(
+      "--font <file>",
+      "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK",
+    )
     .option("--baseline-label <text>", "the name that reports give to the baseline")
     .option("--current-label <text>", "the name that reports give to the current results");
 }

@@ -54,26 +54,34 @@ export const TEXT_KEYS = [
 
 const limits = {
   warn: limit.describe("A row that is worse by more than this limit is `suspect`. The default is `10%`."),
-  fail: limit.describe("A row that is worse by more than this limit is `regressed`. With learned noise or in a race, the change must also exceed the noise. The default depends on the baseline."),
+  fail: limit.describe(
+    "A row that is worse by more than this limit is `regressed`. With learned noise or in a race, the change must also exceed the noise. The default depends on the baseline.",
+  ),
 };
 
 const selectors = {
-  suite: text.describe("A pattern for the suites that the rule applies to. In other suites, the rule does nothing and causes no warning."),
+  suite: text.describe(
+    "A pattern for the suites that the rule applies to. In other suites, the rule does nothing and causes no warning.",
+  ),
   benchmark: text.describe("A pattern for the benchmark's whole name. `*` matches any text."),
   metric: text.describe("A pattern for the metric's name."),
   params: z.record(z.string(), text).describe("A map from a parameter's name to a pattern for its value."),
 };
 
 const effects = {
-warn: limit.describe("The `warn` limit for the matching rows."),
-fail: limit.describe("The `fail` limit for the matching rows."),
+  warn: limit.describe("The `warn` limit for the matching rows."),
+  fail: limit.describe("The `fail` limit for the matching rows."),
   minChange: amount.describe("An amount, such as `5 us`. An absolute change that is smaller than this does not count."),
   floor: amount.describe("An amount. A value below it is `regressed`, whatever the baseline says."),
   ceiling: amount.describe("An amount. A value above it is `regressed`, whatever the baseline says."),
   better: z.enum(DIRECTIONS).describe("Which direction is better: `lower` or `higher`."),
-  gate: z.boolean().describe("If `true`, a side figure is gated. If `false`, the metric is shown but never fails the gate."),
+  gate: z
+    .boolean()
+    .describe("If `true`, a side figure is gated. If `false`, the metric is shown but never fails the gate."),
   ignore: z.boolean().describe("If `true`, the matching rows are neither judged nor shown."),
-  rename: text.describe("The new name of the benchmark that `benchmark` matches in the baseline. In a rule without `benchmark`, it is the new name of the metric. Each `*` keeps the text that it matched."),
+  rename: text.describe(
+    "The new name of the benchmark that `benchmark` matches in the baseline. In a rule without `benchmark`, it is the new name of the metric. Each `*` keeps the text that it matched.",
+  ),
 };
 
 type Fault = [key: keyof Rule, message: string];
@@ -130,13 +138,21 @@ const rule = z
 /** The keys that make up a `Policy`. */
 export const judging = {
   ...limits,
-  failOn: verdicts.describe("The verdicts that fail the gate: a list, text such as `regressed,removed`, or `none`. The default is `[regressed, failed]`."),
+  failOn: verdicts.describe(
+    "The verdicts that fail the gate: a list, text such as `regressed,removed`, or `none`. The default is `[regressed, failed]`.",
+  ),
   method: z
     .enum(METHODS)
-    .describe("How to judge. `auto`, the default, chooses from the data. `fixed` uses only the `warn` and `fail` limits. `paired` treats the two sides' runs as pairs."),
-  sensitivity: z.enum(SENSITIVITIES).describe("How readily a change counts as exceeding the learned noise: `low`, `normal` (the default) or `high`."),
+    .describe(
+      "How to judge. `auto`, the default, chooses from the data. `fixed` uses only the `warn` and `fail` limits. `paired` treats the two sides' runs as pairs.",
+    ),
+  sensitivity: z
+    .enum(SENSITIVITIES)
+    .describe("How readily a change counts as exceeding the learned noise: `low`, `normal` (the default) or `high`."),
   slo,
-  partial: z.boolean().describe("If `true`, benchmarks that are missing from the results count as not run, rather than removed."),
+  partial: z
+    .boolean()
+    .describe("If `true`, benchmarks that are missing from the results count as not run, rather than removed."),
   rules: z
     .union([z.array(rule), z.null().transform(() => [])], { error: 'a list, with "- " before each rule' })
     .describe("A list of rules, each of which changes settings for the rows that it matches."),
@@ -151,7 +167,10 @@ const extractRule = z.strictObject({
   name: text.describe("The benchmark's name, if the regex has no `name` group.").exactOptional(),
   metric: text.describe("The metric's name, if the regex has no `metric` group.").exactOptional(),
   unit: z.string().describe("The unit, if the regex has no `unit` group.").exactOptional(),
-  better: z.enum(DIRECTIONS).describe("Which direction is better, if the unit does not imply it: `lower` or `higher`.").exactOptional(),
+  better: z
+    .enum(DIRECTIONS)
+    .describe("Which direction is better, if the unit does not imply it: `lower` or `higher`.")
+    .exactOptional(),
 });
 
 /** The keys that make up the `ReadOptions`. */
@@ -166,8 +185,12 @@ export const reading = {
   better: byColumn(directionFlag, z.enum(DIRECTIONS), "lower or higher, or a map from column to either").describe(
     "Which direction is better: `lower` or `higher`, or a map from column to either.",
   ),
-  decimal: z.enum(["point", "comma"]).describe("The decimal mark of a table, `point` or `comma`, for numbers such as `1,200`."),
-  warmup: count.describe("How many samples to skip at the start of each metric. The default is up to 5 steps of a training log."),
+  decimal: z
+    .enum(["point", "comma"])
+    .describe("The decimal mark of a table, `point` or `comma`, for numbers such as `1,200`."),
+  warmup: count.describe(
+    "How many samples to skip at the start of each metric. The default is up to 5 steps of a training log.",
+  ),
   ranks: z
     .number()
     .meta({ minimum: 1, multipleOf: 1 })
@@ -177,11 +200,15 @@ export const reading = {
     )
     .describe("How many ranks a model's experts are spread over."),
   name: text.describe("The benchmark's name, for results that do not give one."),
-  machine: text.describe("The machine's name in the history, and the platform to use in a golden file that holds several."),
+  machine: text.describe(
+    "The machine's name in the history, and the platform to use in a golden file that holds several.",
+  ),
   env: z
     .object(environment)
     .catchall(text)
-    .describe(`Facts about the machine that ran the benchmarks. The keys are your own, or ${either(ENVIRONMENT_KEYS.map((key) => `\`${key}\``))}.`),
+    .describe(
+      `Facts about the machine that ran the benchmarks. The keys are your own, or ${either(ENVIRONMENT_KEYS.map((key) => `\`${key}\``))}.`,
+    ),
   extract: z.array(extractRule).describe("A list of regular expressions that read values from any log."),
 };
 
@@ -190,16 +217,24 @@ export const history = {
   store: text.describe(
     "Where the history is kept: a folder relative to the config, `git:BRANCH`, `artifacts:NAME`, `s3://…`, `hf://datasets/…` or `postgres://…`. The default is `.pacegate`.",
   ),
-  suite: text.describe("The suite for results that do not name one. The default is the only suite under `suites`, or else `default`."),
+  suite: text.describe(
+    "The suite for results that do not name one. The default is the only suite under `suites`, or else `default`.",
+  ),
   base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
   window: count
     .refine((runs) => runs > 0, "a window holds at least one run.")
     .describe("How many recent commits to learn the noise from. The default is 100."),
   requireBaseline: z.boolean().describe("If `true`, a missing baseline is an error, with exit code 2."),
-  trailers: z.boolean().describe("If `false`, a `Pacegate-Waive` trailer in a commit message does not waive a slowdown. The default is `true`."),
+  trailers: z
+    .boolean()
+    .describe(
+      "If `false`, a `Pacegate-Waive` trailer in a commit message does not waive a slowdown. The default is `true`.",
+    ),
 };
 
-const plugins = list.describe("Modules that add formats and stores. Each is a package's name, or a path relative to the config.");
+const plugins = list.describe(
+  "Modules that add formats and stores. Each is a package's name, or a path relative to the config.",
+);
 
 export const definition = z
   .strictObject({

@@ -35,7 +35,9 @@ const targets = {
       (name) => WEBHOOK.test(name),
       "a webhook's address is a secret. Put it in a variable such as PACEGATE_WEBHOOK_KERNELS, and write that name here.",
     )
-    .describe("The name of the environment variable that holds the address of a Slack-compatible webhook, such as `PACEGATE_WEBHOOK_KERNELS`."),
+    .describe(
+      "The name of the environment variable that holds the address of a Slack-compatible webhook, such as `PACEGATE_WEBHOOK_KERNELS`.",
+    ),
 };
 
 const rule = z
@@ -53,7 +55,11 @@ const rule = z
   .meta({ anyOf: Object.keys(targets).map((key) => ({ required: [key] })) });
 
 export const triageSchema = z
-  .strictObject({ rules: z.array(rule).describe("A list of rules that say who is notified of a regression. Every rule that matches applies.") })
+  .strictObject({
+    rules: z
+      .array(rule)
+      .describe("A list of rules that say who is notified of a regression. Every rule that matches applies."),
+  })
   .partial()
   .describe("Settings for `pacegate triage`.");
 

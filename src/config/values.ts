@@ -70,7 +70,9 @@ export const amount = z
 
 export const slo = z
   .record(z.string(), amount, { error: "a map from metric to bound, such as { ttft.p99: 500ms }" })
-  .describe("Service level objectives, such as `{ ttft.p99: 500ms }`. A load sweep is judged by the best throughput that meets them.");
+  .describe(
+    "Service level objectives, such as `{ ttft.p99: 500ms }`. A load sweep is judged by the best throughput that meets them.",
+  );
 
 export const regex = z.string().transform((written, context) => {
   try {

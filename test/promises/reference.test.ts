@@ -23,7 +23,9 @@ function table(heads: string[], rows: string[][]): string {
 }
 
 function sentence(help: string): string {
-  const marked = capitalised(help).replace(/`[^`]*`|(?<=^| )(--[\w-]*|\*)/g, (all, bare) => (bare ? `\`${bare}\`` : all));
+  const marked = capitalised(help).replace(/`[^`]*`|(?<=^| )(--[\w-]*|\*)/g, (all, bare) =>
+    bare ? `\`${bare}\`` : all,
+  );
   return `${marked}.`;
 }
 
@@ -31,7 +33,10 @@ const link = (heading: string, text = heading) => `[${text}](#${heading.toLowerC
 const flagName = ({ term }: Entry) => `\`${term.split(" ")[0]}\``;
 const same = (one: Entry) => (other: Entry) => one.term === other.term && one.description === other.description;
 const entryTable = (head: string, entries: Entry[]) =>
-  table([head, "meaning"], entries.map(({ term, description }) => [`\`${term}\``, sentence(description)]));
+  table(
+    [head, "meaning"],
+    entries.map(({ term, description }) => [`\`${term}\``, sentence(description)]),
+  );
 
 function flagsOf({ sections }: Help) {
   return sections
@@ -42,7 +47,9 @@ function flagsOf({ sections }: Help) {
 /** A flag of a named group that three or more commands take is described once, at the end of the page. */
 const GROUPED = COMMANDS.flatMap(flagsOf).filter(({ group }) => group !== "Options");
 const SHARED = GROUPED.filter((flag) => GROUPED.find(same(flag)) === flag && GROUPED.filter(same(flag)).length > 2);
-const SHARED_GROUPS = [...Map.groupBy(SHARED, ({ group }) => group)];
+const SHARED_GROUPS = [...new Set(SHARED.map(({ group }) => group))].map(
+  (group) => [group, SHARED.filter((flag) => flag.group === group)] as const,
+);
 
 function commandTables({ name, sections }: Help): string[] {
   return sections.filter(listsCommands).flatMap(({ title, entries }) => {

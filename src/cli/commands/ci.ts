@@ -119,15 +119,17 @@ export function define(ci: Command, terminal: Terminal): void {
       .command(name, { isDefault: name === "judge" })
       .description(description)
       .addHelpText("after", `\nExample:\n  pacegate ci ${example}`)
-      .option(
-        "--output <folder>",
-        "the folder for reports and results (default: pacegate in the temporary folder)",
-      );
+      .option("--output <folder>", "the folder for reports and results (default: pacegate in the temporary folder)");
   const expect = () =>
-    new Option("--expect <suites>", "the suites that must report before the check can pass (default: those in the config)").argParser((names) =>
-      names.split(",").map((name) => name.trim()),
-    );
-  const comment = () => new Option("--comment <when>", "when to comment on the pull request: always, which is the default, only if a row moved, or never").choices(COMMENT_MODES);
+    new Option(
+      "--expect <suites>",
+      "the suites that must report before the check can pass (default: those in the config)",
+    ).argParser((names) => names.split(",").map((name) => name.trim()));
+  const comment = () =>
+    new Option(
+      "--comment <when>",
+      "when to comment on the pull request: always, which is the default, only if a row moved, or never",
+    ).choices(COMMENT_MODES);
   ci.addHelpText(
     "after",
     "\n`pacegate ci judge --help` lists the flags of the default command.\n\nExample:\n  pacegate ci results.json --store git:pacegate-data",
@@ -141,7 +143,10 @@ export function define(ci: Command, terminal: Terminal): void {
     .argument("[file...]", "the results (default: the run's pacegate-results-* artifacts)")
     .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
     .option("--jobs <json>", "the status of the jobs that measured, as toJSON(needs) gives it", argument(parseNeeds))
-    .option("--second-run", "declare that the workflow runs the `again` jobs, so that an uncertain outcome waits for their repeat")
+    .option(
+      "--second-run",
+      "declare that the workflow runs the `again` jobs, so that an uncertain outcome waits for their repeat",
+    )
     .option("--skip <reason>", "complete the check without measuring, and show this reason", reason)
     .addOption(comment())
     .option("--cc <users>", "the users to mention when the gate fails, such as @ada,@grace")

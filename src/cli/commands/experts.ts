@@ -60,11 +60,21 @@ export function define(command: Command, terminal: Terminal): void {
     .argument("[baseline]", "an earlier run, to show where the load moved")
     .argument("[path]", "TensorRT-LLM's expert statistics folder, or SGLang's logical_count as JSON")
     .addOption(
-      new Option("--by <what>", "show the load by rank or by expert; the default is rank, if there are several").choices(["rank", "expert"]),
+      new Option(
+        "--by <what>",
+        "show the load by rank or by expert; the default is rank, if there are several",
+      ).choices(["rank", "expert"]),
     )
-    .option("--iterations <first-last>", "use only this range of iterations, including both ends, such as 100-149", range)
+    .option(
+      "--iterations <first-last>",
+      "use only this range of iterations, including both ends, such as 100-149",
+      range,
+    )
     .option("--ranks <n>", "spread the experts over this many ranks", whole(1))
-    .option("--placement <file>", "predict the load under this placement of experts, given in TensorRT-LLM's load balancer YAML")
+    .option(
+      "--placement <file>",
+      "predict the load under this placement of experts, given in TensorRT-LLM's load balancer YAML",
+    )
     .option("--slots <n>", "propose a placement of the experts in this many slots", whole(1))
     .option("--json", "print the result as JSON")
     .option(

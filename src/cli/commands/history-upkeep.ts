@@ -69,7 +69,11 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
   );
 
   const named = ["<run>", "a run's id, or a commit for all of its runs"] as const;
-  add("drop", "leave a bad run out of every baseline, until it is restored", "3f2a91c0 --reason 'the runner was throttled'")
+  add(
+    "drop",
+    "leave a bad run out of every baseline, until it is restored",
+    "3f2a91c0 --reason 'the runner was throttled'",
+  )
     .argument(...named)
     .option("--reason <text>", "why the run is dropped; this is stored with the run")
     .action(async (name: string, flags: ProjectFlags & { reason?: string }) => {
@@ -87,7 +91,12 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
     });
   addBranchFlag(add("prune", "delete old runs", "--older-than 1y --dry-run"))
     .requiredOption("--older-than <age>", "delete the runs that are older than this: 180d, 1y or a date", moment)
-    .option("--keep <n>", "keep the runs of this many newest commits for each suite and machine, however old they are", whole(1), 1)
+    .option(
+      "--keep <n>",
+      "keep the runs of this many newest commits for each suite and machine, however old they are",
+      whole(1),
+      1,
+    )
     .option("--dry-run", "list the runs, and delete nothing")
     .option("--all", "list every run, rather than the first few")
     .action(async (flags: ProjectFlags & Parameters<typeof prune>[1] & { all?: boolean }) => {

@@ -132,7 +132,10 @@ export function define(history: Command, terminal: Terminal): void {
   addBranchFlag(addHistoryFlags(command, "history --fail-on regressed --since 14d"))
     .option("--since <age>", "include only what is newer than this: 14d or 2026-03-01", moment)
     .addOption(
-      new Option("--fail-on <verdict>", "exit with 1 if there is a regression that has no waiver").choices(["regressed", "none"]),
+      new Option("--fail-on <verdict>", "exit with 1 if there is a regression that has no waiver").choices([
+        "regressed",
+        "none",
+      ]),
     )
     .option("--all", "list every change and run")
     .option("--json", "print the result as JSON")
@@ -150,7 +153,12 @@ export function define(history: Command, terminal: Terminal): void {
   const all = history.command("export").description("write every measurement as CSV or JSON Lines");
   addBranchFlag(addHistoryFlags(all, "history export --out history.csv"))
     .option("--out <file>", "the .csv or .jsonl file to write (default: standard output)")
-    .addOption(new Option("--format <name>", "the format to write, if the file's extension does not give it").choices(["csv", "jsonl"]))
+    .addOption(
+      new Option("--format <name>", "the format to write, if the file's extension does not give it").choices([
+        "csv",
+        "jsonl",
+      ]),
+    )
     .option("--since <age>", "include only what is newer than this: 14d or 2026-03-01", moment)
     .action((flags) => exportRuns(terminal, flags));
 

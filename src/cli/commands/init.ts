@@ -40,7 +40,11 @@ export function define(command: Command, terminal: Terminal): void {
       "--store <store>",
       `where to keep the history: artifacts:NAME, git:BRANCH, s3://…, hf://datasets/… or postgres://… (default: ${DEFAULT_STORE}, or git:gh-pages if that branch has a data.js)`,
     )
-    .option("--runner <labels>", "the labels of the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)", labels)
+    .option(
+      "--runner <labels>",
+      "the labels of the runner that measures, such as self-hosted,gpu (default: ubuntu-latest)",
+      labels,
+    )
     .option(
       "--action <address>",
       "use a published action, given as OWNER/REPO@REF (default: a copy in .github/pacegate)",
@@ -59,16 +63,10 @@ export function define(command: Command, terminal: Terminal): void {
       ]),
     )
     .addOption(
-      new Option("--probe", `copy ${PROBE}, which measures PyTorch models, into this folder, and write nothing else`).conflicts([
-        "store",
-        "runner",
-        "action",
-        "forks",
-        "commands",
-        "fleet",
-        "gitlab",
-        "triage",
-      ]),
+      new Option(
+        "--probe",
+        `copy ${PROBE}, which measures PyTorch models, into this folder, and write nothing else`,
+      ).conflicts(["store", "runner", "action", "forks", "commands", "fleet", "gitlab", "triage"]),
     )
     .addHelpText("after", "\nExample:\n  pacegate init --fleet --runner self-hosted,gpu")
     .action((options) => run(terminal, options));

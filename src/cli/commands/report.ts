@@ -35,7 +35,8 @@ async function writeSideBySide(
   { out = [], font, all, publish }: Flags,
 ): Promise<void> {
   for (const path of out) byExtension(path, REPORTS["side-by-side"]);
-  if (publish) throw new PacegateError("--publish is for the history's dashboard. Remove either --publish or the files.");
+  if (publish)
+    throw new PacegateError("--publish is for the history's dashboard. Remove either --publish or the files.");
   if (out.length === 0) throw new PacegateError("say where the report goes, such as --out report.pdf.");
   await saveReports(terminal, await sideBySide(project, files), { out, font, all });
   for (const path of out) terminal.tell(`Wrote ${path}.`);
@@ -77,10 +78,20 @@ async function writeDashboard(
 
 export function define(command: Command, terminal: Terminal): void {
   command
-    .argument("[file...]", "the files, folders or globs to chart side by side, each as one bar; without any, the report is the history's dashboard")
-    .option("--out <file>", "the report to write: .pdf, .html, .svg or .png; the dashboard must be .html (repeatable)", collect)
+    .argument(
+      "[file...]",
+      "the files, folders or globs to chart side by side, each as one bar; without any, the report is the history's dashboard",
+    )
+    .option(
+      "--out <file>",
+      "the report to write: .pdf, .html, .svg or .png; the dashboard must be .html (repeatable)",
+      collect,
+    )
     .option("--all", "chart every row of the files, however many there are")
-    .option("--font <file>", "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK")
+    .option(
+      "--font <file>",
+      "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK",
+    )
     .option("--files <file...>", "the same as the file arguments, for TensorRT-LLM's scripts")
     .option("--output_path <file>", "the same as --out, for TensorRT-LLM's scripts")
     .addHelpText("after", EXAMPLES)

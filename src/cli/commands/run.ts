@@ -56,7 +56,10 @@ export async function runAndShow(terminal: Terminal, flags: Flags): Promise<void
 export function define(command: Command, terminal: Terminal): void {
   command
     .usage("[options] [suite...] [-- COMMAND]")
-    .argument("[suite...]", "the suites of pacegate.yml to run (default: all); a command to measure can follow -- instead")
+    .argument(
+      "[suite...]",
+      "the suites of pacegate.yml to run (default: all); a command to measure can follow -- instead",
+    )
     .addHelpText(
       "after",
       "\nExamples:\n  pacegate run train --check\n  pacegate run --against main --setup make -- ./bench",
@@ -69,20 +72,33 @@ export function define(command: Command, terminal: Terminal): void {
     .option("--list", "list the cases, and run nothing")
     .option("--shard <i/n>", "split the cases into n shards, and run only shard i", shard)
     .addOption(
-      new Option("--resume", "continue an interrupted run, and keep the cases that it finished").conflicts(["against", "setupOnly"]),
+      new Option("--resume", "continue an interrupted run, and keep the cases that it finished").conflicts([
+        "against",
+        "setupOnly",
+      ]),
     )
     .option("--fail-fast", "stop at the first case that fails")
     .addOption(
-      new Option("--setup-only", "run the setup commands, and measure nothing").conflicts(["check", "record", "against"]),
+      new Option("--setup-only", "run the setup commands, and measure nothing").conflicts([
+        "check",
+        "record",
+        "against",
+      ]),
     )
     .option("--verbose", "print each case's log when it ends")
     .option("--record", "record the results in the history")
     .option("--check", "judge the results against their golden files or the history, or by a race")
     .addOption(
-      new Option("--paired <when>", "when --check races this commit against its base; doubt, the default, races only if the baseline cannot decide").choices(PAIRED_MODES),
+      new Option(
+        "--paired <when>",
+        "when --check races this commit against its base; doubt, the default, races only if the baseline cannot decide",
+      ).choices(PAIRED_MODES),
     )
     .addOption(
-      new Option("--against <ref>", "race the working tree against this commit: measure both in turn on this machine").conflicts(["check", "record", "repeat"]),
+      new Option(
+        "--against <ref>",
+        "race the working tree against this commit: measure both in turn on this machine",
+      ).conflicts(["check", "record", "repeat"]),
     );
   addStoreFlags(command);
   addBaseFlags(command);
