@@ -60,7 +60,7 @@ function bound(entry: string, earlier: Slo = {}): Slo {
 }
 
 export function configOption(): Option {
-  return new Option("--config <file>", "the config file (default: the nearest pacegate.yml)");
+  return new Option("--config <file>", "the config file (default: the nearest pacegate.yml)").helpGroup("Options:");
 }
 
 export function addReadFlags(command: Command): void {

@@ -46,7 +46,9 @@ function flagsOf({ sections }: Help) {
 
 /** A flag of a named group that three or more commands take is described once, at the end of the page. */
 const GROUPED = COMMANDS.flatMap(flagsOf).filter(({ group }) => group !== "Options");
-const SHARED = GROUPED.filter((flag) => GROUPED.find(same(flag)) === flag && GROUPED.filter(same(flag)).length > 2);
+const SHARED = GROUPED.filter((flag) => GROUPED.filter(same(flag)).length > 2).filter(
+  (flag, at, all) => all.findIndex(({ term }) => term === flag.term) === at,
+);
 const SHARED_GROUPS = [...new Set(SHARED.map(({ group }) => group))].map(
   (group) => [group, SHARED.filter((flag) => flag.group === group)] as const,
 );

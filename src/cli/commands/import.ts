@@ -22,7 +22,7 @@ function entryLine(entry: Imported["entries"][number]): string {
 
 export function define(command: Command, terminal: Terminal): void {
   command
-    .argument("<file>", "github-action-benchmark's data.js or external JSON file, or - for standard input")
+    .argument("<file>", "the data.js or external JSON file of github-action-benchmark, or - for standard input")
     .option("--entry <name>", "import only the entry of this name")
     .option("--json", "print the counts as JSON")
     .addOption(configOption())
