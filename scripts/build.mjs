@@ -2,15 +2,14 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { manifests } from "./built-action.mjs";
+import { keepCoreWhole, lazyChildProcess, toCommonJs } from "./quick-start.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-
-const CORE = ["gate/compare", "gate/project", "reports/registry"];
 
 /** Every file that went into dist/, from which the list of licences is made. */
 const bundled = [];
@@ -34,35 +33,6 @@ const inlinePage = {
   },
 };
 
-/**
- * esbuild makes a chunk for each set of entry points that share a module, which would cut what every comparison needs
- * into sixty files. Here each module that is loaded on demand imports all of that code, so it stays in one quick file.
- */
-const keepCoreWhole = {
-  name: "keep-core-whole",
-  setup(plugin) {
-    plugin.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) =>
-      kind === "dynamic-import" ? { path: relative(".", join(resolveDir, path)), namespace: "on-demand" } : undefined,
-    );
-    plugin.onLoad({ filter: /^/, namespace: "on-demand" }, ({ path }) => {
-      const core = path.startsWith(join("src", "cli")) ? ["cli/program"] : CORE;
-      const imports = core.map((name) => `import "./src/${name}.js";`).join("");
-      return { contents: `${imports} export * from ${JSON.stringify(`./${path}`)};`, resolveDir: "." };
-    });
-  },
-};
-
-/** Importing these modules of Node's loads its streams and network stack. Here they load when they are first used. */
-const lazyBuiltins = {
-  name: "lazy-builtins",
-  setup(plugin) {
-    plugin.onResolve({ filter: /^node:(fs|util|child_process)$/ }, ({ path }) => ({ path, namespace: "lazy" }));
-    plugin.onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => ({
-      contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => process.getBuiltinModule("${path}")[key] }));`,
-    }));
-  },
-};
-
 async function writeSchema() {
   const source = await bundle({ entryPoints: ["src/config/schema.ts"], format: "esm", platform: "node", write: false });
   const { jsonSchema } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
@@ -80,17 +50,15 @@ function writeLicences(into) {
 }
 
 const FOR_NODE = {
-  // No module may use top-level await, or else `require("pacegate")` fails.
+  // No module may use top-level await, which CommonJS lacks.
   format: "esm",
   platform: "node",
   target: "node20.19",
   // jsonc-parser's CommonJS build requires files in a way that cannot be bundled.
   mainFields: ["module", "main"],
-  // Bundled CommonJS packages still read `__filename`, and call `require` for Node's own modules.
   define: { VERSION: JSON.stringify(version), __filename: "import.meta.filename" },
-  banner: { js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule;" },
-  // Less text starts sooner. To read a stack trace, build with SOURCE_MAPS=1 and run Node with --enable-source-maps.
-  minify: true,
+  // Less text starts sooner. READABLE=1 keeps the names, for reading a stack trace or a profile.
+  minify: !process.env.READABLE,
   lineLimit: 200,
   legalComments: "none",
   plugins: [inlinePage],
@@ -99,7 +67,15 @@ const FOR_NODE = {
 /** One file that needs no packages, for `init` to put in a project. It has every store, and writes no PDF or PNG. */
 async function writeAction() {
   const external = Object.keys(dependencies).filter((name) => /pdf|fonts|resvg/.test(name));
-  await bundle({ ...FOR_NODE, entryPoints: ["src/cli/main.ts"], outfile: "dist/action/pacegate.mjs", external });
+  // Bundled CommonJS packages call `require` for Node's own modules.
+  const banner = { js: "const require = process.getBuiltinModule;" };
+  await bundle({
+    ...FOR_NODE,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/action/pacegate.mjs",
+    external,
+    banner,
+  });
   for (const [name, text] of Object.entries(manifests("./.github/pacegate/run"))) {
     mkdirSync(dirname(join("dist/action", name)), { recursive: true });
     writeFileSync(join("dist/action", name), text);
@@ -115,11 +91,11 @@ await bundle({
   outdir: "dist",
   // The command and the library share their chunks, and each `import()` loads one on demand.
   splitting: true,
-  plugins: [inlinePage, keepCoreWhole, lazyBuiltins],
-  sourcemap: process.env.SOURCE_MAPS === "1",
+  plugins: [inlinePage, keepCoreWhole, lazyChildProcess],
   // Packages that are large or cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
   external: Object.keys(dependencies),
 });
+toCommonJs("dist");
 chmodSync("dist/cli.js", 0o755);
 await writeSchema();
 writeLicences("dist");

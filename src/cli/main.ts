@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 // dist/cli.js: the only place where the command line meets the process.
 
 import { fstatSync, writeSync } from "node:fs";

@@ -2,7 +2,6 @@
 
 import { cpSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parse, stringify } from "yaml";
 import { type Config, loadConfig } from "../config/load.js";
 import { DEFAULT_WEBHOOK } from "../config/triage.js";
@@ -104,7 +103,7 @@ function writeNew(root: string, files: Record<string, string>): string[] {
 
 /** Copies the built action into the project, or brings that copy up to date. Returns its folder if anything changed. */
 function copyBuilt(root: string, folder: string, uploads: boolean): string[] {
-  const [from, to] = [fileURLToPath(new URL("action", import.meta.url)), join(root, folder)];
+  const [from, to] = [join(import.meta.dirname, "action"), join(root, folder)];
   if (!exists(from)) throw new PacegateError("this copy of pacegate is the action. Run init from the npm package.");
   const bundleIn = (place: string) => readFileSync(join(place, "pacegate.mjs"));
   if (exists(join(to, "pacegate.mjs")) && bundleIn(to).equals(bundleIn(from))) return [];
@@ -231,7 +230,7 @@ export const PROBE = "pacegate_probe.py";
 
 /** Copies the probe, which the build puts beside the command, into this folder. False if the name is taken. */
 export function copyProbe(folder: string): boolean {
-  const source = readFileSync(new URL(PROBE, import.meta.url));
+  const source = readFileSync(join(import.meta.dirname, PROBE));
   try {
     writeFileSync(join(folder, PROBE), source, { flag: "wx" });
     return true;

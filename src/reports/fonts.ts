@@ -11,7 +11,7 @@ export interface Fonts {
 
 /** Call this before loading a drawing package. The built action has neither those nor the fonts. */
 export function dejaVuFonts(format: "PDF" | "PNG"): Fonts {
-  const pathOf = (name: string) => createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`);
+  const pathOf = (name: string) => createRequire(import.meta.filename).resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`);
   try {
     return { regular: pathOf("DejaVuSans"), bold: pathOf("DejaVuSans-Bold") };
   } catch {
