@@ -80,6 +80,14 @@ test.each([
   expect([status, stderr.includes("The form is")]).toEqual([expected, malformed]);
 });
 
+test.each([130, 1000])("the terminal suggests a trailer that waives %i ms", (parse) => {
+  const { say, call, check } = branch();
+  const { stdout } = call("check", results({ ...USUAL, parse }));
+  const [, trailer = ""] = /`(Pacegate-Waive: "parse" .*)`/.exec(stdout) ?? [];
+  say(trailer.replace("<reason>", "meant"));
+  expect([check({ ...USUAL, parse }).status, check({ ...USUAL, parse: 2 * parse }).status]).toEqual([0, 1]);
+});
+
 test("every report shows the waiver as inert text", () => {
   const { say, call } = branch();
   say(`${WAIVER} <b>@all</b>`);

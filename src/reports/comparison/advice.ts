@@ -2,10 +2,10 @@
 
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import { type Comparison, countVerdicts, standingOf } from "../../model/comparison.js";
-import { TRAILER_KEY } from "../../model/trailer.js";
 import { formatWorse, grouped, listed, plural } from "../../model/words.js";
 import type { ComparisonReport } from "../report.js";
 import { hasLog } from "./logs.js";
+import { trailersFor } from "./snippets.js";
 import { isWaivedByCommand } from "./wording.js";
 
 const MAX_NAMED = 5;
@@ -59,7 +59,9 @@ function goldenAdvice({ comparison: { rows, failOn, patch }, pull }: ComparisonR
   ];
 }
 
-function slowdownAdvice({ comparison: { rows, failOn, base, race }, pull, waivable }: ComparisonReport): string[] {
+function slowdownAdvice(report: ComparisonReport): string[] {
+  const { comparison, pull } = report;
+  const { rows, failOn, base, race } = comparison;
   if (!failOn.includes("regressed")) {
     const setting = pull ? "`failOn` in pacegate.yml" : "--fail-on regressed";
     return [`The gate is set not to fail on regressed rows; ${setting} turns it on.`];
@@ -67,10 +69,11 @@ function slowdownAdvice({ comparison: { rows, failOn, base, race }, pull, waivab
   // There the report gives the text to paste.
   if (pull) return [];
   const rule = "give those rows a rule in pacegate.yml";
+  const trailers = trailersFor(report).map((trailer) => `\`${trailer}\``);
   // A waiver of a slowdown does not cover wrong results.
   const accept =
-    waivable && !rows.some(({ quality, verdict }) => quality && verdict === "regressed")
-      ? `say so in a commit's message, as in \`${TRAILER_KEY}: "NAME" up to 35%: <reason>\``
+    trailers.length > 0 && !rows.some(({ quality, verdict }) => quality && verdict === "regressed")
+      ? `say so in a commit's message: ${trailers.join(" and, on a line of its own, ")}`
       : `${base || race ? "" : "update the baseline, or "}${rule}`;
   return [`Fix ${faultIn(rows)}. If it is meant, ${accept}.`];
 }

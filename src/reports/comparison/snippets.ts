@@ -57,8 +57,16 @@ function blamedRows({ comparison: { rows, overall, failOn, noVerdictCause } }: C
   });
 }
 
-function waiverSnippet(rows: Row[], report: ComparisonReport): Snippet {
-  const trailers = bySuite(rows, report).map(([suite, own]) => trailerLine(scopesOf(own), sizeFor(own), suite));
+const canWaive = (row: Row, { waivable }: ComparisonReport) =>
+  waivable && !row.bound && !row.quality && Number.isFinite(worseOf(row));
+
+/** The trailers that would waive the rows which fail the gate, one for each suite. */
+export function trailersFor(report: ComparisonReport): string[] {
+  const rows = blamedRows(report).filter((row) => canWaive(row, report));
+  return bySuite(rows, report).map(([suite, own]) => trailerLine(scopesOf(own), sizeFor(own), suite));
+}
+
+function waiverSnippet(trailers: string[]): Snippet {
   const words = ["Accept a slowdown", ...trailers].map((text) => `-m ${shellWord(text)}`);
   return {
     lead: `If the slowdown is meant, write why in place of \`${REASON_PLACEHOLDER}\`, and push this commit:`,
@@ -125,12 +133,11 @@ export function snippetsOf(report: ComparisonReport): Snippet[] {
   if (!pull || isWaivedByCommand(comparison, pull)) return [];
   const red = comparison.outcome === "fail";
   const blamed = red && pull.waivedBy === undefined && !pull.golden ? blamedRows(report) : [];
-  const canWaive = (row: Row) => report.waivable && !row.bound && !row.quality && Number.isFinite(worseOf(row));
-  const [waivable, limited] = [blamed.filter(canWaive), blamed.filter((row) => !canWaive(row))];
+  const limited = blamed.filter((row) => !canWaive(row, report));
   const snippets: Snippet[] = [];
   if (red && pull.reproduce)
     snippets.push({ lead: "To reproduce this on your machine:", language: "sh", lines: pull.reproduce.split("\n") });
-  if (waivable.length > 0) snippets.push(waiverSnippet(waivable, report));
+  if (limited.length < blamed.length) snippets.push(waiverSnippet(trailersFor(report)));
   return [
     ...snippets,
     ...rulesSnippet("If the new figures are meant, add these limits to pacegate.yml:", limitRules(limited, report)),
