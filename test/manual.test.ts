@@ -25,7 +25,8 @@ function examplesOf(page: string): string[] {
 
 test("the examples run, each page's in a fresh project", () => {
   const { dir, env } = manualProject();
-  const ran = PAGES.flatMap((page) => {
+  // The tutorial makes its own project, and has its own test.
+  const ran = PAGES.filter((page) => page !== "docs/tutorial.md").flatMap((page) => {
     const examples = examplesOf(page).filter((line) => !NOT_RUN[line]);
     const cwd = scratch();
     if (examples.length > 0) cpSync(dir, cwd, { recursive: true });

@@ -1,14 +1,15 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { pacegate, ROOT } from "./support/cli.js";
+import { ENV, ROOT } from "./support/cli.js";
+import { blocksOf, withoutMeasurements } from "./support/manual.js";
+import { scratch } from "./support/scratch.js";
 
-const README = readFileSync(join(ROOT, "README.md"), "utf8");
-
-test("the README's first command prints the README's output, and exits with 0", () => {
-  const [, output] = /^```text\n(.*?)^```/ms.exec(README) ?? [];
-  const [, args = ""] = /^npm ci && node dist\/cli\.js (.*)$/m.exec(README) ?? [];
-  const { status, stdout, stderr } = pacegate(args.split(" "), ROOT);
-  expect(stdout).toBe(output);
-  expect([status, stderr]).toEqual([0, ""]);
+test("the README's first command prints the README's output, exits with 0 and leaves nothing behind", () => {
+  const [, script = ""] = /^npm ci && node (\S+)\n$/.exec(blocksOf("README.md", "sh")[0] ?? "") ?? [];
+  const home = scratch();
+  const env = { ...ENV, HOME: home, TMPDIR: home, XDG_CACHE_HOME: home };
+  const { status, stdout, stderr } = spawnSync(process.execPath, [script], { cwd: ROOT, env, encoding: "utf8" });
+  expect(withoutMeasurements(stdout), stderr).toBe(withoutMeasurements(blocksOf("README.md", "text")[0] ?? ""));
+  expect([status, readdirSync(home)]).toEqual([0, []]);
 });

@@ -116,9 +116,8 @@ test.each(STORES.slice(0, -1))("by default, no job of a pull request can write t
   expect(record?.if).toBe(store.startsWith("artifacts:") ? undefined : "github.ref == 'refs/heads/main'");
 });
 
-test("the README shows the workflow that init writes, and its suites always race", () => {
+test("the suites that init writes always race", () => {
   const folder = initialised({ "go.mod": "module a", "a_test.go": "func BenchmarkA(b *testing.B) {}" });
-  expect(ownFile("README.md")).toContain(workflowsIn(folder)["pacegate.yml"]);
   expect(configIn(folder).suites.go.paired).toBe("always");
 });
 

@@ -8,7 +8,7 @@ import { lines } from "../support/results.js";
 import { scratch } from "../support/scratch.js";
 
 test.each([
-  [["--help"], 0, "stdout", /Set up:\n  init[\s\S]*Measure and judge:\n  run[\s\S]*Exit codes/],
+  [["--help"], 0, "stdout", /Set up:\n {2}init[\s\S]*Measure and judge:\n {2}run[\s\S]*Exit codes/],
   [["compare", "--help"], 0, "stdout", /--fail-on/],
   [["help", "read"], 0, "stdout", /Formats:[\s\S]*libtest/],
   [["--version"], 0, "stdout", /^\d+\.\d+\.\d+\n$/],

@@ -105,3 +105,16 @@ export function manualProject() {
   writeProgram(join(bin, "make"), "true");
   return { dir, env: { ...ENV, PATH: bin + delimiter + process.env.PATH } };
 }
+
+/** Output without what differs from one real measurement to the next. */
+export function withoutMeasurements(output: string): string {
+  return (
+    output
+      // A profile's first cause is the one that was planted. The lines below it depend on the machine's load.
+      .replace(/(^Why .*\n.*\n)( {2}.*\n)*/gm, "$1")
+      .replace(/\b[\da-f]{8}\b/g, "COMMIT")
+      .replace(/\d{4}-\d\d-\d\d/g, "DATE")
+      .replace(/\d[\d,.]*(x|%| [mµ]?s\b| pairs| plain runs)/g, "N")
+      .replace(/ +/g, " ")
+  );
+}
