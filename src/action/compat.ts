@@ -104,7 +104,7 @@ function historyOf(given: Given, env: Variables): Pick<Compat, "history" | "env"
   if (file) return { history: { file: expanded(file) }, env };
   const repository = given["gh-repository"].replace(/^https:\/\//, "").replace(/(\.git)?\/?$/, "");
   if (repository && !/^[\w.:-]+\/[\w.-]+\/[\w.-]+$/.test(repository)) {
-    throw new PacegateError("the input gh-repository is no repository. Write github.com/OWNER/REPO.");
+    throw new PacegateError("the input gh-repository is not a repository. Write github.com/OWNER/REPO.");
   }
   if (repository && !given["github-token"]) {
     throw new PacegateError("the input gh-repository needs github-token. Pass a token that can reach that repository.");

@@ -151,7 +151,7 @@ export async function run(request: Request, options: RunOptions): Promise<Answer
     reused.length > 0 &&
       `Reused ${names(reused)}, which passed on this commit; \`--disable-reuse-test\` measures again.`,
     cancelled,
-    less && "This covers less than the required check does, and leaves it alone.",
+    less && "This run covers less than the required check does, so it does not change the check.",
     narrowed && cancelled && "If the check was waiting for a cancelled run, it needs a full `run`.",
   );
   if (suites.length === 0) return { reply };
@@ -176,7 +176,7 @@ export async function skipOrWaive(request: Request, kind: "skip" | "waive", reas
   const failing = Object.entries(suites).flatMap(([suite, state]) => (blocks(state, override) ? [suite] : []));
   const scope = sentences(
     `This holds for ${shortHash(request.head)}, through the merge queue, and lapses with the next push.`,
-    failing.length > 0 && `The check still fails for ${names(failing)}: a waiver excuses only a slowdown.`,
+    failing.length > 0 && `The check still fails for ${names(failing)}: a waiver covers only a slowdown.`,
     request.oneJob && (await rerunJob(request)),
   );
   return { reply: `${describeOverride(override)}\n\n${scope}` };
@@ -196,7 +196,7 @@ export async function reusePipeline(request: Request): Promise<Answer> {
   const expected = request.expected;
   const check = request.keeper(request.head);
   if (isFull(verdictsOf(await check.read()), expected)) {
-    throw new Refusal(`The commit ${shortHash(request.head)} was measured, and its own verdict stands.`);
+    throw new Refusal(`The commit ${shortHash(request.head)} was measured, so its own verdict applies.`);
   }
   const [commit, verdicts] = await lastFullVerdict(request, expected);
   const cancelled = await cancelEarlierRuns(request);

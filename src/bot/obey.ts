@@ -57,7 +57,7 @@ function checkCommit({ verb, commit }: Command, { open, head, base }: Pull): voi
 async function carryOut(project: Project, event: Event, comment: Comment, expect?: string[]): Promise<Answer> {
   const [github, { config }, { by, lines }] = [githubOf(event), project, comment];
   if (!(await github.canWrite(by))) throw new Refusal("Commands need write permission on this repository.");
-  if (lines.length > 1) throw new Refusal("Give one command a comment.");
+  if (lines.length > 1) throw new Refusal("Write only one command in each comment.");
   const command = parseCommand(lines[0] ?? "");
   if (command.verb === "help") return { reply: helpText(config.ci?.prefix ?? DEFAULT_PREFIX) };
   const pull = await github.pull(comment.pull);

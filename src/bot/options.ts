@@ -59,7 +59,7 @@ export const RUN_OPTIONS = new Map<string, Option>([
   ],
   ["--disable-reuse-test", { set: { reuse: false }, help: "measures them again" }],
   ["--disable-fail-fast", { set: { failFast: false }, help: "goes on after a benchmark crashes" }],
-  ["--skip-test", { set: { buildOnly: true }, help: "runs only the set-ups" }],
+  ["--skip-test", { set: { buildOnly: true }, help: "runs only the setup commands" }],
   ["--detailed-log", { set: { verbose: true }, help: "prints each case's log" }],
   ["--high-priority", { help: "has no effect, since GitHub's queue has no priorities" }],
   ["--debug", { refused: true, help: "is refused, since pacegate opens no shell on a runner" }],
@@ -84,7 +84,7 @@ export function defaultOptions(): RunOptions {
 const COMMANDS = [
   ["run [OPTIONS]", `cancels earlier runs and measures the head commit; so does \`${RUN_ALIAS}\``],
   ["kill", "cancels this pull request's runs"],
-  ["skip --comment REASON", "concludes the check for this commit without measuring"],
+  ["skip --comment REASON", "completes the check for this commit without measuring"],
   ["reuse-pipeline", "carries the last full verdict over to this commit"],
   ["waive REASON", "accepts a deliberate slowdown in this commit"],
   ["help", "shows this"],

@@ -83,7 +83,7 @@ function takeCommit(words: string[]): string | undefined {
   if (at < 0) return COMMIT.test(words[0] ?? "") ? words.shift()?.toLowerCase() : undefined;
   const [, commit = ""] = words.splice(at, 2);
   if (!COMMIT.test(commit)) throw new Misuse("`--commit` takes a commit's hash, or at least 7 digits of it.");
-  if (words.includes("--commit")) throw new Misuse("`--commit` is there twice.");
+  if (words.includes("--commit")) throw new Misuse("`--commit` is given twice.");
   return commit.toLowerCase();
 }
 

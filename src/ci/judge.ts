@@ -203,7 +203,7 @@ async function judgeSuite(
     throw new PacegateError(comparison.noVerdict);
   const secondRunLost = target.againFailed && (repeats.length === 0 || missingShards(repeats).length > 0);
   if (secondRunLost && (comparison.rerun || next.length > 0) && comparison.outcome !== "fail") {
-    throw new PacegateError("a row is in doubt, and the second run did not report. Run the failed jobs again.");
+    throw new PacegateError("a row needs a second run, which did not report. Run the failed jobs again.");
   }
   const plan = { ...options.plan, suites: [name] };
   const ref = target.kind === "comment" ? target.head : target.commit;

@@ -46,7 +46,9 @@ export async function runEvent(
   given: CiOptions,
 ): Promise<number> {
   if (event.kind === "fork" || event.kind === "comment")
-    throw new PacegateError("this event's token is too strong for a job that runs benchmarks. Use the stage judge.");
+    throw new PacegateError(
+      "this event's token has too many permissions for a job that runs benchmarks. Use the stage judge.",
+    );
   const target = await targetOf(project, event, { oneJob: true });
   if (!target || target.override?.kind === "skip") return withoutVerdict(project, log, target, given);
   if (target.state?.override?.kind === "reuse") return carriedOver(log, target.state);

@@ -69,7 +69,7 @@ export function firstJobs(project: Project, { kind, base, commit }: Event, plan:
 export function publishPlan(project: Project, event: Event, log: JobLog, plan: Plan = { suites: [] }): void {
   const jobs = firstJobs(project, event, plan);
   const measured = [...new Set(jobs.map(({ suite }) => suite))];
-  log.tell(jobs.length > 0 ? `To be measured: ${listed(measured, 20)}.` : "Nothing is to be measured.");
+  log.tell(jobs.length > 0 ? `To be measured: ${listed(measured, 20)}.` : "There is nothing to measure.");
   const run = jobs.length > 0 || Boolean(plan.untouched);
   setOutputs(log, { run, plan, jobs, "fail-fast": Boolean(plan.failFast) });
 }

@@ -25,8 +25,8 @@ export async function replyAtEnd(
   });
   const opening = sentences(
     `[The run](${runUrl}) of ${shortHash(head)} has ended.`,
-    buildOnly && "Only the set-ups ran.",
-    narrowed && "It leaves the required check alone.",
+    buildOnly && "Only the setup commands ran.",
+    narrowed && "It does not change the required check.",
   );
   await github.addComment(pull, [opening, "", "| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n"));
 }

@@ -68,7 +68,7 @@ function changesBlock(changes: GoldenChange[], most = changes.length): string {
         `| ${markdownCode(benchmark, true)} | ${markdownCode(metric, true)} | ${markdownText(what)} |`,
     );
   const more = changes.length > rows.length ? `\n\nAnd ${grouped(changes.length - rows.length)} more.` : "";
-  const title = `**This pull request changes its golden figures or limits (${grouped(changes.length)})**`;
+  const title = `**This pull request changes its golden values or limits (${grouped(changes.length)})**`;
   return `${title}\n\n| benchmark | metric | change |\n| --- | --- | --- |\n${rows.join("\n")}${more}`;
 }
 

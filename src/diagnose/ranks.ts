@@ -49,7 +49,8 @@ function stragglerOf(ranks: RankTimes[], missing: number): Pick<RankReport, "str
     .filter(({ communication }) => communication > 0)
     .sort((a, b) => a.waiting - b.waiting);
   if (!least) return unknown("The traces hold no collectives.");
-  if (others.length === 0) return unknown("It takes the collectives of two ranks to tell waiting from transfer.");
+  if (others.length === 0)
+    return unknown("The collectives of at least two ranks are needed to tell waiting from transfer.");
   if ([least, ...others].some(({ unmatched, communication }) => unmatched > MAX_UNMATCHED * communication)) {
     return unknown("Too many collectives do not line up to tell who waits.");
   }

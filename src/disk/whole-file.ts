@@ -39,7 +39,7 @@ export function replaceFile(name: string, content: Content, cwd = "."): void {
     if (error instanceof PacegateError) throw error;
     // Cut the temporary file's name from Node's message, since it would only confuse the user.
     const cause = messageOf(error).replace(/, \w+ '.*\.\d+'.*/s, "");
-    const message = `cannot be written (${cause}), and is as it was. Check the path, its permissions and the disk.`;
+    const message = `cannot be written (${cause}), and is unchanged. Check the path, its permissions and the disk.`;
     throw new PacegateError(message, { file: name });
   }
 }

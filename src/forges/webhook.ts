@@ -13,7 +13,9 @@ export async function postToWebhook(name: string, address: string, text: string)
     .request(url, { method: "POST", json: { text } })
     .catch((error) => {
       const cause = /\bE[A-Z_]{4,}\b|waited \d+ s|limiting the rate/.exec(messageOf(error))?.[0];
-      throw new HttpError(`the webhook ${name} took no message${cause ? ` (${cause})` : ""}. Check its address.`);
+      throw new HttpError(
+        `the webhook ${name} did not accept the message${cause ? ` (${cause})` : ""}. Check its address.`,
+      );
     });
   if (!reply.ok) throw new HttpError(`the webhook ${name} answered ${reply.status}. Check its address.`);
 }

@@ -71,7 +71,7 @@ function readDocuments(documents: JsonDocument[], detection: Detection): Reading
   }
   const [first] = readings.values();
   if (!first) detection.documents = documents;
-  for (const line of unknown) first?.results.warn("this JSON is in no known format, and is passed over.", line);
+  for (const line of unknown) first?.results.warn("this JSON is in no known format, and is skipped.", line);
   return [...readings.values()];
 }
 
@@ -151,14 +151,14 @@ function unknownFile(head: string, { source, formats, error }: Detection, sign?:
   const crash = error ?? crashIn(source.tail()) ?? crashIn(head);
   if (crash) {
     const cause = `no benchmark results found, but the error ${crash}`;
-    return new NoResults(`${cause}. Mend that, and run the benchmark again.`, place, `holds the error ${crash}`);
+    return new NoResults(`${cause}. Fix that, and run the benchmark again.`, place, `holds the error ${crash}`);
   }
   const [only] = formats;
   if (only && formats.length === 1) {
     return new NoResults(`no ${only.name} results found. It starts ${start}. Try it without --format.`, place, sign);
   }
   return new NoResults(
-    `no benchmark results found. It starts ${start}. Check that the benchmark ran, or choose a way forward: ` +
+    `no benchmark results found. It starts ${start}. Check that the benchmark ran. If it did, do one of these: ` +
       "save the harness's JSON or CSV output (`pacegate read --help` lists the formats); " +
       "read this file with a regular expression, under `extract` in pacegate.yml; " +
       "or write a CSV file with a header such as name,ms.",

@@ -32,7 +32,7 @@ export function occurrences(): (name: string, variant?: string) => number {
 export function* namedEntries(list: unknown, nameIn: (entry: JsonObject) => unknown, results: Results, fault: string) {
   for (const [index, entry] of asObjects(list).entries()) {
     const name = asText(nameIn(entry));
-    if (name === undefined) results.warn(`${fault.replace("#", String(index + 1))}, and is passed over.`);
+    if (name === undefined) results.warn(`${fault.replace("#", String(index + 1))}, and is skipped.`);
     else yield { name, entry };
   }
 }

@@ -72,7 +72,7 @@ export class Overrides {
   /** A warning for each name in `--unit` or `--better` that matched no figure. */
   warnings(): string[] {
     return (["unit", "better"] as const).flatMap((flag) =>
-      this[flag].unused().map((name) => `--${flag} names ${quoted(name)}, but no figure is called that.`),
+      this[flag].unused().map((name) => `--${flag} names ${quoted(name)}, but there is no metric of that name.`),
     );
   }
 }

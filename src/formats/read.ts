@@ -169,7 +169,7 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   if (read.shards.length === 0) throw noResultsIn(paths, errors);
   if (errors.length > 0) {
     const files = errors.map(({ file }) => file ?? "");
-    read.warnings.push(`passed over ${plural(errors.length, "file")} with no results: ${listed(files, 20)}.`);
+    read.warnings.push(`skipped ${plural(errors.length, "file")} with no results: ${listed(files, 20)}.`);
   }
   const crashed = crashedAmong(left, skipped);
   const cut = read.shards.flatMap(({ incomplete, origin }) => (incomplete && origin) || []);
@@ -195,7 +195,7 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
   const missing = options?.partial ? [] : missingShards(shards);
   if (missing.length > 0) {
     throw new PacegateError(
-      `${listed(paths)}: ${describeShards(missing)} did not report. Check that job, or pass --partial.`,
+      `${listed(paths)}: ${describeShards(missing)} did not report. Check that job, or pass --partial (\`partial: true\` in pacegate.yml).`,
     );
   }
   const runs = mergeFiles(shards);

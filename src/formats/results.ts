@@ -177,7 +177,7 @@ export class Results {
     const name = `${quoted(into.benchmark)} (${into.metric})`;
     if (samples.length > 0 && added.length > 0 && into.unit !== more.unit) {
       const units = `${quoted(into.unit)} and in ${quoted(more.unit)}`;
-      throw this.error(`${name} is given in ${units}. Give each figure a name of its own.`);
+      throw this.error(`${name} is given in ${units}. Give each metric a name of its own.`);
     }
     if (more.failure) into.failure ??= more.failure;
     if (more.unfinished) into.unfinished ??= more.unfinished;
@@ -189,7 +189,7 @@ export class Results {
     if (signs.includes(1) && (signs.includes(0) || signs.includes(-1)))
       into.failure ??= "a repeat has a time of zero or less";
     if (!into.failure && (samples.length === 0) !== (added.length === 0)) {
-      this.warn(`a repeat of ${name} has no figure, and is left out of its samples.`);
+      this.warn(`a repeat of ${name} has no value, and is left out of its samples.`);
     }
     if (added.length === 0) return;
     if (samples.length === 0) Object.assign(into, { unit: more.unit, better: more.better });
@@ -230,7 +230,9 @@ export class Results {
     }
     if (!short) return;
     const has = `${quoted(short.benchmark)} (${short.metric}) has ${plural(short.samples?.length ?? 0, "sample")}`;
-    this.warn(`${has}, which a warm-up of ${wanted} would use up, so the last is kept. Run longer, or lower --warmup.`);
+    this.warn(
+      `${has}, which a warm-up of ${wanted} would use up, so the last is kept. Run longer, or lower --warmup (\`warmup\` in pacegate.yml).`,
+    );
   }
 
   private chosen(): Measurement[] {

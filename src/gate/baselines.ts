@@ -89,7 +89,7 @@ function withOneShard(runs: Run[], ofShard: Run[]): Run[] {
   return [...runs.slice(0, -EXPECTED_RUNS), ...runs.slice(-EXPECTED_RUNS).map(keeping((one) => wanted.get(one)))];
 }
 
-/** A store that is out of reach may have runs, so it counts as having them. `historyBaseline` then deals with it. */
+/** A store that cannot be reached may have runs, so it counts as having them. `historyBaseline` then deals with it. */
 export async function hasRuns(project: Project, histories: SuiteOnMachine[]): Promise<boolean> {
   const store = await project.store();
   try {
@@ -125,7 +125,7 @@ async function withFormerRuns(
         .map((run) => (shared ? { ...run, measurements: run.measurements.filter((one) => present.get(one)) } : run)),
       ...own.runs,
     ];
-    const warning = `the baseline includes ${plural(runs.length - own.runs.length, "run")} recorded for ${describeSuite(names)}. If they are not this suite's, \`pacegate history drop\` leaves them out.`;
+    const warning = `the baseline includes ${plural(runs.length - own.runs.length, "run")} recorded for ${describeSuite(names)}. If they do not belong to this suite, \`pacegate history drop\` leaves them out.`;
     const newest = own.runs.length > 0 ? own : former;
     return { ...newest, runs, base: { ...newest.base, runs: runs.length }, warnings: [...own.warnings, warning] };
   }
@@ -294,7 +294,7 @@ export async function fetchedGoldenBaselines(
       };
       const { head, base, judged = existsSync(file) ? readFileSync(file) : undefined } = await fetch(path);
       if (!judged)
-        throw new PacegateError("the golden file is not there. Commit it, or check its path.", { file: path });
+        throw new PacegateError("the golden file does not exist. Commit it, or check its path.", { file: path });
       if (head && !(base && Buffer.from(head).equals(base))) {
         const found = goldenChanges(base && (await read(base)).run, (await read(head)).run);
         for (const change of found) changes.push({ ...change, benchmark: `${path}: ${change.benchmark}` });

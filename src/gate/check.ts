@@ -60,7 +60,7 @@ async function readSavedByRun(project: Project, paths: string[]) {
     if (read?.warnings.length !== 0 || !read.shards.every(({ suite }) => suite)) continue;
     if (metric !== options.metric)
       read.warnings.push(
-        `the saved results have no metric ${listed([options.metric ?? []].flat())}, so all of theirs are used.`,
+        `the saved results have no metric ${listed([options.metric ?? []].flat())}, so all of their metrics are used.`,
       );
     return read;
   }
@@ -171,7 +171,7 @@ export async function check(project: Project, results: Results, options: CheckOp
   );
   if (stray)
     throw new PacegateError(
-      `the further results are of the suite ${quoted(stray.suite)}, which is not being judged. Check their path.`,
+      `the repeat's results are for the suite ${quoted(stray.suite)}, which is not being judged. Check their path.`,
     );
   const judgements: Judgement[] = [];
   for (const [suite, shards] of groups) {

@@ -70,7 +70,9 @@ function checkOptions({ baseline, placement, slots, ranks }: ExpertOptions): voi
     throw new PacegateError(`${name} must be a whole number above 0.`);
   }
   if ([baseline, placement, slots].filter((option) => option !== undefined).length > 1) {
-    throw new PacegateError("a baseline, --placement and --slots each ask for another comparison. Give one of them.");
+    throw new PacegateError(
+      "a baseline, --placement and --slots each ask for a different comparison. Give one of them.",
+    );
   }
 }
 

@@ -39,7 +39,7 @@ export function writeGoldenPatch(
     const edit = editOf(baseline, judged, only);
     if (writePatch(cwd, path, baseline, edit.before, Buffer.concat([...edit.after])))
       return { patch: path, warnings: edit.warnings };
-    return { warnings: patch ? [`no figure is to change, so ${path} is not written.`] : [] };
+    return { warnings: patch ? [`no value would change, so ${path} is not written.`] : [] };
   } catch (error) {
     // A patch that nobody asked for must not cost the verdict.
     if (patch || !(error instanceof PacegateError)) throw error;
@@ -54,8 +54,8 @@ function checkAccepted(project: Project, file: string, { comparison, current }: 
   );
   if (failed[0]) {
     const names = listed(failed.map(({ benchmark, metric }) => `${quotedName(benchmark)} (${metric})`));
-    const cause = `${plural(failed.length, "row")} failed or gave no figure, and cannot be accepted: ${names}`;
-    const message = `${cause}. The first: ${failed[0].reason}. Mend the run, and accept its results.`;
+    const cause = `${plural(failed.length, "row")} failed or gave no value, and cannot be accepted: ${names}`;
+    const message = `${cause}. The first: ${failed[0].reason}. Fix the run, and then accept its results.`;
     if (updates.length === 0) throw new PacegateError(message, { file });
     project.warn([message]);
   }
@@ -79,8 +79,8 @@ async function createGolden(
   warnOfInput(project, judgement.comparison);
   checkAccepted(project, file, judgement, updates);
   if (updates.length === 0) {
-    const cause = `${listed(paths)} has no gated figure${only ? " that --only selects" : ""}`;
-    throw new PacegateError(`nothing to accept: ${cause}. \`pacegate read\` shows its figures.`, { file });
+    const cause = `${listed(paths)} has no gated metric${only ? " that --only selects" : ""}`;
+    throw new PacegateError(`nothing to accept: ${cause}. \`pacegate read\` shows its metrics.`, { file });
   }
   if (/\.[ct]sv$/i.test(file)) project.warn([`${file} is written as JSON, whatever its name.`]);
   replaceFile(file, inChunks(newGoldenFile(updates, run)), project.cwd);
@@ -101,7 +101,7 @@ async function updateGolden(
   checkAccepted(project, file, judgement, updates);
   const removals = updates.filter(({ row }) => row.verdict === "removed").length;
   if (removals > 0 && removals === updates.length && removals === judgement.baseline[0]?.measurements.length) {
-    const cause = "the results hold none of its figures, so it would be left with none";
+    const cause = "the results have none of its rows, so it would become empty";
     throw new PacegateError(`${cause}. Check that these are the right results, and --machine.`, { file });
   }
   if (updates.length > 0) replaceFile(file, after, project.cwd);

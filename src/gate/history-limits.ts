@@ -56,6 +56,6 @@ export function withHistoryLimits(
   if (outcome !== "fail" || !unrecordedBase || settled) return comparison;
   const commit = shortCommit(unrecordedBase);
   return saying("slow-on-base", [
-    `main may be to blame: the branch's base, ${commit}, has no run yet, so the baseline is older. Check again once ${commit} is recorded.`,
+    `the slowdown may come from main: the branch's base, ${commit}, has no run yet, so the baseline is older. Check again once ${commit} is recorded.`,
   ]);
 }

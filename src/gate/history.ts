@@ -146,6 +146,6 @@ export async function calibrate(
   const golden = file ? writeLimits(project.cwd, file, calibrations[0]?.benchmarks ?? [], newest) : undefined;
   const names = golden?.unmeasured.map(({ benchmark }) => quotedName(benchmark)) ?? [];
   if (names.length > 0)
-    project.warn([`no limit is written for ${plural(names.length, "line")} with no learned noise: ${listed(names)}.`]);
+    project.warn([`no limit is written for ${plural(names.length, "row")} with no learned noise: ${listed(names)}.`]);
   return { lines: calibrations, golden, warnings };
 }

@@ -35,7 +35,7 @@ export async function importFile(
   }
   if (schemeOf(project.storeAddress ?? "") === "artifacts") {
     throw new PacegateError(
-      "an artifacts: store takes no import. Use a branch, as in `pacegate init --store git:gh-pages`.",
+      "a history cannot be imported into an artifacts: store. Use a branch, as in `pacegate init --store git:gh-pages`.",
     );
   }
   const store = await project.store({ writing: true });

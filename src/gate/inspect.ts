@@ -28,7 +28,7 @@ export async function sideBySide(project: Project, files: string[]): Promise<Sid
     throw new PacegateError(`${listed(files)}: nothing is left to show. Check the rules that ignore rows.`);
   if (files.length > 1 && rows.every(({ figures }) => figures.filter((figure) => figure !== "missing").length < 2)) {
     project.warn([
-      "no row is in more than one file. `pacegate read` shows the names, and --key or a rename rule lines them up.",
+      "no row is in more than one file. `pacegate read` shows the names, and --key or a rename rule can make them match.",
     ]);
   }
   const gpus = runs.map(({ environment }) => Number(environment?.gpu_count) || undefined);
@@ -63,7 +63,7 @@ export async function ranks(
     const { steps } = diagnoseRanks(before);
     if (steps.length > 0) report.baselineStep = median(steps.map(({ time }) => time));
     if (before.length !== traces.length)
-      report.warnings.push(`the baseline has another number of traces: ${before.length} against ${traces.length}.`);
+      report.warnings.push(`the baseline has a different number of traces: ${before.length} against ${traces.length}.`);
   }
   project.warn(report.warnings);
   return { kind: "ranks", ...report };

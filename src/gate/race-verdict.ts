@@ -80,11 +80,11 @@ export function withRace(
   const unbelievable = new Set(slowOnBase.filter((row) => isRecorded && baseSlowdown(row) > limits.unbelievable));
   if (slowOnBase[0]) {
     const cause = isRecorded ? "This machine is slow today" : "Main has slowed since it was last recorded";
-    const kept = unbelievable.size > 0 ? ` The history's verdict stands for ${plural(unbelievable.size, "row")}.` : "";
+    const kept = unbelievable.size > 0 ? ` The history's verdict is kept for ${plural(unbelievable.size, "row")}.` : "";
     const found = `${commit} is slow too, by ${formatWorse(baseSlowdown(slowOnBase[0]))} against the history, in ${namesOf(slowOnBase)}`;
     notices.push({
       kind: "race",
-      message: `${found}. ${cause}, or both sides share what is slow, such as a setting or an install.${kept}`,
+      message: `${found}. ${cause}, or the cause is something that both sides share, such as a setting or an install.${kept}`,
     });
   }
   const absent = history.base?.absent;

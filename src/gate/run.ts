@@ -113,7 +113,7 @@ async function checkCases(
   if (!commit) project.report({ type: "repeat", cases: cases.length });
   const more = await (commit ? raceOrMeasure(project, cases, again, commit, options) : measure(project, cases, again));
   if (more.results.length === 0) return first;
-  const message = `${listed(cases.map(({ name }) => name))} ran again. A repeat on the same machine is weaker evidence than one on a fresh runner, since it shares the first run's luck.`;
+  const message = `${listed(cases.map(({ name }) => name))} ran again. A repeat on the same machine is weaker evidence than one on a fresh runner, since whatever disturbed the first run may disturb it too.`;
   const notices = [...noticesOf("run", more.warnings), ...noticesOf("repeat", commit ? [] : [message])];
   const repeats = [...(evidence.repeats ?? []), runOf(more.results)];
   return checkCases(
@@ -139,7 +139,7 @@ async function judgeAgainst(
   if (failure && !pairs.base.measurements.some(isMeasured)) {
     throw new PacegateError(
       `${cases[0]?.suiteName} cannot be measured at ${commit}: ${failure}\n` +
-        "If it needs a file that is not committed, give the suite a set-up that builds it.",
+        "If it needs a file that is not committed, give the suite a setup command that builds it.",
     );
   }
   const trailers = await trailersSince(project, pairs.base.commit ?? ref);
@@ -188,7 +188,7 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
   const budget = given.budget ?? project.settings.budget;
   const options = { ...given, budget: typeof budget === "number" ? budget / plan.suites.size : budget };
   const against = options.against === undefined ? undefined : await commitNamed(git, options.against);
-  // The store is read before anything runs, so that one that is out of reach costs no GPU's time.
+  // The store is read before anything runs, so that one that cannot be reached costs no GPU's time.
   if (options.record) await listRuns(await project.store({ writing: true }), [...plan.suites.values()][0]?.suite);
   const baselines = options.check ? await baselinesOf(project, plan, options.commit) : undefined;
   const recordAs = options.record ? await commitOf(git, options.commit) : undefined;

@@ -61,7 +61,7 @@ async function logOf({ git }: Project, from: string, to: string) {
   const commits = from === to ? [] : await commitsBetween(git, from, to, deepen);
   const messages = commits?.length === 0 ? [] : await messagesIn(git, [to, `^${from}`]);
   if (commits) return { commits, messages, notices: [] };
-  const shallow = `the checkout is too shallow to tell which ${TRAILER_KEY} trailers are new, so none counts. Check out the whole history (fetch-depth: 0).`;
+  const shallow = `the checkout is too shallow to tell which ${TRAILER_KEY} trailers are new, so none of them applies. Check out the whole history (fetch-depth: 0).`;
   return { commits: [], messages: [], notices: noticesOf("waiver", messages.length > 0 ? [shallow] : []) };
 }
 

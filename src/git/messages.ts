@@ -4,7 +4,7 @@ import { TRAILER_KEY } from "../model/trailer.js";
 import type { CommitMessage } from "../model/waiver.js";
 import type { Git } from "./git.js";
 
-/** `revisions` are as `git rev-list` takes them. Those that the checkout lacks are passed over. Oldest first. */
+/** `revisions` are as `git rev-list` takes them. Those that the checkout lacks are skipped. Oldest first. */
 export async function messagesIn(git: Git, revisions: string[], word = TRAILER_KEY): Promise<CommitMessage[]> {
   const format = ["-z", "--format=%H%n%an%n%cI%n%B", "--encoding=UTF-8", "--no-show-signature", "--reverse"];
   const log = await git.ask(["log", ...format, "-i", `--grep=${word}`, "--ignore-missing", "--stdin"], {

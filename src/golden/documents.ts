@@ -93,7 +93,7 @@ export function documentEditor(kind: GoldenDocument): Editor {
     if (gone.size === 0 || kind.recognises(parseJson(edited.replace(/^\ufeff/, ""), context.file)[0]?.value))
       return edited;
     throw new PacegateError(
-      "without its removed figures it would be no golden file. Measure them, or pass --only with the other rows.",
+      "without its removed rows it would no longer be a golden file. Measure them, or pass --only with the other rows.",
       { file: context.file },
     );
   };

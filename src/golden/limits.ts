@@ -42,7 +42,7 @@ function withLimits(text: string, file: string, benchmarks: Detectability[]) {
   }
   if (splices.length === 0) {
     const advice = "A benchmark needs 10 stored runs under the same name, and --method auto.";
-    throw new PacegateError(`no limit to write: the history gives the noise of none of its lines. ${advice}`, { file });
+    throw new PacegateError(`no limit to write: the history gives the noise of none of its rows. ${advice}`, { file });
   }
   const limited = applySplices(text, splices);
   checkBytes(Buffer.byteLength(limited), file);

@@ -105,7 +105,7 @@ function checkShards(commit: string, runs: StoredRun[], only: Shard | undefined)
   if (missing.length === 0) return;
   throw new PacegateError(
     `${describeShards(missing)} of the baseline, ${shortCommit(commit)}, did not report. Record what is missing, ` +
-      `or pass over that commit with \`pacegate history drop ${shortCommit(commit)}\`.`,
+      `or leave that commit out with \`pacegate history drop ${shortCommit(commit)}\`.`,
   );
 }
 

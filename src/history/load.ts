@@ -43,7 +43,7 @@ export async function loadRuns(store: Pick<Store, "location" | "get">, entries: 
     if (!bytes || readable.has(entry.id)) continue;
     try {
       const run = decodeRun(bytes);
-      if (run.commit !== entry.commit) throw new Error("it holds another commit than its name says");
+      if (run.commit !== entry.commit) throw new Error("it holds a different commit from the one in its name");
       loaded.runs.push({ entry, run });
       readable.add(entry.id);
     } catch (error) {
@@ -73,11 +73,11 @@ export function reportDamage(store: Store, { runs, damaged }: Loaded, othersAreR
     .slice(0, MAX_WARNINGS)
     .map(
       ({ entry, cause }) =>
-        `passed over a damaged run in ${store.location}: ${entry.key} (${cause}). ` +
+        `skipped a damaged run in ${store.location}: ${entry.key} (${cause}). ` +
         `Record it again, or silence this with \`pacegate history drop ${entry.id}\`.`,
     );
   const more = damaged.length - named.length;
-  return more > 0 ? [...named, `passed over ${plural(more, "more damaged run")}.`] : named;
+  return more > 0 ? [...named, `skipped ${plural(more, "more damaged run")}.`] : named;
 }
 
 /** Merges a commit's shards and repeats into one run. A failure is discarded if another run measured that figure. */

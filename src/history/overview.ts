@@ -77,7 +77,7 @@ export async function loadHistory(
   }
   if (unplaced.size > 0) {
     warnings.push(
-      `${plural(unplaced.size, "commit is", "commits are")} not in this checkout, so placed by date, and may be of other branches. Fetch the whole history to be sure.`,
+      `${plural(unplaced.size, "commit is", "commits are")} not in this checkout. Such commits are ordered by date, and may belong to other branches. Fetch the whole history to be sure.`,
     );
   }
   const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]

@@ -62,7 +62,9 @@ export async function recordRuns(store: Store, runs: StoredRun[]): Promise<Recor
       warnings.push(`${entry.key} is damaged (${cause}). It is left as it is, and the results are stored beside it.`);
     }
     for (const { id } of stored.filter((entry) => entry.dropped && ids.has(entry.id))) {
-      warnings.push(`these results were dropped, and stay so. \`pacegate history restore ${id}\` takes them back.`);
+      warnings.push(
+        `these results were dropped, and are still left out. \`pacegate history restore ${id}\` takes them back.`,
+      );
     }
     for (const run of group) {
       if (readable.has(run.id)) continue;
@@ -108,7 +110,7 @@ export async function recordResults(
 ): Promise<Recorded & { commit: string; summary: string }> {
   if (!results.some((run) => run.measurements.some(isMeasured))) {
     const failure = results[0]?.measurements.find((measurement) => measurement.failure)?.failure;
-    const cause = failure ? `every figure failed: ${failure}` : "nothing was measured";
+    const cause = failure ? `every measurement failed: ${failure}` : "nothing was measured";
     throw new PacegateError(`${cause}, so nothing is recorded. Check that the benchmark ran to its end.`);
   }
   if (options.date !== undefined && !dateOf(options.date)) {
@@ -132,7 +134,9 @@ export async function recordResults(
   const recorded = await recordRuns(store, runs);
   const flaw = flawOf(results);
   if (flaw)
-    recorded.warnings.push(`${flaw}. If it is no baseline, run \`pacegate history drop ${shortCommit(commit)}\`.`);
+    recorded.warnings.push(
+      `${flaw}. If it should not be a baseline, run \`pacegate history drop ${shortCommit(commit)}\`.`,
+    );
   const named = results[0]?.commit?.toLowerCase();
   if (named && /^[0-9a-f]{7,}$/.test(named) && !commit.startsWith(named) && options.commit === undefined) {
     recorded.warnings.push(

@@ -28,7 +28,7 @@ export const isWaiverKey = (key: string) => KEY.test(key);
 export async function addWaiver(store: Store, given: Waiver): Promise<void> {
   const { commit, date, suite, benchmark, metric, literal, size, ...words } = given;
   const reason = withoutSecrets(words.reason.trim());
-  if (reason === "") throw new PacegateError("a waiver needs a reason. Say why the change is accepted.");
+  if (reason === "") throw new PacegateError("a waiver needs a reason. Explain why the change is accepted.");
   const waiver = {
     version: VERSION,
     commit,

@@ -75,7 +75,7 @@ function configFor(harnesses: Harness[], { store, runner, fleet }: InitOptions):
 
 async function repositoryRoot(git: Git): Promise<string> {
   const root = (await git.inRepository()) && (await git.ask(["rev-parse", "--show-toplevel"]));
-  if (!root) throw new PacegateError("this is no git repository. Run pacegate init in your project's checkout.");
+  if (!root) throw new PacegateError("this is not a git repository. Run pacegate init in your project's checkout.");
   return root;
 }
 
@@ -136,7 +136,7 @@ function settle(root: string, given: InitOptions, config: Config | undefined, ho
   const store = given.store ?? config?.store ?? (gitlab ? undefined : usual);
   const needs = store === undefined ? {} : needsOf(store);
   if (needs.local && !given.runner)
-    throw new PacegateError("a folder lasts only on a runner of your own. Name it with --runner.");
+    throw new PacegateError("a folder outlives the job only on a self-hosted runner. Name it with --runner.");
   if (gitlab && needs.artifacts)
     throw new PacegateError("GitLab cannot keep an artifacts: store. Give another --store.");
   if (given.triage && store === undefined)

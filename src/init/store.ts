@@ -49,7 +49,7 @@ export function needsOf(store: string): StoreNeeds {
     };
   }
   throw new PacegateError(
-    `"${store}" is no store for CI. Write artifacts:NAME, git:BRANCH, s3://BUCKET/FOLDER, hf://datasets/OWNER/NAME, ` +
+    `"${store}" is not a store that CI can use. Write artifacts:NAME, git:BRANCH, s3://BUCKET/FOLDER, hf://datasets/OWNER/NAME, ` +
       "postgres://HOST/DATABASE, or the absolute path of a folder on your own runner.",
   );
 }

@@ -91,7 +91,7 @@ export function compare(given: CompareInput): Comparison {
   if (unlike)
     notice(
       "different-environment",
-      `the two sides did not run alike: ${unlike}. A slowdown of up to 3x is only suspect.`,
+      `the two sides ran in different environments: ${unlike}. A slowdown of up to 3x is only suspect.`,
     );
   if (tally.gpuFaults.size > 0) notice("gpu", `${listed([...tally.gpuFaults], 2)}.`);
   if ((policy.warn ?? policy.fail) !== undefined && rows.some(({ method }) => method === "golden")) {

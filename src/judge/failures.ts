@@ -16,9 +16,9 @@ function whyFailed({ current, values, subject, newest, baseline }: PreparedSerie
   const failure = current.find((measurement) => measurement.failure)?.failure;
   if (failure) return failure;
   if (values.length < current.length && (baseline !== null || figureOf(newest)))
-    return "no figure, where the baseline had one";
+    return "no value, though the baseline had one";
   if (!baseline || values.every((value) => value > 0)) return undefined;
-  if (values.some((value) => isImpossible(value, subject))) return "a time of zero or less is no measurement";
+  if (values.some((value) => isImpossible(value, subject))) return "a time of zero or less is not a valid measurement";
   const count = NEVER_ZERO.exec(subject.unit) ?? (/^(count)?$/.test(subject.unit) && NEVER_ZERO.exec(subject.metric));
   return count && !subject.side ? `no ${count[1]?.toLowerCase()} were counted, so the code did not run` : undefined;
 }
@@ -47,7 +47,7 @@ export function findUnfinished(
     // A log that has every figure and lacks only its closing line is not a failure.
     if (!unfinished || (!steps && !before.steps && nothingMissing)) continue;
     if (!before.unfinished)
-      return { verdict: "failed", reason: golden ? unfinished : `${unfinished}, where the baseline finished` };
+      return { verdict: "failed", reason: golden ? unfinished : `${unfinished}, though the baseline finished` };
     if (steps && (sampleCount ?? steps.length) < Math.max(before.steps?.length ?? 0, before.sampleCount ?? 0) / 2) {
       return { verdict: "failed", reason: `${unfinished}, with less than half the baseline's steps` };
     }

@@ -98,7 +98,7 @@ export function whyNoVerdict({
   if (!series.some(({ current }) => current.some((measurement) => figureOf(measurement) !== undefined))) {
     return {
       noVerdictCause: "nothing-measured",
-      noVerdict: "nothing was measured: the results hold no usable figure. Check that the benchmark ran to its end.",
+      noVerdict: "nothing was measured: the results hold no usable value. Check that the benchmark ran to its end.",
     };
   }
   if (gated > 0 || baseline.length === 0) return undefined;
@@ -114,7 +114,7 @@ export function whyNoVerdict({
   }
   return {
     noVerdictCause: "nothing-gated",
-    noVerdict: `nothing is gated: ${advice ?? "each row is a side figure, is ignored, or cannot be compared. `pacegate read` shows the figures, and a rule with `gate: true` gates one."}`,
+    noVerdict: `nothing is gated: ${advice ?? "each row is a side figure, is ignored, or cannot be compared. `pacegate read` shows the metrics, and a rule with `gate: true` gates one."}`,
   };
 }
 
@@ -125,12 +125,12 @@ export function whyUndecided(
   failOn: Verdict[],
 ): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
   if (!row || !failOn.includes("regressed") || outcomeOf(verdicts, failOn) === "fail") return undefined;
-  const found = `${quotedName(row.benchmark)} (${row.metric}, ${formatChange(row.change ?? 0)}) can neither pass nor be blamed on the change`;
+  const found = `${quotedName(row.benchmark)} (${row.metric}, ${formatChange(row.change ?? 0)}) is too slow to pass, but the change may not be the cause`;
   const advice =
     row.method === "paired"
       ? "Measure more pairs."
       : again
-        ? "A further run decides: retry the job, or add the run as a repeat."
+        ? "One more run will decide. Retry the job, or pass another run as a repeat."
         : "Measure the baseline again on this machine, or race the two commits, as a suite with `paired: always` does.";
   return { noVerdictCause: "undecided", noVerdict: `${found}: ${row.reason}. ${advice}` };
 }

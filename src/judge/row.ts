@@ -92,8 +92,8 @@ function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries
 function findUnmatched({ current, values, subject, newest }: PreparedSeries): Finding {
   if (current.length === 0) return { verdict: "removed", reason: "in the baseline, but not in these results" };
   if (!newest)
-    return { verdict: "added", reason: `not in the baseline${values.length > 0 ? "" : ", and it has no figure"}` };
-  if (values.length === 0) return { verdict: "ungated", reason: "no figure on either side" };
+    return { verdict: "added", reason: `not in the baseline${values.length > 0 ? "" : ", and it has no value"}` };
+  if (values.length === 0) return { verdict: "ungated", reason: "no value on either side" };
   if (figureOf(newest) !== undefined && newest.unit !== subject.unit) {
     const units = `${quoted(newest.unit)} to ${quoted(subject.unit)}`;
     const advice = newest.unit && subject.unit ? "" : "; the setting `unit` gives a missing one";
@@ -104,7 +104,7 @@ function findUnmatched({ current, values, subject, newest }: PreparedSeries): Fi
   }
   if (values.every((value) => value === figureOf(newest)))
     return { verdict: "unchanged", reason: "the same on both sides" };
-  return { verdict: "added", reason: "the baseline has no usable figure for it" };
+  return { verdict: "added", reason: "the baseline has no usable value for it" };
 }
 
 /** Makes the row unchanged if the absolute change is within `minChange`, however large the relative change is. */
@@ -113,7 +113,7 @@ function ignoreSmallChange(finding: Finding, series: PreparedSeries, baseline: n
   if (minChange === undefined || finding.verdict === "unchanged") return finding;
   const moves = values.map((value) => Math.abs(value - baseline));
   if (exceeds(finding.undecided ? Math.max(...moves) : reachedByMajority(moves), minChange)) return finding;
-  const reason = `within the least change that counts, ${formatValue(minChange, subject.unit)}`;
+  const reason = `within the smallest change that counts, ${formatValue(minChange, subject.unit)}`;
   return { ...finding, verdict: "unchanged", reason, doubtful: false, undecided: false };
 }
 

@@ -130,7 +130,7 @@ export class Rules {
       if (this.used.has(rule) || !this.rules.includes(rule)) return [];
       const message =
         `rule ${index + 1} (${describe(rule)}) matches nothing. A pattern must match the whole name, with * for any ` +
-        "text, and an amount must be in the figure's kind of unit; `pacegate read` shows both.";
+        "text, and an amount must be in a unit that suits the metric; `pacegate read` shows both.";
       return [{ kind: "unused-rule", message, rule: index, ...(rule.suite !== undefined && { suite: this.suite }) }];
     });
   }

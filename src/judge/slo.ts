@@ -122,10 +122,10 @@ export function sloFault({ measurements }: Run, slo?: Slo): string | undefined {
     }
     if (unit === undefined && figure.unit === "s") return `slo gives ${metric} no unit. Write ${value}ms or ${value}s.`;
     if (unit !== undefined && unit !== figure.unit)
-      return `slo gives ${metric} in ${quoted(unit)}, but the results have it in ${quoted(figure.unit)}. Mend the slo, or give the figure a unit with the setting \`unit\`.`;
+      return `slo gives ${metric} in ${quoted(unit)}, but the results have it in ${quoted(figure.unit)}. Correct the slo, or give the metric a unit with the setting \`unit\`.`;
   }
   return bounds.length > 0 && sweepsIn({ measurements }, bounds).length === 0
-    ? "slo needs a throughput beside the figures that it names, and the results have none."
+    ? "slo needs a throughput as well as the metrics that it names, and the results have none."
     : undefined;
 }
 

@@ -65,7 +65,7 @@ function whyFilesDisagree(gated: Row[], series: Series[], input: CompareInput, r
     ({ file, value, old }) => `${formatValue(value, row.unit)} in ${old ? "the older " : ""}${file}`,
   );
   const found = `${quotedName(row.benchmark)} (${row.metric}) is ${slow}, which would fail the gate`;
-  return `${found}, but ${listed(faster)}. Remove the files of earlier runs, or give a second run as a rerun.`;
+  return `${found}, but ${listed(faster)}. Remove the files of earlier runs, or pass a second run as a repeat.`;
 }
 
 function whyLeftOver(series: Series[], input: CompareInput): string | undefined {

@@ -118,7 +118,7 @@ class Search {
     const broken = failureOf(race.pairs.base);
     if (broken) {
       throw new PacegateError(
-        `${cases[0]?.suiteName} cannot be measured at ${shortCommit(old)}: ${broken}\nName a good commit at which it runs, or mend the set-up.`,
+        `${cases[0]?.suiteName} cannot be measured at ${shortCommit(old)}: ${broken}\nName a good commit at which it runs, or fix the setup command.`,
       );
     }
     return {
@@ -140,7 +140,7 @@ class Search {
       const { race, runners, failure, rows } = await this.race(good, bad, cases, open);
       if (failure) {
         throw new PacegateError(
-          `${cases[0]?.suiteName} cannot be measured at ${shortCommit(bad)}: ${failure}\nName a bad commit at which it runs, or mend the set-up.`,
+          `${cases[0]?.suiteName} cannot be measured at ${shortCommit(bad)}: ${failure}\nName a bad commit at which it runs, or fix the setup command.`,
         );
       }
       for (const row of followed(rows)) {
@@ -231,8 +231,8 @@ export async function bisect(
       }
       if (attempt < TRIES) continue;
       throw new PacegateError(
-        `${target.row.benchmark} is ${formatChange(target.row.change ?? 0)} between the ends, but no one commit is measurably slower ` +
-          `than its parent. Half of the slowdown is reached near ${shortCommit(slow)}: it may be creep. Or raise --budget.`,
+        `${target.row.benchmark} is ${formatChange(target.row.change ?? 0)} from the good commit to the bad one, but no single commit is measurably slower ` +
+          `than its parent. Half of the slowdown is reached near ${shortCommit(slow)}. It may have built up over many commits; a larger --budget can detect smaller steps.`,
       );
     }
   } finally {

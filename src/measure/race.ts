@@ -63,7 +63,7 @@ class Samples {
       if (!known) this.measurements.push(entry);
       this.index.set(entry, entry);
       if (measurement.value !== null) entry.samples?.push(measurement.value);
-      else if (entry.samples?.length) entry.failure ??= "it gave no figure in a later pair";
+      else if (entry.samples?.length) entry.failure ??= "it gave no value in a later pair";
       if (entry.samples?.length) entry.value = median(entry.samples);
       entry.failure ??= measurement.failure;
       if (measurement.gpu || this.gpuStates.has(entry)) this.noteGpu(entry, measurement.gpu);
@@ -228,7 +228,7 @@ export class Race {
   private giveUpFilter(lane: Lane, why: string): void {
     lane.unfiltered = true;
     this.warnings.add(
-      `the filter of ${lane.one.suiteName} ${why}, so whole runs took over. Check \`filter\` in pacegate.yml.`,
+      `the filter of ${lane.one.suiteName} ${why}, so the whole suite was run instead. Check \`filter\` in pacegate.yml.`,
     );
   }
 

@@ -77,7 +77,7 @@ export async function runCases(
     results.filter(({ one, run }) => !runner.silent.has(one) && !failureOf(run)).map(({ one }) => one.suiteName),
   );
   for (const { one, run } of results.filter(({ one }) => runner.silent.has(one) && printing.has(one.suiteName))) {
-    run.measurements = failedRun(one, "wrote no results, where the suite's other cases did").measurements;
+    run.measurements = failedRun(one, "wrote no results, though the suite's other cases did").measurements;
   }
   const places = new Map(given.map((one, at) => [one, at]));
   return results.sort((a, b) => (places.get(a.one) ?? 0) - (places.get(b.one) ?? 0));

@@ -65,7 +65,7 @@ export function compileExtract(regex: string): RegExp {
   // Python spells a named group (?P<name>…).
   const source = regex.replaceAll("(?P<", "(?<");
   if (!/\(\?<(value|failure)>/.test(source)) {
-    throw new PacegateError(String.raw`the regex has no group called value. Mark the figure with (?<value>\S+).`);
+    throw new PacegateError(String.raw`the regex has no group called value. Mark the value with (?<value>\S+).`);
   }
   try {
     return new RegExp(source, "g");

@@ -43,7 +43,7 @@ function parse(text: string, { commit, by }: CommitMessage): Trailer[] {
   if (limit === undefined) throw new PacegateError("it needs names, and then a size.");
   const [size, reason] = [parseLimit(limit.trim()), withoutSecrets(written.trim()).slice(0, MAX_REASON)];
   if (reason === "" || reason.toLowerCase().startsWith(REASON_PLACEHOLDER))
-    throw new PacegateError("it needs a reason of your own.");
+    throw new PacegateError("its placeholder must be replaced by a reason.");
   return names.map((name) => ({ commit, by, size, reason, ...name, ...(suite && { suite: unquoted(suite) }) }));
 }
 

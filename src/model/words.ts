@@ -99,7 +99,7 @@ export function unknownDirection(metrics: string[]): string {
   const names = listed(metrics.map((metric) => quoted(metric)));
   return (
     `it is not known whether higher or lower is better for ${names}, so it is not gated. ` +
-    "Say which with `better: higher` or `better: METRIC=lower` in pacegate.yml, or with the flag of that name."
+    "Set the direction with `better: higher` or `better: METRIC=lower` in pacegate.yml, or with the flag of that name."
   );
 }
 

@@ -90,9 +90,12 @@ for (const reports of Object.values(REPORTS) as Record<string, Renderer<Subject>
 export function byExtension<T>(name: string, table: Record<string, T>): T {
   const entry = table[(extname(name) || `.${name.replace(/^\./, "")}`).toLowerCase()];
   if (entry) return entry;
-  throw new PacegateError(`the extension picks the report. Use one of ${Object.keys(table).join(", ")}.`, {
-    file: name,
-  });
+  throw new PacegateError(
+    `the file's extension selects the kind of report. Use one of ${Object.keys(table).join(", ")}.`,
+    {
+      file: name,
+    },
+  );
 }
 
 export async function renderReport(subject: Subject, name: string, options: RenderOptions = {}): Promise<Content> {

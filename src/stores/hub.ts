@@ -23,7 +23,7 @@ export async function openHubStore(spec: string, { env, progress }: StoreOptions
   const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"), env);
   const explained = (error: unknown): never => {
     throw error instanceof NoToken || (error instanceof HttpError && error.transient)
-      ? outOfReach(spec, `is out of reach: ${messageOf(error)}`)
+      ? outOfReach(spec, `cannot be reached: ${messageOf(error)}`)
       : storeError(spec, `cannot be used: ${messageOf(error)}`);
   };
 

@@ -155,7 +155,7 @@ function explain(error: unknown, bucket: string, env: Variables): string {
   }
   const cause = masked(messageOf(error).split("\n")[0] || (codeOf(error) ?? name), env);
   if (isNetworkError(error)) {
-    return `is out of reach (${cause}); check the network and AWS_ENDPOINT_URL`;
+    return `cannot be reached (${cause}); check the network and AWS_ENDPOINT_URL`;
   }
   return `failed${status ? ` with status ${status}` : ""}: ${cause}`;
 }

@@ -83,7 +83,9 @@ export async function runSearch(issues: Issues, search: Search, measuring: Measu
     if (deadline.aborted || interrupt?.aborted) {
       // Otherwise it would spend every night's budget on the same first step.
       if (deadline.aborted && first && state === start)
-        ending = failed(`the budget of ${budget} s was too small for one step. A larger --budget goes on.`);
+        ending = failed(
+          `the budget of ${budget} s was too small for one step. Run triage with a larger --budget to continue.`,
+        );
     } else if (error instanceof PacegateError) {
       const whole = { good: group.from, bad: group.commit };
       // One unlucky step may have misled a search that was resumed, so the whole range gets one more.

@@ -152,5 +152,5 @@ export class Issues {
 }
 
 function unmarked(url: string): never {
-  throw new PacegateError(`${url} has lost the hidden line by which triage knows it. Restore the earlier text.`);
+  throw new PacegateError(`${url} has lost the hidden line that triage identifies it by. Restore the earlier text.`);
 }

@@ -113,7 +113,7 @@ export function statusOf(state: State, { groups, relapsed }: Finding, links?: Co
       "**The history no longer shows this change,** but it shows no recovery either. Close the issue if it is settled.",
     bisect?.result ??
       (narrowed &&
-        `**A bisect is under way.** ${linkTo(bisect.good, links)} is fast, and ${linkTo(bisect.bad, links)} is slow. The next run goes on from there.`),
+        `**A bisect is under way.** ${linkTo(bisect.good, links)} is fast, and ${linkTo(bisect.bad, links)} is slow. The next run continues from there.`),
     pull?.name && `${linkTo(pull.commit, links)} came with ${pull.name}.`,
   ]
     .filter(Boolean)

@@ -45,7 +45,7 @@ export interface Triage {
 function trackerFor(project: Project, dryRun?: boolean): Tracker {
   const tracker = openTracker(project.env);
   if (!tracker && !dryRun) throw new PacegateError(`there is no forge to open issues on. ${TRACKER_VARIABLES}`);
-  if (!tracker) project.warn(["no forge is set, so this dry run takes it that there are no issues yet."]);
+  if (!tracker) project.warn(["no forge is set, so this dry run assumes that there are no issues yet."]);
   return tracker && !dryRun ? tracker : dryTracker(tracker);
 }
 

@@ -93,7 +93,7 @@ describe("who is obeyed", { timeout: 120_000 }, () => {
       "/bot help": "`/bot waive REASON`",
       "/bot deploy": "`/bot waive REASON`",
       "/bot run --debug": "`--debug` is refused",
-      "/bot kill\n/bot run": "one command a comment",
+      "/bot kill\n/bot run": "one command in each comment",
       "/bot skip --comment <b>@team</b>\u2028/bot kill": "&lt;b&gt;@\u2060team",
     };
     for (const [body, text] of Object.entries(replies)) {
@@ -166,7 +166,7 @@ describe("run and kill", { timeout: 120_000 }, () => {
     expect(await t.play(t.comment("/pacegate run --gpu-type H100"))).toMatchObject({ jobs: [{ suite: "other" }] });
     expect(t.reply()).toContain("| `other` | ✅ pass |");
     expect(await t.play(t.comment("/pacegate run --skip-test"))).toMatchObject({ status: 0 });
-    expect(t.reply()).toContain("Only the set-ups ran");
+    expect(t.reply()).toContain("Only the setup commands ran");
     expect(t.check()).toBeUndefined();
     expect(await t.say('/pacegate run --stage-list "bench, other"')).toMatchObject({ narrowed: false });
     expect(t.check()?.status).toBe("in_progress");
@@ -261,7 +261,7 @@ describe("without measuring", { timeout: 120_000 }, () => {
     t.push(SLOW);
     await t.measurePull();
     await t.say("/pacegate reuse-pipeline");
-    expect(t.reply()).toContain("its own verdict stands");
+    expect(t.reply()).toContain("its own verdict applies");
     t.push();
     await t.say("/pacegate reuse-pipeline");
     expect(t.check()).toMatchObject({

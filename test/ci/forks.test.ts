@@ -97,7 +97,7 @@ test("the patch for a golden file applies, and then the fork passes with its cha
   expect(slow.status, slow.stderr).toBe(1);
   const upload = s.hub.artifacts.at(-1);
   expect(s.hub.said(1)[0]).toContain(`gh run download ${upload?.run} -n ${upload?.name} `);
-  expect(s.hub.said(1)[0]).not.toContain("changes its golden figures");
+  expect(s.hub.said(1)[0]).not.toContain("changes its golden values");
 
   git(s.dir, "checkout", "-q", pull.branch);
   git(s.dir, "apply", join(slow.outputs.report ?? "", "golden.patch"));
@@ -105,13 +105,13 @@ test("the patch for a golden file applies, and then the fork passes with its cha
   const accepted = await reported(s, pull);
   expect(accepted.status, accepted.stdout).toBe(0);
   expect(existsSync(join(accepted.outputs.report ?? "", "golden.patch"))).toBe(false);
-  expect(s.hub.said(1)).toEqual([expect.stringMatching(/changes its golden figures.*render.*100.*300/s)]);
+  expect(s.hub.said(1)).toEqual([expect.stringMatching(/changes its golden values.*render.*100.*300/s)]);
 });
 
 test.each([true, false])("a loosened limit is listed, even in `moved` mode (fork: %s)", async (fork) => {
   const s = await story(`${GOLDEN_SUITE}ci: { comment: moved }\n`, golden(100));
   await reported(s, s.openPull({ ...SLOW, ...golden(100, "500%") }, { fork }));
-  expect(s.hub.said(1)).toEqual([expect.stringMatching(/changes its golden figures.*5%.*500%/s)]);
+  expect(s.hub.said(1)).toEqual([expect.stringMatching(/changes its golden values.*5%.*500%/s)]);
 });
 
 test("main's own change to a golden file is not taken for the fork's", async () => {
@@ -119,7 +119,7 @@ test("main's own change to a golden file is not taken for the fork's", async () 
   const pull = s.openPull({ "notes.txt": "words" }, { fork: true });
   s.commit({ ...SLOW, ...golden(300) });
   expect((await reported(s, pull)).status).toBe(0);
-  expect(s.hub.said(1)).toEqual([expect.not.stringContaining("changes its golden figures")]);
+  expect(s.hub.said(1)).toEqual([expect.not.stringContaining("changes its golden values")]);
 });
 
 test("no patch removes the figures that a lost job did not measure", async () => {

@@ -63,7 +63,7 @@ test("the remote's default branch, the runner and the action are written", () =>
 });
 
 test.each([
-  [["--store", "history"], /no store for CI/],
+  [["--store", "history"], /not a store that CI can use/],
   [["--store", "/srv/history"], /--runner/],
   [["--store", "git:runs@https://me:hunter2hunter2@example.test/r"], /holds a secret/],
   [["--action", "pacegate"], /OWNER\/REPO@REF/],

@@ -23,7 +23,7 @@ test("an imported history is replayed, and the report ends with advice", () => {
   const { run } = imported(STEPPED);
   const { status, stdout } = run();
   expect(status).toBe(0);
-  expect(stdout).toContain("The next commit's run stands in");
+  expect(stdout).toContain("The replay uses the next commit's run");
   expect(stdout).toMatch(new RegExp(`lasting step\n.*\n  ${commitAt(40).slice(0, 8)} .* b1 `));
   expect(stdout).toMatch(/^Safe to block\.$/m);
   expect(run("--json", "--last", "30").json).toMatchObject({

@@ -25,8 +25,8 @@ test("an error counts only next to a result", async () => {
   expect(Object.keys(failures(run))).toEqual(["first"]);
 });
 
-test("a line cut within its figure is a failure", async () => {
+test("a line cut within its value is a failure", async () => {
   const run = await readContent(cutAfter(log, "x 2,310"));
-  expect(failures(run)).toEqual({ "Array#sort": "its figure cannot be read" });
+  expect(failures(run)).toEqual({ "Array#sort": "its value cannot be read" });
   expect(run.warnings).toEqual([expect.stringContaining(":3")]);
 });

@@ -32,7 +32,7 @@ test("blames a panic on the running benchmark, or else on the run", async () => 
   expect(failures(await readContent(log + lines(panic)))).toEqual({ "cargo bench": "it panicked" });
 });
 
-test("a line cut within its figures is a failure", async () => {
+test("a line cut within its values is a failure", async () => {
   const run = await readContent(cutAfter(log, "[3.9100 µs 4"));
   expect(figures(run)["decode/nested records/4096: time"]).toBeNull();
   expect(run.warnings).toEqual([expect.stringContaining(":17")]);

@@ -11,13 +11,13 @@ test("the direction follows from the unit, or is unknown", async () => {
   ]);
 });
 
-test("a value that is no number is a failure, and not 0", async () => {
+test("a value that is not a number is a failure, and not 0", async () => {
   const result = await readDocument([
     { name: "a", unit: "ms", value: null },
     { name: "b", unit: "ms", value: "1,5" },
   ]);
   expect(figures(result)).toEqual({ "a: time": null, "b: time": null });
-  expect(failuresIn(result)).toEqual({ a: "it has no value", b: 'its value, "1,5", is no number' });
+  expect(failuresIn(result)).toEqual({ a: "it has no value", b: 'its value, "1,5", is not a number' });
 });
 
 test("entries may come one a line, and a name that repeats gives samples", async () => {

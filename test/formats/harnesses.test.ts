@@ -100,13 +100,13 @@ test.each([
 
 test.each([
   ["jmh/console.txt", 'Result "demo.Queue.poll', "printed no score"],
-  ["catch2/reporter.xml", '<mean value="4427', "printed no figure"],
-  ["divan/tree.txt", "30 ns", "printed no figure"],
+  ["catch2/reporter.xml", '<mean value="4427', "printed no result"],
+  ["divan/tree.txt", "30 ns", "printed no result"],
   ["torch-benchmark/printed.txt", "Times are in", "cut short"],
   ["k6/console.txt", "http_reqs", "cut short"],
   ["wrk/latency.txt", "Requests/sec", "printed no totals"],
   ["locust/console.txt", "[2026", "before the test ended"],
-  ["fio/normal.txt", "mix: (groupid", "printed no figures"],
+  ["fio/normal.txt", "mix: (groupid", "printed no results"],
   ["trtllm-bench/console.txt", "Total Latency", "cut short"],
   ["vllm-latency/console.txt", "Avg latency", "printed no latency"],
 ])("%s fails if it is cut before %s", async (name, words, failure) => {

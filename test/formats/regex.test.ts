@@ -18,7 +18,7 @@ test("groups give the name, the parameters and the unit, and repeats are samples
   expect(run.measurements[0].better).toBe("lower");
 });
 
-test("a failure group marks the benchmark, and a figure that is no number is warned of", async () => {
+test("a failure group marks the benchmark, and a figure that is not a number is warned of", async () => {
   const run = await readContent(
     lines("kernel a batch=1: crashed (OOM)", "kernel b batch=1: 1..2 us"),
     extract(KERNEL, { unit: "us" }),

@@ -69,7 +69,7 @@ describe("a step counts once", () => {
 
 describe("a run that stops short", () => {
   test.each([
-    [20, 14, "failed", "the log stops at step 14 of 20, where the baseline finished"],
+    [20, 14, "failed", "the log stops at step 14 of 20, though the baseline finished"],
     [16, 8, "unchanged", "within 10%"],
     [16, 7, "failed", "the log stops at step 7 of 20, with less than half the baseline's steps"],
     [7, 20, "unchanged", "within 10%"],

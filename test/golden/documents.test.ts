@@ -53,7 +53,7 @@ test("--machine picks a platform, and only that one is updated", () => {
 
 test.each([
   [json({ throughput: 0, avg_latency: 1 }), /gold: "throughput" is zero/],
-  [NEWER.replace(/\[.*\]/, "[]"), /gold: .* holds no figure/],
+  [NEWER.replace(/\[.*\]/, "[]"), /gold: .* holds no value/],
   [NEWER.replace("upper_bound", "range"), /gold: .* has the type "range"/],
   ["output.prompt='What is this?'\n", /gold: no benchmark results/],
 ])("a gold that is none is refused (%#)", (gold, message) => {

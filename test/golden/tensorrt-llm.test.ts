@@ -71,7 +71,7 @@ test.each([
       ["a", 0.1, 0, 2],
     ]),
     RESULTS,
-    /gold:3: "a" stands on line 2 too/,
+    /gold:3: "a" is on line 2 too/,
   ],
 ])("bad input is refused (%#)", (gold, results, message) => {
   expect(judge(gold, results)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });

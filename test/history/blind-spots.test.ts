@@ -212,7 +212,7 @@ test("a red verdict says that main may be to blame, until the merge base has a r
   commit(40);
   commit();
   branch(dir);
-  const blame = expect.stringContaining("main may be to blame");
+  const blame = expect.stringContaining("the slowdown may come from main");
   expect([check(400).json.warnings, check(40).json.warnings]).toEqual([[blame], []]);
   record(40);
   expect(check(400).json).toMatchObject({ outcome: "fail", warnings: [] });

@@ -42,8 +42,8 @@ test.each([
   [TEXT.slice(0, -40), /data\.js:\d+: .*(cut short|not valid)/],
   [TEXT.replace('  "entries"', '<<<<<<< HEAD\n  "entries"'), /data\.js:4: this is not valid JSON/],
   ["", /it is empty/],
-  ["<!doctype html>", /no history of github-action-benchmark/],
-  ['{"entries":{"a":1}}', /no history of github-action-benchmark/],
+  ["<!doctype html>", /not a history of github-action-benchmark/],
+  ['{"entries":{"a":1}}', /not a history of github-action-benchmark/],
 ])("refuses a damaged file (%#)", async (content, message) => {
   expect((await refusal(readHistory(content))).message).toMatch(message);
 });

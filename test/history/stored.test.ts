@@ -73,7 +73,7 @@ describe("a stored run", () => {
     }
   });
 
-  test("a folder on a disk that is not there is out of reach", () => {
+  test("a folder on a disk that is not there cannot be reached", () => {
     const { dir, commit } = project();
     commit();
     expect(pacegate(["check", results(40), "--store", join(dir, "mnt", "perf")], dir).status).toBe(2);

@@ -126,7 +126,7 @@ test("what cannot be kept apart is refused before anything runs", () => {
     [{ setup: "cargo build --target-dir ~/target" }, "builds both in one folder"],
     [{ setup: `CARGO_TARGET_DIR=${shared} cargo build` }, "move it to the suite's `env`"],
     [{ command: `${shared}/release/work`, env: { CARGO_TARGET_DIR: shared } }, "Start the path with $CARGO_TARGET_DIR"],
-    [{ setup: `cc -o ${shared}/work work.c`, command: `${shared}/work` }, "both set-ups would write"],
+    [{ setup: `cc -o ${shared}/work work.c`, command: `${shared}/work` }, "the setup commands of both would write"],
     [{ setup: "cmake -B ../build", command: "../build/work" }, "outside the repository"],
     [{ setup: "make -j2 && make install" }, 'PREFIX="$PWD/install"'],
     [{ setup: `make install PREFIX=${shared}` }, "installs both in one place"],

@@ -112,7 +112,7 @@ describe("run --against", () => {
     const { json } = call("run", "--against", "main", "--json");
     expect([moved(json), json.warnings]).toEqual([
       ["parse regressed"],
-      [expect.stringContaining("whole runs took over")],
+      [expect.stringContaining("the whole suite was run instead")],
     ]);
   });
 

@@ -37,7 +37,7 @@ test.each([
 ])("a run of %s that was killed between two results fails, unless the baseline has no end either", (_, log, kept) => {
   const cut = lines(...log.slice(0, kept));
   const { status, stdout } = compare({ whole: lines(...log), cut });
-  expect(stdout).toMatch(/the log stops before .*, where the baseline finished/);
+  expect(stdout).toMatch(/the log stops before .*, though the baseline finished/);
   expect(status).toBe(1);
   expect(compare({ before: cut, after: cut }).status).toBe(0);
 });
@@ -61,5 +61,5 @@ test("shards that are mistaken for a baseline, or lost, are pointed out", () => 
   const spread = compare({ "1.csv": shard("a,1.5"), "2.csv": shard("b,1.5"), "3.csv": shard("c,1.5") });
   expect(spread.stderr).toContain("only 1.csv is the baseline");
   const lost = compare({ "all.csv": shard("a,1.5", "b,1.5"), "1.csv": shard("a,1.5") });
-  expect(lost.stdout).toContain("a lost shard or a run that died: --fail-on regressed,failed,removed");
+  expect(lost.stdout).toContain("a missing shard or a run that crashed: --fail-on regressed,failed,removed");
 });

@@ -79,7 +79,7 @@ test("globs that the shell expanded are refused, since most of main would be jud
 test("a file that is cut within its last figure does not pass, and one that only lacks its line end does", () => {
   const cut = compare(timed(), timed().slice(0, -"20.57\n".length), "--json");
   expect(cut.json.rows.at(-1)).toMatchObject({ verdict: "suspect", current: 4e-6 });
-  expect(cut.stderr).toContain("branch.csv:33: the last figure has no decimals");
+  expect(cut.stderr).toContain("branch.csv:33: the last value has no decimals");
   const shortest = timed()
     .replace("37.57", "37.5")
     .replace(/\.57\n$/, "");

@@ -29,7 +29,7 @@ test("init finds the action's history, and chooses a store that takes it", () =>
 
 test.each([
   ["suites:\n  criterion:\n    command: cargo bench\n", 0, 'has no suite "default"'],
-  ["store: artifacts:history\n", 2, "takes no import"],
+  ["store: artifacts:history\n", 2, "cannot be imported into"],
 ])("an import that CI would not use says so: %j", (config, status, said) => {
   const dir = repository({ "data.js": dataJs("a".repeat(40)), "pacegate.yml": config });
   expect(pacegate(["import", "data.js"], dir)).toMatchObject({ status, stderr: expect.stringContaining(said) });

@@ -72,7 +72,7 @@ test("accept does not remove so much that the file can no longer be read", () =>
   const results = '{"measurements": [{"benchmark": "run", "metric": "throughput", "unit": "tokens/s", "value": 50}]}';
   const folder = scratch({ gold, "new.json": results });
   const { status, stderr } = pacegate(["accept", "gold", "new.json"], folder);
-  expect([status, stderr]).toEqual([2, expect.stringContaining("no golden file")]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("no longer be a golden file")]);
   expect(readFileSync(join(folder, "gold"), "utf8")).toBe(gold);
 });
 

@@ -85,7 +85,7 @@ test("a second run that cannot be fetched, or whose job is lost, does not clear 
   expect(await judged()).toEqual([2, "failure", expect.stringMatching(/pacegate-results-again.*500/)]);
   s.hub.artifacts = s.hub.artifacts.filter((artifact) => artifact !== again);
   const lost = await judged("--jobs", JSON.stringify({ again: { result: "failure" } }));
-  expect(lost).toEqual([2, "failure", expect.stringContaining("the second run did not report")]);
+  expect(lost).toEqual([2, "failure", expect.stringContaining("a second run, which did not report")]);
 });
 
 test("GitLab", async () => {

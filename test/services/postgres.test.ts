@@ -36,9 +36,9 @@ async function place(change: (spec: string) => string | Promise<string>, env: Re
 }
 
 storeContract("PostgreSQL", () => server.database(), {
-  "it is out of reach": {
+  "it cannot be reached": {
     make: () => place(async () => `postgres://127.0.0.1:${await freePort()}/perf`),
-    says: /out of reach/,
+    says: /cannot be reached/,
   },
   "a web server has its port": {
     make: () => place(async () => `postgres://${new URL(await deadServer()).host}/perf`),
@@ -228,7 +228,7 @@ test("a server that is killed during a write keeps no part of the run", async ()
   await server.kill([writer, pid]);
   const ended = await recording;
   await server.start();
-  expect(ended).toMatchObject({ status: 2, stderr: expect.stringContaining("out of reach") });
+  expect(ended).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot be reached") });
   expect([await count("objects"), await count("run_rows"), await count("measurement_rows")]).toEqual([1, 1, 1]);
   expect((await call(["record", results(2)])).stdout).toMatch(/^Recorded/);
   expect(await count("measurements")).toBe(2);

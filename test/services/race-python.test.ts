@@ -157,7 +157,7 @@ describe("a set-up that installs the project", () => {
       userEnvironment(),
     ];
     const env = { ...user.env, OWN_PYTHON: join(user.folder, "bin/python") };
-    expectRefused({ setup: "sh setup.sh", command }, "a set-up has installed slow_work", env);
+    expectRefused({ setup: "sh setup.sh", command }, "a setup command has installed slow_work", env);
   });
 
   test("is done for each commit that bisect tries", () => {

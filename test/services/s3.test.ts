@@ -17,7 +17,10 @@ function place(env: Record<string, string> = {}, bucket = "benchmarks") {
 }
 
 storeContract("S3", () => place(), {
-  "it is out of reach": { make: async () => place({ AWS_ENDPOINT_URL: await deadServer() }), says: /out of reach/ },
+  "it cannot be reached": {
+    make: async () => place({ AWS_ENDPOINT_URL: await deadServer() }),
+    says: /cannot be reached/,
+  },
   "it refuses the key": { make: () => place({ AWS_SECRET_ACCESS_KEY: "a-revoked-key" }), says: /refused the cred/ },
   "the bucket is missing": { make: () => place({}, "typo"), says: /has no bucket typo/ },
 });

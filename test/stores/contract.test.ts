@@ -19,7 +19,7 @@ function gitAt(checkout: string, address: string) {
 }
 
 storeContract("git", () => ({ spec: "git:history" }), {
-  "it is out of reach": { make: async (checkout) => gitAt(checkout, await deadServer()), says: /the store/ },
+  "it cannot be reached": { make: async (checkout) => gitAt(checkout, await deadServer()), says: /the store/ },
   "it refuses the token": {
     make: async (checkout) => gitAt(checkout, await serve((_, response) => response.writeHead(403).end())),
     says: /the store/,
@@ -32,7 +32,7 @@ async function hubWith(env: Record<string, string> = {}, spec?: string) {
 }
 
 storeContract("Hub", () => hubWith(), {
-  "it is out of reach": { make: async () => hubWith({ HF_ENDPOINT: await deadServer() }), says: /out of reach/ },
+  "it cannot be reached": { make: async () => hubWith({ HF_ENDPOINT: await deadServer() }), says: /cannot be reached/ },
   "it refuses the token": { make: () => hubWith({ HF_TOKEN: "a-revoked-token" }), says: /refused HF_TOKEN/ },
   "the dataset is missing": { make: () => hubWith({}, "hf://datasets/team/typo"), says: /dataset does not exist/ },
 });

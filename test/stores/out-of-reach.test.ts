@@ -52,7 +52,7 @@ test("a fork's jobs, which have no secrets, race", async () => {
   const env = await hubWith("");
   const play = (ms: number, secondRun = true) =>
     s.play(s.on.pullRequest(s.openPull({ "speed.csv": speed(ms) }, { fork: true })), { env, secondRun });
-  expect(await play(100)).toMatchObject({ status: 0, summary: expect.stringContaining("out of reach") });
+  expect(await play(100)).toMatchObject({ status: 0, summary: expect.stringContaining("cannot be reached") });
   expect((await play(130)).status).toBe(1);
   expect((await play(100, false)).status).toBe(2);
 });

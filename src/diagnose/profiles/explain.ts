@@ -165,9 +165,9 @@ export function explainProfiles(earlier: Profile[], later: Profile[], { raced = 
     ...(noise.isCommon && !raced && unit !== "B" ? paceRemarks(noise.pace, perStep) : []),
     causes.length > 0 &&
       root.total.after <= root.total.before &&
-      `The whole did not grow${perStep ? ", since other costs fell" : ", as is usual for a benchmark that runs for a fixed time"}.`,
+      `The total did not grow${perStep ? ", since other costs fell" : ", as is usual for a benchmark that runs for a fixed time"}.`,
     doubtful.length > 0 &&
-      "Some times grew, but one trace a side cannot tell that from noise. Give folders of repeats.",
+      "Some times grew, but one trace of each side cannot tell that from noise. Give folders of repeats.",
     causes.length > 0 &&
       all.every(isTrace) &&
       !all.some(hasPython) &&

@@ -21,7 +21,8 @@ export const isTrace = ({ format }: Profile) => format === "pytorch";
 /** Profiles that differ in one of these ways would show every frame as changed. */
 const KINDS: ((profile: Profile) => string)[] = [
   ({ unit }) => `measures in ${unit}`,
-  (profile) => (isTrace(profile) ? `is a trace with${hasPython(profile) ? "" : "out"} Python stacks` : "is no trace"),
+  (profile) =>
+    isTrace(profile) ? `is a trace with${hasPython(profile) ? "" : "out"} Python stacks` : "is not a trace",
   ({ steps }) => (steps ? "marks its steps" : "marks no steps"),
 ];
 

@@ -70,7 +70,7 @@ function tensorOf(name: string, entry: unknown, dataStart: number, file: string)
   const { dtype, shape, data_offsets } = asObject(entry);
   const [from, to] = asArray(data_offsets);
   if (typeof dtype !== "string" || !Array.isArray(shape) || !shape.every(isCount) || !isCount(from) || !isCount(to)) {
-    throw damaged(`the header gives the tensor ${quoted(name)} no sound type, shape and offsets`, file);
+    throw damaged(`the header gives the tensor ${quoted(name)} no valid type, shape and offsets`, file);
   }
   const type = TYPES.get(dtype);
   if (!type) {

@@ -47,9 +47,9 @@ function checkBaseline({ figure, path }: Entry, file: string): void {
   const values = (figure.samples ?? [figure.value ?? Number.NaN]).filter(Number.isFinite);
   const skip = figure.limit?.skip ?? 0;
   if ((values.length > skip ? values.slice(skip) : values).some((value) => value > 0)) return;
-  const cause = values.length === 0 ? "holds no figure" : "is zero";
+  const cause = values.length === 0 ? "holds no value" : "is zero";
   throw new PacegateError(
-    `${quoted(path.join("."), 200)} ${cause}, so it is no baseline. Write a measured figure there, or take it out.`,
+    `${quoted(path.join("."), 200)} ${cause}, so it cannot be a baseline. Write a measured value there, or remove it.`,
     { file },
   );
 }

@@ -64,7 +64,7 @@ function newLayoutEntry(label: string, gold: JsonObject, platform: string[], { f
   // A missing value is refused: dropping it would shift the warm-up, which is counted by position.
   const gap = side === "current" || !samples.some(Number.isFinite) ? -1 : samples.findIndex(Number.isNaN);
   const missing = `value ${gap + 1} of ${quoted(label)} is not a number`;
-  if (gap >= 0) throw new PacegateError(`${missing}. Write the measured figure there.`, { file });
+  if (gap >= 0) throw new PacegateError(`${missing}. Write the measured value there.`, { file });
   const skip = Math.min(WARMUP_VALUES, samples.length);
   const known = LABELS.find(([pattern]) => pattern.test(label))?.[1];
   return {
@@ -88,12 +88,12 @@ function lossEntries(gold: JsonObject, whole: string[], side: boolean, context: 
   const samples = asNumbers(gold.values);
   const broken = samples.findIndex((value) => !Number.isFinite(value));
   if (side && context.side !== "current" && (broken >= 0 || !samples.some((value) => value > 0))) {
-    context.warn("its loss is empty or holds what is not a number, and is passed over.");
+    context.warn("its loss is empty or holds what is not a number, and is skipped.");
     return [];
   }
   const failure = broken >= 0 ? `its loss is NaN or infinite at value ${broken + 1}` : undefined;
   if (failure && context.side !== "current")
-    throw new PacegateError(`${failure}. Write the measured figure there.`, { file: context.file });
+    throw new PacegateError(`${failure}. Write the measured value there.`, { file: context.file });
   const figure = { metric: "loss", unit: "", better: "lower", quality: "score", side, samples, failure } as const;
   return [{ figure: { ...figure, limit: LOSS_LIMIT }, path: [...whole, "values"], whole }];
 }
@@ -110,7 +110,7 @@ export const flagscaleDocument: GoldenDocument = {
       if (!/loss/i.test(label)) return newLayoutEntry(label, asObject(gold), platform, context);
       const timed = metrics.some(([other]) => !/loss/i.test(other));
       if (/^lm loss:\s*$/.test(label)) return lossEntries(asObject(gold), [...platform, label], timed, context);
-      context.warn(`${quoted(label)} is not read from training logs, and is passed over.`);
+      context.warn(`${quoted(label)} is not read from training logs, and is skipped.`);
       return [];
     });
     return { entries, machine: platform.join("/") || undefined };

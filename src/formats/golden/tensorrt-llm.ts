@@ -61,7 +61,7 @@ export function rowsForDevice(table: Table, file: string, device: string | undef
     if (earlier && (earlier.device === row.device || !device)) {
       const devices = listed([...new Set(rows.map((one) => one.device).filter(Boolean))], 50);
       const advice = earlier.device === row.device ? "Take one out." : `Pass --machine with one of ${devices}.`;
-      const message = `${quoted(row.benchmark)} stands on line ${table.lineOf(earlier.row)} too. ${advice}`;
+      const message = `${quoted(row.benchmark)} is on line ${table.lineOf(earlier.row)} too. ${advice}`;
       throw new PacegateError(message, { file, line: table.lineOf(row.row) });
     }
     if (!earlier?.device) chosen.set(key, row);
@@ -85,7 +85,10 @@ function numberReader(table: Table, results: Results): NumberIn {
     const cell = cells[column] ?? "";
     const number = parseNumber(cell, mark);
     if (number !== undefined || isNoFigure(cell)) return number;
-    throw results.error(`${quoted(cell)} in the column ${column} is not a number. Mend the cell.`, table.lineOf(row));
+    throw results.error(
+      `${quoted(cell)} in the column ${column} is not a number. Correct the cell.`,
+      table.lineOf(row),
+    );
   };
 }
 
@@ -135,13 +138,15 @@ function readResults(table: Table, results: Results): void {
   for (const row of rows) {
     const warn = (message: string) => results.warn(message, table.lineOf(row.row));
     if (row.device && row.device !== device && (results.options.machine || own.has(keyOf(row)))) {
-      warn(`this row is for ${row.device}, and only ${device} is compared. --machine picks the device.`);
+      warn(
+        `this row is for ${row.device}, and only ${device} is compared. --machine (\`machine\` in pacegate.yml) picks the device.`,
+      );
       continue;
     }
     if (seen.size === seen.add(keyOf(row)).size) warn(`${quoted(row.benchmark)} is given again. Its median counts.`);
     const { state, network_name: network = "" } = row.cells;
     if (hasDevices && !row.device && network.includes("_autodeploy")) {
-      warn("this AutoDeploy row has no device_subtype, and is passed over.");
+      warn("this AutoDeploy row has no device_subtype, and is skipped.");
       continue;
     }
     const failure = state && !/^(valid|passed)$/i.test(state) ? `its state is ${quoted(state)}` : undefined;

@@ -110,7 +110,7 @@ function syntaxError(error: unknown, text: string, file: string, firstLine: numb
   const cause =
     at >= text.length
       ? "the JSON is cut short. Check that it was written and copied to its end."
-      : `this is not valid JSON, near ${JSON.stringify(text.slice(at, at + 20))}. Mend it, or write the file again.`;
+      : `this is not valid JSON, near ${JSON.stringify(text.slice(at, at + 20))}. Correct it, or write the file again.`;
   return new PacegateError(cause, { file, line: firstLine + countLines(text, at) });
 }
 

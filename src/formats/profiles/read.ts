@@ -20,7 +20,7 @@ async function readProfile(source: Source, formats: ProfileFormat[]): Promise<Pr
   return format && { file: source.name, format: format.name, ...(await format.read(source)) };
 }
 
-/** Reads profiles, or folders or globs of repeats, in which other files are passed over. */
+/** Reads profiles, or folders or globs of repeats, in which other files are skipped. */
 export async function readProfiles(
   paths: string[],
   options: InputOptions = {},

@@ -117,7 +117,8 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
       results.options.format === "records" ||
       results.options.format === "printed" ||
       columns.some((column) => wanted.includes(bare(column.header)));
-    if (!asked && !holdsResults(columns)) throw new NoResults("it holds no figures.", { file: results.file, line });
+    if (!asked && !holdsResults(columns))
+      throw new NoResults("it holds no measured values.", { file: results.file, line });
     trimIdentity(columns, rows);
   }
   findQualityFigures(columns, rows, results);
@@ -125,7 +126,7 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
 
   const figures = columns.filter(({ role }) => role === "figure");
   if (figures.length === 0) {
-    const message = `no column holds figures: they are ${listHeaders(columns)}. Name one with --metric.`;
+    const message = `no column holds measured values. The columns are ${listHeaders(columns)}. Name one with --metric (\`metric\` in pacegate.yml).`;
     throw new NoResults(message, { file: results.file, line });
   }
   if (figures.some(({ spread, quality }) => !spread && !quality))
@@ -154,7 +155,7 @@ function applyUnits(figures: Column[], results: Results, line: number): void {
     if (column.better !== "unknown") continue;
     if (!column.conflict) column.better = column.unit === "%" ? "unknown" : column.hint;
     else if (!overrides.better.general && !overrides.better.for(column.metric)) {
-      const advice = `Say which is better with --better "${column.header}=higher" or =lower.`;
+      const advice = `Say which is better with --better "${column.header}=higher" or =lower (\`better\` in pacegate.yml).`;
       results.warn(`${quoted(column.header)} is not gated: ${column.conflict}. ${advice}`, line);
     }
   }

@@ -50,7 +50,7 @@ function resolveAmbiguity(
   // Spreadsheets separate cells by semicolons in the locales where the comma is the decimal mark.
   if (written === "point" && table.separator !== ";") return "point";
   const readings = `${quoted(cell)} could be ${parseNumber(cell, "point")} or ${parseNumber(cell, "comma")}`;
-  const advice = "Say which with --decimal point or --decimal comma.";
+  const advice = "Choose with --decimal point or --decimal comma (`decimal` in pacegate.yml).";
   const line = table.lineOf(row);
   // If every figure has the mark it is a decimal mark, since a thousands separator would be absent from small ones.
   const guess = table.separator === ";" ? (unmarked ? undefined : written) : "point";

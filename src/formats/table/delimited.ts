@@ -179,7 +179,7 @@ export function parseDelimited(text: string, { separator, titleRows }: Layout, f
   const rows = new DelimitedRows(unpadded(text, separator), separator, titleRows + 1);
   if (rows.fault) {
     const { code, line } = rows.fault;
-    const cause = code === "MissingQuotes" ? "a quote opens here and never closes" : "a quote stands within a cell";
+    const cause = code === "MissingQuotes" ? "a quote opens here and never closes" : "there is a quote inside a cell";
     throw new PacegateError(
       `${cause}. Close the quote, and write a quote within a cell as "". If files were joined, give them one by one.`,
       { file, line },

@@ -91,7 +91,7 @@ export class EmbeddedTables<Kept extends Table> {
       const first = results.measurements.length === 0;
       const [repeated] = measurements.filter((measurement) => results.put(measurement, first));
       if (repeated === undefined) continue;
-      const advice = "The figures count as samples; if the benchmarks differ, give each table a name of its own.";
+      const advice = "The values count as samples; if the benchmarks differ, give each table a name of its own.";
       results.warn(`${quoted(repeated.benchmark)} is in an earlier table too. ${advice}`, table.lineOf(-1));
     }
     if (measured.length > 0) results.columns = columnsOf(measured);

@@ -106,7 +106,7 @@ export function measureTable(written: Table, results: Results): void {
   }
   const columns = chooseColumns(table, header, body, results);
   if (isTotal(last, table, body, columns)) {
-    results.warn("the row of totals is passed over.", table.lineOf(last));
+    results.warn("the row of totals is skipped.", table.lineOf(last));
     body.end = last;
   }
 
@@ -121,9 +121,9 @@ export function measureTable(written: Table, results: Results): void {
   for (const row of body) reader.read(row);
   const [lastColumn, lastFigure] = [columns.at(-1), results.measurements.at(-1)];
   if (lastColumn && lastFigure?.metric === lastColumn.metric && endsTruncated(table, last, lastColumn)) {
-    lastFigure.doubt = "the file may be cut within this figure";
+    lastFigure.doubt = "the file may be cut within this value";
     results.warn(
-      "the last figure has no decimals and no line end, so the file may be cut. If it is whole, end the line.",
+      "the last value has no decimals and no line end, so the file may be cut. If it is whole, end the line.",
       table.lineOf(last),
     );
   }

@@ -183,7 +183,7 @@ export class RowReader {
 
   private notANumber(cell: string, { header, unit: written }: Column, unit: Unit, row: number): FigureCell {
     const expected = `a number${written && ` of ${written}`}${isNumeric(cell) && /[.,]/.test(cell) ? ` with a decimal ${this.mark}` : ""}`;
-    const message = `${quoted(cell.trim())} in the column ${quoted(header)} is not ${expected}. Mend the cell, or pass the column to --note.`;
+    const message = `${quoted(cell.trim())} in the column ${quoted(header)} is not ${expected}. Correct the cell, or pass the column to --note (\`note\` in pacegate.yml).`;
     if (!this.table.embedded) throw this.results.error(message, this.table.lineOf(row));
     this.results.warn(message, this.table.lineOf(row));
     return { value: null, unit };
@@ -196,7 +196,7 @@ export class RowReader {
     this.warnedOfNotes = true;
     this.results.warn(
       `this row repeats ${quoted(earlier.benchmark)} with another ${differing}. Repeated rows are samples; ` +
-        `if these are different benchmarks, add ${differing} to --key.`,
+        `if these are different benchmarks, add ${differing} to --key (\`key\` in pacegate.yml).`,
       this.table.lineOf(row),
     );
   }

@@ -104,7 +104,9 @@ export async function readTraces(paths: string[], input: InputOptions): Promise<
   return {
     jobs: jobs as RankTraces["jobs"],
     warnings:
-      byOrder > 0 ? [`no rank is named in ${plural(byOrder, "trace")}, so the order of the files stands in.`] : [],
+      byOrder > 0
+        ? [`no rank is named in ${plural(byOrder, "trace")}, so the order of the files is used instead.`]
+        : [],
   };
 }
 

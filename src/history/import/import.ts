@@ -24,7 +24,7 @@ export function describeSkipped({ pullRequests, unusable, figures }: Skipped): s
   const parts = [
     pullRequests > 0 && plural(pullRequests, "pull-request run"),
     unusable > 0 && plural(unusable, "unusable run"),
-    figures > 0 && `${plural(figures, "figure")} without a value`,
+    figures > 0 && `${plural(figures, "measurement")} without a value`,
   ].filter(Boolean);
   return parts.length > 0 ? [`Skipped ${parts.join(", ")}.`] : [];
 }

@@ -50,13 +50,15 @@ interface ActionHistoryOptions {
 
 function entriesIn(text: string, file: string): JsonObject {
   if (text.trim() === "")
-    throw new PacegateError("it is empty. If git was to give it, run `git fetch origin gh-pages` first.", { file });
+    throw new PacegateError("it is empty. If it comes from `git show`, run `git fetch origin gh-pages` first.", {
+      file,
+    });
   const json = text.replace(ASSIGNMENT, "$1").trimEnd().replace(/;$/, "");
   const documents = /^\s*\{/.test(json) ? parseJson(json, file) : [];
   const { entries } = asObject(documents[0]?.value);
   if (documents.length === 1 && isObject(entries) && Object.values(entries).every(Array.isArray)) return entries;
   const advice = "Pass its data.js, or the file that external-data-json-path names.";
-  throw new PacegateError(`this is no history of github-action-benchmark. ${advice}`, { file });
+  throw new PacegateError(`this is not a history of github-action-benchmark. ${advice}`, { file });
 }
 
 function benchesOf(stored: JsonObject, skipped: Skipped): Bench[] {
@@ -93,7 +95,7 @@ function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Se
   }
   const unusable = (cause: string) => {
     skipped.unusable++;
-    warnings.add(`${label}: runs ${cause} are passed over.`);
+    warnings.add(`${label}: runs ${cause} are skipped.`);
     return [];
   };
   const overrides = new Overrides({});

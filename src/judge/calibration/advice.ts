@@ -28,12 +28,12 @@ interface Criterion {
 function tooShort({ runs, replayed }: Replay): Criterion {
   const more = MIN_HISTORY + MIN_REPLAYED - runs;
   if (more <= 0) {
-    const reason = `Too few runs: ${plural(replayed, "commit")} replayed, and a false-alarm rate takes ${MIN_REPLAYED}.`;
+    const reason = `Too few runs: ${plural(replayed, "commit")} replayed, and a false-alarm rate needs ${MIN_REPLAYED}.`;
     return { holds: false, reason, actions: ["Raise --last."] };
   }
   return {
     holds: false,
-    reason: `Too few runs: the history has ${grouped(runs)}, and a false-alarm rate takes ${runs + more}.`,
+    reason: `Too few runs: the history has ${grouped(runs)}, and a false-alarm rate needs ${runs + more}.`,
     actions: [
       `Record ${plural(more, "more commit")}, or import a history, and calibrate again.`,
       `The gate can block meanwhile. ${WHEN_IT_BLOCKS}`,
@@ -71,7 +71,7 @@ function falseAlarmCriterion(
     ...(policy.method !== "fixed" && policy.sensitivity !== "low" ? ["Calibrate again with --sensitivity low."] : []),
     names.length > 0
       ? `Give a wider limit, or \`gate: false\`, in a rule to ${listed(names, 3)}.`
-      : "Look at the runners of the false alarms: no one benchmark is behind them.",
+      : "Look at the runners of the false alarms: no single benchmark causes them.",
   ];
   return { holds: false, reason: `${seen}. That is more than ${percent(MAX_FALSE_ALARM_RATE)}.`, actions };
 }
@@ -79,13 +79,19 @@ function falseAlarmCriterion(
 function detectionCriteria({ benchmarks, runs }: Replay, { method }: Policy): Criterion[] {
   if (benchmarks.length === 0) {
     const actions = ["Gate a benchmark with `better` or `gate: true` in a rule."];
-    return [{ holds: false, reason: "No benchmark is gated, so the gate cannot fire.", actions }];
+    return [{ holds: false, reason: "No benchmark is gated, so the gate cannot fail.", actions }];
   }
   const learned = benchmarks.flatMap(({ detectable }) => detectable ?? []);
   if (method === "fixed" || runs < MIN_HISTORY) return [];
   if (learned.length === 0) {
     const reason = "No benchmark has learned noise yet, so only the wide limit applies.";
-    return [{ holds: false, reason, actions: ["Record more commits. A rule's `rename` keeps a benchmark's past."] }];
+    return [
+      {
+        holds: false,
+        reason,
+        actions: ["Record more commits. A rule's `rename` keeps the history of a renamed benchmark."],
+      },
+    ];
   }
   const noisy = learned.filter((detectable) => detectable > NOTABLE_SLOWDOWN).length;
   const slowdown = `a ${percent(NOTABLE_SLOWDOWN)} slowdown`;
@@ -95,8 +101,8 @@ function detectionCriteria({ benchmarks, runs }: Replay, { method }: Policy): Cr
   return [
     {
       holds,
-      reason: `${share} cannot show ${slowdown}, so green says little${holds ? " about those" : ""}.`,
-      actions: ["Steady the noisiest benchmarks with longer runs or a quieter machine."],
+      reason: `${share} cannot show ${slowdown}, so a pass says little${holds ? " about those" : ""}.`,
+      actions: ["Reduce the noise of the worst benchmarks with longer runs or a quieter machine."],
     },
   ];
 }

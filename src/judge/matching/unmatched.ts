@@ -126,14 +126,14 @@ export class ParamMatcher {
       const measured = [...this.measured].join(", ");
       const advice =
         measured &&
-        ` ${measured} seems measured, and not set. To say so, set \`note: [${measured}]\` in pacegate.yml; if it is a parameter, list it under \`key\`.`;
+        ` ${measured} looks like a measured value rather than a parameter. If it is, set \`note: [${measured}]\` in pacegate.yml; if it is a parameter, list it under \`key\`.`;
       warnings.push(
         `the two sides differ in ${names}; matched ${plural(this.paired.size, "row")} on the other parameters.${advice}`,
       );
     }
     if (unsettled[0]) {
       warnings.push(
-        `the two sides differ in ${names}, and without that several rows fit ${quotedName(unsettled[0].subject.benchmark)}, ` +
+        `the two sides differ in ${names}, and on the other parameters several rows match ${quotedName(unsettled[0].subject.benchmark)}, ` +
           "so they are left unmatched. Give both sides the same columns, or add a rename rule.",
       );
     }
@@ -185,7 +185,7 @@ export function explainStillExpected(series: Series[], rows: Row[]): string[] {
   const names = new Set(missing.flatMap(({ subject }) => (removed?.get(subject) ? quotedName(subject.benchmark) : [])));
   if (names.size === 0) return [];
   return [
-    `the newest baseline run lacks ${listed([...names])} too, and may have been cut short. What was deleted on purpose is no longer expected after the next recorded commit.`,
+    `the newest baseline run lacks ${listed([...names])} too, and may have been cut short. If they were deleted on purpose, this warning ends once another commit is recorded.`,
   ];
 }
 
@@ -215,6 +215,6 @@ export function explainUnmatched(series: Series[], renameNamed: boolean): string
       : [];
   }
   return [
-    `some removed and added rows differ only in ${quoted(param)}, so they were not compared. If it is no part of their identity, set \`note: ${param}\` in pacegate.yml, or the flag of that name.`,
+    `some removed and added rows differ only in ${quoted(param)}, so they were not compared. If it does not identify a benchmark, set \`note: ${param}\` in pacegate.yml, or the flag of that name.`,
   ];
 }

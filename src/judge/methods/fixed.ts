@@ -70,7 +70,7 @@ function againstNewest(finding: Finding, series: PreparedSeries, level: number, 
     ? (["unchanged", "no better than the newest baseline run"] as const)
     : [finding.verdict, finding.reason];
   const unlike = exceeds(Math.abs(baseline - level), (Math.abs(level) * warn) / 2);
-  const remark = unlike ? `; the limits count from its usual level, ${formatValue(level, subject.unit)}` : "";
+  const remark = unlike ? `; the limits are measured from its usual level, ${formatValue(level, subject.unit)}` : "";
   return { ...finding, verdict, reason: reason + remark, baseline };
 }
 

@@ -139,7 +139,7 @@ function checkLimit(expected: Measurement, now: Measurement, limit: Limit, bette
 }
 
 function describe(allowance: number, { absolute, scale }: Limit, unit: string): string {
-  const relative = `${allowance < 1e-4 ? `${formatNumber(100 * allowance)}%` : percent(allowance)}${scale === "current" ? " of the current figure" : ""}`;
+  const relative = `${allowance < 1e-4 ? `${formatNumber(100 * allowance)}%` : percent(allowance)}${scale === "current" ? " of the current value" : ""}`;
   return `the golden file's limit of ${relative}${absolute ? ` plus ${formatValue(absolute, unit)}` : ""}`;
 }
 

@@ -101,7 +101,10 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
     return { verdict: "suspect", reason };
   }
   if (unusual.length > 0 || scored.some(({ gain }) => gain > gainCutOff)) {
-    return { verdict: "unchanged", reason: `under the least change that counts, ${formatWorse(least)}, with ${noise}` };
+    return {
+      verdict: "unchanged",
+      reason: `under the smallest change that counts, ${formatWorse(least)}, with ${noise}`,
+    };
   }
   const asSlow = scored.every(({ worse, beyondNewest }) => worse > MIN_CHANGE && beyondNewest < worse / 4);
   return {

@@ -104,7 +104,7 @@ function judgeByInterval(series: PreparedSeries, { pairs, family }: PairedContex
   const { settings, minChange = 0, better } = series;
   const method = "paired";
   if (pairs.length === 0) {
-    return { method, verdict: "suspect", reason: "no pair holds it on both sides", doubtful: true };
+    return { method, verdict: "suspect", reason: "no pair measured it on both sides", doubtful: true };
   }
   const baseline = median(pairs.map(([before]) => before));
   const { shifts, size, relative } = scaleOf(pairs, baseline);
@@ -114,7 +114,7 @@ function judgeByInterval(series: PreparedSeries, { pairs, family }: PairedContex
   const figures = { method, baseline, current: Math.max(least, baseline + size * relative(shift)) } as const;
   const counted = plural(pairs.length, "pair");
   if (!Number.isFinite(high)) {
-    const reason = `too few to tell: ${counted}, where it takes at least ${minPairs(family)}`;
+    const reason = `too few to tell: ${counted}, and a verdict needs at least ${minPairs(family)}`;
     return { ...figures, verdict: "suspect", reason, doubtful: true };
   }
 
@@ -160,7 +160,7 @@ export function judgePaired(series: PreparedSeries, context: PairedContext): Fin
   if (!doubtful || baseline === undefined || current === undefined) return finding;
   const counts = exceeds(Math.abs(current - baseline), series.minChange ?? 0);
   if (widths && !counts && series.minChange) {
-    return { ...finding, verdict: "unchanged", doubtful: false, reason: "within the least change that counts" };
+    return { ...finding, verdict: "unchanged", doubtful: false, reason: "within the smallest change that counts" };
   }
   const screened = widths ? screen(series, finding, context, widths) : finding;
   const worse = counts && baseline > 0 ? worseBy(baseline, current, series.better) : 0;

@@ -129,8 +129,8 @@ function describe(severity: Severity, from: number, now: number, scale: Scale): 
       ? `more than ${formatWorse(limit)} worse than the baseline`
       : `within ${formatWorse(limit)} of the baseline`;
   }
-  if (severity === 0) return "too small a change to count in a figure of errors";
-  const what = quality === "difference" ? "the results are less accurate" : "more goes wrong";
+  if (severity === 0) return "too small a change to count in an error metric";
+  const what = quality === "difference" ? "the results are less accurate" : "there are more failures";
   const whole = wholeOf(scale, from, now);
   if (quality === "share" && better === "higher" && now <= from / 2)
     return `${what}: at least half the successes are lost`;
@@ -139,7 +139,7 @@ function describe(severity: Severity, from: number, now: number, scale: Scale): 
     ? `${formatWorse(worse)} worse than the baseline`
     : better === "lower"
       ? "was zero in the baseline"
-      : "nothing did in the baseline";
+      : "the baseline had no failures";
   return `${what}: ${size}${severity === 1 ? ", which is too little to fail" : ""}`;
 }
 

@@ -114,7 +114,11 @@ async function checkImports(side: Side, one: Case, at: Workspace, python: string
     const { name, site, source = "", editable } = distribution;
     // This import would be right for now, but the other side's set-up is about to replace it.
     if (!isHead(side) && isIn(side.tree, source))
-      throw refusal(one, `a set-up has installed ${name} in ${site}`, `Install your own copy there again. ${INSTALL}`);
+      throw refusal(
+        one,
+        `a setup command has installed ${name} in ${site}`,
+        `Install your own copy there again. ${INSTALL}`,
+      );
     const replaced = ours.some((other) => other.name === name && other.source && isOwn(side, other.site));
     if (editable && !replaced && filesOf(distribution).some((file) => COMPILED.test(file)))
       throw refusal(one, `both would use the compiled part of ${name} in ${site}`, INSTALL);

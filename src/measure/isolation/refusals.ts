@@ -138,7 +138,7 @@ async function checkCheckoutPaths(git: Git, checkout: string, one: Case, stateme
 function checkOutputs(one: Case, env: Variables, setup: Statement[], rest: Statement[]): void {
   const outputs = setup.flatMap(outputsOf).filter((path) => isAbsolute(path));
   const built = rest.flatMap(codeIn).find((path) => outputs.some((output) => isIn(output, path)));
-  if (built) throw refusal(one, `both set-ups would write ${built}, which the suite then runs`, RELATIVE);
+  if (built) throw refusal(one, `the setup commands of both would write ${built}, which the suite then runs`, RELATIVE);
   for (const word of [...setup, ...rest].flat()) {
     const [, name = "", value = ""] = /^(\w+)=(.*)/.exec(word) ?? [];
     if (isRedirected(name) && isAbsolute(value))
@@ -158,7 +158,7 @@ export function checkStaysInTree(side: Side, one: Case, cwd: string): void {
   const outside = outputs
     .filter((output) => output.startsWith("..") && !isIn(side.tree, resolve(cwd, output)))
     .find((output) => programs.some((program) => isIn(resolve(cwd, output), resolve(cwd, program))));
-  if (outside) throw refusal(one, `its set-up builds in ${outside}, outside the repository`, "Build inside it.");
+  if (outside) throw refusal(one, `its setup command builds in ${outside}, outside the repository`, "Build inside it.");
 }
 
 /** `env` is the user's, with the suite's on top. */

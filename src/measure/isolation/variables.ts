@@ -121,7 +121,7 @@ function checkSearchPaths(side: Side, one: Case, env: Variables): void {
       throw refusal(
         one,
         `${name} names ${original}, which the other commit does not have`,
-        `Give the suite a set-up that builds it, or take it out of ${name}.`,
+        `Give the suite a setup command that builds it, or take it out of ${name}.`,
       );
     }
   }
@@ -144,7 +144,7 @@ function checkLinks(side: Side, one: Case, cwd: string, env: Variables): void {
   throw refusal(
     one,
     `${link} leads to ${realPath(link)} in your checkout`,
-    "Use the project's file by a relative path, or install the project in the suite's set-up.",
+    "Use the project's file by a relative path, or install the project in the suite's setup command.",
   );
 }
 

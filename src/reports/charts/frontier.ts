@@ -57,7 +57,7 @@ export function frontierLegend({ name, perGpu, objective, differentWork, baselin
     `${name}. Up and to the right is better.`,
     objective && (met ? `A ring marks the best throughput with ${objective}.` : `No point has ${objective}.`),
     differentWork && "The two sides did different work.",
-    !perGpu && "The results do not say how many GPUs served them; --env gpu_count=N does.",
+    !perGpu && "The results do not say how many GPUs served them. Set gpu_count under env in pacegate.yml.",
   ]
     .filter(Boolean)
     .join(" ");

@@ -10,7 +10,7 @@ const BOX_ROW = 24;
 export const SPREAD_LEGEND =
   "A box holds the middle half of the samples, around their median; its line spans them all.";
 export const HISTORY_LEGEND =
-  "The baseline's recent runs, then this one. The dashed line is the baseline, in its usual noise where that is known.";
+  "The baseline's recent runs, then this one. The dashed line is the baseline, with a band for its usual noise if that is known.";
 
 function boxOf({ count, marks }: Spread, unit: string, y: number, { at }: Axis, tone: Tone): string {
   const [least = 0, lower = 0, median = 0, upper = 0, most = 0] = marks.map(at);

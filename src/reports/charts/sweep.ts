@@ -155,7 +155,7 @@ export function sweepLegend({ better, y, cells }: Sweep): string {
   const mark = y ? "An outline" : "A square";
   const pooled = y
     ? "A cell is the geometric mean of its rows."
-    : "A point is the geometric mean of its rows, on their range.";
+    : "A point is the geometric mean of its rows, drawn over their range.";
   return [
     `${better === "higher" ? "Higher" : "Lower"} is better.`,
     cells.some(({ rows }) => rows > 1) ? pooled : "",

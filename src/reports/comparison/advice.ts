@@ -22,7 +22,7 @@ function tooNoisyNote({ rows }: Comparison): string | undefined {
 /** What a race cost and how small a slowdown it could have seen, so that a pass is not trusted too far. */
 function raceNote({ race, outcome }: Comparison): string | undefined {
   if (!race) return undefined;
-  const cost = `took up to ${plural(race.pairs, "pair")} a benchmark, and cost ${race.cost.toFixed(1)} plain runs.`;
+  const cost = `took up to ${plural(race.pairs, "pair")} per benchmark, and cost ${race.cost.toFixed(1)} plain runs.`;
   if (outcome === "fail") return `The race ${cost}`;
   const seen = race.detectable
     ? `could have seen a slowdown of about ${formatWorse(Number(race.detectable.toPrecision(1)))} in one benchmark`
@@ -47,7 +47,7 @@ function goldenAdvice({ comparison: { rows, failOn, patch }, pull }: ComparisonR
   const stale = (["improved", "added", "removed"] as const).filter((verdict) => counts[verdict] > 0);
   if (counts.regressed > 0) {
     const kept = counts.removed > 0 ? ` That also deletes the removed rows, unless you ${partial}.` : "";
-    return [`Fix ${faultIn(rows)} in the branch. If it is meant, update the golden file: ${how}.${kept}`];
+    return [`Fix ${faultIn(rows)} in the branch. If it is intended, update the golden file: ${how}.${kept}`];
   }
   // A failed run loses rows and its other figures are unreliable, so updating the golden file is not suggested.
   if (counts.failed > 0 || stale.length === 0) return [];
@@ -75,7 +75,7 @@ function slowdownAdvice(report: ComparisonReport): string[] {
     trailers.length > 0 && !rows.some(({ quality, verdict }) => quality && verdict === "regressed")
       ? `say so in a commit's message: ${trailers.join(" and, on a line of its own, ")}`
       : `${base || race ? "" : "update the baseline, or "}${rule}`;
-  return [`Fix ${faultIn(rows)}. If it is meant, ${accept}.`];
+  return [`Fix ${faultIn(rows)}. If it is intended, ${accept}.`];
 }
 
 function doubtAdvice({ comparison: { rows, runAgain }, pull }: ComparisonReport): string {
@@ -93,7 +93,7 @@ function doubtAdvice({ comparison: { rows, runAgain }, pull }: ComparisonReport)
 }
 
 function removedAdvice({ comparison: { failOn, base }, pull }: ComparisonReport): string {
-  const otherwise = "look for a lost shard or a run that died";
+  const otherwise = "look for a missing shard or a run that crashed";
   if (pull) return `If the removed rows were not deleted or renamed on purpose, ${otherwise}.`;
   const strict = failOn.includes("removed") ? "" : `: --fail-on ${[...failOn, "removed"].join(",")} fails on that`;
   return `If the removed rows were left out on purpose, pass --partial${base ? ", or --shard for one shard" : ""}. If not, ${otherwise}${strict}.`;
@@ -113,8 +113,8 @@ export function adviceOf(report: ComparisonReport): string[] {
   if (regressed) advice.push(...slowdownAdvice(report));
   if (rerun && outcome !== "fail") advice.push(doubtAdvice(report));
   if (outcome === "fail" && regressed && overall.verdict !== "ungated" && report.current.length === 1) {
-    const again = pull ? "run the job again" : "run the suite again on another and add --rerun FILE";
-    advice.push(`If you blame the runner, ${again}: both must then be slow.`);
+    const again = pull ? "run the job again" : "run the suite again on another runner and add --rerun FILE";
+    advice.push(`If you suspect the runner, ${again}. The gate then fails only if both runs are slow.`);
   }
   advice.push(...[raceNote(comparison) ?? [], tooNoisyNote(comparison) ?? []].flat());
   if (learning) {

@@ -69,7 +69,7 @@ export function trailersFor(report: ComparisonReport): string[] {
 function waiverSnippet(trailers: string[]): Snippet {
   const words = ["Accept a slowdown", ...trailers].map((text) => `-m ${shellWord(text)}`);
   return {
-    lead: `If the slowdown is meant, write why in place of \`${REASON_PLACEHOLDER}\`, and push this commit:`,
+    lead: `If the slowdown is intended, write why in place of \`${REASON_PLACEHOLDER}\`, and push this commit:`,
     language: "sh",
     lines: [`git commit --allow-empty ${words.join(" ")}`],
   };
@@ -140,7 +140,7 @@ export function snippetsOf(report: ComparisonReport): Snippet[] {
   if (limited.length < blamed.length) snippets.push(waiverSnippet(trailersFor(report)));
   return [
     ...snippets,
-    ...rulesSnippet("If the new figures are meant, add these limits to pacegate.yml:", limitRules(limited, report)),
+    ...rulesSnippet("If the new values are intended, add these limits to pacegate.yml:", limitRules(limited, report)),
     ...removalSnippets(report),
   ];
 }

@@ -162,7 +162,7 @@ export function warmupOf({ baseline, current, pull }: ComparisonReport): string 
     if (!side && steps && warmup) dropped.add(warmup);
   if (dropped.size === 0) return undefined;
   const most = plural(Math.max(...dropped), "warm-up step");
-  return `Each figure is a median over the steps, with ${dropped.size > 1 ? "up to " : ""}${most} dropped; ${pull ? "`warmup` in pacegate.yml" : "--warmup"} sets how many.`;
+  return `Each value is a median over the steps, with ${dropped.size > 1 ? "up to " : ""}${most} dropped; ${pull ? "`warmup` in pacegate.yml" : "--warmup"} sets how many.`;
 }
 
 /** Whether the row is unchanged only thanks to learned noise or a second run, though it moved far or was slow once. */

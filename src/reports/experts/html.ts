@@ -21,7 +21,7 @@ export function expertsHtml(report: ExpertReport): string {
   const { headline, lines, parts } = viewOf(report);
   const body = [
     `<h1>${markupText(headline)}</h1>`,
-    '<p class="muted">Imbalance is max / mean - 1. Loads are tokens an iteration.</p>',
+    '<p class="muted">Imbalance is max / mean - 1. Loads are in tokens per iteration.</p>',
     ...lines.map((line) => `<p>${markupText(line)}</p>`),
     ...parts.map(partOf),
   ];

@@ -49,7 +49,7 @@ async function rateLines({ replayed, settled, oneRun, secondRun, reruns, fixed }
     ...(await grid(rows, [false, true, true, true, true])),
     "",
     `The gate asked for a second run on ${grouped(reruns)} of ${plural(replayed, "commit")} (${percent(reruns / replayed)}).`,
-    "The next commit's run stands in for it. It confirms what one run cannot, so the gate fires more often with it.",
+    "The replay uses the next commit's run as that second run. It confirms what one run cannot, so the gate fails more often with it.",
   ];
 }
 
@@ -97,7 +97,9 @@ async function detectabilityLines(benchmarks: Detectability[], all: boolean): Pr
     "",
     "The smallest slowdown that each can show, the noisiest first",
     ...(await table(header, rows, [false, false, true, true, true], all)),
-    ...(discounted ? ["  A benchmark can show less than its noise where the whole suite shares that noise."] : []),
+    ...(discounted
+      ? ["  A slowdown smaller than a benchmark's noise can be detected if the whole suite shares that noise."]
+      : []),
   ];
 }
 

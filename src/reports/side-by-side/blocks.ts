@@ -19,7 +19,7 @@ function headOf(section: Section, scale: number, continued: boolean, { extent, f
   const title = `${metric}${shown && ` (${shown})`}: ${direction}`;
   const remarks = [
     ...(scales.length > 1
-      ? [`Scale ${scale + 1} of ${scales.length}: configurations of like size share an axis.`]
+      ? [`Scale ${scale + 1} of ${scales.length}: configurations of similar size share an axis.`]
       : []),
     ...(continued ? ["Continued."] : []),
   ];

@@ -47,7 +47,8 @@ async function tokenOfGit(git: Git, url: string): Promise<string | undefined> {
  */
 export async function findAccess(location: string, git: Git): Promise<Access> {
   const { GITHUB_API_URL: givenApi, GITHUB_REPOSITORY: named, GITHUB_TOKEN, GH_TOKEN } = git.env;
-  if (givenApi && !URL.canParse(givenApi)) throw storeError(location, "cannot be read: GITHUB_API_URL is no address.");
+  if (givenApi && !URL.canParse(givenApi))
+    throw storeError(location, "cannot be read: GITHUB_API_URL is not an address.");
   const remotes = await remotesOf(git);
   const isOnGitHub = ({ web }: Remote) =>
     githubHostOf(web?.hostname) || (givenApi && web?.hostname === new URL(givenApi).hostname);

@@ -31,7 +31,7 @@ function explained(error: unknown, { location, password, schema }: Address): Err
   // A server or a pooler may repeat what it was sent.
   const cause = password ? said.replaceAll(password, "***") : said;
   if (error instanceof Silence || isTransient(error))
-    return outOfReach(location, `is out of reach (${cause}). Check the address and the server, and try again.`);
+    return outOfReach(location, `cannot be reached (${cause}). Check the address and the server, and try again.`);
   if (said.includes("error establishing an SSL connection"))
     return outOfReach(location, "does not answer as PostgreSQL does. Check the port, and the server's log.");
   if (code.startsWith("28"))

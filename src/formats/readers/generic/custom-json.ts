@@ -29,14 +29,14 @@ function read(document: unknown, results: Results): void {
   earlier.set(results, seen);
   if (hasParameters(entries, seen)) {
     results.warn(
-      "entries of one name count as samples, though they differ. To keep them apart, pass --format records.",
+      "entries of one name count as samples, though they differ. To keep them apart, pass --format records (`format: records` in pacegate.yml).",
     );
   }
   refuseTooMany(entries, results.file, ({ name }) => [asText(name)?.trim() ?? ""]);
   for (const { name, entry } of namedEntries(entries, (e) => e.name, results, "entry # has no name")) {
     const value = asNumber(entry.value);
     const written = asText(entry.value);
-    const failure = written === undefined ? "it has no value" : `its value, ${quoted(written)}, is no number`;
+    const failure = written === undefined ? "it has no value" : `its value, ${quoted(written)}, is not a number`;
     results.add({ name, unit: asText(entry.unit) ?? "", value, failure: value === null ? failure : undefined });
   }
 }

@@ -33,7 +33,8 @@ function figuresOf(blocks: JsonObject, results: Results): ServingRun {
     const block = blocks[key];
     if (!isObject(block)) continue;
     const unit = asText(block.unit) ?? "";
-    if (parseUnit(unit).base !== "s") throw results.error(`the unit of ${key}, ${quoted(unit)}, is no time. Mend it.`);
+    if (parseUnit(unit).base !== "s")
+      throw results.error(`the unit of ${key}, ${quoted(unit)}, is not a unit of time. Correct it.`);
     for (const name of STATISTICS) if (has(block, name)) run.latency(latency, name, asNumber(block[name]), unit);
   }
   const meanOf = (key: string) => asNumber(asObject(blocks[key]).avg);

@@ -55,7 +55,7 @@ function start(results: Results): LineReader {
       if (!summarised && samples.length === 0 && stages.size < 2) return;
       for (const { label, metric, unit, side } of SUMMARY) {
         const value = values.get(metric);
-        const missing = counted ? `its summary has no figure for "${label}"` : "it started, and printed no summary";
+        const missing = counted ? `its summary has no value for "${label}"` : "it started, and printed no summary";
         if (value !== undefined)
           results.add({ metric, unit, value, side, failure: none ? "it ran no iteration" : undefined });
         else if (!side) results.add({ metric, unit, failure: missing });

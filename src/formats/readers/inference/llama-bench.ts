@@ -83,7 +83,7 @@ function describeBackend(backend: string | undefined, results: Results, line?: n
 function readTest(test: JsonObject, results: Results, line?: number): void {
   const name = testName(test);
   if (name === "") {
-    results.warn("a test has neither n_prompt nor n_gen, and is passed over.", line);
+    results.warn("a test has neither n_prompt nor n_gen, and is skipped.", line);
     return;
   }
   const backend = asText(test.backends) ?? BACKENDS.filter((flag) => settingText(test[flag]) === "1").join(",");

@@ -106,7 +106,7 @@ export class ServingRun {
     const chosen = gated.flatMap((metrics) => metrics.find((metric) => this.figures.has(metric)) ?? []);
     let failure = completed === 0 ? "no request succeeded" : outcome.failure;
     if (chosen.length === 0) {
-      failure ??= "the run has no figures";
+      failure ??= "the run has no values";
       chosen.push(this.rate("throughput", null));
     }
     const model = modelName(outcome.model);

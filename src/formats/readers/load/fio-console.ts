@@ -83,7 +83,7 @@ export function startConsole(results: Results, report: (jobs: Job[]) => void): L
           group,
           settings,
           transfers: [],
-          failure: "it started, and printed no figures",
+          failure: "it started, and printed no results",
         });
       } else if (heading) {
         const [, name = "", group = "", count, error] = heading;

@@ -42,7 +42,7 @@ function start(results: Results): LineReader {
       results.add({ name, origin: { occurrence: number(name, heading) }, unit: UNIT, value, failure });
     } else {
       results.unreadable(text, line);
-      if (name !== "") failures.set(name, "its figure cannot be read");
+      if (name !== "") failures.set(name, "its value cannot be read");
     }
   }
 
@@ -70,7 +70,7 @@ function start(results: Results): LineReader {
       const cut = last.text.length < MAX_COLUMNS ? CUT.exec(last.text)?.[1] : undefined;
       if (cut) {
         results.unreadable(last.text, last.line);
-        failures.set(cut.trim(), "its figure cannot be read");
+        failures.set(cut.trim(), "its value cannot be read");
       }
       for (const [name, failure] of failures) results.add({ name, unit: UNIT, failure });
     },

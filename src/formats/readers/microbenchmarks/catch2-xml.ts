@@ -19,7 +19,7 @@ export function readXml(xml: string, results: Results): void {
   let failureRecorded = false;
   const failedCases: string[] = [];
 
-  function finish(failure = "it started, and printed no figure"): void {
+  function finish(failure = "it started, and printed no result"): void {
     if (!running) return;
     const failed = typeof running.value !== "number";
     results.add(failed ? { ...running, failure } : running);

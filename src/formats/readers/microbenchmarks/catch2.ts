@@ -174,7 +174,7 @@ class Catch2Log implements LineReader {
     return pieces.map((text) => text.trim());
   }
 
-  private finish(failure = "it started, and printed no figure"): void {
+  private finish(failure = "it started, and printed no result"): void {
     if (this.name.length > 0) {
       const figure = this.mean ?? { unit: "ns", failure };
       const name = unwrapped(this.name);

@@ -87,7 +87,7 @@ async function readRun(folder: string, results: Results): Promise<string> {
   const samples = samplesIn(sample);
   if (sample !== undefined && !samples) results.warn(`the samples of ${quoted(name)} cannot be read.`);
   const value = samples ? median(samples) : medianIn(await load(folder, "estimates.json", results.options));
-  results.add({ name, unit: "ns", value, samples, failure: value === null ? "it has no figure" : undefined });
+  results.add({ name, unit: "ns", value, samples, failure: value === null ? "it has no value" : undefined });
   if (value) addThroughput(name, asObject(benchmark).throughput, value, results);
   return name;
 }

@@ -101,7 +101,7 @@ function start(results: Results): LineReader {
       if (measured.size === 0 && !(crash && started.size > 0)) return;
       const unfinished = [...started].filter(([id]) => !measured.has(id));
       for (const [, identity] of unfinished) {
-        results.add({ ...identity, unit: "ns", failure: crash ?? "it started, and printed no figure" });
+        results.add({ ...identity, unit: "ns", failure: crash ?? "it started, and printed no result" });
       }
       if (crash && unfinished.length === 0) results.add({ name: "cargo bench", unit: "ns", failure: crash });
     },

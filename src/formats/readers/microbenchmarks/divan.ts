@@ -48,7 +48,7 @@ function start(results: Results): LineReader {
   }
 
   function abandon(): void {
-    if (pending) add({ unit: "ns", failure: "it started, and printed no figure" });
+    if (pending) add({ unit: "ns", failure: "it started, and printed no result" });
   }
 
   function closeTree(): void {

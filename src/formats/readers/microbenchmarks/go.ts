@@ -95,7 +95,7 @@ class GoFailures {
   }
 
   unfinished(benchmark: BenchmarkName): void {
-    if (this.crash?.name !== benchmark.name) this.add(benchmark, "it started, and printed no figure");
+    if (this.crash?.name !== benchmark.name) this.add(benchmark, "it started, and printed no result");
   }
 
   crashed(message: string, running: BenchmarkName | undefined): void {

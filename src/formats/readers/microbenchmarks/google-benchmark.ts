@@ -230,7 +230,7 @@ function rowOf(entry: JsonObject, name: string): Row {
 function addEntries(entries: JsonObject[], results: Results, executable?: string): void {
   const rows = entries.flatMap((entry, index) => {
     const name = asText(entry.name ?? entry.run_name);
-    if (name === undefined) results.warn(`benchmark ${index + 1} has no name, and is passed over.`);
+    if (name === undefined) results.warn(`benchmark ${index + 1} has no name, and is skipped.`);
     if (name === undefined || entry.skipped === true) return [];
     const row = rowOf(entry, name);
     return isComplexity({ name, iterations: row.iterations }) ? [] : [row];

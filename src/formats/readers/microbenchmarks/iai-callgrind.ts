@@ -110,7 +110,7 @@ function start(results: Results): LineReader {
       if (held.text.length === rowWidth) results.add(held.figure);
       else {
         results.unreadable(held.text, held.line);
-        results.add({ ...held.figure, value: null, failure: "the log is cut within its figure" });
+        results.add({ ...held.figure, value: null, failure: "the log is cut within its value" });
       }
     },
   };

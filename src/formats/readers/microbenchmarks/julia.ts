@@ -31,7 +31,7 @@ function addValue(identity: Identity, tagged: unknown, results: Results): void {
     addTrial(identity, asObject(fields), results);
   } else if (type !== "Parameters") {
     const name = identity.name === undefined ? "a value" : quoted(identity.name);
-    results.warn(`${name} is no Trial or TrialEstimate, and is passed over. Save what \`run\` returns.`);
+    results.warn(`${name} is not a Trial or TrialEstimate, and is skipped. Save what \`run\` returns.`);
   }
 }
 

@@ -37,7 +37,7 @@ function start(results: Results): LineReader {
     // A line that was truncated within its unit must not be read as another metric.
     if (value === undefined || !(rest.includes("(+/-") || /\/(iter|s)$/.test(unit))) {
       results.unreadable(text, line);
-      fail(name, "its figure cannot be read");
+      fail(name, "its value cannot be read");
       return;
     }
     const { origin } = binary;
@@ -53,7 +53,7 @@ function start(results: Results): LineReader {
   }
 
   function abandon(): void {
-    if (running !== undefined) fail(running, "it started, and printed no figure");
+    if (running !== undefined) fail(running, "it started, and printed no result");
     running = undefined;
   }
 

@@ -74,7 +74,7 @@ function read(document: unknown, results: Results): void {
     const median = asNumber(statistics.median);
     const value = median || asNumber(statistics.mean);
     const samples = median === 0 ? [] : asNumbers(statistics.samples);
-    const problem = failure ?? (value === null ? "it has no figures, so it threw" : undefined);
+    const problem = failure ?? (value === null ? "it has no values, so it threw" : undefined);
     results.add({ name, origin, unit: "ms", value, samples, failure: problem });
     const hz = asNumber(statistics.hz);
     if (hz !== null && !problem) results.add({ name, origin, unit: "ops/s", value: hz, side: true });

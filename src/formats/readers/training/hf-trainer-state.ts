@@ -47,7 +47,8 @@ function read(document: unknown, results: Results): void {
   for (const [index, entry] of history.entries()) {
     for (const phase of phasesOf(entry).filter((name) => name !== "train")) {
       const values = FIGURES.map(({ suffix }) => asNumber(entry[phase + suffix]) ?? Number.NaN);
-      if (Number.isNaN(values[0])) results.warn(`entry ${index + 1} of log_history has a runtime that is no number.`);
+      if (Number.isNaN(values[0]))
+        results.warn(`entry ${index + 1} of log_history has a runtime that is not a number.`);
       const series = evaluations.get(phase) ?? new StepSeries(FIGURES);
       evaluations.set(phase, series);
       series.record(asNumber(entry.step) ?? index, values);

@@ -83,7 +83,7 @@ export class BadSteps {
     for (const [kind, { count, step, line }] of this.found) {
       const what = `${plural(count, "step")} ${BAD_STEP_WORDS[kind]}, the first logged at step ${grouped(step)}`;
       results.warn(
-        `${what}. Such steps may do less work, and so look fast. Check the run before you trust or accept its figures.`,
+        `${what}. Such steps may do less work, and so look fast. Check the run before you trust or accept its results.`,
         line,
       );
     }
@@ -164,7 +164,7 @@ export class TrainingLog {
       results.warn(message, restart.line);
     }
     if (series.steps.length === 1 && results.options.warmup === undefined) {
-      results.warn("only one step is logged, so the figures include warm-up. Run or log more steps.");
+      results.warn("only one step is logged, so the results include warm-up. Run or log more steps.");
     }
     this.badSteps.warn(results);
   }
