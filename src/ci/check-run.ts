@@ -46,7 +46,7 @@ function statusOf({
     states.length > 1 ? `${suite}: ${headline}` : headline;
   const failed = states.find(([, state]) => blocks(state, override));
   if (failed) return done("failure", titled(failed));
-  if (states.length === 0) return done("skipped", "No suite is due");
+  if (states.length === 0) return done("skipped", "No suite needs to run");
   const warned = states.find(([, { outcome }]) => outcome !== "pass");
   if (override) return done("neutral", OVERRIDES[override.kind]);
   if (warned) return done("neutral", titled(warned));

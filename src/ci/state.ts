@@ -86,7 +86,9 @@ export function suiteTable({ expected, suites, waiting = "queued", override }: C
     const mark = !state ? absent : isWaived(state, override) ? "⚠️ waived" : MARKS[state.outcome];
     return `| ${markdownCode(suite, true)} | ${mark} | ${markdownText(state?.headline.slice(0, 300) ?? "")} |`;
   });
-  return rows.length > 0 ? ["| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n") : "No suite is due.";
+  return rows.length > 0
+    ? ["| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n")
+    : "No suite needs to run.";
 }
 
 /** If the state is longer than `bytes`, the details are left out first, and then the earlier attempts. */

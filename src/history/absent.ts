@@ -59,7 +59,7 @@ export async function whyAbsent(
     return { absent, cutOff: true };
   }
   if (ancestry && kept.length > 0 && (await wasRewritten(ancestry, [...kept], base))) {
-    const absent = `${start}: it has ${plural(kept.length, "run")}, but none of an earlier commit, as if the base branch had been rewritten. \`pacegate history carry\` moves the runs to the new commits, and recording the base branch starts afresh. A branch from before the rewrite also needs a rebase.`;
+    const absent = `${start}: it has ${plural(kept.length, "run")}, but none of an earlier commit, as if the base branch had been rewritten. \`pacegate history carry\` moves the runs to the new commits, and recording the base branch starts a new history. A branch from before the rewrite also needs a rebase.`;
     return { absent, cutOff: true };
   }
   if (entries.length > 0) {

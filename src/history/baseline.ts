@@ -54,7 +54,7 @@ function namedCommit(stored: Map<string, Entry[]>, base: string | undefined): Ca
   const fits = [...stored.keys()].filter((commit) => commit.startsWith(base.toLowerCase()));
   if (fits.length === 1 || stored.size === 0) return fits.map((commit) => [commit, 0]);
   throw new PacegateError(
-    `--base ${base} fits ${plural(fits.length, "recorded commit")}. \`pacegate history\` lists them.`,
+    `--base ${base} matches ${plural(fits.length, "recorded commit")}. \`pacegate history\` lists them.`,
   );
 }
 

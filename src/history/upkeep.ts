@@ -22,7 +22,7 @@ export async function runsNamed(store: Store, chosen: Partial<SuiteOnMachine>, n
   const found = groupBy(await listChosen(store, chosen), nameOf);
   const [only, second] = found.values();
   if (only && !second) return only.sort(byTime);
-  const fits = second ? `fits ${listed([...found.keys()].map(shortCommit))}. Give more of it` : "names no run";
+  const fits = second ? `matches ${listed([...found.keys()].map(shortCommit))}. Give more of it` : "names no run";
   throw new PacegateError(`in ${store.location}, ${name} ${fits}. \`pacegate history\` lists the runs.`);
 }
 

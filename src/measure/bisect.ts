@@ -154,7 +154,7 @@ class Search {
     const row = seen.find(({ row }) => row.verdict !== "ungated")?.row;
     if (!row)
       throw new PacegateError(
-        `no gated benchmark${this.options.benchmark ? " fits --benchmark" : " was measured"}. \`pacegate run\` shows what the suite measures.`,
+        `no gated benchmark${this.options.benchmark ? " matches --benchmark" : " was measured"}. \`pacegate run\` shows what the suite measures.`,
       );
     throw new PacegateError(
       `${shortCommit(bad)} is not measurably slower than ${shortCommit(good)}, so there is nothing to find. At worst, ` +

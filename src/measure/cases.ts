@@ -54,7 +54,7 @@ export function casesOf(suiteName: string, suite: Suite, root: string): Case[] {
   }));
   if (cases.length === 0) {
     const cause =
-      typeof suite.matrix === "string" ? `no file fits ${quoted(suite.matrix, 200)}` : "its matrix is empty";
+      typeof suite.matrix === "string" ? `no file matches ${quoted(suite.matrix, 200)}` : "its matrix is empty";
     throw new PacegateError(`the suite ${quoted(suiteName)} has no case: ${cause}. Check its matrix in pacegate.yml.`);
   }
   const twice = [...groupBy(cases, ({ name }) => name)].find(([, same]) => same.length > 1);
@@ -88,7 +88,7 @@ export function selectCases(suites: Record<string, Suite>, root: string, selecti
   const patterns = selection.cases ?? [];
   const fits = (pattern: string, { name }: Case) => matches(`* ${pattern} *`, ` ${name} `);
   const unknown = patterns.find((pattern) => !cases.some((one) => fits(pattern, one)));
-  if (unknown) throw new PacegateError(`no case fits ${quoted(unknown)}. \`pacegate run --list\` lists them.`);
+  if (unknown) throw new PacegateError(`no case matches ${quoted(unknown)}. \`pacegate run --list\` lists them.`);
   return patterns.length > 0 ? cases.filter((one) => patterns.some((pattern) => fits(pattern, one))) : cases;
 }
 

@@ -26,7 +26,7 @@ test("one unlucky run of two explains 50%, and for ten times a third run decides
   expect(verdictOf(["a,100", "a,150", "a,100"])).toEqual([0, "unchanged"]);
   expect(judged(["a,100", "a,1000", "a,100"])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("further run"),
+    stderr: expect.stringContaining("One more run will decide"),
   });
   expect(verdictOf(["a,100", "a,1000", "a,100", "a,100"])).toEqual([0, "unchanged"]);
   expect(verdictOf(["a,100", "a,1000", "a,100", "a,1000"])).toEqual([1, "regressed"]);

@@ -45,7 +45,7 @@ test.each([
 test("a passing training report says what it dropped and what it did not gate", () => {
   const log = megatronLog(Array(20).fill(100));
   const { stdout } = compare({ before: log, after: log });
-  expect(stdout).toMatch(/^PASS.*Ungated: 2 figures of samples\/s and loss.*5 warm-up steps dropped/s);
+  expect(stdout).toMatch(/^PASS.*Ungated: 2 rows of samples\/s and loss.*5 warm-up steps dropped/s);
   expect(compare({ before: log, after: log }, "--markdown", "--warmup", "2").stdout).toContain("2 warm-up steps");
 });
 

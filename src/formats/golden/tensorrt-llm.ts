@@ -163,7 +163,7 @@ function readResults(table: Table, results: Results): void {
 const THRESHOLD_PROBLEMS = {
   blank: "no threshold, so pacegate's own limits apply",
   sign: "a threshold whose sign contradicts the metric's name, so a slowdown is called an improvement",
-  zero: "an allowance that would let the figure fall to zero and pass",
+  zero: "an allowance that would let the value fall to zero and pass",
 };
 
 function readBaseline(table: Table, results: Results): void {

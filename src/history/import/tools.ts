@@ -59,7 +59,9 @@ function dropIfPartial(param: string, { measurements }: Results): void {
 function withoutAmbiguous(groups: Bench[][], part: string, results: Results): Bench[] {
   for (const [first, second] of groups) {
     if (!first || !second) continue;
-    results.warn(`several benchmarks are stored as ${quoted(first.name)}, without their ${part}. They start afresh.`);
+    results.warn(
+      `several benchmarks are stored as ${quoted(first.name)}, without their ${part}. Their history starts again.`,
+    );
   }
   return groups.filter((group) => group.length === 1).flat();
 }

@@ -94,9 +94,9 @@ export function uncountedOf({ rows }: Comparison, format = (metric: string) => m
   const times = rates.length > 1 ? "they repeat" : "it repeats";
   return [
     rates.length > 0
-      ? `Counted with the time that ${times}: ${plural(rates.length, "figure")} of ${metricsOf(rates)}.`
+      ? `Counted with the time that ${times}: ${plural(rates.length, "row")} of ${metricsOf(rates)}.`
       : [],
-    ungated.length > 0 ? `Ungated: ${plural(ungated.length, "figure")} of ${metricsOf(ungated)}${hint}.` : [],
+    ungated.length > 0 ? `Ungated: ${plural(ungated.length, "row")} of ${metricsOf(ungated)}${hint}.` : [],
   ].flat();
 }
 
