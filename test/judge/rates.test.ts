@@ -62,7 +62,7 @@ const tuned = (figures: string) => compared(TUNER, ["80,4,5.5,k,10.5,0.05,200.5"
 test("a tuner's table leads with what was judged", () => {
   const run = tuned("10.6,0.04,198.6");
   expect(run.headline).toBe("PASS  1 unchanged");
-  expect(run.stdout).toMatch(/time that they repeat: 2 figures of flops and bw\.\nUngated: 1 row of time1/);
+  expect(run.stdout).toMatch(/time that they repeat: 2 rows of flops and bw\.\nUngated: 1 row of time1/);
 });
 
 test("a tuner's rate that falls alone does not pass", () => {
