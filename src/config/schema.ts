@@ -158,7 +158,12 @@ export const judging = {
     .describe("A list of rules, each of which changes settings for the rows that it matches."),
 };
 
-const environment = Object.fromEntries(ENVIRONMENT_KEYS.map((key) => [key, text.exactOptional()]));
+const environment = Object.fromEntries(
+  ENVIRONMENT_KEYS.map((key) => [
+    key,
+    text.describe(`The \`${key}\` of the machine that ran the benchmarks.`).exactOptional(),
+  ]),
+);
 
 const extractRule = z.strictObject({
   regex: regex.describe(

@@ -5,7 +5,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { jsonSchema } from "../../src/config/schema.js";
-import { ENVIRONMENT_KEYS } from "../../src/model/environment.js";
 import { problemsOf, rule, WRONG_SHAPES } from "./support.js";
 
 const valid = new Ajv({ allowUnionTypes: true }).compile(jsonSchema());
@@ -57,8 +56,7 @@ test("every key has a description", () => {
 
 test("the manual has examples, and names every key", () => {
   expect(examples.length).toBeGreaterThan(0);
-  const facts: readonly string[] = ENVIRONMENT_KEYS;
-  expect(keysOf(jsonSchema()).filter(([key]) => !facts.includes(key) && !manual.includes(`\`${key}\``))).toEqual([]);
+  expect(keysOf(jsonSchema()).filter(([key]) => !new RegExp(`[\`.]${key}\``).test(manual))).toEqual([]);
 });
 
 test("no library is loaded until there is a config", () => {
