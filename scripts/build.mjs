@@ -2,14 +2,21 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { manifests } from "./built-action.mjs";
 import { keepCoreWhole, lazyChildProcess, toCommonJs } from "./quick-start.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const { version, dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+/** What PDF and PNG reports read at run time: its name in dist/assets/, and where it comes from. */
+const ASSETS = {
+  "DejaVuSans.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
+  "DejaVuSans-Bold.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf",
+  "resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
+};
 
 /** Every file that went into dist/, from which the list of licences is made. */
 const bundled = [];
@@ -39,13 +46,29 @@ async function writeSchema() {
   writeFileSync("dist/pacegate.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 }
 
+function copyAssets() {
+  mkdirSync("dist/assets");
+  for (const [name, source] of Object.entries(ASSETS)) copyFileSync(source, join("dist/assets", name));
+  bundled.push(...Object.values(ASSETS));
+}
+
 function writeLicences(into) {
-  const folders = new Set(bundled.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
-  });
+  const folders = new Set(bundled.flatMap((path) => /[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  // Packages that share a text, as the AWS SDK's do, are listed above one copy of it.
+  const packages = new Map();
+  for (const folder of [...folders].sort()) {
+    const { name, version, license, author, repository } = JSON.parse(
+      readFileSync(join(folder, "package.json"), "utf8"),
+    );
+    const files = readdirSync(folder).filter((entry) => /^(licen[cs]e|notice)/i.test(entry));
+    const text =
+      files.map((file) => readFileSync(join(folder, file), "utf8")).join("\n") ||
+      `${author ? `By ${author.name ?? author}. ` : ""}The licence is at https://spdx.org/licenses/${license}.html\n`;
+    // resvg's licence, the MPL, requires that we say where its source is.
+    const source = repository ? `, source: ${repository.url ?? repository}` : "";
+    packages.set(text, [...(packages.get(text) ?? []), `${name} ${version} (${license ?? "see below"})${source}`]);
+  }
+  const notices = [...packages].map(([text, names]) => `${names.join("\n")}\n\n${text}`);
   writeFileSync(join(into, "THIRD-PARTY-LICENSES.txt"), notices.join("\n----\n\n"));
 }
 
@@ -66,7 +89,7 @@ const FOR_NODE = {
 
 /** One file that needs no packages, for `init` to put in a project. It has every store, and writes no PDF or PNG. */
 async function writeAction() {
-  const external = Object.keys(dependencies).filter((name) => /pdf|fonts|resvg/.test(name));
+  const external = ["pdfkit", "svg-to-pdfkit", "@resvg/resvg-wasm"];
   // Bundled CommonJS packages call `require` for Node's own modules.
   const banner = { js: "const require = process.getBuiltinModule;" };
   await bundle({
@@ -84,7 +107,25 @@ async function writeAction() {
   copyFileSync("LICENSE", "dist/action/LICENSE");
 }
 
+/** Keeps only the declarations that the library's entry point reaches, and makes them independent of @types/node. */
+function writeTypes() {
+  const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
+  execFileSync(process.execPath, [tsc, "-p", "tsconfig.types.json", "--outDir", "dist/all"], { stdio: "inherit" });
+  const list = [tsc, "--ignoreConfig", "--listFilesOnly", "--module", "nodenext", "dist/all/index.d.ts"];
+  const reached = execFileSync(process.execPath, list, { encoding: "utf8" }).split(/\r?\n/);
+  for (const name of reached.map((path) => relative("dist/all", path || "."))) {
+    if (name.startsWith("..")) continue;
+    mkdirSync(dirname(join("dist/types", name)), { recursive: true });
+    // Only internal declarations name Buffer, but a user's compiler checks those too.
+    const text = readFileSync(join("dist/all", name), "utf8").replace(/\bBuffer\b/g, "Uint8Array");
+    writeFileSync(join("dist/types", name), text);
+  }
+  rmSync("dist/all", { recursive: true });
+}
+
 rmSync("dist", { recursive: true, force: true });
+// The action comes first, so that its list of licences names only what it holds.
+await writeAction();
 await bundle({
   ...FOR_NODE,
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", program: "src/cli/program.ts" },
@@ -92,15 +133,12 @@ await bundle({
   // The command and the library share their chunks, and each `import()` loads one on demand.
   splitting: true,
   plugins: [inlinePage, keepCoreWhole, lazyChildProcess],
-  // Packages that are large or cannot be bundled are `dependencies`; the bundled ones are `devDependencies`.
-  external: Object.keys(dependencies),
 });
 toCommonJs("dist");
 chmodSync("dist/cli.js", 0o755);
 await writeSchema();
+copyAssets();
 writeLicences("dist");
-await writeAction();
 copyFileSync("probe/pacegate_probe.py", "dist/pacegate_probe.py");
 // The types come last: scripts/install-action.sh takes them as proof of a finished build.
-const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
-execFileSync(process.execPath, [tsc, "-p", "tsconfig.types.json"], { stdio: "inherit" });
+writeTypes();

@@ -55,5 +55,7 @@ export function toCommonJs(folder) {
     );
     writeFileSync(join(folder, name), transformSync(text, { ...options, logLevel: "warning" }).code);
   }
-  writeFileSync(join(folder, "package.json"), '{ "type": "commonjs" }\n');
+  // This manifest hides the package's own from the chunks, so it repeats where the fonts are.
+  const manifest = { type: "commonjs", imports: { "#assets/*": "./assets/*" } };
+  writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest)}\n`);
 }

@@ -1,5 +1,3 @@
-/// <reference types="node" preserve="true" />
-
 import { read } from "./formats/read.js";
 import { compare } from "./judge/compare.js";
 import { changesOf, stepsOf } from "./judge/steps.js";

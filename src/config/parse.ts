@@ -5,8 +5,20 @@ import type { CiSettings, Suite } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import { explain } from "./explain.js";
 import { definition, judging, reading, TEXT_KEYS } from "./schema.js";
-import type { TriageSettings } from "./triage.js";
 import { type Problem, parseYaml } from "./yaml.js";
+
+/** This is written out, not inferred from the schema, because the library's types must not need zod. */
+export interface TriageSettings {
+  rules?: {
+    suite?: string;
+    machine?: string;
+    benchmark?: string;
+    labels?: string[];
+    assign?: string[];
+    cc?: string[];
+    webhook?: string;
+  }[];
+}
 
 /** Keys that the file does not set are absent, so that `policy` and `read` can be spread under flags. */
 export interface Config {

@@ -62,5 +62,3 @@ export const triageSchema = z
   })
   .partial()
   .describe("Settings for `pacegate triage`.");
-
-export type TriageSettings = z.infer<typeof triageSchema>;

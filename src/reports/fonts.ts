@@ -1,4 +1,4 @@
-// Finds the fonts that a PDF or a PNG is drawn with.
+// Finds the fonts that a PDF or a PNG is drawn with. The build copies them to dist/assets/, which package.json names.
 
 import { createRequire } from "node:module";
 import { PacegateError } from "../model/error.js";
@@ -11,7 +11,7 @@ export interface Fonts {
 
 /** Call this before loading a drawing package. The built action has neither those nor the fonts. */
 export function dejaVuFonts(format: "PDF" | "PNG"): Fonts {
-  const pathOf = (name: string) => createRequire(import.meta.filename).resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`);
+  const pathOf = (name: string) => createRequire(import.meta.filename).resolve(`#assets/${name}.ttf`);
   try {
     return { regular: pathOf("DejaVuSans"), bold: pathOf("DejaVuSans-Bold") };
   } catch {

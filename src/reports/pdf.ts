@@ -16,6 +16,8 @@ export const PDF_GAP = 16;
 
 const A4 = { width: 595.28, height: 841.89 };
 const MARGIN = 40;
+/** pdfkit would start with a page and with Helvetica, whose files the build leaves out. */
+const BLANK = { autoFirstPage: false, font: "" };
 /** The whole sheet, in a chart's pixels. */
 const SHEET = { width: PDF_WIDTH + 2 * MARGIN, height: ((PDF_WIDTH + 2 * MARGIN) * A4.height) / A4.width };
 
@@ -43,7 +45,7 @@ export async function pdfOf(
   const dejaVu = dejaVuFonts("PDF");
   const [{ default: Document }, { default: draw }] = await Promise.all([import("pdfkit"), import("svg-to-pdfkit")]);
   const info = { Title: title, Creator: "pacegate" };
-  const document = new Document({ autoFirstPage: false, displayTitle: true, lang: "en", info });
+  const document = new Document({ ...BLANK, displayTitle: true, lang: "en", info });
   const fonts = fontsFor(document, dejaVu, font);
   const pages = paginate(blocks.map(shrunk), PDF_HEIGHT, PDF_GAP);
   for (const [index, page] of pages.entries()) {
@@ -60,7 +62,7 @@ export async function pdfOf(
 /** Returns a warning if a PNG of this chart would lack characters. Throws if the user's font cannot be read. */
 export async function checkFonts(svg: string, dejaVu: Fonts, font?: string): Promise<string | undefined> {
   const { default: Document } = await import("pdfkit");
-  const fonts = fontsFor(new Document({ autoFirstPage: false }), dejaVu, font);
+  const fonts = fontsFor(new Document(BLANK), dejaVu, font);
   fonts.applied(svg);
   return fonts.warning("PNG");
 }

@@ -17,14 +17,11 @@ const PLAIN = /^[\n -~\u00a0-\u017f…→←]*$/;
 
 let loaded: Promise<typeof import("@resvg/resvg-wasm")> | undefined;
 
-/** resvg's WebAssembly can be started only once in a process. */
+/** resvg's WebAssembly can be started only once. */
 async function load() {
   const resvg = await import("@resvg/resvg-wasm");
-  const wasm = readFileSync(createRequire(import.meta.filename).resolve("@resvg/resvg-wasm/index_bg.wasm"));
-  await resvg.initWasm(wasm).catch((error: Error) => {
-    // A program that calls pacegate as a library may have started it.
-    if (!error.message.startsWith("Already initialized")) throw error;
-  });
+  const wasm = readFileSync(createRequire(import.meta.filename).resolve("#assets/resvg.wasm"));
+  await resvg.initWasm(wasm);
   return resvg;
 }
 

@@ -1,6 +1,6 @@
 // A store in a dataset on the Hugging Face Hub.
 
-import type { CommitOperation } from "@huggingface/hub";
+import { type CommitOperation, commit } from "@huggingface/hub";
 import pMap from "p-map";
 import { HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
@@ -155,7 +155,6 @@ class HubDataset {
 
   /** Uses the Hub's own client, which can upload the files that the dataset's .gitattributes assigns to LFS. */
   async commit(title: string, operations: CommitOperation[], parentCommit: string): Promise<void> {
-    const { commit } = await import("@huggingface/hub");
     await commit({
       repo: { type: "dataset", name: this.name },
       branch: this.revision,

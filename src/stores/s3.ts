@@ -1,4 +1,11 @@
 import type * as Sdk from "@aws-sdk/client-s3";
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  S3Client,
+} from "@aws-sdk/client-s3";
 import pMap from "p-map";
 import { backoff, sleep } from "../http/waiting.js";
 import { codeOf, messageOf } from "../model/error.js";
@@ -15,7 +22,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
   if (!bucket) throw storeError(spec, "is not of the form s3://BUCKET/PREFIX");
   const prefix = path.replace(/\/+/g, "/").replace(/^\/|\/$/g, "");
   const root = prefix && `${prefix}/`;
-  const s3 = await connect(env);
+  const s3 = connect(env);
   const listedSizes = new Map<string, number>();
   const create = creatorFor(s3);
   const explained = (error: unknown): never => {
@@ -50,21 +57,20 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
       await each([...objects], ([key, bytes]) => create({ Bucket: bucket, Key: root + key, Body: bytes }));
     },
     async remove(keys) {
-      await each(keys, (key) => s3.deleteObject({ Bucket: bucket, Key: root + key }));
+      await each(keys, (key) => s3.send(new DeleteObjectCommand({ Bucket: bucket, Key: root + key })));
     },
     close: async () => s3.destroy(),
   };
 }
 
 /** Without keys in `env`, the SDK looks for a profile or a role, and for that it reads the process's own variables. */
-async function connect(env: Variables): Promise<Sdk.S3> {
+function connect(env: Variables): S3Client {
   // On Node 20 the SDK warns about its own future versions, which a user can do nothing about.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-  const { S3 } = await import("@aws-sdk/client-s3");
   const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey, AWS_PROFILE: profile } = env;
   const keys = accessKeyId && secretAccessKey && { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN };
   const endpoint = env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
-  return new S3({
+  return new S3Client({
     // As in the SDK's own search, a profile comes before keys.
     ...(profile ? { profile } : keys && { credentials: keys }),
     endpoint,
@@ -79,11 +85,11 @@ async function connect(env: Variables): Promise<Sdk.S3> {
   });
 }
 
-async function listSizes(s3: Sdk.S3, bucket: string, prefix: string): Promise<Map<string, number>> {
+async function listSizes(s3: S3Client, bucket: string, prefix: string): Promise<Map<string, number>> {
   const sizes = new Map<string, number>();
   let token: string | undefined;
   do {
-    const page = await s3.listObjectsV2({ Bucket: bucket, Prefix: prefix, ContinuationToken: token });
+    const page = await s3.send(new ListObjectsV2Command({ Bucket: bucket, Prefix: prefix, ContinuationToken: token }));
     // The SDK parses any web page as an empty listing, so check for a field that every real listing has.
     if (page.IsTruncated === undefined) throw new Error("the answer is not a list of objects; check AWS_ENDPOINT_URL");
     for (const { Key, Size = 0 } of page.Contents ?? []) if (Key) sizes.set(Key, Size);
@@ -93,9 +99,9 @@ async function listSizes(s3: Sdk.S3, bucket: string, prefix: string): Promise<Ma
 }
 
 /** The SDK retries a request, but not a body that is cut short. */
-async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput, size = 0): Promise<Uint8Array | undefined> {
+async function download(s3: S3Client, input: Sdk.GetObjectCommandInput, size = 0): Promise<Uint8Array | undefined> {
   for (let attempt = 1; ; attempt++) {
-    const object = await s3.getObject(input).catch((error) => {
+    const object = await s3.send(new GetObjectCommand(input)).catch((error) => {
       if (nameOf(error) !== "NoSuchKey") throw error;
     });
     if (!object) return undefined;
@@ -117,13 +123,13 @@ async function download(s3: Sdk.S3, input: Sdk.GetObjectCommandInput, size = 0):
  * is in progress. A server without conditional writes, such as Backblaze B2, answers 501. It then gets plain writes,
  * which is safe because a key is derived from what it holds.
  */
-function creatorFor(s3: Sdk.S3): (input: Sdk.PutObjectCommandInput) => Promise<void> {
+function creatorFor(s3: S3Client): (input: Sdk.PutObjectCommandInput) => Promise<void> {
   let conditional = true;
   return async (input) => {
     for (let attempt = 1; ; attempt++) {
       const IfNoneMatch = conditional ? "*" : undefined;
       try {
-        await s3.putObject({ ...input, IfNoneMatch });
+        await s3.send(new PutObjectCommand({ ...input, IfNoneMatch }));
         return;
       } catch (error) {
         const status = statusOf(error);

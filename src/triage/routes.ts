@@ -1,6 +1,7 @@
 // Whom the config's rules tell of a finding.
 
-import { DEFAULT_WEBHOOK, type TriageSettings } from "../config/triage.js";
+import type { TriageSettings } from "../config/parse.js";
+import { DEFAULT_WEBHOOK } from "../config/triage.js";
 import { LABEL } from "../forges/issues/tracker.js";
 import type { SuiteOnMachine } from "../model/history.js";
 import { matches } from "../model/names.js";

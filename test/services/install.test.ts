@@ -1,17 +1,30 @@
-// pacegate as a dependency of another project. It is packed from a copy, since packing builds dist/ anew.
+// Each way to install pacegate. It is installed from a copy, since packing builds dist/ anew.
 
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { isBuiltin } from "node:module";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ENV, ROOT } from "../support/cli.js";
+import { FakeHub } from "../support/fake-hub.js";
+import { awsEnv, credentials, fakeS3 } from "../support/fake-s3.js";
 import { git } from "../support/git.js";
+import { project as repositoryOfCommits, results } from "../support/project.js";
 import { scratch } from "../support/scratch.js";
 
 const PATIENCE = 600_000;
+const VERSION = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version;
 const TSC = join(ROOT, "node_modules/typescript/bin/tsc");
 
 const PROGRAM = `
@@ -44,24 +57,25 @@ const env = Object.fromEntries(
   ),
 );
 
-function run(cwd: string, program: string, ...args: string[]) {
+function run(cwd: string, [program = "", ...args]: string[], extra: object = {}) {
   return new Promise<{ status: unknown; stdout: string; stderr: string }>((resolve) =>
-    execFile(program, args, { cwd, env }, (error, stdout, stderr) =>
+    execFile(program, args, { cwd, env: { ...env, ...extra } }, (error, stdout, stderr) =>
       resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     ),
   );
 }
 
-async function succeed(cwd: string, program: string, ...args: string[]): Promise<string> {
-  const { status, stdout, stderr } = await run(cwd, program, ...args);
+async function succeed(cwd: string, command: string[], extra?: object): Promise<string> {
+  const { status, stdout, stderr } = await run(cwd, command, extra);
   expect(status, stdout + stderr).toBe(0);
-  return stdout;
+  return stdout.trim();
 }
 
-const npm = (cwd: string, ...args: string[]) =>
-  succeed(cwd, "npm", ...args, "--prefer-offline", "--no-audit", "--no-fund");
+const QUIET = ["--prefer-offline", "--no-audit", "--no-fund"];
+const npm = (cwd: string, ...args: string[]) => succeed(cwd, ["npm", ...args, ...QUIET]);
 
 let copy: string;
+const gitUrl = () => `git+${pathToFileURL(copy)}`;
 
 beforeAll(() => {
   copy = mkdtempSync(join(tmpdir(), "pacegate-copy-"));
@@ -73,46 +87,93 @@ beforeAll(() => {
 });
 afterAll(() => rmSync(copy, { recursive: true, force: true }));
 
-async function tarball(): Promise<string> {
-  await npm(copy, "ci", "--ignore-scripts");
-  const folder = scratch();
-  const name = (await npm(copy, "pack", "--pack-destination", folder)).trim().split("\n").at(-1);
-  return join(folder, String(name));
+/** Uses each part that is loaded on demand or read from a file. */
+async function tryCommand(pacegate: string, project = scratch(PROJECT)) {
+  const written = (file: string) => readFileSync(join(project, file), "latin1");
+  expect(await succeed(project, [pacegate, "--version"])).toBe(VERSION);
+
+  const reports = ["html", "pdf", "png"].flatMap((kind) => ["--out", `r.${kind}`]);
+  const compared = await run(project, [pacegate, "compare", "main.csv", "branch.csv", ...reports]);
+  expect(compared).toMatchObject({ status: 1, stdout: expect.stringContaining("1 regressed, 1 unchanged") });
+  expect(written("r.html")).toMatch(/^<!doctype html>.*parse.*<\/html>/is);
+  expect(written("r.pdf")).toMatch(/^%PDF-.*DejaVuSans.*%%EOF/s);
+  expect(written("r.png")).toMatch(/^.PNG.*IEND/s);
+
+  await succeed(project, [pacegate, "init", "--probe"]);
+  expect(written("pacegate_probe.py")).toBe(readFileSync(join(ROOT, "probe/pacegate_probe.py"), "latin1"));
 }
 
-test.each([
-  ["the tarball", tarball],
-  ["a git URL", async () => `git+${pathToFileURL(copy)}`],
-])(
-  "installed from %s, the command and the library work",
-  async (_, source) => {
+async function tryStores(pacegate: string) {
+  const { dir, commit } = repositoryOfCommits();
+  commit();
+  const [s3, hub] = [await fakeS3(), await FakeHub.start()];
+  // A profile makes the S3 client search for credentials, with code that it loads on demand.
+  const keys = `[ci]\naws_access_key_id=${credentials.accessKeyId}\naws_secret_access_key=${credentials.secretAccessKey}\n`;
+  const profile = { AWS_PROFILE: "ci", AWS_SHARED_CREDENTIALS_FILE: join(scratch({ keys }), "keys") };
+  for (const { spec, env } of [{ spec: "s3://benchmarks/runs", env: { ...awsEnv(s3.origin), ...profile } }, hub]) {
+    await succeed(dir, [pacegate, "record", results(123), "--store", spec], env);
+    expect(await succeed(dir, [pacegate, "history", "export", "--store", spec], env)).toContain("render");
+  }
+}
+
+test(
+  "the tarball holds all that the command needs, and brings no other package",
+  async () => {
+    const [prefix, clone] = [scratch(), scratch()];
+    cpSync(copy, clone, { recursive: true });
+    symlinkSync(join(ROOT, "node_modules"), join(clone, "node_modules"));
+    const [packed] = JSON.parse(await npm(clone, "pack", "--json"));
+    expect(packed.filename).toBe(`pacegate-${VERSION}.tgz`);
+    // docs/install.md states the size.
+    expect(packed.unpackedSize).toBeLessThan(11e6);
+    await npm(prefix, "install", "--global", "--prefix", prefix, join(clone, packed.filename));
+
+    const installed = join(prefix, "lib/node_modules/pacegate");
+    expect(readdirSync(installed)).not.toContain("node_modules");
+    const written = (file: string) => readFileSync(join(installed, "dist", file), "utf8");
+    expect(JSON.parse(written("pacegate.schema.json"))).toHaveProperty("properties.fail");
+    for (const name of ["@aws-sdk/client-s3", "@resvg/resvg-wasm", "pdfkit", "Bitstream"])
+      expect(written("THIRD-PARTY-LICENSES.txt")).toContain(name);
+    await tryCommand(join(prefix, "bin/pacegate"));
+    await tryStores(join(prefix, "bin/pacegate"));
+  },
+  PATIENCE,
+);
+
+test(
+  "a global install from a git URL outlives npm's clone",
+  async () => {
+    const prefix = scratch();
+    await npm(prefix, "install", "--global", "--prefix", prefix, gitUrl());
+    expect(realpathSync(join(prefix, "bin/pacegate"))).toBe(join(prefix, "lib/node_modules/pacegate/dist/cli.js"));
+    await tryCommand(join(prefix, "bin/pacegate"));
+  },
+  PATIENCE,
+);
+
+test(
+  "a project that installs from a git URL gets the command, and the library with its types",
+  async () => {
     const project = scratch(PROJECT);
-    await npm(project, "install", "--save-dev", await source());
-    const pacegate = (...args: string[]) => run(project, join(project, "node_modules/.bin/pacegate"), ...args);
-    const written = (file: string) => readFileSync(join(project, file), "latin1");
+    await npm(project, "install", "--save-dev", "--prefix", project, gitUrl());
+    await tryCommand(join(project, "node_modules/.bin/pacegate"), project);
+    await succeed(project, [process.execPath, TSC, "-p", "."]);
+    expect(await succeed(project, [process.execPath, "program.js"])).toBe("fail regressed,unchanged true");
+  },
+  PATIENCE,
+);
 
-    const compared = await pacegate("compare", "main.csv", "branch.csv", "--out", "r.html", "--out", "r.pdf");
+test(
+  "npx runs it from a git URL",
+  async () => {
+    // npx installs into its cache. This one is thrown away, but shares the packages that were already fetched.
+    const [project, cache] = [scratch(PROJECT), scratch()];
+    const fetched = join(await npm(project, "config", "get", "cache"), "_cacache");
+    mkdirSync(fetched, { recursive: true });
+    symlinkSync(fetched, join(cache, "_cacache"));
+    const npx = ["npx", "--yes", "--cache", cache, ...QUIET, gitUrl()];
+    const compared = await run(project, [...npx, "compare", "main.csv", "branch.csv"]);
     expect(compared).toMatchObject({ status: 1, stdout: expect.stringContaining("1 regressed, 1 unchanged") });
-    expect(written("r.html")).toMatch(/^<!doctype html>.*parse.*<\/html>/is);
-    expect(written("r.pdf")).toMatch(/^%PDF-.*DejaVuSans.*%%EOF/s);
-
-    expect(await pacegate("init", "--probe")).toMatchObject({ status: 0 });
-    expect(written("pacegate_probe.py")).toBe(readFileSync(join(ROOT, "probe/pacegate_probe.py"), "latin1"));
-
-    await succeed(project, process.execPath, TSC, "-p", ".");
-    expect(await succeed(project, process.execPath, "program.js")).toBe("fail regressed,unchanged true\n");
-
-    // The stores' packages are loaded on demand, so nothing above would miss them.
-    const { dependencies } = JSON.parse(written("node_modules/pacegate/package.json"));
-    const chunks = readdirSync(join(project, "node_modules/pacegate/dist")).filter((file) => file.endsWith(".js"));
-    const code = chunks.map((file) => written(`node_modules/pacegate/dist/${file}`).replaceAll("\\\n", "")).join("\n");
-    const imported = [...code.matchAll(/\bimport\(\s*"([^".][^"]*)"\s*\)/g)];
-    const packages = new Set(imported.map(([, name]) => name).filter((name) => !isBuiltin(name)));
-    expect(Object.keys(dependencies)).toEqual(expect.arrayContaining([...packages]));
-    const imports = [...packages].map((name) => `await import(${JSON.stringify(name)});`).join("");
-    expect(imports).toContain("client-s3");
-    await succeed(project, process.execPath, "--input-type=module", "-e", imports);
-    expect(JSON.parse(written("node_modules/pacegate/dist/pacegate.schema.json"))).toHaveProperty("properties.fail");
   },
   PATIENCE,
 );
