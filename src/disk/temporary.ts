@@ -1,35 +1,41 @@
-// Temporary folders that are removed when the process exits, even on a signal.
+// Temporary files and folders that are removed when the process exits, even on a signal.
 
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { onExit } from "signal-exit";
+import { temporaryPath } from "./sweep.js";
 
-const folders = new Set<string>();
+const paths = new Set<string>();
 let stopListening: (() => void) | undefined;
 
-export function temporaryFolder(prefix: string): string {
-  // Listen first, so that no signal can end the process between making the folder and listening.
+/** Call this before making the file or folder, so that no signal can come in between. */
+export function removeOnExit(path: string): string {
   stopListening ??= onExit(removeAll);
-  const folder = mkdtempSync(resolve(tmpdir(), prefix));
-  folders.add(folder);
+  paths.add(path);
+  return path;
+}
+
+export function temporaryFolder(prefix: string): string {
+  const folder = removeOnExit(temporaryPath(resolve(tmpdir()), prefix));
+  mkdirSync(folder, { mode: 0o700 });
   return folder;
 }
 
-export function removeTemporary(folder: string): void {
+export function removeTemporary(path: string): void {
   // The retries outlast a child process that is still writing there.
-  rmSync(folder, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
-  folders.delete(folder);
-  if (folders.size > 0) return;
+  rmSync(path, { recursive: true, force: true, maxRetries: 5, retryDelay: 20 });
+  paths.delete(path);
+  if (paths.size > 0) return;
   // With a signal handler installed, Ctrl-C waits for synchronous work to end, so remove the handler early.
   stopListening?.();
   stopListening = undefined;
 }
 
 function removeAll(): void {
-  for (const folder of folders) {
+  for (const path of paths) {
     try {
-      removeTemporary(folder);
+      removeTemporary(path);
     } catch {
       // Throwing here would exit with code 1, which means that the gate failed.
     }

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   accessSync,
   constants,
@@ -12,6 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { draftPath } from "../disk/sweep.js";
 import { codeOf, messageOf } from "../model/error.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
 import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "./store.js";
@@ -27,7 +27,7 @@ function keysBelow(root: string, folder: string): string[] {
 function create(path: string, bytes: Uint8Array): void {
   if (existsSync(path)) return;
   mkdirSync(dirname(path), { recursive: true });
-  const draft = join(dirname(path), `.${randomUUID()}.tmp`);
+  const draft = draftPath(dirname(path));
   try {
     writeFileSync(draft, bytes, { flush: true });
     try {
