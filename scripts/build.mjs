@@ -11,11 +11,13 @@ import { keepCoreWhole, lazyChildProcess, toCommonJs } from "./quick-start.mjs";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
-/** What PDF and PNG reports read at run time: its name in dist/assets/, and where it comes from. */
+/** What PDF and PNG reports read at run time: its path in dist/, and where it comes from. */
 const ASSETS = {
-  "DejaVuSans.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
-  "DejaVuSans-Bold.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf",
-  "resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
+  "assets/DejaVuSans.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
+  "assets/DejaVuSans-Bold.ttf": "node_modules/dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf",
+  "assets/resvg.wasm": "node_modules/@resvg/resvg-wasm/index_bg.wasm",
+  // pdfkit's font library looks for this beside its own code.
+  "data.trie": "node_modules/unicode-properties/data.trie",
 };
 
 /** Every file that went into dist/, from which the list of licences is made. */
@@ -48,7 +50,7 @@ async function writeSchema() {
 
 function copyAssets() {
   mkdirSync("dist/assets");
-  for (const [name, source] of Object.entries(ASSETS)) copyFileSync(source, join("dist/assets", name));
+  for (const [name, source] of Object.entries(ASSETS)) copyFileSync(source, join("dist", name));
   bundled.push(...Object.values(ASSETS));
 }
 

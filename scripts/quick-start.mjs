@@ -40,11 +40,10 @@ export const lazyChildProcess = {
 
 /** esbuild can split only ES modules, and Node loads CommonJS sooner. */
 export function toCommonJs(folder) {
-  // Bundled packages use `import.meta.url` only for `createRequire`, which takes a path too.
   const define = {
     "import.meta.filename": "__filename",
     "import.meta.dirname": "__dirname",
-    "import.meta.url": "__filename",
+    "import.meta.url": "__url",
   };
   const options = { format: "cjs", platform: "node", minify: !process.env.READABLE, lineLimit: 200, define };
   for (const name of readdirSync(folder).filter((entry) => entry.endsWith(".js"))) {
@@ -53,7 +52,10 @@ export function toCommonJs(folder) {
       /\bimport\(\s*("\.\/[^"]+")\s*\)/g,
       "Promise.resolve($1).then(require)",
     );
-    writeFileSync(join(folder, name), transformSync(text, { ...options, logLevel: "warning" }).code);
+    const banner = text.includes("import.meta.url")
+      ? '"use strict";const __url = require("node:url").pathToFileURL(__filename).href;'
+      : "";
+    writeFileSync(join(folder, name), transformSync(text, { ...options, banner, logLevel: "warning" }).code);
   }
   // This manifest hides the package's own from the chunks, so it repeats where the fonts are.
   const manifest = { type: "commonjs", imports: { "#assets/*": "./assets/*" } };

@@ -94,7 +94,10 @@ async function tryCommand(pacegate: string, project = scratch(PROJECT)) {
 
   const reports = ["html", "pdf", "png"].flatMap((kind) => ["--out", `r.${kind}`]);
   const compared = await run(project, [pacegate, "compare", "main.csv", "branch.csv", ...reports]);
-  expect(compared).toMatchObject({ status: 1, stdout: expect.stringContaining("1 regressed, 1 unchanged") });
+  expect(compared, compared.stderr).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("1 regressed, 1 unchanged"),
+  });
   expect(written("r.html")).toMatch(/^<!doctype html>.*parse.*<\/html>/is);
   expect(written("r.pdf")).toMatch(/^%PDF-.*DejaVuSans.*%%EOF/s);
   expect(written("r.png")).toMatch(/^.PNG.*IEND/s);
@@ -173,7 +176,10 @@ test(
     symlinkSync(fetched, join(cache, "_cacache"));
     const npx = ["npx", "--yes", "--cache", cache, ...QUIET, gitUrl()];
     const compared = await run(project, [...npx, "compare", "main.csv", "branch.csv"]);
-    expect(compared).toMatchObject({ status: 1, stdout: expect.stringContaining("1 regressed, 1 unchanged") });
+    expect(compared, compared.stderr).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("1 regressed, 1 unchanged"),
+    });
   },
   PATIENCE,
 );
