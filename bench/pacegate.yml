@@ -20,7 +20,7 @@ suites:
     nightly: true
     cwd: ..
     setup: *build
-    matrix: { script: [compare, judge, history, logs, ranks, experts, dashboard, action, paired, growth] }
+    matrix: { script: [compare, judge, history, accept, logs, ranks, experts, dashboard, action, paired, growth] }
     command: node bench/{script}.mjs
     results: stdout
     timeout: 30m

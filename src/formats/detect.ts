@@ -108,7 +108,9 @@ async function readEmbeddedJson(detection: Detection): Promise<Reading[]> {
 }
 
 async function readText(head: string, detection: Detection): Promise<Reading[]> {
-  const logs = await readLog(detection.source, detection.formats, detection.newResults);
+  const { source, formats, newResults } = detection;
+  const onlyTable = !formats.some(({ log }) => log) && isAllTable(head);
+  const logs = onlyTable ? [] : await readLog(source, formats, newResults);
   if (logs.length > 0) return logs;
   const embedded = JSON_LINE.test(withoutPrefixes(head)) ? await readEmbeddedJson(detection) : [];
   if (embedded.length > 0) return embedded;

@@ -11,7 +11,11 @@ import { byBaselineName, byteCounter, checkCount, type Editor, formatInUnit, typ
 
 /** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {
-  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  // Names mostly begin alike, and padding is slow, so it starts at the number or the letter where they differ.
+  let from = 0;
+  while (from < a.benchmark.length && a.benchmark[from] === b.benchmark[from]) from++;
+  while (/\d/.test(a.benchmark[from - 1] ?? "")) from--;
+  const padded = (name: string) => name.slice(from).replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return (
     compareText(padded(a.benchmark), padded(b.benchmark)) ||
     compareText(a.benchmark, b.benchmark) ||

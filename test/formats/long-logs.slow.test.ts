@@ -4,7 +4,7 @@ import { pacegate } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 import { iteration } from "../support/training.js";
 
-const STEPS = 900_000;
+const STEPS = 450_000;
 /** Every fourth step saves a checkpoint, which a sample of every second or fourth step would miss or exaggerate. */
 const usual = (step: number) => (step % 4 === 0 ? 900 : 100 + (step % 7));
 
@@ -16,8 +16,8 @@ test("a very long log keeps its first steps, its last, and a fair sample of the 
   const folder = scratch({ "run.log": log(STEPS, usual) });
   const [time] = (JSON.parse(pacegate(["read", "run.log", "--json"], folder).stdout) as Run).measurements;
   const { steps = [], samples = [], sampleCount = 0, value, unfinished } = time ?? {};
-  expect(steps.length).toBeLessThan(400_000);
-  expect([steps[19_999], steps.at(-100), steps.at(-1), unfinished]).toEqual([20_000, STEPS - 99, STEPS, undefined]);
+  expect(steps.length).toBeLessThan(200_000);
+  expect([steps[9_999], steps.at(-100), steps.at(-1), unfinished]).toEqual([10_000, STEPS - 99, STEPS, undefined]);
   expect(samples.every((sample, at) => Math.round(sample * 1000) === usual(steps[at] ?? 0))).toBe(true);
   expect(steps.filter((step) => step % 4 === 0).length / steps.length).toBeCloseTo(0.25, 2);
   expect(sampleCount / STEPS).toBeCloseTo(1, 2);

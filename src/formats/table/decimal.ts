@@ -20,7 +20,6 @@ function hasOnlyPoints({ text, separator }: Table): boolean {
  */
 export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: number[], results: Results): DecimalMark {
   if (results.options.decimal) return results.options.decimal;
-  if (hasOnlyPoints(table)) return "point";
   let ambiguous: AmbiguousNumber | undefined;
   let unmarked = false;
   for (const row of rows) {
@@ -32,8 +31,11 @@ export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: num
       }
       const { digits } = splitUnit(cell);
       const [point, comma] = [parseNumber(digits, "point"), parseNumber(digits, "comma")];
-      if (point !== undefined && comma !== undefined) ambiguous ??= { cell: digits, row };
-      else if (point !== undefined) return "point";
+      if (point !== undefined && comma !== undefined) {
+        // Figures with three decimals are all ambiguous, and would each be visited.
+        if (!ambiguous && hasOnlyPoints(table)) return "point";
+        ambiguous ??= { cell: digits, row };
+      } else if (point !== undefined) return "point";
       else if (comma !== undefined) return "comma";
     }
   }

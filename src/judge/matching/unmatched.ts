@@ -69,7 +69,7 @@ export class ParamMatcher {
   }
 
   private matchWithoutMeasured(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
-    if (unmatched.length === 0 || !this.current.some(({ subject, past }) => subject.guessed && !past[at]))
+    if (!unmatched.some(({ params }) => params) || !this.current.some(({ subject, past }) => subject.guessed && !past[at]))
       return unmatched;
     const subjects = this.current.map(({ subject }) => subject);
     // Two true parameters may change together, so that either one alone seems needless. They are found as a pair.
@@ -150,7 +150,8 @@ function changedParam(added: Measurement[], removed: Measurement[], matched: Mea
   return [...params].findLast((param) => {
     const keysOf = (rows: Measurement[]) => rows.map((row) => keyWithout(new Set([param]), row));
     const gone = new Set(keysOf(removed));
-    if (param === "name" || !keysOf(added).some((key) => key !== undefined && gone.has(key))) return false;
+    gone.delete(undefined);
+    if (param === "name" || gone.size === 0 || !keysOf(added).some((key) => gone.has(key))) return false;
     // If rows would collide without this parameter, it is a real part of their identity.
     return [added, removed].every(
       (side) => new Set(keysOf([...side, ...matched])).size === side.length + matched.length,

@@ -8,9 +8,9 @@ const WARMUP_STEPS = 5;
 /** One rank's output may trail another's by this many steps. A larger step back means that the run restarted. */
 const MAX_LAG = 2;
 /** Past this many steps only a sample is kept, which holds at least a third as many. */
-const MAX_STEPS = 400_000;
+const MAX_STEPS = 200_000;
 /** A sample always holds the first steps, which golden files list, and the last, which show how the run ended. */
-const ALWAYS_KEPT = { first: 20_000, last: 100 };
+const ALWAYS_KEPT = { first: 10_000, last: 100 };
 
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side" | "quality"> {
   /** If several ranks report a step, the largest value is kept rather than the latest. */
