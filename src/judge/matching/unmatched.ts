@@ -69,7 +69,10 @@ export class ParamMatcher {
   }
 
   private matchWithoutMeasured(unmatched: Measurement[], whole: Measurement[], at: number): Measurement[] {
-    if (!unmatched.some(({ params }) => params) || !this.current.some(({ subject, past }) => subject.guessed && !past[at]))
+    if (
+      !unmatched.some(({ params }) => params) ||
+      !this.current.some(({ subject, past }) => subject.guessed && !past[at])
+    )
       return unmatched;
     const subjects = this.current.map(({ subject }) => subject);
     // Two true parameters may change together, so that either one alone seems needless. They are found as a pair.
