@@ -11,6 +11,8 @@ import { prepareSeries, type Series } from "../series.js";
 
 /** Each removed name is compared with each added one only if that takes no more comparisons than this. */
 const MAX_COMPARISONS = 40_000;
+/** A comparison of very long names counts as one for each this many letters. */
+const LONG_NAME = 200;
 const MIN_LIKENESS = 0.5;
 const MAX_WARNINGS = 5;
 
@@ -42,7 +44,8 @@ function letterPairs(series: Series): Set<string> {
 
 /** The pairs of names that share most of their letter pairs, likest first. */
 function alike(gone: Series[], fresh: Series[]): Rename[] {
-  if (gone.length * fresh.length > MAX_COMPARISONS) return [];
+  const cost = fresh.reduce((total, series) => total + Math.max(1, nameOf(series).length / LONG_NAME), 0);
+  if (gone.length * cost > MAX_COMPARISONS) return [];
   const letters = fresh.map((series) => ({ series, theirs: letterPairs(series) }));
   return gone
     .flatMap((old) => {
