@@ -31,9 +31,14 @@ function mayBeRenamed(...[{ subject: gone }, { subject: fresh }]: Rename): boole
 function middleOf(side: Series[]): (series: Series) => string {
   const names = side.map(nameOf);
   const [first = ""] = names;
-  let [start, end] = [0, 0];
-  while (start < first.length && names.every((name) => name[start] === first[start])) start++;
-  while (start + end < first.length && names.every((name) => name.at(-end - 1) === first.at(-end - 1))) end++;
+  let [start, end] = [first.length, first.length];
+  for (const name of names) {
+    let [head, tail] = [0, 0];
+    while (head < start && name[head] === first[head]) head++;
+    while (tail < end && name.at(-tail - 1) === first.at(-tail - 1)) tail++;
+    [start, end] = [head, tail];
+  }
+  end = Math.min(end, first.length - start);
   return (series) => nameOf(series).slice(start, nameOf(series).length - end);
 }
 
