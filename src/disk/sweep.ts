@@ -1,6 +1,5 @@
 // A process that is killed outright cannot remove its temporary files. Their names say who made them, so a later run can.
 
-import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -17,7 +16,7 @@ function describeScope(): string {
     return hostname() + readFileSync("/proc/sys/kernel/random/boot_id", "utf8") + readlinkSync("/proc/self/ns/pid");
   } catch {
     // Without /proc the scope is unknown, so it must match no other process's.
-    return randomUUID();
+    return crypto.randomUUID();
   }
 }
 
@@ -52,6 +51,8 @@ function sweep(folder: string): void {
  * what this user's ended processes left there. The prefix is `pacegate-`, with perhaps a word and a dash after it.
  */
 export function temporaryPath(folder: string, prefix: string): string {
+  // Every command imports this file, and few need Node's crypto, which is slow to load.
+  const { createHash, randomBytes } = process.getBuiltinModule("node:crypto");
   ownScope ??= createHash("sha256").update(describeScope()).digest("hex").slice(0, 12);
   if (!swept.has(folder)) attempt(() => sweep(folder));
   swept.add(folder);
