@@ -1,6 +1,6 @@
 import { read } from "./formats/read.js";
+import { changesOf, stepsOf } from "./judge/changes/steps.js";
 import { compare } from "./judge/compare.js";
-import { changesOf, stepsOf } from "./judge/steps.js";
 import { openProject, render } from "./library.js";
 import { PacegateError } from "./model/error.js";
 
@@ -12,8 +12,8 @@ export type { Plugin } from "./gate/plugins.js";
 export type { Progress } from "./gate/progress.js";
 export type { Settings } from "./gate/project.js";
 export type { RunResult } from "./gate/run.js";
+export { changesOf, stepsOf } from "./judge/changes/steps.js";
 export { compare } from "./judge/compare.js";
-export { changesOf, stepsOf } from "./judge/steps.js";
 export type { CompareInput } from "./judge/suite.js";
 export { type OpenOptions, openProject, type Project, render } from "./library.js";
 export type {

@@ -8,7 +8,7 @@ import { type History, loadHistory } from "../history/overview.js";
 import { listRenames } from "../history/renames.js";
 import { withWaivers } from "../history/waivers.js";
 import { calibrate as replay } from "../judge/calibration/calibrate.js";
-import { tracksOf } from "../judge/steps.js";
+import { tracksOf } from "../judge/changes/steps.js";
 import type { SuiteCalibration } from "../model/analyses/calibration.js";
 import type { ChangeGroup, HistoryReport, Timeline } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";

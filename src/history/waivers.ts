@@ -2,8 +2,8 @@
 
 import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
+import { MARGIN } from "../judge/changes/steps.js";
 import { exceeds } from "../judge/methods/finding.js";
-import { MARGIN } from "../judge/steps.js";
 import type { Change, Timeline } from "../model/analyses/timeline.js";
 import { worseBy } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";

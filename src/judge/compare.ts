@@ -11,7 +11,6 @@ import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
 import { listed, plural, quoted, quotedName, unknownDirection } from "../model/words.js";
 import { differences } from "./environment.js";
-import { markJumps } from "./jumps.js";
 import { matchSeries } from "./matching/match.js";
 import { flagSlowerRenames } from "./matching/renames.js";
 import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js";
@@ -30,6 +29,7 @@ import {
 import { findPattern } from "./pattern/find.js";
 import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
+import { markJumps } from "./side-figures.js";
 import { applySlo, finishSloRows, sloFault } from "./slo.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";

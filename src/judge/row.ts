@@ -9,8 +9,7 @@ import { median } from "../stats/quantiles.js";
 import { differences } from "./environment.js";
 import { awaitThirdRun, type ExcuseContext, withExcuses } from "./excuses.js";
 import { findFailure, findUnfinished } from "./failures.js";
-import { withGpuHealth } from "./gpu.js";
-import { SIDE_FIGURE } from "./jumps.js";
+import { withGpuHealth } from "./gpu/handicap.js";
 import { KERNEL_NAME } from "./matching/unmatched.js";
 import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
 import { type FixedContext, judgeFixed, youngLevel } from "./methods/fixed.js";
@@ -20,6 +19,7 @@ import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
 import { judgeQuality } from "./methods/quality.js";
 import { figureOf, type PreparedSeries } from "./series.js";
+import { SIDE_FIGURE } from "./side-figures.js";
 import { withOtherWork } from "./work.js";
 
 const UNKNOWN_DIRECTION: Finding = { verdict: "ungated", reason: "it is not known whether higher or lower is better" };

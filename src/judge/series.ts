@@ -4,7 +4,7 @@ import type { Quality } from "../model/quality.js";
 import type { Direction, Measurement } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
-import { withoutSickPast, withoutSickRepeats } from "./gpu-faults.js";
+import { withoutSickPast, withoutSickRepeats } from "./gpu/faults.js";
 import type { Settings } from "./rules.js";
 import { type WorkChange, withSameWork } from "./work.js";
 

@@ -8,7 +8,7 @@ import { MIN_HISTORY } from "../stats/forecast.js";
 import { MIN_FOR_SPREAD, medianDeviation, noiseWidths } from "../stats/odds.js";
 import { mean, median } from "../stats/quantiles.js";
 import { hardwareMismatch } from "./environment.js";
-import { suiteFault } from "./gpu.js";
+import { suiteFault } from "./gpu/handicap.js";
 import { judgeSuite, MIN_CHANGE, suiteLimits } from "./methods/learned.js";
 import { fitNoiseModels } from "./methods/noise-model.js";
 import { differencesOf, pairFinder } from "./methods/paired.js";

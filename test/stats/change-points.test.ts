@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shiftsOf, stepsOf } from "../../src/judge/steps.js";
+import { shiftsOf, stepsOf } from "../../src/judge/changes/steps.js";
 import { type Random, random, rate, times } from "../support/random.js";
 
 const NOISES: Record<string, (draw: Random) => () => number> = {

@@ -15,8 +15,8 @@ import { DEFAULT_WINDOW } from "../../model/history.js";
 import type { Policy } from "../../model/policy.js";
 import type { Run } from "../../model/run.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
+import { tracksOf } from "../changes/steps.js";
 import { compare } from "../compare.js";
-import { tracksOf } from "../steps.js";
 import { adviceOn, MIN_REPLAYED, SETTLING_RUNS } from "./advice.js";
 import { GroundTruth } from "./ground-truth.js";
 

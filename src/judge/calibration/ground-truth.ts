@@ -4,8 +4,8 @@ import type { Track } from "../../model/analyses/timeline.js";
 import { worseBy } from "../../model/comparison.js";
 import { type Identity, IdentityMap } from "../../model/names.js";
 import { median } from "../../stats/quantiles.js";
+import { stepsOf } from "../changes/steps.js";
 import { exceeds } from "../methods/finding.js";
-import { stepsOf } from "../steps.js";
 
 /** Noise blurs where a step begins, so a step within this many runs of an alarm confirms the alarm. */
 const NEAR = 2;

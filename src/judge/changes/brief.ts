@@ -3,7 +3,7 @@
 
 import type { Step, Track } from "../../model/analyses/timeline.js";
 import { median } from "../../stats/quantiles.js";
-import { LOOK_BACK, MARGIN, type Shifts, stepsOf, withoutGaps } from "../steps.js";
+import { LOOK_BACK, MARGIN, type Shifts, stepsOf, withoutGaps } from "./steps.js";
 
 /** A brief level lies beyond each of this many values before it, by this share. */
 const [PAST_RUNS, CLEAR] = [7, 0.015];

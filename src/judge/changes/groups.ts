@@ -7,8 +7,8 @@ import type { Run } from "../../model/run.js";
 import { differences } from "../environment.js";
 import { findPattern, MIN_REGRESSED } from "../pattern/find.js";
 import { changesBetween } from "../row.js";
-import { MARGIN } from "../steps.js";
 import { type Move, rises } from "./moves.js";
+import { MARGIN } from "./steps.js";
 import type { Cluster } from "./together.js";
 
 const VERDICTS: Change["verdict"][] = ["regressed", "improved", "ungated"];

@@ -4,10 +4,10 @@ import type { Change, Step, Timeline, Track } from "../../model/analyses/timelin
 import type { Policy } from "../../model/policy.js";
 import { median } from "../../stats/quantiles.js";
 import { Rules, type Settings } from "../rules.js";
-import { changeOf, MARGIN, type MeasuredTrack, type Shifts, shiftsOf, verdictOn, withoutGaps } from "../steps.js";
 import { briefStepsOf } from "./brief.js";
 import { type Span, spanOf } from "./position.js";
 import { jumpOf } from "./recent.js";
+import { changeOf, MARGIN, type MeasuredTrack, type Shifts, shiftsOf, verdictOn, withoutGaps } from "./steps.js";
 
 /** One series' change, with its place in the timeline. */
 export interface Move extends MeasuredTrack, Pick<Step, "at" | "after"> {

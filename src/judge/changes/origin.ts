@@ -3,10 +3,10 @@
 
 import type { Step, Timeline } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
-import { LOOK_BACK, MARGIN, shiftsOf, verdictOn } from "../steps.js";
 import { type Move, rises } from "./moves.js";
 import { REACH } from "./position.js";
 import { jumpOf } from "./recent.js";
+import { LOOK_BACK, MARGIN, shiftsOf, verdictOn } from "./steps.js";
 import type { Cluster } from "./together.js";
 
 /** How many runs after a change it may first have been seen. */

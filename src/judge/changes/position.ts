@@ -2,7 +2,7 @@
 
 import type { Step, Track } from "../../model/analyses/timeline.js";
 import { median } from "../../stats/quantiles.js";
-import { MARGIN } from "../steps.js";
+import { MARGIN } from "./steps.js";
 
 /** The first and the last run that may be the first at the new level. */
 export type Span = [first: number, last: number];

@@ -3,7 +3,7 @@
 import type { Step, Track } from "../../model/analyses/timeline.js";
 import { logScale, MIN_SERIES_LENGTH } from "../../stats/change-points.js";
 import { maxOf, median, minOf } from "../../stats/quantiles.js";
-import { MARGIN, type Shifts, withoutGaps } from "../steps.js";
+import { MARGIN, type Shifts, withoutGaps } from "./steps.js";
 
 /** A jump's third run usually makes it a step. Where noise delays that, it stays a jump for up to this many runs. */
 const LONGEST = { clear: 5, large: 20 };

@@ -1,10 +1,10 @@
 // How much of a slowdown a throttled or shared GPU can explain.
 
-import { isSlow, worseBy } from "../model/comparison.js";
-import { formatWorse } from "../model/words.js";
-import { CLOCK_TOLERANCE, type Fault, faultOf, isSpeed, MARGIN, USUAL_RUNS } from "./gpu-faults.js";
-import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
-import type { PreparedSeries } from "./series.js";
+import { isSlow, worseBy } from "../../model/comparison.js";
+import { formatWorse } from "../../model/words.js";
+import { exceeds, type Finding, reachedByMajority } from "../methods/finding.js";
+import type { PreparedSeries } from "../series.js";
+import { CLOCK_TOLERANCE, type Fault, faultOf, isSpeed, MARGIN, USUAL_RUNS } from "./faults.js";
 
 /** A slowdown this large never passes, however sick the GPU was. */
 const TOO_SLOW_TO_PASS = 0.9;

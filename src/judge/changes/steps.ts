@@ -1,18 +1,18 @@
 // Turns a history into one track for each series, and finds each track's lasting changes: steps and drift.
 
-import type { Change, Step, Timeline, Track } from "../model/analyses/timeline.js";
-import { worseBy } from "../model/comparison.js";
-import type { Policy } from "../model/policy.js";
-import type { Measurement, Run } from "../model/run.js";
-import { changePoints, logScale, surroundings } from "../stats/change-points.js";
-import { driftsIn } from "../stats/drift.js";
-import { median } from "../stats/quantiles.js";
-import { matchSeries } from "./matching/match.js";
-import { exceeds } from "./methods/finding.js";
-import { severityOf } from "./methods/quality.js";
-import { Rules, type Settings } from "./rules.js";
-import { figureOf } from "./series.js";
-import { withSloFigures } from "./slo.js";
+import type { Change, Step, Timeline, Track } from "../../model/analyses/timeline.js";
+import { worseBy } from "../../model/comparison.js";
+import type { Policy } from "../../model/policy.js";
+import type { Measurement, Run } from "../../model/run.js";
+import { changePoints, logScale, surroundings } from "../../stats/change-points.js";
+import { driftsIn } from "../../stats/drift.js";
+import { median } from "../../stats/quantiles.js";
+import { matchSeries } from "../matching/match.js";
+import { exceeds } from "../methods/finding.js";
+import { severityOf } from "../methods/quality.js";
+import { Rules, type Settings } from "../rules.js";
+import { figureOf } from "../series.js";
+import { withSloFigures } from "../slo.js";
 
 /** A track, and the measurement behind each of its values. */
 export interface MeasuredTrack {

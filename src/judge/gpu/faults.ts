@@ -1,8 +1,8 @@
 // Which measurements came from a throttled or shared GPU, and which of those do not count.
 
-import { worseBy } from "../model/comparison.js";
-import type { Measurement } from "../model/run.js";
-import { median } from "../stats/quantiles.js";
+import { worseBy } from "../../model/comparison.js";
+import type { Measurement } from "../../model/run.js";
+import { median } from "../../stats/quantiles.js";
 
 /** A boost clock wanders by a few percent in good health. */
 export const CLOCK_TOLERANCE = 1.05;
