@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { hideFromGit } from "../disk/hidden.js";
 import { lockFolder, unlockFolder } from "../disk/lock.js";
 import { casesOf, selectCases, shardOf } from "../measure/cases.js";
-import { Gpus } from "../measure/gpus.js";
+import { Gpus } from "../measure/gpu/gpus.js";
 import type { CaseRunner, RunContext } from "../measure/runner.js";
 import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
 import { withoutDatabasePassword, withoutTokens } from "../measure/tokens.js";

@@ -2,7 +2,7 @@
 
 import { Ancestry } from "../git/ancestry.js";
 import type { Checkpoints } from "../measure/checkpoints.js";
-import { NotSeparable } from "../measure/isolation.js";
+import { NotSeparable } from "../measure/isolation/isolate.js";
 import { CaseRunner, failedRun, hangLimit, hasHung, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { PacegateError } from "../model/error.js";

@@ -1,4 +1,4 @@
-import type { Probe } from "../measure/bisect.js";
+import type { Probe } from "../measure/race/bisect.js";
 import type { SuiteOnMachine } from "../model/history.js";
 
 /** What the gate reports while it works. Times are in seconds. */

@@ -3,7 +3,7 @@
 import { scrubbed } from "../history/scrub.js";
 import { replaceRows } from "../judge/merge.js";
 import { judgeRace } from "../judge/race.js";
-import { alignmentAdvice } from "../measure/alignment.js";
+import { alignmentAdvice } from "../measure/race/alignment.js";
 import { type Comparison, type Notice, noticesOf, type Row, withNotices, worseOf } from "../model/comparison.js";
 import { shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";

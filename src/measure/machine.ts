@@ -3,8 +3,8 @@
 import { arch, cpus, platform, totalmem } from "node:os";
 import { TIMING_SWITCHES } from "../model/environment.js";
 import type { Variables } from "../model/workspace.js";
-import type { Gpus } from "./gpus.js";
-import { ask } from "./smi.js";
+import type { Gpus } from "./gpu/gpus.js";
+import { ask } from "./gpu/smi.js";
 
 type Facts = Record<string, string>;
 

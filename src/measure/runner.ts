@@ -15,12 +15,12 @@ import { DEFAULT_FOLDER } from "../model/store-address.js";
 import { type Case, fill, placeholdersIn, type Server, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
-import type { Catalog, filteredCase } from "./filter.js";
 import { FreshFiles } from "./fresh-files.js";
-import type { Gpus } from "./gpus.js";
-import { checkIsolated, isolate, type Side } from "./isolation.js";
+import type { Gpus } from "./gpu/gpus.js";
+import { checkIsolated, isolate, type Side } from "./isolation/isolate.js";
 import { Leftovers } from "./leftovers.js";
 import { logHeading, type ProcessOptions, runProcess, type Subprocess, startProcess, tailOf } from "./process.js";
+import type { Catalog, filteredCase } from "./race/filter.js";
 import { clientParams, type RunningServer, serverKey, startServer } from "./server.js";
 import { invocationOf, variableFor } from "./template.js";
 

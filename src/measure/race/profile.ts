@@ -2,16 +2,16 @@
 
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readProfiles } from "../formats/profiles/read.js";
-import type { Row } from "../model/comparison.js";
-import { PacegateError } from "../model/error.js";
-import { groupBy } from "../model/group.js";
-import type { Profile } from "../model/profile.js";
-import { failureOf, type Pairs } from "../model/run.js";
-import { type Case, type CommandLine, PROFILE_DIR, withCaseParams } from "../model/suite.js";
-import { sum } from "../stats/quantiles.js";
+import { readProfiles } from "../../formats/profiles/read.js";
+import type { Row } from "../../model/comparison.js";
+import { PacegateError } from "../../model/error.js";
+import { groupBy } from "../../model/group.js";
+import type { Profile } from "../../model/profile.js";
+import { failureOf, type Pairs } from "../../model/run.js";
+import { type Case, type CommandLine, PROFILE_DIR, withCaseParams } from "../../model/suite.js";
+import { sum } from "../../stats/quantiles.js";
+import type { CaseRunner } from "../runner.js";
 import { filteredCase } from "./filter.js";
-import type { CaseRunner } from "./runner.js";
 
 /** Repeats let a difference be told from noise. They are made only while all of them fit into these seconds. */
 const REPEATS = { most: 3, seconds: 30 };

@@ -1,19 +1,19 @@
 // Finds the commit that made a benchmark slower, by racing commits against a good one on that benchmark alone.
 
-import type { Git } from "../git/git.js";
-import { judgeRace, openRows } from "../judge/race.js";
-import { type Row, worseBy } from "../model/comparison.js";
-import { PacegateError } from "../model/error.js";
-import { shortCommit } from "../model/history.js";
-import { matches } from "../model/names.js";
-import type { Policy } from "../model/policy.js";
-import type { BenchmarkExplanation } from "../model/profiled.js";
-import { failureOf } from "../model/run.js";
-import type { Case } from "../model/suite.js";
-import { formatChange } from "../model/words.js";
+import type { Git } from "../../git/git.js";
+import { judgeRace, openRows } from "../../judge/race.js";
+import { type Row, worseBy } from "../../model/comparison.js";
+import { PacegateError } from "../../model/error.js";
+import { shortCommit } from "../../model/history.js";
+import { matches } from "../../model/names.js";
+import type { Policy } from "../../model/policy.js";
+import type { BenchmarkExplanation } from "../../model/profiled.js";
+import { failureOf } from "../../model/run.js";
+import type { Case } from "../../model/suite.js";
+import { formatChange } from "../../model/words.js";
+import type { CaseRunner } from "../runner.js";
 import type { Catalog } from "./filter.js";
 import { Race, type RaceOptions } from "./race.js";
-import type { CaseRunner } from "./runner.js";
 
 /** Seconds of measuring for each commit. */
 const DEFAULT_BUDGET = 60;

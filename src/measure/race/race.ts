@@ -1,11 +1,11 @@
 // Measures two commits in turn on one machine, so that both meet the same noise.
 // The first pair runs everything. Later pairs run only the benchmarks that still look changed.
 
-import { judgeRace, nextBatch, openRows } from "../judge/race.js";
-import { type Row, worseBy } from "../model/comparison.js";
-import { groupBy } from "../model/group.js";
-import { type Identity, IdentityMap } from "../model/names.js";
-import type { Policy } from "../model/policy.js";
+import { judgeRace, nextBatch, openRows } from "../../judge/race.js";
+import { type Row, worseBy } from "../../model/comparison.js";
+import { groupBy } from "../../model/group.js";
+import { type Identity, IdentityMap } from "../../model/names.js";
+import type { Policy } from "../../model/policy.js";
 import {
   type Ending,
   endingOf,
@@ -14,11 +14,11 @@ import {
   type Measurement,
   type Pairs,
   type Run,
-} from "../model/run.js";
-import { type Budget, type Case, placeholdersIn, withCaseParams } from "../model/suite.js";
-import { median } from "../stats/quantiles.js";
+} from "../../model/run.js";
+import { type Budget, type Case, placeholdersIn, withCaseParams } from "../../model/suite.js";
+import { median } from "../../stats/quantiles.js";
+import { type CaseRunner, hangLimit } from "../runner.js";
 import { type Catalog, filteredCase } from "./filter.js";
-import { type CaseRunner, hangLimit } from "./runner.js";
 
 const DEFAULT_BUDGET = { runs: 6 };
 /** How far a clear suspect may take the race past its budget: this many pairs, within the longer of the two times. */

@@ -1,8 +1,8 @@
 // An edit moves the functions behind it, which alone can change a benchmark by several percent. Aligned builds move less.
 
-import { ALIGN } from "../model/alignment.js";
-import type { Suite } from "../model/suite.js";
-import type { Variables } from "../model/workspace.js";
+import { ALIGN } from "../../model/alignment.js";
+import type { Suite } from "../../model/suite.js";
+import type { Variables } from "../../model/workspace.js";
 
 interface Language {
   /** Finds its tools in a suite's commands. */

@@ -1,11 +1,11 @@
 // What the samples of one command say of its GPUs: whether they were throttled or shared, and at what clock they ran.
 
 import { basename } from "node:path";
-import { groupBy } from "../model/group.js";
-import type { GpuState } from "../model/run.js";
-import { withoutSecrets } from "../model/secrets.js";
-import { listed, plural, quoted } from "../model/words.js";
-import { mean } from "../stats/quantiles.js";
+import { groupBy } from "../../model/group.js";
+import type { GpuState } from "../../model/run.js";
+import { withoutSecrets } from "../../model/secrets.js";
+import { listed, plural, quoted } from "../../model/words.js";
+import { mean } from "../../stats/quantiles.js";
 import type { GpuProcess, Reading } from "./smi.js";
 
 export interface Sample extends Reading {

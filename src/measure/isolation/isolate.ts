@@ -1,15 +1,15 @@
 // Keeps the two sides of a race apart. If both ran the same code, any slowdown would pass.
 
-import type { Git } from "../git/git.js";
-import { type Case, fill } from "../model/suite.js";
-import type { Variables } from "../model/workspace.js";
-import { reachableStatements, statementsOf, textOf } from "./isolation/commands.js";
-import { checkPython, ownPython } from "./isolation/python.js";
-import { checkCase, checkStaysInTree, outputsOf } from "./isolation/refusals.js";
-import type { Side } from "./isolation/side.js";
-import { checkVariables, ownVariables } from "./isolation/variables.js";
+import type { Git } from "../../git/git.js";
+import { type Case, fill } from "../../model/suite.js";
+import type { Variables } from "../../model/workspace.js";
+import { reachableStatements, statementsOf, textOf } from "./commands.js";
+import { checkPython, ownPython } from "./python.js";
+import { checkCase, checkStaysInTree, outputsOf } from "./refusals.js";
+import type { Side } from "./side.js";
+import { checkVariables, ownVariables } from "./variables.js";
 
-export { NotSeparable, type Side } from "./isolation/side.js";
+export { NotSeparable, type Side } from "./side.js";
 
 /** Before anything is built: refuses cases whose two sides would share code. `git.env` is the user's environment. */
 export async function checkSeparable(git: Git, cases: Case[]): Promise<void> {

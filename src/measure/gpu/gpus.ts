@@ -2,10 +2,10 @@
 
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { GpuState } from "../model/run.js";
-import type { Variables } from "../model/workspace.js";
-import { gpuStateOf, type Sample } from "./gpu-health.js";
-import { isOwnProcess } from "./process-tree.js";
+import type { GpuState } from "../../model/run.js";
+import type { Variables } from "../../model/workspace.js";
+import { isOwnProcess } from "../process-tree.js";
+import { gpuStateOf, type Sample } from "./health.js";
 import { type Gpu, type Query, SMIS, type Smi } from "./smi.js";
 
 /** In seconds. Without persistence mode, the first query has to wait for the driver to load. */

@@ -1,8 +1,8 @@
 // Asks nvidia-smi and amd-smi about the GPUs. A program that is missing, fails or hangs gives no answer.
 
 import { execFile } from "node:child_process";
-import { asObject, asObjects, asText, isObject, type JsonObject } from "../formats/input/json.js";
-import type { Variables } from "../model/workspace.js";
+import { asObject, asObjects, asText, isObject, type JsonObject } from "../../formats/input/json.js";
+import type { Variables } from "../../model/workspace.js";
 
 export interface Gpu {
   /** Its number, as the program lists it. */

@@ -5,11 +5,11 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isLocked, lockFolder, unlockFolder } from "../disk/lock.js";
-import { Git } from "../git/git.js";
-import { PacegateError } from "../model/error.js";
-import type { Variables } from "../model/workspace.js";
-import type { Side } from "./isolation.js";
+import { isLocked, lockFolder, unlockFolder } from "../../disk/lock.js";
+import { Git } from "../../git/git.js";
+import { PacegateError } from "../../model/error.js";
+import type { Variables } from "../../model/workspace.js";
+import type { Side } from "../isolation/isolate.js";
 
 /** The file in each set of trees that names the checkout that it is for. */
 const OWNER = "checkout.txt";
