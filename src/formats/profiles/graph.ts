@@ -2,6 +2,7 @@
 // the paths to it in proportion to what each call cost. Each function's own cost and calls keep their totals.
 
 import type { CallNode, Frame } from "../../model/profile.js";
+import { sum } from "../../stats/quantiles.js";
 import { CallTree, MAX_NODES } from "./tree.js";
 
 export interface GraphNode {
@@ -19,8 +20,6 @@ interface Path {
 
 /** Paths multiply at each level, so a function's callees are put under only so many of its costliest. */
 const MAX_PATHS = 32;
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** Callers come before their callees, except for the calls that close a cycle. */
 function callersFirst(functions: GraphNode[]): GraphNode[] {

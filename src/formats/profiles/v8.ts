@@ -2,6 +2,7 @@
 
 import { unescape as percentDecoded } from "node:querystring";
 import type { CallNode, Frame } from "../../model/profile.js";
+import { sum } from "../../stats/quantiles.js";
 import { asArray, asNumber, asObject, asObjects, asText, type JsonObject, startsAsJson } from "../input/json.js";
 import { damaged } from "./damage.js";
 import type { ProfileFormat } from "./format.js";
@@ -31,7 +32,7 @@ export const v8: ProfileFormat = {
     const profile = await readObject(source);
     const nodes = asObjects(profile.nodes);
     const hits = hitsOf(nodes, profile.samples);
-    const count = [...hits.values()].reduce((sum, each) => sum + each, 0);
+    const count = sum(hits.values());
     const duration = (asNumber(profile.endTime) ?? Number.NaN) - (asNumber(profile.startTime) ?? Number.NaN);
     if (!(duration >= 0)) throw damaged("it has no start and end time", source.name);
     // Samples weigh the same. By `timeDeltas`, a pause of the whole process would be blamed on one function.

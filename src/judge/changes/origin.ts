@@ -3,6 +3,7 @@
 
 import type { Step, Timeline } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
+import { minOf } from "../../stats/quantiles.js";
 import { type Move, rises } from "./moves.js";
 import { REACH } from "./position.js";
 import { jumpOf } from "./recent.js";
@@ -35,7 +36,7 @@ function originOf({ moves, at, after }: Cluster): number {
   const end = Math.min(moves[0]?.track.values.length ?? 0, at + LONGEST_WAIT);
   for (let length = Math.max(1, after + 2 - REACH); length <= end; length++) {
     const seen = moves.flatMap((move) => sighting(move, length) ?? []);
-    if (seen.length > 0) return seen.reduce((a, b) => Math.min(a, b));
+    if (seen.length > 0) return minOf(seen);
   }
   return after + 1;
 }

@@ -10,7 +10,7 @@ import {
   type Spread,
 } from "../../model/analyses/experts.js";
 import { formatNumber, listed, percent, plural } from "../../model/words.js";
-import { argMax } from "../../stats/quantiles.js";
+import { argMax, maxOf } from "../../stats/quantiles.js";
 import { type HeatMap, loadMap, moveMap, rankMap } from "./heat-map.js";
 
 /** Each rank's load in all its layers, over the mean. */
@@ -193,7 +193,7 @@ function placementTable(before: ExpertLoad, after: ExpertLoad): string[][] {
 /** What was asked for comes first: the load under a placement, then where the load moved, then the load itself. */
 function partsOf(report: ExpertReport): Part[] {
   const { moves, placement, ranks } = report;
-  const most = [...report.rankRatios, ...(placement?.load.rankRatios ?? [])].reduce((a, b) => Math.max(a, b), 1.5);
+  const most = maxOf([1.5, ...report.rankRatios, ...(placement?.load.rankRatios ?? [])]);
   const byRank = (load: ExpertLoad, when: string) => ({
     map: rankMap(load, `Each rank's load${when}, over the mean`),
     bars: { ratios: load.rankRatios, most },

@@ -3,6 +3,7 @@
 import type { SideBySide, SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { groupBy } from "../../model/group.js";
 import { grouped, plural } from "../../model/words.js";
+import { mean } from "../../stats/quantiles.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
 import { configurationNames, fileNames } from "../naming.js";
 import { areSame, changeOf, differenceOf, marksOf } from "./marks.js";
@@ -57,7 +58,7 @@ function meanChange(rows: SideBySideRow[], at: number): string[] {
     typeof first === "number" && typeof own === "number" && first > 0 && own > 0 ? Math.log(own / first) : [],
   );
   if (at === 0 || logs.length < 2) return [];
-  const ratio = Math.exp(logs.reduce((sum, log) => sum + log) / logs.length);
+  const ratio = Math.exp(mean(logs));
   const { change } = changeOf(1, ratio, rows[0]?.better ?? "unknown");
   return [`${change} (geometric mean of ${plural(logs.length, "configuration")})`];
 }

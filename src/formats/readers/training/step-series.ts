@@ -1,5 +1,6 @@
 // The values that a training run logged at each step, in bounded memory.
 
+import { firstWhere } from "../../../stats/search.js";
 import type { Figure } from "../../figure.js";
 import type { Results } from "../../results.js";
 
@@ -20,13 +21,7 @@ export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | 
 /** The index of the first element that is at least `number`, in an ascending array. */
 function placeOf(ascending: number[], number: number): number {
   if (!(number <= (ascending.at(-1) ?? Number.NaN))) return ascending.length;
-  let [low, high] = [0, ascending.length - 1];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((ascending[middle] as number) < number) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstWhere(ascending.length, (at) => (ascending[at] as number) >= number);
 }
 
 /**
