@@ -2,7 +2,7 @@
 
 import { type Node, parseTree } from "jsonc-parser";
 import { asObject, asText, parseJson, withPlainNumbers } from "../formats/input/json.js";
-import { compareText, type Identity } from "../model/names.js";
+import { compareText, type Identity, sharedStart } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
@@ -12,8 +12,7 @@ import { byBaselineName, byteCounter, checkCount, type Editor, formatInUnit, typ
 /** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {
   // Names mostly begin alike, and padding is slow, so it starts at the number or the letter where they differ.
-  let from = 0;
-  while (from < a.benchmark.length && a.benchmark[from] === b.benchmark[from]) from++;
+  let from = sharedStart(a.benchmark, b.benchmark);
   while (/\d/.test(a.benchmark[from - 1] ?? "")) from--;
   const padded = (name: string) => name.slice(from).replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return (

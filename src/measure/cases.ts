@@ -4,7 +4,7 @@ import { escapePath, globSync } from "tinyglobby";
 import { slashed } from "../formats/input/files.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { matches } from "../model/names.js";
+import { escapeRegExp, matches } from "../model/names.js";
 import type { Shard } from "../model/shard.js";
 import { closest } from "../model/suggest.js";
 import { type Case, type Params, type Suite, suffixOf } from "../model/suite.js";
@@ -24,8 +24,7 @@ function foundInTree(pattern: string, cwd: string): Params[] {
     .replace(/^\.\//, "")
     .split(/\{([A-Za-z_][\w-]*)\}/);
   const names = parts.filter((_, at) => at % 2 === 1);
-  const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const shape = new RegExp(`^${parts.map((part, at) => (at % 2 === 1 ? "([^/]+)" : literal(part))).join("")}/?$`);
+  const shape = new RegExp(`^${parts.map((part, at) => (at % 2 === 1 ? "([^/]+)" : escapeRegExp(part))).join("")}/?$`);
   const glob = parts.map((part, at) => (at % 2 === 1 ? "*" : escapePath(part))).join("");
   return globSync(glob, { cwd, onlyFiles: false, expandDirectories: false })
     .sort()

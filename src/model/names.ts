@@ -14,6 +14,30 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** How many characters two texts have in common at their start. */
+export function sharedStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+/** How many characters all the texts have in common at their start, and at their end. The two stretches may overlap. */
+export function sharedEnds(texts: string[]): [start: number, end: number] {
+  const [first = ""] = texts;
+  let [start, end] = [first.length, first.length];
+  for (const text of texts) {
+    let tail = 0;
+    while (tail < end && text.at(-tail - 1) === first.at(-tail - 1)) tail++;
+    [start, end] = [Math.min(start, sharedStart(text, first)), tail];
+  }
+  return [start, end];
+}
+
+/** The source of a regular expression that matches exactly this text. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
 /** Sorts `name` first and the rest alphabetically, so that a name does not depend on the order of columns. */
 export function paramOrder(a: string, b: string): number {
   return Number(b === "name") - Number(a === "name") || compareText(a, b);

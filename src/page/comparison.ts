@@ -1,6 +1,7 @@
 // The table of the comparison's HTML report.
 
 import { worseOf } from "../model/comparison.js";
+import { sharedStart } from "../model/names.js";
 import { historyChart, spreadChart } from "../reports/charts/row-details.js";
 import { svgOf } from "../reports/charts/svg.js";
 import { type DisplayRow, figuresOf, remarksOf, toneOf, uncertaintyOf } from "../reports/comparison/display-row.js";
@@ -42,8 +43,7 @@ const entries = pageData<DisplayRow[]>().map((row, rank): RowEntry => {
 
 /** Cuts two long values, such as kernels' names, to a stretch that starts at the word where they part. */
 function whereApart(before: string, after: string): string[] {
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
+  const same = sharedStart(before, after);
   const long = Math.max(before.length, after.length) > NOTE_LENGTH;
   const start = long ? before.slice(0, same).replace(/[a-z\d]{0,16}$/i, "").length : 0;
   return [before, after].map((value) => {

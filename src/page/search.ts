@@ -1,5 +1,7 @@
 // What the text in a table's filter matches.
 
+import { escapeRegExp } from "../model/names.js";
+
 /** A row as the filter sees it. */
 export interface Searchable {
   /** The names that the row goes by: as it is shown, and in full. */
@@ -18,7 +20,7 @@ export function searchable(names: string[], others: string[] = []): Searchable {
 const TERMS = /(?:· )?(?:[^ "]|"[^"]*"|")+/g;
 
 function patternOf(term: string, rows: Searchable[]): RegExp {
-  const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(term);
   const named = /^(· |[^=]+=.)/.test(term);
   // `dtype=bf16` must not find `q_dtype=bf16`, nor 16 find 216, nor `token=1` find 16 or 1.5.
   const start = named ? "(?<!\\w)" : /^[\d.]+$/.test(term) ? "(?<!\\d)" : "";

@@ -2,7 +2,7 @@
 
 import type { SideBySideRow } from "../model/analyses/side-by-side.js";
 import { groupBy } from "../model/group.js";
-import { namePart, paramOf, paramOrder } from "../model/names.js";
+import { namePart, paramOf, paramOrder, sharedStart } from "../model/names.js";
 
 /** With more varying parameters than this, a table shows names instead of a column for each. */
 const MAX_PARAM_COLUMNS = 12;
@@ -172,14 +172,9 @@ const LONGEST = 240;
 /** Each of these names, cut to the stretch from just before the first place where it differs from its nearest neighbour. */
 function differingParts(names: string[]): Map<string, string> {
   const sorted = names.toSorted();
-  const sharedWith = (name: string, other = "") => {
-    let at = 0;
-    while (at < name.length && name[at] === other[at]) at++;
-    return at;
-  };
   return new Map(
     sorted.map((name, at) => {
-      const start = Math.max(0, sharedWith(name, sorted[at - 1]), sharedWith(name, sorted[at + 1]));
+      const start = Math.max(sharedStart(name, sorted[at - 1] ?? ""), sharedStart(name, sorted[at + 1] ?? ""));
       return [name, name.slice(Math.max(0, start - LONGEST / 8), start + LONGEST / 8)];
     }),
   );

@@ -2,7 +2,7 @@
 
 import { type Row, worseBy } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
-import { byIdentity } from "../../model/names.js";
+import { byIdentity, sharedEnds } from "../../model/names.js";
 import { formatWorse, plural, quotedName } from "../../model/words.js";
 import { median } from "../../stats/quantiles.js";
 import { exceeds } from "../methods/finding.js";
@@ -30,15 +30,8 @@ function mayBeRenamed(...[{ subject: gone }, { subject: fresh }]: Rename): boole
 /** Strips the start and the end that all of the names share. */
 function middleOf(side: Series[]): (series: Series) => string {
   const names = side.map(nameOf);
-  const [first = ""] = names;
-  let [start, end] = [first.length, first.length];
-  for (const name of names) {
-    let [head, tail] = [0, 0];
-    while (head < start && name[head] === first[head]) head++;
-    while (tail < end && name.at(-tail - 1) === first.at(-tail - 1)) tail++;
-    [start, end] = [head, tail];
-  }
-  end = Math.min(end, first.length - start);
+  const [start, tail] = sharedEnds(names);
+  const end = Math.min(tail, (names[0]?.length ?? 0) - start);
   return (series) => nameOf(series).slice(start, nameOf(series).length - end);
 }
 

@@ -1,6 +1,7 @@
 // The shapes and text that every chart is drawn with.
 // The same SVG goes into a page, a file and a PDF, so it uses only plain shapes and attributes.
 
+import { sharedEnds } from "../../model/names.js";
 import { markupText, visible } from "../escape.js";
 
 export interface Chart {
@@ -105,11 +106,11 @@ export function fitted(text: string, width: number, style?: TextStyle): string {
 
 /** Fits labels that stand side by side. If two would look alike, all lose the ends that they share, or else are numbered. */
 export function fittedApart(texts: string[], width: number, style?: TextStyle): string[] {
-  const [first = ""] = texts;
-  const spare = Math.min(...texts.map(({ length }) => length)) - 1;
-  let [start, end] = [0, 0];
-  while (start < spare && texts.every((text) => text[start] === first[start])) start++;
-  while (start + end < spare && texts.every((text) => text.at(-end - 1) === first.at(-end - 1))) end++;
+  // Even the shortest label keeps a character.
+  const spare = Math.max(0, Math.min(...texts.map(({ length }) => length)) - 1);
+  const [head, tail] = sharedEnds(texts);
+  const start = Math.min(head, spare);
+  const end = Math.min(tail, spare - start);
   const middles = texts.map((text) => `${start ? "…" : ""}${text.slice(start, text.length - end)}${end ? "…" : ""}`);
   const fit = (labels: string[]) => labels.map((text) => fitted(text, width, style));
   return (
