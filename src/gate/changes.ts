@@ -14,7 +14,7 @@ import { measuredTracksOf } from "../judge/changes/steps.js";
 import { HABIT_RUNS, hasStopped } from "../judge/changes/stopped.js";
 import { clustersOf } from "../judge/changes/together.js";
 import type { ChangeGroup, HistoryReport, StoppedSuite } from "../model/analyses/timeline.js";
-import { DEFAULT_WINDOW } from "../model/history.js";
+import { DEFAULT_WINDOW, isSameSuite } from "../model/history.js";
 import type { Waiver } from "../model/waiver.js";
 import { minOf } from "../stats/quantiles.js";
 import type { Project } from "./project.js";
@@ -102,9 +102,7 @@ export async function stoppedSuites(
     const span = since?.whole ? await rangeOf(git, first.commit, [last.commit]) : undefined;
     const advance = span?.whole ? span.commits.length : recorded.indexOf(last.commit) - recorded.indexOf(first.commit);
     // A commit that is measured again, night after night, is still being reported.
-    const latest = summaries.findLast(
-      (run) => run.suite === suite && run.machine === machine && run.commit === last.commit,
-    );
+    const latest = summaries.findLast((run) => isSameSuite(run, { suite, machine }) && run.commit === last.commit);
     const date = latest?.date ?? last.date;
     // A missed commit existed when another suite measured it, whatever date git gives it.
     const known = [

@@ -1,7 +1,7 @@
 // Copies a history from one store to another, byte for byte.
 
 import { PacegateError } from "../model/error.js";
-import { groupBy } from "../model/group.js";
+import { chunksOf, groupBy } from "../model/group.js";
 import type { SuiteOnMachine } from "../model/history.js";
 import { plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
@@ -18,12 +18,8 @@ const KEY = /^[\w~-][\w.~-]*(\/[\w~-][\w.~-]*)*$/;
 
 /** A batch holds whole commits, so that an interruption between two leaves none with only some of its shards. */
 export function batchesOf(entries: Entry[]): Entry[][] {
-  const commits = [
-    ...groupBy(entries, ({ suite, machine, commit }) => JSON.stringify([suite, machine, commit])).values(),
-  ];
-  return Array.from({ length: Math.ceil(commits.length / BATCH) }, (_, at) =>
-    commits.slice(at * BATCH, (at + 1) * BATCH).flat(),
-  );
+  const commits = groupBy(entries, ({ suite, machine, commit }) => JSON.stringify([suite, machine, commit]));
+  return chunksOf([...commits.values()], BATCH).map((batch) => batch.flat());
 }
 
 /** Copies the chosen runs, and all that is not a run. It adds only what is missing, and skips a damaged run. `lost` counts those that matter. */

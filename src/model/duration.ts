@@ -11,6 +11,8 @@ const SECONDS: Record<string, number> = {
   y: 31_557_600,
 };
 
+export const DAY_MS = 86_400_000;
+
 /** `90s`, `5m`, `14d`, in seconds. */
 export function parseDuration(written: string): number | undefined {
   const [, digits, unit = ""] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(written.trim()) ?? [];

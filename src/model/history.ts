@@ -39,3 +39,7 @@ export function shortCommit(commit: string): string {
 export function describeSuite({ suite, machine }: SuiteOnMachine): string {
   return `suite "${suite}" on machine "${machine}"`;
 }
+
+export function isSameSuite(a: SuiteOnMachine, b: SuiteOnMachine): boolean {
+  return a.suite === b.suite && a.machine === b.machine;
+}

@@ -63,6 +63,9 @@ export function formatWorse(worse: number): string {
   return worse >= 1 ? `${Number((1 + worse).toFixed(2))}x` : percent(worse);
 }
 
+/** A smaller change is printed as 0.0%, and reports treat it as none. */
+export const LEAST_SHOWN_CHANGE = 0.0005;
+
 /** 0.3 gives "+30.0%". */
 export function formatChange(change: number): string {
   const size = Math.abs(change) * 100;

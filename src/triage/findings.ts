@@ -8,7 +8,7 @@ import {
   isAlarm,
   type StoppedSuite,
 } from "../model/analyses/timeline.js";
-import type { SuiteOnMachine } from "../model/history.js";
+import { isSameSuite, type SuiteOnMachine } from "../model/history.js";
 import type { Identity } from "../model/names.js";
 import { type Closing, digest, type OwnIssue, type State } from "./state.js";
 
@@ -36,13 +36,12 @@ export interface Finding {
 }
 
 const nameOf = ({ benchmark, metric }: Identity) => digest(benchmark, metric);
-const sameLine = (a: SuiteOnMachine, b: SuiteOnMachine) => a.suite === b.suite && a.machine === b.machine;
 
 export const regressionsIn = ({ changes }: ChangeGroup) => changes.filter(({ verdict }) => verdict === "regressed");
 export const isUnsettled = (group: ChangeGroup) => isAlarm(group) && group.recovered === undefined;
 
 export function timelineOf({ timelines }: HistoryReport, line: SuiteOnMachine) {
-  return timelines.find((timeline) => sameLine(timeline, line));
+  return timelines.find((timeline) => isSameSuite(timeline, line));
 }
 
 export function seriesOf(groups: ChangeGroup[]): Series[] {
@@ -98,7 +97,7 @@ export class Findings {
     if (state.kind === "stopped") {
       const next = timeline.commits[places.has(state.commit) ? place + 1 : place];
       if (next) return { groups: [], closing: { why: "resumed", commit: next.commit } };
-      return { groups: [], stopped: this.report.stopped.find((stopped) => sameLine(stopped, state)) };
+      return { groups: [], stopped: this.report.stopped.find((stopped) => isSameSuite(stopped, state)) };
     }
     const groups = this.groupsOf(state, place, places);
     if (groups.some(isUnsettled)) return { groups };
@@ -112,7 +111,7 @@ export class Findings {
         .filter(({ runs }) => runs >= LASTING_RUNS)
         .slice(-2);
       if (!pause?.back || !last || last.back || pause.runs > WATCHED_RUNS) return false;
-      const isLater = (change: Change) => sameLine(change, state) && (places.get(change.commit) ?? 0) > pause.start;
+      const isLater = (change: Change) => isSameSuite(change, state) && (places.get(change.commit) ?? 0) > pause.start;
       return !this.regressions.get(series[0])?.some(({ change }) => isLater(change));
     };
     if (state.series.some(hasRelapsed)) return { groups, relapsed: true };
@@ -133,7 +132,7 @@ export class Findings {
     const recovery = placeOf(state.closed?.commit);
     const groups = state.series.flatMap((series) => {
       const [nearest] = (this.regressions.get(series[0]) ?? [])
-        .filter(({ change }) => sameLine(change, state) && placeOf(change.from) < recovery)
+        .filter(({ change }) => isSameSuite(change, state) && placeOf(change.from) < recovery)
         .filter(({ change }) => distance(change) <= MOST_SHIFT && overlap(series, change) >= LEAST_OVERLAP)
         .sort((a, b) => distance(a.change) - distance(b.change));
       return nearest?.group ?? [];

@@ -1,14 +1,14 @@
 // Which regressions and stopped suites have no issue yet, and which of them get one now.
 
 import type { HistoryReport } from "../model/analyses/timeline.js";
-import type { SuiteOnMachine } from "../model/history.js";
+import { DAY_MS } from "../model/duration.js";
+import { isSameSuite, type SuiteOnMachine } from "../model/history.js";
 import { type Finding, type Findings, isUnsettled, regressionsIn, seriesOf, timelineOf } from "./findings.js";
 import { digest, type OwnIssue, type State } from "./state.js";
 import { titleOf } from "./text.js";
 
-const DAY = 86_400_000;
 /** How long before the history's newest run something is still news. It takes a while to see that a suite has stopped. */
-const NEWS_FOR = { regression: 30 * DAY, stopped: 90 * DAY };
+const NEWS_FOR = { regression: 30 * DAY_MS, stopped: 90 * DAY_MS };
 /** A suite that seldom runs needs longer to confirm a step, so its newest runs are news at any age. */
 const NEWEST_RUNS = 10;
 export const MOST_A_DAY = 5;
@@ -62,7 +62,7 @@ export function newsIn(
   );
   function isRecent(state: State): boolean {
     if (Date.parse(state.date) >= (since ?? newest - NEWS_FOR[state.kind])) return true;
-    const isRunning = !report.stopped.some(({ suite, machine }) => suite === state.suite && machine === state.machine);
+    const isRunning = !report.stopped.some((stopped) => isSameSuite(stopped, state));
     const commits = timelineOf(report, state)?.commits.slice(-NEWEST_RUNS) ?? [];
     return since === undefined && isRunning && commits.some(({ commit }) => commit === state.commit);
   }

@@ -5,13 +5,11 @@ import type { Placement } from "../../model/analyses/experts.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
 import { plural, quoted } from "../../model/words.js";
-import { asObject } from "../input/json.js";
+import { asObject, isCount } from "../input/json.js";
 import { withSource } from "../input/source.js";
 
 /** TensorRT-LLM does not need the number of ranks in the file, so it may be absent. */
 type PlacementFile = Omit<Placement, "ranks"> & { ranks?: number };
-
-const isIndex = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 
 function parseYaml(text: string, file: string): unknown {
   try {
@@ -35,16 +33,16 @@ export async function readPlacement(file: string, input: InputOptions): Promise<
   if (layers.length === 0) {
     throw fault("it has no initial_global_assignments, so it places no expert. Use --slots to propose a placement.");
   }
-  if (!isIndex(slots) || slots === 0) throw fault("num_slots must be a whole number above 0.");
+  if (!isCount(slots) || slots === 0) throw fault("num_slots must be a whole number above 0.");
   const commented = /^# ep_size: (\d+)\s*$/m.exec(text)?.[1];
   const ranks = ep_size ?? (commented === undefined ? undefined : Number(commented));
-  if (ranks !== undefined && (!isIndex(ranks) || ranks === 0)) throw fault("ep_size must be a whole number above 0.");
+  if (ranks !== undefined && (!isCount(ranks) || ranks === 0)) throw fault("ep_size must be a whole number above 0.");
 
   const assignments: Placement["assignments"] = {};
   for (const [layer, experts] of layers) {
     if (!/^\d{1,15}$/.test(layer))
       throw fault(`${quoted(layer)} in initial_global_assignments is not a layer's number.`);
-    if (!Array.isArray(experts) || !experts.every(isIndex))
+    if (!Array.isArray(experts) || !experts.every(isCount))
       throw fault(`layer ${layer} is not a list of experts' numbers.`);
     if (experts.length !== slots)
       throw fault(`layer ${layer} has ${plural(experts.length, "slot")}, but num_slots is ${slots}.`);

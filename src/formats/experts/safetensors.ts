@@ -6,7 +6,7 @@ import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
 import { plural, quoted } from "../../model/words.js";
 import { bytesAt, withFile } from "../input/files.js";
-import { asArray, asObject, isObject, tryParseJson } from "../input/json.js";
+import { asArray, asObject, isCount, isObject, tryParseJson } from "../input/json.js";
 
 /** The limit that the safetensors format sets. */
 const MAX_HEADER_BYTES = 100e6;
@@ -63,8 +63,6 @@ function headerBytes(descriptor: number, size: number, file: string): Buffer {
   }
   return bytesAt(descriptor, 8, length);
 }
-
-const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 
 function tensorOf(name: string, entry: unknown, dataStart: number, file: string): Tensor {
   const { dtype, shape, data_offsets } = asObject(entry);

@@ -1,5 +1,6 @@
 // Decides whether a suite has stopped reporting, by its own habits.
 
+import { DAY_MS } from "../../model/duration.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
 
 /** Times are in milliseconds since 1970. */
@@ -17,7 +18,6 @@ interface Silence {
 
 /** How many of the newest runs show a suite's habits, and how few can. */
 export const HABIT_RUNS = { most: 20, least: 3 };
-const DAY = 86_400_000;
 /** A suite has stopped after this many of its long gaps between runs. */
 const GAPS = 3;
 /** A suite that is this many commits and strides behind need not be a whole day late. */
@@ -30,5 +30,5 @@ export function hasStopped({ times, stride, commitsSince, atLeast, due = 0 }: Si
   const patience = GAPS * quantile(ascending(gaps), 0.8);
   if (commitsSince >= Math.max(FAR_BEHIND.commits, FAR_BEHIND.strides * stride)) return now - last > patience;
   // A quiet branch gives a suite nothing to measure, so the wait starts with the first commit that it has missed.
-  return (atLeast || commitsSince >= stride) && now - Math.max(last, due) > Math.max(patience, DAY);
+  return (atLeast || commitsSince >= stride) && now - Math.max(last, due) > Math.max(patience, DAY_MS);
 }

@@ -9,7 +9,7 @@ import {
   standingOf,
 } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
-import { capitalised, grouped, listed, plural } from "../../model/words.js";
+import { capitalised, grouped, LEAST_SHOWN_CHANGE, listed, plural } from "../../model/words.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { hasLog, withoutUnreached } from "./logs.js";
@@ -106,7 +106,8 @@ export function sectionsOf({ comparison, all, most: room = Infinity }: Compariso
     return groupOf(verdict, capitalised(verdict), found, most, FOLDED.includes(verdict));
   });
   const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);
-  const isQuiet = (row: Row) => row.verdict === "unchanged" && !isExcusedChange(row) && distanceOf(row) >= 0.0005;
+  const isQuiet = (row: Row) =>
+    row.verdict === "unchanged" && !isExcusedChange(row) && distanceOf(row) >= LEAST_SHOWN_CHANGE;
   const quiet = largest && !all && comparison.outcome !== "fail" ? worstFirst(rows.filter(isQuiet)) : [];
   const groups = [
     ...byVerdict,

@@ -20,6 +20,7 @@ import {
   formatValue,
   formatWorse,
   grouped,
+  LEAST_SHOWN_CHANGE,
   listed,
   plural,
   quotedName,
@@ -114,7 +115,7 @@ export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quot
   );
   const others =
     failing.length > 1 ? `, and ${plural(failing.length - 1, "other row fails", "other rows fail")} too` : "";
-  const slower = worse >= 0.0005 ? `${formatWorse(worse)} worse overall` : undefined;
+  const slower = worse >= LEAST_SHOWN_CHANGE ? `${formatWorse(worse)} worse overall` : undefined;
   const regressed = failing.filter(({ verdict }) => verdict === "regressed");
   const zero =
     regressed.find(({ current, better }) => current === 0 && better === "higher") ??
@@ -124,7 +125,7 @@ export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quot
     return `${quote(zero.metric)} of ${quote(zero.benchmark)} ${how} zero${slower ? `; the rest is ${slower}` : others}`;
   }
   if (slower) return slower;
-  const mean = worse > -0.0005 ? "no change overall" : `${formatWorse(-worse)} better overall`;
+  const mean = worse > -LEAST_SHOWN_CHANGE ? "no change overall" : `${formatWorse(-worse)} better overall`;
   const worst =
     failing.find(({ verdict }) => verdict === "failed") ??
     failing.reduce((a, b) => (distanceOf(b) > distanceOf(a) ? b : a), failing[0] as Row);

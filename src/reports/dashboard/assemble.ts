@@ -2,7 +2,7 @@
 
 import type { Change, ChangeGroup, HistoryReport, Track } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
-import type { SuiteOnMachine } from "../../model/history.js";
+import { isSameSuite, type SuiteOnMachine } from "../../model/history.js";
 import { byIdentity } from "../../model/names.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { notesOf, sharedText } from "../history/wording.js";
@@ -27,8 +27,7 @@ const MISSED_INTERVALS = 3;
 
 const short = (value: number) => Number(value.toPrecision(7));
 
-const stopOf = ({ stopped }: HistoryReport, { suite, machine }: SuiteOnMachine) =>
-  stopped.find((each) => each.suite === suite && each.machine === machine);
+const stopOf = ({ stopped }: HistoryReport, line: SuiteOnMachine) => stopped.find((each) => isSameSuite(each, line));
 
 function moveOf(found: Change, places: Map<string, number>): Omit<Move, "context"> {
   const { kind, verdict, change, before, now, exact, unconfirmed, follows, recovered, waived } = found;

@@ -2,7 +2,7 @@
 
 import type { Gap, SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { worseBy } from "../../model/comparison.js";
-import { formatChange } from "../../model/words.js";
+import { formatChange, LEAST_SHOWN_CHANGE } from "../../model/words.js";
 
 type Figures = Pick<SideBySideRow, "figures" | "better">;
 
@@ -21,7 +21,7 @@ export interface Mark {
 }
 
 /** Figures whose change would be printed as 0.0% count as the same. */
-export const areSame = (a: number, b: number) => a === b || Math.abs(b / a - 1) < 0.0005;
+export const areSame = (a: number, b: number) => a === b || Math.abs(b / a - 1) < LEAST_SHOWN_CHANGE;
 
 const numbersIn = (figures: Figures["figures"]) => figures.filter((figure) => typeof figure === "number");
 

@@ -1,5 +1,6 @@
 // A store in PostgreSQL. It keeps each object's bytes, which are what pacegate reads, and each run as rows for SQL.
 
+import { chunksOf } from "../../model/group.js";
 import type { Objects, RunRow, Store, StoreOptions } from "../store.js";
 import { type Address, parseAddress } from "./address.js";
 import { Connection, type Query } from "./connection.js";
@@ -7,10 +8,6 @@ import { migrate, versionOf } from "./schema.js";
 
 /** These keep each statement short, so that a long silence means a server in trouble. */
 const [KEYS_READ, KEYS_REMOVED, ROWS_WRITTEN] = [200, 20, 10_000];
-
-function chunksOf<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
-}
 
 /** JSON that PostgreSQL takes. It refuses NUL and half of a surrogate pair, which become U+FFFD. */
 function jsonb(value: unknown): string {
