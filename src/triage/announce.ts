@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import type { Issues } from "./issues.js";
 import type { OwnIssue, State } from "./state.js";
-import { type Event, messageOf } from "./text.js";
+import { chatText, type Event } from "./text.js";
 
 export interface Message {
   /** The name of the variable that holds its address. */
@@ -55,7 +55,7 @@ export async function announce(issues: Issues, known: OwnIssue, webhook: string,
       await chat.pause();
       issue = await issues.reload(issue);
       if (markIn(issue.state) !== mark) continue;
-      await chat.post({ webhook, issue: issue.number, text: messageOf(event, issue, issues.findings.of(issue)) });
+      await chat.post({ webhook, issue: issue.number, text: chatText(event, issue, issues.findings.of(issue)) });
     } catch (error) {
       await issues.update(issue, (state) => (markIn(state) === mark ? marked(state, "") : state));
       throw error;

@@ -6,7 +6,7 @@ import { formatChange, formatValue, listed, plural } from "../model/words.js";
 import { whyBlocks } from "../reports/comparison/causes.js";
 import { changeCell, valueCell } from "../reports/comparison/wording.js";
 import { markdownCode, markdownText, shellWord, visible } from "../reports/escape.js";
-import { groupMarkdown } from "../reports/history/markdown.js";
+import { commitLink, groupMarkdown } from "../reports/history/markdown.js";
 import { type Finding, isUnsettled, regressionsIn } from "./findings.js";
 import type { Route } from "./routes.js";
 import type { OwnIssue, State } from "./state.js";
@@ -28,11 +28,6 @@ function within(bytes: number, text: string): string {
   return cut === text ? text : `${cut.slice(0, Math.max(0, cut.lastIndexOf("\n")))}\n\nThe rest does not fit here.`;
 }
 
-function linkTo(commit: string, links?: CommitLinks): string {
-  const code = markdownCode(shortCommit(commit));
-  return links ? `[${code}](${links.commit}${encodeURIComponent(commit)})` : code;
-}
-
 function onMachine({ machine }: SuiteOnMachine): string {
   return machine === DEFAULT_NAMES.machine ? "" : ` on ${plain(machine, 40)}`;
 }
@@ -52,7 +47,7 @@ export function descriptionOf({ groups, stopped }: Finding, { cc }: Route, links
   if (stopped) {
     const { suite, machine, commit, date, commitsSince } = stopped;
     return [
-      `The suite ${markdownCode(suite)} on the machine ${markdownCode(machine)} last reported on ${date.slice(0, 10)}, for ${linkTo(commit, links)}. It has no run for the ${plural(commitsSince, "commit")} since, so a regression there would go unseen.`,
+      `The suite ${markdownCode(suite)} on the machine ${markdownCode(machine)} last reported on ${date.slice(0, 10)}, for ${commitLink(commit, links)}. It has no run for the ${plural(commitsSince, "commit")} since, so a regression there would go unseen.`,
       "Check the job that records it. This issue closes when the suite reports again. If it was retired, close the issue.",
       ...mentions,
     ].join("\n\n");
@@ -73,9 +68,9 @@ export function bisectionText(
   links?: CommitLinks,
 ): string {
   const { benchmark, metric, unit, baseline, current } = evidence;
-  const broken = candidates.slice(0, -1).map((one) => linkTo(one, links));
+  const broken = candidates.slice(0, -1).map((one) => commitLink(one, links));
   const blocks = [
-    `**A bisect found the first slow commit:** ${linkTo(commit, links)} ${markdownCode(subject.slice(0, 200))}`,
+    `**A bisect found the first slow commit:** ${commitLink(commit, links)} ${markdownCode(subject.slice(0, 200))}`,
     `In a race against the commit before it, ${markdownCode(benchmark)} (${markdownText(metric)}) went from ${markdownText(`${valueCell(baseline, unit)} to ${valueCell(current, unit)}`)}, ${changeCell(evidence)}.`,
     ...(broken.length > 0
       ? [`Just before it, ${listed(broken)} could not be measured, and may be the cause instead.`]
@@ -107,14 +102,14 @@ export function statusOf(state: State, { groups, relapsed }: Finding, links?: Co
   const narrowed = bisect && !closed && `${bisect.good}..${bisect.bad}` !== bisect.range;
   const isUnseen = !closed && state.kind === "regression" && groups.length === 0 && !relapsed;
   return [
-    closed && `**Closed.** ${closingText(state, (commit) => linkTo(commit, links))}`,
+    closed && `**Closed.** ${closingText(state, (commit) => commitLink(commit, links))}`,
     relapsed && "**The series are slow again,** after a short recovery.",
     isUnseen &&
       "**The history no longer shows this change,** but it shows no recovery either. Close the issue if it is settled.",
     bisect?.result ??
       (narrowed &&
-        `**A bisect is under way.** ${linkTo(bisect.good, links)} is fast, and ${linkTo(bisect.bad, links)} is slow. The next run continues from there.`),
-    pull?.name && `${linkTo(pull.commit, links)} came with ${pull.name}.`,
+        `**A bisect is under way.** ${commitLink(bisect.good, links)} is fast, and ${commitLink(bisect.bad, links)} is slow. The next run continues from there.`),
+    pull?.name && `${commitLink(pull.commit, links)} came with ${pull.name}.`,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -124,7 +119,7 @@ export function statusOf(state: State, { groups, relapsed }: Finding, links?: Co
 const slackText = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /** The title is the issue's own, so a person may have written it. */
-export function messageOf(event: Event, { url, number, title, state }: OwnIssue, { groups, stopped }: Finding): string {
+export function chatText(event: Event, { url, number, title, state }: OwnIssue, { groups, stopped }: Finding): string {
   const heading = `${url ? `<${slackText(url)}|Issue ${number}>` : "A new issue"}: ${slackText(plain(title, 250))}`;
   if (event === "closed") return `${heading}\nClosed. ${closingText(state, shortCommit)}`;
   const { bisect, pull } = state;

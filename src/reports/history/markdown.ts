@@ -30,7 +30,8 @@ const code = (text: string) => markdownCode(cut(text));
 const suiteText = ({ suite, machine }: SuiteOnMachine) => `suite ${code(suite)} on machine ${code(machine)}`;
 const linked = (text: string, address?: string) =>
   address ? `[${code(text)}](${address.replaceAll("(", "%28").replaceAll(")", "%29")})` : code(text);
-const commitLink = (commit: string, links?: CommitLinks) => linked(shortCommit(commit), links && links.commit + commit);
+export const commitLink = (commit: string, links?: CommitLinks) =>
+  linked(shortCommit(commit), links && links.commit + encodeURIComponent(commit));
 const differenceText = ({ name, baseline, current }: Difference) =>
   `${code(name)}: ${code(baseline ?? "") || "none"} → ${code(current ?? "") || "none"}`;
 
