@@ -17,19 +17,11 @@ import { explainStillExpected, explainUnmatched } from "./matching/unmatched.js"
 import { creepNotices } from "./methods/learned.js";
 import { checkPaired } from "./methods/paired.js";
 import { failMissingRows } from "./missing.js";
-import {
-  doubtWrongGains,
-  isLoss,
-  outcomeOf,
-  overallWorse,
-  uncomparedNotices,
-  whyNoVerdict,
-  whyUndecided,
-} from "./outcome.js";
+import { doubtWrongGains, outcomeOf, overallWorse, whyNoVerdict, whyUndecided } from "./outcome.js";
 import { findPattern } from "./pattern/find.js";
 import { foldRates } from "./rates.js";
 import { Rules } from "./rules.js";
-import { markJumps } from "./side-figures.js";
+import { isLoss, markJumps, uncomparedNotices } from "./side-figures.js";
 import { applySlo, finishSloRows, sloFault } from "./slo.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";

@@ -1,9 +1,8 @@
 // Derives the overall result from the rows: whether the gate passes, and whether a verdict is possible at all.
 
-import { type Comparison, type Notice, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
+import { type Comparison, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
 import { formatChange, quotedName } from "../model/words.js";
-import type { Rules } from "./rules.js";
 import { figureOf, type Series } from "./series.js";
 
 const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "jumped", "removed"];
@@ -34,23 +33,6 @@ export function doubtWrongGains(rows: Row[]): boolean {
     found = true;
   }
   return found;
-}
-
-export const isLoss = ({ quality, metric }: Pick<Row, "quality" | "metric">) => quality && metric === "loss";
-
-/** Says that a loss is there and does not count, since a run that learns nothing would pass unnoticed. */
-export function uncomparedNotices(series: Series[], rules: Rules): Notice[] {
-  const loss = series.some(({ subject, past }) => {
-    if (!isLoss(subject) || past.length === 0) return false;
-    // A golden file may not hold the loss at all.
-    const before = past.at(-1);
-    if (!(before ?? subject).side) return false;
-    const { gate, ignore } = rules.settingsFor(subject, before);
-    return gate === undefined && !ignore;
-  });
-  const message =
-    "the loss is not compared, so only speed is judged. To compare it, add the rule `{ metric: loss, gate: true }` to pacegate.yml; `gate: false` drops this notice.";
-  return loss ? [{ kind: "not-compared", message }] : [];
 }
 
 /**

@@ -1,6 +1,6 @@
-// A side figure cannot fail the gate, but one that is several times worse is worth a warning.
+// A side figure cannot fail the gate. One that is several times worse gets a warning, and an ungated loss a notice.
 
-import { type Row, worseBy } from "../model/comparison.js";
+import { type Notice, type Row, worseBy } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
 import { IdentityMap } from "../model/names.js";
 import { formatWorse } from "../model/words.js";
@@ -73,4 +73,21 @@ export function markJumps(rows: Row[], gated: Row[], series: Series[], rules: Ru
     row.jumped = true;
   }
   return jumps.length > 0;
+}
+
+export const isLoss = ({ quality, metric }: Pick<Row, "quality" | "metric">) => quality && metric === "loss";
+
+/** Says that a loss is there and does not count, since a run that learns nothing would pass unnoticed. */
+export function uncomparedNotices(series: Series[], rules: Rules): Notice[] {
+  const loss = series.some(({ subject, past }) => {
+    if (!isLoss(subject) || past.length === 0) return false;
+    // A golden file may not hold the loss at all.
+    const before = past.at(-1);
+    if (!(before ?? subject).side) return false;
+    const { gate, ignore } = rules.settingsFor(subject, before);
+    return gate === undefined && !ignore;
+  });
+  const message =
+    "the loss is not compared, so only speed is judged. To compare it, add the rule `{ metric: loss, gate: true }` to pacegate.yml; `gate: false` drops this notice.";
+  return loss ? [{ kind: "not-compared", message }] : [];
 }
