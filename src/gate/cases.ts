@@ -8,7 +8,7 @@ import { casesOf, selectCases, shardOf } from "../measure/cases.js";
 import { Gpus } from "../measure/gpu/gpus.js";
 import type { CaseRunner, RunContext } from "../measure/runner.js";
 import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
-import { withoutDatabasePassword, withoutTokens } from "../measure/tokens.js";
+import { withoutPasswordVariables, withoutTokens } from "../measure/tokens.js";
 import { validateCases } from "../measure/validate.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
@@ -124,7 +124,7 @@ export async function withLogs<T>(
   const output = lockFolder(logs);
   try {
     if (basename(dirname(logs)) === DEFAULT_FOLDER) hideFromGit(dirname(logs));
-    const own = withoutDatabasePassword(withoutTokens(env), storeAddress);
+    const own = withoutPasswordVariables(withoutTokens(env), storeAddress);
     return await work({ root, output, env: own, gpus: await Gpus.find(own), signal });
   } finally {
     unlockFolder(output);

@@ -42,7 +42,7 @@ export interface GoldenFile {
 interface GoldenEdit {
   updates: Update[];
   before: Buffer;
-  /** It is made as it is read, and can be read once. */
+  /** The new content. Its chunks are produced on demand, so it can be iterated only once. */
   after: Iterable<Buffer>;
   warnings: string[];
 }

@@ -27,7 +27,7 @@ export function describeMachine(all: Gpus, variables: Variables): Facts {
   });
 }
 
-/** It reads the package's metadata, since importing PyTorch takes seconds. */
+/** This script reads the package's metadata, since importing PyTorch takes seconds. */
 const TORCH_VERSION = "import importlib.metadata as m; print(m.version('torch'))";
 
 /** The versions of CUDA or ROCm and of PyTorch, for a command that can see a GPU. */

@@ -14,7 +14,7 @@ export interface CaseResult {
   run: Run;
   seconds: number;
   log: string;
-  /** It comes from an earlier run. */
+  /** `--resume` took this result from an earlier run. */
   resumed?: true;
 }
 

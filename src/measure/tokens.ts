@@ -30,8 +30,8 @@ export function withoutTokens(env: Variables): Variables {
   return settings.length > 0 ? withGitSettings(kept, settings) : kept;
 }
 
-/** A harness may print its environment into a log. This holds anywhere, since a password has no form by which to mask it. */
-export function withoutDatabasePassword(env: Variables, store = ""): Variables {
+/** Drops the variables that hold the store's password, outside CI too. A harness may log them, and a password cannot be masked by its form. */
+export function withoutPasswordVariables(env: Variables, store = ""): Variables {
   if (!/^postgres(ql)?$/.test(schemeOf(store) ?? "")) return env;
   const hasPassword = /\/\/[^/]*:[^/]*@|password=/.test(store);
   const holdsIt = (name: string) => name === "PGPASSWORD" || (hasPassword && env[name]?.includes(store));

@@ -50,7 +50,7 @@ export interface Measurement {
   minChange?: number;
   /** The figure says whether the results are right, and not how fast they came. */
   quality?: Quality;
-  /** That of a score, as the harness states it. */
+  /** The standard error of a score, as the harness states it. */
   standardError?: number;
   /** The limit that a golden file sets. It is read only from the baseline. */
   limit?: Limit;

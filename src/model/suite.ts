@@ -48,7 +48,7 @@ export interface Suite {
   /** Globs, "stdout", or "none" to time the command. Unless told: standard output if it holds results. */
   results?: string | string[];
   golden?: string;
-  /** Takes the place of the top level's. */
+  /** Overrides the config's top-level `slo`. */
   slo?: Slo;
   /** What to add to the command to run only some benchmarks. `{pattern}` is a regular expression of their names. */
   filter?: CommandLine;

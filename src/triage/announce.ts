@@ -12,7 +12,7 @@ export interface Message {
   text: string;
 }
 
-/** The way to the webhooks. */
+/** Sends messages to the webhooks, or in a dry run only collects them. */
 export interface Chat {
   /** Throws if the webhook's variable is not set. */
   require(webhook: string): void;

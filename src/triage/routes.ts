@@ -1,4 +1,4 @@
-// Whom the config's rules tell of a finding.
+// Applies the config's triage rules to a finding, which gives its labels, assignees, mentions and webhooks.
 
 import type { TriageSettings } from "../config/parse.js";
 import { DEFAULT_WEBHOOK } from "../config/triage.js";

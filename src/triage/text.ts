@@ -32,7 +32,7 @@ function onMachine({ machine }: SuiteOnMachine): string {
   return machine === DEFAULT_NAMES.machine ? "" : ` on ${plain(machine, 40)}`;
 }
 
-/** It holds no figure, so that it seldom changes. */
+/** An issue's title. It holds no measured value, so that it seldom needs editing. */
 export function titleOf({ groups: [group], stopped }: Finding): string {
   if (stopped) return `The suite ${plain(stopped.suite, 80)}${onMachine(stopped)} has stopped reporting`;
   if (!group) return "";

@@ -14,7 +14,7 @@ export interface NewIssue extends Pick<Issue, "title" | "body" | "assignees"> {
   labels: string[];
 }
 
-/** What is absent stays as it is. */
+/** A field that is absent is left unchanged. */
 type IssueEdit = Partial<Pick<Issue, "title" | "body" | "open">>;
 
 interface PullLink {
@@ -28,7 +28,7 @@ export interface Tracker {
   /** The open and closed issues that the token's account wrote, or that have the label. Oldest first. */
   issues(): Promise<Issue[]>;
   issue(number: number): Promise<Issue>;
-  /** A retry never creates a second. If the forge refuses the assignees, the issue is created without them. */
+  /** A retry never creates a duplicate. If the forge refuses the assignees, the issue is created without them. */
   create(issue: NewIssue): Promise<Issue>;
   edit(number: number, edit: IssueEdit): Promise<void>;
   /** The merged pull request that brought a commit in. */

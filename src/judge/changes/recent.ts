@@ -13,7 +13,7 @@ const LEAST_PAST = MIN_SERIES_LENGTH - 3;
 const [NOISE_RUNS, LEVEL_RUNS] = [100, 10];
 /** A clear jump is at least this many times the usual distance from the level. */
 const LEAST_NOISES = 10;
-/** It is also this large, and this many times any past spike. One slow run is common, so it takes more than two do. */
+/** A clear jump is also this large, and this many times any past spike. A single slow run is common, so its limits are higher. */
 const ONE_RUN = { size: Math.log(1.2), spikes: 3 };
 const MORE_RUNS = { size: Math.log(1.1), spikes: 2 };
 /** A large jump doubles or halves the level for two runs or more, or lies this far beyond the range of the past. */

@@ -9,7 +9,7 @@ export const CLOCK_TOLERANCE = 1.05;
 /** A state that this many baseline runs share is the machine's usual one, and excuses nothing. */
 export const USUAL_RUNS = 3;
 /** What is left of a change, once the GPU is allowed for, may be this large where noise is not known. */
-export const MARGIN = 0.1;
+export const ASSUMED_NOISE = 0.1;
 const CLOCKS = [
   ["clock", "clock"],
   ["memoryClock", "memory clock"],
@@ -63,6 +63,6 @@ export function withoutSickPast(past: Measurement[], subject: Measurement): Meas
     if (!fault) healthy = one;
     if (!fault || !healthy) return true;
     const worse = worseBy(healthy.value ?? 0, one.value ?? 0, subject.better);
-    return worse < -MARGIN || 1 + worse > (1 + fault.most) * (1 + MARGIN);
+    return worse < -ASSUMED_NOISE || 1 + worse > (1 + fault.most) * (1 + ASSUMED_NOISE);
   });
 }

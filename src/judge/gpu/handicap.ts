@@ -4,7 +4,7 @@ import { isSlow, worseBy } from "../../model/comparison.js";
 import { formatWorse } from "../../model/words.js";
 import { exceeds, type Finding, reachedByMajority } from "../methods/finding.js";
 import type { PreparedSeries } from "../series.js";
-import { CLOCK_TOLERANCE, type Fault, faultOf, isSpeed, MARGIN, USUAL_RUNS } from "./faults.js";
+import { ASSUMED_NOISE, CLOCK_TOLERANCE, type Fault, faultOf, isSpeed, USUAL_RUNS } from "./faults.js";
 
 /** A slowdown this large never passes, however sick the GPU was. */
 const TOO_SLOW_TO_PASS = 0.9;
@@ -38,7 +38,7 @@ export function withGpuHealth(found: Finding, series: PreparedSeries): Finding {
   const binding = found.method === "golden" || found.bound !== undefined;
   const slowdown = slowdownOf(series, found);
   const left = slowdown / ratio - 1;
-  const unexplained = exceeds(left, found.noise === undefined ? MARGIN : Math.max(0.02, 3 * found.noise));
+  const unexplained = exceeds(left, found.noise === undefined ? ASSUMED_NOISE : Math.max(0.02, 3 * found.noise));
 
   if (before && ratio * CLOCK_TOLERANCE < 1) {
     const cause = `in the baseline, ${before.cause}`;

@@ -54,7 +54,7 @@ function wholeOf({ quality, metric, unit }: Scale, ...values: number[]): number 
   return percentage || (quality === "share" && values.some((value) => value > 1)) ? 100 : 1;
 }
 
-/** A rate of success, or a similarity, is judged by what it lacks of the whole. */
+/** A success rate or a similarity is judged by its distance from 100%, so 99% to 98% doubles the fault. */
 function faultOf(value: number, whole: number, { quality, better }: Scale): number {
   if (better === "lower" || quality === "count" || quality === "score")
     return quality === "score" ? value : Math.abs(value);

@@ -14,7 +14,7 @@ const TIMEOUT = { first: 20, later: 10 };
 const PAUSE = { first: 250, later: 1000, share: 9 };
 /** Sampling ends once this many samples in a row have failed. */
 const MAX_FAILURES = 3;
-/** It runs its clients' work, and is not a user of its own. */
+/** NVIDIA's MPS server runs the work of other processes, so it does not count as sharing the GPU. */
 const MPS_SERVER = /nvidia-cuda-mps/;
 
 export class Gpus {

@@ -28,7 +28,7 @@ export interface Reading {
 }
 
 export interface GpuProcess {
-  /** Its GPU's. */
+  /** The index of the GPU that it runs on. */
   index: number;
   pid: number;
   name: string;

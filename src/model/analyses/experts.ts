@@ -1,4 +1,4 @@
-// The load on a mixture of experts: the raw counts, their summary, and how it moved, and placements of the experts.
+// The load on a mixture of experts: the raw counts, their summary, how the load moved, and placements of the experts.
 
 /** A rank or an expert is hot in a layer from this multiple of the mean load. */
 export const HOT = 1.1;
