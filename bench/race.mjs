@@ -12,7 +12,7 @@ const [folder, trials = 200] = process.argv.slice(2);
 
 // Starting a process for each replayed run would take hours, so this drives the race itself.
 const outfile = join(scratch, "race.mjs");
-const contents = 'export { Race } from "./measure/race.ts"; export { judgeRace } from "./judge/race.ts";';
+const contents = 'export { Race } from "./measure/race/race.ts"; export { judgeRace } from "./judge/race.ts";';
 const resolveDir = fileURLToPath(new URL("../src", import.meta.url));
 const banner = { js: "const require = process.getBuiltinModule;" };
 buildSync({ stdin: { contents, resolveDir }, banner, bundle: true, platform: "node", format: "esm", outfile });
