@@ -36,7 +36,7 @@ test("PkgBenchmark's wrapper gives the machine", async () => {
   });
   expect(figures(result)).toEqual({ "a: time": 1 });
   expect(result.environment).toEqual({ cpu: "Xeon @ 2GHz", os: "Linux (x86_64-linux-gnu)", runtime: "Julia 1.0.0" });
-  expect(result.warnings).toEqual([expect.stringContaining('"b" is no Trial')]);
+  expect(result.warnings).toEqual([expect.stringContaining('"b" is not a Trial')]);
 });
 
 test("tuned parameters are no results", async () => {
