@@ -25,7 +25,7 @@ import { isLoss, markJumps, uncomparedNotices } from "./side-figures.js";
 import { applySlo, finishSloRows, sloFault } from "./slo.js";
 import { whyStale } from "./stale.js";
 import { type CompareInput, judgePairs, judgeUnpaired } from "./suite.js";
-import { waiveSuite } from "./waivers.js";
+import { unmatchedWaivers, waiveSuite } from "./waivers.js";
 
 function failOnOf(failOn: Verdict[] = ["regressed", "failed"]): Verdict[] {
   const unknown = failOn.find((verdict) => !VERDICTS.includes(verdict));
@@ -97,6 +97,8 @@ export function compare(given: CompareInput): Comparison {
       "slow-on-base",
       `${plural(tally.slowOnBase, "row is", "rows are")} within a slowdown that main has waived, and not yet recorded.`,
     );
+  // A partial run lacks some benchmarks, and a waiver may be for one of those.
+  if (!policy.partial) notices.push(...noticesOf("waiver", unmatchedWaivers(rows, policy)));
   notices.push(...creepNotices(rows), ...uncomparedNotices(series, rules));
   if (baseline.length === 0) notice("no-baseline", "there is no baseline yet, so nothing was compared.");
   // A partial run with no baseline lacks some benchmarks, so a rule that matches nothing is not reported.

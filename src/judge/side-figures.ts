@@ -1,6 +1,7 @@
 // A side figure cannot fail the gate. One that is several times worse gets a warning, and an ungated loss a notice.
 
-import { type Notice, type Row, worseBy } from "../model/comparison.js";
+import { isSlow, type Notice, type Row, worseBy } from "../model/comparison.js";
+
 import { groupBy } from "../model/group.js";
 import { IdentityMap } from "../model/names.js";
 import { formatWorse } from "../model/words.js";
@@ -48,6 +49,8 @@ function standsOut({ values, pastValues, minChange, otherWork }: PreparedSeries,
 function isExplained(row: Row, gated: Row[]): boolean {
   const size = sizeOf(row);
   if (gated.some((one) => one.differentWork || timesWorse(sizeOf(one), size, "unknown") < ECHO)) return true;
+  // Calls per second come from the mean time, which can move much further than the gated median does.
+  if (row.unit === "ops/s" && gated.some((one) => one.unit === "s" && isSlow(one))) return true;
   const times = gated.flatMap(({ unit, baseline }) => (unit === "s" && baseline ? baseline : []));
   const moved = Math.abs((row.current ?? 0) - (row.baseline ?? 0));
   return row.unit === "s" && times.length > 0 && times.every((time) => moved < time / 10);

@@ -4,18 +4,20 @@ import { type Comparison, isSlow, type Row, worseOf } from "../model/comparison.
 import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
 import type { Policy } from "../model/policy.js";
 import { namesRow, namesSuite, type Trailer, type Waived } from "../model/waiver.js";
-import { formatWorse } from "../model/words.js";
+import { formatWorse, quotedName } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { exceeds } from "./methods/finding.js";
 import { MIN_CHANGE } from "./methods/learned.js";
 import type { Judged } from "./row.js";
+
+const isFormerName = (trailer: Trailer, { formerly }: Row) => formerly && namesRow(trailer, formerly);
 
 /** Sizes never add up, so only the largest counts. Of equal ones the newest does. */
 function largest(trailers: Trailer[] = [], row: Row, suite = DEFAULT_NAMES.suite): Waived | undefined {
   const [found] = trailers
     // Whoever accepts a slowdown has not accepted wrong results.
     .filter((one) => !row.quality || one.metric !== undefined)
-    .filter((one) => namesSuite(one, suite) && (namesRow(one, row) || (row.formerly && namesRow(one, row.formerly))))
+    .filter((one) => namesSuite(one, suite) && (namesRow(one, row) || isFormerName(one, row)))
     .reverse()
     .sort((a, b) => b.size - a.size);
   return found && { commit: found.commit, by: found.by, size: found.size, reason: found.reason };
@@ -44,6 +46,18 @@ export function waiveRow(judged: Judged, policy: Policy): Judged {
   if (!main || !covers) return judged;
   const cause = `main waived up to ${formatWorse(main.size)} in ${shortCommit(main.commit)}, after the baseline`;
   return { ...settled, slowOnBase: true, row: { ...saying(cause), verdict: "suspect" } };
+}
+
+/** Where a slowdown is left unwaived, a trailer that names no row was probably meant for it. */
+export function unmatchedWaivers(rows: Row[], { waivers = [], suite = DEFAULT_NAMES.suite }: Policy): string[] {
+  const slow = waivers.length > 0 && rows.find((row) => isSlow(row) && !largest(waivers, row, suite));
+  if (!slow) return [];
+  return waivers
+    .filter((one) => namesSuite(one, suite) && !rows.some((row) => namesRow(one, row) || isFormerName(one, row)))
+    .map(
+      ({ commit, benchmark = "*", metric }) =>
+        `the waiver of ${shortCommit(commit)} names ${quotedName(benchmark)}${metric ? ` (${metric})` : ""}, which is not in these results. Write the whole name, as in ${quotedName(slow.benchmark)} (${slow.metric}).`,
+    );
 }
 
 type Overall = Omit<Comparison["overall"], "worse"> & { doubtful?: boolean };

@@ -63,6 +63,14 @@ test("a trailer waives its own rows up to its size, and survives later commits",
   expect(check({ parse: 0, render: 100 }).status).toBe(1);
 });
 
+test("a trailer that names no benchmark is pointed out, if a slowdown is left unwaived", () => {
+  const { say, check } = branch();
+  say("Pacegate-Waive: pars up to 35%: meant");
+  const { status, stderr } = check({ ...USUAL, parse: 130 });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/names "pars", which is not in.*as in "parse" \(time\)/)]);
+  expect(check(USUAL).stderr).not.toContain("waiver");
+});
+
 test.each([
   ["    * pacegate-waive: par* up to 1.35x: meant\r\nmore", 0, false],
   ['Pacegate-Waive: render, "parse" in default up to 35%: meant', 0, false],

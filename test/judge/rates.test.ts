@@ -68,3 +68,14 @@ test("a tuner's table leads with what was judged", () => {
 test("a tuner's rate that falls alone does not pass", () => {
   expect(tuned("10.5,0.05,150.5").headline).toBe("WARN  1 jumped, 1 unchanged");
 });
+
+test("Vitest's ops/s is not listed beside a slow time, but warns when it falls alone", () => {
+  const results = (median: number, hz: number) =>
+    JSON.stringify({
+      files: [{ filepath: "a", groups: [{ fullName: "a", benchmarks: [{ name: "b", median, hz }] }] }],
+    });
+  const folder = scratch({ "a.json": results(1, 990), "slow.json": results(10, 70), "mean.json": results(1, 70) });
+  const headline = (file: string) => pacegate(["compare", "a.json", file], folder).stdout.split("\n")[0];
+  expect(headline("slow.json")).toBe("FAIL  1 regressed");
+  expect(headline("mean.json")).toBe("WARN  1 jumped, 1 unchanged");
+});
