@@ -111,7 +111,7 @@ export class Terminal {
   /** A log cannot overwrite a line, so it gets one every so often. */
   private showPair({ name, pairs, open, left }: Extract<Progress, { type: "pair" }>): void {
     const time = left > 0 ? `${formatDuration(left)} of the budget left` : "in overtime";
-    const text = `${name}: ${plural(pairs, "pair")} done, ${open} still open${open > 0 ? `, ${time}` : ""}`;
+    const text = `${name}: ${plural(pairs, "pair")} done, ${plural(open, "row")} undecided${open > 0 ? `, ${time}` : ""}`;
     if (this.host.errorColumns?.()) this.status(text);
     else if (Date.now() - this.pairLoggedAt > PAIR_LOG_MS) {
       this.pairLoggedAt = Date.now();

@@ -163,7 +163,7 @@ function unknownFile(head: string, { source, formats, error }: Detection, sign?:
     `no benchmark results found. It starts ${start}. Check that the benchmark ran. If it did, do one of these: ` +
       "save the harness's JSON or CSV output (`pacegate read --help` lists the formats); " +
       "read this file with a regular expression, under `extract` in pacegate.yml; " +
-      "or write a CSV file with a header such as name,ms.",
+      "put a unit in a JSON field's name, as in time_ms; or write a CSV file with a header such as name,ms.",
     place,
     sign,
   );

@@ -139,7 +139,9 @@ async function judgeAgainst(
   if (failure && !pairs.base.measurements.some(isMeasured)) {
     throw new PacegateError(
       `${cases[0]?.suiteName} cannot be measured at ${commit}: ${failure}\n` +
-        "If it needs a file that is not committed, give the suite a setup command that builds it.",
+        (failureOf(pairs.head)
+          ? "The work tree fails too. Check the suite's commands, and try them with `pacegate run`."
+          : "If it needs a file that is not committed, give the suite a setup command that builds it."),
     );
   }
   const trailers = await trailersSince(project, pairs.base.commit ?? ref);

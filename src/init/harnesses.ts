@@ -208,8 +208,9 @@ function vitest(project: ProjectFiles): Recipe | undefined {
   const output = Number(versionIn(cwd)) >= 5 ? `--reporter=json --outputFile=${OUT}` : `--outputJson ${OUT}`;
   const filter = "--testNamePattern={pattern} {names}";
   // Only the workers are profiled, since Vitest's own process does nothing but wait for them.
-  const toNode = Number(versionIn(cwd) || 4) >= 4 ? "--execArgv" : "--poolOptions.forks.execArgv";
-  const profile = `npx vitest bench --run --pool=forks ${toNode}=--cpu-prof ${toNode}=--cpu-prof-dir={profile_dir}`;
+  const toNode = Number(versionIn(cwd) || 4) >= 4 ? "--execArgv" : "--poolOptions.threads.execArgv";
+  // Vitest kills a forked worker, at times before Node has written its profile, but it waits for a thread to end.
+  const profile = `npx vitest bench --run --pool=threads ${toNode}=--cpu-prof ${toNode}=--cpu-prof-dir={profile_dir}`;
   return {
     suite: { cwd, setup, command: `npx vitest bench --run ${output}`, filter, profile, results: OUT },
     toolchain: [NODE],

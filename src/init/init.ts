@@ -1,8 +1,8 @@
 // From nothing to a gated pull request.
 
-import { cpSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse, stringify } from "yaml";
+import { parse, parseDocument, stringify } from "yaml";
 import { type Config, loadConfig } from "../config/load.js";
 import { DEFAULT_WEBHOOK } from "../config/triage.js";
 import { Git } from "../git/git.js";
@@ -41,6 +41,8 @@ interface Initialised {
   written: string[];
   /** Files that were there already. */
   skipped: string[];
+  /** The store that was added to a config that named none. */
+  added?: { store: string; file: string };
   next: string[];
 }
 
@@ -51,7 +53,10 @@ const PLACEHOLDER = `suites:
     # setup: make bench
     # Replace this with the command that runs them:
     command: echo "Fill in the command of the suite in pacegate.yml." >&2; exit 1
-    # The files that it writes, or stdout, or none to time the command itself:
+    # A command that runs them under a profiler, so that a failed race can name the slow function:
+    # profile: node --cpu-prof --cpu-prof-dir {profile_dir} bench.js
+    # The files that the command writes, or stdout, or none to time the command.
+    # Put the unit in a field's name, as in [{"name": "parse", "time_ms": 12.5}].
     results: stdout
 `;
 
@@ -99,6 +104,18 @@ function writeNew(root: string, files: Record<string, string>): string[] {
     writeFileSync(join(root, path), text, { flag: "wx" });
   }
   return absent.map(([path]) => path);
+}
+
+/** Appends the key, so that the rest stays as it was written. False for a link, or for YAML that cannot be continued. */
+function addStore(path: string, store: string): boolean {
+  if (!lstatSync(path).isFile()) return false;
+  const text = readFileSync(path, "utf8");
+  const line = `${/(^|\n)$/.test(text) ? "" : "\n"}${stringify({ store }, { lineWidth: 0 })}`;
+  const addition = text.includes("\r\n") ? line.replaceAll("\n", "\r\n") : line;
+  const extended = parseDocument(text + addition);
+  if (extended.errors.length > 0 || extended.get("store") !== store) return false;
+  appendFileSync(path, addition);
+  return true;
 }
 
 /** Copies the built action into the project, or brings that copy up to date. Returns its folder if anything changed. */
@@ -185,14 +202,20 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
     : workflowsFor({ ...options, action, branch, prefix, store: needs, toolchain });
   const files = { [configName ?? CONFIG]: configFor(harnesses, options), ...workflows };
   const written = writeNew(root, files);
-  const isUsed = exists(join(root, built)) || (!given.action && written.some((path) => path in workflows));
+  const wroteWorkflow = written.some((path) => path in workflows);
+  // Changing a store that the config names would leave its history behind, so that is left to the user.
+  const added =
+    wroteWorkflow && configName && store && config?.store === undefined && addStore(join(root, configName), store)
+      ? { store, file: configName }
+      : undefined;
+  const isUsed = exists(join(root, built)) || (!given.action && wroteWorkflow);
   const copied = isUsed ? copyBuilt(root, built, onGitHub) : [];
   const lacksToolchain = harnesses.length === 0 || (gitlab && harnesses.some(({ debian }) => !debian));
   const check = fleet ? (config?.ci?.check ?? "pacegate") : "pacegate";
   const next = [
     !config && harnesses.length === 0 && `Fill in the suite's command in ${CONFIG}.`,
     config && Object.keys(config.suites ?? {}).length === 0 && `Add your benchmarks to ${configName}, under suites.`,
-    config && store && config.store !== store && `Set "store: ${store}" in ${configName}.`,
+    config && store && !added && config.store !== store && `Set "store: ${store}" in ${configName}.`,
     config && fleet && runner && `Name the runner in ${configName}, under ci.runners.`,
     lacksToolchain &&
       `Add the steps that install your toolchain to ${fleet ? "the jobs measure and again, with no cache" : "the job, before pacegate"}.`,
@@ -203,7 +226,7 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
     oldHistory &&
       `Import github-action-benchmark's history, once for each suite: git show ${oldHistory} | pacegate import - --entry NAME --suite SUITE`,
     exists(join(root, DEFAULT_FOLDER, "runs")) &&
-      `CI cannot see the runs in ${DEFAULT_FOLDER}. \`pacegate history copy\` takes them to a git, S3 or Hub store.`,
+      `CI cannot see the runs in ${DEFAULT_FOLDER}. \`pacegate history copy\` takes them to a git, S3 or Hub store. To read them here, add --store ${DEFAULT_FOLDER}.`,
     `Read the commands in ${configName ?? CONFIG}, which may install packages, and try them here: pacegate run`,
     !gitlab &&
       !onGitHub &&
@@ -220,7 +243,8 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
   return {
     harnesses: harnesses.map(({ name }) => name),
     written: [...written, ...copied],
-    skipped: Object.keys(files).filter((path) => !written.includes(path)),
+    skipped: Object.keys(files).filter((path) => !written.includes(path) && path !== added?.file),
+    added,
     next:
       written.length > 0 ? next.filter((step) => typeof step === "string") : copied.map((path) => `Commit ${path}.`),
   };

@@ -236,8 +236,9 @@ export class CaseRunner {
         return timed;
       }
       if (!(error instanceof PacegateError)) throw error;
+      const unread = tailOf(options.log) ? " that pacegate can read (`pacegate read` on its output says why)" : "";
       throw this.fault(
-        error instanceof NoResults ? "wrote no results" : `wrote bad results (${error.message})`,
+        error instanceof NoResults ? `wrote no results${unread}` : `wrote bad results (${error.message})`,
         options.log,
       );
     }

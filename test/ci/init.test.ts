@@ -49,6 +49,36 @@ test("nothing is overwritten, and the workflows follow the config that is there"
   expect(pacegate(["init"], folder).stdout).toContain("Nothing changed");
 });
 
+test.each([
+  ["# Mine.\nfail:   20%", "# Mine.\nfail:   20%\nstore: artifacts:pacegate-history\n"],
+  ["fail: 20%\r\n", "fail: 20%\r\nstore: artifacts:pacegate-history\r\n"],
+])("the store is added to the config %j, which names none", (config, extended) => {
+  const folder = repository({ "pacegate.yml": config });
+  const { stdout } = pacegate(["init"], folder);
+  expect(stdout).toContain('Added "store: artifacts:pacegate-history" to pacegate.yml');
+  expect(stdout).not.toMatch(/Set "store|Skipped/);
+  expect(pacegate(["init"], folder).stdout).toContain("Nothing changed");
+  expect(readFileSync(join(folder, "pacegate.yml"), "utf8")).toBe(extended);
+});
+
+test.each(["{ fail: 20% }\n", "store: git:old\n"])("the config %j is left for the user to change", (config) => {
+  const folder = repository({ "pacegate.yml": config });
+  expect(pacegate(["init", "--store", "git:new"], folder).stdout).toContain('Set "store: git:new" in pacegate.yml.');
+  expect(readFileSync(join(folder, "pacegate.yml"), "utf8")).toBe(config);
+});
+
+test("Vitest is profiled in threads, since it kills a forked worker that is still writing its profile", () => {
+  expect(configIn(initialised(PROJECTS.vitest)).suites.vitest.profile).toContain("--pool=threads");
+});
+
+test("a command whose output cannot be read, on either side of a race, gets advice that fits", () => {
+  const folder = repository({ "pacegate.yml": "suites: { s: { command: echo done, results: stdout } }\n" });
+  git(folder, "add", ".");
+  git(folder, "commit", "--allow-empty", "-qm", "gate");
+  const { status, stderr } = pacegate(["run", "--against", "HEAD"], folder);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/`pacegate read` on its output.*work tree fails too/s)]);
+});
+
 test("the remote's default branch, the runner and the action are written", () => {
   const [origin, folder] = [repository(), scratch()];
   git(origin, "checkout", "-qb", "trunk");

@@ -22,10 +22,11 @@ function probeOutcome(copied: boolean): string {
 
 async function run(terminal: Terminal, options: InitOptions & { probe?: boolean }): Promise<void> {
   if (options.probe) return terminal.print(probeOutcome(copyProbe(terminal.host.cwd)));
-  const { harnesses, written, skipped, next } = await init(terminal.host, options);
+  const { harnesses, written, skipped, added, next } = await init(terminal.host, options);
   const lines = [
     harnesses.length > 0 ? `Found ${listed(harnesses, 10)}.` : "Found no harness that pacegate knows.",
     ...written.map((path) => `Wrote ${path}`),
+    ...(added ? [`Added "store: ${added.store}" to ${added.file}`] : []),
     ...skipped.map((path) => `Skipped ${path}, which exists`),
     "",
     next.length > 0 ? "Next:" : "Nothing changed. To write a file again, remove it first.",

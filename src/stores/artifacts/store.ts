@@ -17,7 +17,7 @@ import { MAX_BYTES, RecordedArtifacts } from "./recorded.js";
 const WINDOWS_MERGED = 3;
 const COMMITS_KEPT = 200;
 const MAX_FILES = 500_000;
-const NOT_FROM_HERE = "which uploads it. To record from here, name another --store.";
+const NOT_FROM_HERE = "which uploads it. To record from here, name another --store, such as the folder .pacegate.";
 const KEY = /^(runs|waivers)(\/[\w~-][\w.~-]*)+$/;
 /** Matches the key of a run or of its drop marker. */
 const RUN_KEY = /^(runs\/[^/]+\/[^/]+\/)[^/]+\/([0-9a-f]+)-([0-9a-z]+)-/;
