@@ -34,6 +34,8 @@ test("the examples run, each page's in a fresh project", () => {
       const { status, stderr } = spawnSync("sh", ["-c", line], { cwd, env, encoding: "utf8" });
       expect.soft(isOurs(line) ? [0, 1] : [0], `${page}: ${line}\n${stderr}`).toContain(status);
       expect.soft(stderr, line).not.toMatch(/^\s+at .*:\d+/m);
+      // `init` adds a store on GitHub to the config, but this project's history is in a folder.
+      if (line.includes("pacegate init")) cpSync(join(dir, "pacegate.yml"), join(cwd, "pacegate.yml"));
     }
     return examples;
   });
