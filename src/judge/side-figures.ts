@@ -1,7 +1,6 @@
 // A side figure cannot fail the gate. One that is several times worse gets a warning, and an ungated loss a notice.
 
 import { isSlow, type Notice, type Row, worseBy } from "../model/comparison.js";
-
 import { groupBy } from "../model/group.js";
 import { IdentityMap } from "../model/names.js";
 import { formatWorse } from "../model/words.js";
