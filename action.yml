@@ -30,7 +30,7 @@ inputs:
   comment:
     description: "When to comment: `always`, `moved` or `never`."
   cc:
-    description: Whom to mention when the gate fails, such as `@ada,@grace`.
+    description: Whom to mention when the gate fails, such as `@USER,@ORG/TEAM`.
   expect:
     description: "The suites that the check waits for, with commas between them."
   golden:

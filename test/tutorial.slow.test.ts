@@ -29,7 +29,7 @@ function builtPackage(): string {
 }
 
 test("the tutorial prints what it says", { timeout: 400_000 }, () => {
-  const home = scratch({ gitconfig: "[user]\nname = Ada\nemail = ada@example.com\n" });
+  const home = scratch({ gitconfig: "[user]\nname = Your Name\nemail = you@example.com\n" });
   const project = join(home, "words");
   const env = {
     // The variables of the npm that runs the tests would point this one at pacegate's own folder.

@@ -85,7 +85,7 @@ function optionsOf(given: Given): StageCall["options"] {
     .map((user) => user.trim())
     .filter(Boolean);
   if (users.some((user) => !user.startsWith("@"))) {
-    throw new PacegateError("the input alert-comment-cc-users needs an @ before each name. Write @ada,@grace.");
+    throw new PacegateError("the input alert-comment-cc-users needs an @ before each name. Write @USER,@ORG/TEAM.");
   }
   return {
     files: [expanded(given["output-file-path"])],

@@ -22,10 +22,10 @@ const targets = {
       "a label has 1 to 50 characters, and no comma. Write several as a list.",
     )
     .describe("Labels for the issue."),
-  assign: names(/^@?\w[\w.-]*$/, "write user names, such as [ada, grace]. A team goes under cc.").describe(
+  assign: names(/^@?\w[\w.-]*$/, "write user names, such as [USER1, USER2]. A team goes under cc.").describe(
     "The users to assign the issue to.",
   ),
-  cc: names(/^@?\w[\w./-]*$/, "write users or teams, such as [ada, acme/kernels].").describe(
+  cc: names(/^@?\w[\w./-]*$/, "write users or teams, such as [USER, ORG/TEAM].").describe(
     "The users and teams that the issue mentions.",
   ),
   webhook: z

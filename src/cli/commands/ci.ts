@@ -149,7 +149,7 @@ export function define(ci: Command, terminal: Terminal): void {
     )
     .option("--skip <reason>", "complete the check without measuring, and show this reason", reason)
     .addOption(comment())
-    .option("--cc <users>", "the users to mention when the gate fails, such as @ada,@grace")
+    .option("--cc <users>", "the users to mention when the gate fails, such as @USER,@ORG/TEAM")
     .option("--golden <file>", "judge against this golden file instead of the history")
     .addOption(expect())
     .addOption(outOption())
