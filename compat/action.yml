@@ -53,7 +53,7 @@ inputs:
   fail-threshold:
     description: A ratio, no lower than alert-threshold, which is its default.
   alert-comment-cc-users:
-    description: Whom to mention when the gate fails, such as @ada,@grace.
+    description: Whom to mention when the gate fails, such as @USER,@ORG/TEAM.
   external-data-json-path:
     description: A file that holds the history, in place of a branch.
   max-items-in-chart:
