@@ -1,4 +1,4 @@
-// Temporary files and folders that are removed when the process exits, even on a signal.
+// Temporary folders that are removed when the process exits, even on a signal.
 
 import { mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -9,15 +9,11 @@ import { temporaryPath } from "./sweep.js";
 const paths = new Set<string>();
 let stopListening: (() => void) | undefined;
 
-/** Call this before making the file or folder, so that no signal can come in between. */
-export function removeOnExit(path: string): string {
-  stopListening ??= onExit(removeAll);
-  paths.add(path);
-  return path;
-}
-
 export function temporaryFolder(prefix: string): string {
-  const folder = removeOnExit(temporaryPath(resolve(tmpdir()), prefix));
+  const folder = temporaryPath(resolve(tmpdir()), prefix);
+  // The handler comes before the folder, so that no signal can fall between them.
+  stopListening ??= onExit(removeAll);
+  paths.add(folder);
   mkdirSync(folder, { mode: 0o700 });
   return folder;
 }

@@ -1,53 +1,17 @@
 // Atomic writes: after a crash or a full disk, a file has either all of its old content or all of the new.
 
-import {
-  closeSync,
-  fchmodSync,
-  fsyncSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, closeSync, lstatSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { codeOf, messageOf, PacegateError } from "../model/error.js";
+import writeFileAtomic from "write-file-atomic";
+import { messageOf, PacegateError } from "../model/error.js";
 import { type Content, piecesOf } from "../model/output.js";
-import { draftPath } from "./sweep.js";
-import { removeOnExit, removeTemporary } from "./temporary.js";
 
-/** Writes to an open file, and closes it. */
-function write(descriptor: number, content: Content, finish?: () => void): void {
+function write(path: string, content: Content): void {
+  const descriptor = openSync(path, "w");
   try {
     for (const piece of piecesOf(content)) writeFileSync(descriptor, piece);
-    finish?.();
   } finally {
     closeSync(descriptor);
-  }
-}
-
-/** Restores the bits that the umask took away. FAT and some network file systems have no modes. */
-function setMode(descriptor: number, mode: number): void {
-  try {
-    fchmodSync(descriptor, mode);
-  } catch (error) {
-    if (!["ENOSYS", "ENOTSUP", "EINVAL", "EPERM"].includes(codeOf(error) ?? "")) throw error;
-  }
-}
-
-function writeAndRename(file: string, content: Content, mode?: number): void {
-  const draft = removeOnExit(draftPath(dirname(file)));
-  try {
-    const descriptor = openSync(draft, "wx", mode);
-    write(descriptor, content, () => {
-      if (mode !== undefined) setMode(descriptor, mode);
-      fsyncSync(descriptor);
-    });
-    renameSync(draft, file);
-  } finally {
-    removeTemporary(draft);
   }
 }
 
@@ -57,15 +21,24 @@ export function replaceFile(name: string, content: Content, cwd = "."): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
     const found = statSync(file, { throwIfNoEntry: false });
-    if (found?.isFile()) writeAndRename(realpathSync(file), content, found.mode);
     // A device, a pipe or a link to a missing file must be written through, not replaced.
-    else if (lstatSync(file, { throwIfNoEntry: false })) write(openSync(file, "w"), content);
-    else writeAndRename(file, content);
+    if (!found?.isFile() && lstatSync(file, { throwIfNoEntry: false })) write(file, content);
+    else
+      writeFileAtomic.sync(file, "", {
+        // The content is written here, because the library takes no pieces and overlooks a short write on a full disk.
+        tmpfileCreated(draft) {
+          // The draft of a read-only file is read-only too. The library restores the mode afterwards.
+          if (found && !(found.mode & 0o200)) chmodSync(draft, 0o600);
+          write(draft, content);
+        },
+        // Do not copy the owner: root is refused that on NFS and in rootless containers.
+        chown: { uid: -1, gid: -1 },
+      });
   } catch (error) {
     // Content that is made while it is written may be refused on the way.
     if (error instanceof PacegateError) throw error;
     // Cut the temporary file's name from Node's message, since it would only confuse the user.
-    const cause = messageOf(error).replace(/, \w+ '.*\.tmp'.*/s, "");
+    const cause = messageOf(error).replace(/, \w+ '.*\.\d+'.*/s, "");
     const message = `cannot be written (${cause}), and is unchanged. Check the path, its permissions and the disk.`;
     throw new PacegateError(message, { file: name });
   }

@@ -1,3 +1,6 @@
+// Bytes to text, by Node's TextDecoder. No detection library picks the encoding: chardet and jschardet take a small
+// Windows-1252 table for ISO-8859-2, which turns `µs` into `ľs`, and one stray byte makes them misread all of a UTF-8 file.
+
 import { isUtf8 } from "node:buffer";
 
 /** Detects UTF-16, which PowerShell and Excel write, by a byte-order mark or by a zero in every other byte. */

@@ -55,7 +55,7 @@ test("nor the copy of standard input", async () => {
 const KILLER = `
 const fs = require("node:fs");
 let left = Number(process.env.KILL_AT);
-const calls = ["writeFileSync", "renameSync", "linkSync", "fchmodSync", "rmSync"].map((name) => [fs, name]);
+const calls = ["writeFileSync", "renameSync", "linkSync", "chmodSync", "rmSync"].map((name) => [fs, name]);
 for (const [module, name] of [...calls, [require("node:child_process"), "spawn"]]) {
   const real = module[name];
   module[name] = (...args) => {
@@ -74,7 +74,8 @@ function killAtEachStep(args: string[], cwd: string, afterKill: () => void): num
     if (status !== null) {
       expect(status, stderr).toBe(0);
       // The run that got through has swept up after those that were killed.
-      expect([...readdirSync(TMPDIR), ...readdirSync(cwd)].filter((name) => name.includes("pacegate-"))).toEqual([]);
+      const left = [...readdirSync(TMPDIR), ...readdirSync(cwd, { recursive: true })];
+      expect(left.filter((name) => name.includes("pacegate-"))).toEqual([]);
       return kills;
     }
     afterKill();

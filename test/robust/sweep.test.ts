@@ -52,17 +52,3 @@ test.runIf(process.geteuid?.() === 0)("another user's folder stays", async () =>
   chownSync(join(TMPDIR, name), 65534, 65534);
   expect(afterLaterRun()).toEqual([name]);
 });
-
-test("a killed process's draft goes when a file is next written beside it", async () => {
-  const { name, kill } = await waiting();
-  const cwd = scratch({ "a.csv": TABLE, [`.${name}.tmp`]: "half a file" });
-  const afterWrite = () => {
-    expect(pacegate(["compare", "a.csv", "a.csv", "--out", "r.md"], cwd, { env: { TMPDIR: scratch() } }).status).toBe(
-      0,
-    );
-    return readdirSync(cwd).sort();
-  };
-  expect(afterWrite()).toEqual([`.${name}.tmp`, "a.csv", "r.md"]);
-  await kill();
-  expect(afterWrite()).toEqual(["a.csv", "r.md"]);
-});
