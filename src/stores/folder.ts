@@ -25,10 +25,9 @@ function keysBelow(root: string, folder: string): string[] {
 
 /** Writes a temporary file and hard-links it into place, which is atomic and never overwrites an existing file. */
 function create(path: string, bytes: Uint8Array): void {
-  mkdirSync(dirname(path), { recursive: true });
-  // This also sweeps the folder, where a killed run may have left a draft even though it stored the file.
-  const draft = draftPath(dirname(path));
   if (existsSync(path)) return;
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = draftPath(dirname(path));
   try {
     writeFileSync(draft, bytes, { flush: true });
     try {

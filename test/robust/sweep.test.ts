@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { chownSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CLI, ENV, pacegate } from "../support/cli.js";
@@ -51,4 +51,25 @@ test.runIf(process.geteuid?.() === 0)("another user's folder stays", async () =>
   await kill();
   chownSync(join(TMPDIR, name), 65534, 65534);
   expect(afterLaterRun()).toEqual([name]);
+});
+
+test("a killed process's draft in a folder store goes when a run is next stored beside it", async () => {
+  const { name, kill } = await waiting();
+  const store = scratch();
+  const record = (ms: number) => {
+    const args = ["record", "-", "--store", store, "--commit", "ab".repeat(20)];
+    const { status, stderr } = pacegate(args, scratch(), {
+      env: { TMPDIR: scratch() },
+      input: `name,ms\nparse,${ms}\n`,
+    });
+    expect(status, stderr).toBe(0);
+  };
+  record(100);
+  const draft = join(store, "runs/default/default/ab", `.${name}.tmp`);
+  writeFileSync(draft, "half a run");
+  record(101);
+  expect(existsSync(draft)).toBe(true);
+  await kill();
+  record(102);
+  expect(existsSync(draft)).toBe(false);
 });
