@@ -25,7 +25,8 @@ function chosenIterations(recorded: number[], { first = 0, last = Infinity }: It
   throw new PacegateError(`no iteration is in the range that was given. Choose within ${held}.`, { file });
 }
 
-const isCount = (value: unknown) => typeof value === "number" && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
+/** Unlike `isCount`, this allows fractions. */
+const isLoad = (value: unknown) => typeof value === "number" && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
 
 /** SGLang's `logical_count` as JSON: [layers][experts] or [steps][layers][experts], summed over the ranks. */
 export function sglangCounts(document: unknown, file: string, range: IterationRange = {}): ExpertCounts {
@@ -43,7 +44,7 @@ export function sglangCounts(document: unknown, file: string, range: IterationRa
     const [ofStep = [], place] = [steps[step], stepped ? `[${step}]` : ""];
     if (ofStep.length !== layers.length) throw fault(`${place} does not have ${plural(layers.length, "layer")}`);
     return ofStep.map(asArray).map((row, layer) => {
-      if (row.length === experts && row.every(isCount)) return row as number[];
+      if (row.length === experts && row.every(isLoad)) return row as number[];
       throw fault(`${place}[${layer}] is not ${plural(experts, "count")} of 0 or more`);
     });
   });
@@ -53,18 +54,19 @@ export function sglangCounts(document: unknown, file: string, range: IterationRa
 }
 
 // TensorRT-LLM writes meta_info.json, and for each rank a file with one tensor for each ITERATION_LAYER.
-export const META = "meta_info.json";
+const META = "meta_info.json";
 const RANK_FILE = /^rank(0|[1-9]\d{0,8})\.safetensors$/;
 const KEY = /^(0|[1-9]\d{0,14})_(0|[1-9]\d{0,14})$/;
 
-export const isRankFile = (path: string) => RANK_FILE.test(basename(path));
+const isRankFile = (path: string) => RANK_FILE.test(basename(path));
+export const isStatisticsFile = (path: string) => isRankFile(path) || basename(path) === META;
 
 export function looksLikeExpertStatistics(path: string, input: InputOptions): boolean {
   const head = withFile(path, input, (descriptor) => bytesAt(descriptor, 0, 4096)).toString("latin1");
   return (isRankFile(path) ? /"\d+_\d+": ?\{/ : /"num_experts_per_token"/).test(head);
 }
 
-const ascending = (numbers: number[]) => [...new Set(numbers)].sort((a, b) => a - b);
+const distinctSorted = (numbers: number[]) => [...new Set(numbers)].sort((a, b) => a - b);
 
 async function readMeta(folder: string, input: InputOptions): Promise<{ experts?: number; ranks: number }> {
   const file = join(folder, META);
@@ -81,7 +83,7 @@ async function readMeta(folder: string, input: InputOptions): Promise<{ experts?
 
 /** A missing last rank can be detected only from `world_size`, which TensorRT-LLM itself does not write. */
 function rankFiles(folder: string, worldSize: number, input: InputOptions): string[] {
-  const ranks = ascending(
+  const ranks = distinctSorted(
     readdirSync(onDisk(folder, input)).flatMap((name) => RANK_FILE.exec(name)?.slice(1).map(Number) ?? []),
   );
   const expected = Math.max(worldSize, (ranks.at(-1) ?? 0) + 1);
@@ -149,7 +151,9 @@ function checkComplete({ file, keyed }: RankFile, iterations: number[], layers: 
 }
 
 function valuesOf(ranks: RankFile[], part: "iteration" | "layer"): number[] {
-  return ascending([...new Set(ranks.map(({ keyed }) => keyed))].flatMap((keyed) => keyed.map((key) => key[part])));
+  return distinctSorted(
+    [...new Set(ranks.map(({ keyed }) => keyed))].flatMap((keyed) => keyed.map((key) => key[part])),
+  );
 }
 
 /** Splits the ranks into pipeline stages: a new one begins with a rank that shares no layer with the stage before. */
@@ -240,7 +244,7 @@ export async function readExpertCounts(
   input: InputOptions = {},
 ): Promise<ExpertCounts> {
   const files = (await findFiles([path], input)).map((file) => file.path);
-  const folders = [...new Set(files.filter((file) => isRankFile(file) || basename(file) === META).map(dirname))];
+  const folders = [...new Set(files.filter(isStatisticsFile).map(dirname))];
   if (folders.length > 1) {
     throw new PacegateError(`it holds several runs: ${listed(folders)}. Give one of them.`, { file: path });
   }

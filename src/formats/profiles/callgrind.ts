@@ -2,12 +2,9 @@
 
 import { PacegateError } from "../../model/error.js";
 import { MAX_NAME_LENGTH } from "../../model/size-limits.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
+import { damaged, forEachLine, type ProfileFormat } from "./format.js";
 import { type GraphNode, treeOf } from "./graph.js";
-import { forEachLine } from "./lines.js";
-import { numbering } from "./numbering.js";
-import { MAX_NODES } from "./tree.js";
+import { MAX_NODES, numbering } from "./tree.js";
 
 /** Compressed names are numbered separately for objects, files and functions. */
 const NAME_KINDS = new Map([

@@ -1,9 +1,7 @@
 // Folded stacks: `main;parse;scan 12` on each line, as FlameGraph's scripts, py-spy and async-profiler write them.
 
 import type { Frame } from "../../model/profile.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
-import { forEachLine } from "./lines.js";
+import { damaged, forEachLine, type ProfileFormat } from "./format.js";
 import { CallTree } from "./tree.js";
 
 const COUNT = /(?:^|[ \t])(\d+(?:\.\d+)?)$/;

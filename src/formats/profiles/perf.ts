@@ -2,9 +2,7 @@
 
 import { posix } from "node:path";
 import type { Frame } from "../../model/profile.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
-import { forEachLine } from "./lines.js";
+import { damaged, forEachLine, type ProfileFormat } from "./format.js";
 import { CallTree } from "./tree.js";
 
 /** `command pid/tid [cpu] time: period event:`, and without call graphs the one frame after that. */

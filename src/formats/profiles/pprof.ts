@@ -3,10 +3,8 @@
 import { Profile as Pprof } from "pprof-format";
 import { PacegateError } from "../../model/error.js";
 import type { Frame } from "../../model/profile.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
+import { damaged, type ProfileFormat, unitOf } from "./format.js";
 import { CallTree } from "./tree.js";
-import { unitOf } from "./units.js";
 
 /** Decoding takes many times the memory of the bytes. */
 const MAX_BYTES = 16 * 2 ** 20;

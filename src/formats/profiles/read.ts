@@ -5,8 +5,7 @@ import type { InputOptions } from "../../model/reading.js";
 import { listed } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
 import { type Source, withSource } from "../input/source.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
+import { damaged, type ProfileFormat } from "./format.js";
 import { PROFILE_FORMATS } from "./registry.js";
 
 /** Undefined for a file that is no profile. */

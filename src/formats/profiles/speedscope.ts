@@ -1,6 +1,7 @@
 // speedscope's JSON, which py-spy, rbspy, pyinstrument and dotnet-trace write. Its threads are added together.
 
 import type { CallNode, Frame } from "../../model/profile.js";
+import { ascending } from "../../stats/quantiles.js";
 import {
   asArray,
   asNumber,
@@ -11,11 +12,8 @@ import {
   type JsonObject,
   startsAsJson,
 } from "../input/json.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
-import { readObject } from "./json.js";
+import { damaged, type ProfileFormat, readObject, unitOf } from "./format.js";
 import { CallTree } from "./tree.js";
-import { unitOf } from "./units.js";
 
 /** The schema may be named last, so the start of the frames or of a profile counts too. */
 const MARK = /"\$schema"\s*:\s*"[^"]{0,40}speedscope|"shared"\s*:\s*\{\s*"frames"|"type"\s*:\s*"(sampled|evented)"/;
@@ -40,7 +38,7 @@ class Threads {
       this.tree.add(stack, weight * scale);
     }
     // Timers jitter, and some profilers join equal samples in a row into a heavier one.
-    const sorted = Float64Array.from(weights.filter((weight) => weight > 0)).sort();
+    const sorted = ascending(weights.filter((weight) => weight > 0));
     const median = sorted[sorted.length >> 1];
     if (median) this.period = Math.min(this.period ?? Number.POSITIVE_INFINITY, median * scale);
   }

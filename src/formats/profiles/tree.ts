@@ -4,8 +4,7 @@ import { PacegateError } from "../../model/error.js";
 import type { CallNode, Frame } from "../../model/profile.js";
 import { MAX_NAME_LENGTH } from "../../model/size-limits.js";
 import { grouped } from "../../model/words.js";
-import { damaged } from "./damage.js";
-import { numbering } from "./numbering.js";
+import { damaged } from "./format.js";
 
 /** Low enough that code may recurse over a tree. */
 const MAX_DEPTH = 256;
@@ -18,6 +17,15 @@ interface Place {
 }
 
 const bounded = (text: string) => (text.length > MAX_NAME_LENGTH ? `${text.slice(0, MAX_NAME_LENGTH - 1)}…` : text);
+
+/** Gives each distinct text a number. Keys made of numbers stay small where one long name is used many times. */
+export function numbering(): (text: string | undefined) => number {
+  const numbers = new Map<string | undefined, number>();
+  return (text) => {
+    if (!numbers.has(text)) numbers.set(text, numbers.size);
+    return numbers.get(text) ?? 0;
+  };
+}
 
 export class CallTree {
   readonly roots: CallNode[] = [];

@@ -4,9 +4,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { CallNode, Frame } from "../../model/profile.js";
 import { sum } from "../../stats/quantiles.js";
 import { asArray, asNumber, asObject, asObjects, asText, type JsonObject, startsAsJson } from "../input/json.js";
-import { damaged } from "./damage.js";
-import type { ProfileFormat } from "./format.js";
-import { readObject } from "./json.js";
+import { damaged, type ProfileFormat, readObject } from "./format.js";
 import { CallTree } from "./tree.js";
 
 function frameOf(node: JsonObject): Frame {

@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { Intervals } from "../../diagnose/trace.js";
 import { PacegateError } from "../../model/error.js";
-import { asNumber, asObject, asText, type JsonObject } from "../input/json.js";
+import { asNumber, asObject, asObjects, asText, type JsonObject } from "../input/json.js";
 
 export interface Range {
   name: string;
@@ -46,11 +46,11 @@ const ROLES = new Map<string, Role>([
 /** Undefined for an event that has no valid duration, or is of no use. */
 export function timedEvent({ ph, name, ts, dur, cat, tid }: JsonObject): { range: Range; role: Role } | undefined {
   if (ph !== "X" || typeof name !== "string" || typeof cat !== "string") return undefined;
-  const [start, duration] = [Number(asNumber(ts) ?? Number.NaN), asNumber(dur) ?? -1];
+  const [start, duration] = [asNumber(ts) ?? Number.NaN, asNumber(dur) ?? -1];
   const role = ROLES.get(cat.toLowerCase());
   if (!role || !(Math.abs(start) <= LATEST) || duration < 0 || duration > LATEST) return undefined;
   const isStep = (role === "annotation" || role === "operator") && /^ProfilerStep#\d+$/.test(name);
-  return { range: { name, start, duration, thread: Number(asNumber(tid)) }, role: isStep ? "step" : role };
+  return { range: { name, start, duration, thread: asNumber(tid) ?? 0 }, role: isStep ? "step" : role };
 }
 
 export const isCollective = (name: string, role: Role) =>
@@ -61,6 +61,9 @@ export function rankOf(header: JsonObject, file: string): number | undefined {
   const named = /(?:^|[^a-z])rank[-_]?(\d+)/i.exec(basename(file))?.[1];
   return asNumber(asObject(header.distributedInfo).rank) ?? (named === undefined ? undefined : Number(named));
 }
+
+/** The GPU's name is the only metadata that is kept, since the rest may name a user or a host. */
+export const gpuOf = (header: JsonObject) => asText(asObjects(header.deviceProperties)[0]?.name);
 
 export const inOrder = <T extends Range>(ranges: T[]) => ranges.sort((a, b) => a.start - b.start);
 
@@ -115,7 +118,7 @@ export class Events {
   finish(): void {
     const starts = this.communications.map(({ start }) => start).sort((a, b) => a - b);
     let next = 0;
-    for (const range of this.wrappers.splice(0).sort((a, b) => a.start - b.start)) {
+    for (const range of inOrder(this.wrappers.splice(0))) {
       while ((starts[next] ?? Number.POSITIVE_INFINITY) < range.start) next++;
       if ((starts[next] ?? Number.POSITIVE_INFINITY) >= range.start + range.duration) this.addWork(range);
     }

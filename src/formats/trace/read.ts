@@ -8,12 +8,12 @@ import { groupBy } from "../../model/group.js";
 import type { InputOptions } from "../../model/reading.js";
 import { listed, plural } from "../../model/words.js";
 import { findFiles } from "../input/files.js";
-import { asNumber, asObject, asObjects, asText } from "../input/json.js";
+import { asNumber, asObject, asObjects } from "../input/json.js";
 import { type Source, withSource } from "../input/source.js";
 import { collectivesOf, stepNumber } from "./collectives.js";
 import { isTrace } from "./detect.js";
-import { Events, emptyTrace, type Range, rankOf, wholeSteps } from "./events.js";
-import { TraceScanner } from "./scanner.js";
+import { Events, emptyTrace, gpuOf, type Range, rankOf, wholeSteps } from "./events.js";
+import { scanTrace } from "./scanner.js";
 
 /** One run of a job. */
 export interface TracedJob {
@@ -21,7 +21,6 @@ export interface TracedJob {
   traces: Trace[];
   /** One of its files, and when that was written, in milliseconds. */
   origin: { file: string; written: number };
-  /** The GPU's name is the only metadata that is kept, since the rest may name a user or a host. */
   gpu?: string;
 }
 
@@ -51,9 +50,7 @@ function activityOf({ work, communications, steps }: Events): Activity {
 /** `place`, the file's position in the list, is used as the rank of a distributed job's trace that names none. */
 async function readTrace(source: Source, place: number) {
   const events = new Events();
-  const scanner = new TraceScanner(source.name, (event) => events.take(event));
-  for await (const chunk of source.chunks()) scanner.push(chunk);
-  const header = scanner.end();
+  const header = await scanTrace(source, (event) => events.take(event));
   events.finish();
   const info = asObject(header.distributedInfo);
   const [rank, worldSize] = [rankOf(header, source.name), asNumber(info.world_size) ?? undefined];
@@ -70,7 +67,7 @@ async function readTrace(source: Source, place: number) {
     kernels: new Map([...events.kernels].map(([name, time]) => [name, time / 1e6])),
   };
   if (trace.activity.span === 0) throw emptyTrace(source.name);
-  const gpu = trace.device === "gpu" ? asText(asObjects(header.deviceProperties)[0]?.name) : undefined;
+  const gpu = trace.device === "gpu" ? gpuOf(header) : undefined;
   return { trace, gpu, byOrder, origin: { file: source.name, written: source.written } };
 }
 
@@ -101,13 +98,8 @@ export async function readTraces(paths: string[], input: InputOptions): Promise<
     return { traces: own.map(({ trace }) => trace), origin: own[0]?.origin, gpu: own.find(({ gpu }) => gpu)?.gpu };
   });
   const byOrder = paths.length > 1 ? read.filter(({ byOrder }) => byOrder).length : 0;
-  return {
-    jobs: jobs as RankTraces["jobs"],
-    warnings:
-      byOrder > 0
-        ? [`no rank is named in ${plural(byOrder, "trace")}, so the order of the files is used instead.`]
-        : [],
-  };
+  const warning = `no rank is named in ${plural(byOrder, "trace")}, so the order of the files is used instead.`;
+  return { jobs: jobs as RankTraces["jobs"], warnings: byOrder > 0 ? [warning] : [] };
 }
 
 /** Reads files, folders and globs. Within a folder or a glob, files that are not traces are skipped. */

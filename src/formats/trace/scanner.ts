@@ -3,6 +3,7 @@
 import { PacegateError } from "../../model/error.js";
 import { MAX_JSON_DEPTH } from "../../model/size-limits.js";
 import { asObject, asObjects, type JsonObject, tryParseJson } from "../input/json.js";
+import type { Source } from "../input/source.js";
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d];
 const MAX_HELD_BYTES = 64 * 2 ** 20;
@@ -104,4 +105,11 @@ export class TraceScanner {
   private error(message: string): PacegateError {
     return new PacegateError(message, { file: this.file });
   }
+}
+
+/** Passes each event of a trace to `take`, and returns the trace without its events. */
+export async function scanTrace(source: Source, take: (event: JsonObject) => void): Promise<JsonObject> {
+  const scanner = new TraceScanner(source.name, take);
+  for await (const chunk of source.chunks()) scanner.push(chunk);
+  return scanner.end();
 }

@@ -33,7 +33,6 @@ class Stacks {
   /** The function that ran each forward operator, by its sequence number, until the backward pass asks. */
   private readonly forwards = new Map<number, CallNode>();
   private readonly methods = new Map<string, Frame>();
-  private readonly busy = new Intervals();
   /** The GPU's events, in order of correlation id. */
   private readonly kernels: Uint32Array;
   private readonly launched: Uint8Array;
@@ -53,8 +52,9 @@ class Stacks {
       (a, b) => timeline.get(a, "link") - timeline.get(b, "link"),
     );
     this.launched = new Uint8Array(this.kernels.length);
-    for (const event of this.kernels) this.busy.add(timeline.get(event, "start"), timeline.get(event, "end"));
-    const busyUntil = this.busy.clock();
+    const busy = new Intervals();
+    for (const event of this.kernels) busy.add(timeline.get(event, "start"), timeline.get(event, "end"));
+    const busyUntil = busy.clock();
     this.idleBetween = (from, to) => Math.max(0, to - from - (busyUntil(to) - busyUntil(from)));
   }
 
@@ -83,11 +83,9 @@ class Stacks {
 
   private enter(event: number): void {
     const { timeline } = this;
-    const [start, thread, link] = [
-      timeline.get(event, "start"),
-      timeline.get(event, "thread"),
-      timeline.get(event, "link"),
-    ];
+    const start = timeline.get(event, "start");
+    const thread = timeline.get(event, "thread");
+    const link = timeline.get(event, "link");
     this.advance(start);
     const stack = this.open.get(thread) ?? [];
     this.open.set(thread, stack);
@@ -114,7 +112,7 @@ class Stacks {
     else if (caller && !name.includes("Backward")) this.forwards.set(sequence, caller);
   }
 
-  /** One file may have many a `forward`, and their lines move, so each is named after its class. Autograd's prefix is cut. */
+  /** Names a `forward` after its class, since a file may have several and their lines move. Shortens autograd's prefix. */
   private named(frame: Frame, module?: string): Frame {
     const name = module && frame.name === "forward" ? `${module}.forward` : frame.name.replace(BACKWARD, "autograd");
     if (name === frame.name) return frame;

@@ -75,14 +75,14 @@ export class Timeline {
     const timed = timedEvent(event);
     if (!timed) return;
     const { range, role } = timed;
-    const { name, start, duration } = range;
+    const { name, start, duration, thread } = range;
     if (role === "step") {
       this.steps.push(range);
       return;
     }
     if (isCollective(name, role)) this.collectives.add(start, start + duration);
     if (role === "runtime" && !LAUNCH.test(name) && !SYNCHRONISATION.test(name)) return;
-    const [args, thread] = [asObject(event.args), range.thread || 0];
+    const args = asObject(event.args);
     if (role === "operator") this.workers.add(thread);
     this.roles.add(role);
     if (this.count === MAX_EVENTS) throw this.tooLarge(`${grouped(MAX_EVENTS)} events`);

@@ -1,10 +1,10 @@
-import { basename, dirname, posix, relative } from "node:path";
+import { dirname, posix, relative } from "node:path";
 import { expertLoad } from "../../../diagnose/experts.js";
 import type { ExpertCounts, ExpertLoad } from "../../../model/analyses/experts.js";
 import { PacegateError } from "../../../model/error.js";
 import type { InputOptions } from "../../../model/reading.js";
 import { plural } from "../../../model/words.js";
-import { isRankFile, looksLikeExpertStatistics, META, readTrtllmCounts, sglangCounts } from "../../experts/counts.js";
+import { isStatisticsFile, looksLikeExpertStatistics, readTrtllmCounts, sglangCounts } from "../../experts/counts.js";
 import type { Format } from "../../format.js";
 import { absolute, slashed } from "../../input/files.js";
 import { has } from "../../input/json.js";
@@ -18,17 +18,11 @@ function addImbalance(load: ExpertLoad, name: string, results: Results): void {
   // Imbalance by rank and by expert get different metrics, so that they are never compared with each other.
   const metric = by === "rank" ? "imbalance" : "imbalance.expert";
   const figure = { name, metric, unit: "", better: "lower", minChange: MIN_IMBALANCE } as const;
-  results.add({ ...figure, params: { layer: "all" }, value: overall.imbalance, notes: { ranks, experts } });
+  const params = { layer: "all" };
+  results.add({ ...figure, params, value: overall.imbalance, notes: { ranks, experts } });
   // Load over fewer ranks is always more even, so the count is gated: lost rank files must not look like a gain.
-  if (by === "rank")
-    results.add({
-      name,
-      params: { layer: "all" },
-      metric: "ranks",
-      unit: "",
-      better: "higher",
-      value: (ranks ?? 0) * stages,
-    });
+  const count = (ranks ?? 0) * stages;
+  if (by === "rank") results.add({ name, params, metric: "ranks", unit: "", better: "higher", value: count });
   for (const { layer, imbalance, idle } of layers) {
     if (!idle) results.add({ ...figure, params: { layer }, value: imbalance });
   }
@@ -50,7 +44,7 @@ function addCounts(counts: ExpertCounts, name: string, results: Results): void {
 
 /** Checks the content, since other tools use these file names too. An incomplete run is claimed, and then refused. */
 function claim(paths: string[], input: InputOptions): string[] {
-  const candidates = paths.filter((path) => isRankFile(path) || basename(path) === META);
+  const candidates = paths.filter(isStatisticsFile);
   const folders = new Set(candidates.filter((path) => looksLikeExpertStatistics(path, input)).map(dirname));
   return candidates.filter((path) => folders.has(dirname(path)));
 }

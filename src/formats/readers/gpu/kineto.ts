@@ -1,4 +1,5 @@
 import type { InputOptions } from "../../../model/reading.js";
+import { mean, median } from "../../../stats/quantiles.js";
 import type { Format } from "../../format.js";
 import type { Results } from "../../results.js";
 import { isTrace } from "../../trace/detect.js";
@@ -14,10 +15,7 @@ async function claim(paths: string[], input: InputOptions): Promise<string[]> {
 }
 
 async function addJob({ traces, gpu }: TracedJob, results: Results): Promise<void> {
-  const [{ diagnoseRanks, NEGLIGIBLE_WAITING }, { mean, median }] = await Promise.all([
-    import("../../../diagnose/ranks.js"),
-    import("../../../stats/quantiles.js"),
-  ]);
+  const { diagnoseRanks, NEGLIGIBLE_WAITING } = await import("../../../diagnose/ranks.js");
   const { ranks, steps, collectives, straggler, missing, warnings } = diagnoseRanks(traces);
   for (const warning of warnings) results.warn(warning);
   results.describe({ gpu });
