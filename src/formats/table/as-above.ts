@@ -20,13 +20,8 @@ export function filledFromAbove(table: Table, body: Body, columns: Column[]): Ta
   let above: string[] = [];
   for (const row of indexes) {
     const cells = [...(rows[row] ?? [])];
-    const blanks = keys.slice(
-      0,
-      Math.max(
-        0,
-        keys.findIndex((at) => !isBlank(cells, at)),
-      ),
-    );
+    const firstFilled = keys.findIndex((at) => !isBlank(cells, at));
+    const blanks = keys.slice(0, Math.max(0, firstFilled));
     for (const at of blanks) cells[at] = above[at] ?? "";
     // The blank is a value of its own if the first row has it, or if filling it in would repeat another row.
     if (blanks.length > 0 && written.has(nameIn(cells))) return table;

@@ -29,3 +29,8 @@ export function captionIn(line: string): string | undefined {
     return undefined;
   return withoutSecrets(withoutRepeatNumber(text)).normalize();
 }
+
+/** The caption of the table below these lines: that of the nearest line that makes one. */
+export function captionAmong(lines: string[]): string | undefined {
+  return lines.map(captionIn).findLast((caption) => caption !== undefined);
+}

@@ -9,14 +9,13 @@ import { folded, namesIn } from "../overrides.js";
 import { NoResults, type Results } from "../results.js";
 import { durationIn, isNumeric, looseNumber } from "./cells.js";
 import { type Column, isAllRound, isNumericColumn, looksMeasured, tellsRowsApart } from "./column.js";
-import { holdsResults } from "./evidence.js";
 import { parseHeader } from "./headers.js";
 import { applyKnownLayout } from "./known-layouts.js";
 import { findQualityFigures } from "./quality.js";
-import { findRecordFigures, trimIdentity } from "./record-fields.js";
+import { findRecordFigures, holdsResults, trimIdentity } from "./record-fields.js";
 import { isStatusColumn } from "./status.js";
 import type { Body, Table } from "./table.js";
-import { isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
+import { hasWord, isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 /** The columns' roles are guessed from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;
@@ -105,18 +104,16 @@ export function chooseColumns(table: Table, header: string[], body: Body, result
     metric.role = "metric";
     for (const value of values) value.role = "figure";
   }
+  const { format } = results.options;
+  const wanted = namesIn(results.options.metric).map(bare);
   if (table.doubtful) findRecordFigures(columns);
-  if (table.doubtful || namesIn(results.options.metric).length === 0) findUnnamedFigures(columns, table.doubtful);
+  if (table.doubtful || wanted.length === 0) findUnnamedFigures(columns, table.doubtful);
   findOfferedLoad(columns, rows);
   findCounts(columns, () => sample(MANY_ROWS));
   findModelCost(columns);
   applyKnownLayout(columns);
   if (table.doubtful) {
-    const wanted = namesIn(results.options.metric).map(bare);
-    const asked =
-      results.options.format === "records" ||
-      results.options.format === "printed" ||
-      columns.some((column) => wanted.includes(bare(column.header)));
+    const asked = format === "records" || format === "printed" || columns.some((c) => wanted.includes(bare(c.header)));
     if (!asked && !holdsResults(columns))
       throw new NoResults("it holds no measured values.", { file: results.file, line });
     trimIdentity(columns, rows);
@@ -176,8 +173,7 @@ function firstOfPaddedSweep(columns: Column[]): number | undefined {
 
 /** Makes figures of the columns whose values look measured. If there are none, it guesses from their position. */
 function findUnnamedFigures(columns: Column[], anyOrder = false): void {
-  const isSet = ({ header, label }: Column) =>
-    isAmongSettings(header) || (anyOrder && label.split("_").some((word) => WORDS.setting.has(word)));
+  const isSet = ({ header, label }: Column) => isAmongSettings(header) || (anyOrder && hasWord(label, WORDS.setting));
   const numeric = columns.filter(
     (c) => c.role === "key" && c.sample.some(isNumeric) && isNumericColumn(c) && !isSet(c),
   );
@@ -222,16 +218,15 @@ function findCounts(columns: Column[], rows: () => string[][]): void {
 /** No vocabulary is complete, so the judge is told which keys might be counts that it does not know. */
 function markGuessedKeys(columns: Column[], rows: string[][]): void {
   const firstFigure = columns.findIndex(({ role }) => role === "figure");
-  const has = (label: string, kind: Set<string>) => label.split("_").some((word) => kind.has(word));
   const mayBeResult = (label: string, index: number) =>
-    has(label, WORDS.tallied) || (index > firstFigure && has(label, WORDS.setOrMeasured));
+    hasWord(label, WORDS.tallied) || (index > firstFigure && hasWord(label, WORDS.setOrMeasured));
   const isKnown = ({ header, param, label, index }: Column) =>
     param.length < 3 ||
     namesParameter(header) ||
     isAmongSettings(header) ||
     NAMES.verbatim.test(param) ||
-    has(label, WORDS.setting) ||
-    (has(label, WORDS.dimension) && !mayBeResult(label, index));
+    hasWord(label, WORDS.setting) ||
+    (hasWord(label, WORDS.dimension) && !mayBeResult(label, index));
   for (const column of columns)
     if (column.role === "key" && column.index > 0 && !isKnown(column) && column.sample.some(isNumeric))
       column.guessed = isNumericColumn(column) && !tellsRowsApart(column, columns, rows);
@@ -240,10 +235,7 @@ function markGuessedKeys(columns: Column[], rows: string[][]): void {
 /** Beside the size of a model, `GFLOPs` is most likely what one pass costs. */
 function findModelCost(columns: Column[]): void {
   const sized = columns.some(
-    (c) =>
-      c.label.split("_").some((word) => WORDS.modelSize.has(word)) &&
-      !c.header.includes(".") &&
-      c.sample.some(isNumeric),
+    (c) => hasWord(c.label, WORDS.modelSize) && !c.header.includes(".") && c.sample.some(isNumeric),
   );
   const models = columns.some(({ param }) => param === "model");
   for (const column of columns) {

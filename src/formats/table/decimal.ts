@@ -3,11 +3,6 @@ import { type DecimalMark, parseNumber, splitUnit } from "../input/numbers.js";
 import type { Results } from "../results.js";
 import type { Table } from "./table.js";
 
-interface AmbiguousNumber {
-  cell: string;
-  row: number;
-}
-
 /** Whether the text shows that no cell has a comma, or a point that can only separate thousands, as in 1.200.000. */
 function hasOnlyPoints({ text, separator }: Table): boolean {
   if (text === undefined || separator === ";") return false;
@@ -20,7 +15,7 @@ function hasOnlyPoints({ text, separator }: Table): boolean {
  */
 export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: number[], results: Results): DecimalMark {
   if (results.options.decimal) return results.options.decimal;
-  let ambiguous: AmbiguousNumber | undefined;
+  let ambiguous: { cell: string; row: number } | undefined;
   let unmarked = false;
   for (const row of rows) {
     for (const column of columns) {
@@ -39,15 +34,8 @@ export function decimalMarkOf(table: Table, rows: Iterable<number>, columns: num
       else if (comma !== undefined) return "comma";
     }
   }
-  return ambiguous ? resolveAmbiguity(ambiguous, unmarked, table, results) : "point";
-}
-
-function resolveAmbiguity(
-  { cell, row }: AmbiguousNumber,
-  unmarked: boolean,
-  table: Table,
-  results: Results,
-): DecimalMark {
+  if (!ambiguous) return "point";
+  const { cell, row } = ambiguous;
   const written: DecimalMark = cell.includes(",") ? "comma" : "point";
   // Spreadsheets separate cells by semicolons in the locales where the comma is the decimal mark.
   if (written === "point" && table.separator !== ";") return "point";

@@ -1,5 +1,6 @@
 // Reads the tables that are embedded in a log or a document, which may hold several.
 
+import { groupBy } from "../../model/group.js";
 import { IdentityMap, nameOf } from "../../model/names.js";
 import type { ColumnChoice } from "../../model/reading.js";
 import type { Measurement } from "../../model/run.js";
@@ -15,68 +16,61 @@ import { hasColumns, type Table } from "./table.js";
 /** What a cell takes in memory beside its text. */
 const CELL_BYTES = 16;
 
-interface Measured<Kept> {
-  table: Kept;
+interface Measured {
+  table: Table;
   measurements: Measurement[];
   columns: ColumnChoice[];
 }
 
 /** Adds the caption to the name of each benchmark that is also in a table with another caption. */
-function keepApart(measured: Measured<Table>[]): void {
+function keepApart(measured: Measured[]): void {
   if (new Set(measured.map(({ table }) => table.caption)).size < 2) return;
   const captions = new IdentityMap<string>();
   const colliding = new Set<string>();
-  for (const {
-    table: { caption = "" },
-    measurements,
-  } of measured) {
+  for (const { table, measurements } of measured) {
+    const { caption = "" } = table;
     for (const measurement of measurements) {
       if ((captions.get(measurement) ?? caption) !== caption) colliding.add(measurement.benchmark);
       captions.set(measurement, caption);
     }
   }
-  for (const {
-    table: { caption },
-    measurements,
-  } of measured) {
-    for (const measurement of caption ? measurements.filter(({ benchmark }) => colliding.has(benchmark)) : []) {
-      measurement.params = { ...measurement.params, caption: caption ?? "" };
+  for (const { table, measurements } of measured) {
+    if (!table.caption) continue;
+    for (const measurement of measurements.filter(({ benchmark }) => colliding.has(benchmark))) {
+      measurement.params = { ...measurement.params, caption: table.caption };
       measurement.benchmark = nameOf(measurement.params);
     }
   }
 }
 
-function columnsOf(measured: Measured<Table>[]): ColumnChoice[] {
-  const found = new Map<string, { column: ColumnChoice; tables: number }>();
-  for (const column of measured.flatMap(({ columns }) => columns)) {
-    const key = `${column.role} ${column.header}`;
-    found.set(key, { column, tables: (found.get(key)?.tables ?? 0) + 1 });
-  }
-  return [...found.values()].map(({ column, tables }) =>
-    tables < measured.length ? { ...column, sometimes: true } : column,
-  );
+function columnsOf(measured: Measured[]): ColumnChoice[] {
+  const all = measured.flatMap(({ columns }) => columns);
+  return [...groupBy(all, ({ role, header }) => `${role} ${header}`).values()].map((alike) => {
+    const column = alike.at(-1) ?? alike[0];
+    return alike.length < measured.length ? { ...column, sometimes: true } : column;
+  });
 }
 
 /** Holds a log's tables until its end, since they are used only if no harness's reader finds results. */
-export class EmbeddedTables<Kept extends Table> {
-  private readonly kept: Kept[] = [];
+export class EmbeddedTables {
+  private readonly kept: Table[] = [];
   private bytes = 0;
 
   constructor(
     private readonly results: Results,
-    tables: Kept[] = [],
+    tables: Table[] = [],
   ) {
     for (const table of tables) this.keep(table);
   }
 
-  keep(table: Kept): void {
+  keep(table: Table): void {
     for (const cells of table.rows) for (const cell of cells) this.bytes += cell.length + CELL_BYTES;
     if (this.bytes > MAX_FILE_BYTES) this.kept.length = 0;
     else this.kept.push(table);
   }
 
-  /** Returns the tables that held figures. */
-  measure(): Kept[] {
+  /** Returns whether any table held figures. */
+  measure(): boolean {
     const { results } = this;
     if (this.bytes > MAX_FILE_BYTES) throw results.error("its tables are too large to hold. Save them as CSV.");
     let total = 0;
@@ -95,11 +89,13 @@ export class EmbeddedTables<Kept extends Table> {
       results.warn(`${quoted(repeated.benchmark)} is in an earlier table too. ${advice}`, table.lineOf(-1));
     }
     if (measured.length > 0) results.columns = columnsOf(measured);
-    return measured.map(({ table }) => table);
+    for (const { text, line } of measured.flatMap(({ table }) => table.malformedRows ?? []))
+      results.unreadable(text, line);
+    return measured.length > 0;
   }
 
   /** The tables with the columns named by `--key` and `--metric`. If none has them, all fail with an error. */
-  private chosen(): Kept[] {
+  private chosen(): Table[] {
     const { key, metric } = this.results.options;
     const hasFigure = (table: Table, name: string) =>
       hasColumns(table, "metric") || table.header.some((h) => folded(h) === name || parseHeader(h).metric === name);
@@ -111,7 +107,7 @@ export class EmbeddedTables<Kept extends Table> {
   }
 
   /** Each table is measured alone, since its names depend on those of the others. */
-  private measureOne(table: Kept): Measured<Kept> | undefined {
+  private measureOne(table: Table): Measured | undefined {
     const { results } = this;
     const own = new Results(results.file, results.overrides, results.label);
     own.warn = (message, line) => results.warn(message, line);

@@ -6,7 +6,7 @@ import { parseUnit } from "../../model/units.js";
 import { captionIn, withoutRepeatNumber } from "./captions.js";
 import { parseHeader } from "./headers.js";
 import type { Table } from "./table.js";
-import { NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
+import { hasWord, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 const LINE = /^[\s*•-]{0,20}(\S.{0,120}?) {0,60}(?::| =| took| ->) +(\S.{0,300})$/;
 const FIGURE =
@@ -22,8 +22,8 @@ function rowsIn(line: string): string[][] {
   const [, label, rest = ""] =
     (line.length < 500 && /(:| =| took| ->) .*\d/.test(line) && LINE.exec(line.trimEnd().replace(/\.$/, ""))) || [];
   if (label === undefined) return [];
-  const words = spelt(label).split("_");
-  if (words.length > 10 || words.some((word) => WORDS.chore.has(word) || WORDS.setting.has(word))) return [];
+  const words = spelt(label);
+  if (words.split("_").length > 10 || hasWord(words, WORDS.chore, WORDS.setting)) return [];
   const name = withoutSecrets(withoutRepeatNumber(label.replace(/^\[?(INFO|DEBUG)\]?(:| -)? /, "")));
   const pieces = rest
     .split(/, |[|;()]|\s{2,}(?![a-zµμ/]+(?:$|[\s,]))|(?<=\d ?[nuµm]?s) (?=\w+ ?[=:])/i)

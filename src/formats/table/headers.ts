@@ -2,7 +2,7 @@
 
 import type { Direction } from "../../model/run.js";
 import { metricFor, parseUnit } from "../../model/units.js";
-import { NAMES, WORDS, wordsOf } from "./vocabulary.js";
+import { hasWord, NAMES, WORDS, wordsOf } from "./vocabulary.js";
 
 export interface Header {
   /** The header in lower case, without its unit. */
@@ -46,9 +46,9 @@ function quantityIn(label: string): string {
 
 const directionOf = (label: string) => directionOfWord(quantityIn(label));
 
-function hintIn(words: string[]): Direction {
-  if (words.some((word) => WORDS.relative.has(word) || WORDS.spare.has(word) || WORDS.outcome.has(word)))
-    return "unknown";
+function hintIn(label: string): Direction {
+  if (hasWord(label, WORDS.relative, WORDS.spare, WORDS.outcome)) return "unknown";
+  const words = label.split("_");
   const directions = words.map((word) => (word === "times" ? "lower" : directionOfWord(word)));
   // `wall_s` gets a direction but no unit, so that it can still be compared with its stored runs.
   if (words.at(-1) === "s" && WORDS.timed.has(words.at(-2) ?? "") && !directions.includes("higher")) return "lower";
@@ -122,19 +122,14 @@ export function parseHeader(written: string): Header {
   const unit = parseUnit(stated).base === "B" && directionOf(label) === "higher" ? `${stated}/s` : stated;
   const { base, better: ofUnit } = parseUnit(unit);
   const conflict = conflictIn(label, unit);
-  const better =
-    conflict || words.some((word) => WORDS.spare.has(word))
-      ? "unknown"
-      : ofUnit === "unknown"
-        ? directionOf(label)
-        : ofUnit;
+  const implied = ofUnit === "unknown" ? directionOf(label) : ofUnit;
+  const better = conflict || hasWord(label, WORDS.spare) ? "unknown" : implied;
   const statistic = words.length === 1 && /^\D/.test(label) && isStatistic(label);
-  const extreme =
-    words.some((word) => WORDS.extreme.has(word)) && words.every((w) => WORDS.extreme.has(w) || WORDS.time.has(w));
+  const extreme = hasWord(label, WORDS.extreme) && words.every((w) => WORDS.extreme.has(w) || WORDS.time.has(w));
   // A percentage of the time is a side figure, since it rises when something else gets faster.
   const share = unit === "%" && WORDS.time.has(words.at(-1) ?? "");
   const nested = /[a-z]\.(min|max)$/i.test(written);
-  const spread = extreme || nested || share || words.some((word) => isSpread(word));
+  const spread = extreme || nested || share || words.some(isSpread);
 
   let figure: Header["figure"] =
     unit !== "" || better !== "unknown" || statistic || isSpread(words.findLast((word) => !word.endsWith("%")) ?? "");
@@ -142,19 +137,10 @@ export function parseHeader(written: string): Header {
     /^(err|error|miss|stdev)%$|\/(op|iter)$/.test(label) ||
     WORDS.outcome.has(words.filter((word) => !/^(w|j|pct|count)$/.test(word)).at(-1) ?? "") ||
     NAMES.failureCount.test(label);
-  if (words.some((word) => WORDS.setting.has(word)) || NAMES.offeredRate.test(label)) figure = false;
+  if (hasWord(label, WORDS.setting) || NAMES.offeredRate.test(label)) figure = false;
   else if (base === "B" && !unit.includes("/") && directionOf(label) === "unknown" && NAMES.inputSize.test(label))
     figure = "maybe";
   const metric = share ? `${label}.share` : within ? label : metricOf(label, unit);
-  return {
-    label,
-    unit,
-    better,
-    metric,
-    figure,
-    spread,
-    statistic,
-    hint: conflict ? "unknown" : hintIn(words),
-    conflict,
-  };
+  const hint = conflict ? "unknown" : hintIn(label);
+  return { label, unit, better, metric, figure, spread, statistic, hint, conflict };
 }

@@ -1,4 +1,4 @@
-// The tables of known tools, whose headers alone would mislead.
+// Corrects the roles in the tables of known tools, whose headers alone would mislead.
 
 import type { Column } from "./column.js";
 
@@ -51,7 +51,6 @@ function benchmarkDotNet(columns: Column[]): void {
   }
 }
 
-/** Corrects the roles in the tables of known tools, whose headers alone would mislead. */
 export function applyKnownLayout(columns: Column[]): void {
   const has = (...patterns: RegExp[]) => patterns.every((pattern) => columns.some(({ param }) => pattern.test(param)));
   if (has(/^us$/, /^kernel_?name\d*$/, /^(us1|bw|tflops)$/, /^(cu_num|us1|kernel_?id)$/)) aiterTuner(columns);

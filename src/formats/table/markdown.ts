@@ -1,9 +1,9 @@
 // Finds the Markdown tables among the lines of a document or a log.
 
 import type { LineReader } from "../format.js";
-import { captionIn } from "./captions.js";
+import { captionAmong } from "./captions.js";
 import { isNumeric } from "./cells.js";
-import type { Table } from "./table.js";
+import type { Line, Table } from "./table.js";
 
 /** The delimiter row under a header always has a hyphen beside a pipe, perhaps with a space or a colon between. */
 export const RULE_MARKERS = ["-|", "- |", "-:|", "-: |", "|-", "| -", "|:-", "| :-"];
@@ -13,16 +13,10 @@ const CAPTION_LINES = 3;
 const HEADING = /^(#{1,6}) +(\S.{0,300})$/;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", plusmn: "±" };
 
-export interface Line {
-  text: string;
-  line: number;
-}
-
 export interface MarkdownTable extends Table {
   rows: string[][];
   /** The headings above it, by level: index 0 is `#`. */
   headings: (string | undefined)[];
-  /** Later lines that look like its rows, but have the wrong number of cells. */
   malformedRows: Line[];
 }
 
@@ -134,11 +128,10 @@ export function markdownTables(
     if (held && isRule(row.text) && cellsOf(held.text).length > 1 && !open?.continuesWith(held)) {
       close();
       const header = cellsOf(detached(held.text)).map(plain);
-      if (wanted(header)) open = new OpenTable(held, header, headings);
-      if (open)
-        open.table.caption = above
-          .map((text) => captionIn(detached(text)))
-          .findLast((caption) => caption !== undefined);
+      if (wanted(header)) {
+        open = new OpenTable(held, header, headings);
+        open.table.caption = captionAmong(above.map(detached));
+      }
       above = [];
       held = undefined;
       return;

@@ -1,6 +1,7 @@
 import type { ColumnChoice } from "../../model/reading.js";
 import { MAX_MEASUREMENTS } from "../../model/size-limits.js";
 import { parseUnit } from "../../model/units.js";
+import { sum } from "../../stats/quantiles.js";
 import { NoResults, type Results } from "../results.js";
 import { filledFromAbove } from "./as-above.js";
 import { isNumeric, looseNumber } from "./cells.js";
@@ -45,7 +46,7 @@ function isTotal(lastRow: number, table: Table, body: Body, columns: Column[]): 
   return columns.some(({ role, index }) => {
     const values = role === "figure" ? rows.map((row) => looseNumber(table.rows.at(row)?.[index] ?? "") ?? 0) : [];
     const total = values.pop() ?? 0;
-    return total > 0 && Math.abs(values.reduce((sum, value) => sum + value, 0) / total - 1) < 1e-4;
+    return total > 0 && Math.abs(sum(values) / total - 1) < 1e-4;
   });
 }
 
@@ -111,12 +112,8 @@ export function measureTable(written: Table, results: Results): void {
   }
 
   const figures = columns.filter(({ role }) => role === "figure").map(({ index }) => index);
-  const reader = new RowReader(
-    filledFromAbove(table, body, columns),
-    columns,
-    decimalMarkOf(table, body, figures, results),
-    results,
-  );
+  const filled = filledFromAbove(table, body, columns);
+  const reader = new RowReader(filled, columns, decimalMarkOf(table, body, figures, results), results);
   if ((last + 1 - body.start) * figures.length > MAX_MEASUREMENTS) reader.refuseTooMany(body);
   for (const row of body) reader.read(row);
   const [lastColumn, lastFigure] = [columns.at(-1), results.measurements.at(-1)];

@@ -1,21 +1,17 @@
 // Finds the tables that a script printed: boxed, as by tabulate or rich, or aligned with spaces, as by pandas.
 
-import { captionIn } from "./captions.js";
+import { maxOf } from "../../stats/quantiles.js";
+import { captionAmong } from "./captions.js";
 import { isNumeric } from "./cells.js";
 import { figureLines } from "./figure-lines.js";
 import { parseHeader } from "./headers.js";
-import type { Line } from "./markdown.js";
-import type { Table } from "./table.js";
+import type { Line, Table } from "./table.js";
 
 const MAX_LINE_LENGTH = 2000;
 const MAX_HEADER_LINES = 3;
 const BAR = /[|│┃║]/;
+const LABELLED = /^\S[^:]*:\s/;
 const isRule = (line: string) => /^[\s+|:=_\u2500-\u257f-]*$/.test(line) && /[-=_─━═]{3}/.test(line);
-
-interface PrintedTable extends Table {
-  /** The lines within a box that have the wrong number of cells. */
-  malformedRows: Line[];
-}
 
 /** A cell, and the columns of text that it covers. */
 interface Span {
@@ -30,10 +26,7 @@ function spansOf(line: string, pattern = /\S+(?: \S+)*/g): Span[] {
 
 function cellsOf(line: string): string[] {
   if (!BAR.test(line)) return line.trim().split(/\s{2,}|\t/);
-  const cells = line
-    .trim()
-    .split(BAR)
-    .map((cell) => cell.trim());
+  const cells = line.split(BAR).map((cell) => cell.trim());
   return cells.slice(cells[0] === "" ? 1 : 0, cells.at(-1) === "" ? -1 : undefined);
 }
 
@@ -72,18 +65,12 @@ function placed(line: string, columns: Span[]): string[] {
 
 /** Joins the lines of a header. A title spans the columns to its right if their own names repeat, or are only statistics. */
 function joined(lines: string[][]): string[] {
-  const names = (rows: string[][]) =>
-    (lines.at(-1) ?? []).map((_, at) =>
-      rows
-        .map((row) => row[at])
-        .join(" ")
-        .trim(),
-    );
   const [top = [], ...rest] = lines;
   const below = rest[0] ?? [];
   const repeats = (name = "") => isStatistic(name) || (name !== "" && below.indexOf(name) !== below.lastIndexOf(name));
   const spanned = top.map((title, at) => title || (repeats(below[at]) && top.slice(0, at).findLast(Boolean)) || "");
-  return names([spanned, ...rest]);
+  const column = (at: number) => [spanned, ...rest].map((row) => row[at]);
+  return (lines.at(-1) ?? []).map((_, at) => column(at).join(" ").trim());
 }
 
 function split(headings: string[], rows: string[]): { header: string[]; rows: string[][] } | undefined {
@@ -96,7 +83,7 @@ function split(headings: string[], rows: string[]): { header: string[]; rows: st
   }
   if (boxed) return undefined;
   // A wide cell may run into the next, so the rows with the most cells give the columns.
-  const most = cells.reduce((longest, { length }) => Math.max(longest, length), 0);
+  const most = maxOf(cells.map(({ length }) => length));
   const columns = columnsOf(rows.filter((_, at) => cells[at]?.length === most));
   const header = joined(headings.map((line) => placed(line, columns)));
   // Only the first column, where pandas numbers the rows, may go without a name.
@@ -105,7 +92,7 @@ function split(headings: string[], rows: string[]): { header: string[]; rows: st
 }
 
 /** The table whose header starts at this line, and the line after its last row. */
-function tableAt(lines: string[], top: number): { table: PrintedTable; end: number } | undefined {
+function tableAt(lines: string[], top: number): { table: Table; end: number } | undefined {
   let at = top;
   while (at - top < MAX_HEADER_LINES && isHeading(lines[at] ?? "")) at++;
   // pandas names its index on a line of its own, to the left of the other names.
@@ -123,12 +110,8 @@ function tableAt(lines: string[], top: number): { table: PrintedTable; end: numb
     const line = lines[at] ?? "";
     if (isRule(line)) continue;
     const { length } = cellsOf(line);
-    if (
-      length < 2 ||
-      BAR.test(line) !== BAR.test(last) ||
-      /^\S[^:]*:\s/.test(line) !== /^\S[^:]*:\s/.test(lines[numbers[0] ?? at] ?? "")
-    )
-      break;
+    const firstRow = lines[numbers[0] ?? at] ?? "";
+    if (length < 2 || BAR.test(line) !== BAR.test(last) || LABELLED.test(line) !== LABELLED.test(firstRow)) break;
     // A row without numbers reports a failure, unless a rule sets it off as the next header.
     const failed = length <= cellsOf(last).length && /fail|error|oom|timeout|crash|n\/a|skip/i.test(line);
     const wrapped = BAR.test(line) && !isRule(lines[at - 1] ?? "") && cellsOf(line).includes("");
@@ -136,23 +119,19 @@ function tableAt(lines: string[], top: number): { table: PrintedTable; end: numb
     else if (holdsNumber(line) || failed) numbers.push(at);
     else if (!wrapped) break;
   }
-  const found =
-    numbers.length > 0 &&
-    split(
-      headings,
-      numbers.map((row) => lines[row] ?? ""),
-    );
+  const rows = numbers.map((row) => lines[row] ?? "");
+  const found = rows.length > 0 && split(headings, rows);
   if (!found) return undefined;
   const lineOf = (row: number) => (numbers[row] ?? top) + 1;
   return { table: { ...found, separator: " ", doubtful: true, malformedRows, lineOf }, end: at };
 }
 
 /** The tables of a log, and apart from them its lines such as `embed: 140.5 ms`. */
-export function printedIn(text: string): { tables: PrintedTable[]; lines: Table[] } {
+export function printedIn(text: string): { tables: Table[]; lines: Table[] } {
   const lines = text
     .split(/\r*\n/)
     .map((line) => (line.length > MAX_LINE_LENGTH ? "" : line.slice(line.lastIndexOf("\r") + 1)));
-  const tables: PrintedTable[] = [];
+  const tables: Table[] = [];
   // Most lines of a log have no number standing apart below them, which is quick to see.
   const numbered = lines.map((line) => /(?:^|\s\s|[\t|│┃║])\s?[-+~≈]?\.?\d/.test(line));
   const mayStartTable = (at: number) =>
@@ -161,7 +140,7 @@ export function printedIn(text: string): { tables: PrintedTable[]; lines: Table[
     const found = mayStartTable(at) ? tableAt(lines, at) : undefined;
     if (found) {
       const above = lines.slice(Math.max(0, at - 4), at).filter((line) => !holdsNumber(line));
-      tables.push({ ...found.table, caption: above.map(captionIn).findLast((caption) => caption !== undefined) });
+      tables.push({ ...found.table, caption: captionAmong(above) });
     }
     at = found?.end ?? at + 1;
   }

@@ -7,7 +7,7 @@ import type { Results } from "../results.js";
 import { isNumeric } from "./cells.js";
 import { type Column, isNumericColumn, tellsRowsApart } from "./column.js";
 import type { Header } from "./headers.js";
-import { isAmongSettings, NAMES, QUALITY, WORDS } from "./vocabulary.js";
+import { hasWord, isAmongSettings, NAMES, QUALITY, WORDS } from "./vocabulary.js";
 
 interface QualityOf {
   quality: Quality;
@@ -18,13 +18,11 @@ interface QualityOf {
 
 export function qualityOf({ label, unit }: Header): QualityOf | undefined {
   if (!QUALITY.hint.test(label) || (unit !== "" && unit !== "%")) return undefined;
-  const words = label.split("_");
-  const says = (...kinds: Set<string>[]) => words.some((word) => kinds.some((kind) => kind.has(word)));
   if (QUALITY.success.test(label)) return { quality: "share", better: "higher" };
   if (QUALITY.similarity.test(label)) return { quality: "difference", better: "higher" };
   if (QUALITY.count.test(label) && !QUALITY.allowance.test(label))
     return { quality: unit === "%" ? "share" : "count", better: "lower" };
-  if (says(WORDS.time, WORDS.rate, WORDS.space, WORDS.setting) || QUALITY.other.test(label)) return undefined;
+  if (hasWord(label, WORDS.time, WORDS.rate, WORDS.space, WORDS.setting) || QUALITY.other.test(label)) return undefined;
   if (QUALITY.accuracy.test(label)) return { quality: "score", better: "higher" };
   if (QUALITY.perplexity.test(label)) return { quality: "score", better: "lower" };
   if (QUALITY.share.test(label))
@@ -63,13 +61,7 @@ export function findQualityFigures(columns: Column[], rows: string[][], { overri
     // A sweep may set a rate of errors, as that of a Bloom filter.
     if (role === "key" && index < firstFigure && tellsRowsApart(column, columns, rows)) continue;
     const quality = units.includes("%") && (found.ambiguous || found.quality === "count") ? "share" : found.quality;
-    Object.assign(column, {
-      role: "figure",
-      side: false,
-      spread: false,
-      statistic: false,
-      quality,
-      better: found.better,
-    });
+    const { better } = found;
+    Object.assign(column, { role: "figure", side: false, spread: false, statistic: false, quality, better });
   }
 }

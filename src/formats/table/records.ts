@@ -1,5 +1,6 @@
 // Turns JSON of any shape into tables: a row for each record, and a dotted name for each nested field.
 
+import { groupBy } from "../../model/group.js";
 import { withoutSecrets } from "../../model/secrets.js";
 import { MAX_MEASUREMENTS } from "../../model/size-limits.js";
 import { asArray, isObject, type JsonDocument, type JsonObject } from "../input/json.js";
@@ -55,12 +56,8 @@ const isFraction = (value: unknown) => typeof value === "number" && !Number.isIn
 function cellOf(value: unknown): string {
   if (typeof value !== "string") return isNested(value) ? cellOf(JSON.stringify(value)) : String(value);
   // The last line of a traceback names the error.
-  return withoutSecrets(
-    value
-      .trim()
-      .slice(value.trim().lastIndexOf("\n") + 1)
-      .slice(0, MAX_CELL_LENGTH),
-  );
+  const text = value.trim();
+  return withoutSecrets(text.slice(text.lastIndexOf("\n") + 1).slice(0, MAX_CELL_LENGTH));
 }
 
 /** pandas writes a column as an object whose keys count from 0. */
@@ -71,11 +68,10 @@ function asColumn(value: unknown): unknown[] {
 }
 
 class Collector {
-  readonly groups = new Map<string, { fields: Fields; line: number }[]>();
+  readonly rows: { group: string; fields: Fields; line: number }[] = [];
   /** Set once a field shows that this is another tool's output. */
   foreign = false;
   private readonly kinds = new Memo(kindOf);
-  private rows = 0;
 
   constructor(private readonly file: string) {}
 
@@ -172,16 +168,14 @@ class Collector {
   }
 
   private add(own: Fields, { path, group, inherited, line }: Place): void {
-    if (++this.rows > 2 * MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
+    if (this.rows.length >= 2 * MAX_MEASUREMENTS) throw tooManyMeasurements(this.file);
     const named = own.has("name") || inherited.has("name") || own.has("benchmark") || inherited.has("benchmark");
     const fields = path.length > 0 ? new Map([[named ? "section" : "name", path.join("/")], ...own]) : own;
     for (const [name, cell] of inherited) {
       if (!fields.has(name)) fields.set(name, cell);
       else if (fields.get(name) !== cell && !this.kinds.of(name).error) fields.set(`parent.${name}`, cell);
     }
-    const rows = this.groups.get(group) ?? [];
-    this.groups.set(group, rows);
-    rows.push({ fields, line });
+    this.rows.push({ group, fields, line });
   }
 }
 
@@ -189,7 +183,7 @@ export function tablesIn(documents: JsonDocument[], file: string): Table[] {
   const collector = new Collector(file);
   for (const { value, line } of documents) collector.visit(value, { path: [], group: "", inherited: new Map(), line });
   if (collector.foreign) return [];
-  return [...collector.groups.values()].flatMap((records) => {
+  return [...groupBy(collector.rows, ({ group }) => group).values()].flatMap((records) => {
     const names = new Set<string>();
     for (const { fields } of records) for (const name of fields.keys()) names.add(name);
     const header = [...names];

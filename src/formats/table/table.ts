@@ -8,6 +8,11 @@ export interface Rows extends Iterable<string[]> {
   at(row: number): string[] | undefined;
 }
 
+export interface Line {
+  text: string;
+  line: number;
+}
+
 /** A table from any source: CSV, Markdown, JSON or console output. */
 export interface Table {
   /** The column names, trimmed and otherwise as written. */
@@ -31,6 +36,8 @@ export interface Table {
   sparse?: boolean;
   /** It is one of a document's tables, where a cell of prose is only a missing figure. */
   embedded?: boolean;
+  /** Lines that look like its rows, but have the wrong number of cells. */
+  malformedRows?: Line[];
   /** The line on which a row starts. Slow, so for messages only; -1 is the header. */
   lineOf(row: number): number;
 }

@@ -1,4 +1,4 @@
-// Every word that pacegate knows in the name of a field. No other file has a list of its own.
+// The words that pacegate knows in the name of a field.
 
 /** Sets rather than patterns: compiling so many patterns would add 5% to the time of a small comparison. */
 const setOf = (words: string) => new Set(words.split(/\s+/));
@@ -160,6 +160,11 @@ export function wordsOf(text: string): string[] {
 /** A field's name as `NAMES` spells it. */
 export function spelt(name: string): string {
   return wordsOf(name).join("_").toLowerCase();
+}
+
+/** Whether a label, spelt as in `NAMES`, has a word from any of these lists. */
+export function hasWord(label: string, ...lists: Set<string>[]): boolean {
+  return label.split("_").some((word) => lists.some((list) => list.has(word)));
 }
 
 export function namesParameter(name: string): boolean {

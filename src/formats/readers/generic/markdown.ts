@@ -19,7 +19,7 @@ function mayHoldFigures({ header, rows }: MarkdownTable): boolean {
 }
 
 function start(results: Results): LineReader {
-  const tables = new EmbeddedTables<MarkdownTable>(results);
+  const tables = new EmbeddedTables(results);
   const finder = markdownTables(
     () => true,
     (table) => {
@@ -31,8 +31,7 @@ function start(results: Results): LineReader {
     line: finder.line,
     end() {
       finder.end();
-      for (const { malformedRows } of tables.measure())
-        for (const { text, line } of malformedRows) results.unreadable(text, line);
+      tables.measure();
     },
   };
 }

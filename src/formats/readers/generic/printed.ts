@@ -11,13 +11,13 @@ export const printed: Format = {
     async text(text, results) {
       const { printedIn } = await import("../../table/printed.js");
       const { tables, lines } = printedIn(text);
-      const measured = new EmbeddedTables(results, tables).measure();
-      for (const { malformedRows } of measured)
-        for (const { text, line } of malformedRows) results.unreadable(text, line);
-      // A box that is still open at the end of the log has lost rows.
-      if (measured.length > 0) results.closed = text.endsWith("\n") && !OPEN_BOX.test(text.slice(-4096));
-      // Beside a table, such lines are its summary or the progress towards it.
-      if (measured.length === 0) new EmbeddedTables(results, lines).measure();
+      if (new EmbeddedTables(results, tables).measure()) {
+        // A box that is still open at the end of the log has lost rows.
+        results.closed = text.endsWith("\n") && !OPEN_BOX.test(text.slice(-4096));
+      } else {
+        // These are read only without a table, beside which they are its summary or the progress towards it.
+        new EmbeddedTables(results, lines).measure();
+      }
     },
   },
 };

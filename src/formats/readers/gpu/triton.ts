@@ -3,9 +3,9 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
 import { EmbeddedTables } from "../../table/embedded.js";
-import { detached, type Line } from "../../table/markdown.js";
+import { detached } from "../../table/markdown.js";
 import { measureTable } from "../../table/measure.js";
-import type { Table } from "../../table/table.js";
+import type { Line, Table } from "../../table/table.js";
 
 const MAX_LINE_LENGTH = 4096;
 /** pandas numbers the rows, and puts dots for those that it leaves out. */
@@ -44,7 +44,7 @@ function tableOf(report: Report): Table {
 }
 
 function start(results: Results): LineReader {
-  const tables = new EmbeddedTables<Table>(results);
+  const tables = new EmbeddedTables(results);
   let title: string | undefined;
   let report: Report | undefined;
   let abridged: number | undefined;
