@@ -13,7 +13,7 @@ import type { Source } from "./input/source.js";
 import { readLog } from "./logs.js";
 import type { Overrides } from "./overrides.js";
 import { NoResults, Results } from "./results.js";
-import { findLayout, parseDelimited } from "./table/delimited.js";
+import { findLayout, parseDelimited } from "./table/parse/delimited.js";
 
 /** JSON amid other output is looked for only in files of up to this size. */
 const MAX_EMBEDDED_BYTES = 16 * 2 ** 20;

@@ -1,7 +1,7 @@
 // Edits base_perf.csv cell by cell, so that order, quoting, line ends and tuned thresholds stay as they are.
 
 import { kindOf, rowsForDevice } from "../formats/golden/tensorrt-llm.js";
-import { findLayout, parseDelimited } from "../formats/table/delimited.js";
+import { findLayout, parseDelimited } from "../formats/table/parse/delimited.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
 import { paramOf } from "../model/names.js";

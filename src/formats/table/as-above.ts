@@ -1,6 +1,6 @@
 // Fills in the blank cells that stand for the cell above them.
 
-import type { Column } from "./column.js";
+import type { Column } from "./columns/column.js";
 import type { Body, Table } from "./table.js";
 
 /** Only people and pretty-printers leave cells blank in this way, and their tables are short. */

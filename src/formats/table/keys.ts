@@ -5,7 +5,7 @@ import type { Measurement } from "../../model/run.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { Hash } from "../measurement-limit.js";
 import { cleanText, keyText, Memo } from "./cells.js";
-import type { Column } from "./column.js";
+import type { Column } from "./columns/column.js";
 import type { Table } from "./table.js";
 import { NAMES } from "./vocabulary.js";
 

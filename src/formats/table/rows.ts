@@ -11,11 +11,11 @@ import { HashSet, MeasurementCounter } from "../measurement-limit.js";
 import { folded, namesIn } from "../overrides.js";
 import type { Results } from "../results.js";
 import { cleanText, type FigureCell, figureIn, isNumeric, Memo } from "./cells.js";
-import type { Column } from "./column.js";
+import type { Column } from "./columns/column.js";
+import { qualityOf } from "./columns/quality.js";
+import { failureIn } from "./columns/status.js";
 import { parseHeader } from "./headers.js";
 import { KeyReader } from "./keys.js";
-import { qualityOf } from "./quality.js";
-import { failureIn } from "./status.js";
 import type { Table } from "./table.js";
 import { NAMES } from "./vocabulary.js";
 

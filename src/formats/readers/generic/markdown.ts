@@ -1,10 +1,10 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
-import { withoutRunDetails } from "../../table/captions.js";
 import { durationIn, isNumeric } from "../../table/cells.js";
 import { EmbeddedTables } from "../../table/embedded.js";
 import { parseHeader } from "../../table/headers.js";
-import { type MarkdownTable, markdownTables, RULE_MARKERS } from "../../table/markdown.js";
+import { withoutRunDetails } from "../../table/parse/captions.js";
+import { type MarkdownTable, markdownTables, RULE_MARKERS } from "../../table/parse/markdown.js";
 
 /** The headings below the document's title. They distinguish rows of the same name in two tables. */
 function sectionOf({ headings }: MarkdownTable): string {

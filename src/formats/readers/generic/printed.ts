@@ -9,7 +9,7 @@ export const printed: Format = {
   gated: "each figure whose name or unit tells its direction",
   lastResort: {
     async text(text, results) {
-      const { printedIn } = await import("../../table/printed.js");
+      const { printedIn } = await import("../../table/parse/printed.js");
       const { tables, lines } = printedIn(text);
       if (new EmbeddedTables(results, tables).measure()) {
         // A box that is still open at the end of the log has lost rows.

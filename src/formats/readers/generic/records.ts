@@ -7,7 +7,7 @@ export const records: Format = {
   gated: "each field of figures",
   lastResort: {
     async json(documents, results) {
-      const { tablesIn } = await import("../../table/records.js");
+      const { tablesIn } = await import("../../table/parse/records.js");
       new EmbeddedTables(results, tablesIn(documents, results.file)).measure();
     },
   },

@@ -3,8 +3,8 @@
 import type { Format, LineReader } from "../../format.js";
 import type { Results } from "../../results.js";
 import { EmbeddedTables } from "../../table/embedded.js";
-import { detached } from "../../table/markdown.js";
 import { measureTable } from "../../table/measure.js";
+import { detached } from "../../table/parse/markdown.js";
 import type { Line, Table } from "../../table/table.js";
 
 const MAX_LINE_LENGTH = 4096;

@@ -3,7 +3,7 @@ import type { Format, LineReader } from "../../format.js";
 import { asEntries, asNumber, asNumbers, asText, has, type JsonObject } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
-import { type MarkdownTable, markdownTables } from "../../table/markdown.js";
+import { type MarkdownTable, markdownTables } from "../../table/parse/markdown.js";
 import { hasColumns, recordsOf, type Table } from "../../table/table.js";
 
 /** The names that the Markdown table gives to settings, which are used for every output form. */

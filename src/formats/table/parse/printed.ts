@@ -1,11 +1,11 @@
 // Finds the tables that a script printed: boxed, as by tabulate or rich, or aligned with spaces, as by pandas.
 
-import { maxOf } from "../../stats/quantiles.js";
+import { maxOf } from "../../../stats/quantiles.js";
+import { isNumeric } from "../cells.js";
+import { parseHeader } from "../headers.js";
+import type { Line, Table } from "../table.js";
 import { captionAmong } from "./captions.js";
-import { isNumeric } from "./cells.js";
 import { figureLines } from "./figure-lines.js";
-import { parseHeader } from "./headers.js";
-import type { Line, Table } from "./table.js";
 
 const MAX_LINE_LENGTH = 2000;
 const MAX_HEADER_LINES = 3;

@@ -1,10 +1,10 @@
 // A column, and what its values show about it.
 
-import type { Quality } from "../../model/quality.js";
-import type { ColumnRole } from "../../model/reading.js";
-import { isNoFigure } from "../input/numbers.js";
-import { isNumeric, isRound, looseNumber } from "./cells.js";
-import type { Header } from "./headers.js";
+import type { Quality } from "../../../model/quality.js";
+import type { ColumnRole } from "../../../model/reading.js";
+import { isNoFigure } from "../../input/numbers.js";
+import { isNumeric, isRound, looseNumber } from "../cells.js";
+import type { Header } from "../headers.js";
 
 export interface Column extends Header {
   index: number;

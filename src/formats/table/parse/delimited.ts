@@ -1,11 +1,11 @@
 // Parses CSV and its variants: finds the separator and the header, and splits the rows into cells.
 
 import Papa from "papaparse";
-import { PacegateError } from "../../model/error.js";
-import { countLines } from "../input/lines.js";
-import { isNumeric } from "./cells.js";
-import { parseHeader } from "./headers.js";
-import { isBlank, type Rows, type Table } from "./table.js";
+import { PacegateError } from "../../../model/error.js";
+import { countLines } from "../../input/lines.js";
+import { isNumeric } from "../cells.js";
+import { parseHeader } from "../headers.js";
+import { isBlank, type Rows, type Table } from "../table.js";
 
 const PIECE_ROWS = 32;
 /** Up to this many rows, all parsed cells are cached. For more, the cache would slow garbage collection. */

@@ -1,14 +1,14 @@
 // Turns JSON of any shape into tables: a row for each record, and a dotted name for each nested field.
 
-import { groupBy } from "../../model/group.js";
-import { withoutSecrets } from "../../model/secrets.js";
-import { MAX_MEASUREMENTS } from "../../model/size-limits.js";
-import { asArray, isObject, type JsonDocument, type JsonObject } from "../input/json.js";
-import { tooManyMeasurements } from "../measurement-limit.js";
-import { Memo } from "./cells.js";
-import { parseHeader } from "./headers.js";
-import type { Table } from "./table.js";
-import { isAmongSettings, NAMES, namesParameter, STATUS, spelt } from "./vocabulary.js";
+import { groupBy } from "../../../model/group.js";
+import { withoutSecrets } from "../../../model/secrets.js";
+import { MAX_MEASUREMENTS } from "../../../model/size-limits.js";
+import { asArray, isObject, type JsonDocument, type JsonObject } from "../../input/json.js";
+import { tooManyMeasurements } from "../../measurement-limit.js";
+import { Memo } from "../cells.js";
+import { parseHeader } from "../headers.js";
+import type { Table } from "../table.js";
+import { isAmongSettings, NAMES, namesParameter, STATUS, spelt } from "../vocabulary.js";
 
 /** An object with more fields than this is a look-up table, such as a tokenizer's, and not a record. */
 const MAX_FIELDS = 2000;

@@ -1,11 +1,11 @@
 // The steps of choosing columns that only JSON and printed tables need, since they hold much besides results.
 
-import { parseUnit } from "../../model/units.js";
-import { isNoFigure, splitUnit } from "../input/numbers.js";
-import { isNumeric, isRound, looseNumber } from "./cells.js";
+import { parseUnit } from "../../../model/units.js";
+import { isNoFigure, splitUnit } from "../../input/numbers.js";
+import { isNumeric, isRound, looseNumber } from "../cells.js";
+import { parseHeader } from "../headers.js";
+import { isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "../vocabulary.js";
 import { type Column, isAllRound, looksMeasured, tellsRowsApart } from "./column.js";
-import { parseHeader } from "./headers.js";
-import { isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 /** Corrects what the names alone get wrong in records, which mix their figures with much else. */
 export function findRecordFigures(columns: Column[]): void {

@@ -1,9 +1,9 @@
 // Finds the Markdown tables among the lines of a document or a log.
 
-import type { LineReader } from "../format.js";
+import type { LineReader } from "../../format.js";
+import { isNumeric } from "../cells.js";
+import type { Line, Table } from "../table.js";
 import { captionAmong } from "./captions.js";
-import { isNumeric } from "./cells.js";
-import type { Line, Table } from "./table.js";
 
 /** The delimiter row under a header always has a hyphen beside a pipe, perhaps with a space or a colon between. */
 export const RULE_MARKERS = ["-|", "- |", "-:|", "-: |", "|-", "| -", "|:-", "| :-"];

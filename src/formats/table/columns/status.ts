@@ -1,9 +1,9 @@
 // Columns that say whether a row went wrong: `status`, `passed`, `exit_code`, `error`.
 
-import { quoted } from "../../model/words.js";
-import { isNoFigure } from "../input/numbers.js";
-import { isNumeric } from "./cells.js";
-import { STATUS } from "./vocabulary.js";
+import { quoted } from "../../../model/words.js";
+import { isNoFigure } from "../../input/numbers.js";
+import { isNumeric } from "../cells.js";
+import { STATUS } from "../vocabulary.js";
 
 interface StatusKind {
   header: RegExp;

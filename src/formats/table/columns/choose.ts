@@ -1,21 +1,21 @@
 // Decides which columns identify a row, which are figures, and which are notes.
 
-import type { ColumnRole } from "../../model/reading.js";
-import { bare } from "../../model/suggest.js";
-import { parseUnit } from "../../model/units.js";
-import { listed, quoted } from "../../model/words.js";
-import { isNoFigure, splitUnit } from "../input/numbers.js";
-import { folded, namesIn } from "../overrides.js";
-import { NoResults, type Results } from "../results.js";
-import { durationIn, isNumeric, looseNumber } from "./cells.js";
+import type { ColumnRole } from "../../../model/reading.js";
+import { bare } from "../../../model/suggest.js";
+import { parseUnit } from "../../../model/units.js";
+import { listed, quoted } from "../../../model/words.js";
+import { isNoFigure, splitUnit } from "../../input/numbers.js";
+import { folded, namesIn } from "../../overrides.js";
+import { NoResults, type Results } from "../../results.js";
+import { durationIn, isNumeric, looseNumber } from "../cells.js";
+import { parseHeader } from "../headers.js";
+import type { Body, Table } from "../table.js";
+import { hasWord, isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "../vocabulary.js";
 import { type Column, isAllRound, isNumericColumn, looksMeasured, tellsRowsApart } from "./column.js";
-import { parseHeader } from "./headers.js";
 import { applyKnownLayout } from "./known-layouts.js";
 import { findQualityFigures } from "./quality.js";
 import { findRecordFigures, holdsResults, trimIdentity } from "./record-fields.js";
 import { isStatusColumn } from "./status.js";
-import type { Body, Table } from "./table.js";
-import { hasWord, isAmongSettings, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 /** The columns' roles are guessed from about this many rows, spread over the table. */
 const SAMPLE_ROWS = 200;

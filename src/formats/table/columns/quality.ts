@@ -1,13 +1,13 @@
 // Finds the columns that say whether the results are right: errors, failed requests, numerical differences and scores.
 
-import type { Quality } from "../../model/quality.js";
-import type { Direction } from "../../model/run.js";
-import { splitUnit } from "../input/numbers.js";
-import type { Results } from "../results.js";
-import { isNumeric } from "./cells.js";
+import type { Quality } from "../../../model/quality.js";
+import type { Direction } from "../../../model/run.js";
+import { splitUnit } from "../../input/numbers.js";
+import type { Results } from "../../results.js";
+import { isNumeric } from "../cells.js";
+import type { Header } from "../headers.js";
+import { hasWord, isAmongSettings, NAMES, QUALITY, WORDS } from "../vocabulary.js";
 import { type Column, isNumericColumn, tellsRowsApart } from "./column.js";
-import type { Header } from "./headers.js";
-import { hasWord, isAmongSettings, NAMES, QUALITY, WORDS } from "./vocabulary.js";
 
 interface QualityOf {
   quality: Quality;

@@ -1,12 +1,12 @@
 // Turns lines such as `embed: 140.5 ms` into long tables, one for each caption.
 
-import { groupBy } from "../../model/group.js";
-import { withoutSecrets } from "../../model/secrets.js";
-import { parseUnit } from "../../model/units.js";
+import { groupBy } from "../../../model/group.js";
+import { withoutSecrets } from "../../../model/secrets.js";
+import { parseUnit } from "../../../model/units.js";
+import { parseHeader } from "../headers.js";
+import type { Table } from "../table.js";
+import { hasWord, NAMES, namesParameter, spelt, WORDS } from "../vocabulary.js";
 import { captionIn, withoutRepeatNumber } from "./captions.js";
-import { parseHeader } from "./headers.js";
-import type { Table } from "./table.js";
-import { hasWord, NAMES, namesParameter, spelt, WORDS } from "./vocabulary.js";
 
 const LINE = /^[\s*•-]{0,20}(\S.{0,120}?) {0,60}(?::| =| took| ->) +(\S.{0,300})$/;
 const FIGURE =
