@@ -177,7 +177,7 @@ async function refuseLargeResultFile(head: string, { source, formats }: Detectio
     await source.refuseIfLarge();
 }
 
-/** `go test -json` writes a log as JSON Lines, which its markers give away. */
+/** JSON Lines that hold a log's marker do not count, since `go test -json` writes a log in that form. */
 function isAllJsonLines(start: string, formats: Format[]): boolean {
   const markers = formats.flatMap(({ log }) => (log && !log.fallback ? log.markers : []));
   return !/\n[^{\r\n]/.test(start) && !markers.some((marker) => start.includes(marker));
@@ -206,7 +206,7 @@ async function readLastResort(
     if (bytes && bytes.length < MAX_EMBEDDED_BYTES) {
       await format.lastResort.text?.(withoutPrefixes(stripAnsi(decodeText(bytes))), results);
     }
-    if (results.measurements.length > 0) return [{ format, results }];
+    if (!results.isEmpty) return [{ format, results }];
   }
   return [];
 }
@@ -251,11 +251,8 @@ export async function readSource(source: Source, formats: Format[], overrides: O
     throw new NoResults(`this ${empty}. Check that the benchmark ran to its end.`, place, empty);
   }
   // A document's own cells may quote an error, so only a log is searched for one.
-  const crash =
-    detection.error ??
-    ((first.format.log ?? first.format.lastResort) && !startsAsJson(head)
-      ? crashIn(source.tail(), CRASH_LINES)
-      : undefined);
+  const isLog = (first.format.log ?? first.format.lastResort) && !startsAsJson(head);
+  const crash = detection.error ?? (isLog ? crashIn(source.tail(), CRASH_LINES) : undefined);
   first.results.sign = sign ?? (crash && `holds the error ${crash}`);
   return readings;
 }

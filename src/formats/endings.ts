@@ -22,7 +22,7 @@ const MAX_COLUMNS = 400;
 /** Documents, code and markers, which are no shard's output whatever they hold. */
 const NEVER_RESULTS =
   /^(?:readme|notes?|licen[cs]e|changelog|todo|_?success|done)(?:\.\w+)?$|\.(?:py|sh|[cm]?[jt]s|rs|go|ya?ml|toml|rst|svg|lock|pid|done|stamp)$/i;
-/** A program that has nothing to complain of leaves these empty. */
+/** Files for errors and warnings, which a run that went well leaves empty. */
 const ERROR_STREAM = /(?:^|[-_.])(?:stderr|err|errors?|warnings?)(?:$|[-_.\d])/i;
 
 const excerpt = (text: string) => quoted(withoutSecrets(text.trim().slice(0, MAX_COLUMNS)), 160);
@@ -36,18 +36,20 @@ export function crashIn(text: string, within = Number.POSITIVE_INFINITY): string
   return found && excerpt(found);
 }
 
+const ERROR_FIELD =
+  /^(?:(?:err(?:or)?s?|exception)(?:_?(?:message|msg))?|detail|traceback|stack(?:_?trace)?|failure|failed)$/i;
+const STATUS_FIELD = /^(?:status|state|result|type|object|level)$/i;
+
+function reportsError([key, value]: [string, unknown]): boolean {
+  if (ERROR_FIELD.test(key)) return !["", "0", "false", "null", "[]", "{}", '""'].includes(JSON.stringify(value) ?? "");
+  if (STATUS_FIELD.test(key)) return /^(?:error|fail|crash|fatal|abort|time[d_ ]*out)/i.test(asText(value) ?? "");
+  return /^(?:ok|success)$/i.test(key) && value === false;
+}
+
 /** What a JSON document reports as having gone wrong, in quotes. */
 export function errorIn(document: unknown): string | undefined {
   const object: unknown = Array.isArray(document) ? document.at(-1) : document;
   if (!isObject(object)) return undefined;
-  const reportsError = ([key, value]: [string, unknown]) =>
-    /^(?:(?:err(?:or)?s?|exception)(?:_?(?:message|msg))?|detail|traceback|stack(?:_?trace)?|failure|failed)$/i.test(
-      key,
-    )
-      ? !["", "0", "false", "null", "[]", "{}", '""'].includes(JSON.stringify(value) ?? "")
-      : /^(?:status|state|result|type|object|level)$/i.test(key)
-        ? /^(?:error|fail|crash|fatal|abort|time[d_ ]*out)/i.test(asText(value) ?? "")
-        : /^(?:ok|success)$/i.test(key) && value === false;
   const [key, value] = Object.entries(object).find(reportsError) ?? [];
   return key && excerpt(typeof value === "string" ? value : `${key}: ${JSON.stringify(value)}`);
 }

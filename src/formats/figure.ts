@@ -1,11 +1,10 @@
 // Converts a figure, as a harness wrote it, to a measurement.
 
 import { nameOf } from "../model/names.js";
-import type { Direction, Measurement } from "../model/run.js";
+import type { Direction, Measurement, Work } from "../model/run.js";
 import { withoutSecrets } from "../model/secrets.js";
 import { toBase, type Unit } from "../model/units.js";
 import { asText } from "./input/json.js";
-import { workIn } from "./work.js";
 
 export interface Figure
   extends Pick<
@@ -33,7 +32,7 @@ export interface Figure
   notes?: Record<string, unknown>;
   /** How much work it is for, by name. Amounts that are not known are dropped. */
   work?: Record<string, unknown>;
-  /** It is a rate that follows from the time that was added before it, and so tells that time's work. */
+  /** It is a rate that the harness derived from the time added before it. The two multiplied give that time's work. */
   tellsWork?: boolean;
   /** Follows from the unit unless given. */
   metric?: string;
@@ -56,6 +55,19 @@ export function textsOf(values: Record<string, unknown> = {}): Record<string, st
     if (text) entries.push([key, withoutSecrets(text.normalize())]);
   }
   return Object.fromEntries(entries);
+}
+
+/** Keeps the amounts that are known. They are rounded, so that the same work is stored the same way in every run. */
+export function workIn(amounts: Record<string, unknown>): Work | undefined {
+  const known = Object.entries(amounts).flatMap(([name, amount]) =>
+    typeof amount === "number" && amount > 0 && Number.isFinite(amount) ? [[name, Number(amount.toPrecision(6))]] : [],
+  );
+  return known.length > 0 ? Object.fromEntries(known) : undefined;
+}
+
+/** The work of one iteration, from a rate that was printed in multiples of `step`. Undefined if that is too coarse. */
+export function workAtRate(rate: number | null | undefined, step: number, time: number): number | undefined {
+  return rate && rate >= 200 * step ? Math.round(rate * time) : undefined;
 }
 
 /** Avoids `map`, which boxes each number and so triples the memory for the millions of steps of a long log. */

@@ -1,6 +1,7 @@
 // Counts distinct measurements by hash, so that a run over the limit is refused early and in little memory.
 
 import { PacegateError } from "../model/error.js";
+import type { Measurement } from "../model/run.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { grouped } from "../model/words.js";
 import { asText } from "./input/json.js";
@@ -101,4 +102,18 @@ export function refuseTooMany<Entry>(entries: Entry[], file: string, identityOf:
     const [benchmark = "", metric = ""] = identityOf(entry);
     counter.add(Hash.of(benchmark), metric);
   }
+}
+
+/** Returns a check to call on each shard, so that too large a run is refused before it fills the memory. */
+export function sizeCheck(name: string): (measurements: Measurement[]) => void {
+  const uncounted: Measurement[][] = [];
+  let counter: MeasurementCounter | undefined;
+  let total = 0;
+  return (measurements) => {
+    uncounted.push(measurements);
+    total += measurements.length;
+    if (total <= MAX_MEASUREMENTS) return;
+    counter ??= new MeasurementCounter(name);
+    for (const { benchmark, metric } of uncounted.splice(0).flat()) counter.add(Hash.of(benchmark), metric);
+  };
 }

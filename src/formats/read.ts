@@ -3,17 +3,18 @@ import { decodeText } from "../model/encoding.js";
 import { givenEnvironment } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { InputOptions, ReadOptions, ReadResult, SourceSummary } from "../model/reading.js";
-import { endingOf, type Measurement, type Run } from "../model/run.js";
+import { endingOf, type Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
 import { listed, plural, quoted, unknownDirection } from "../model/words.js";
+import { maxOf } from "../stats/quantiles.js";
 import { chooseFormats } from "./choose.js";
 import { IS_EMPTY, readSource } from "./detect.js";
 import { mayBeShard } from "./endings.js";
 import type { Format, Reading } from "./format.js";
 import { findFiles, type InputFile } from "./input/files.js";
 import { type Source, withSource } from "./input/source.js";
-import { Hash, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
+import { sizeCheck, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
 import { type FileRun, foldRepeats, markLeftovers, mergeFiles } from "./repeats.js";
 import { NoResults, Results } from "./results.js";
@@ -80,20 +81,6 @@ function noResultsIn(paths: string[], skipped: NoResults[]): PacegateError {
   );
 }
 
-/** Returns a check to call on each shard, so that too large a run is refused before it fills the memory. */
-function sizeCheck(name: string): (measurements: Measurement[]) => void {
-  const uncounted: Measurement[][] = [];
-  let counter: MeasurementCounter | undefined;
-  let total = 0;
-  return (measurements) => {
-    uncounted.push(measurements);
-    total += measurements.length;
-    if (total <= MAX_MEASUREMENTS) return;
-    counter ??= new MeasurementCounter(name);
-    for (const { benchmark, metric } of uncounted.splice(0).flat()) counter.add(Hash.of(benchmark), metric);
-  };
-}
-
 /** "2.csv is empty". A single file goes unnamed, so that a sign reads the same on both sides of a comparison. */
 const signIn = (label: string | undefined, sign: string) => `${label ?? "the log"} ${sign}`;
 
@@ -157,7 +144,7 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     await withSource(path, readFile, options);
   }
 
-  // Beside result files, the times in a log that nobody named are those of its chores, or the same results again.
+  // A log that was only found in a folder is skipped beside result files: its times are of the setup, or repeat them.
   const hasResults = read.shards.length > 0;
   for (const { found, ...input } of incidental) {
     const { file, sign } = found.results;
@@ -173,10 +160,7 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   }
   const crashed = crashedAmong(left, skipped);
   const cut = read.shards.flatMap(({ incomplete, origin }) => (incomplete && origin) || []);
-  markLeftovers(
-    read.shards,
-    [...crashed, ...cut].reduce((last, { written }) => Math.max(last, written), 0),
-  );
+  markLeftovers(read.shards, maxOf([...crashed, ...cut].map(({ written }) => written)));
   // It is not known which suite or commit a file without results was for, so every shard is told of it.
   const incomplete = crashed.map(({ sign }) => sign);
   for (const shard of read.shards) Object.assign(shard, endingOf([shard, { incomplete }]));
@@ -201,7 +185,7 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
   const runs = mergeFiles(shards);
   if ((runs[0]?.measurements.length ?? 0) > MAX_MEASUREMENTS) throw tooManyMeasurements(listed(paths));
   const repeated = runs[1]?.measurements ?? [];
-  // Traces have no names that could have clashed by mistake.
+  // The user does not name a trace's benchmarks, so traces that repeat one are never a mistake.
   if (repeated[0] && !shards.every(({ origin }) => origin?.traced)) {
     const count = plural(repeated.length, "measurement is", "measurements are");
     warnings.push(

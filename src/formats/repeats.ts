@@ -91,7 +91,7 @@ export function mergeFiles(shards: FileRun[]): Run[] {
 
 function fold(repeats: [Measurement, ...Measurement[]]): Measurement {
   if (repeats.length === 1) return repeats[0];
-  let measured = repeats.filter((repeat) => repeat.value !== null && !repeat.failure);
+  let measured = repeats.filter(isMeasured);
   // A repeat on a healthy GPU replaces those on a throttled or shared one.
   if (measured.some(({ gpu }) => !gpu?.fault)) measured = measured.filter(({ gpu }) => !gpu?.fault);
   const { steps: _steps, warmup: _warmup, sampleCount: _count, ...first } = measured[0] ?? repeats[0];

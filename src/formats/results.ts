@@ -10,11 +10,11 @@ import { MAX_MEASUREMENTS, MAX_NAME_LENGTH } from "../model/size-limits.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { grouped, listed, plural, quoted } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
-import { type Figure, measurementOf, textsOf } from "./figure.js";
+import { type Figure, measurementOf, textsOf, workIn } from "./figure.js";
+import { asText } from "./input/json.js";
 import { hashOfName, MeasurementCounter, tooManyMeasurements } from "./measurement-limit.js";
 import { Namesakes } from "./namesakes.js";
 import { folded, namesIn, type Overrides } from "./overrides.js";
-import { workIn } from "./work.js";
 
 const MAX_WARNINGS = 20;
 /** Past this many measurements, figures are counted before they are converted, which takes ten times as long. */
@@ -65,6 +65,7 @@ export class Results {
   private readonly warnings: string[] = [];
   private unshownWarnings = 0;
   private latestTime?: Measurement;
+  private readonly states = new Map<unknown, unknown>();
 
   constructor(
     readonly file: string,
@@ -103,6 +104,17 @@ export class Results {
   /** Records facts about the machine. Only the listed keys are accepted, so that no secret is copied by accident. */
   describe(facts: Partial<Record<EnvironmentKey, unknown>>): void {
     Object.assign(this.environment, textsOf(facts));
+  }
+
+  /** Records the commit, unless the harness wrote something other than a hash, such as "unversioned". */
+  describeCommit(written: unknown): void {
+    this.commit = asText(written)?.match(/^[0-9a-f]{7,64}$/)?.[0];
+  }
+
+  /** What a reader remembers between the documents of one file. Each `create` is called once for a file. */
+  stateOf<State>(create: () => State): State {
+    if (!this.states.has(create)) this.states.set(create, create());
+    return this.states.get(create) as State;
   }
 
   add(figure: Figure): void {

@@ -1,8 +1,8 @@
-import { byIdentity } from "../model/names.js";
+import { byIdentity, type Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { formatValue, percent } from "../model/words.js";
 
-export interface GoldenChange extends Pick<Measurement, "benchmark" | "metric"> {
+export interface GoldenChange extends Identity {
   /** "1.2 ms → 1.5 ms", "limit 5% → 50%", "removed" */
   what: string;
 }
@@ -28,8 +28,7 @@ function ruleOf({ limit, minChange, side, better, unit, quality, standardError }
 export function goldenChanges(before: Run | undefined, after: Run): GoldenChange[] {
   const [old, kept] = [byIdentity(before?.measurements ?? []), byIdentity(after.measurements)];
   const changes: GoldenChange[] = [];
-  const note = ({ benchmark, metric }: GoldenChange | Measurement, what: string) =>
-    changes.push({ benchmark, metric, what });
+  const note = ({ benchmark, metric }: Identity, what: string) => changes.push({ benchmark, metric, what });
   for (const now of after.measurements) {
     const then = old.get(now);
     if (!then) note(now, `added at ${figureOf(now)}`);

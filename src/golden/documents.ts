@@ -2,7 +2,6 @@
 
 import type { Node } from "jsonc-parser";
 import type { Entry, GoldenDocument } from "../formats/golden/document.js";
-import { parseJson } from "../formats/input/json.js";
 import { PacegateError } from "../model/error.js";
 import { IdentityMap, nameOf } from "../model/names.js";
 import type { Measurement } from "../model/run.js";
@@ -11,25 +10,17 @@ import { type Editor, formatInUnit, type Update } from "./update.js";
 
 type Find = ReturnType<typeof nodeFinder>;
 
-function bySteps(
-  text: string,
-  find: Find,
-  { path, whole = path }: Entry,
-  figures: string[],
-  steps: number[],
-): Splice[] {
+function bySteps(text: string, find: Find, entry: Entry, figures: string[], steps: number[]): Splice[] {
+  const { path, whole = path } = entry;
   const bounds = {
     start_step: steps[0],
     end_step: steps.at(-1),
     step_interval: (steps.at(-1) ?? 1) - (steps.at(-2) ?? 0),
   };
   const present = find(whole).children?.map((property) => property.children?.[0]?.value);
+  const items = figures.map((figure, at) => `"${steps[at]}": ${figure}`);
   return [
-    withItems(
-      text,
-      find(path),
-      figures.map((figure, at) => `"${steps[at]}": ${figure}`),
-    ),
+    withItems(text, find(path), items),
     ...Object.entries(bounds).flatMap(([key, value]) =>
       present?.includes(key) ? replacing(find([...whole, key]), String(value)) : [],
     ),
@@ -86,12 +77,9 @@ export function documentEditor(kind: GoldenDocument): Editor {
       else if (row?.current != null && current) splices.push(...rewrite(text, find, entry, current, row.current));
     }
     const containers = new Set([...gone].flatMap(({ parent }) => parent ?? []));
-    const edited = applySplices(text, [
-      ...splices,
-      ...[...containers].flatMap((container) => removing(container, gone)),
-    ]);
-    if (gone.size === 0 || kind.recognises(parseJson(edited.replace(/^\ufeff/, ""), context.file)[0]?.value))
-      return edited;
+    const removals = [...containers].flatMap((container) => removing(container, gone));
+    const edited = applySplices(text, [...splices, ...removals]);
+    if (gone.size === 0 || kind.recognises(soleDocument(edited, context.file))) return edited;
     throw new PacegateError(
       "without its removed rows it would no longer be a golden file. Measure them, or pass --only with the other rows.",
       { file: context.file },

@@ -9,8 +9,8 @@ import { PacegateError } from "../model/error.js";
 import { byIdentity, type Identity } from "../model/names.js";
 import type { Run } from "../model/run.js";
 import { edited } from "./file.js";
-import { entriesOf, newGoldenFile, propertiesOf, withFields } from "./own.js";
-import { applySplices, replacing, type Splice } from "./splice.js";
+import { entriesOf, fieldIn, newGoldenFile, propertiesOf, withFields } from "./own.js";
+import { applySplices, replacing, type Splice, textOf } from "./splice.js";
 import { checkBytes } from "./update.js";
 
 export interface WrittenLimits {
@@ -24,8 +24,8 @@ export interface WrittenLimits {
 
 /** Sets an entry's limit. If the old limit is an object, only its `worse` field changes. */
 function limitSplice(text: string, entry: Node, limit: number): Splice {
-  const own = text.slice(entry.offset, entry.offset + entry.length);
-  const old = propertiesOf(own).find(({ children }) => children?.[0]?.value === "limit")?.children?.[1];
+  const own = textOf(text, entry);
+  const old = fieldIn(propertiesOf(own), "limit");
   return old?.type === "object"
     ? replacing({ ...old, offset: entry.offset + old.offset }, withFields(own, old, { worse: String(limit) }))
     : replacing(entry, withFields(text, entry, { limit: `"${Math.round(limit * 100)}%"` }));

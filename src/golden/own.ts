@@ -6,8 +6,8 @@ import { compareText, type Identity, sharedStart } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { metricFor, parseUnit } from "../model/units.js";
 import { scaleFor } from "../model/words.js";
-import { applySplices, removing, replacing, separatorOf, shallowList, withItems } from "./splice.js";
-import { byBaselineName, byteCounter, checkCount, type Editor, formatInUnit, type Update } from "./update.js";
+import { applySplices, removing, replacing, separatorOf, shallowList, textOf, withItems } from "./splice.js";
+import { byBaselineName, checkBytes, checkCount, type Editor, formatInUnit, type Update } from "./update.js";
 
 /** Natural order, so that token=32 sorts before token=128. It does not depend on the locale. */
 function byName(a: Identity, b: Identity): number {
@@ -50,7 +50,13 @@ const newLine = ({ row, current }: Update) => lineOf(current as Measurement, row
 
 /** The file is made a line at a time, so that a million lines are never in memory together. */
 export function* newGoldenFile(updates: Update[], { environment }: Run): Generator<string> {
-  const counted = byteCounter();
+  let bytes = 0;
+  // The size is checked at each line, so as to fail before memory runs out.
+  const counted = (line: string) => {
+    bytes += Buffer.byteLength(line);
+    checkBytes(bytes);
+    return line;
+  };
   const machine = environment ? `  "environment": ${JSON.stringify(environment)},\n` : "";
   yield counted(`{\n  "version": 1,\n  "golden": true,\n${machine}  "measurements": [\n    `);
   for (const [at, update] of inOrder(updates).entries()) yield counted((at > 0 ? ",\n    " : "") + newLine(update));
@@ -61,16 +67,19 @@ export function propertiesOf(entry: string): Node[] {
   return parseTree(withPlainNumbers(entry), [], { allowTrailingComma: true })?.children ?? [];
 }
 
+export function fieldIn(properties: Node[], key: string): Node | undefined {
+  return properties.find(({ children }) => children?.[0]?.value === key)?.children?.[1];
+}
+
 /** An entry's text with new values for some of its fields. A field that it lacks is added at its end. */
-export function withFields(text: string, { offset, length }: Node, fields: Record<string, string>): string {
-  const entry = text.slice(offset, offset + length);
-  if (Object.keys(fields).length === 0) return entry;
+export function withFields(text: string, node: Node, fields: Record<string, string>): string {
+  const entry = textOf(text, node);
   const properties = propertiesOf(entry);
   const end = properties.at(-1);
   const afterLast = end ? end.offset + end.length : 1;
   const splices = Object.entries(fields).map(([key, value]) => {
-    const node = properties.find((property) => property.children?.[0]?.value === key)?.children?.[1];
-    return node ? replacing(node, value) : { start: afterLast, end: afterLast, text: `, "${key}": ${value}` };
+    const old = fieldIn(properties, key);
+    return old ? replacing(old, value) : { start: afterLast, end: afterLast, text: `, "${key}": ${value}` };
   });
   return applySplices(entry, splices);
 }
@@ -97,7 +106,7 @@ export function* entriesOf(
   list = shallowList(text, "measurements", file),
 ): Generator<Entry> {
   for (const node of list.children ?? []) {
-    const fields = asObject(parseJson(text.slice(node.offset, node.offset + node.length), file)[0]?.value);
+    const fields = asObject(parseJson(textOf(text, node), file)[0]?.value);
     const unit = asText(fields.unit) ?? "";
     const benchmark = asText(fields.benchmark)?.trim().normalize() ?? "";
     const metric = asText(fields.metric)?.trim() ?? metricFor(parseUnit(unit));
@@ -133,7 +142,7 @@ function* linesOf(text: string, file: string, list: Node, updates: Update[]): Ge
   let next = 0;
   for (const entry of entriesOf(text, file, list)) {
     const update = wanted.get(entry);
-    const line = update ? updatedLine(text, entry, update) : withFields(text, entry.node, {});
+    const line = update ? updatedLine(text, entry, update) : textOf(text, entry.node);
     if (line === undefined) continue;
     for (let add = added[next]; add && byName(add.row, entry) < 0; add = added[++next]) yield newLine(add);
     yield line;
@@ -143,7 +152,7 @@ function* linesOf(text: string, file: string, list: Node, updates: Update[]): Ge
 
 export const editOwn: Editor = function* (text, updates, { file }) {
   const list = shallowList(text, "measurements", file);
-  // The space that a placeholder gets in the list is the space that goes around the lines.
+  // A placeholder is put in the list to find the whitespace that goes before the first line and after the last.
   const { start, end, text: frame } = withItems(text, list, ["*"]);
   const [opening = "", closing = ""] = frame.split("*");
   const separator = separatorOf(text, list);

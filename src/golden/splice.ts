@@ -23,6 +23,10 @@ export function lineEndOf(text: string): string {
   return /\r\n|\n|\r/.exec(text)?.[0] ?? "\n";
 }
 
+export function textOf(text: string, { offset, length }: Node): string {
+  return text.slice(offset, offset + length);
+}
+
 export function replacing({ offset, length }: Node, text: string): Splice {
   return { start: offset, end: offset + length, text };
 }

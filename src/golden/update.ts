@@ -82,16 +82,6 @@ export function checkCount(measurements: number, file: string): void {
   if (measurements > MAX_MEASUREMENTS) throw refusal(`hold more than ${grouped(MAX_MEASUREMENTS)} measurements`, file);
 }
 
-/** Returns a function that passes lines through and totals their size, so as to fail before memory runs out. */
-export function byteCounter(file?: string): (line: string) => string {
-  let bytes = 0;
-  return (line) => {
-    bytes += Buffer.byteLength(line);
-    checkBytes(bytes, file);
-    return line;
-  };
-}
-
 const CHUNK_LENGTH = 2 ** 16;
 
 /** Joins short pieces of text, so that each line does not cost a write of its own. */

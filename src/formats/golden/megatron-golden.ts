@@ -14,7 +14,7 @@ const FIGURES = {
   throughput: { metric: "throughput", unit: "tokens/s" },
 };
 
-/** What shows that training still does the same, with the share by which a step may differ. */
+/** The curves that show whether training gives the same results, with the fraction by which a step may differ. */
 const CURVES = {
   "lm loss": { metric: "loss", tolerance: 0.05 },
   "mtp_1 loss": { metric: "loss.mtp_1", tolerance: 0.05 },

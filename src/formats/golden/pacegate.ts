@@ -10,6 +10,7 @@ import type { Direction, FileValue, GpuState, Measurement } from "../../model/ru
 import { parseShard } from "../../model/shard.js";
 import { metricFor, parseUnit, toBase } from "../../model/units.js";
 import { quoted } from "../../model/words.js";
+import { workIn } from "../figure.js";
 import type { Format } from "../format.js";
 import {
   asArray,
@@ -25,7 +26,6 @@ import {
 import { isNoFigure } from "../input/numbers.js";
 import { refuseTooMany } from "../measurement-limit.js";
 import type { Results } from "../results.js";
-import { workIn } from "../work.js";
 
 const VERSION = 1;
 const DIRECTIONS: Direction[] = ["lower", "higher", "unknown"];
@@ -71,6 +71,9 @@ function textRecord(value: unknown): Record<string, string> | undefined {
   return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
 }
 
+/** `"failure": false` says that there was none. */
+const reasonIn = (written: unknown) => (asText(written) === "false" ? undefined : asText(written));
+
 function fileValuesIn(written: unknown): FileValue[] {
   return asObjects(written).flatMap((entry) => {
     const [file, value] = [asText(entry.file), asNumber(entry.value)];
@@ -82,7 +85,7 @@ function fileValuesIn(written: unknown): FileValue[] {
 function gpuStateIn(written: JsonObject): GpuState {
   const [clock, memoryClock, slowdown] = [written.clock, written.memoryClock, written.slowdown].map((figure) => {
     const number = asNumber(figure) ?? 0;
-    return number > 0 && Number.isFinite(number) ? number : undefined;
+    return number > 0 ? number : undefined;
   });
   return { clock, memoryClock, fault: asText(written.fault), slowdown };
 }
@@ -115,8 +118,8 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
   const warmup = asNumber(fields.warmup) ?? 0;
   const sampleCount = asNumber(fields.sampleCount) ?? 0;
   const minChange = asNumber(fields.minChange);
-  const [params, notes, failure] = [textRecord(fields.params), textRecord(fields.notes), asText(fields.failure)];
-  const [unfinished, doubt] = [asText(fields.unfinished), asText(fields.doubt)];
+  const [params, notes] = [textRecord(fields.params), textRecord(fields.notes)];
+  const [failure, unfinished, doubt] = [reasonIn(fields.failure), reasonIn(fields.unfinished), reasonIn(fields.doubt)];
   const work = fields.work == null ? undefined : workIn(asObject(fields.work));
   if (
     fields.work != null &&
@@ -142,9 +145,9 @@ function measurementOf(fields: JsonObject, index: number, results: Results): Mea
     ...(steps.length > 0 && sampleCount > samples.length && { sampleCount }),
     ...(notes && { notes }),
     ...(work && { work }),
-    ...(failure && failure !== "false" && { failure }),
-    ...(unfinished && unfinished !== "false" && { unfinished }),
-    ...(doubt && doubt !== "false" && { doubt }),
+    ...(failure && { failure }),
+    ...(unfinished && { unfinished }),
+    ...(doubt && { doubt }),
     ...(isObject(fields.gpu) && { gpu: gpuStateIn(fields.gpu) }),
     ...(files && { files }),
     ...(fields.side === true && { side: true }),
@@ -197,5 +200,5 @@ export const pacegate: Format = {
   name: "pacegate",
   title: "pacegate's own JSON, as `read --json` prints it, and its golden file",
   gated: "all but side figures",
-  json: { recognises: (document) => has(document, "measurements") && Array.isArray(document.measurements), read },
+  json: { recognises: (document) => Array.isArray(asObject(document).measurements), read },
 };

@@ -175,7 +175,7 @@ function readBaseline(table: Table, results: Results): void {
   if (machine && devices.length > 0 && !devices.includes(machine)) {
     results.warn(`no row is for the device ${quoted(machine)}. There are ${listed(devices, 50)}.`);
   }
-  for (const row of rowsForDevice(table, results.file, results.options.machine)) {
+  for (const row of rowsForDevice(table, results.file, machine)) {
     const figure = { ...figureOf(row), value: numberIn(row, "perf_metric") };
     const threshold = numberIn(row, "threshold");
     if (threshold === undefined) {

@@ -82,7 +82,7 @@ export class EmbeddedTables {
     });
     keepApart(measured);
     for (const { table, measurements } of measured) {
-      const first = results.measurements.length === 0;
+      const first = results.isEmpty;
       const [repeated] = measurements.filter((measurement) => results.put(measurement, first));
       if (repeated === undefined) continue;
       const advice = "The values count as samples; if the benchmarks differ, give each table a name of its own.";

@@ -70,7 +70,7 @@ export class RowReader {
     }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
     this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
-    if (!this.long && !table.scope && results.measurements.length === 0)
+    if (!this.long && !table.scope && results.isEmpty)
       this.names = new HashSet(Math.min(table.rows.length, MAX_MEASUREMENTS));
     const headers = columns.map(({ header }) => folded(header));
     const named = this.describing.metric === undefined ? [] : namesIn(results.options.metric).map(folded);

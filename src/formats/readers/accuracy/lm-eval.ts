@@ -16,21 +16,20 @@ interface Score extends Pick<Figure, "name" | "value" | "notes" | "origin"> {
   error: number | null;
 }
 
-function directionOf({ metric, higher }: Score): Direction {
+function directionOf(metric: string, higher: unknown): Direction {
   if (typeof higher === "boolean") return higher ? "higher" : "lower";
   return LOWER.test(metric) ? "lower" : HIGHER.test(metric) ? "higher" : "unknown";
 }
 
-function add(score: Score, results: Results): void {
-  const { name, value, notes, origin, metric, filter, error } = score;
+function add({ metric, filter, higher, error, ...figure }: Score, results: Results): void {
   results.add({
-    ...{ name, value, notes, origin },
+    ...figure,
     metric: filter && filter !== "none" ? `${metric}.${filter}` : metric,
     unit: "",
-    better: directionOf(score),
+    better: directionOf(metric, higher),
     quality: "score",
     standardError: error !== null && error >= 0 ? error : undefined,
-    failure: value === null ? "its score is not a number" : undefined,
+    failure: figure.value === null ? "its score is not a number" : undefined,
   });
 }
 
@@ -79,10 +78,7 @@ function start(results: Results): LineReader {
   const seen = new Set<string>();
   return {
     line(text, line) {
-      const cells = text
-        .trim()
-        .split("|")
-        .map((cell) => cell.trim());
+      const cells = text.split("|").map((cell) => cell.trim());
       if (
         /^(Tasks?|Groups)$/.test(cells[1] ?? "") &&
         ["Version", "Metric", "Value", "Stderr"].every((title) => cells.includes(title))

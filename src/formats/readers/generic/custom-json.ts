@@ -21,13 +21,11 @@ function hasParameters(entries: JsonObject[], seen = new Map<string, string>()):
 }
 
 /** The earlier lines of each JSON Lines file, which comes one entry at a time. */
-const earlier = new WeakMap<Results, Map<string, string>>();
+const earlierLines = () => new Map<string, string>();
 
 function read(document: unknown, results: Results): void {
   const entries = asEntries(document);
-  const seen = earlier.get(results) ?? new Map<string, string>();
-  earlier.set(results, seen);
-  if (hasParameters(entries, seen)) {
+  if (hasParameters(entries, results.stateOf(earlierLines))) {
     results.warn(
       "entries of one name count as samples, though they differ. To keep them apart, pass --format records (`format: records` in pacegate.yml).",
     );

@@ -94,7 +94,7 @@ class Sweep {
     return { name: this.name, params: { ...params, ranks: this.ranks || undefined } };
   }
 
-  private endRow(unfinished = "its row stops short"): void {
+  endRow(unfinished = "its row stops short"): void {
     if (!this.row) return;
     const { params, values } = this.row;
     const identity = this.identity(params);
@@ -135,10 +135,6 @@ class Sweep {
     if (this.row) this.endRow(failure);
     else this.addFailure({ ...this.identity(), unit: "us", failure });
   }
-
-  end(): void {
-    this.endRow();
-  }
 }
 
 function start(results: Results): LineReader {
@@ -162,7 +158,7 @@ function start(results: Results): LineReader {
   }
 
   function finish(): void {
-    sweep?.end();
+    sweep?.endRow();
     sweep = undefined;
   }
 
@@ -194,7 +190,7 @@ function start(results: Results): LineReader {
 
   return {
     line(whole, line) {
-      const text = whole.slice(0, ROW_LENGTH).replaceAll("\u00a0", " ");
+      const text = whole.slice(0, ROW_LENGTH);
       // Older versions do not name their collective, but a script may have echoed the command.
       if (text.includes("_perf") && !text.includes("concluded")) collective = COLLECTIVE.exec(text)?.[0] ?? collective;
       if (text.includes("# ")) readComment(text, line);

@@ -1,5 +1,6 @@
 import { parseUnit } from "../../../model/units.js";
 import { quoted } from "../../../model/words.js";
+import { sum } from "../../../stats/quantiles.js";
 import type { Format } from "../../format.js";
 import { asArray, asNumber, asObject, asObjects, asText, has, isObject, type JsonObject } from "../../input/json.js";
 import { isNoFigure, parseNumber } from "../../input/numbers.js";
@@ -25,6 +26,8 @@ const RATES: [string, Rate][] = [
 ];
 const STATISTICS = ["avg", "p50", "p90", "p95", "p99", "max"];
 
+const meanOf = (block: unknown) => asNumber(asObject(block).avg);
+
 /** Each block is `{ unit, avg, p50, ... }`, or null for what was not measured. */
 function figuresOf(blocks: JsonObject, results: Results): ServingRun {
   const run = new ServingRun();
@@ -37,17 +40,15 @@ function figuresOf(blocks: JsonObject, results: Results): ServingRun {
       throw results.error(`the unit of ${key}, ${quoted(unit)}, is not a unit of time. Correct it.`);
     for (const name of STATISTICS) if (has(block, name)) run.latency(latency, name, asNumber(block[name]), unit);
   }
-  const meanOf = (key: string) => asNumber(asObject(blocks[key]).avg);
-  run.lengths(meanOf("input_sequence_length"), meanOf("output_sequence_length"));
+  run.lengths(meanOf(blocks.input_sequence_length), meanOf(blocks.output_sequence_length));
   return run;
 }
 
 /** AIPerf leaves out a count that is zero. GenAI-Perf does not count errors. */
 function countsOf(blocks: JsonObject, countsErrors: boolean): { completed: number | null; failed: number | null } {
-  const count = (key: string) => asNumber(asObject(blocks[key]).avg);
-  const listed = asObjects(blocks.error_summary).reduce((sum, error) => sum + (asNumber(error.count) ?? 0), 0);
-  const failed = count("error_request_count") ?? (countsErrors ? listed : null);
-  return { completed: count("request_count") ?? (failed && !blocks.request_latency ? 0 : null), failed };
+  const listed = sum(asObjects(blocks.error_summary).map((error) => asNumber(error.count) ?? 0));
+  const failed = meanOf(blocks.error_request_count) ?? (countsErrors ? listed : null);
+  return { completed: meanOf(blocks.request_count) ?? (failed && !blocks.request_latency ? 0 : null), failed };
 }
 
 /** The load of the phases that are measured, in versions that have phases. Those of several are listed in order. */

@@ -136,7 +136,7 @@ function start(results: Results): LineReader {
     end() {
       tables.end();
       // The error does not say which test failed, so the failure gets the tool's name.
-      if (failure && results.measurements.length > 0) results.add({ name: "llama-bench", unit: "tokens/s", failure });
+      if (failure && !results.isEmpty) results.add({ name: "llama-bench", unit: "tokens/s", failure });
     },
   };
 }

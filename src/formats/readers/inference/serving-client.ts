@@ -1,7 +1,7 @@
 // Shared by the load generators of vLLM and of SGLang, which was forked from it and has nearly the same keys.
 
 import { median } from "../../../stats/quantiles.js";
-import { asArray, asNumber, asNumbers, asText, type JsonObject } from "../../input/json.js";
+import { asNumber, asNumbers, asText, type JsonObject } from "../../input/json.js";
 import { type Latency, modelName, type Rate, ServingRun } from "./serving-run.js";
 
 /** The latencies as they are spelt in result keys and, in capitals, in the printed table. */
@@ -72,7 +72,7 @@ export function shortfall(prompts: unknown, completed: number | null): number | 
 
 export function countsOf(result: JsonObject): { completed: number | null; failed: number | null } {
   const completed = asNumber(result.completed);
-  const errors = Array.isArray(result.errors) ? asArray(result.errors).filter(Boolean).length : null;
+  const errors = Array.isArray(result.errors) ? result.errors.filter(Boolean).length : null;
   return { completed, failed: asNumber(result.failed) ?? shortfall(result.num_prompts, completed) ?? errors };
 }
 

@@ -32,6 +32,8 @@ const GATED = [
 ];
 export const GATED_FIGURES = "throughput, ttft.p50, tpot.p50, goodput, requests.failed";
 
+const FAILED_REQUESTS: Figure = { unit: "requests", better: "lower", highest: true, quality: "count" };
+
 const STATISTICS = new Map([
   ["median", "p50"],
   ["med", "p50"],
@@ -73,7 +75,7 @@ export class ServingRun {
   /** The mean lengths of a request. */
   work?: Figure["work"];
 
-  /** Takes the tokens of this many requests together. */
+  /** `prompt` and `output` are the tokens of all `requests` together. */
   lengths(prompt: number | null | undefined, output: number | null | undefined, requests: number | null = 1): void {
     const each = (tokens?: number | null) => (tokens ?? 0) / (requests ?? 0);
     this.work = { "prompt tokens": each(prompt), "output tokens": each(output) };
@@ -119,12 +121,7 @@ export class ServingRun {
     };
 
     for (const metric of chosen) add(metric, this.figures.get(metric) ?? { unit: "" }, false);
-    if (failed !== null)
-      add(
-        "requests.failed",
-        { unit: "requests", better: "lower", value: failed, highest: true, quality: "count" },
-        false,
-      );
+    if (failed !== null) add("requests.failed", { ...FAILED_REQUESTS, value: failed }, false);
     // Where failures are not counted, fewer successes are the only sign of them.
     if (completed !== null) {
       add("requests.completed", { unit: "requests", better: "higher", value: completed }, failed !== null);

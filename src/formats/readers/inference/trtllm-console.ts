@@ -56,11 +56,8 @@ export function startConsole(results: Results, read: Read): LineReader {
         results.sign = "stops within its summary";
       // The concurrency that was asked for is not printed, and the one that was reached varies a little.
       const variant = String(concurrency && Math.round(Math.log2(concurrency)));
-      const occurrence = number(
-        JSON.stringify([report.engine?.model, report.dataset, report.world_info?.tp_size]),
-        variant,
-      );
-      read(report, results, { origin: { occurrence }, failure });
+      const identity = JSON.stringify([report.engine?.model, report.dataset, report.world_info?.tp_size]);
+      read(report, results, { origin: { occurrence: number(identity, variant) }, failure });
     }
     [report, begun, totalled, closed, concurrency] = [{}, false, false, false, undefined];
   }

@@ -35,12 +35,12 @@ function promptLength({ total_input_tokens, completed }: JsonObject): number | u
 }
 
 /** For each file, the prompt length with which each benchmark first ran. */
-const firstLengths = new WeakMap<Results, Map<string, number>>();
+const firstLengths = () => new Map<string, number>();
 
 function warnOfDifferentPrompts(identity: string, length: number, results: Results): void {
-  const lengths = firstLengths.get(results) ?? new Map<string, number>();
+  const lengths = results.stateOf(firstLengths);
   const first = lengths.get(identity) ?? length;
-  firstLengths.set(results, lengths.set(identity, first));
+  lengths.set(identity, first);
   if (Math.abs(length / first - 1) <= 0.2) return;
   results.warn(
     `runs with prompts of ${first} and of ${length} tokens have the same settings, and count as repeats. ` +

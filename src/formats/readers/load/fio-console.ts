@@ -44,7 +44,7 @@ function transferIn(text: string): Transfer | undefined {
   return { op: oldOp, bytesPerSecond: Number(digits) * 1024 ** " KMG".indexOf(power || " "), iops: Number(count) };
 }
 
-export function startConsole(results: Results, report: (jobs: Job[]) => void): LineReader {
+export function startConsole(results: Results, report: (jobs: Job[], results: Results) => void): LineReader {
   let announced = new Map<string, Job>();
   let jobs: Job[] = [];
   let percentileUnit = "";
@@ -56,7 +56,7 @@ export function startConsole(results: Results, report: (jobs: Job[]) => void): L
     // With `group_reporting`, a group reports under the name of its first job.
     const groups = new Set(jobs.map(({ group }) => group));
     const lost = [...announced.values()].filter(({ group }) => !groups.has(group));
-    report([...jobs, ...lost]);
+    report([...jobs, ...lost], results);
     [announced, jobs, closed] = [new Map(), [], false];
   }
 
@@ -78,24 +78,14 @@ export function startConsole(results: Results, report: (jobs: Job[]) => void): L
       if (announcement) {
         const [, name = "", group = "", settings = ""] = announcement;
         if (job || closed) finish();
-        announced.set(`${group} ${name}`, {
-          name,
-          group,
-          settings,
-          transfers: [],
-          failure: "it started, and printed no results",
-        });
+        const failure = "it started, and printed no results";
+        announced.set(`${group} ${name}`, { name, group, settings, transfers: [], failure });
       } else if (heading) {
         const [, name = "", group = "", count, error] = heading;
         if (closed) finish();
         const settings = `${announced.get(`${group} ${name}`)?.settings} ${count}`;
-        jobs.push({
-          name,
-          group,
-          settings,
-          transfers: [],
-          failure: error === "0" ? undefined : `fio reported error ${error}`,
-        });
+        const failure = error === "0" ? undefined : `fio reported error ${error}`;
+        jobs.push({ name, group, settings, transfers: [], failure });
       } else if (text.startsWith("Run status group ")) closed = true;
       else if (job && !closed) readDetail(job, text);
     },

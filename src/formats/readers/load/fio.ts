@@ -1,3 +1,6 @@
+import { groupBy } from "../../../model/group.js";
+import { maxOf, sum } from "../../../stats/quantiles.js";
+import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
 import { occurrences } from "../../identity.js";
 import { asNumber, asObject, asObjects, asText, has, type JsonObject } from "../../input/json.js";
@@ -8,44 +11,32 @@ const OPERATIONS = ["read", "write", "trim"];
 const SETTINGS = ["rw", "readwrite", "bs", "iodepth", "ioengine", "numjobs"];
 
 /** The clones of `numjobs` are added up, as `group_reporting` would do. */
-function addTransfers(
-  transfers: Transfer[],
-  add: (metric: string, unit: string, value: number, side?: boolean) => void,
-): void {
-  const sum = (of: (transfer: Transfer) => number) => transfers.reduce((total, transfer) => total + of(transfer), 0);
-  const iops = sum((transfer) => transfer.iops);
-  add(
-    "bandwidth",
-    "B/s",
-    sum(({ bytesPerSecond }) => bytesPerSecond),
-  );
-  const latency = sum((transfer) => (transfer.seconds ?? 0) * transfer.iops) / iops;
-  // `gtod_reduce` turns the latencies off.
-  if (latency > 0) add("latency.mean", "s", latency);
-  add("iops", "ops/s", iops, true);
-  const tail = transfers.reduce((worst, { p99 = 0 }) => Math.max(worst, p99), 0);
-  if (tail > 0) add("latency.p99", "s", tail, true);
+function figuresOf(transfers: Transfer[]): Figure[] {
+  const total = (of: (transfer: Transfer) => number) => sum(transfers.map(of));
+  const iops = total((transfer) => transfer.iops);
+  const latency = total((transfer) => (transfer.seconds ?? 0) * transfer.iops) / iops;
+  const tail = maxOf(transfers.map(({ p99 = 0 }) => p99));
+  return [
+    { metric: "bandwidth", unit: "B/s", value: total(({ bytesPerSecond }) => bytesPerSecond) },
+    // `gtod_reduce` turns the latencies off.
+    ...(latency > 0 ? [{ metric: "latency.mean", unit: "s", value: latency }] : []),
+    { metric: "iops", unit: "ops/s", value: iops, side: true },
+    ...(tail > 0 ? [{ metric: "latency.p99", unit: "s", value: tail, side: true }] : []),
+  ];
 }
 
-function report(jobs: Job[], results: Results, number: ReturnType<typeof occurrences>): void {
-  const clones = new Map<string, [Job, ...Job[]]>();
-  for (const job of jobs) {
-    const key = `${job.name}\n${job.group} ${job.settings}`;
-    if (!clones.get(key)?.push(job)) clones.set(key, [job]);
-  }
-  for (const [key, all] of clones) {
-    const [{ name }] = all;
-    const transfers = all.flatMap((job) => job.transfers);
-    const failure = all.find((job) => job.failure)?.failure;
+function report(jobs: Job[], results: Results): void {
+  // A script may append the output of many runs that all have one name, so they are numbered across the file.
+  const number = results.stateOf(occurrences);
+  for (const [key, clones] of groupBy(jobs, ({ name, group, settings }) => `${name}\n${group} ${settings}`)) {
+    const [{ name }] = clones;
+    const transfers = clones.flatMap((job) => job.transfers);
+    const failure = clones.find((job) => job.failure)?.failure;
     if (transfers.length === 0)
       results.add({ name, metric: "bandwidth", unit: "B/s", failure: failure ?? "it moved no data" });
-    for (const op of new Set(transfers.map((transfer) => transfer.op))) {
+    for (const [op, own] of groupBy(transfers, ({ op }) => op)) {
       const origin = { occurrence: number(`${name} ${op}`, key) };
-      addTransfers(
-        transfers.filter((transfer) => transfer.op === op),
-        (metric, unit, value, side) =>
-          results.add({ name, params: { op }, origin, metric, unit, value, side, failure }),
-      );
+      for (const figure of figuresOf(own)) results.add({ ...figure, name, params: { op }, origin, failure });
     }
   }
 }
@@ -62,9 +53,6 @@ function transferOf(op: string, { bw_bytes, bw, iops, lat_ns, lat, clat_ns, clat
   };
 }
 
-/** Each file's numbering, since a script may append the JSON of many runs that all have one name. */
-const numbering = new WeakMap<Results, ReturnType<typeof occurrences>>();
-
 function read(document: unknown, results: Results): void {
   const { jobs, client_stats, "global options": globals, "fio version": version } = asObject(document);
   results.describe({ framework: version });
@@ -80,9 +68,7 @@ function read(document: unknown, results: Results): void {
       failure: asNumber(job.error) ? `fio reported error ${asNumber(job.error)}` : undefined,
     };
   });
-  const number = numbering.get(results) ?? occurrences();
-  numbering.set(results, number);
-  report(found, results, number);
+  report(found, results);
 }
 
 export const fio: Format = {
@@ -90,11 +76,5 @@ export const fio: Format = {
   title: "fio: `--output-format=json`, and the normal output",
   gated: "bandwidth, latency.mean",
   json: { recognises: (document) => has(document, "fio version"), read },
-  log: {
-    markers: FIO_MARKERS,
-    start: (results) => {
-      const number = occurrences();
-      return startConsole(results, (jobs) => report(jobs, results, number));
-    },
-  },
+  log: { markers: FIO_MARKERS, start: (results) => startConsole(results, report) },
 };

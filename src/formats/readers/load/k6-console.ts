@@ -19,13 +19,10 @@ function millisecondsIn(written: string): number | undefined {
 }
 
 function metricOf(name: string, text: string): JsonObject {
-  const pairs = [...text.matchAll(/(?:^| )([\w().]{1,12})=(\S{1,20})/g)].map(([, key, written = ""]) => ({
-    key,
-    written,
-  }));
+  const pairs = [...text.matchAll(/(?:^| )([\w().]{1,12})=(\S{1,20})/g)];
   if (pairs.length > 0) {
-    const isTime = pairs.some(({ written }) => millisecondsIn(written) !== undefined);
-    const values = pairs.map(({ key, written }) => [key, isTime ? millisecondsIn(written) : parseNumber(written)]);
+    const isTime = pairs.some(([, , written = ""]) => millisecondsIn(written) !== undefined);
+    const values = pairs.map(([, key, written = ""]) => [key, isTime ? millisecondsIn(written) : parseNumber(written)]);
     return { contains: isTime ? "time" : "default", values: Object.fromEntries(values) };
   }
   const [, passes, fails] = /% +✓ (\d+) +✗ (\d+)/.exec(text) ?? [];

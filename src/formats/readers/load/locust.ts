@@ -40,22 +40,20 @@ function report(
   run.report(results, { name, completed: requests - failures, failed: failures, failure }, gated);
 }
 
+/** The statistic of a column such as `95%`. Of Locust's many percentiles, only three are kept. */
+const percentileOf = (column: string) => (/^9[059]%$/.test(column) ? `p${column.slice(0, -1)}` : undefined);
+
 function readCsv(table: Table, results: Results): void {
-  const columns = table.header.map((column) => column.trim().toLowerCase());
+  const columns = table.header.map((column) => column.toLowerCase());
   const rows = dataRows(table, results.file);
-  const mark = decimalMarkOf(
-    table,
-    rows,
-    ["average response time", "requests/s"].map((name) => columns.indexOf(name)),
-    results,
-  );
+  const fractional = ["average response time", "requests/s"].map((name) => columns.indexOf(name));
+  const mark = decimalMarkOf(table, rows, fractional, results);
   let totalled = false;
   for (const row of rows) {
     const cell = (...names: string[]) => table.rows.at(row)?.[columns.findIndex((name) => names.includes(name))] ?? "";
     const number = (...names: string[]) => parseNumber(cell(...names).trim(), mark);
     const latencies = columns.flatMap((column): Endpoint["latencies"] => {
-      const statistic =
-        /^(\w+) response time$/.exec(column)?.[1] ?? (/^9[059]%$/.test(column) && `p${column.slice(0, -1)}`);
+      const statistic = /^(\w+) response time$/.exec(column)?.[1] ?? percentileOf(column);
       return statistic ? [[statistic, number(column)]] : [];
     });
     const name = nameOf(`${cell("type", "method")} ${cell("name")}`);
@@ -94,9 +92,8 @@ function start(results: Results): LineReader {
     const values = cells.splice(-columns.length);
     const endpoint = table?.get(nameOf(cells.join(" ")));
     closed ||= endpoint?.name === TOTAL;
-    for (const [at, column] of columns.entries())
-      if (/^9[059]%$/.test(column))
-        endpoint?.latencies.push([`p${column.slice(0, -1)}`, parseNumber(values[at] ?? "")]);
+    for (const [at, statistic] of columns.map(percentileOf).entries())
+      if (statistic) endpoint?.latencies.push([statistic, parseNumber(values[at] ?? "")]);
   }
 
   return {

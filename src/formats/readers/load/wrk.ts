@@ -1,3 +1,4 @@
+import { sum } from "../../../stats/quantiles.js";
 import type { Format, LineReader } from "../../format.js";
 import { occurrences } from "../../identity.js";
 import type { Results } from "../../results.js";
@@ -33,8 +34,7 @@ class WrkRun extends ServingRun {
     else if (percentile) this.time(`p${percentile[1]}`, percentile[2], percentile[3]);
     else if (/^\d+ requests in /.test(text)) this.responses = Number.parseInt(text, 10);
     else if (text.startsWith("Non-2xx or 3xx responses: ")) this.badResponses = Number(text.split(": ")[1]);
-    else if (text.startsWith("Socket errors: "))
-      this.socketErrors = (text.match(/\d+/g) ?? []).reduce((sum, count) => sum + Number(count), 0);
+    else if (text.startsWith("Socket errors: ")) this.socketErrors = sum(text.match(/\d+/g)?.map(Number) ?? []);
   }
 }
 

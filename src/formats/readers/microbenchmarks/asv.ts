@@ -35,7 +35,7 @@ function read(document: unknown, results: Results): void {
   const { results: benchmarks, result_columns, params, commit_hash } = asObject(document);
   const { cpu, num_cpu, arch, os, python } = asObject(params);
   results.describe({ cpu, cpu_count: num_cpu, arch, os, runtime: python && `Python ${asText(python)}` });
-  results.commit = asText(commit_hash)?.match(/^[0-9a-f]{7,64}$/)?.[0];
+  results.describeCommit(commit_hash);
   const number = occurrences();
   for (const [stem, written] of Object.entries(asObject(benchmarks))) {
     const entry = entryOf(written, asArray(result_columns));

@@ -66,7 +66,7 @@ function start(results: Results): LineReader {
       afterResult = isResult || (afterResult && Boolean(name));
     },
     end() {
-      if (results.measurements.length === 0) return;
+      if (results.isEmpty) return;
       const cut = last.text.length < MAX_COLUMNS ? CUT.exec(last.text)?.[1] : undefined;
       if (cut) {
         results.unreadable(last.text, last.line);

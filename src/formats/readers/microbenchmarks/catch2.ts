@@ -61,14 +61,13 @@ class Catch2Log implements LineReader {
 
   line(raw: string, line: number): void {
     const text = raw.slice(0, MAX_COLUMNS);
-    if (text.startsWith("====================")) this.open = false;
-    else if (text.includes(" host application.") || HEADER.test(text)) this.open = true;
+    if (text.includes(" host application.") || HEADER.test(text)) this.open = true;
     if (text.startsWith("--------------------")) this.readRule();
     else if (text.startsWith("...................."))
       [this.title, this.failureRecorded] = [titleOf(this.ruledOff), false];
     else if (text.startsWith("====================")) {
       this.closeTable();
-      this.number = catch2Occurrences();
+      [this.open, this.number] = [false, catch2Occurrences()];
     } else if (text.includes(" host application.")) this.binary = text.split(" is a Catch", 1)[0]?.trim();
     else if (!this.readHeader(text) && !this.readAssertion(text)) {
       if (this.table?.ruled) this.readRow(text, line);
@@ -198,7 +197,7 @@ class Catch2Log implements LineReader {
   end(): void {
     this.closeTable();
     if (this.open) this.results.sign = "stops before Catch2's totals";
-    if (this.results.measurements.length === 0) return;
+    if (this.results.isEmpty) return;
     for (const title of this.failedCases) {
       this.results.add({ name: title || "test case", unit: "ns", failure: "an assertion of this test case failed" });
     }

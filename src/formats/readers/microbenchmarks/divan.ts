@@ -79,13 +79,8 @@ function start(results: Results): LineReader {
     if (rate) results.add({ ...latest, ...rateOf(rate), side: true, tellsWork: true });
     else if (counter === "alloc") {
       const [digits = "", unit] = median.split(" ");
-      results.add({
-        ...latest,
-        metric: unit ? "memory" : "allocs",
-        unit: unit ?? "allocs",
-        value: parseNumber(digits),
-        side: true,
-      });
+      const kind = unit ? { metric: "memory", unit } : { metric: "allocs", unit: "allocs" };
+      results.add({ ...latest, ...kind, value: parseNumber(digits), side: true });
     }
   }
 

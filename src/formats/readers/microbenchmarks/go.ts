@@ -1,10 +1,10 @@
 import type { Direction, Measurement } from "../../../model/run.js";
 import type { Figure } from "../../figure.js";
+import { workAtRate } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { asObject, asText, tryParseJson } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
-import { workAtRate } from "../../work.js";
 
 const NOT_FINITE = /^(?:NaN|[-+]?Inf)$/;
 /** What remains of a unit such as "ns/op" in a truncated line. */

@@ -77,7 +77,7 @@ function sideFigure(key: string, timeUnit: string): Pick<Figure, "metric" | "uni
  * The work of one iteration. A rate is over the CPU time, unless the name says otherwise. A benchmark that forgets to
  * multiply by its iterations would seem to do more work whenever it is slower, so only whole amounts are believed.
  */
-function workOf({ name, unit, figures }: Pick<Row, "name" | "unit" | "figures">): Figure["work"] {
+function workOf({ name, unit, figures }: Row): Figure["work"] {
   const time = figures.get(/\/(real|manual)_time(\/|$)/.test(name) ? "real_time" : "cpu_time");
   const amountOf = (key: string) => {
     const amount = (figures.get(key) ?? 0) * (time ?? 0) * parseUnit(unit).scale;
@@ -86,12 +86,21 @@ function workOf({ name, unit, figures }: Pick<Row, "name" | "unit" | "figures">)
   return { bytes: amountOf("bytes_per_second"), items: amountOf("items_per_second") };
 }
 
-function addRow({ name, unit, figures, label, failure }: Row, origin: Figure["origin"], results: Results): void {
+function addRow(row: Row, origin: Figure["origin"], results: Results): void {
+  const { name, unit, figures, label, failure } = row;
   // An errored run has a time of 0.
   const time = failure ? null : (figures.get("real_time") ?? null);
   const problem = failure ?? (time === null ? "it has no time" : undefined);
-  const work = workOf({ name, unit, figures });
-  results.add({ name, origin, metric: "time", unit, value: time, failure: problem, notes: { label }, work });
+  results.add({
+    name,
+    origin,
+    metric: "time",
+    unit,
+    value: time,
+    failure: problem,
+    notes: { label },
+    work: workOf(row),
+  });
   if (problem) return;
   for (const [key, value] of figures) {
     if (key !== "real_time" && value !== null)
@@ -250,11 +259,8 @@ function readJson(document: unknown, results: Results): void {
   });
   // Random interleaving shuffles the entries, and namesakes are numbered in the order of their registration.
   const family = (entry: JsonObject) => asNumber(entry.family_index) ?? 0;
-  addEntries(
-    asObjects(benchmarks).sort((a, b) => family(a) - family(b)),
-    results,
-    asText(executable),
-  );
+  const entries = asObjects(benchmarks).sort((a, b) => family(a) - family(b));
+  addEntries(entries, results, asText(executable));
 }
 
 function readCsv(table: Table, results: Results): void {

@@ -103,7 +103,7 @@ function start(results: Results): LineReader {
       else if (current) readIndented(current, text, line);
     },
     end() {
-      if (results.measurements.length > 0 && current && current.depth > 1 && !current.measured && !results.closed)
+      if (!results.isEmpty && current && current.depth > 1 && !current.measured && !results.closed)
         results.sign = "stops as a benchmark starts";
       if (!held) return;
       // The numbers are right-aligned, so a complete row is as wide as the one before it.

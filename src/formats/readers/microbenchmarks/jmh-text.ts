@@ -1,6 +1,7 @@
 // Turns what JMH prints into the entries of its JSON. The table at the end shortens names and omits the threads, so
 // these are taken from the log above it, where there is one.
 
+import { groupBy } from "../../../model/group.js";
 import { quoted } from "../../../model/words.js";
 import type { LineReader } from "../../format.js";
 import type { JsonObject } from "../../input/json.js";
@@ -33,6 +34,10 @@ interface Entry extends JsonObject {
   params: Record<string, string>;
   primaryMetric: JsonObject;
   secondaryMetrics: JsonObject;
+}
+
+function newEntry(benchmark: string, fields: JsonObject): Entry {
+  return { benchmark, params: {}, primaryMetric: {}, secondaryMetrics: {}, ...fields };
 }
 
 /** A benchmark that the log announced. */
@@ -87,8 +92,7 @@ export class JmhLog implements LineReader {
     else if (label === "Benchmark mode") settings.mode = MODES.get(value.split(/[ ,]/, 1)[0] ?? "");
     else if (label === "VM version") [settings.jdkVersion, settings.vmName] = value.replace("JDK ", "").split(", ");
     else if (label === "Benchmark" && settings.mode) {
-      const announced = { ...settings, benchmark: value, params: {}, primaryMetric: {}, secondaryMetrics: {} };
-      this.trials.push({ entry: announced, iterations: [], finished: false });
+      this.trials.push({ entry: newEntry(value, settings), iterations: [], finished: false });
     } else if (label === "Parameters" && entry) {
       const pairs = value.slice(1, -1).split(/, (?=\w+ = )/);
       entry.params = Object.fromEntries(pairs.map((pair) => pair.split(/ = (.*)/, 2)).filter(([, text]) => text));
@@ -109,11 +113,7 @@ export class JmhLog implements LineReader {
 
   private openTable([, prefix = "", params = ""]: RegExpExecArray): void {
     if (this.table) this.closeRun();
-    const trials = new Map<string, Trial[]>();
-    for (const trial of this.trials) {
-      const key = keyOf(trial.entry);
-      if (!trials.get(key)?.push(trial)) trials.set(key, [trial]);
-    }
+    const trials = groupBy(this.trials, ({ entry }) => keyOf(entry));
     this.table = { prefix: prefix.trim(), params: params.match(/[^\s()]+/g) ?? [], trials };
   }
 
@@ -147,13 +147,7 @@ export class JmhLog implements LineReader {
       );
     }
     const params = table.params.map((key, at) => [key, values[at]]).filter(([, value]) => value !== "N/A");
-    const own = {
-      benchmark,
-      mode: mode[1],
-      params: Object.fromEntries(params),
-      primaryMetric: {},
-      secondaryMetrics: {},
-    };
+    const own = newEntry(benchmark, { mode: mode[1], params: Object.fromEntries(params) });
     const trial = table.trials.get(keyOf(own))?.shift();
     const whole = trial?.unit === unit && trial.iterations.length === Number(count ?? 1);
     table.last = trial?.entry ?? own;

@@ -49,7 +49,7 @@ function readSaved(document: unknown, results: Results): void {
 function readPkgBenchmark({ benchmarkgroup, vinfo, commit }: JsonObject, results: Results): void {
   const fact = (label: string) => new RegExp(`^ {2}${label}: ([^:\n]+)`, "m").exec(asText(vinfo) ?? "")?.[1];
   results.describe({ cpu: fact("CPU"), os: fact("OS") });
-  results.commit = asText(commit)?.match(/^[0-9a-f]{7,64}$/)?.[0];
+  results.describeCommit(commit);
   for (const { value } of parseJson(asText(benchmarkgroup) ?? "", results.file)) readSaved(value, results);
 }
 

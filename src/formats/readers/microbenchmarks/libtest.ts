@@ -1,8 +1,8 @@
 import type { Figure } from "../../figure.js";
+import { workAtRate } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
-import { workAtRate } from "../../work.js";
 import { CargoBinary, LAUNCH_HINTS } from "./cargo.js";
 
 const FIGURE = /^bench: +([\d,.]+) (\S+)(?: \(\+\/- [\d,.]+\))?(?: = ([\d,.]+) (\S+\/s))?(?: |$)/;
@@ -94,10 +94,10 @@ function start(results: Results): LineReader {
       endBinary(false);
       if (launched) results.sign ??= "stops as a binary starts";
       // The process died between two benchmarks, so the later ones never ran.
-      if (cargoFailed && failures.length === 0 && results.measurements.length > 0)
+      if (cargoFailed && failures.length === 0 && !results.isEmpty)
         failures.push({ name: "cargo bench", failure: "it exited with an error" });
       // Any log may have a line that starts with "test", so failures count only if this is surely libtest's output.
-      if (announced || results.measurements.length > 0) {
+      if (announced || !results.isEmpty) {
         for (const failure of failures) results.add({ ...failure, unit: "ns" });
       }
     },

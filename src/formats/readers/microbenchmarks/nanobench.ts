@@ -58,10 +58,7 @@ function start(results: Results): LineReader {
     line(raw, line) {
       const text = raw.slice(0, MAX_COLUMNS).trim();
       if (!text.startsWith("|")) return;
-      const cells = text
-        .split("|")
-        .slice(1)
-        .map((cell) => cell.trim());
+      const [, ...cells] = text.split("|").map((cell) => cell.trim());
       if (/^[-:]+$/.test(cells[0] ?? "") && /^[-|: ]+$/.test(text)) return;
       // A row of words is a header: of nanobench's next table, or of one that is not its own.
       if (!text.includes("`") && /^[a-z]/i.test(cells[0] ?? "")) header = headerOf(cells);

@@ -27,6 +27,11 @@ function read(document: unknown, results: Results): void {
   }
 }
 
+function recognises(document: unknown): boolean {
+  const [run] = asArray(asObject(asArray(asObject(document).benchmarks)[0]).runs);
+  return has(document, "version") && ["values", "warmups", "samples"].some((key) => Array.isArray(asObject(run)[key]));
+}
+
 const MARKER = "Mean +- std dev: ";
 const RESULT = /^(?:(.+): )?Mean \+- std dev: ([\d.]+) (\w+) \+- /;
 const HEADING = /^### (\S+) ###$/;
@@ -44,15 +49,11 @@ function start(results: Results): LineReader {
       // `pyperf compare_to` prints two results on a line.
       if (!text.includes(MARKER) || text.includes(" -> ") || text.includes(`${MARKER}[`)) return;
       const [, name, digits, unit] = RESULT.exec(text) ?? [];
-      if (!unit) results.unreadable(text, line);
+      const metric = /B$|^bytes?$/.test(unit ?? "") ? "memory" : undefined;
       // pyperformance ends by listing every result again, under a heading.
-      else if (name || !printed.has(heading ?? ""))
-        results.add({
-          name: name ?? heading,
-          unit,
-          metric: /B$|^bytes?$/.test(unit) ? "memory" : undefined,
-          value: asNumber(digits),
-        });
+      const isNew = name || !printed.has(heading ?? "");
+      if (!unit) results.unreadable(text, line);
+      else if (isNew) results.add({ name: name ?? heading, unit, metric, value: asNumber(digits) });
       if (name) printed.add(name);
     },
   };
@@ -63,14 +64,6 @@ export const pyperf: Format = {
   aliases: ["pyperformance"],
   title: "pyperf and pyperformance: `-o results.json`, and the console output",
   gated: "time; with `--track-memory`, memory",
-  json: {
-    recognises: (document) => {
-      const [run] = asArray(asObject(asArray(asObject(document).benchmarks)[0]).runs);
-      return (
-        has(document, "version") && ["values", "warmups", "samples"].some((key) => Array.isArray(asObject(run)[key]))
-      );
-    },
-    read,
-  },
+  json: { recognises, read },
   log: { markers: [MARKER], start },
 };

@@ -17,7 +17,7 @@ function read(document: unknown, results: Results): void {
     os: machine.system,
     runtime: [machine.python_implementation, machine.python_version].map(asText).join(" "),
   });
-  results.commit = asText(asObject(commit_info).id)?.match(/^[0-9a-f]{7,64}$/)?.[0];
+  results.describeCommit(asObject(commit_info).id);
   results.date = asText(datetime);
 
   for (const { name, entry } of namedEntries(benchmarks, nameOf, results, "benchmark # has no fullname")) {

@@ -66,7 +66,7 @@ const MEMORY_FIGURES: StepFigure[] = [
 function start(results: Results): LineReader {
   const log = new TrainingLog(results, FIGURES);
   const memory = new StepSeries(MEMORY_FIGURES);
-  let block = { event: true, samples: true, tokens: true, curves: true, nan: true };
+  const block = { event: true, samples: true, tokens: true, curves: true, nan: true };
 
   function readIteration(text: string, line: number): void {
     const counts = ITERATION.exec(text);
@@ -120,14 +120,7 @@ function start(results: Results): LineReader {
       if (block.event) readEvent(text);
     },
     only(holds) {
-      const { event, samples, tokens, curves, nan } = HINTS;
-      block = {
-        event: holds(event),
-        samples: holds(samples),
-        tokens: holds(tokens),
-        curves: holds(curves),
-        nan: holds(nan),
-      };
+      for (const kind of Object.keys(HINTS) as (keyof typeof HINTS)[]) block[kind] = holds(HINTS[kind]);
       return log.stepped ? (block.event ? RELEVANT_LINE : STEP) : undefined;
     },
     found: () => log.stepped,

@@ -144,9 +144,8 @@ export class TrainingLog {
   }
 
   finish(): void {
-    const { results, series, restart } = this;
+    const { results, series, restart, crashes } = this;
     const [gated] = this.figures;
-    const { crashes } = this;
     const unfinished = this.unfinished()?.concat(crashes.hint);
     if (gated && this.begun && !this.ended && !this.stepped) {
       const failure = crashes.failure ?? `training began, and the log stops before its first step${crashes.hint}`;
