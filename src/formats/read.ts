@@ -12,7 +12,7 @@ import { chooseFormats } from "./choose.js";
 import { IS_EMPTY, readSource } from "./detect.js";
 import { mayBeShard } from "./endings.js";
 import type { Format, Reading } from "./format.js";
-import { findFiles, type InputFile } from "./input/files.js";
+import { findFiles, type InputFile, slashed } from "./input/files.js";
 import { type Source, withSource } from "./input/source.js";
 import { sizeCheck, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
@@ -49,7 +49,8 @@ async function readClaimed(files: InputFile[], formats: Format[], overrides: Ove
     const [first] = claimed;
     if (first === undefined) continue;
     let folder = dirname(first);
-    while (dirname(folder) !== folder && !claimed.every((path) => path.startsWith(folder))) folder = dirname(folder);
+    const isWithin = (path: string) => slashed(path).startsWith(`${slashed(folder)}/`);
+    while (dirname(folder) !== folder && !claimed.every(isWithin)) folder = dirname(folder);
     const results = new Results(folder, overrides);
     const repeats: typeof readings = [];
     await format.folder.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])), (origin) => {

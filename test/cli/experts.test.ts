@@ -306,6 +306,11 @@ describe("as a format", () => {
     expect(names(folder, "out")).toEqual([...of("a/experts"), "step"]);
   });
 
+  test("folders keep their names when one name begins with the other", () => {
+    const folder = scratch({ ...withImbalance("ep1", 1), ...withImbalance("ep16", 2) });
+    expect(names(folder, "ep1", "ep16")).toEqual(["ep1 layer=all", "ep1 layer=1", "ep16 layer=all", "ep16 layer=1"]);
+  });
+
   test("a model's weights are left alone, and half a run is refused", () => {
     const time = { "out/time.csv": "name,ms\nstep,1\n" };
     expect(names(scratch({ ...time, "out/rank0.safetensors": safetensors({ weight: EVEN }) }), "out")).toEqual([
