@@ -123,6 +123,13 @@ test("k6 fails on a crossed threshold, however that is written", async () => {
     expect(failures(await readContent(text))).toEqual(["a threshold was crossed: http_req_duration{name:a} p(95)<500"]);
 });
 
+test("k6's console names every threshold that one metric crossed", async () => {
+  const text = fixture("k6/console.txt").replace("✓ 'p(95)", "✗ 'avg<10' avg=20ms\n    ✗ 'p(95)");
+  expect(failures(await readContent(text))).toEqual([
+    "a threshold was crossed: http_req_duration{name:a} avg<10, http_req_duration{name:a} p(95)<500",
+  ]);
+});
+
 test("k6's machine-readable summary, and its console before version 1", async () => {
   const metrics = [
     { name: "http_req_duration", contains: "time", values: { med: 62500, p95: 70000 } },

@@ -2,7 +2,7 @@
 
 import type { Figure } from "../../figure.js";
 import type { LineReader } from "../../format.js";
-import type { JsonObject } from "../../input/json.js";
+import { asObject, type JsonObject } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
 
@@ -48,8 +48,10 @@ export function startConsole(results: Results, report: Report): LineReader {
       const rate = metrics.has("http_req_duration") ? "http_reqs" : "iterations";
       const failure = metrics.has(rate) ? undefined : "its summary is cut short";
       if (!metrics.has("iterations") || !metrics.has("data_sent")) results.sign = "stops within k6's summary";
-      for (const [name, threshold] of crossed)
-        metrics.set(name, { ...metrics.get(name), thresholds: { [threshold]: true } });
+      for (const [name, threshold] of crossed) {
+        const metric = metrics.get(name);
+        metrics.set(name, { ...metric, thresholds: { ...asObject(metric?.thresholds), [threshold]: true } });
+      }
       report(Object.fromEntries(metrics), results, { origin: { script }, failure });
     } else if (running) results.sign = "holds a test that printed no summary";
     [metrics, crossed, running] = [new Map(), [], false];
