@@ -41,10 +41,10 @@ function shown(value: unknown): string {
 }
 
 function figureOf(entry: unknown, index: number): Figure {
-  if (!isObject(entry)) throw new Error(`figure ${index + 1} must be an object, but is ${shown(entry)}`);
+  if (!isObject(entry)) throw new Error(`entry ${index + 1} must be an object, but is ${shown(entry)}`);
   for (const [field, [expected, holds]] of FIELDS) {
     if (holds(entry[field])) continue;
-    throw new Error(`\`${field}\` of figure ${index + 1} must be ${expected}, but is ${shown(entry[field])}`);
+    throw new Error(`\`${field}\` of entry ${index + 1} must be ${expected}, but is ${shown(entry[field])}`);
   }
   const { benchmark, metric, value, samples, unit, better, params, notes, failure } = entry as unknown as CustomFigure;
   return { name: benchmark, metric, value, samples, unit, better, params: withParams(params), notes, failure };
@@ -67,7 +67,7 @@ export function adaptCustomFormat(format: CustomFormat): Format {
   return {
     name: format.name,
     title: format.name,
-    gated: "each figure",
+    gated: "each metric",
     text: {
       recognises(head, file) {
         try {
@@ -84,8 +84,7 @@ export function adaptCustomFormat(format: CustomFormat): Format {
         let figures: Figure[];
         try {
           const entries: unknown = await format.read(text, results.file);
-          if (!Array.isArray(entries))
-            throw new Error(`\`read\` must return an array of figures, not ${shown(entries)}`);
+          if (!Array.isArray(entries)) throw new Error(`\`read\` must return an array, not ${shown(entries)}`);
           figures = Array.from(entries, figureOf);
         } catch (error) {
           throw failure(error, results.file);

@@ -188,7 +188,7 @@ export function repeatsOf({ shards, sources, warnings }: Shards, paths: string[]
   const repeated = runs[1]?.measurements ?? [];
   // The user does not name a trace's benchmarks, so traces that repeat one are never a mistake.
   if (repeated[0] && !shards.every(({ origin }) => origin?.traced)) {
-    const count = plural(repeated.length, "measurement is", "measurements are");
+    const count = plural(repeated.length, "row is", "rows are");
     warnings.push(
       `${count} in more than one file of ${listed(paths)}, such as ${quoted(repeated[0].benchmark)}. ` +
         "They count as repeats of one run; if they are different benchmarks, give them different names.",

@@ -80,14 +80,14 @@ test.each<[CustomFormat, string]>([
   [{ ...giving([]), read: async () => fail() }, "no luck"],
   [{ ...giving([]), detect: fail }, "no luck"],
   [{ ...giving([]), detect: (async () => false) as never }, "not a promise"],
-  [giving(undefined), "an array of figures, not undefined"],
-  [giving([null]), "figure 1 must be an object"],
-  [giving([GEMM, { ...GEMM, value: "1" }]), '`value` of figure 2 must be a number or null, but is the string "1"'],
-  [giving([{ ...GEMM, benchmark: undefined }]), "`benchmark` of figure 1"],
-  [giving([{ ...GEMM, unit: undefined }]), "`unit` of figure 1"],
-  [giving([{ ...GEMM, samples: [1, "2"] }]), "`samples` of figure 1"],
-  [giving([{ ...GEMM, better: "up" }]), "`better` of figure 1"],
-  [giving([{ ...GEMM, params: { shape: [1, 2] } }]), "`params` of figure 1"],
+  [giving(undefined), "an array, not undefined"],
+  [giving([null]), "entry 1 must be an object"],
+  [giving([GEMM, { ...GEMM, value: "1" }]), '`value` of entry 2 must be a number or null, but is the string "1"'],
+  [giving([{ ...GEMM, benchmark: undefined }]), "`benchmark` of entry 1"],
+  [giving([{ ...GEMM, unit: undefined }]), "`unit` of entry 1"],
+  [giving([{ ...GEMM, samples: [1, "2"] }]), "`samples` of entry 1"],
+  [giving([{ ...GEMM, better: "up" }]), "`better` of entry 1"],
+  [giving([{ ...GEMM, params: { shape: [1, 2] } }]), "`params` of entry 1"],
 ])("an error names the format, the file and the cause, case %#", async (format, cause) => {
   const { message } = await refusal(read(["a.txt"], { cwd: scratch({ "a.txt": TEXT }), formats: [format] }));
   expect(message).toMatch(/^a\.txt: the format "acme" failed: /);

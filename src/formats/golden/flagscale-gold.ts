@@ -120,6 +120,6 @@ export const flagscaleDocument: GoldenDocument = {
 export const flagscaleGold: Format = {
   name: "flagscale-gold",
   title: "FlagScale: gold files for training and inference, of both designs",
-  gated: "each figure, by [its own limit](golden.md)",
+  gated: "each metric, by [its own limit](golden.md)",
   json: goldenReader(flagscaleDocument),
 };

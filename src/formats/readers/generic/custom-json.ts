@@ -47,6 +47,6 @@ function recognises(document: unknown): boolean {
 export const customJson: Format = {
   name: "custom-json",
   title: "github-action-benchmark's custom JSON: `[{ name, unit, value }]`",
-  gated: "each figure whose unit tells its direction",
+  gated: "each metric whose unit tells its direction",
   json: { recognises, read },
 };

@@ -40,6 +40,6 @@ export const markdown: Format = {
   name: "markdown",
   aliases: ["md"],
   title: "Markdown tables, anywhere in a document or a log",
-  gated: "each column of figures",
+  gated: "each column of measured values",
   log: { markers: RULE_MARKERS, fallback: true, start },
 };

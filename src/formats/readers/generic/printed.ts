@@ -6,7 +6,7 @@ const OPEN_BOX = /[|│┃║]\s*$/;
 export const printed: Format = {
   name: "printed",
   title: "Boxed or aligned tables in a log (tabulate, rich, pandas), or lines such as `embed: 140.5 ms`",
-  gated: "each figure whose name or unit tells its direction",
+  gated: "each metric whose name or unit tells its direction",
   lastResort: {
     async text(text, results) {
       const { printedIn } = await import("../../table/parse/printed.js");

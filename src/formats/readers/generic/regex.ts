@@ -54,6 +54,6 @@ function start(results: Results): LineReader {
 export const regex: Format = {
   name: "regex",
   title: "any log, through [`extract`](config.md#reading-any-log) in pacegate.yml",
-  gated: "each figure",
+  gated: "each metric",
   log: { markers: [""], start },
 };

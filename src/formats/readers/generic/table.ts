@@ -5,6 +5,6 @@ export const table: Format = {
   name: "table",
   aliases: ["csv", "tsv"],
   title: "CSV and TSV, wide or long",
-  gated: "each column of figures",
+  gated: "each column of measured values",
   table: { recognises: () => true, read: measureTable },
 };
