@@ -58,6 +58,7 @@ export function storesOf({ stores = {} }: Plugin): Record<string, OpenStore> {
         try {
           return await step();
         } catch (error) {
+          options.signal?.throwIfAborted();
           throw storeError(address, `failed: ${messageOf(error)}`);
         }
       }

@@ -15,7 +15,7 @@ import type { CaseResult } from "../measure/suites.js";
 import { noticesOf, withNotices } from "../model/comparison.js";
 import { withOwnKeys } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
-import { shortCommit } from "../model/history.js";
+import { type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { IdentityMap } from "../model/names.js";
 import { jsonDocument } from "../model/output.js";
 import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
@@ -159,6 +159,21 @@ async function judgeAgainst(
   return withProfiles(judgement, evidence.profiled);
 }
 
+async function recordCases(
+  project: Project,
+  name: string,
+  suite: SuiteOnMachine,
+  run: Run,
+  results: CaseResult[],
+  commit?: string,
+): Promise<void> {
+  if (!run.measurements.some(isMeasured)) return project.warn([`${name} measured nothing, and is not recorded.`]);
+  const seconds = Math.max(...results.map((result) => result.seconds));
+  const { warnings, summary } = await recordSuite(project, suite, [{ ...run, seconds }], { commit });
+  project.warn(warnings);
+  project.report({ type: "recorded", summary });
+}
+
 /** `record`, `check` and `ci` read these files. */
 function saveSuite(
   { output }: RunContext,
@@ -230,12 +245,6 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
   for (const [name, { suite, cases, subset }] of plan.suites) {
     const { run, results = [], pairs, profiled } = measured.get(name) ?? {};
     if (!run) continue;
-    if (options.record && whole && run.measurements.some(isMeasured)) {
-      const seconds = Math.max(...results.map((result) => result.seconds));
-      const recorded = await recordSuite(project, suite, [{ ...run, seconds }], { commit: recordAs });
-      project.warn(recorded.warnings);
-      project.report({ type: "recorded", summary: recorded.summary });
-    } else if (options.record && whole) project.warn([`${name} measured nothing, and is not recorded.`]);
     const evidence = {
       suite: suite.suite,
       label: "this run",
@@ -244,15 +253,22 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
       profiled,
       subset: subset || results.length < cases.length,
     };
-    if (options.against && pairs)
-      judgements.push(await judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
-    else if (baselines && !signal?.aborted) {
-      // Whether runs kept under a former name are this suite's shows only from what it measured.
-      const former = !suite.definition?.golden && (await hasRuns(project, suite.formerly));
-      const own = former
-        ? [await historyBaseline(project, suite, { commit: options.commit, running: true }, [run])]
-        : baselines.get(name);
-      judgements.push(await checkCases(project, own ?? [], results, context, evidence, options));
+    try {
+      if (options.record && whole) await recordCases(project, name, suite, run, results, recordAs);
+      if (options.against && pairs)
+        judgements.push(await judgeAgainst(project, cases, pairs, evidence, options.against, plan.suites.size));
+      else if (baselines && !signal?.aborted) {
+        // Whether runs kept under a former name are this suite's shows only from what it measured.
+        const former = !suite.definition?.golden && (await hasRuns(project, suite.formerly));
+        const own = former
+          ? [await historyBaseline(project, suite, { commit: options.commit, running: true }, [run])]
+          : baselines.get(name);
+        judgements.push(await checkCases(project, own ?? [], results, context, evidence, options));
+      }
+    } catch (error) {
+      // The signal has ended a request to the store. What was measured is still returned.
+      if (!signal?.aborted || error !== signal.reason) throw error;
+      if (options.record) warnings.push(`stopped while the store was in use, so ${name} may not be recorded.`);
     }
   }
   // Only a whole sweep has a best point. A judgement has already said what is wrong with an objective.

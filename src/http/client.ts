@@ -15,7 +15,9 @@ export interface ClientOptions {
   /** The longest wait before a retry, in milliseconds. A rate limit that asks for more is an error. */
   maxWait?: number;
   maxBytes?: number;
-  sleep?(milliseconds: number): Promise<void>;
+  /** Aborting ends the requests and the waits between them, which then reject with the signal's reason. */
+  signal?: AbortSignal;
+  sleep?(milliseconds: number, signal?: AbortSignal): Promise<void>;
 }
 
 export interface Call {
@@ -59,7 +61,7 @@ export class HttpClient {
       });
       const wait = reply ? this.#waitAfter(reply, attempt, mayRepeat) : backoff(attempt);
       if (reply && wait === undefined) return reply;
-      await this.#options.sleep(wait ?? 0);
+      await this.#options.sleep(wait ?? 0, this.#options.signal);
     }
   }
 
@@ -114,20 +116,22 @@ export class HttpClient {
   }
 
   async #send(url: URL, call: Call): Promise<Reply> {
-    const { timeout, maxBytes, token } = this.#options;
+    const { timeout, maxBytes, token, signal: given } = this.#options;
     const headers = new Headers({ "user-agent": "pacegate", ...this.#options.headers });
     for (const [name, value] of Object.entries(call.headers ?? {})) headers.set(name, value);
     if (call.json !== undefined) headers.set("content-type", "application/json");
     if (url.origin !== this.#origin) headers.delete("authorization");
     else if (token) headers.set("authorization", `Bearer ${token}`);
     const body = call.json === undefined ? call.body : JSON.stringify(call.json);
-    const signal = AbortSignal.timeout(timeout);
+    const late = AbortSignal.timeout(timeout);
+    const signal = given ? AbortSignal.any([given, late]) : late;
     try {
       const response = await fetch(url, { method: call.method, headers, body, signal, redirect: "manual" });
       return await readReply(url, response, maxBytes);
     } catch (error) {
+      given?.throwIfAborted();
       if (error instanceof HttpError) throw error;
-      const cause = signal.aborted ? `waited ${timeout / 1000} s` : causeOf(error);
+      const cause = late.aborted ? `waited ${timeout / 1000} s` : causeOf(error);
       throw new HttpError(this.#masked(`no answer from ${url.origin} (${cause})`), true);
     }
   }

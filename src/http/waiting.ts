@@ -1,8 +1,11 @@
+import { setTimeout as delay } from "node:timers/promises";
+
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 
-export function sleep(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+/** Rejects with the signal's own reason, which Node would wrap in another error. */
+export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return delay(milliseconds, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
 /** Exponential backoff in milliseconds, up to about 8 s. The jitter spreads out jobs that failed together. */

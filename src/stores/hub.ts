@@ -16,12 +16,13 @@ const MAX_CONFLICTS = 40;
 const MAX_FAILURES = 3;
 
 /** `hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]`, with HF_TOKEN and HF_ENDPOINT. A `/` in the branch is `%2F`. */
-export async function openHubStore(spec: string, { env, progress }: StoreOptions): Promise<Store> {
+export async function openHubStore(spec: string, { env, progress, signal }: StoreOptions): Promise<Store> {
   const [, name, revision = "main", path] = SPEC.exec(spec) ?? [];
   if (!name) throw storeError(spec, "is not of the form hf://datasets/OWNER/NAME[@BRANCH][/FOLDER]");
   const root = path ? `${path.slice(1)}/` : "";
-  const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"), env);
+  const dataset = new HubDataset(name, revision.replace(/%2F/gi, "/"), env, signal);
   const explained = (error: unknown): never => {
+    signal?.throwIfAborted();
     throw error instanceof NoToken || (error instanceof HttpError && error.transient)
       ? outOfReach(spec, `cannot be reached: ${messageOf(error)}`)
       : storeError(spec, `cannot be used: ${messageOf(error)}`);
@@ -78,7 +79,7 @@ async function commitWithRetries(dataset: HubDataset, verb: string, operations: 
     } catch (error) {
       const retryable = error instanceof HttpError && error.transient && ++failures < MAX_FAILURES;
       if (!retryable && !(error instanceof CommitConflict)) throw error;
-      await sleep(backoff(attempt, 100));
+      await sleep(backoff(attempt, 100), dataset.signal);
     }
   }
   throw new Error(`other commits came first ${MAX_CONFLICTS} times; try again`);
@@ -115,10 +116,11 @@ class HubDataset {
     readonly name: string,
     readonly revision: string,
     env: Variables,
+    readonly signal?: AbortSignal,
   ) {
     this.#endpoint = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
     this.#token = env.HF_TOKEN;
-    this.#http = new HttpClient({ base: this.#endpoint, token: this.#token });
+    this.#http = new HttpClient({ base: this.#endpoint, token: this.#token, signal });
   }
 
   async list(folder: string): Promise<string[]> {

@@ -17,15 +17,16 @@ const MAX_ATTEMPTS = 3;
 const MAX_BYTES = 256 * 2 ** 20;
 
 /** `s3://BUCKET[/PREFIX]`, with the credentials, region and endpoint that the AWS command line would use. */
-export async function openS3Store(spec: string, { env, progress }: StoreOptions): Promise<Store> {
+export async function openS3Store(spec: string, { env, progress, signal }: StoreOptions): Promise<Store> {
   const [, bucket, path = ""] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/.exec(spec) ?? [];
   if (!bucket) throw storeError(spec, "is not of the form s3://BUCKET/PREFIX");
   const prefix = path.replace(/\/+/g, "/").replace(/^\/|\/$/g, "");
   const root = prefix && `${prefix}/`;
   const s3 = connect(env);
   const listedSizes = new Map<string, number>();
-  const create = creatorFor(s3);
+  const create = creatorFor(s3, signal);
   const explained = (error: unknown): never => {
+    signal?.throwIfAborted();
     throw (isOutOfReach(error) ? outOfReach : storeError)(spec, explain(error, bucket, env));
   };
   const each = <Item>(items: Item[], work: (item: Item) => Promise<unknown>) => {
@@ -40,7 +41,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
   return {
     location: spec,
     async list(folder) {
-      const sizes = await listSizes(s3, bucket, root + folder).catch(explained);
+      const sizes = await listSizes(s3, bucket, root + folder, signal).catch(explained);
       for (const [key, size] of sizes) listedSizes.set(key, size);
       // Web consoles create an empty object for each folder. Skip those.
       return [...sizes.keys()].filter((key) => !key.endsWith("/")).map((key) => key.slice(root.length));
@@ -48,7 +49,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
     async get(keys) {
       const objects: Objects = new Map();
       await each(keys, async (key) => {
-        const bytes = await download(s3, { Bucket: bucket, Key: root + key }, listedSizes.get(root + key));
+        const bytes = await download(s3, { Bucket: bucket, Key: root + key }, listedSizes.get(root + key), signal);
         if (bytes) objects.set(key, bytes);
       });
       return objects;
@@ -57,7 +58,7 @@ export async function openS3Store(spec: string, { env, progress }: StoreOptions)
       await each([...objects], ([key, bytes]) => create({ Bucket: bucket, Key: root + key, Body: bytes }));
     },
     async remove(keys) {
-      await each(keys, (key) => s3.send(new DeleteObjectCommand({ Bucket: bucket, Key: root + key })));
+      await each(keys, (key) => s3.send(new DeleteObjectCommand({ Bucket: bucket, Key: root + key }), { abortSignal: signal }));
     },
     close: async () => s3.destroy(),
   };
@@ -85,11 +86,12 @@ function connect(env: Variables): S3Client {
   });
 }
 
-async function listSizes(s3: S3Client, bucket: string, prefix: string): Promise<Map<string, number>> {
+async function listSizes(s3: S3Client, bucket: string, prefix: string, signal?: AbortSignal): Promise<Map<string, number>> {
   const sizes = new Map<string, number>();
   let token: string | undefined;
   do {
-    const page = await s3.send(new ListObjectsV2Command({ Bucket: bucket, Prefix: prefix, ContinuationToken: token }));
+    const command = new ListObjectsV2Command({ Bucket: bucket, Prefix: prefix, ContinuationToken: token });
+    const page = await s3.send(command, { abortSignal: signal });
     // The SDK parses any web page as an empty listing, so check for a field that every real listing has.
     if (page.IsTruncated === undefined) throw new Error("the answer is not a list of objects; check AWS_ENDPOINT_URL");
     for (const { Key, Size = 0 } of page.Contents ?? []) if (Key) sizes.set(Key, Size);
@@ -99,9 +101,9 @@ async function listSizes(s3: S3Client, bucket: string, prefix: string): Promise<
 }
 
 /** The SDK retries a request, but not a body that is cut short. */
-async function download(s3: S3Client, input: Sdk.GetObjectCommandInput, size = 0): Promise<Uint8Array | undefined> {
+async function download(s3: S3Client, input: Sdk.GetObjectCommandInput, size = 0, signal?: AbortSignal) {
   for (let attempt = 1; ; attempt++) {
-    const object = await s3.send(new GetObjectCommand(input)).catch((error) => {
+    const object = await s3.send(new GetObjectCommand(input), { abortSignal: signal }).catch((error) => {
       if (nameOf(error) !== "NoSuchKey") throw error;
     });
     if (!object) return undefined;
@@ -113,7 +115,7 @@ async function download(s3: S3Client, input: Sdk.GetObjectCommandInput, size = 0
       return requireComplete(await object.Body?.transformToByteArray(), size, input.Key);
     } catch (error) {
       if (attempt === MAX_ATTEMPTS) throw error;
-      await sleep(backoff(attempt));
+      await sleep(backoff(attempt), signal);
     }
   }
 }
@@ -123,19 +125,19 @@ async function download(s3: S3Client, input: Sdk.GetObjectCommandInput, size = 0
  * is in progress. A server without conditional writes, such as Backblaze B2, answers 501. It then gets plain writes,
  * which is safe because a key is derived from what it holds.
  */
-function creatorFor(s3: S3Client): (input: Sdk.PutObjectCommandInput) => Promise<void> {
+function creatorFor(s3: S3Client, signal?: AbortSignal): (input: Sdk.PutObjectCommandInput) => Promise<void> {
   let conditional = true;
   return async (input) => {
     for (let attempt = 1; ; attempt++) {
       const IfNoneMatch = conditional ? "*" : undefined;
       try {
-        await s3.send(new PutObjectCommand({ ...input, IfNoneMatch }));
+        await s3.send(new PutObjectCommand({ ...input, IfNoneMatch }), { abortSignal: signal });
         return;
       } catch (error) {
         const status = statusOf(error);
         if (status === 412) return;
         if (status === 501 && IfNoneMatch) conditional = false;
-        else if (status === 409 && attempt < MAX_ATTEMPTS) await sleep(backoff(attempt));
+        else if (status === 409 && attempt < MAX_ATTEMPTS) await sleep(backoff(attempt), signal);
         else throw error;
       }
     }

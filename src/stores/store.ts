@@ -44,7 +44,7 @@ export interface StoreOptions extends Workspace {
   writing?: boolean;
   /** The folder that an `artifacts:` store writes into, for the workflow to upload. */
   outbox?: string;
-  /** Lets a backend cancel a slow request. */
+  /** Aborting ends a slow request, and the call rejects with the signal's reason. */
   signal?: AbortSignal;
   /** Called as a slow `get` or `put` completes objects. */
   progress?(done: number, total: number): void;

@@ -30,10 +30,11 @@ export class RecordedArtifacts {
     readonly access: Access,
     private readonly name: string,
     private readonly workflowPaths: string[],
+    signal?: AbortSignal,
   ) {
     const headers = { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" };
     const base = `${access.api.replace(/\/+$/, "")}/repos/${access.repository}`;
-    this.http = new HttpClient({ base, token: access.token, headers, maxBytes: MAX_BYTES, timeout: 300_000 });
+    this.http = new HttpClient({ base, token: access.token, headers, maxBytes: MAX_BYTES, timeout: 300_000, signal });
   }
 
   repository(): Promise<z.infer<typeof REPOSITORY>> {

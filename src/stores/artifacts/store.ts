@@ -134,9 +134,9 @@ class ArtifactsStore implements Store {
 
   /** Connects on first use, so that a store without a token can still be opened. */
   private artifacts(): Promise<RecordedArtifacts> {
-    const { cwd, env } = this.options;
+    const { cwd, env, signal } = this.options;
     this.connecting ??= findAccess(this.location, new Git(cwd, env)).then(
-      (access) => new RecordedArtifacts(access, this.name, this.workflowPaths),
+      (access) => new RecordedArtifacts(access, this.name, this.workflowPaths, signal),
     );
     return this.connecting;
   }
@@ -144,6 +144,7 @@ class ArtifactsStore implements Store {
   private window(): Promise<Objects> {
     this.loading ??= this.artifacts().then((artifacts) =>
       loadWindow(artifacts).catch((error) => {
+        this.options.signal?.throwIfAborted();
         throw this.unreadable(error);
       }),
     );

@@ -126,7 +126,7 @@ export class Branch {
       });
       if (result.ok || tries === FETCH_TRIES || NO_ACCESS.test(result.complaint) || !TRANSIENT.test(result.complaint))
         return result;
-      await sleep(backoff(tries, 500));
+      await sleep(backoff(tries, 500), this.signal);
     }
   }
 

@@ -1,7 +1,7 @@
 // The store on a git branch: `git:BRANCH` or `git:BRANCH@URL-OR-REMOTE`.
 
 import { createHash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../../http/waiting.js";
 import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "../store.js";
 import { Branch, type Changes, type Snapshot } from "./branch.js";
 
@@ -101,7 +101,8 @@ class GitStore implements Store {
         }
         failure = pushed;
         // Scale the backoff by the duration of one attempt, since that is the period in which two writers can collide.
-        await sleep(Math.random() * Math.min(MAX_WAIT_MS, (performance.now() - started) * 2 ** tries));
+        const longest = Math.min(MAX_WAIT_MS, (performance.now() - started) * 2 ** tries);
+        await sleep(Math.random() * longest, this.options.signal);
       }
       throw storeError(this.location, `could not be written (${failure}). Check the remote, and try again.`);
     });

@@ -170,7 +170,7 @@ export class Connection {
       } finally {
         this.signal?.removeEventListener("abort", abort);
       }
-      await sleep(backoff(attempt));
+      await sleep(backoff(attempt), this.signal);
     }
   }
 
