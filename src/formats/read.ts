@@ -114,11 +114,12 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
   const keep = ({ format, results }: Reading, label?: string, origin?: FileRun["origin"]) => {
     const { measurements, warnings } = results.finish();
     checkSize(measurements);
-    const { file, columns, commit, date, machine, golden, shard, suite } = results;
+    const { file, columns, commit, date, machine, golden, shard, suite, subset } = results;
+    const facts = { commit, date, machine, golden, shard, suite, subset };
     const environment = { ...results.environment, ...given };
     const ending = endingOf([results, { incomplete: results.sign ? [signIn(label, results.sign)] : [] }]);
     if (measurements.length > 0 || golden)
-      read.shards.push({ measurements, commit, date, environment, machine, golden, shard, suite, origin, ...ending });
+      read.shards.push({ measurements, environment, origin, ...facts, ...ending });
     const summary = { file, format: format.name, measurements: measurements.length, columns };
     read.sources.push({ ...summary, golden: results.goldenAsResults || undefined });
     read.warnings.push(...warnings);

@@ -47,6 +47,7 @@ export class Results {
   machine?: string;
   suite?: string;
   shard?: Shard;
+  subset?: true;
   golden?: Golden;
   /** The file is marked as golden, but was given as the current results. */
   goldenAsResults?: boolean;

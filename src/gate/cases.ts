@@ -43,10 +43,20 @@ export interface CaseOptions extends Pick<Suite, "setup" | "results" | "timeout"
   logs?: string;
 }
 
+interface SuitePlan {
+  suite: ResolvedSuite;
+  cases: Case[];
+  /** Some of the suite's cases are left out, or belong to other shards. */
+  subset: boolean;
+  /** Some are left out of every shard, since the patterns do not select them. */
+  narrowed: boolean;
+  shard?: Shard;
+}
+
 export interface CasePlan {
   cases: Case[];
-  /** By the cases' `suiteName`. `subset` says that some of the suite's cases are left out. */
-  suites: Map<string, { suite: ResolvedSuite; cases: Case[]; subset: boolean; shard?: Shard }>;
+  /** By the cases' `suiteName`. */
+  suites: Map<string, SuitePlan>;
   /** The folder that the cases' paths are relative to. */
   root: string;
   logs: string;
@@ -98,8 +108,9 @@ export function planCases(project: Project, options: CaseOptions): CasePlan {
   const suites: CasePlan["suites"] = new Map();
   for (const [name, own] of groupBy(cases, ({ suiteName }) => suiteName)) {
     const suite = suiteOf(name);
-    const subset = suite.definition !== undefined && own.length < casesOf(name, suite.definition, project.root).length;
-    suites.set(name, { suite, cases: own, subset, shard: shards?.get(name) });
+    const declared = suite.definition ? casesOf(name, suite.definition, project.root).length : 0;
+    const narrowed = all.filter(({ suiteName }) => suiteName === name).length < declared;
+    suites.set(name, { suite, cases: own, subset: own.length < declared, narrowed, shard: shards?.get(name) });
   }
   const logs = project.path(options.logs ?? join(project.root, DEFAULT_FOLDER, "logs"));
   return { cases, suites, root: command ? project.cwd : project.root, logs, total: all.length };

@@ -24,7 +24,7 @@ import {
   type Position,
   patchFor,
 } from "./baselines.js";
-import { type Baseline, combine, type Evidence, type Judgement, judge } from "./judge.js";
+import { type Baseline, combine, type Evidence, isSubset, type Judgement, judge } from "./judge.js";
 import type { Project, ResolvedSuite } from "./project.js";
 
 /** Paths of files, folders and globs, or runs that have been read already. */
@@ -72,7 +72,9 @@ export async function readUploaded(bytes: Uint8Array): Promise<Run | undefined> 
   const cwd = temporaryFolder("pacegate-results-");
   try {
     writeFileSync(join(cwd, "results.json"), bytes);
-    return (await readShards(["results.json"], { cwd, format: "pacegate", side: "current" })).shards[0];
+    const [run] = (await readShards(["results.json"], { cwd, format: "pacegate", side: "current" })).shards;
+    // A job is due to run all of its cases, and may not excuse itself from some.
+    return run && { ...run, subset: undefined };
   } finally {
     removeTemporary(cwd);
   }
@@ -134,6 +136,7 @@ export async function checkSuite(
     repeats,
     earlier: earlier?.([...runs, ...repeats]),
     suite: suite.suite,
+    subset: isSubset(shards),
     loose: !options.shard && !shards.some((run) => run.suite ?? run.shard),
     runs: runs.length > 0 ? runs : [{ measurements: [] }],
     notices: [...notices, ...noticesOf("input", warnings)],
@@ -146,7 +149,7 @@ export async function checkSuite(
     options.golden === undefined ? goldenFilesOf(project, suite) : new Map([[project.path(options.golden), undefined]]);
   if (files.size === 0) return judge(project, [await historyBaseline(project, suite, options, runs)], evidence);
 
-  evidence.subset = options.shard !== undefined;
+  evidence.subset ||= options.shard !== undefined;
   const reported = runs[0]?.machine;
   if (options.fetchGolden) {
     const { baselines, changes } = await fetchedGoldenBaselines(project, suite, files, options.fetchGolden, reported);

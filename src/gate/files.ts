@@ -12,7 +12,7 @@ import type { ReadOptions } from "../model/reading.js";
 import type { Run } from "../model/run.js";
 import { listed } from "../model/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
-import { type Evidence, judge } from "./judge.js";
+import { type Evidence, isSubset, judge } from "./judge.js";
 import type { Project } from "./project.js";
 
 export interface CompareOptions {
@@ -43,13 +43,13 @@ async function readBaseline(path: string, options: ReadOptions) {
 async function readRuns(paths: string[], options: ReadOptions, paired: boolean) {
   const read = await readShards(paths, options);
   const merged = repeatsOf({ ...read, warnings: [...read.warnings] }, paths, options);
-  return paired ? { ...read, runs: read.shards } : merged;
+  return { ...(paired ? { ...read, runs: read.shards } : merged), subset: isSubset(read.shards) };
 }
 
 export async function readCurrent(project: Project, paths: string[], reruns: string[]) {
   const options: ReadOptions = { ...project.readOptions(), side: "current" };
   const paired = project.policy.method === "paired";
-  const { runs, sources, warnings } = await readRuns(paired ? [...paths, ...reruns] : paths, options, paired);
+  const { runs, sources, warnings, subset } = await readRuns(paired ? [...paths, ...reruns] : paths, options, paired);
   const repeats: Run[] = [];
   for (const path of paired ? [] : reruns) {
     const again = await readRuns([path], options, false);
@@ -59,6 +59,7 @@ export async function readCurrent(project: Project, paths: string[], reruns: str
   const evidence: Evidence = {
     runs,
     repeats,
+    subset,
     label: listed([...paths, ...reruns], 3),
     notices: noticesOf("input", warnings),
   };

@@ -122,6 +122,9 @@ export interface Judgement {
   labels: { baseline: string; current: string };
 }
 
+/** Whether all of these files say that only some of their suite's cases were selected. */
+export const isSubset = (shards: Run[]) => shards.length > 0 && shards.every(({ subset }) => subset);
+
 function exitCodeOf({ noVerdict, outcome }: Comparison): Judgement["exitCode"] {
   return noVerdict ? 2 : outcome === "fail" ? 1 : 0;
 }

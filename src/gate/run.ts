@@ -219,13 +219,17 @@ async function runSuites(project: Project, plan: CasePlan, context: RunContext, 
   const checkpoints = isSweep ? new Checkpoints(git, context, plan.cases, Boolean(options.resume)) : undefined;
 
   const measured = new Map<string, Measured & { run: Run }>();
-  for (const [name, { suite, cases, shard }] of plan.suites) {
+  for (const [name, { suite, cases, narrowed, shard }] of plan.suites) {
     const found = await (against
       ? raceCases(project, cases, context, against, options)
       : measureFirst(project, cases, context, baselines?.get(name)?.[0], options, checkpoints));
-    const run = { ...runOf(found.results), suite: suite.suite, commit, shard };
-    if (found.results.length > 0) measured.set(name, { ...found, run });
-    if (found.results.length > 0) saveSuite(context, name, run, options.race ? found : undefined);
+    const run: Run = { ...runOf(found.results), suite: suite.suite, commit, shard };
+    // In a run that stopped early, the mark would also excuse the cases that were selected and never measured.
+    if (narrowed && found.results.length === cases.length) run.subset = true;
+    if (found.results.length > 0) {
+      measured.set(name, { ...found, run });
+      saveSuite(context, name, run, options.race ? found : undefined);
+    }
     if (signal?.aborted || (options.failFast && failureOf(run))) break;
   }
   const warnings = [...measured.values()].flatMap((one) => one.warnings);

@@ -109,6 +109,8 @@ export interface Run extends Ending {
   seconds?: number;
   /** The run is one part of several. */
   shard?: Shard;
+  /** Only some of its suite's cases were selected, so the benchmarks of the others were not removed. */
+  subset?: true;
   golden?: Golden;
   /** In a baseline: the slowdowns at this run that were waived, and so are real. Text is a pattern of benchmarks. */
   waived?: (string | WaiverScope)[];

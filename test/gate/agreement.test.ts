@@ -3,6 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readUploaded } from "../../src/gate/check.js";
 import { openProject } from "../../src/index.js";
 import { ENV, pacegate } from "../support/cli.js";
 import { git, repository } from "../support/git.js";
@@ -27,6 +28,8 @@ interface Scenario {
   now: string;
   flags?: string[];
   settings?: object;
+  /** A pattern for the only cases to run on the branch. */
+  only?: string;
   /** Only the results.json that `run` saves can say which case a row is of. */
   savedOnly?: boolean;
   exitCode: number;
@@ -84,6 +87,25 @@ const SCENARIOS: Record<string, Scenario> = {
     exitCode: 1,
     verdicts: ["regressed"],
   },
+  "one case of two, with removed rows failing": {
+    suite: { matrix: { tp: [1, 2] } },
+    config: { failOn: "removed" },
+    past: [table(100)],
+    now: table(100),
+    only: "tp=1",
+    savedOnly: true,
+    exitCode: 0,
+    verdicts: [],
+  },
+  "one case of two, which is ten times slower than its golden file": {
+    suite: { matrix: { tp: [1, 2] }, golden: "golden-{tp}.json" },
+    files: { "golden-1.json": golden({ gemm: 100 }), "golden-2.json": golden({ gemm: 100 }) },
+    now: "name,ms\ngemm,1000\n",
+    only: "tp=1",
+    savedOnly: true,
+    exitCode: 1,
+    verdicts: ["regressed"],
+  },
   ...Object.fromEntries(
     [false, true].map((partial) => [
       `a golden file for each case, with partial: ${partial}`,
@@ -133,7 +155,7 @@ const essence = (exitCode, { rows }) => ({
 });
 
 test.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
-  const { flags = [], settings, savedOnly } = scenario;
+  const { flags = [], settings, savedOnly, only } = scenario;
   const [dir, out] = [project(scenario), join(scratch(), "out.json")];
   const command = (...args: string[]) => {
     const { status, stderr } = pacegate([...args, ...flags, "--out", out], dir);
@@ -144,7 +166,7 @@ test.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
   const judged = ({ exitCode, comparison }) => essence(exitCode, comparison);
   const [saved, printed] = [".pacegate/logs/kernels/results.json", ["printed.txt", "--suite", "kernels"]];
 
-  const expected = command("run", "kernels", "--check");
+  const expected = command("run", "kernels", "--check", ...(only ? ["--case", only] : []));
   expect(expected.exitCode).toBe(scenario.exitCode);
   expect(expected.rows.map(({ verdict }) => verdict).filter((verdict) => verdict !== "unchanged")).toEqual(
     scenario.verdicts,
@@ -153,7 +175,7 @@ test.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
     "check of saved results": command("check", saved),
     "ci of saved results": command("ci", saved, "--output", scratch()),
     "the library's check of saved results": judged(await library.check([saved])),
-    "the library's run": judged((await library.run({ suites: ["kernels"], check: true })).judgement),
+    "the library's run": judged((await library.run({ suites: ["kernels"], check: true, case: only && [only] })).judgement),
     ...(!savedOnly && {
       check: command("check", ...printed),
       ci: command("ci", ...printed, "--output", scratch()),
@@ -161,6 +183,28 @@ test.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
     }),
   };
   for (const [name, answer] of Object.entries(answers)) expect(answer, name).toEqual(expected);
+});
+
+test("only --case marks saved results as a subset, and `compare` and `accept` then keep the other cases' rows", () => {
+  const dir = project({ suite: { matrix: { tp: [1, 2] } }, now: "name,ms\ngemm,100\n" });
+  const saved = ".pacegate/logs/kernels/results.json";
+  const read = (file: string) => JSON.parse(readFileSync(join(dir, file), "utf8"));
+  const subsetAfter = (...flags: string[]) => {
+    expect(pacegate(["run", "kernels", ...flags], dir).status).toBe(0);
+    return read(saved).subset;
+  };
+  expect([subsetAfter("--shard", "1/2"), subsetAfter("--case", "tp=*")]).toEqual([undefined, undefined]);
+  pacegate(["accept", "golden.json", saved], dir);
+  expect(subsetAfter("--case", "tp=1")).toBe(true);
+  expect(pacegate(["compare", "golden.json", saved], dir).status).toBe(0);
+  pacegate(["accept", "golden.json", saved], dir);
+  expect(read("golden.json").measurements).toHaveLength(2);
+});
+
+test("an uploaded result cannot say that it is a subset", async () => {
+  const bytes = Buffer.from(JSON.stringify({ subset: true, measurements: [{ benchmark: "gemm", value: 1 }] }));
+  const run = await readUploaded(bytes);
+  expect([run?.measurements.length, run?.subset]).toEqual([1, undefined]);
 });
 
 test("a folder of twelve runs is a history to the command and to the library", async () => {

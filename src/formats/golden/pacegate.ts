@@ -182,6 +182,7 @@ function read(document: unknown, results: Results): void {
   results.machine = asText(machine);
   results.suite = asText(suite);
   if (isObject(shard)) results.shard = parseShard(`${asText(shard.index)}/${asText(shard.count)}`);
+  if (asObject(document).subset === true) results.subset = true;
   if (results.options.side !== "current") results.golden = goldenIn(golden);
   else results.goldenAsResults = Boolean(golden);
   for (const [written, value] of Object.entries(asObject(environment))) {
