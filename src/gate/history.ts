@@ -12,7 +12,8 @@ import { tracksOf } from "../judge/changes/steps.js";
 import type { SuiteCalibration } from "../model/analyses/calibration.js";
 import type { ChangeGroup, HistoryReport, Timeline } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
-import { DEFAULT_WINDOW, describeSuite, type SuiteOnMachine } from "../model/history.js";
+import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine } from "../model/history.js";
+import type { Waiver } from "../model/waiver.js";
 import { listed, plural, quotedName } from "../model/words.js";
 import { storeError } from "../stores/store.js";
 import { changesIn, stoppedSuites } from "./changes.js";
@@ -25,6 +26,15 @@ export async function readHistory(project: Project): Promise<History & { locatio
   const history = await loadHistory(project.git, store, project.chosen, project.setting("base"));
   project.warn(history.warnings);
   return { ...history, location: store.location };
+}
+
+/** The waivers that bear on a history. Those that cannot be read are reported, and added to its warnings. */
+async function waiversOf(project: Project, { lines, warnings }: History): Promise<Waiver[]> {
+  const [histories, unreadable]: [StoredRun[][], string[]] = [lines.map(({ runs }) => runs), []];
+  const waivers = await historyWaivers(project, histories, unreadable);
+  project.warn(unreadable);
+  warnings.push(...unreadable);
+  return waivers;
 }
 
 export const renamesOf = async (project: Project) => listRenames(await project.store());
@@ -47,13 +57,7 @@ export interface HistoryOptions {
 export async function history(project: Project, { now = Date.now() }: HistoryOptions = {}): Promise<HistoryReport> {
   const { git } = project;
   const stored = await readHistory(project);
-  const unreadable: string[] = [];
-  const waivers = await historyWaivers(
-    project,
-    stored.lines.map(({ runs }) => runs),
-    unreadable,
-  );
-  project.warn(unreadable);
+  const waivers = await waiversOf(project, stored);
   const timelines: HistoryReport["timelines"] = [];
   const groups: ChangeGroup[] = [];
   for (const line of stored.lines) {
@@ -82,7 +86,7 @@ export async function history(project: Project, { now = Date.now() }: HistoryOpt
     stored: summaries,
     waivers,
     window: project.setting("window") ?? DEFAULT_WINDOW,
-    warnings: [...stored.warnings, ...unreadable],
+    warnings: stored.warnings,
   };
 }
 
@@ -120,18 +124,15 @@ export async function calibrate(
   project: Project,
   { last, golden: file }: CalibrateOptions = {},
 ): Promise<{ lines: SuiteCalibration[]; golden?: WrittenLimits; warnings: string[] }> {
-  const { lines, warnings, location } = await readHistory(project);
+  const stored = await readHistory(project);
+  const { lines, warnings, location } = stored;
   const newest = lines[0]?.runs.at(-1);
   if (!newest) {
     const advice = "`pacegate record` stores one, and `pacegate import` brings in a history.";
     throw new PacegateError(`${location} has no runs of the base branch to replay. ${advice}`);
   }
   if (file) await checkTakesLimits(project, file, lines);
-  const waivers = await historyWaivers(
-    project,
-    lines.map(({ runs }) => runs),
-    warnings,
-  );
+  const waivers = await waiversOf(project, stored);
   for (const line of lines) line.runs = await withWaivers(project.git, line.runs, waivers);
   const calibrations = lines.map(({ runs, ...line }) => {
     const onProgress = (done: number, total: number) => {

@@ -94,7 +94,8 @@ export class Ancestry {
   /** Finds the merge base, and fetches what is missing for that. */
   private async findMergeBase(base: string | undefined): Promise<void> {
     if (base === undefined) throw new PacegateError("the default branch is not known. Name it with --base BRANCH.");
-    const name = base.replace(/^refs\/(heads|remotes)\//, "").replace(`${this.remote}/`, "");
+    const short = base.replace(/^refs\/(heads|remotes)\//, "");
+    const name = this.remote && short.startsWith(`${this.remote}/`) ? short.slice(this.remote.length + 1) : short;
     const isBranch =
       !/^(HEAD|[0-9a-f]{7,64})$|[~^:@]|^-|^refs\//.test(name) && !(await this.git.resolveCommit(`refs/tags/${name}`));
     if (isBranch) this.branch = name;

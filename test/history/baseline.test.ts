@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { pacegate } from "../support/cli.js";
@@ -16,6 +18,17 @@ describe("ancestry", () => {
     commit();
     expect(check(96).json).toMatchObject({ outcome: "fail", base: { commit: measured, distance: 1, runs: 1 } });
     expect(call("check", results(96)).stdout).toContain(`${measured.slice(0, 8)} (1 commit back; 1 run)`);
+  });
+
+  test("a base branch may have the remote's name inside its own", () => {
+    const { dir, commit, store } = project();
+    const measured = commit(40);
+    git(dir, "branch", "cross-origin/stable");
+    const clone = scratch();
+    git(clone, "clone", "-q", dir, ".");
+    git(clone, "commit", "-q", "--allow-empty", "-m", "change");
+    const { json } = pacegate(["check", results(40), "--store", store, "--base", "cross-origin/stable", "--json"], clone);
+    expect(json?.base.commit).toBe(measured);
   });
 
   test("dates play no part", () => {
@@ -195,4 +208,12 @@ describe("what the baseline holds", () => {
     expect(check({ a: 1, b: 2 }).json.outcome).toBe("pass");
     expect(check({ a: 1 }, "--shard", "2/2").json.rows[1]).toMatchObject({ benchmark: "b", verdict: "removed" });
   });
+});
+
+test.each(["history", "calibrate"])("%s warns of a damaged waiver", (command) => {
+  const { commit, call, store } = project();
+  const file = join(store, "waivers", `${commit(40)}-${"0".repeat(16)}.json`);
+  mkdirSync(join(store, "waivers"));
+  writeFileSync(file, "{");
+  expect(call(command).stderr).toContain("so it waives nothing");
 });
