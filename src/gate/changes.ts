@@ -2,8 +2,8 @@
 
 import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
+import { rangeOf } from "../git/log.js";
 import { tipsOf } from "../git/mainline.js";
-import { rangeOf } from "../git/ranges.js";
 import type { History, SuiteHistory } from "../history/overview.js";
 import { markWaived, withWaivers } from "../history/waivers.js";
 import { learnedNoise } from "../judge/calibration/calibrate.js";

@@ -4,7 +4,7 @@ import { relative } from "node:path";
 import { CONFIG_NAMES } from "../config/load.js";
 import { slashed } from "../formats/input/files.js";
 import { Ancestry } from "../git/ancestry.js";
-import { commitsBetween, messagesIn } from "../git/messages.js";
+import { commitsBetween, messagesIn } from "../git/log.js";
 import { addWaiver, listWaivers } from "../history/waivers.js";
 import { type Notice, noticesOf } from "../model/comparison.js";
 import type { StoredRun } from "../model/history.js";

@@ -5,7 +5,6 @@ import type { Git } from "./git.js";
 
 /** How many more commits each fetch brings into a shallow checkout. */
 const DEEPENING_STEPS = [128, 512, 2048];
-const FETCH_TIMEOUT = 600;
 
 export interface AncestryOptions {
   /** The branch or commit that this one is to be merged into. */
@@ -138,9 +137,7 @@ export class Ancestry {
     const depth = DEEPENING_STEPS.slice(0, this.fetches).reduce((sum, more) => sum + more);
     // --depth counts from the tips, and would cut a checkout that is deeper already.
     const extent = !shallow ? [] : baseIsMissing ? [`--depth=${depth}`] : [`--deepen=${step}`];
-    const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", ...extent];
-    const fetch = (wanted: string[]) =>
-      this.git.run(["fetch", ...flags, this.remote ?? "", ...wanted], { timeout: FETCH_TIMEOUT });
+    const fetch = (wanted: string[]) => this.git.fetch([...extent, this.remote ?? "", ...wanted]);
     const own = shallow && !baseIsMissing ? [this.head] : [];
     let result = await fetch([...branch, ...commits, ...own]);
     // A commit that was made here is not on the remote.

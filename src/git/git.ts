@@ -6,6 +6,7 @@ import { withoutSecrets } from "../model/secrets.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 
 const REMOTE_TIMEOUT = 20;
+const FETCH_TIMEOUT = 600;
 const USUAL_BRANCHES = ["main", "master", "trunk"];
 /** How git words its refusal of a repository that another user owns, in newer and older versions. */
 export const OTHER_OWNER = /dubious ownership|unsafe repository/;
@@ -95,6 +96,24 @@ export class Git implements Workspace {
   async ask(args: string[], options?: GitOptions): Promise<string | undefined> {
     const { ok, stdout } = await this.run(args, options);
     return (ok && stdout.toString().trim()) || undefined;
+  }
+
+  /** `ask`, for a command that takes revisions on its input. A partial clone does not fetch those that it lacks. */
+  async askAbout(revisions: string[], args: string[]): Promise<string | undefined> {
+    if (revisions.length === 0) return undefined;
+    return this.ask(args, { input: `${revisions.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } });
+  }
+
+  /** Those of the commits that this repository does not have. */
+  async missing(commits: string[]): Promise<string[]> {
+    const present = new Set((await this.askAbout(commits, ["cat-file", "--batch-check"]))?.match(/^\w+(?= commit )/gm));
+    return commits.filter((commit) => !present.has(commit));
+  }
+
+  /** Fetches no more than `args` name, and leaves FETCH_HEAD as it is. */
+  fetch(args: string[]): Promise<GitResult> {
+    const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
+    return this.run(["fetch", ...flags, ...args], { timeout: FETCH_TIMEOUT });
   }
 
   async inRepository(): Promise<boolean> {

@@ -23,16 +23,17 @@ export async function alongMainline(
 ): Promise<{ ordered: string[]; unplaced: Set<string> }> {
   const tips = commits.length > 0 && (await git.inRepository()) ? await tipsOf(git, base) : [];
   if (tips.length === 0) return { ordered: commits, unplaced: new Set() };
-  const [ancestors, objects, shallow] = await Promise.all([
+  const [ancestors, missing, shallow] = await Promise.all([
     git.ask(["rev-list", "--topo-order", "--reverse", ...tips, "--"]),
-    git.ask(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } }),
+    git.missing(commits),
     git.isShallow(),
   ]);
   const wanted = new Set(commits);
   const ordered = (ancestors?.split("\n") ?? []).filter((commit) => wanted.has(commit));
   const onMainline = new Set(ordered);
-  const present = new Set(shallow ? [] : objects?.match(/^\w+(?= commit )/gm));
-  const kept = commits.filter((commit) => onMainline.has(commit) || !present.has(commit));
+  // A shallow checkout may hold a commit of the base branch without the commits that lead to it.
+  const unknown = new Set(shallow ? commits : missing);
+  const kept = commits.filter((commit) => onMainline.has(commit) || unknown.has(commit));
   let next = 0;
   return {
     ordered: kept.map((commit) => (onMainline.has(commit) && ordered[next++]) || commit),

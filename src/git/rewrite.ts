@@ -3,8 +3,6 @@
 import { groupBy } from "../model/group.js";
 import type { Git } from "./git.js";
 
-const FETCH_TIMEOUT = 600;
-
 interface Commit {
   hash: string;
   parent: string;
@@ -14,22 +12,9 @@ interface Commit {
   subject: string;
 }
 
-/** Runs a command that takes revisions on its input. A partial clone must not fetch those that it lacks one by one. */
-async function linesOf(git: Git, args: string[], revisions: string[]): Promise<string[]> {
-  if (revisions.length === 0) return [];
-  const output = await git.ask(args, { input: `${revisions.join("\n")}\n`, env: { GIT_NO_LAZY_FETCH: "1" } });
-  return output?.split("\n") ?? [];
-}
-
-async function missingAmong(git: Git, commits: string[]): Promise<string[]> {
-  const lines = await linesOf(git, ["cat-file", "--batch-check"], commits);
-  const present = new Set(lines.map((line) => /^(\w+) commit /.exec(line)?.[1]));
-  return commits.filter((commit) => !present.has(commit));
-}
-
 async function describe(git: Git, order: string, revisions: string[]): Promise<Commit[]> {
   const args = ["rev-list", order, "--ignore-missing", "--format=%H%x00%P%x00%T%x00%at%x00%s", "--stdin"];
-  return (await linesOf(git, args, revisions)).flatMap((line) => {
+  return ((await git.askAbout(revisions, args)) ?? "").split("\n").flatMap((line) => {
     const [hash = "", parents = "", tree, authored = "", subject = ""] = line.split("\0");
     return tree ? { hash, parent: parents.split(" ")[0] ?? "", tree, authored, subject } : [];
   });
@@ -59,22 +44,16 @@ export class Rewrite {
     const [remote, main] = await Promise.all([git.mainRemote(), git.defaultBranch()]);
     const names = [...new Set([...bases, main])].flatMap((name) => name ?? []);
     const tracking = (name: string) => `refs/remotes/${remote}/${name}`;
-    const fetch = (wanted: string) =>
-      git.run(
-        ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", remote ?? "", wanted],
-        {
-          timeout: FETCH_TIMEOUT,
-        },
-      );
     // A commit may be missing only because the branch has moved on. A forge also keeps replaced commits for a while.
-    if (remote && (await missingAmong(git, commits)).length > 0) {
-      for (const name of names) await fetch(`+refs/heads/${name}:${tracking(name)}`);
-      for (const newest of (await missingAmong(git, commits)).slice(-1)) await fetch(newest);
+    if (remote && (await git.missing(commits)).length > 0) {
+      for (const name of names) await git.fetch([remote, `+refs/heads/${name}:${tracking(name)}`]);
+      for (const newest of (await git.missing(commits)).slice(-1)) await git.fetch([remote, newest]);
     }
     const tips = await git.resolveCommits(names.flatMap((name) => [name, tracking(name)]));
+    const missing = await git.missing(commits);
     const notBehind = async (refs: string[]) => {
       const args = ["rev-list", "--ignore-missing", "--stdin", "--not", ...refs];
-      const outside = new Set([...(await linesOf(git, args, commits)), ...(await missingAmong(git, commits))]);
+      const outside = new Set([...((await git.askAbout(commits, args))?.split("\n") ?? []), ...missing]);
       return new Set(commits.filter((commit) => outside.has(commit)));
     };
     return new Rewrite(git, tips, await notBehind(tips), await notBehind([...tips, "HEAD", "--branches", "--remotes"]));

@@ -1,28 +1,22 @@
 // Copies a history from one store to another, byte for byte.
 
 import { PacegateError } from "../model/error.js";
-import { chunksOf, groupBy } from "../model/group.js";
 import type { SuiteOnMachine } from "../model/history.js";
 import { plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
-import { dropMarkerOf, type Entry, RUNS } from "./keys.js";
-import { type Loaded, loadRuns, reportDamage, withoutDropped } from "./load.js";
+import { dropMarkerOf, RUNS } from "./keys.js";
+import { batchesOf, type Loaded, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
 import { putRuns } from "./record.js";
 import { isWaiverKey } from "./waivers.js";
 
-/** How many commits' runs to copy at once. Larger batches make fewer commits in a git store, but take more memory. */
-const BATCH = 200;
 /** A folder may hold other files, and a database any text. Only these are keys that every store can take. */
 const KEY = /^[\w~-][\w.~-]*(\/[\w~-][\w.~-]*)*$/;
 
-/** A batch holds whole commits, so that an interruption between two leaves none with only some of its shards. */
-export function batchesOf(entries: Entry[]): Entry[][] {
-  const commits = groupBy(entries, ({ suite, machine, commit }) => JSON.stringify([suite, machine, commit]));
-  return chunksOf([...commits.values()], BATCH).map((batch) => batch.flat());
-}
-
-/** Copies the chosen runs, and all that is not a run. It adds only what is missing, and skips a damaged run. `lost` counts those that matter. */
+/**
+ * Copies the chosen runs, and all that is not a run. It adds only what is missing, and skips damaged runs. `lost` counts
+ * the damaged runs that were in use and have no readable copy.
+ */
 export async function copyHistory(from: Store, to: Store, chosen: Partial<SuiteOnMachine>) {
   const entries = await listChosen(from, chosen);
   if (entries.length === 0) throw new PacegateError(`${from.location} holds no runs. Check --store.`);

@@ -1,6 +1,5 @@
 // Version 0.1.0 misread some files. The runs that it stored are given today's names and units, so that their history carries on.
 
-import { foldRepeats } from "../formats/repeats.js";
 import { parseHeader } from "../formats/table/headers.js";
 import { NAMES } from "../formats/table/vocabulary.js";
 import { groupBy } from "../model/group.js";
@@ -9,6 +8,7 @@ import { byIdentity, nameOf } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { parseUnit, toBase } from "../model/units.js";
 import { ascending, median } from "../stats/quantiles.js";
+import { mergeDuplicates } from "./scrub.js";
 
 /** Luau's verdict on a second VM, Bencher's marks for a benchmark to ignore, and nanobench's for an unstable one. */
 const SUFFIX = / \([-+]?[\d.]+%, [^)]*\)|_bencher_ignore\b|BencherIgnore\b|^:wavy_dash: | \(Unstable with .*/g;
@@ -107,7 +107,7 @@ function corrected(measurements: Measurement[], today: Measurement[]): Measureme
   );
   const links = [...groupBy(guesses, ({ guess }) => JSON.stringify([guess.benchmark, guess.metric])).values()].flatMap(
     (same) => {
-      const [guess] = foldRepeats(same.map((one) => ({ measurements: [one.guess] }))).measurements;
+      const [guess] = mergeDuplicates(same.map((one) => one.guess));
       const exact = guess && named.get(guess);
       const heirs = (exact ? [exact] : searched).filter(
         (now) => guess && isSameBenchmark(now, guess) && asFigureOf(now, guess),

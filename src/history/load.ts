@@ -2,22 +2,24 @@
 
 import { foldRepeats } from "../formats/repeats.js";
 import { messageOf } from "../model/error.js";
-import { groupBy } from "../model/group.js";
-import type { StoredRun, SuiteOnMachine } from "../model/history.js";
-import { byIdentity } from "../model/names.js";
+import { chunksOf, groupBy } from "../model/group.js";
+import { describeSuite, type StoredRun, type SuiteOnMachine } from "../model/history.js";
+import { byIdentity, compareText } from "../model/names.js";
 import { plural } from "../model/words.js";
 import { type Store, storeError } from "../stores/store.js";
 import { decodeRun, NewerVersion } from "./codec.js";
 import { type Entry, entriesIn, folderOf } from "./keys.js";
 
 const MAX_WARNINGS = 10;
+/** How many commits' runs to move at once. Larger batches make fewer commits in a git store, but take more memory. */
+const BATCH = 200;
 
 export interface Loaded {
   runs: { entry: Entry; run: StoredRun }[];
   damaged: { entry: Entry; cause: string }[];
 }
 
-export const byTime = (a: Entry, b: Entry): number => a.time - b.time || (a.key < b.key ? -1 : 1);
+export const byTime = (a: Entry, b: Entry): number => a.time - b.time || compareText(a.key, b.key);
 
 /** Lists the runs of a suite and machine, unsorted. An omitted suite or machine matches any. */
 export async function listRuns(store: Store, chosen: Partial<SuiteOnMachine> = {}): Promise<Entry[]> {
@@ -26,10 +28,21 @@ export async function listRuns(store: Store, chosen: Partial<SuiteOnMachine> = {
   return wanted === undefined ? entries : entries.filter(({ machine }) => machine === wanted);
 }
 
+/** Every suite and machine that has runs, as messages name them. */
+export async function describeStored(store: Store): Promise<string[]> {
+  return [...new Set((await listRuns(store)).map(describeSuite))].sort();
+}
+
 /** Two writers may have stored the same results at once. If either copy is dropped, both are. */
 export function withoutDropped(entries: Entry[]): Entry[] {
   const dropped = new Set(entries.filter((entry) => entry.dropped).map(({ id }) => id));
   return dropped.size === 0 ? entries : entries.filter(({ id }) => !dropped.has(id));
+}
+
+/** A batch holds whole commits, so that an interruption between two leaves none with only some of its shards. */
+export function batchesOf(entries: Entry[]): Entry[][] {
+  const commits = groupBy(entries, ({ suite, machine, commit }) => JSON.stringify([suite, machine, commit]));
+  return chunksOf([...commits.values()], BATCH).map((batch) => batch.flat());
 }
 
 /** Reads runs oldest first, skipping duplicates. A run is reported as damaged only if it has no readable copy. */

@@ -5,7 +5,8 @@ import { alongMainline } from "../git/mainline.js";
 import type { RunSummary } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { describeSuite, type StoredRun, type SuiteOnMachine } from "../model/history.js";
+import type { StoredRun, SuiteOnMachine } from "../model/history.js";
+import { compareText } from "../model/names.js";
 import { listed, plural } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { withCorrections } from "./corrections.js";
@@ -13,6 +14,7 @@ import { type Entry, folderOf } from "./keys.js";
 import {
   byCommit,
   byTime,
+  describeStored,
   type Loaded,
   listRuns,
   loadRuns,
@@ -38,7 +40,7 @@ export async function listChosen(store: Store, chosen: Partial<SuiteOnMachine>):
   const entries = await listRuns(store, chosen);
   const wanted = Object.entries(chosen).map(([key, name]) => `${key} "${name}"`);
   if (entries.length > 0 || wanted.length === 0) return entries;
-  const stored = [...new Set((await listRuns(store)).map(describeSuite))].sort();
+  const stored = await describeStored(store);
   if (stored.length === 0) return [];
   throw new PacegateError(
     `${store.location} has no runs of ${wanted.join(" on ")}. It holds ${listed(stored, 20)}. Choose one with --suite and --machine.`,
@@ -81,7 +83,7 @@ export async function loadHistory(
     );
   }
   const lines = [...groupBy(loaded.runs, ({ entry }) => folderOf(entry))]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => compareText(a, b))
     .flatMap(([, own]) => {
       const stored = byCommit({ runs: own });
       const merged = mainline

@@ -8,9 +8,8 @@ import { namesSuite } from "../model/waiver.js";
 import { listed, quoted } from "../model/words.js";
 import type { Objects, Store } from "../stores/store.js";
 import { encodeRun } from "./codec.js";
-import { batchesOf } from "./copy.js";
 import { dropMarkerOf, type Entry, entriesIn, folderOf, keyOf } from "./keys.js";
-import { type Loaded, listRuns, loadRuns, reportDamage } from "./load.js";
+import { batchesOf, describeStored, type Loaded, listRuns, loadRuns, reportDamage } from "./load.js";
 import { putRuns } from "./record.js";
 import { addRename } from "./renames.js";
 import { addWaiver, listWaivers } from "./waivers.js";
@@ -34,7 +33,7 @@ async function runsOf(store: Store, chosen: Chosen): Promise<Entry[]> {
   const keys = await store.list(folderOf(chosen));
   if (keys.length > 0 || (chosen.machine === undefined && (await ownWaivers(store, chosen.suite)).length > 0))
     return entriesIn(keys);
-  const stored = [...new Set((await listRuns(store)).map(describeSuite))].sort();
+  const stored = await describeStored(store);
   const machine = chosen.machine === undefined ? "" : ` on the machine ${quoted(chosen.machine)}`;
   const held = stored.length > 0 ? `It holds ${listed(stored, 20)}.` : "It is empty. Check --store.";
   throw new PacegateError(`${store.location} has no suite ${quoted(chosen.suite)}${machine}. ${held}`);

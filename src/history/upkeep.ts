@@ -4,11 +4,11 @@ import type { Git } from "../git/git.js";
 import { alongMainline } from "../git/mainline.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { DEFAULT_WINDOW, type SuiteOnMachine, shortCommit } from "../model/history.js";
+import { type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { listed } from "../model/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
-import { byTime, loadRuns, reportDamage, withoutDropped } from "./load.js";
+import { batchesOf, byTime, loadRuns, reportDamage, withoutDropped } from "./load.js";
 import { listChosen } from "./overview.js";
 import { recordRuns } from "./record.js";
 
@@ -76,10 +76,8 @@ export async function carryRuns(store: Store, entries: Entry[], successors: Map<
   for (const own of groupBy(entries, folderOf).values()) {
     const recorded = new Set(own.map(({ commit }) => commit));
     const due = own.filter(({ commit }) => !recorded.has(successors.get(commit) ?? commit));
-    const commits = [...groupBy(due, ({ commit }) => commit).values()];
-    // A batch holds whole commits, so that an interruption leaves none with only some of its shards.
-    for (let at = 0; at < commits.length; at += DEFAULT_WINDOW) {
-      const loaded = await loadRuns(store, commits.slice(at, at + DEFAULT_WINDOW).flat());
+    for (const batch of batchesOf(due)) {
+      const loaded = await loadRuns(store, batch);
       warnings.push(...reportDamage(store, loaded, true));
       const runs = loaded.runs.map(({ run }) => ({ ...run, commit: successors.get(run.commit) ?? run.commit }));
       warnings.push(...(await recordRuns(store, runs)).warnings);

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
+import { firstContaining } from "../git/log.js";
 import { MARGIN } from "../judge/changes/steps.js";
 import { exceeds } from "../judge/methods/finding.js";
 import type { Change, Timeline } from "../model/analyses/timeline.js";
@@ -84,17 +85,6 @@ export async function listWaivers(store: Store, warnings: string[] = []): Promis
     else warnings.push(`${key} in ${store.location} is damaged or of a newer version, so it waives nothing.`);
   }
   return waivers.sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
-}
-
-/** The index of the first of `commits` that is `commit` or descends from it, or -1. */
-async function firstContaining(git: Git, commits: string[], commit: string): Promise<number> {
-  if (commits.includes(commit) || !(await git.inRepository())) return commits.indexOf(commit);
-  const found = await git.ask(["rev-list", "--ancestry-path", "--ignore-missing", "--stdin"], {
-    input: `${commits.join("\n")}\n^${commit}\n`,
-    env: { GIT_NO_LAZY_FETCH: "1" },
-  });
-  const descendants = new Set(found?.split("\n"));
-  return commits.findIndex((candidate) => descendants.has(candidate));
 }
 
 /** Marks the first of one history's runs that holds each waived commit, so that the judge takes its step as real. */

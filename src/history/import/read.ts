@@ -30,9 +30,9 @@ type ImportedRun = Run & { commit: string; date: string };
 
 export interface Skipped {
   pullRequests: number;
-  /** Runs without a whole commit hash, a date, a known tool or any figure. */
+  /** Runs without a whole commit hash, a date, a known tool or any value. */
   unusable: number;
-  /** Figures without a name or a value. */
+  /** Measurements without a name or a value. */
   figures: number;
 }
 
@@ -109,7 +109,7 @@ function runsOf(label: string, all: JsonObject[], skipped: Skipped, warnings: Se
     read(history[at] ?? [], results);
     const { measurements, warnings: more } = results.finish();
     for (const warning of more) warnings.add(warning);
-    return measurements.length > 0 ? [{ measurements, commit, date }] : unusable("without figures");
+    return measurements.length > 0 ? [{ measurements, commit, date }] : unusable("without values");
   });
 }
 

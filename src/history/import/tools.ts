@@ -114,11 +114,9 @@ function readGo(benches: Bench[], packages: Map<string, string | undefined>, res
   dropIfPartial("pkg", results);
 }
 
-const goTool: Tool = {
-  start(history) {
-    const packages = packagesIn(history);
-    return (benches, results) => readGo(benches, packages, results);
-  },
+const startGo: Tool["start"] = (history) => {
+  const packages = packagesIn(history);
+  return (benches, results) => readGo(benches, packages, results);
 };
 
 /** JMH's modes that measure time, in the order that it reports them. */
@@ -161,8 +159,6 @@ function readJmh(benches: Bench[], results: Results): void {
   jmh.json?.read(entries, results);
   dropIfPartial("mode", results);
 }
-
-const jmhTool: Tool = { start: () => readJmh, keepsMean: true };
 
 type Read = ReturnType<Tool["start"]>;
 
@@ -244,14 +240,14 @@ function custom(better: "lower" | "higher"): Read {
 
 export const TOOLS = new Map<string, Tool>([
   ["cargo", { start: () => cargo }],
-  ["go", goTool],
+  ["go", { start: startGo }],
   ["benchmarkjs", { start: () => plain }],
   ["benchmarkluau", { start: () => luau }],
   ["pytest", { start: () => pytest, keepsMean: true }],
   ["googlecpp", { start: () => googlecpp }],
   ["catch2", { start: () => (benches, results) => plain(distinct(benches, "test case", results), results) }],
   ["julia", { start: () => benchmarkTools }],
-  ["jmh", jmhTool],
+  ["jmh", { start: () => readJmh, keepsMean: true }],
   ["benchmarkdotnet", { start: () => dotnet, keepsMean: true }],
   ["customBiggerIsBetter", { start: () => custom("higher") }],
   ["customSmallerIsBetter", { start: () => custom("lower") }],
