@@ -118,8 +118,7 @@ export async function readShards(paths: string[], options: ReadOptions = {}): Pr
     const facts = { commit, date, machine, golden, shard, suite, subset };
     const environment = { ...results.environment, ...given };
     const ending = endingOf([results, { incomplete: results.sign ? [signIn(label, results.sign)] : [] }]);
-    if (measurements.length > 0 || golden)
-      read.shards.push({ measurements, environment, origin, ...facts, ...ending });
+    if (measurements.length > 0 || golden) read.shards.push({ measurements, environment, origin, ...facts, ...ending });
     const summary = { file, format: format.name, measurements: measurements.length, columns };
     read.sources.push({ ...summary, golden: results.goldenAsResults || undefined });
     read.warnings.push(...warnings);

@@ -16,8 +16,7 @@ import { listRuns } from "../history/load.js";
 import { scrubbed } from "../history/scrub.js";
 import { withWaivers } from "../history/waivers.js";
 import { casesOf } from "../measure/cases.js";
-import type { Base } from "../model/comparison.js";
-import { noticesOf } from "../model/comparison.js";
+import { type Base, noticesOf } from "../model/comparison.js";
 import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
 import { DEFAULT_WINDOW, describeSuite, EXPECTED_RUNS, type SuiteOnMachine, shortCommit } from "../model/history.js";
@@ -70,8 +69,8 @@ function setOf(runs: Run[]): IdentityMap<true> {
   return set;
 }
 
-function keeping(wanted: (measurement: Measurement) => unknown): (run: Run) => Run {
-  return (run) => ({ ...run, measurements: run.measurements.filter(wanted) });
+function keeping(wanted: (measurement: Measurement) => unknown) {
+  return <Kept extends Run>(run: Kept): Kept => ({ ...run, measurements: run.measurements.filter(wanted) });
 }
 
 /** The metrics that `metric` leaves out of the results are left out of the baseline too, or they would be removed. */
@@ -119,12 +118,7 @@ async function withFormerRuns(
     if (earlier.length === 0) continue;
     // Several suites shared the top-level history, and one must not be expected to measure the others' benchmarks.
     const shared = names.suite !== suite.suite && Object.keys(project.config.suites ?? {}).length > 1;
-    const runs = [
-      ...earlier
-        .slice(-room)
-        .map((run) => (shared ? { ...run, measurements: run.measurements.filter((one) => present.get(one)) } : run)),
-      ...own.runs,
-    ];
+    const runs = [...earlier.slice(-room).map(keeping((one) => !shared || present.get(one))), ...own.runs];
     const warning = `the baseline includes ${plural(runs.length - own.runs.length, "run")} recorded for ${describeSuite(names)}. If they do not belong to this suite, \`pacegate history drop\` leaves them out.`;
     const newest = own.runs.length > 0 ? own : former;
     return { ...newest, runs, base: { ...newest.base, runs: runs.length }, warnings: [...own.warnings, warning] };
@@ -245,20 +239,24 @@ export function goldenFilesOf(
   return new Map(cases.map((one) => [goldenPathOf(one, project.root) ?? "", hasOwnFile(one) ? one : undefined]));
 }
 
-export async function goldenBaseline(
+export async function goldenBaselines(
   project: Project,
   suite: ResolvedSuite,
-  [file, only]: [string, Case | undefined],
+  files: Map<string, Case | undefined>,
   reported?: string,
-): Promise<Baseline> {
-  const path = relative(project.cwd, file);
-  if (!existsSync(file)) {
-    throw new PacegateError(
-      `its golden file ${path} does not exist. Check the path, or write it with \`pacegate accept\`.`,
-    );
+): Promise<Baseline[]> {
+  const baselines: Baseline[] = [];
+  for (const [file, only] of files) {
+    const path = relative(project.cwd, file);
+    if (!existsSync(file)) {
+      throw new PacegateError(
+        `its golden file ${path} does not exist. Check the path, or write it with \`pacegate accept\`.`,
+      );
+    }
+    const golden = await readGolden(path, goldenOptions(project, suite, reported));
+    baselines.push({ runs: [golden.run], label: path, golden, only });
   }
-  const golden = await readGolden(path, goldenOptions(project, suite, reported));
-  return { runs: [golden.run], label: path, golden, only };
+  return baselines;
 }
 
 /** A golden file as a pull request has it, and as its merge base does. */

@@ -19,7 +19,7 @@ import type { Shard } from "../model/shard.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
 import type { Case, Suite } from "../model/suite.js";
 import { plural } from "../model/words.js";
-import { goldenBaseline, goldenFilesOf } from "./baselines.js";
+import { goldenBaselines, goldenFilesOf } from "./baselines.js";
 import { type Project, pick, type ResolvedSuite } from "./project.js";
 
 export { casesOf, selectSuites } from "../measure/cases.js";
@@ -122,7 +122,7 @@ export async function validate(project: Project, { cases, suites, root, total }:
     throw new PacegateError(`this shard has no case, as there are only ${plural(total, "case")}. Use fewer shards.`);
   await validateCases(cases, root, async (one) => {
     const { suite } = suites.get(one.suiteName) ?? {};
-    if (suite) for (const file of goldenFilesOf(project, suite, [one])) await goldenBaseline(project, suite, file);
+    if (suite) await goldenBaselines(project, suite, goldenFilesOf(project, suite, [one]));
   });
 }
 

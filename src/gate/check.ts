@@ -18,13 +18,13 @@ import { listed, quoted } from "../model/words.js";
 import {
   type FetchGolden,
   fetchedGoldenBaselines,
-  goldenBaseline,
+  goldenBaselines,
   goldenFilesOf,
   historyBaseline,
   type Position,
   patchFor,
 } from "./baselines.js";
-import { type Baseline, combine, type Evidence, isSubset, type Judgement, judge } from "./judge.js";
+import { combine, type Evidence, isSubset, type Judgement, judge } from "./judge.js";
 import type { Project, ResolvedSuite } from "./project.js";
 
 /** Paths of files, folders and globs, or runs that have been read already. */
@@ -156,9 +156,7 @@ export async function checkSuite(
     const judgement = judge(project, baselines, evidence);
     return { ...judgement, changes, patch: patchFor(project.policyFor(suite.suite), baselines, judgement.current) };
   }
-  const baselines: Baseline[] = [];
-  for (const file of files) baselines.push(await goldenBaseline(project, suite, file, reported));
-  return judge(project, baselines, evidence);
+  return judge(project, await goldenBaselines(project, suite, files, reported), evidence);
 }
 
 /** Judges results, each suite by itself. */

@@ -18,12 +18,8 @@ import type { Project } from "./project.js";
 type JudgedFiles = Awaited<ReturnType<typeof judgeFiles>>;
 
 function editOf(path: string, { judgement, format, options }: JudgedFiles, only?: string[]) {
-  return editGolden(
-    goldenFileOf(path, judgement.baseline[0] as Run, format, options),
-    judgement.comparison,
-    judgement.current,
-    only,
-  );
+  const golden = goldenFileOf(path, judgement.baseline[0] as Run, format, options);
+  return editGolden(golden, judgement.comparison, judgement.current, only);
 }
 
 /** Returns the patch's path, if one was written. */

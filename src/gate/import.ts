@@ -75,12 +75,8 @@ interface TakenOver {
 
 async function importInto(store: Store, text: string, file: string, line: SuiteOnMachine): Promise<string[]> {
   if (!parseActionHistory(text, file).entries.has(line.suite)) return [];
-  const { added, warnings } = await importHistory(
-    store,
-    parseActionHistory(text, file, { entry: line.suite }),
-    line.suite,
-    () => line,
-  );
+  const history = parseActionHistory(text, file, { entry: line.suite });
+  const { added, warnings } = await importHistory(store, history, line.suite, () => line);
   return [`Imported ${plural(added, "run")} of ${quoted(line.suite)} from ${file}.`, ...warnings];
 }
 

@@ -52,12 +52,8 @@ export async function ranks(
   if (baseline !== undefined) {
     const before = (await findTraces([baseline], project.readOptions())).jobs[0].traces;
     report.kernels = kernelChanges(before, traces);
-    const { explanations, failure } = await (await import("./explain.js")).explainTraces(
-      project,
-      "",
-      [baseline],
-      paths,
-    );
+    const { explainTraces } = await import("./explain.js");
+    const { explanations, failure } = await explainTraces(project, "", [baseline], paths);
     report.explanation = explanations[0];
     report.warnings.push(...(failure ? [failure] : (report.explanation?.warnings ?? [])));
     const { steps } = diagnoseRanks(before);

@@ -9,8 +9,8 @@ import { mergeComparisons, replaceRows } from "../judge/merge.js";
 import { lostRow } from "../judge/missing.js";
 import { outcomeOf } from "../judge/outcome.js";
 import { applySlo } from "../judge/slo.js";
-import type { Base } from "../model/comparison.js";
 import {
+  type Base,
   type Comparison,
   isSlow,
   type Notice,
@@ -30,13 +30,13 @@ import type { Project } from "./project.js";
 import { racedLabel, withRace } from "./race-verdict.js";
 import type { Trailers } from "./trailers.js";
 
-/** A row that is this much worse is a doubt, even if its history is noisy enough to explain it. */
+/** A row that is this much worse calls for a race, even if its history is noisy enough to explain it. */
 const MASKED_BY_NOISE = 0.1;
 
 /** The commit that a suite is raced against: a branch's merge base, or on the default branch the last one recorded. */
 export interface Opponent {
   commit: string;
-  /** Whatever the history says; if the history leaves any doubt; or only if it finds a row slow. */
+  /** When to race: in any case, if the history leaves any doubt, or only if the history finds a row slow. */
   when: "always" | "doubt" | "slow";
   /** Its config differs from the one that both sides of the race use. */
   otherConfig?: boolean;
@@ -207,7 +207,8 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   const withLoss = (run: Run) => (lost ? { ...run, ...endingOf([run, { incomplete: [lost.cause] }]) } : run);
   const measured = [...runs.map(withLoss), ...repeats, ...earlier];
   const ofSuite = project.policyFor(suite ?? project.settings.suite ?? runs[0]?.suite);
-  const trailers = baselines[0]?.history?.trailers;
+  const history = baselines[0]?.history;
+  const trailers = history?.trailers;
   const policy = {
     ...ofSuite,
     partial: ofSuite.partial || subset,
@@ -219,7 +220,7 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   const { baseline: used, current } = applySlo({
     baseline: baselines.flatMap((baseline) => baseline.runs),
     current: measured,
-    policy: byCase ? {} : { ...policy, partial: policy.partial || baselines[0]?.history?.partial },
+    policy: byCase ? {} : { ...policy, partial: policy.partial || history?.partial },
   }).input;
   // Main's waivers only stand in for a measurement of the branch's base. A run of it or a race replaces them.
   const baseWaivers = base.length > 0 ? [] : trailers?.main;
@@ -232,11 +233,10 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
           : against(current);
       });
   let comparison = mergeComparisons(parts.map((part) => ({ suite: suite ?? "", comparison: part })));
-  if (pairs && baselines[0]?.history)
-    comparison = withRace(project, comparison, pairs, policy, suite, baselines[0].history.opponent?.otherConfig);
+  if (pairs && history) comparison = withRace(project, comparison, pairs, policy, suite, history.opponent?.otherConfig);
   const labels = comparison.race?.commit ? [racedLabel(comparison.race.commit)] : baselines.map(({ label }) => label);
   if (lost && (lost.certain || used.length === 0)) comparison = withLostRow(comparison, suite ?? "", lost.cause);
-  if (baselines[0]?.history) comparison = withHistoryLimits(comparison, baselines[0].history, evidence);
+  if (history) comparison = withHistoryLimits(comparison, history, evidence);
 
   const notices = [
     ...(evidence.notices ?? []),
@@ -254,17 +254,14 @@ export function judge(project: Project, baselines: Baseline[], evidence: Evidenc
   // Two runs that disagree by more than luck explains call for a third.
   const tied = comparison.noVerdictCause === "undecided" && current.length === 2;
   const measuredTwice = (repeats.length > 0 && !tied) || base.length > 0 || pairs !== undefined;
-  const next = measuredTwice ? [] : nextSteps(comparison, baselines[0]?.history);
+  const next = measuredTwice ? [] : nextSteps(comparison, history);
   const judgement = judgementOf(project, withNotices(comparison, notices), {
     suite,
     waivable: trailers?.enabled,
     next: next.map((step) => ({ suite, ...step })),
     baseline: used,
     current,
-    labels: {
-      baseline: listed(labels, 3),
-      current: evidence.label,
-    },
+    labels: { baseline: listed(labels, 3), current: evidence.label },
   });
   return withProfiles(judgement, evidence.profiled);
 }

@@ -3,7 +3,7 @@
 import { Ancestry } from "../git/ancestry.js";
 import type { Checkpoints } from "../measure/checkpoints.js";
 import { NotSeparable } from "../measure/isolation/isolate.js";
-import { CaseRunner, failedRun, hangLimit, hasHung, type RunContext } from "../measure/runner.js";
+import { CaseRunner, failedRun, hangLimit, type RunContext } from "../measure/runner.js";
 import type { CaseResult } from "../measure/suites.js";
 import { PacegateError } from "../model/error.js";
 import type { Profiled } from "../model/profiled.js";
@@ -34,13 +34,13 @@ export async function measure(
   cases: Case[],
   context: RunContext,
   { failFast, hangsAfter, checkpoints }: { failFast?: boolean; hangsAfter?: number; checkpoints?: Checkpoints } = {},
-): Promise<Measured> {
+): Promise<Measured & { hung: boolean }> {
   const runner = new CaseRunner(context);
   const measure = (one: Case) => runner.measure(one, { ...one.suite, hangsAfter });
   const results = await measureCases(project, cases, runner, { failFast, measure, checkpoints }).finally(() =>
     runner.tearDown(),
   );
-  return { results, warnings: [...runner.warnings] };
+  return { results, warnings: [...runner.warnings], hung: runner.hung };
 }
 
 /** If the base cannot be had, the cases run plainly, and the pairs hold only the reason. */
@@ -79,6 +79,5 @@ export async function measureFirst(
   const hangsAfter = opponent && hangLimit(baseline.runs.at(-1)?.seconds);
   const plain = await measure(project, cases, context, { ...options, hangsAfter, checkpoints });
   // The recorded time may be a faster machine's, so only the base's time here can show that the head hangs.
-  const hung = opponent && plain.results.some(({ run }) => hasHung(run));
-  return hung ? raceOrMeasure(project, cases, context, opponent.commit, options) : plain;
+  return opponent && plain.hung ? raceOrMeasure(project, cases, context, opponent.commit, options) : plain;
 }

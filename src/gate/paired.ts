@@ -75,6 +75,7 @@ export async function raceCases(
     const profiled = cases[0]?.suite.profile
       ? await profile(project, race, judgeRace(race.pairs, options.policy).rows, commit)
       : undefined;
+    // A tear-down may add a warning, so it comes before they are read.
     for (const runner of runners) await runner.tearDown();
     const { pairs } = race;
     return {

@@ -40,16 +40,8 @@ export async function untouchedSuites(project: Project, names: string[], change:
   try {
     const ends = await endsOf(git, change);
     if (!ends) return [];
-    const touches = async (pathspecs: string[]) =>
-      (await git.output([
-        "diff",
-        "--name-only",
-        "--no-renames",
-        "--ignore-submodules=none",
-        ...ends,
-        "--",
-        ...pathspecs,
-      ])) !== "";
+    const diff = ["diff", "--name-only", "--no-renames", "--ignore-submodules=none", ...ends, "--"];
+    const touches = async (pathspecs: string[]) => (await git.output([...diff, ...pathspecs])) !== "";
     if (file && (await touches([`:(literal)${project.path(file)}`]))) return [];
     const untouched: string[] = [];
     for (const name of limited) {

@@ -8,12 +8,13 @@ import { Git } from "../git/git.js";
 import { profileRow } from "../measure/race/profile.js";
 import type { Race } from "../measure/race/race.js";
 import type { CaseRunner } from "../measure/runner.js";
+import { cwdOf } from "../measure/template.js";
 import { isSlow, type Row, worseOf } from "../model/comparison.js";
 import { messageOf } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { CallNode, Profile } from "../model/profile.js";
 import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
-import { type Case, fill } from "../model/suite.js";
+import type { Case } from "../model/suite.js";
 import { quotedName } from "../model/words.js";
 import { boundedExplanation } from "./profiled-file.js";
 import type { Project } from "./project.js";
@@ -48,7 +49,7 @@ const pathsIn = (listing = "") => listing.split("\0").filter(Boolean);
 /** Gives the project's own files their paths in the repository, since the two trees have different roots. */
 async function relocate(project: Project, { context }: CaseRunner, one: Case, profiles: Profile[]): Promise<void> {
   const tree = context.side?.tree ?? context.root;
-  const cwd = resolve(context.root, fill(one.suite.cwd ?? ".", one.params));
+  const cwd = cwdOf(one, context.root);
   const tracked = new Set(pathsIn(await new Git(tree, project.git.env).ask(["ls-files", "-z"])));
   const byName = groupBy([...tracked], (path) => posix.basename(path));
   const locate = (file: string) => {

@@ -33,18 +33,17 @@ export function compareRace({ env }: Workspace, pairs: Pairs, policy: Policy, su
   return { ...comparison, rows };
 }
 
+const nameOfBase = ({ commit }: Run) => (commit ? shortCommit(commit) : "the base");
 const namesOf = (rows: Row[]) => listed([...new Set(rows.map(({ benchmark }) => quotedName(benchmark)))]);
 
 /** Says which cases failed on the base, or else which benchmarks it does not have. */
 export function whatBaseLacks(base: Run, race: Comparison): Notice[] {
-  const commit = base.commit ? shortCommit(base.commit) : "the base";
+  const commit = nameOfBase(base);
   const [failure, lacking] = [failureOf(base), race.rows.filter(({ verdict }) => verdict === "added")];
   const which = base.measurements.some(isMeasured) ? ` on ${namesOf(lacking)}` : "";
   if (failure) return noticesOf("race", [`${commit} could not be raced${which}: ${failure}`]);
-  return noticesOf(
-    "race",
-    lacking.length > 0 ? [`${commit} lacks ${namesOf(lacking)}, which could not be raced.`] : [],
-  );
+  if (lacking.length === 0) return [];
+  return noticesOf("race", [`${commit} lacks ${namesOf(lacking)}, which could not be raced.`]);
 }
 
 /** Replaces the history's verdicts with the race's. Rows that the base could not measure keep the history's. */
@@ -62,7 +61,7 @@ export function withRace(
     head: { ...head, measurements: scrubbed(head.measurements) },
   };
   const race = compareRace(project, pairs, policy, project.suite(suite).definition);
-  const commit = base.commit ? shortCommit(base.commit) : "the base";
+  const commit = nameOfBase(base);
   const notices = whatBaseLacks(base, race);
   if (otherConfig) {
     const message = `the config has changed since ${commit}. Both sides ran with the new one, so only the history can show a slowdown that it causes.`;

@@ -21,7 +21,7 @@ import { jsonDocument } from "../model/output.js";
 import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
-import { goldenBaseline, goldenFilesOf, hasRuns, historyBaseline } from "./baselines.js";
+import { goldenBaselines, goldenFilesOf, hasRuns, historyBaseline } from "./baselines.js";
 import { type CaseOptions, type CasePlan, planCases, validate, withLogs } from "./cases.js";
 import { recordSuite } from "./check.js";
 import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf, withProfiles } from "./judge.js";
@@ -81,12 +81,8 @@ function asOneRun(runs: Map<string, Run>): Run {
 async function baselinesOf(project: Project, plan: CasePlan, commit?: string): Promise<Map<string, Baseline[]>> {
   const all = new Map<string, Baseline[]>();
   for (const [name, { suite, cases }] of plan.suites) {
-    const baselines: Baseline[] = [];
-    for (const file of goldenFilesOf(project, suite, cases)) baselines.push(await goldenBaseline(project, suite, file));
-    all.set(
-      name,
-      baselines.length > 0 ? baselines : [await historyBaseline(project, suite, { commit, running: true })],
-    );
+    const golden = await goldenBaselines(project, suite, goldenFilesOf(project, suite, cases));
+    all.set(name, golden.length > 0 ? golden : [await historyBaseline(project, suite, { commit, running: true })]);
   }
   return all;
 }
@@ -105,10 +101,8 @@ async function checkCases(
   if (!step) return first;
   const wanted = step.benchmarks && new Set(step.benchmarks);
   const inDoubt = ({ run }: CaseResult) => !wanted || run.measurements.some(({ benchmark }) => wanted.has(benchmark));
-  const [cases, again] = [
-    results.filter(inDoubt).map(({ one }) => one),
-    { ...context, output: join(context.output, "again") },
-  ];
+  const cases = results.filter(inDoubt).map(({ one }) => one);
+  const again = { ...context, output: join(context.output, "again") };
   const commit = step.measure === "pairs" ? step.commit : undefined;
   if (!commit) project.report({ type: "repeat", cases: cases.length });
   const more = await (commit ? raceOrMeasure(project, cases, again, commit, options) : measure(project, cases, again));
@@ -116,14 +110,8 @@ async function checkCases(
   const message = `${listed(cases.map(({ name }) => name))} ran again. A repeat on the same machine is weaker evidence than one on a fresh runner, since whatever disturbed the first run may disturb it too.`;
   const notices = [...noticesOf("run", more.warnings), ...noticesOf("repeat", commit ? [] : [message])];
   const repeats = [...(evidence.repeats ?? []), runOf(more.results)];
-  return checkCases(
-    project,
-    baselines,
-    results,
-    context,
-    { ...evidence, repeats, pairs: more.pairs, profiled: more.profiled, notices },
-    options,
-  );
+  const next = { ...evidence, repeats, pairs: more.pairs, profiled: more.profiled, notices };
+  return checkCases(project, baselines, results, context, next, options);
 }
 
 /** With no history to fall back on, a base that cannot be measured leaves no verdict. */

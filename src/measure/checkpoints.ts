@@ -3,18 +3,19 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { delimiter, join, resolve, sep } from "node:path";
-import { escapePath, globSync } from "tinyglobby";
 import { replaceFile } from "../disk/whole-file.js";
-import { slashed } from "../formats/input/files.js";
 import { Git } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
 import { failureOf, type Run } from "../model/run.js";
-import { type Case, fill } from "../model/suite.js";
+import type { Case } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
-import { NOT_RESULTS } from "./fresh-files.js";
+import { fileAt } from "./files.js";
 import { describeMachine, describeSoftware } from "./machine.js";
-import { type CaseRunner, type RunContext, variablesOf } from "./runner.js";
-import { fileAt, scriptsOf, wordsOf } from "./scripts.js";
+import { findResults, resultGlobs } from "./result-files.js";
+import type { CaseRunner, RunContext } from "./runner.js";
+import { scriptsOf, wordsOf } from "./scripts.js";
+import { cwdOf, variablesOf } from "./template.js";
 
 const FILE = ".finished";
 /** A larger file, such as a model's weights, is known by its size and time. */
@@ -99,16 +100,8 @@ export class Checkpoints {
   /** The files that the cases name as their results, which are no part of the work tree's state. */
   private resultFiles(): Set<string> {
     const root = realpathSync(this.context.root);
-    const literal = (value: string) => escapePath(slashed(value));
-    const globsByFolder = new Map<string, Set<string>>();
-    for (const { suite, params } of this.cases) {
-      const cwd = resolve(root, fill(suite.cwd ?? ".", params));
-      const globs = globsByFolder.get(cwd) ?? new Set();
-      for (const glob of [suite.results ?? []].flat()) globs.add(fill(slashed(glob), params, literal));
-      globsByFolder.set(cwd, globs);
-    }
-    const found = [...globsByFolder].flatMap(([cwd, globs]) =>
-      globSync([...globs], { cwd, ignore: NOT_RESULTS, absolute: true }),
+    const found = [...groupBy(this.cases, (one) => cwdOf(one, root))].flatMap(([cwd, cases]) =>
+      findResults([...new Set(cases.flatMap(resultGlobs))], cwd),
     );
     return new Set(found.map((path) => resolve(path)));
   }
@@ -119,7 +112,7 @@ export class Checkpoints {
     const env = { ...this.context.env, ...variablesOf(one) };
     const read = { ...one.suite.read, stdin: undefined, signal: undefined };
     const config = JSON.stringify([{ ...one.suite, read }, one.params]);
-    const cwd = resolve(this.context.root, fill(one.suite.cwd ?? ".", one.params));
+    const cwd = cwdOf(one, this.context.root);
     const inScripts = wordsInScripts(one, cwd);
     const variables = Object.entries(env).filter(
       ([name]) =>

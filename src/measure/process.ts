@@ -2,13 +2,14 @@
 
 import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import stripAnsi from "strip-ansi";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { withoutSecrets } from "../model/secrets.js";
 import type { Variables } from "../model/workspace.js";
+import { readFrom } from "./files.js";
 import { endTree, MARK, newMark } from "./process-tree.js";
 import type { Invocation } from "./template.js";
 
@@ -123,18 +124,6 @@ export function logHeading(log: string, text: string): void {
   appendFileSync(log, `--- pacegate: ${text}\n`);
 }
 
-export function readFrom(file: string, start: number, most = Number.POSITIVE_INFINITY): Buffer {
-  const descriptor = openSync(file, "r");
-  try {
-    const size = fstatSync(descriptor).size;
-    const from = start < 0 ? Math.max(0, size + start) : start;
-    const buffer = Buffer.alloc(Math.max(0, Math.min(most, size - from)));
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, from));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** The last lines since the newest heading. */
 export function tailOf(log: string, most = TAIL): string {
   const text =
@@ -147,4 +136,9 @@ export function tailOf(log: string, most = TAIL): string {
     .filter((line) => line.trim());
   const tail = withoutSecrets(lines.slice(-most.lines).join("\n"));
   return tail.length > most.length ? `…${tail.slice(1 - most.length)}` : tail;
+}
+
+/** What went wrong, followed by the end of the log. */
+export function withTail(what: string, log: string, most = TAIL): string {
+  return [what, tailOf(log, most)].filter(Boolean).join(": ");
 }

@@ -1,28 +1,33 @@
 // Runs cases in one checkout: set-up, server, command, results and tear-down.
 
 import { mkdirSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { escapePath } from "tinyglobby";
+import { join } from "node:path";
 import { hideFromGit } from "../disk/hidden.js";
 import { fileNameFor } from "../disk/names.js";
-import { slashed } from "../formats/input/files.js";
 import { read } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
 import { PacegateError } from "../model/error.js";
-import { endingOf, FAILED_METRIC, failureOf, type Measurement, type Run } from "../model/run.js";
+import { endingOf, FAILED_METRIC, type Measurement, type Run } from "../model/run.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
-import { type Case, fill, placeholdersIn, type Server, withCaseParams } from "../model/suite.js";
+import { type Case, placeholdersIn, type Server, withCaseParams } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
-import { FreshFiles } from "./fresh-files.js";
 import type { Gpus } from "./gpu/gpus.js";
 import { checkIsolated, isolate, type Side } from "./isolation/isolate.js";
-import { Leftovers } from "./leftovers.js";
-import { logHeading, type ProcessOptions, runProcess, type Subprocess, startProcess, tailOf } from "./process.js";
+import {
+  logHeading,
+  type ProcessOptions,
+  runProcess,
+  type Subprocess,
+  startProcess,
+  tailOf,
+  withTail,
+} from "./process.js";
 import type { Catalog, filteredCase } from "./race/filter.js";
+import { FreshFiles, Leftovers, resultGlobs } from "./result-files.js";
 import { clientParams, type RunningServer, serverKey, startServer } from "./server.js";
-import { invocationOf, variableFor } from "./template.js";
+import { cwdOf, invocationOf, variableFor, variablesOf } from "./template.js";
 
 export interface RunContext {
   /** The folder that the config's paths are relative to. */
@@ -54,10 +59,10 @@ const HUNG = "far beyond the base's time; the suite's `timeout` sets another lim
 
 /** The head is taken to hang after ten times the base's seconds, and some more for a slow start. */
 export const hangLimit = (seconds?: number) => (seconds ? Math.ceil(10 * seconds + 15) : undefined);
-export const hasHung = (run: Run) => Boolean(failureOf(run)?.includes(HUNG));
 
 /** A case that went wrong, with the end of its log. */
 class CaseFailure extends Error {}
+class Hang extends CaseFailure {}
 
 function timeOf(one: Case, fields: Partial<Measurement>): Measurement {
   const time = { benchmark: one.suiteName, metric: "time", unit: "s", better: "lower", value: null } as const;
@@ -72,6 +77,8 @@ export class CaseRunner {
   readonly warnings = new Set<string>();
   /** The cases that were timed because they printed no results. */
   readonly silent = new Set<Case>();
+  /** Whether a case was ended as hung. */
+  hung = false;
   /** What each case printed when it last ran whole, by the case's name. */
   readonly catalogs = new Map<string, Catalog>();
   /** The set-up that ran last, by its suite or case, with what it may have left running and the variables that this side changes. */
@@ -92,22 +99,16 @@ export class CaseRunner {
   }
 
   private optionsOf(one: Case): ProcessOptions {
-    const { suite, params } = one;
     if (!this.started.has(one.name)) rmSync(this.folderOf(one), { recursive: true, force: true });
     this.started.add(one.name);
     mkdirSync(this.folderOf(one), { recursive: true });
-    const cwd = resolve(this.context.root, fill(suite.cwd ?? ".", params));
     return {
-      cwd,
+      cwd: cwdOf(one, this.context.root),
       env: { ...this.context.env, ...variablesOf(one), ...this.prepared?.own },
       log: this.logOf(one),
-      timeout: suite.timeout,
+      timeout: one.suite.timeout,
       signal: this.context.signal,
     };
-  }
-
-  private fault(what: string, log: string, most?: typeof SET_UP_TAIL): CaseFailure {
-    return new CaseFailure([what, tailOf(log, most)].filter(Boolean).join(": "));
   }
 
   /** A set-up or tear-down that names a parameter belongs to one case, and any other to its whole suite. */
@@ -131,7 +132,7 @@ export class CaseRunner {
         logHeading(log, "setup");
         this.prepared.child = startProcess(invocationOf(one.suite.setup, one.params), this.optionsOf(one));
         const { fault } = await this.prepared.child.ended;
-        if (fault) this.prepared.fault = this.fault(`its set-up ${fault}`, log, SET_UP_TAIL).message;
+        if (fault) this.prepared.fault = withTail(`its set-up ${fault}`, log, SET_UP_TAIL);
       }
       if (side && !this.prepared.fault) await checkIsolated(side, one, cwd, isolated);
     }
@@ -173,7 +174,7 @@ export class CaseRunner {
       const options = { ...this.optionsOf(one), signal: undefined };
       logHeading(options.log, "teardown");
       const { fault } = await runProcess(invocationOf(one.suite.teardown, one.params), options);
-      if (fault) this.warnings.add(`${one.name}: ${this.fault(`its tear-down ${fault}`, options.log).message}`);
+      if (fault) this.warnings.add(`${one.name}: ${withTail(`its tear-down ${fault}`, options.log)}`);
     }
     await child?.stop();
     this.leftovers.remove();
@@ -197,11 +198,9 @@ export class CaseRunner {
 
   private async runOnce(one: Case, keep: boolean, { filtered, hangsAfter, profiling }: MeasureOptions): Promise<Run> {
     const options = this.optionsOf(one);
-    const patterns = [one.suite.results ?? []].flat();
-    const [first] = patterns;
+    const [first] = [one.suite.results ?? []].flat();
     const onStdout = first === undefined || first === "stdout" || first === "-";
-    const literal = (value: string) => escapePath(slashed(value));
-    const globs = onStdout || first === "none" ? [] : patterns.map((glob) => fill(slashed(glob), one.params, literal));
+    const globs = onStdout || first === "none" ? [] : resultGlobs(one);
     const files = globs.length > 0 && keep ? await FreshFiles.watch(globs, options.cwd) : undefined;
     const kept = join(this.folderOf(one), "results");
     const capture = onStdout && !profiling ? join(this.folderOf(one), "stdout.txt") : undefined;
@@ -219,13 +218,13 @@ export class CaseRunner {
     // A failed command's files are copied too, since the originals may be removed.
     if (files) rmSync(kept, { recursive: true, force: true });
     const written = files ? files.keep(kept) : [capture ?? ""];
-    const why = timedOut && options.timeout === undefined ? `${fault}, ${HUNG}` : fault;
-    if (why) throw this.fault(why, options.log);
+    if (timedOut && options.timeout === undefined) throw new Hang(withTail(`${fault}, ${HUNG}`, options.log));
+    if (fault) throw new CaseFailure(withTail(fault, options.log));
     const timed = { measurements: [timeOf(one, { value: seconds, ...(gpu && { gpu }) })] };
     if (!keep || first === "none") return timed;
     if (written.length === 0) {
       const stale = files?.stale ? ` (${plural(files.stale, "file")} there from before)` : "";
-      throw this.fault(`wrote nothing to ${globs.join(", ")}${stale}`, options.log);
+      throw new CaseFailure(withTail(`wrote nothing to ${globs.join(", ")}${stale}`, options.log));
     }
     try {
       const run = await this.readResults(one, written, !filtered);
@@ -237,10 +236,8 @@ export class CaseRunner {
       }
       if (!(error instanceof PacegateError)) throw error;
       const unread = tailOf(options.log) ? " that pacegate can read (`pacegate read` on its output says why)" : "";
-      throw this.fault(
-        error instanceof NoResults ? `wrote no results${unread}` : `wrote bad results (${error.message})`,
-        options.log,
-      );
+      const what = error instanceof NoResults ? `wrote no results${unread}` : `wrote bad results (${error.message})`;
+      throw new CaseFailure(withTail(what, options.log));
     }
   }
 
@@ -259,21 +256,14 @@ export class CaseRunner {
       return foldRepeats(runs.slice(warmup));
     } catch (error) {
       if (!(error instanceof CaseFailure)) throw error;
-      const failure = (!this.context.signal?.aborted && server?.crash()) || error.message;
+      const crash = !this.context.signal?.aborted && server?.crash();
+      this.hung ||= error instanceof Hang && !crash;
       // A server may still be busy with the requests of a client that failed.
       if (server) await this.stopServer();
-      return failedRun(one, failure);
+      return failedRun(one, crash || error.message);
     } finally {
       // The two sides of a race need the same port and GPU, and neither may have the warmer server.
       if (this.context.side) await this.stopServer();
     }
   }
-}
-
-/** The suite's variables, and one for each parameter. */
-export function variablesOf({ suite: { env = {} }, params }: Case): Record<string, string> {
-  return Object.fromEntries([
-    ...Object.entries(params).map(([name, value]) => [variableFor(name), value]),
-    ...Object.entries(env).map(([name, value]) => [name, fill(value, params)]),
-  ]);
 }

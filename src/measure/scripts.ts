@@ -1,8 +1,9 @@
 // The files that a command names, such as its script or its program. They show what else it depends on.
 
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { type CommandLine, fill, type Params } from "../model/suite.js";
+import { fileAt } from "./files.js";
 
 const MAX_SCRIPT = 2 ** 20;
 const SCRIPT = /\.(sh|bash|py|[cm]?js)$/;
@@ -11,16 +12,6 @@ const wordsIn = (text: string) => text.split(/[\s"'`;&|=(),]+/).filter(Boolean);
 
 export const wordsOf = (command: CommandLine, params: Params) =>
   [command].flat().flatMap((text) => wordsIn(fill(text, params)));
-
-/** Undefined for anything but a file, since most words of a command are not paths at all. */
-export function fileAt(path: string): Stats | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? stats : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** The text of the small files that a command names, and of the scripts that its scripts name. */
 export function scriptsOf(command: CommandLine, params: Params, cwd: string): string[] {

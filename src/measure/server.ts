@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Case, type CommandLine, fill, type Params, placeholdersIn, type Server } from "../model/suite.js";
-import { logHeading, type ProcessOptions, readFrom, type Subprocess, startProcess, tailOf } from "./process.js";
+import { readFrom } from "./files.js";
+import { logHeading, type ProcessOptions, type Subprocess, startProcess, withTail } from "./process.js";
 import { scriptsOf } from "./scripts.js";
-import { invocationOf, variableFor } from "./template.js";
+import { cwdOf, invocationOf, variableFor } from "./template.js";
 
 export interface RunningServer extends Pick<Subprocess, "stop"> {
   /** How it died, if it has. */
@@ -21,13 +21,13 @@ const POLL_MS = 100;
  * The parameters that only the client uses. One that nothing names may be read from its variable by anything, and so
  * counts as the server's.
  */
-export function clientParams({ suite, params }: Case, root: string): string[] {
+export function clientParams(one: Case, root: string): string[] {
+  const { suite, params } = one;
   const { server, command, setup, teardown, cwd = ".", env = {}, matrix } = suite;
   if (!server || server.restart) return [];
-  const folder = resolve(root, fill(cwd, params));
   const namedBy = (program: CommandLine, others: (CommandLine | undefined)[]) => {
     const placeholders = [program, ...others].flatMap(placeholdersIn);
-    const text = [program, ...others, ...scriptsOf(program, params, folder)].join("\n");
+    const text = [program, ...others, ...scriptsOf(program, params, cwdOf(one, root))].join("\n");
     return (name: string) => placeholders.includes(name) || text.includes(variableFor(name));
   };
   const ofClient = namedBy(command, []);
@@ -79,7 +79,7 @@ export async function startServer(
   logHeading(options.log, "server");
   const isReady = isAddress ? () => answers(ready) : watcher(options.log, ready);
   const child = startProcess(invocationOf(server.command, params), { ...options, timeout: undefined });
-  const describe = (what: string) => [`the server ${what}`, tailOf(options.log)].filter(Boolean).join(": ");
+  const describe = (what: string) => withTail(`the server ${what}`, options.log);
   let [fault, cause]: (string | undefined)[] = [];
   // One that exits with 0 may have put itself in the background.
   void child.ended.then((ending) => {

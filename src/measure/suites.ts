@@ -4,10 +4,12 @@ import { givenEnvironment } from "../model/environment.js";
 import { groupBy } from "../model/group.js";
 import { endingOf, failureOf, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
+import { mean, sum } from "../stats/quantiles.js";
 import type { Checkpoints, Finished } from "./checkpoints.js";
 import { describeMachine, describeSoftware } from "./machine.js";
-import { type CaseRunner, failedRun, variablesOf } from "./runner.js";
+import { type CaseRunner, failedRun } from "./runner.js";
 import { serverKey } from "./server.js";
+import { variablesOf } from "./template.js";
 
 export interface CaseResult {
   one: Case;
@@ -25,7 +27,7 @@ export interface RunOptions {
   measure?(one: Case): Promise<Run>;
   /** `left` is the seconds that the cases from this one on should take, once there is one to go by. */
   onStart?(one: Case, at: number, left?: number): void;
-  onEnd?(result: CaseResult, at: number): void;
+  onEnd?(result: CaseResult): void;
 }
 
 /** An interrupted case is left out, and the finished ones are kept. The caller tears the runner down. */
@@ -59,18 +61,17 @@ export async function runCases(
   const results: CaseResult[] = [];
   const expected = ({ suiteName }: Case) => {
     const alike = results.filter(({ one }) => one.suiteName === suiteName);
-    const known = alike.length > 0 ? alike : results;
-    return known.reduce((sum, { seconds }) => sum + seconds, 0) / known.length;
+    return mean((alike.length > 0 ? alike : results).map(({ seconds }) => seconds));
   };
   for (const [at, one] of cases.entries()) {
-    onStart?.(one, at, at > 0 ? cases.slice(at).reduce((sum, next) => sum + expected(next), 0) : undefined);
+    onStart?.(one, at, at > 0 ? sum(cases.slice(at).map(expected)) : undefined);
     const found = await (checkpoints?.orMeasure(one, runner, () => measureNow(one)) ?? measureNow(one));
     if (context.signal?.aborted) break;
     if (found.silent) runner.silent.add(one);
     const { run, seconds, resumed } = found;
     const result = { one, run, seconds, resumed, log: runner.logOf(one) };
     results.push(result);
-    onEnd?.(result, at);
+    onEnd?.(result);
     if (failFast && failureOf(run)) break;
   }
   const printing = new Set(

@@ -1,7 +1,8 @@
 // Puts a case's parameters into commands and paths. A parameter is always text, and never shell.
 
 import { existsSync } from "node:fs";
-import { type CommandLine, fill, type Params, PLACEHOLDER } from "../model/suite.js";
+import { resolve } from "node:path";
+import { type Case, type CommandLine, fill, type Params, PLACEHOLDER } from "../model/suite.js";
 
 export interface Invocation {
   file: string;
@@ -12,6 +13,19 @@ export interface Invocation {
 
 export function variableFor(param: string): string {
   return `PACEGATE_${param.toUpperCase().replace(/\W/g, "_")}`;
+}
+
+/** The suite's variables, and one for each parameter. */
+export function variablesOf({ suite: { env = {} }, params }: Case): Record<string, string> {
+  return Object.fromEntries([
+    ...Object.entries(params).map(([name, value]) => [variableFor(name), value]),
+    ...Object.entries(env).map(([name, value]) => [name, fill(value, params)]),
+  ]);
+}
+
+/** The folder that a case runs in. */
+export function cwdOf({ suite, params }: Case, root: string): string {
+  return resolve(root, fill(suite.cwd ?? ".", params));
 }
 
 /** The quote that is open at the end of some shell text. `$(…)` starts afresh. */

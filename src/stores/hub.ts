@@ -6,6 +6,7 @@ import { HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
 import { messageOf } from "../model/error.js";
+import { chunksOf } from "../model/group.js";
 import { plural } from "../model/words.js";
 import type { Variables } from "../model/workspace.js";
 import { type Objects, outOfReach, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
@@ -29,10 +30,11 @@ export async function openHubStore(spec: string, { env, progress, signal }: Stor
   };
 
   async function change(verb: string, operations: CommitOperation[]): Promise<void> {
-    for (let start = 0; start < operations.length; start += FILES_PER_COMMIT) {
-      const batch = operations.slice(start, start + FILES_PER_COMMIT);
+    let done = 0;
+    for (const batch of chunksOf(operations, FILES_PER_COMMIT)) {
       await commitWithRetries(dataset, verb, batch).catch(explained);
-      progress?.(start + batch.length, operations.length);
+      done += batch.length;
+      progress?.(done, operations.length);
     }
   }
 

@@ -58,7 +58,9 @@ export async function openS3Store(spec: string, { env, progress, signal }: Store
       await each([...objects], ([key, bytes]) => create({ Bucket: bucket, Key: root + key, Body: bytes }));
     },
     async remove(keys) {
-      await each(keys, (key) => s3.send(new DeleteObjectCommand({ Bucket: bucket, Key: root + key }), { abortSignal: signal }));
+      await each(keys, (key) =>
+        s3.send(new DeleteObjectCommand({ Bucket: bucket, Key: root + key }), { abortSignal: signal }),
+      );
     },
     close: async () => s3.destroy(),
   };
@@ -86,7 +88,12 @@ function connect(env: Variables): S3Client {
   });
 }
 
-async function listSizes(s3: S3Client, bucket: string, prefix: string, signal?: AbortSignal): Promise<Map<string, number>> {
+async function listSizes(
+  s3: S3Client,
+  bucket: string,
+  prefix: string,
+  signal?: AbortSignal,
+): Promise<Map<string, number>> {
   const sizes = new Map<string, number>();
   let token: string | undefined;
   do {

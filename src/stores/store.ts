@@ -84,3 +84,13 @@ export function requireComplete(bytes: Uint8Array = new Uint8Array(), listedSize
   if (bytes.length >= listedSize) return bytes;
   throw new Error(`only ${bytes.length} of the ${listedSize} bytes of ${key} arrived; check any proxy, and try again`);
 }
+
+/** Returns a function that runs the operations given to it one at a time, in order. */
+export function newQueue(): <T>(operation: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (operation) => {
+    const result = last.then(operation);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}

@@ -175,7 +175,9 @@ test.each(Object.entries(SCENARIOS))("%s", async (_, scenario) => {
     "check of saved results": command("check", saved),
     "ci of saved results": command("ci", saved, "--output", scratch()),
     "the library's check of saved results": judged(await library.check([saved])),
-    "the library's run": judged((await library.run({ suites: ["kernels"], check: true, case: only && [only] })).judgement),
+    "the library's run": judged(
+      (await library.run({ suites: ["kernels"], check: true, case: only && [only] })).judgement,
+    ),
     ...(!savedOnly && {
       check: command("check", ...printed),
       ci: command("ci", ...printed, "--output", scratch()),

@@ -27,7 +27,10 @@ describe("ancestry", () => {
     const clone = scratch();
     git(clone, "clone", "-q", dir, ".");
     git(clone, "commit", "-q", "--allow-empty", "-m", "change");
-    const { json } = pacegate(["check", results(40), "--store", store, "--base", "cross-origin/stable", "--json"], clone);
+    const { json } = pacegate(
+      ["check", results(40), "--store", store, "--base", "cross-origin/stable", "--json"],
+      clone,
+    );
     expect(json?.base.commit).toBe(measured);
   });
 

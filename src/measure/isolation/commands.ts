@@ -1,10 +1,9 @@
 // A rough reading of a suite's commands: enough to tell which programs they start and which paths they name.
 
-import { statSync } from "node:fs";
 import { basename, delimiter, join, resolve } from "node:path";
 import { type Case, type CommandLine, fill } from "../../model/suite.js";
 import type { Variables } from "../../model/workspace.js";
-import { readFrom } from "../process.js";
+import { fileAt, startOf } from "../files.js";
 
 /** The words of one simple command, without their quotes. A redirection `>` is a word. */
 export type Statement = string[];
@@ -14,7 +13,7 @@ export const WINDOWS = process.platform === "win32";
 const TOKEN = /(?<!\S)#.*|(?:"[^"]*"|'[^']*'|\$\([^)]*\)|\\ |[^\s;&|()<>"'])+|[;&|()\n>]/g;
 /** What may stand before the program: a variable, a keyword, or a wrapper with its flags and numbers. */
 const PREAMBLE = /^(\w+=|-|[\d,.-]+[smh]?$|(if|then|else|do|sudo|env|exec|time|timeout|nice|nohup|taskset|numactl)$)/;
-const [MOST_SCRIPTS, MOST_BYTES] = [20, 2 ** 18];
+const MOST_SCRIPTS = 20;
 
 /** The files from which a task runner takes its commands. */
 const TASK_FILES = new Map([
@@ -62,25 +61,6 @@ export function expand(word: string, env: Variables): string {
     .replace(/\$\{(\w+)\}|\$(\w+)|%(\w+)%/g, (whole, ...names) => env[names[0] ?? names[1] ?? names[2]] ?? whole);
 }
 
-/** A word of a command may be no valid path at all, so every error means that there is no such file. */
-export function modeOfFile(path: string): number | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? stats.mode : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The first bytes of a file, or nothing if it cannot be read. */
-export function startOf(path: string, bytes = MOST_BYTES): string {
-  try {
-    return modeOfFile(path) === undefined ? "" : readFrom(path, 0, bytes).toString();
-  } catch {
-    return "";
-  }
-}
-
 /** Windows spells it `Path`. */
 function pathVariable(env: Variables): string {
   return (WINDOWS && Object.keys(env).find((name) => name.toUpperCase() === "PATH")) || "PATH";
@@ -97,7 +77,7 @@ export function locate(word: string, cwd: string, env: Variables): string | unde
   const folders = basename(name) === name ? (env[pathVariable(env)] ?? "").split(delimiter) : ["."];
   return folders
     .flatMap((folder) => (WINDOWS ? [".exe", ".cmd", ""] : [""]).map((end) => resolve(cwd, folder, name + end)))
-    .find((path) => modeOfFile(path) !== undefined);
+    .find((path) => fileAt(path));
 }
 
 function scriptIn(file: string): string {

@@ -3,11 +3,10 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Workspace } from "../../model/workspace.js";
-import { readFrom } from "../process.js";
-import { modeOfFile, startOf, WINDOWS } from "./commands.js";
+import { fileAt, namesIn, readFrom, startOf } from "../files.js";
+import { WINDOWS } from "./commands.js";
 import { distributionsIn, filesOf, type Interpreter, probe, runPython } from "./python-packages.js";
 import { counterpart, isForeign, isIn, isProjectPath, realPath, type Side } from "./side.js";
-import { namesIn } from "./variables.js";
 
 /** An absolute path in quotes, in Python source. */
 const QUOTED_PATH = /(["'])((?:\/|[A-Za-z]:[\\/]).*?)\1/g;
@@ -99,7 +98,7 @@ function linkScripts(user: Interpreter, layer: string): void {
   const homes = [dirname(user.executable), ...user.scripts].map(realPath);
   const isConsoleScript = (file: string) =>
     WINDOWS
-      ? file.endsWith(".exe") && modeOfFile(file) !== undefined && readFrom(file, -512).includes("__main__.py")
+      ? file.endsWith(".exe") && fileAt(file) !== undefined && readFrom(file, -512).includes("__main__.py")
       : homes.includes(realPath(dirname(interpreterOf(file) ?? "/")));
   // Without these, an environment that has no pip script would fall through to the pip of another.
   for (const name of ["pip", "pip3"]) writeLauncher(layer, name, ["-m", "pip"], 'run_module("pip", None, "__main__")');

@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import type { Workspace } from "../../model/workspace.js";
-import { startOf } from "./commands.js";
-import { namesIn } from "./variables.js";
+import { namesIn, startOf } from "../files.js";
 
 export interface Interpreter {
   executable: string;

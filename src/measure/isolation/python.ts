@@ -7,16 +7,8 @@ import { globSync } from "tinyglobby";
 import { messageOf } from "../../model/error.js";
 import { type Case, fill } from "../../model/suite.js";
 import type { Variables, Workspace } from "../../model/workspace.js";
-import {
-  allStatementsOf,
-  locate,
-  programOf,
-  type Statement,
-  startOf,
-  statementsOf,
-  textOf,
-  withFirst,
-} from "./commands.js";
+import { startOf } from "../files.js";
+import { allStatementsOf, locate, programOf, type Statement, statementsOf, textOf, withFirst } from "./commands.js";
 import { addStubs, editablePaths, interpreterOf, prepareLayer, removeStubs, scriptsOf } from "./python-layer.js";
 import { distributionsIn, filesOf, type Interpreter, modulesOf, normalName, probe } from "./python-packages.js";
 import { isForeign, isHead, isIn, isOwn, isProjectPath, refusal, type Side } from "./side.js";

@@ -1,10 +1,11 @@
 // Points the variables that say where code is found, built and installed at one side's own folders.
 
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Case } from "../../model/suite.js";
 import type { Variables } from "../../model/workspace.js";
-import { allStatementsOf, locate, modeOfFile, programOf, startOf, WINDOWS, withFirst } from "./commands.js";
+import { fileAt, namesIn, startOf } from "../files.js";
+import { allStatementsOf, locate, programOf, WINDOWS, withFirst } from "./commands.js";
 import { counterpart, isForeign, isHead, isIn, realPath, refusal, type Side } from "./side.js";
 
 /** The variables that list where code is looked for. */
@@ -54,7 +55,7 @@ export const INSTALLERS: Installer[] = [
 /** Tells code from data, by the name or the permission to execute. Some file systems give that to every file. */
 export function isCode(path: string): boolean {
   if (/\.(sh|py|[cm]?[jt]s|rb|pl|jl|jar|whl|wasm|exe|dll|dylib|so(\.\d+)*)$/.test(path)) return true;
-  return !basename(path).includes(".") && ((modeOfFile(path) ?? 0) & 0o111) !== 0;
+  return !basename(path).includes(".") && ((fileAt(path)?.mode ?? 0) & 0o111) !== 0;
 }
 
 function searchEntries(side: Side, entry: string): string[] {
@@ -103,21 +104,12 @@ export function ownVariables(side: Side, cwd: string, env: Variables, text: stri
   return own;
 }
 
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}
-
 /** Without its own copy of a searched folder, a side would fall back on whichever version is installed. */
 function checkSearchPaths(side: Side, one: Case, env: Variables): void {
   for (const [name, value = ""] of Object.entries(env).filter(([name]) => SEARCH_PATH.test(name))) {
     for (const entry of value.split(delimiter).filter((path) => isIn(side.tree, path) && !existsSync(path))) {
       const original = join(side.checkout, relative(side.tree, entry));
-      if (!isForeign(side, original) || (namesIn(original).length === 0 && modeOfFile(original) === undefined))
-        continue;
+      if (!isForeign(side, original) || (namesIn(original).length === 0 && !fileAt(original))) continue;
       throw refusal(
         one,
         `${name} names ${original}, which the other commit does not have`,

@@ -185,6 +185,8 @@ function canPass(command: CommandLine, values: string[]): boolean {
   return bytes <= MAX_BYTES && !values.some((value) => forbidden.test(value));
 }
 
+export const canSelect = (filter: CommandLine) => placeholdersIn(filter).some((name) => /^(pattern|names)$/.test(name));
+
 /**
  * The command that runs the wanted benchmarks, and perhaps a few more, with the parameters that it refers to.
  * Undefined if the suite has no filter, or the selection cannot be put on a command line.
@@ -195,8 +197,7 @@ export function filteredCase(
   wanted: Measurement[],
 ): { command: CommandLine; params: Params } | undefined {
   const { command, filter } = one.suite;
-  const used = placeholdersIn(filter);
-  if (!filter || wanted.length === 0 || !(used.includes("pattern") || used.includes("names"))) return undefined;
+  if (!filter || wanted.length === 0 || !canSelect(filter)) return undefined;
   const harness = Object.hasOwn(HARNESSES, catalog.format) ? HARNESSES[catalog.format] : undefined;
   const selection = { wanted, all: catalog.measurements, command: [command].flat().join(" ") };
   const pattern = (harness?.pattern ?? exactPattern)(selection);

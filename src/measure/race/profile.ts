@@ -1,6 +1,6 @@
 // Runs a suite's `profile` command on both sides of a race, once the timed runs are over.
 
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readProfiles } from "../../formats/profiles/read.js";
 import type { Row } from "../../model/comparison.js";
@@ -10,6 +10,7 @@ import type { Profile } from "../../model/profile.js";
 import { failureOf, type Pairs } from "../../model/run.js";
 import { type Case, type CommandLine, PROFILE_DIR, withCaseParams } from "../../model/suite.js";
 import { sum } from "../../stats/quantiles.js";
+import { namesIn } from "../files.js";
 import type { CaseRunner } from "../runner.js";
 import { filteredCase } from "./filter.js";
 
@@ -70,7 +71,7 @@ export async function profileRow(
         await runner.measure(one, { filtered, hangsAfter, warmup: 1, repeat: 0, profiling: true }),
       );
       if (failure) throw new PacegateError(`on ${SIDES[side]}, the command ${failure}`);
-      if (!existsSync(folder) || readdirSync(folder).length === 0)
+      if (namesIn(folder).length === 0)
         throw new PacegateError(`on ${SIDES[side]}, the command wrote nothing into {${PROFILE_DIR}}.`);
       found[side].push(...joined(await readProfiles([folder])));
       found.alone &&= alone;

@@ -15,10 +15,10 @@ import {
   type Pairs,
   type Run,
 } from "../../model/run.js";
-import { type Budget, type Case, placeholdersIn, withCaseParams } from "../../model/suite.js";
+import { type Budget, type Case, withCaseParams } from "../../model/suite.js";
 import { median } from "../../stats/quantiles.js";
 import { type CaseRunner, hangLimit } from "../runner.js";
-import { type Catalog, filteredCase } from "./filter.js";
+import { type Catalog, canSelect, filteredCase } from "./filter.js";
 
 const DEFAULT_BUDGET = { runs: 6 };
 /** How far a clear suspect may take the race past its budget: this many pairs, within the longer of the two times. */
@@ -88,7 +88,7 @@ class Samples {
 /** What the race knows of one case. Times are in seconds. */
 interface Lane {
   one: Case;
-  /** The base's last whole run, and a whole pair. */
+  /** How long the base's last whole run took, and the last whole pair. */
   baseTime: number;
   pairTime: number;
   /** What one benchmark adds to a filtered pair. */
@@ -179,12 +179,10 @@ export class Race {
       if (side === "base" && whole && !failureOf(run)) lane.baseTime = took;
       const printed = benchmarksIn(run);
       if (filter && (failureOf(run) || [...filter.names].some((name) => !printed.has(name)))) {
-        this.giveUpFilter(
-          lane,
-          failureOf(run)
-            ? "made the command fail, or selected nothing"
-            : "did not select the benchmarks that it was given",
-        );
+        const why = failureOf(run)
+          ? "made the command fail, or selected nothing"
+          : "did not select the benchmarks that it was given";
+        this.giveUpFilter(lane, why);
         return this.pair(lane, rows);
       }
     }
@@ -235,7 +233,7 @@ export class Race {
   /** Runs a case's first pair, and returns the head's run. With `only`, and a catalog on each side, it is filtered too. */
   start(one: Case, only?: Row): Promise<Run> {
     const lane = { one, baseTime: 0, pairTime: 0, pairs: 0, baseFailures: 0 };
-    if (one.suite.filter && !placeholdersIn(one.suite.filter).some((name) => name === "pattern" || name === "names"))
+    if (one.suite.filter && !canSelect(one.suite.filter))
       this.giveUpFilter(lane, "holds neither {pattern} nor {names}");
     return this.pair(lane, only && [only]);
   }

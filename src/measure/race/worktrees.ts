@@ -2,13 +2,14 @@
 // They lie outside the user's checkout, or else tools that search upwards would find its packages and settings.
 
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isLocked, lockFolder, unlockFolder } from "../../disk/lock.js";
 import { Git } from "../../git/git.js";
 import { PacegateError } from "../../model/error.js";
 import type { Variables } from "../../model/workspace.js";
+import { namesIn, startOf } from "../files.js";
 import type { Side } from "../isolation/isolate.js";
 
 /** The file in each set of trees that names the checkout that it is for. */
@@ -29,13 +30,11 @@ function cacheFolder({ XDG_CACHE_HOME, LOCALAPPDATA, HOME }: Variables): string 
   return join(XDG_CACHE_HOME || LOCALAPPDATA || (HOME ? join(HOME, ".cache") : tmpdir()), "pacegate", "trees");
 }
 
-const textOf = (file: string) => (existsSync(file) ? readFileSync(file, "utf8") : "");
-
 /** Removes the sets of trees that are not in use, and whose checkout is `of` or is gone. Returns their folders. */
 function removeSets(cache: string, of?: string): string[] {
-  const folders = (existsSync(cache) ? readdirSync(cache) : []).map((name) => join(cache, name));
+  const folders = namesIn(cache).map((name) => join(cache, name));
   return folders.filter((folder) => {
-    const owner = textOf(join(folder, OWNER));
+    const owner = startOf(join(folder, OWNER));
     if (owner === "" || (owner !== of && existsSync(owner)) || isLocked(folder)) return false;
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     return true;

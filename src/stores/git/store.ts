@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { sleep } from "../../http/waiting.js";
-import { type Objects, objectsFor, type Store, type StoreOptions, storeError } from "../store.js";
+import { newQueue, type Objects, objectsFor, type Store, type StoreOptions, storeError } from "../store.js";
 import { Branch, type Changes, type Snapshot } from "./branch.js";
 
 const ROOT = "pacegate/";
@@ -19,7 +19,8 @@ export async function openGitStore(spec: string, options: StoreOptions): Promise
 
 class GitStore implements Store {
   private known?: Snapshot;
-  private queue: Promise<unknown> = Promise.resolve();
+  /** Operations run one at a time, since they share the private repository's refs. */
+  private readonly enqueue = newQueue();
 
   constructor(
     readonly location: string,
@@ -128,13 +129,6 @@ class GitStore implements Store {
         );
     }
   }
-
-  /** Runs operations one at a time, since they share the private repository's refs. */
-  private enqueue<T>(operation: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(operation);
-    this.queue = result.catch(() => {});
-    return result;
-  }
 }
 
 function foldersOf(path: string): string[] {
@@ -142,11 +136,6 @@ function foldersOf(path: string): string[] {
 }
 
 function isBlobOf(id: string | undefined, content: Uint8Array): boolean {
-  return (
-    id ===
-    createHash(id?.length === 64 ? "sha256" : "sha1")
-      .update(`blob ${content.length}\0`)
-      .update(content)
-      .digest("hex")
-  );
+  const hash = createHash(id?.length === 64 ? "sha256" : "sha1");
+  return id === hash.update(`blob ${content.length}\0`).update(content).digest("hex");
 }

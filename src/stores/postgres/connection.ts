@@ -4,7 +4,7 @@ import { Socket } from "node:net";
 import pg from "pg";
 import { backoff, sleep } from "../../http/waiting.js";
 import { codeOf, messageOf, PacegateError } from "../../model/error.js";
-import { outOfReach, storeError } from "../store.js";
+import { newQueue, outOfReach, storeError } from "../store.js";
 import type { Address } from "./address.js";
 
 const MAX_ATTEMPTS = 3;
@@ -123,7 +123,7 @@ class Session {
 
 export class Connection {
   private session?: Session;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly enqueue = newQueue();
 
   constructor(
     private readonly address: Address,
@@ -132,9 +132,7 @@ export class Connection {
 
   /** Gives `work` the connection to itself. It starts again if the connection is lost, so it must be safe to repeat. */
   use<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    const result = this.queue.then(() => this.withRetries(work));
-    this.queue = result.catch(() => undefined);
-    return result;
+    return this.enqueue(() => this.withRetries(work));
   }
 
   /** A failure ends the connection, and the server then rolls back. */
