@@ -3,7 +3,7 @@
 import type * as z from "zod";
 import { quoted } from "../model/words.js";
 import { either, meantBy, notAChoice, suggestion } from "./advice.js";
-import { jsonSchema } from "./schema.js";
+import { keysAt } from "./schema.js";
 import type { Path } from "./yaml.js";
 
 type Issue = z.core.$ZodIssue;
@@ -13,32 +13,10 @@ export interface Mistake {
   message: string;
 }
 
-interface Shape {
-  properties?: Record<string, Shape>;
-  additionalProperties?: Shape;
-  items?: Shape;
-  anyOf?: Shape[];
-}
-
-let root: Shape | undefined;
-
-/** The keys that the map at a path may hold. */
-function keysAt(path: Path): string[] {
-  root ??= jsonSchema();
-  const forms = (shape?: Shape): Shape[] => (shape ? [shape, ...(shape.anyOf ?? []).flatMap(forms)] : []);
-  let shapes = forms(root);
-  for (const step of path) {
-    shapes = shapes.flatMap((shape) =>
-      forms(shape.items ?? shape.properties?.[String(step)] ?? shape.additionalProperties),
-    );
-  }
-  return shapes.flatMap((shape) => Object.keys(shape.properties ?? {}));
-}
-
 function unknownKey(key: string, path: Path): string {
   const cause = `unknown key ${quoted(key)}.`;
   const known = keysAt(path);
-  const [inRule, atTop] = [keysAt(["rules", 0]), keysAt([])];
+  const [inRule, atTop] = [keysAt(["rules"]), keysAt([])];
   if (path.length > 0 && atTop.includes(key) && (path[0] !== "rules" || key !== "name")) {
     return `${cause} It belongs at the top level: move it there, with no indentation.`;
   }

@@ -4,7 +4,7 @@ import type { ReadOptions } from "../model/reading.js";
 import type { CiSettings, Suite } from "../model/suite.js";
 import { plural } from "../model/words.js";
 import { explain } from "./explain.js";
-import { definition, judging, reading, TEXT_KEYS } from "./schema.js";
+import { definition, isTextAt, judging, reading } from "./schema.js";
 import { type Problem, parseYaml } from "./yaml.js";
 
 /** This is written out, not inferred from the schema, because the library's types must not need zod. */
@@ -63,7 +63,7 @@ function split<T extends object, G extends object>(
 }
 
 export function parseConfig(source: string, file: string): Config {
-  const { value, problems, lineOf } = parseYaml(source, TEXT_KEYS);
+  const { value, problems, lineOf } = parseYaml(source, [isTextAt]);
   if (problems.length > 0) throw refusal(file, problems);
   const { data, error } = definition.safeParse(value ?? {}, { reportInput: true });
   if (error) {

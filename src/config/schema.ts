@@ -16,41 +16,15 @@ import {
   directionFlag,
   limit,
   list,
+  needsOneOf,
+  positive,
   regex,
   slo,
   text,
   texts,
   verdicts,
 } from "./values.js";
-
-/** Numbers and booleans under these keys are kept as written: `12.10` is not 12.1. */
-export const TEXT_KEYS = [
-  "command",
-  "cwd",
-  "filter",
-  "golden",
-  "matrix",
-  "ready",
-  "results",
-  "setup",
-  "tags",
-  "teardown",
-  "base",
-  "store",
-  "suite",
-  "benchmark",
-  "env",
-  "key",
-  "machine",
-  "metric",
-  "name",
-  "note",
-  "params",
-  "rename",
-  "labels",
-  "assign",
-  "cc",
-];
+import type { Path } from "./yaml.js";
 
 const limits = {
   warn: limit.describe("A row that is worse by more than this limit is `suspect`. The default is `10%`."),
@@ -117,8 +91,6 @@ function renameFaults({ benchmark, metric, rename }: Rule): Fault[] {
 function report(faults: Fault[], context: z.RefinementCtx): void {
   for (const [key, message] of faults) context.addIssue({ code: "custom", path: [key], message });
 }
-
-const needsOneOf = (keys: string[]) => ({ anyOf: keys.map((key) => ({ required: [key] })) });
 
 const rule = z
   .strictObject({ ...selectors, ...effects })
@@ -196,14 +168,7 @@ export const reading = {
   warmup: count.describe(
     "How many samples to skip at the start of each metric. The default is up to 5 steps of a training log.",
   ),
-  ranks: z
-    .number()
-    .meta({ minimum: 1, multipleOf: 1 })
-    .refine(
-      (ranks) => Number.isInteger(ranks) && ranks > 0,
-      "this is not a number of ranks. Write a whole number, 1 or more.",
-    )
-    .describe("How many ranks a model's experts are spread over."),
+  ranks: positive.describe("How many ranks a model's experts are spread over."),
   name: text.describe("The benchmark's name, for results that do not give one."),
   machine: text.describe(
     "The machine's name in the history, and the platform to use in a golden file that holds several.",
@@ -226,9 +191,7 @@ export const history = {
     "The suite for results that do not name one. The default is the only suite under `suites`, or else `default`.",
   ),
   base: text.describe("The branch whose runs are the baseline. By default it is the default branch."),
-  window: count
-    .refine((runs) => runs > 0, "a window holds at least one run.")
-    .describe("How many recent commits to learn the noise from. The default is 100."),
+  window: positive.describe("How many recent commits to learn the noise from. The default is 100."),
   requireBaseline: z.boolean().describe("If `true`, a missing baseline is an error, with exit code 2."),
   trailers: z
     .boolean()
@@ -258,4 +221,35 @@ export const definition = z
 /** Draft 7, which editors know best. It describes the file as written, before limits become numbers. */
 export function jsonSchema(): object {
   return z.toJSONSchema(definition, { io: "input", target: "draft-7" });
+}
+
+interface Shape {
+  type?: string | string[];
+  properties?: Record<string, Shape>;
+  additionalProperties?: Shape;
+  items?: Shape;
+  anyOf?: Shape[];
+}
+
+let root: Shape | undefined;
+
+/** Every form that the value at a path may take. A list stands for its items too, so indexes are skipped. */
+function shapesAt(path: Path): Shape[] {
+  root ??= jsonSchema();
+  const forms = (shape?: Shape): Shape[] =>
+    shape ? [shape, ...[shape.items, ...(shape.anyOf ?? [])].flatMap(forms)] : [];
+  let shapes = forms(root);
+  for (const key of path.filter((step) => typeof step === "string"))
+    shapes = shapes.flatMap((shape) => forms(shape.properties?.[key] ?? shape.additionalProperties));
+  return shapes;
+}
+
+/** The keys that the map at a path may hold. */
+export function keysAt(path: Path): string[] {
+  return shapesAt(path).flatMap((shape) => Object.keys(shape.properties ?? {}));
+}
+
+/** Whether the value at a path is `text`, the one kind of value that takes both strings and booleans. */
+export function isTextAt(path: Path): boolean {
+  return shapesAt(path).some(({ type }) => type?.includes("string") && type.includes("boolean"));
 }

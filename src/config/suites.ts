@@ -1,19 +1,10 @@
 // The `suites` of pacegate.yml.
 
 import * as z from "zod";
-import { COMMENT_MODES, PAIRED_MODES, parseBudget } from "../model/suite.js";
-import { count, duration, list, slo, text } from "./values.js";
+import { COMMENT_MODES, PAIRED_MODES } from "../model/suite.js";
+import { budget, count, duration, list, matching, positive, slo, text } from "./values.js";
 
 const commandLine = z.union([text, z.array(text).min(1)], { error: "a shell command, or a list of arguments" });
-
-const A_BUDGET = "a multiple of one plain run, such as 3x, or a time such as 5m";
-const budget = z.union([z.string(), z.number()], { error: A_BUDGET }).transform((written, context) => {
-  const parsed = parseBudget(String(written));
-  if (!parsed) context.addIssue({ code: "custom", message: `this is not a budget. Write ${A_BUDGET}.` });
-  return parsed ?? z.NEVER;
-});
-
-const WHEN = /^(always|command|label:.+)$/;
 
 const server = z.strictObject({
   command: commandLine.describe("The command that starts the server. It must keep running."),
@@ -51,10 +42,7 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
       tags: list.describe("Tags by which `--tag` selects the suite."),
       timeout: duration.describe("How long each command may take, such as `90s` or `30m`."),
       warmup: count.describe("How many runs to discard before measuring. The default is 0."),
-      repeat: count
-        .meta({ minimum: 1 })
-        .refine((runs) => runs !== 0, "a repeat count of 0 would measure nothing. Write 1 or more.")
-        .describe("How many times to measure each case. The median is judged. The default is 1."),
+      repeat: positive.describe("How many times to measure each case. The median is judged. The default is 1."),
       results: list.describe(
         "Where the command writes its results: globs, `stdout`, or `none` to time the command itself. By default, pacegate reads standard output if it holds results, and otherwise times the command.",
       ),
@@ -77,23 +65,16 @@ export function suitesSchema<Reading extends z.ZodRawShape>(reading: Reading) {
       machine: text.describe(
         "The machine's name in the history and under `ci.runners`. It overrides the top-level `machine`, and `--machine` overrides both.",
       ),
-      when: z
-        .string()
-        .meta({ pattern: WHEN.source })
-        .refine((written) => WHEN.test(written), "write always, command or label:NAME.")
-        .describe(
-          "When a pull request runs the suite: `always`, `command` (when a comment asks for it), or `label:NAME` (when it has that label).",
-        ),
+      when: matching(/^(always|command|label:.+)$/, "write always, command or label:NAME.").describe(
+        "When a pull request runs the suite: `always`, `command` (when a comment asks for it), or `label:NAME` (when it has that label).",
+      ),
       paths: list.describe(
         "Folders and globs, relative to the config. CI does not measure the suite for a change that touches none of them.",
       ),
       nightly: z
         .boolean()
         .describe("If `true`, the default branch records the suite on a schedule, rather than on each push."),
-      shards: count
-        .meta({ minimum: 1 })
-        .refine((jobs) => jobs !== 0, "write 1 or more.")
-        .describe("How many CI jobs the suite's cases are split among."),
+      shards: positive.describe("How many CI jobs the suite's cases are split among."),
       read: z
         .strictObject(reading)
         .partial()

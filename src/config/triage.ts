@@ -1,7 +1,7 @@
 // The `triage` of pacegate.yml.
 
 import * as z from "zod";
-import { list, text } from "./values.js";
+import { list, matching, needsOneOf, text } from "./values.js";
 
 /** A webhook's address is a secret, so the config only names its variable. CI keeps these names from benchmarks. */
 const WEBHOOK = /^PACEGATE_WEBHOOK(_[A-Z0-9_]+)?$/;
@@ -28,16 +28,12 @@ const targets = {
   cc: names(/^@?\w[\w./-]*$/, "write users or teams, such as [USER, ORG/TEAM].").describe(
     "The users and teams that the issue mentions.",
   ),
-  webhook: z
-    .string()
-    .meta({ pattern: WEBHOOK.source })
-    .refine(
-      (name) => WEBHOOK.test(name),
-      "a webhook's address is a secret. Put it in a variable such as PACEGATE_WEBHOOK_KERNELS, and write that name here.",
-    )
-    .describe(
-      "The name of the environment variable that holds the address of a Slack-compatible webhook, such as `PACEGATE_WEBHOOK_KERNELS`.",
-    ),
+  webhook: matching(
+    WEBHOOK,
+    "a webhook's address is a secret. Put it in a variable such as PACEGATE_WEBHOOK_KERNELS, and write that name here.",
+  ).describe(
+    "The name of the environment variable that holds the address of a Slack-compatible webhook, such as `PACEGATE_WEBHOOK_KERNELS`.",
+  ),
 };
 
 const rule = z
@@ -52,7 +48,7 @@ const rule = z
     message: "this rule notifies nobody. Add labels, assign, cc or webhook.",
     when: ({ issues }) => issues.length === 0,
   })
-  .meta({ anyOf: Object.keys(targets).map((key) => ({ required: [key] })) });
+  .meta(needsOneOf(Object.keys(targets)));
 
 export const triageSchema = z
   .strictObject({

@@ -7,6 +7,7 @@ import { parseDuration } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
 import { compileExtract } from "../model/reading.js";
+import { parseBudget } from "../model/suite.js";
 import { parseAmount } from "../model/units.js";
 import { quoted } from "../model/words.js";
 import { notAChoice } from "./advice.js";
@@ -18,7 +19,28 @@ function refuse(context: z.RefinementCtx, message: string): never {
   return z.NEVER;
 }
 
-/** Also accepts a YAML number or boolean. Add each key of this kind to `TEXT_KEYS`, to keep its spelling. */
+/** A transform that reports the parser's error as a mistake in the config. */
+function parsedBy<Written, Value>(parse: (written: Written) => Value) {
+  return (written: Written, context: z.RefinementCtx): Value => {
+    try {
+      return parse(written);
+    } catch (error) {
+      return refuse(context, messageOf(error));
+    }
+  };
+}
+
+/** The JSON Schema of a map that must have at least one of these keys. */
+export const needsOneOf = (keys: string[]) => ({ anyOf: keys.map((key) => ({ required: [key] })) });
+
+export function matching(pattern: RegExp, message: string) {
+  return z
+    .string()
+    .meta({ pattern: pattern.source })
+    .refine((written) => pattern.test(written), message);
+}
+
+/** Also accepts a YAML number or boolean, which is kept as it was written: `12.10` is not 12.1. */
 export const text = z
   .union([z.string(), z.number(), z.boolean()], { error: "text, in quotes if it starts with [ or {" })
   .transform(String);
@@ -27,10 +49,15 @@ export const texts = z.union([text, z.array(text)], { error: "a name or a list o
 
 export const list = z.union([text.transform((one) => [one]), z.array(text)], { error: "a value or a list of values" });
 
-export const count = z
-  .number()
-  .meta({ minimum: 0, multipleOf: 1 })
-  .refine((written) => Number.isInteger(written) && written >= 0, "this is not a count. Write a whole number, or 0.");
+function wholeNumber(minimum: number, message: string) {
+  return z
+    .number()
+    .meta({ minimum, multipleOf: 1 })
+    .refine((written) => Number.isInteger(written) && written >= minimum, message);
+}
+
+export const count = wholeNumber(0, "this is not a count. Write a whole number, or 0.");
+export const positive = wholeNumber(1, "this is not a positive count. Write a whole number, 1 or more.");
 
 const A_TIME = "a time such as 90s, 30m or 2h";
 
@@ -43,19 +70,21 @@ export const duration = z
       refuse(context, `${quoted(String(written))} is not ${A_TIME}.`),
   );
 
+const A_BUDGET = "a multiple of one plain run, such as 3x, or a time such as 5m";
+
+export const budget = z
+  .union([z.string(), z.number()], { error: A_BUDGET })
+  .transform(
+    (written, context) => parseBudget(String(written)) ?? refuse(context, `this is not a budget. Write ${A_BUDGET}.`),
+  );
+
 const LIMIT_PATTERN = String.raw`^\s*((\d+(\.\d*)?|\.\d+) ?%|0*[1-9]\d*(\.\d*)? ?[xX×]|0*1\.0*[1-9]\d*)\s*$`;
 
 export const limit = z
   .union([z.string().meta({ pattern: LIMIT_PATTERN }), z.number().meta({ exclusiveMinimum: 1, exclusiveMaximum: 2 })], {
     error: "a percentage (10%) or a ratio (1.10x)",
   })
-  .transform((written, context) => {
-    try {
-      return parseLimit(written);
-    } catch (error) {
-      return refuse(context, messageOf(error));
-    }
-  });
+  .transform(parsedBy(parseLimit));
 
 const AMOUNT_PATTERN = String.raw`^\s*-?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)? *([\p{L}%].*)?\s*$`;
 const AN_AMOUNT = "a number, with or without a unit: 5 us, 2 GiB, 1200.5";
@@ -74,14 +103,7 @@ export const slo = z
     "Service level objectives, such as `{ ttft.p99: 500ms }`. A load sweep is judged by the best throughput that meets them.",
   );
 
-export const regex = z.string().transform((written, context) => {
-  try {
-    compileExtract(written);
-    return written;
-  } catch (error) {
-    return refuse(context, messageOf(error));
-  }
-});
+export const regex = z.string().transform(parsedBy((written: string) => compileExtract(written) && written));
 
 const A_VERDICT = String.raw`\s*(${VERDICTS.join("|")})\s*`;
 

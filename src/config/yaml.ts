@@ -1,6 +1,6 @@
 // Parses YAML into plain values, with line numbers for error messages.
 
-import type { Document, Pair, YAMLError } from "yaml";
+import type { Document, YAMLError } from "yaml";
 import {
   isAlias,
   isMap,
@@ -33,6 +33,7 @@ interface Yaml {
   lineOf(path: Path): number;
 }
 
+type PathTest = (path: Path) => boolean;
 type LineAt = (offset: number) => number;
 
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
@@ -49,22 +50,14 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
-/** Restores the source text of numbers and booleans that are keys, or that are the values of `textKeys`. */
-function keepSpelling(document: Document, textKeys: readonly string[]): void {
-  const takesText = (node: unknown) => isPair(node) && isScalar(node.key) && textKeys.includes(String(node.key.value));
-  // Only these maps hold text values. Others may have a text key's name by chance, such as a suite called "store".
-  const isTextMap = ({ key }: Pair) => isScalar(key) && ["env", "matrix", "params"].includes(String(key.value));
+/** Restores the source text of numbers and booleans that are keys, or that stand where text belongs. */
+function keepSpelling(document: Document, textTests: PathTest[]): void {
   visit(document, {
     Scalar(role, node, parents) {
-      const converted = typeof node.value === "number" || typeof node.value === "boolean";
-      if (
-        converted &&
-        (role === "key" ||
-          parents
-            .filter(isPair)
-            .slice(-2)
-            .some((pair, at, near) => takesText(pair) && (at === near.length - 1 || isTextMap(pair))))
-      )
+      if (typeof node.value !== "number" && typeof node.value !== "boolean") return;
+      const path = parents.filter(isPair).map(({ key }) => (isScalar(key) ? (key.value as PropertyKey) : ""));
+      // Most values print as they were written, and then the schema need not be consulted.
+      if (role === "key" || (String(node.value) !== node.source && textTests.some((isText) => isText(path))))
         node.value = node.source;
     },
   });
@@ -130,7 +123,8 @@ function deepNesting(source: string): Problem | undefined {
   return undefined;
 }
 
-export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
+/** `textTests` say at which paths text belongs. */
+export function parseYaml(text: string, textTests: PathTest[]): Yaml {
   // Text copied from a web page may have no-break spaces, which YAML does not treat as whitespace.
   const source = text.replace(/[\u00a0\u202f]/g, " ");
   const deep = deepNesting(source);
@@ -141,7 +135,7 @@ export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
   const lines = source.trimEnd().split("\n");
   const lineAt: LineAt = (offset) => Math.min(lineCounter.linePos(offset).line, lines.length);
   const lineOf = (path: Path) => lineAt(offsetOf(document, path));
-  keepSpelling(document, textKeys);
+  keepSpelling(document, textTests);
 
   const problems = unquotedPatterns(document, source, lineAt);
   const explained = new Set(problems.map(({ line }) => line));
@@ -149,12 +143,10 @@ export function parseYaml(text: string, textKeys: readonly string[]): Yaml {
   const syntaxError = [...document.errors, ...document.warnings]
     .map((error) => ({ error, line: lineAt(error.pos[0]) }))
     .find(({ line }) => !explained.has(line));
-  if (syntaxError)
-    problems.push({
-      line: syntaxError.line,
-      message: syntaxMessage(syntaxError.error, lines[syntaxError.line - 1] ?? ""),
-    });
-  else problems.push(...repeatedKeys(document, lineAt));
+  if (syntaxError) {
+    const { error, line } = syntaxError;
+    problems.push({ line, message: syntaxMessage(error, lines[line - 1] ?? "") });
+  } else problems.push(...repeatedKeys(document, lineAt));
   if (problems.length > 0) return { value: undefined, problems, lineOf };
 
   try {

@@ -46,6 +46,29 @@ const EXPECTED = {
 };
 
 describe("settings", () => {
+  test("every key that takes text keeps a number as it was written", async () => {
+    const config = await load(
+      "suites: { a: { command: x, profile: [perf, 1.10], paths: 2.0 } }\nci: { check: 3.10, runners: { h: [24.10] } }",
+    );
+    expect(config.suites?.a).toMatchObject({ profile: ["perf", "1.10"], paths: ["2.0"] });
+    expect(config.ci).toEqual({ check: "3.10", runners: { h: ["24.10"] } });
+  });
+
+  test("text keeps its spelling in a matrix of either form, and through a merge key", async () => {
+    const config = await load(
+      "suites:\n  a: { command: x, matrix: { v: [3.10] } }\n  b: { command: x, matrix: [{ v: 3.10 }], <<: { tags: 1.0 } }",
+    );
+    expect(config.suites).toMatchObject({
+      a: { matrix: { v: ["3.10"] } },
+      b: { matrix: [{ v: "3.10" }], tags: ["1.0"] },
+    });
+  });
+
+  test.each(["matrix", "env", "params"])("a suite called %s takes numbers and booleans", async (name) => {
+    const { suites } = await load(`suites: { ${name}: { command: x, repeat: 3, timeout: 1.50, nightly: True } }`);
+    expect(suites?.[name]).toMatchObject({ repeat: 3, timeout: 1.5, nightly: true });
+  });
+
   test.each<[string, string | Uint8Array]>([
     ["clean", SAMPLE],
     ["byte-order mark", `\uFEFF${SAMPLE}`],

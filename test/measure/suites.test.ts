@@ -94,7 +94,7 @@ describe("cases", () => {
     expect(run()).toMatchObject({ status: 2, stderr: expect.stringMatching(/Did you mean \{model\}.*\n.*no\.json/) });
     expect(existsSync(join(cwd, "ran"))).toBe(false);
     expect(suites({ store: { command: "true", repeat: 0 } }).run().stderr).toMatch(
-      /pacegate.yml:\d+: a repeat count of 0/,
+      /pacegate.yml:\d+: this is not a positive count/,
     );
   });
 
