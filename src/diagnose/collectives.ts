@@ -3,6 +3,7 @@
 
 import { groupBy } from "../model/group.js";
 import { listed, plural } from "../model/words.js";
+import { minOf } from "../stats/quantiles.js";
 import type { Collective, Trace } from "./trace.js";
 
 interface Call {
@@ -78,7 +79,7 @@ function pair(batch: Call[], transfers: Matching["transfers"]): void {
   const ranks = byRank(batch);
   for (let at = 0; at < batch.length / ranks.length; at++) {
     const same = ranks.map((calls) => (calls[at] as Call).collective);
-    const shortest = same.reduce((least, { duration }) => Math.min(least, duration), Number.POSITIVE_INFINITY);
+    const shortest = minOf(same.map(({ duration }) => duration));
     for (const collective of same) transfers.set(collective, shortest);
   }
 }

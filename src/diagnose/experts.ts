@@ -10,6 +10,7 @@ import {
   type Spread,
 } from "../model/analyses/experts.js";
 import { PacegateError } from "../model/error.js";
+import { groupBy } from "../model/group.js";
 import { listed, plural } from "../model/words.js";
 import { argMax, relativeToMean, sum } from "../stats/quantiles.js";
 
@@ -176,9 +177,10 @@ export function expertLoad(counts: ExpertCounts, options: LoadOptions = {}): Exp
 export function projectedLoad(counts: ExpertCounts, placement: Placement, by: ExpertLoad["by"]): ExpertLoad {
   return summarise(counts, { by, ranks: placement.ranks, experts: placement.slots }, (layer, at) => {
     const slots = placement.assignments[layer] ?? [];
-    const copies = new Map<number, number>();
-    for (const expert of slots) copies.set(expert, (copies.get(expert) ?? 0) + 1);
-    return busyRows(counts, at).map((row) => slots.map((expert) => (row[expert] ?? 0) / (copies.get(expert) ?? 1)));
+    const copies = groupBy(slots, (expert) => expert);
+    return busyRows(counts, at).map((row) =>
+      slots.map((expert) => (row[expert] ?? 0) / (copies.get(expert)?.length ?? 1)),
+    );
   });
 }
 

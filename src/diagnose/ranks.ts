@@ -12,7 +12,7 @@ import type {
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { formatValue, grouped, listed, percent, plural } from "../model/words.js";
-import { mean, median } from "../stats/quantiles.js";
+import { argMax, maxOf, mean, median } from "../stats/quantiles.js";
 import { type Matching, matchCollectives } from "./collectives.js";
 import type { Collective, Trace } from "./trace.js";
 
@@ -73,27 +73,22 @@ function stragglerOf(ranks: RankTimes[], missing: number): Pick<RankReport, "str
   };
 }
 
+const collectivesOf = (traces: Trace[]) => traces.flatMap(({ collectives }) => collectives);
+
 function kindsOf(traces: Trace[], matching: Matching): KindTimes[] {
-  const kinds = groupBy(
-    traces.flatMap(({ collectives }) => collectives),
-    ({ kind }) => kind,
-  );
-  return [...kinds]
+  return [...groupBy(collectivesOf(traces), ({ kind }) => kind)]
     .map(([kind, calls]) => ({ kind, count: calls.length / traces.length, ...splitOf(calls, matching, traces.length) }))
     .sort((a, b) => b.communication - a.communication);
 }
 
 /** Returns the times of the steps that every rank traced. */
 function stepsOf(traces: Trace[], matching: Matching): StepTimes[] {
-  const calls = groupBy(
-    traces.flatMap(({ collectives }) => collectives),
-    ({ step }) => step,
-  );
+  const calls = groupBy(collectivesOf(traces), ({ step }) => step);
   return [...(traces[0]?.steps.keys() ?? [])]
     .filter((step) => traces.every(({ steps }) => steps.has(step)))
     .map((step) => ({
       step,
-      time: traces.reduce((longest, { steps }) => Math.max(longest, steps.get(step) ?? 0), 0),
+      time: maxOf(traces.map(({ steps }) => steps.get(step) ?? 0)),
       ...splitOf(calls.get(step) ?? [], matching, traces.length),
     }));
 }
@@ -105,10 +100,8 @@ function missingRanks(traces: Trace[], size: number): string[] {
     .filter((rank) => !traced.has(rank))
     .slice(0, 5);
   const count = size - traces.length;
-  const names = listed(
-    [...first.map(String), ...(count > first.length ? [`${grouped(count - first.length)} more`] : [])],
-    6,
-  );
+  const more = count > first.length ? [`${grouped(count - first.length)} more`] : [];
+  const names = listed([...first.map(String), ...more], 6);
   return [
     `${count === 1 ? `rank ${names} is` : `ranks ${names} are`} missing, of ${grouped(size)}. ` +
       "Waiting for a missing rank cannot be told from transfer. Give every rank's trace.",
@@ -168,7 +161,7 @@ export function kernelChanges(baseline: Trace[], current: Trace[]): KernelChange
     const timeIn = ({ kernels, steps }: Trace) => (kernels.get(name) ?? 0) / (steps.size || 1);
     const [before, after] = [baseline.map(timeIn), current.map(timeIn)];
     const moves = after.map((time, at) => Math.abs(time - (before[at] ?? 0)));
-    const rank = sameRanks ? current[moves.indexOf(Math.max(...moves))]?.rank : undefined;
+    const rank = sameRanks ? current[argMax(moves)]?.rank : undefined;
     return { name, baseline: mean(before), current: mean(after), difference: mean(after) - mean(before), rank };
   };
   return [...new Set(both.flatMap(({ kernels }) => [...kernels.keys()]))]

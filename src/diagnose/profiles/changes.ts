@@ -1,9 +1,11 @@
 // What changed beneath a function and can be counted: calls, operators, kernels, shapes and types.
 
 import { groupBy } from "../../model/group.js";
+import { sharedEnds } from "../../model/names.js";
 import { formatNumber, formatValue } from "../../model/words.js";
 import { maxOf, mean, minOf, sum } from "../../stats/quantiles.js";
-import { addTo, chainOf, type Figures, growthOf, type Site, zeros } from "./tree.js";
+import { crossesDevices } from "./frames.js";
+import { chainOf, type Figures, growthOf, type Site, sumOf } from "./tree.js";
 
 export interface Change {
   text: string;
@@ -12,7 +14,7 @@ export interface Change {
   /** How far it moved the cost of the frame that it is about. */
   growth: number;
   kind: "new" | "more" | "fewer" | "inputs";
-  /** The types and sizes that were replaced, such as "float → double", or a size's factor. They are the same wherever one change spreads to. */
+  /** Each type that was replaced, as in "float → double", and each size's factor. They stay the same as a change spreads. */
   replacements?: string[];
   /** A change that spread to other functions began here. */
   origin?: boolean;
@@ -31,7 +33,7 @@ export function countMoved(counts: Figures | undefined): boolean {
 export const costGrowth = (sites: Site[]) => sum(sites.map(({ total }) => total.after - total.before));
 
 export function callsOf(sites: Site[]): Figures | undefined {
-  return sites[0]?.calls && sites.reduce((all, { calls }) => addTo(all, calls), zeros(sites[0].calls));
+  return sites[0]?.calls && sumOf(sites.map(({ calls }) => calls));
 }
 
 export function callsText(name: string, calls: Figures, perStep: boolean): string {
@@ -46,16 +48,9 @@ const tensorsOf = (signature: string) =>
   [...signature.matchAll(/(?:^|, )([^[\],]*)\[([^\]]*)\]/g)].map(([, type = "", shape = ""]) => ({ type, shape }));
 
 function inputChange(sites: Site[]): Pick<Change, "text" | "replacements"> | undefined {
-  const moved = [
-    ...groupBy(
-      sites.flatMap(({ signatures }) => [...(signatures ?? [])]),
-      ([signature]) => signature,
-    ),
-  ]
-    .map(([signature, all]) => ({
-      signature,
-      counts: all.map(([, counts]) => counts).reduce((sum, counts) => addTo(addTo(zeros(sum), sum), counts)),
-    }))
+  const signatures = sites.flatMap((site) => [...(site.signatures ?? [])]);
+  const moved = [...groupBy(signatures, ([signature]) => signature)]
+    .map(([signature, all]) => ({ signature, counts: sumOf(all.map(([, counts]) => counts)) }))
     .filter(({ counts }) => countMoved(counts));
   const [gone, come] = [-1, 1].map((sign) => moved.find(({ counts }) => sign * growthOf(counts) > 0));
   if (!gone || !come) return undefined;
@@ -81,8 +76,6 @@ function inputChange(sites: Site[]): Pick<Change, "text" | "replacements"> | und
 function isWrapper({ own, frame, children }: Site): boolean {
   return !own && !frame.kind && [...children.values()].some((child) => child.frame.kind);
 }
-
-const crossesDevices = ({ frame }: Site) => frame.kind === "copy" || frame.kind === "synchronisation";
 
 /** `sites` are those beneath one function, callers first. What only follows from a caller's change is left out. */
 export function countedChanges(sites: Site[], perStep: boolean): Change[] {
@@ -115,7 +108,7 @@ export function countedChanges(sites: Site[], perStep: boolean): Change[] {
 /** The user wrote the forward pass, and the backward one only follows from it. */
 const isBackward = ({ site }: Change) => chainOf(site).some(({ frame }) => /Backward/.test(frame.name));
 
-/** The changes that say most: the dearest, with each replacement once, and always the copies and synchronisations. */
+/** The changes that say most: the costliest, with each replacement once, and always the copies and synchronisations. */
 export function mostTelling(changes: Change[], most: number): string[] {
   const said = new Set<string>();
   const rankOf = (change: Change) => (isBackward(change) ? 2 : change.origin ? 0 : 1);
@@ -137,15 +130,14 @@ export function mostTelling(changes: Change[], most: number): string[] {
 /** The part in which two kernels' names differ, from the word that opens its bracket: "Tile<128, 64> to Tile<32, 64>". */
 function differenceOf(names: [string, string]): string {
   const [old, now] = names;
-  let [start, end] = [0, 0];
-  while (old[start] === now[start]) start++;
-  while (end < Math.min(old.length, now.length) - start && old.at(-1 - end) === now.at(-1 - end)) end++;
+  const [start, tail] = sharedEnds(names);
+  const end = Math.min(tail, old.length - start, now.length - start);
   const from = Math.max(start - 30, old.slice(0, start).search(/\w*([<(][^<>()]*)?$/));
   const rest = /^[^<>()]*[>)]?/.exec(old.slice(old.length - end))?.[0] ?? "";
   return names.map((name) => (name.slice(from, name.length - end) + rest).slice(0, 70)).join(" to ");
 }
 
-/** The kernels and copies that are of another variant than before, the dearest first. */
+/** The kernels and copies that are of another variant than before. Only the one that grew most is named. */
 export function variantChanges(sites: Site[]): string[] {
   return sites
     .filter((site) => site.formerly && costGrowth([site]) > 0)
@@ -155,14 +147,14 @@ export function variantChanges(sites: Site[]): string[] {
 }
 
 /** Where nothing was counted: the functions or kernels beneath a cause that took most of its growth. */
-export function dearerCallees(callees: Site[], growth: number, unit: string): string[] {
+export function slowerCallees(callees: Site[], growth: number, unit: string): string[] {
   return [...groupBy(callees, ({ identity }) => identity).values()]
     .filter((group) => costGrowth(group) >= growth / 5)
     .sort((a, b) => costGrowth(b) - costGrowth(a))
     .slice(0, 2)
     .map((group) => {
       const [before, after] = [sum(group.map(({ total }) => total.before)), sum(group.map(({ total }) => total.after))];
-      const name = group[0]?.frame.name;
+      const name = group[0].frame.name;
       return before === 0
         ? `new ${name} (${formatValue(after, unit)})`
         : `${name} ${formatValue(before, unit)} → ${formatValue(after, unit)}`;

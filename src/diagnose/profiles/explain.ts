@@ -4,16 +4,17 @@ import { groupBy } from "../../model/group.js";
 import type { Cause, Explanation, Profile } from "../../model/profile.js";
 import { plural } from "../../model/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
-import { costGrowth, dearerCallees, mostTelling, variantChanges } from "./changes.js";
+import { costGrowth, mostTelling, slowerCallees, variantChanges } from "./changes.js";
+import { onDevice } from "./frames.js";
 import { Noise } from "./noise.js";
-import { deviceRemarks, deviceSplit, onDevice, overlapRemarks, paceRemarks } from "./remarks.js";
+import { deviceRemarks, deviceSplit, overlapRemarks, paceRemarks } from "./remarks.js";
 import { checkComparable, hardwareWarnings, hasPython, isTrace, oddRepeatWarnings, slowestRank } from "./sides.js";
 import { joinedAt, type Suspect, suspectsOf } from "./suspects.js";
 import { chainOf, flameOf, growthOf, overlay, SIDES, type Site } from "./tree.js";
 
 const MAX_CAUSES = 5;
 const MAX_CHANGES = 3;
-/** A counted change goes before a mere time, unless that is this many times as large. */
+/** A change in counts ranks above a change in time alone, unless the latter is this many times as large. */
 const COUNTED_WEIGHT = 4;
 /** A cause with less than this part of the first one's weight would only distract from it. */
 const MINOR = 0.04;
@@ -85,9 +86,9 @@ function causeOf({ suspect, excess, others }: Found, slowdown: number, unit: str
   const { site, sites, cost, changes } = suspect;
   const { name, file, line } = site.frame;
   const kernels = sites.filter(onDevice);
-  const dearer = costGrowth(kernels) > excess / 2 ? kernels : calleesOf(suspect);
+  const slower = costGrowth(kernels) > excess / 2 ? kernels : calleesOf(suspect);
   const texts = [...mostTelling(changes, MAX_CHANGES), ...variantChanges(sites)];
-  if (texts.length === 0) texts.push(...dearerCallees(dearer, excess, unit));
+  if (texts.length === 0) texts.push(...slowerCallees(slower, excess, unit));
   if (others) texts.push(`counting its calls from ${plural(others, "other function")}`);
   const waiting = hasDevice ? deviceSplit(sites)[1] : undefined;
   if (waiting && waiting.growth > excess / 2) texts.push(waiting.text);

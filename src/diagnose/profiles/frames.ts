@@ -48,6 +48,11 @@ export function identityOf({ name, file = "", kind }: Frame): string {
 export const makesTensor = ({ name }: Frame) =>
   /^aten::(rand|empty|zero|ones|full|arange|normal_|uniform_|fill_|lift_fresh|stack)/.test(name);
 
+export const onDevice = ({ frame }: { frame: Frame }) => frame.kind === "kernel" || frame.kind === "copy";
+
+export const crossesDevices = ({ frame }: { frame: Frame }) =>
+  frame.kind === "copy" || frame.kind === "synchronisation";
+
 export const isAnonymous = ({ name }: Frame) => ANONYMOUS.test(name);
 
 export const isScript = ({ file = "" }: Frame) => /\.(py|[cm]?[jt]sx?)$/.test(file);

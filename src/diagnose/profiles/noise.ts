@@ -3,7 +3,7 @@
 import type { Profile } from "../../model/profile.js";
 import { maxOf, mean, median, minOf, sum } from "../../stats/quantiles.js";
 import type { Suspect } from "./suspects.js";
-import { addTo, type Figures, growthOf, SIDES, type Sides, zeros } from "./tree.js";
+import { type Figures, growthOf, SIDES, type Sides, sumOf } from "./tree.js";
 
 const STANDARD_ERRORS = 4;
 /** The least growth that counts, as a part of the function's own cost and of the whole. */
@@ -43,7 +43,7 @@ function witnessesOf(suspect: Suspect, parts: Figures[]): Witness[] {
   }));
 }
 
-/** Leans low, since a change makes functions slower more often than faster, and may reach half of them. */
+/** A weighted quantile just below the median, since a change makes functions slower more often than faster, and may reach half of them. */
 function typicalRatio(witnesses: Witness[]): number {
   let left = 0.45 * sum(witnesses.map(({ weight }) => weight));
   for (const { ratio, weight } of witnesses.toSorted((a, b) => a.ratio - b.ratio)) {
@@ -57,7 +57,7 @@ function paceOf(witnesses: Witness[]): number {
   const typical = typicalRatio(witnesses);
   // A lone function cannot tell its own slowdown from the machine's.
   if (new Set(witnesses.map(({ suspect }) => suspect)).size < 2) return witnesses.length < 2 ? 1 : Math.min(typical, 1);
-  // A machine that is several times slower spares nothing, so a function that was spared shows the true pace.
+  // A machine that is several times slower slows every function, so one that did not slow down shows the true pace.
   const spared = witnesses.filter(({ ratio }) => ratio < typical / 2 && ratio < 1.5);
   return typical > 2 && spared.length > 0 ? Math.max(1, typicalRatio(spared)) : typical;
 }
@@ -78,7 +78,7 @@ export class Noise {
     const grainOf = (side: Profile[]) =>
       mean(side.map(({ period = 0, steps = 1 }) => period / (perStep ? steps : 1))) / side.length;
     this.grain = { before: grainOf(profiles.before), after: grainOf(profiles.after) };
-    const all = suspects.reduce((sum, { cost }) => addTo(sum, cost), zeros(profiles));
+    const all = sumOf(suspects.map(({ cost }) => cost));
     const counted = !/^(s|samples|cycles)$/.test(profiles.after[0]?.unit ?? "") && this.grain.after === 0;
     const repeated = SIDES.every((side) => profiles[side].length > 1);
     this.floors = FLOORS[counted ? "counted" : repeated ? "repeated" : "single"];
@@ -127,7 +127,7 @@ export class Noise {
   /** The repeats, each at its side's pace, or else the steps of the one profile. */
   private observations({ cost, sites }: Suspect, side: keyof Figures): number[] {
     if (cost[side].length > 1) return cost[side].map((value, at) => value / (this.paces[side][at] ?? 1));
-    const steps = sites.reduce((sum, { stepCosts }) => addTo(sum, stepCosts), zeros({ before: [], after: [] }))[side];
+    const steps = sumOf(sites.map(({ stepCosts }) => stepCosts))[side];
     return steps.length > 1 ? steps : cost[side];
   }
 

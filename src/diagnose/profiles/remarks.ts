@@ -5,13 +5,12 @@ import type { Profile } from "../../model/profile.js";
 import { formatValue, formatWorse } from "../../model/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
 import { callsOf, callsText, costGrowth, countMoved } from "./changes.js";
+import { crossesDevices, onDevice } from "./frames.js";
 import { SIDES, type Sides, type Site } from "./tree.js";
 
 const MOST_CROSSINGS = 3;
 /** A common pace within this of 1 is not worth a remark. */
 const USUAL_DRIFT = 0.1;
-
-export const onDevice = ({ frame }: Site) => frame.kind === "kernel" || frame.kind === "copy";
 
 /** The own cost of these sites on the device, and the rest, in which the device had nothing to do. */
 export function deviceSplit(sites: Site[]): { growth: number; text: string }[] {
@@ -24,19 +23,16 @@ export function deviceSplit(sites: Site[]): { growth: number; text: string }[] {
 }
 
 export function deviceRemarks(sites: Site[], perStep: boolean): string[] {
-  const crossings = groupBy(sites, ({ frame, identity }) =>
-    /copy|sync/.test(frame.kind ?? "") ? identity : undefined,
-  );
+  const crossings = groupBy(sites.filter(crossesDevices), ({ identity }) => identity);
   const counts = [...crossings]
     .sort(([, a], [, b]) => costGrowth(b) - costGrowth(a))
     .flatMap(([, group]) => {
       const calls = callsOf(group);
       return calls && countMoved(calls) ? [callsText(group[0].frame.name, calls, perStep)] : [];
     });
+  const split = deviceSplit(sites).map(({ text }) => text);
   return [
-    `Time spent ${deviceSplit(sites)
-      .map(({ text }) => text)
-      .join("; ")}.`,
+    `Time spent ${split.join("; ")}.`,
     ...(counts.length > 0 ? [`Copies and synchronisations: ${counts.slice(0, MOST_CROSSINGS).join("; ")}.`] : []),
   ];
 }

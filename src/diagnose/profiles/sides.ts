@@ -48,12 +48,9 @@ export function hardwareWarnings(profiles: Sides<Profile[]>): string[] {
 
 export function oddRepeatWarnings(profiles: Sides<Profile[]>): string[] {
   return SIDES.flatMap((side) => {
-    const totals = profiles[side].map(({ file, unit, roots, steps = 1 }) => ({
-      file,
-      unit,
-      cost: costOf(roots) / steps,
-    }));
-    totals.sort((a, b) => a.cost - b.cost);
+    const totals = profiles[side]
+      .map(({ file, unit, roots, steps = 1 }) => ({ file, unit, cost: costOf(roots) / steps }))
+      .sort((a, b) => a.cost - b.cost);
     const [least, most] = [totals[0], totals.at(-1)];
     if (!least || !most || most.cost <= REPEATS_APART * least.cost) return [];
     const both = listed([most, least].map(({ file, unit, cost }) => `${formatValue(cost, unit)} in ${file}`));

@@ -3,7 +3,7 @@
 import { groupBy } from "../../model/group.js";
 import { type Change, countedChanges, countMoved } from "./changes.js";
 import { isAnonymous, makesTensor } from "./frames.js";
-import { addTo, chainOf, type Figures, growthOf, type Site, zeros } from "./tree.js";
+import { chainOf, type Figures, growthOf, SIDES, type Site, sumOf } from "./tree.js";
 
 /** A function, with all that is charged to it under any of its callers. */
 export interface Suspect {
@@ -21,7 +21,7 @@ const isPresent = ({ total, calls }: Site, side: "before" | "after") =>
 
 /** The function that each site is charged to: the nearest of the user's own, or else the outermost frame. */
 function ownersOf(sites: Site[]): Map<Site, Site> {
-  const [old, kept] = (["before", "after"] as const).map(
+  const [old, kept] = SIDES.map(
     (side) => new Set(sites.filter((site) => isPresent(site, side)).map(({ identity }) => identity)),
   );
   const vanished = new Map<Site | undefined, number>();
@@ -31,7 +31,7 @@ function ownersOf(sites: Site[]): Map<Site, Site> {
   const isCallersDoing = (site: Site, caller: Site) => {
     if (isAnonymous(site.frame) && site.frame.file === caller.frame.file) return true;
     if (!kept?.has(site.identity)) return true;
-    // A new function that took the place of another was perhaps only renamed, and the caller has the balance.
+    // A new function that replaced another may only have been renamed, so both are charged to the caller.
     if (!old?.has(site.identity)) return (vanished.get(site.parent) ?? 0) > site.total.after / 2;
     return site.calls ? countMoved(site.calls) : !isPresent(site, "before");
   };
@@ -56,7 +56,7 @@ export function joinedAt(site: Site, suspects: Suspect[]): Suspect {
   return {
     site,
     sites: suspects.flatMap(({ sites }) => sites),
-    cost: suspects.reduce((sum, { cost }) => addTo(sum, cost), zeros(site.self)),
+    cost: sumOf(suspects.map(({ cost }) => cost)),
     parts: suspects.flatMap(({ parts }) => parts),
     changes: suspects.flatMap(({ changes }) => changes),
   };
@@ -112,7 +112,7 @@ export function suspectsOf(sites: Site[], perStep: boolean, counts: (site: Site)
     const site = charged
       .filter((one) => growth.has(one))
       .reduce((most, one) => ((growth.get(one) ?? 0) > (growth.get(most) ?? 0) ? one : most));
-    const costOf = (some: Site[]) => some.reduce((sum, { self }) => addTo(sum, self), zeros(site.self));
+    const costOf = (some: Site[]) => sumOf(some.map(({ self }) => self));
     return {
       site,
       sites: charged,

@@ -2,7 +2,7 @@
 
 import type { CallNode, FlameNode, Frame, Profile } from "../../model/profile.js";
 import { mean } from "../../stats/quantiles.js";
-import { identityOf, isOwn, isScript } from "./frames.js";
+import { identityOf, isOwn, isScript, onDevice } from "./frames.js";
 
 export const SIDES = ["before", "after"] as const;
 export type Sides<T> = Record<(typeof SIDES)[number], T>;
@@ -28,13 +28,17 @@ export interface Site {
   total: Sides<number>;
 }
 
-export const zeros = ({ before, after }: Sides<unknown[]>): Figures => ({
+const zeros = ({ before, after }: Sides<unknown[]>): Figures => ({
   before: before.map(() => 0),
   after: after.map(() => 0),
 });
 
-export function addTo(sum: Figures, more: Partial<Figures> = {}): Figures {
-  for (const side of SIDES) for (const [at, value] of more[side]?.entries() ?? []) add(sum[side], at, value);
+/** Adds figures up, profile by profile. */
+export function sumOf(all: (Partial<Figures> | undefined)[]): Figures {
+  const sum: Figures = { before: [], after: [] };
+  for (const figures of all) {
+    for (const side of SIDES) for (const [at, value] of figures?.[side]?.entries() ?? []) add(sum[side], at, value);
+  }
   return sum;
 }
 
@@ -65,7 +69,7 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
   const root = siteOf({ name: "all" }, "");
   const identities = new Map<Frame, string>();
   const names = new Set<string>();
-  const dearest = new Map<Site, CallNode>();
+  const costliest = new Map<Site, CallNode>();
   const totals = new Map<CallNode, number>();
   const totalOf = (node: CallNode): number => {
     const total = totals.get(node) ?? node.children.reduce((sum, child) => sum + totalOf(child), node.self);
@@ -85,11 +89,10 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
         parent.children.set(identity, site);
         if (side === "after") {
           names.add(frame.name);
-          // Some profilers give the line that is running, and of those the dearest is the one to show.
-          const rival = dearest.get(site) ?? node;
-          dearest.set(site, rival.frame.line !== frame.line && totalOf(node) > totalOf(rival) ? node : rival);
-        } else if (/kernel|copy/.test(frame.kind ?? "") && dearest.has(site) && !names.has(frame.name))
-          site.formerly = frame.name;
+          // Some profilers give the line that is running, and of those the costliest is the one to show.
+          const rival = costliest.get(site) ?? node;
+          costliest.set(site, rival.frame.line !== frame.line && totalOf(node) > totalOf(rival) ? node : rival);
+        } else if (onDevice(node) && costliest.has(site) && !names.has(frame.name)) site.formerly = frame.name;
         add(site.self[side], at, self * weight);
         if (calls !== undefined) {
           site.calls ??= zeros(profiles);
@@ -101,13 +104,12 @@ export function overlay(profiles: Sides<Profile[]>, perStep: boolean): [Site, ..
           site.signatures.set(signature, counts);
           add(counts[side], at, count * weight);
         }
-        if (stepCosts && at === 0)
-          site.stepCosts = addTo(site.stepCosts ?? { before: [], after: [] }, { [side]: stepCosts });
+        if (stepCosts && at === 0) site.stepCosts = sumOf([site.stepCosts, { [side]: stepCosts }]);
         for (const child of children) left.push([child, site]);
       }
     }
   }
-  for (const [site, { frame }] of dearest) site.frame = frame;
+  for (const [site, { frame }] of costliest) site.frame = frame;
   return finished(root);
 }
 
