@@ -10,7 +10,7 @@ import { type Content, piecesOf } from "../model/output.js";
 import { withoutDatabasePasswords } from "../model/secrets.js";
 import { formatChange, plural } from "../model/words.js";
 import type { Variables, Workspace } from "../model/workspace.js";
-import { notACommand, visible } from "../reports/escape.js";
+import { logLine, visible } from "../reports/escape.js";
 
 /** All that a command needs of the process that it runs in. */
 export interface Host extends Workspace {
@@ -80,7 +80,7 @@ export class Terminal {
 
   /** Prints lines that may hold the user's text. */
   say(...lines: string[]): Promise<void> {
-    return this.print(lines.map((line) => `${notACommand(visible(line))}\n`).join(""));
+    return this.print(lines.map((line) => `${logLine(line)}\n`).join(""));
   }
 
   async save(path: string, content: Content): Promise<void> {
@@ -90,7 +90,7 @@ export class Terminal {
   /** A line on standard error. An error may quote a store's address that was given in the wrong place. */
   tell(message: string): void {
     this.status();
-    this.host.writeError(`${notACommand(visible(withoutDatabasePasswords(message)))}\n`);
+    this.host.writeError(`${logLine(withoutDatabasePasswords(message))}\n`);
   }
 
   warn(warnings: string[]): void {

@@ -4,7 +4,7 @@ import { worseOf } from "../model/comparison.js";
 import { sharedStart } from "../model/names.js";
 import { historyChart, spreadChart } from "../reports/charts/row-details.js";
 import { svgOf } from "../reports/charts/svg.js";
-import { type DisplayRow, figuresOf, remarksOf, toneOf, uncertaintyOf } from "../reports/comparison/display-row.js";
+import { type DisplayRow, remarksOf, toneOf, uncertaintyOf, valuesOf } from "../reports/comparison/display-row.js";
 import { changeCell, valueCell } from "../reports/comparison/wording.js";
 import { visible } from "../reports/escape.js";
 import { element, pageData } from "./dom.js";
@@ -63,7 +63,7 @@ function notesOf({ changedNotes = [] }: DisplayRow): HTMLElement[] {
 
 function detailsOf(row: DisplayRow, width: number): HTMLElement[] {
   const facts = [
-    `${row.metric}: ${figuresOf(row)}`,
+    `${row.metric}: ${valuesOf(row)}`,
     row.better !== "unknown" && `${row.better} is better`,
     ...uncertaintyOf(row),
   ];

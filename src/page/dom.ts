@@ -20,3 +20,15 @@ export function element<Name extends keyof HTMLElementTagNameMap>(
   made.append(...children);
   return made;
 }
+
+export const muted = (text: string) => element("span", { class: "muted" }, text);
+
+/** Runs the action of each key that is pressed. The browser keeps its own shortcuts. */
+export function onKeys(target: HTMLElement, actions: Record<string, (event: KeyboardEvent) => void>): void {
+  target.addEventListener("keydown", (event) => {
+    const action = actions[event.key];
+    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    action(event);
+  });
+}

@@ -13,7 +13,7 @@ import {
   shadeOf,
 } from "../reports/explain/layout.js";
 import { costsOf } from "../reports/explain/wording.js";
-import { element } from "./dom.js";
+import { element, onKeys } from "./dom.js";
 
 const THINNEST_PIXELS = 3;
 const NARROWEST_LABEL = 28;
@@ -146,7 +146,7 @@ function show(section: Element): void {
 
   const nextMatch = () => zoom(matches[(matches.indexOf(top) + 1) % matches.length]);
   const sibling = (step: number) => current.parent?.children[current.parent.children.indexOf(current) + step];
-  const keys: Record<string, () => void> = {
+  onKeys(graph, {
     ArrowUp: () => move(current.parent),
     ArrowDown: () => move(current.children[0]),
     ArrowLeft: () => move(sibling(-1)),
@@ -154,12 +154,6 @@ function show(section: Element): void {
     Backspace: () => zoom(top.parent, true),
     Escape: () => zoom(root, true),
     "/": () => search.focus(),
-  };
-  graph.addEventListener("keydown", (event) => {
-    const action = keys[event.key];
-    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    action();
   });
   graph.addEventListener("mouseleave", () => describe(current));
   search.addEventListener("input", find);

@@ -7,12 +7,12 @@ import { element, pageData } from "./dom.js";
 import { searchable } from "./search.js";
 import { type Column, showTable } from "./table.js";
 
-const { files, configurations, metrics } = pageData<TableData>();
+const { files, benchmarks, metrics } = pageData<TableData>();
 
 const entries = metrics
   .flatMap(({ metric, unit, better, rows }, section) =>
-    rows.map(([configuration, ...figures]) => {
-      const [short = "", whole = short] = configurations[configuration] ?? [];
+    rows.map(([benchmark, ...figures]) => {
+      const [short = "", whole = short] = benchmarks[benchmark] ?? [];
       const name = visible(metrics.length > 1 ? `${short} · ${metric}` : short);
       const names = searchable([name, visible(short), whole], [metric]);
       const difference = differenceOf(figures);
@@ -46,7 +46,7 @@ function lineOf(row: Row): HTMLElement {
 
 showTable({
   entries,
-  columns: [{ header: "Configuration", kind: "", key: ({ name }) => name }, ...files.map(fileColumn)],
+  columns: [{ header: "Benchmark", kind: "", key: ({ name }) => name }, ...files.map(fileColumn)],
   batch: 20,
   lineOf,
 });

@@ -48,7 +48,7 @@ function sortedBy<T>(entries: T[], { key }: Column<T>, descending: boolean): T[]
   });
 }
 
-/** Brings to life the markup of `tableControls` and `TABLE` in reports/table.ts. */
+/** Fills in and wires up the markup of `tableControls` and `TABLE` in reports/html.ts. */
 export function showTable<T extends Entry>({ entries, columns, sorted, batch, lineOf }: Table<T>): void {
   const [search, menu] = [byId<HTMLInputElement>("search"), byId<HTMLSelectElement>("choice")];
   const [body, more] = [byId("rows"), byId("more")];

@@ -6,7 +6,7 @@ import { inertJson } from "../model/output.js";
 import { type Chart, svgOf, themeStyle } from "./charts/svg.js";
 import { markupText } from "./escape.js";
 
-export interface Page {
+interface Page {
   title: string;
   /** HTML that is already escaped. */
   body: string;
@@ -15,6 +15,14 @@ export interface Page {
   /** What the script reads with `pageData`. */
   data?: unknown;
 }
+
+/** An element that holds only text, or nothing if there is no text. */
+export function textElement(tag: string, text: string | undefined, kind?: string): string {
+  return text ? `<${tag}${kind ? ` class="${kind}"` : ""}>${markupText(text)}</${tag}>` : "";
+}
+
+export const warningElements = (warnings: string[]) =>
+  warnings.map((text) => textElement("p", `Warning: ${text}`, "doubt"));
 
 /** Data for the page's script, which no text in it can end. */
 export function jsonScript(data: unknown, id?: string): string {
@@ -48,3 +56,22 @@ export function htmlTable(header: string[], rows: string[][], nameColumns: numbe
   const body = rows.map((cells) => row(cells, "td")).join("");
   return `<div class="scroll" tabindex="0"><table><thead>${row(header, "th")}</thead><tbody>${body}</tbody></table></div>`;
 }
+
+// The markup of a table that the reader filters and sorts. It stays hidden until page/table.ts has filled it.
+
+const HINT = "Every word must match. param=value matches the whole value, and a name in quotes only itself.";
+
+/** The filter, and a menu that picks rows by their `subject`. */
+export function tableControls(subject: string, choices: [value: string, text: string][]): string {
+  const options = choices.map(([value, text]) => `<option value="${markupText(value)}">${markupText(text)}</option>`);
+  // Without `autocomplete="off"`, Back would fill the controls in after the script has read them.
+  return `<div id="controls" hidden>
+<input id="search" type="search" autocomplete="off" placeholder="Filter by name" aria-label="Filter by name" title="${HINT}">
+<select id="choice" autocomplete="off" aria-label="Filter by ${subject}"><option value="">every ${subject}</option>${options.join("")}</select>
+<span id="count" class="muted" role="status"></span></div>`;
+}
+
+export const TABLE = `<table><thead><tr id="headers"></tr></thead><tbody id="rows"></tbody></table>
+<p><button id="more" type="button">Show more</button></p>`;
+
+export const NO_SCRIPT = "<noscript><p>The table of all rows needs JavaScript.</p></noscript>";

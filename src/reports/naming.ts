@@ -150,14 +150,14 @@ function trimmed(names: string[]): { names: string[]; shared: string[] } {
 }
 
 /** Returns a distinct short name for each benchmark, and the shared parts that the short names omit. */
-export function configurationNames(rows: Pick<SideBySideRow, "benchmark" | "params">[]): {
+export function shortNames(rows: Pick<SideBySideRow, "benchmark" | "params">[]): {
   names: Map<string, string>;
   shared: string[];
 } {
-  const configurations = [...new Map(rows.map((row) => [row.benchmark, row])).values()];
-  const whole = configurations.map(({ benchmark }) => benchmark);
-  const naming = namingOf(configurations);
-  const labels = configurations.map(naming.label);
+  const benchmarks = [...new Map(rows.map((row) => [row.benchmark, row])).values()];
+  const whole = benchmarks.map(({ benchmark }) => benchmark);
+  const naming = namingOf(benchmarks);
+  const labels = benchmarks.map(naming.label);
   const byParams = areDistinct(labels);
   const { names, shared } = trimmed(byParams ? labels : whole);
   return {

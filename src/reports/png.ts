@@ -4,9 +4,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { PacegateError } from "../model/error.js";
 import { grouped } from "../model/words.js";
-import { dejaVuFonts } from "./fonts.js";
-import { checkFonts } from "./pdf.js";
-import type { PdfOptions } from "./report.js";
+import { checkFonts, dejaVuFonts, type FontOptions } from "./fonts.js";
 
 /** Twice the chart's size is sharp on a dense screen. Below the least, its text cannot be read. */
 const ZOOM = { best: 2, least: 0.75 };
@@ -35,7 +33,7 @@ function zoomFor(svg: string): number {
   );
 }
 
-export async function pngOf(svg: string, { font, warn }: PdfOptions): Promise<Uint8Array> {
+export async function pngOf(svg: string, { font, warn }: FontOptions): Promise<Uint8Array> {
   const [fonts, zoom] = [dejaVuFonts("PNG"), zoomFor(svg)];
   const warning = font !== undefined || !PLAIN.test(svg) ? await checkFonts(svg, fonts, font) : undefined;
   if (warning) warn?.(warning);

@@ -10,9 +10,10 @@ import type { CommitLinks } from "../model/history.js";
 import { type Content, jsonDocument } from "../model/output.js";
 import { terminalReport } from "./comparison/terminal.js";
 import type { ExplanationReport } from "./explain/wording.js";
-import type { ComparisonReport, PdfOptions } from "./report.js";
+import type { FontOptions } from "./fonts.js";
+import type { ComparisonReport } from "./report.js";
 
-export interface RenderOptions extends PdfOptions {
+export interface RenderOptions extends FontOptions {
   /** Lists every row, unchanged ones included. */
   all?: boolean;
   /** Where the dashboard links its commits to. */
@@ -44,8 +45,8 @@ export const REPORTS: { [K in Kind]: Record<string, Renderer<Subjects[K]>> } = {
     ".xml": async ({ comparison }) => (await import("./comparison/junit.js")).junitReport(comparison),
     ".html": async (report, { all }) => (await import("./comparison/html.js")).comparisonHtml({ ...report, all }),
     ".svg": async (report, { all }) => (await import("./comparison/print.js")).comparisonSvg({ ...report, all }),
-    ".pdf": async (report, pdf) =>
-      (await import("./comparison/print.js")).comparisonPdf({ ...report, all: pdf.all, pdf }),
+    ".pdf": async (report, { all, ...fonts }) =>
+      (await import("./comparison/print.js")).comparisonPdf({ ...report, all }, fonts),
   },
   history: {
     ".html": async (history, { links }) => (await import("./dashboard/html.js")).dashboardHtml(history, links),
@@ -90,12 +91,8 @@ for (const reports of Object.values(REPORTS) as Record<string, Renderer<Subject>
 export function byExtension<T>(name: string, table: Record<string, T>): T {
   const entry = table[(extname(name) || `.${name.replace(/^\./, "")}`).toLowerCase()];
   if (entry) return entry;
-  throw new PacegateError(
-    `the file's extension selects the kind of report. Use one of ${Object.keys(table).join(", ")}.`,
-    {
-      file: name,
-    },
-  );
+  const known = Object.keys(table).join(", ");
+  throw new PacegateError(`the file's extension selects the kind of report. Use one of ${known}.`, { file: name });
 }
 
 export async function renderReport(subject: Subject, name: string, options: RenderOptions = {}): Promise<Content> {

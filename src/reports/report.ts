@@ -2,12 +2,6 @@ import type { Comparison } from "../model/comparison.js";
 import type { BenchmarkExplanation } from "../model/profiled.js";
 import type { Run } from "../model/run.js";
 
-export interface PdfOptions {
-  /** A font file for the characters that DejaVu Sans lacks. */
-  font?: string;
-  warn?: (warning: string) => void;
-}
-
 /** The input of every report of a comparison. */
 export interface ComparisonReport {
   comparison: Comparison;
@@ -20,7 +14,6 @@ export interface ComparisonReport {
   all?: boolean;
   /** List no more rows of each verdict than this. */
   most?: number;
-  pdf?: PdfOptions;
   /** The suite that was judged, if there is just one. */
   suite?: string;
   /** A commit trailer could waive a slowdown. */

@@ -1,10 +1,10 @@
-// What `read` and `run` show: the figures, and how each file was understood.
+// What `read` and `run` show: the values, and how each file was understood.
 
 import type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "../model/reading.js";
 import type { Measurement } from "../model/run.js";
 import { plural } from "../model/words.js";
 import { valueCell } from "./comparison/wording.js";
-import { notACommand, visible } from "./escape.js";
+import { logLine, visible } from "./escape.js";
 import { namingOf } from "./naming.js";
 import { pinningLines } from "./pinning.js";
 import { grid, omittedLines, wrapped } from "./terminal-text.js";
@@ -13,7 +13,7 @@ const MAX_ROWS = 40;
 const MAX_SOURCES = 20;
 const ROLE_TITLES: Record<ColumnRole, string> = {
   key: "identity",
-  figure: "figures",
+  figure: "metrics",
   note: "notes",
   metric: "metric from",
   unit: "unit from",
@@ -35,7 +35,7 @@ function sourceLines({ file, format, measurements, columns = [] }: SourceSummary
     const words = names.map((name, at) => (at < names.length - 1 ? `${name},` : name));
     return names.length > 0 ? wrapped([`${title}:`, ...words]).map((line) => `  ${line}`) : [];
   });
-  return [notACommand(visible(`${file}: ${format}, ${plural(measurements, "measurement")}`)), ...roles];
+  return [logLine(`${file}: ${format}, ${plural(measurements, "measurement")}`), ...roles];
 }
 
 function remarkOn({ failure, unfinished, side, samples, warmup }: Measurement): string {
@@ -65,7 +65,7 @@ export async function runReport(
   const right = header.map((_, at) => at === header.length - 3);
   const facts = Object.entries({ ...environment, ...(commit && { commit }) });
   const listedSources = all ? sources : sources.slice(0, MAX_SOURCES);
-  const pinning = pinningLines(sources).map((line) => notACommand(visible(line)));
+  const pinning = pinningLines(sources).map(logLine);
   const lines = [
     listedSources.flatMap(sourceLines),
     sources.length > listedSources.length ? [`and ${plural(sources.length - listedSources.length, "more file")}`] : [],

@@ -2,7 +2,7 @@
 
 import { styleText } from "node:util";
 import { grouped } from "../model/words.js";
-import { notACommand, visible } from "./escape.js";
+import { logLine, notACommand, visible } from "./escape.js";
 
 /** One long name must not push every other row's figures off the screen. */
 const WIDEST_COLUMN = 100;
@@ -20,7 +20,7 @@ async function widthFor(rows: string[][]): Promise<Width> {
 
 /** One line for each row, indented. Columns whose `right` is true are aligned right. */
 export async function grid(rows: string[][], right: boolean[] = []): Promise<string[]> {
-  const shown = rows.map((cells) => cells.map((cell, at) => (at === 0 ? notACommand(visible(cell)) : visible(cell))));
+  const shown = rows.map((cells) => cells.map((cell, at) => (at === 0 ? logLine(cell) : visible(cell))));
   const width = await widthFor(shown);
   const widths = (shown[0] ?? []).map((_, at) =>
     shown.reduce((widest, cells) => Math.max(widest, Math.min(width(cells[at] ?? ""), WIDEST_COLUMN)), 0),
@@ -39,8 +39,19 @@ export function omittedLines(count: number, word = "more", indent = "  "): strin
   return count > 0 ? [`${indent}and ${grouped(count)} ${word}; --all lists every one`] : [];
 }
 
-/** Fills lines of up to 100 columns with whole words. Further lines are indented. */
-export function wrapped(words: string[]): string[] {
+/** A table of the first `most` rows, and a line that counts the others. */
+export async function cappedGrid(
+  [header = [], ...rows]: string[][],
+  right: boolean[],
+  most: number,
+  word?: string,
+): Promise<string[]> {
+  return [...(await grid([header, ...rows.slice(0, most)], right)), ...omittedLines(rows.length - most, word)];
+}
+
+/** Fills lines of up to 100 columns with whole words, or with a list's items. Further lines are indented. */
+export function wrapped(text: string | string[]): string[] {
+  const words = typeof text === "string" ? text.split(" ") : text;
   const lines: string[] = [];
   for (const word of words.map(visible)) {
     const last = lines.at(-1);

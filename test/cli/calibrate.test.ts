@@ -72,7 +72,7 @@ test("what cannot be done is refused with 2, and nothing is written", () => {
     "needs 10 stored runs": ["--golden", "new.json", "--suite", "one"],
     "only into pacegate's own": ["--golden", "results.csv", "--suite", "one"],
     "no runs of the base branch": ["--store", "."],
-    "a number of commits": ["--last", "0"],
+    "a whole number, 1 or more": ["--last", "0"],
   };
   for (const [message, args] of Object.entries(refusals)) {
     expect(run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });

@@ -9,7 +9,7 @@ const TABLE = lines("op,token,us,kernelName1", "gemm,32,130.5,wide", "conv,64,25
 test("shows the role of each column, and the figures", () => {
   const { status, stdout } = pacegate(["read", "a.csv"], scratch({ "a.csv": TABLE }));
   expect(status).toBe(0);
-  expect(stdout).toMatch(/identity: op, token\n.*figures: us .*lower is better.*\n.*notes: kernelName1/);
+  expect(stdout).toMatch(/identity: op, token\n.*metrics: us .*lower is better.*\n.*notes: kernelName1/);
   expect(stdout).toMatch(/conv +64 +time +2\.5 ms/);
 });
 

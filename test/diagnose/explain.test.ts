@@ -2,7 +2,7 @@ import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openProject, render } from "../../src/index.js";
-import { frameNamer } from "../../src/reports/frame-names.js";
+import { frameNamer } from "../../src/reports/explain/frame-names.js";
 import { pacegate } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 import { type Call, job, lockstep, modelTrace, python } from "../support/traces.js";

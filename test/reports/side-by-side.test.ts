@@ -24,7 +24,7 @@ test("each file is a bar from zero, with its value and its change from the first
   expect(texts).toEqual(expect.arrayContaining(["sort", "scan", "20 ms", "100.0% worse", "5 ms", "50.0% better"]));
   expect(texts).toContainEqual(expect.stringMatching(/\(ms\): lower is better$/));
   expect(texts).toContain("a.csv: best in 1");
-  expect(texts).toContain("b.csv: 0.0% (geometric mean of 2 configurations); best in 1, better in 1, worse in 1");
+  expect(texts).toContain("b.csv: 0.0% (geometric mean of 2 benchmarks); best in 1, better in 1, worse in 1");
   expect(new Set(bars.map(({ x }) => x)).size).toBe(1);
   const widths = bars.map(({ width }) => Number((width / (bars[0]?.width ?? 0)).toFixed(2)));
   expect(widths).toEqual([1, 0.5, 1, 2]);
@@ -52,10 +52,10 @@ test("a long report charts the rows that differ most, and counts the rest", () =
   const words = texts.join(" ");
   expect(words).toContain("The charts show 12 of 200 rows.");
   expect(words).toContain("better in 1, worse in 49, the same in 149, missing in 1");
-  expect(words).toContain("The files differ in 51 of 200 configurations. Charted: the 12 that differ most.");
+  expect(words).toContain("The files differ in 51 of 200 benchmarks. Charted: the 12 that differ most.");
   expect(drawn(files, ["a.csv", "b.csv", "--all"]).bars).toHaveLength(399);
-  expect(drawn(files, ["b.csv"]).texts).toContain("Charted: the 12 largest of 199 configurations.");
-  expect(drawn(files, ["a.csv", "a.csv"]).texts.join(" ")).toContain("The files agree in all 200 configurations.");
+  expect(drawn(files, ["b.csv"]).texts).toContain("Charted: the 12 largest of 199 benchmarks.");
+  expect(drawn(files, ["a.csv", "a.csv"]).texts.join(" ")).toContain("The files agree in all 200 benchmarks.");
 });
 
 test("files with one base name stay apart, and a folder is one bar", () => {
@@ -73,13 +73,13 @@ test("a row in two units gets a chart for each", () => {
   expect(bars).toHaveLength(2);
 });
 
-test("small configurations get a scale of their own", () => {
+test("small benchmarks get a scale of their own", () => {
   const { bars } = drawn({ "a.csv": csv("tiny,0.001", "huge,9000", "middle,4", "large,2000") });
   expect(bars).toHaveLength(4);
   expect(Math.min(...bars.map(({ width }) => width))).toBeGreaterThan(50);
 });
 
-test("TensorRT-LLM's files join across stages, under what tells the configurations apart", () => {
+test("TensorRT-LLM's files join across stages, under what tells the benchmarks apart", () => {
   const row = (stage: string, size: number, state: string) => {
     const name = `test_perf_metric_inference_time[llama_v3.1_8b_instruct-bench-float16-maxbs:${size}-reqs:8192]`;
     return `${stage}/perf/test_perf.py::${name},${name},INFERENCE_TIME,${size},${state}\n`;

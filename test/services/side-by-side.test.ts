@@ -65,7 +65,7 @@ function tuned(out: string): string {
   return join(folder, out);
 }
 
-test.each([390, 1200])("at %i px, hundreds of configurations make a short page that finds each", async (width) => {
+test.each([390, 1200])("at %i px, hundreds of benchmarks make a short page that finds each", async (width) => {
   const page = await openPage(tuned("r.html"), { viewport: { width, height: 800 } });
   const first = () => page.locator("#rows tr").first().innerText();
   expect(await page.evaluate("document.documentElement.scrollHeight")).toBeLessThan(5000);
@@ -81,7 +81,7 @@ test.each([390, 1200])("at %i px, hundreds of configurations make a short page t
   expect(await page.locator("#rows tr").count()).toBe(1);
 });
 
-test("hundreds of configurations make a PDF of one page, which says what it leaves out", () => {
+test("hundreds of benchmarks make a PDF of one page, which says what it leaves out", () => {
   const text = textOf(tuned("r.pdf"));
   expect(text).toContain("Page 1 of 1");
   expect(text).toContain("The charts show 2 of 624 rows.");

@@ -1,18 +1,13 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { type CalibrateOptions, calibrate } from "../../gate/history.js";
 import { DEFAULT_LAST } from "../../model/analyses/calibration.js";
 import { inertJson } from "../../model/output.js";
 import { plural } from "../../model/words.js";
 import { calibrationLines } from "../../reports/history/calibration.js";
-import { addBranchFlag, addHistoryFlags, addJudgeFlags, type ProjectFlags } from "../flags.js";
+import { addBranchFlag, addHistoryFlags, addJudgeFlags, type ProjectFlags, whole } from "../flags.js";
 import type { Terminal } from "../terminal.js";
 
 type Flags = ProjectFlags & CalibrateOptions & { json?: boolean; all?: boolean };
-
-function commitCount(written: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(written.trim())) throw new InvalidArgumentError("Write a number of commits, such as 200.");
-  return Number(written);
-}
 
 async function run(terminal: Terminal, flags: Flags): Promise<void> {
   const { lines, golden, warnings } = await terminal.project(flags, (project) => calibrate(project, flags));
@@ -29,7 +24,7 @@ async function run(terminal: Terminal, flags: Flags): Promise<void> {
 
 export function define(command: Command, terminal: Terminal): void {
   addBranchFlag(addHistoryFlags(command, "calibrate --store git:pacegate-data --machine h100"))
-    .option("--last <n>", `replay the newest n commits (default: up to ${DEFAULT_LAST})`, commitCount)
+    .option("--last <n>", `replay the newest n commits (default: up to ${DEFAULT_LAST})`, whole(1))
     .option("--golden <file>", "write limits that fit the measured noise into this golden file, creating it if needed")
     .option("--all", "list every alarm and benchmark")
     .option("--json", "print the result as JSON")

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type CheckOptions, check } from "../../gate/check.js";
 import { addBaseFlags, addJudgeFlags, addReadFlags, addStoreFlags, type ProjectFlags, shard } from "../flags.js";
-import { addReportFlags, type ReportFlags, showJudgement } from "../judgement.js";
+import { addReportFlags, type ReportFlags, showJudgement } from "../output.js";
 import type { Terminal } from "../terminal.js";
 
 export function define(command: Command, terminal: Terminal): void {

@@ -18,7 +18,7 @@ import { parseShard } from "../../model/shard.js";
 import { COMMENT_MODES } from "../../model/suite.js";
 import { markdownText } from "../../reports/escape.js";
 import { addBaseFlags, addJudgeFlags, addReadFlags, addStoreFlags, argument, configOption } from "../flags.js";
-import { outOption } from "../judgement.js";
+import { outOption } from "../output.js";
 import type { Terminal } from "../terminal.js";
 import { runAndShow } from "./run.js";
 
@@ -60,16 +60,8 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
     const { suite, shard, race, failFast, verbose, buildOnly: setupOnly } = job;
     const logs = join(output, "results");
     setOutputs(terminal, { artifact: artifactName(job, Number(terminal.env.GITHUB_RUN_ATTEMPT ?? 1)), results: logs });
-    return runAndShow(terminal, {
-      config,
-      suites: [suite],
-      race,
-      logs,
-      failFast,
-      verbose,
-      setupOnly,
-      shard: shard ? parseShard(shard) : undefined,
-    });
+    const part = shard ? parseShard(shard) : undefined;
+    return runAndShow(terminal, { config, suites: [suite], race, logs, failFast, verbose, setupOnly, shard: part });
   }
   if (stage === "close") return close(terminal, call);
   let opened = false;
@@ -79,12 +71,8 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
       opened = true;
       const event = await readEvent(project, options);
       if (stage === "plan" || (event.kind === "comment" && !plan)) {
-        publishPlan(
-          project,
-          event,
-          terminal,
-          await (event.kind === "comment" ? obey : planFor)(project, event, options),
-        );
+        const planned = await (event.kind === "comment" ? obey : planFor)(project, event, options);
+        publishPlan(project, event, terminal, planned);
       } else terminal.exitCode = await judgeEvent(project, event, terminal, { ...options, output });
     });
   } catch (error) {
@@ -120,6 +108,7 @@ export function define(ci: Command, terminal: Terminal): void {
       .description(description)
       .addHelpText("after", `\nExample:\n  pacegate ci ${example}`)
       .option("--output <folder>", "the folder for reports and results (default: pacegate in the temporary folder)");
+  const plan = () => new Option("--plan <json>", "the output of `ci plan`").argParser(argument(parsePlan));
   const expect = () =>
     new Option(
       "--expect <suites>",
@@ -141,7 +130,7 @@ export function define(ci: Command, terminal: Terminal): void {
     "--skip 'only docs changed'",
   )
     .argument("[file...]", "the results (default: the run's pacegate-results-* artifacts)")
-    .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
+    .addOption(plan())
     .option("--jobs <json>", "the status of the jobs that measured, as toJSON(needs) gives it", argument(parseNeeds))
     .option(
       "--second-run",
@@ -171,7 +160,7 @@ export function define(ci: Command, terminal: Terminal): void {
     .option("--machine <name>", "this machine's name in the history")
     .action((flags) => run("run", flags));
   stage("close", "complete the check of a workflow run that was cancelled", "close")
-    .option("--plan <json>", "the output of `ci plan`", argument(parsePlan))
+    .addOption(plan())
     .addOption(configOption())
     .action((flags) => run("close", flags));
   stage("plan", "choose the jobs for this event, or carry out a command in a comment", "plan")

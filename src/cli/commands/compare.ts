@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type CompareOptions, compareFiles } from "../../gate/compare.js";
 import { addGoldenFlags, addJudgeFlags, addReadFlags, type ProjectFlags } from "../flags.js";
-import { addReportFlags, type ReportFlags, showJudgement } from "../judgement.js";
+import { addReportFlags, type ReportFlags, showJudgement } from "../output.js";
 import type { Terminal } from "../terminal.js";
 
 export function define(command: Command, terminal: Terminal): void {

@@ -2,9 +2,8 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type ExpertOptions, experts } from "../../gate/experts.js";
 import { PacegateError } from "../../model/error.js";
 import { expertsTerminal } from "../../reports/experts/terminal.js";
-import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
 import { collect, whole } from "../flags.js";
-import { saveReports } from "../judgement.js";
+import { showAnalysis } from "../output.js";
 import type { Terminal } from "../terminal.js";
 
 interface Flags extends ExpertOptions {
@@ -28,26 +27,18 @@ function range(written: string): ExpertOptions["iterations"] {
   throw new InvalidArgumentError("Write the first and the last iteration, such as 100-149.");
 }
 
-async function run(
-  terminal: Terminal,
-  first: string | undefined,
-  second: string | undefined,
-  flags: Flags,
-): Promise<void> {
-  const [one, other, extra] = [flags.expert_statistic_path, first, second].filter((path) => path !== undefined);
+async function run(terminal: Terminal, paths: (string | undefined)[], flags: Flags): Promise<void> {
+  const [one, other, extra] = [flags.expert_statistic_path, ...paths].filter((path) => path !== undefined);
   if (one === undefined || extra !== undefined) {
     throw new PacegateError(
       "give one path, or the baseline's path followed by the current one. For example: pacegate experts expert_statistic",
     );
   }
-  for (const path of flags.out ?? []) byExtension(path, REPORTS.experts);
   const { iter_start, iter_stop, per_expert, by = per_expert ? "expert" : undefined, ranks } = flags;
   const iterations = flags.iterations ?? { first: iter_start, last: iter_stop && iter_stop - 1 };
   const { slots, placement = flags.projection_eplb_config_path } = flags;
   const options = { by, ranks, iterations, slots, placement, baseline: other === undefined ? undefined : one };
-  const report = await terminal.project({}, (project) => experts(project, other ?? one, options), { config: false });
-  await saveReports(terminal, report, flags);
-  await terminal.print(await (flags.json ? renderReport(report, "json") : expertsTerminal(report, terminal.colour)));
+  await showAnalysis(terminal, "experts", flags, (project) => experts(project, other ?? one, options), expertsTerminal);
   if (slots && !flags.json && !flags.out?.some((path) => /\.ya?ml$/i.test(path))) {
     await terminal.print("\nTo save the placement, add --out moe_load_balancer.yaml\n");
   }
@@ -89,5 +80,5 @@ export function define(command: Command, terminal: Terminal): void {
     .addOption(theirs("--iter_stop <n>", "the iteration to stop before", "iterations").argParser(whole(1)))
     .addOption(theirs("--projection_eplb_config_path <file>", "the same as --placement", "placement"))
     .addHelpText("after", EXAMPLES)
-    .action((first, second, flags) => run(terminal, first, second, flags));
+    .action((first, second, flags) => run(terminal, [first, second], flags));
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { explain } from "../../gate/explain.js";
 import { explanationReport } from "../../reports/explain/terminal.js";
-import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
+import { REPORTS } from "../../reports/registry.js";
 import { collect } from "../flags.js";
-import { saveReports } from "../judgement.js";
+import { type ReportFlags, showAnalysis } from "../output.js";
 import type { Terminal } from "../terminal.js";
 
 export function define(command: Command, terminal: Terminal): void {
@@ -13,12 +13,7 @@ export function define(command: Command, terminal: Terminal): void {
     .option("--out <file>", `also write a report: ${Object.keys(REPORTS.explanation).join(", ")} (repeatable)`, collect)
     .option("--json", "print the result as JSON")
     .addHelpText("after", "\nExample:\n  pacegate explain main-profiles/ profiles/ --out flame.html")
-    .action(async (before: string, after: string, { out = [], json }) => {
-      for (const path of out) byExtension(path, REPORTS.explanation);
-      const report = await terminal.project({}, (project) => explain(project, before, after), { config: false });
-      await saveReports(terminal, report, { out });
-      await terminal.print(
-        json ? await renderReport(report, "json") : explanationReport(report, { colour: terminal.colour }),
-      );
-    });
+    .action((before: string, after: string, flags: ReportFlags) =>
+      showAnalysis(terminal, "explanation", flags, (project) => explain(project, before, after), explanationReport),
+    );
 }

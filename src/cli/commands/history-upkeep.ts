@@ -49,13 +49,8 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
         const by =
           project.env.GITHUB_ACTOR ||
           ((await project.git.inRepository()) ? await project.git.ask(["config", "user.name"]) : undefined);
-        await waive(project, {
-          commit,
-          by,
-          reason: flags.reason,
-          suite: project.chosen.suite,
-          benchmark: flags.benchmark,
-        });
+        const { reason, benchmark } = flags;
+        await waive(project, { commit, by, reason, suite: project.chosen.suite, benchmark });
         await terminal.say(`Waived the changes at ${shortCommit(commit)}; \`pacegate history unwaive\` undoes that.`);
       }),
     );

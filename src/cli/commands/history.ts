@@ -51,10 +51,8 @@ async function list(
     terminal.warn(warnings.slice(-1));
   }
   const [recent, stored] = [all.changes.filter(isRecent), all.stored.filter(isRecent)];
-  const [changes, drift] = [
-    recent.filter(({ kind }) => kind === "step"),
-    recent.filter(({ kind }) => kind === "drift"),
-  ];
+  const changes = recent.filter(({ kind }) => kind === "step");
+  const drift = recent.filter(({ kind }) => kind === "drift");
   // Every regression that fails the job is shown, even if its group began a run before the time asked for.
   const groups = all.groups.filter((group) => isRecent(group) || group.changes.some(isRecent));
   const alarms = gating ? recent.filter((change) => isAlarm(change) && !change.follows).length : 0;

@@ -7,7 +7,7 @@ import { PacegateError } from "../../model/error.js";
 import { plural } from "../../model/words.js";
 import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
 import { addBranchFlag, addReadFlags, addStoreFlags, collect, type ProjectFlags } from "../flags.js";
-import { saveReports } from "../judgement.js";
+import { fontOption, saveReports } from "../output.js";
 import type { Terminal } from "../terminal.js";
 
 interface Flags extends ProjectFlags {
@@ -88,10 +88,7 @@ export function define(command: Command, terminal: Terminal): void {
       collect,
     )
     .option("--all", "chart every row of the files, however many there are")
-    .option(
-      "--font <file>",
-      "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK",
-    )
+    .addOption(fontOption())
     .option("--files <file...>", "the same as the file arguments, for TensorRT-LLM's scripts")
     .option("--output_path <file>", "the same as --out, for TensorRT-LLM's scripts")
     .addHelpText("after", EXAMPLES)

@@ -16,7 +16,7 @@ import {
   shard,
   suitesAndCommand,
 } from "../flags.js";
-import { addReportFlags, type ReportFlags, showJudgement } from "../judgement.js";
+import { addReportFlags, type ReportFlags, showJudgement } from "../output.js";
 import type { Terminal } from "../terminal.js";
 
 type Flags = ProjectFlags & RunOptions & ReportFlags & { list?: boolean; verbose?: boolean };

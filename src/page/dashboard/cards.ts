@@ -3,10 +3,9 @@
 import { groupBy } from "../../model/group.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { timelineChart } from "../../reports/charts/timeline.js";
-import { element } from "../dom.js";
+import { element, muted } from "../dom.js";
 import { captionOf, curvesOf, dayAt, type Entry, measuredRange, metricOf } from "./history.js";
-import { paged } from "./lists.js";
-import { noiseNote } from "./noise.js";
+import { noiseNote, paged, seriesLink } from "./lists.js";
 import { linkToSeries } from "./view.js";
 
 const [FIRST_CARDS, FIRST_METRICS] = [60, 4];
@@ -35,14 +34,8 @@ const watcher = new IntersectionObserver(
 /** Stops watching the cards that are about to be replaced. */
 export const forgetCards = (): void => watcher.disconnect();
 
-function metricLine(entry: Entry): HTMLElement {
-  return element(
-    "li",
-    { class: "metric" },
-    element("a", { href: linkToSeries(entry) }, metricOf(entry)),
-    noiseNote(entry),
-  );
-}
+const metricLine = (entry: Entry) =>
+  element("li", { class: "metric" }, seriesLink(entry, metricOf(entry)), noiseNote(entry));
 
 function card(metrics: [Entry, ...Entry[]]): HTMLElement {
   const [entry] = metrics;
@@ -50,7 +43,7 @@ function card(metrics: [Entry, ...Entry[]]): HTMLElement {
   waiting.set(chart, entry);
   watcher.observe(chart);
   const last = entry.state === "stopped" ? ` · last on ${dayAt(entry.suite, measuredRange(entry)[1])}` : "";
-  const names = [element("b", {}, entry.benchmark), element("span", { class: "muted" }, captionOf(entry) + last)];
+  const names = [element("b", {}, entry.benchmark), muted(captionOf(entry) + last)];
   const lines =
     metrics.length > 1 ? paged(element("ul"), metrics, metricLine, FIRST_METRICS, "More metrics") : [noiseNote(entry)];
   return element("div", { class: "card" }, element("a", { href: linkToSeries(entry) }, ...names, chart), ...lines);

@@ -3,13 +3,12 @@
 import type { Difference } from "../../model/comparison.js";
 import { plural } from "../../model/words.js";
 import type { Context } from "../../reports/dashboard/data.js";
-import { element } from "../dom.js";
+import { element, muted } from "../dom.js";
 import { commitLink } from "./history.js";
 import { paged } from "./lists.js";
 
 const FIRST_LINES = 5;
 
-const muted = (text: string) => element("span", { class: "muted" }, text);
 const code = (text: string) => element("code", {}, text);
 
 function differenceLine({ name, baseline, current }: Difference, ...rest: Node[]): HTMLElement {

@@ -7,7 +7,6 @@ import { Explorer } from "./explorer.js";
 import {
   captionOf,
   curvesOf,
-  dashboard,
   dayAt,
   type Entry,
   entries,
@@ -18,8 +17,7 @@ import {
   rangeLink,
   type SeriesMove,
 } from "./history.js";
-import { button, machineKey, moveRow, paged } from "./lists.js";
-import { noiseNote } from "./noise.js";
+import { button, machineKey, machineKeyIfNeeded, moveRow, noiseNote, paged, seriesLink } from "./lists.js";
 import { linkToSeries, navigate, placeOf, rangeOf, type Screen, zoomTo } from "./view.js";
 
 const HELP =
@@ -43,12 +41,7 @@ function changeList(entry: Entry): Node[] {
 /** The noise on each machine, and whether the series has stopped there. */
 function healthLines({ traces, suite }: Entry): HTMLElement[] {
   return traces.map((trace) => {
-    const line = element(
-      "p",
-      { class: "legend" },
-      ...(dashboard.machines.length > 1 ? [machineKey(trace.machine)] : []),
-      noiseNote(trace),
-    );
+    const line = element("p", { class: "legend" }, ...machineKeyIfNeeded(trace.machine), noiseNote(trace));
     if (trace.state === "stopped")
       line.append(element("b", { class: "doubt" }, `stopped after ${dayAt(suite, lastOf(trace))}`));
     return line;
@@ -59,9 +52,7 @@ function healthLines({ traces, suite }: Entry): HTMLElement[] {
 function metricLinks(entry: Entry): HTMLElement[] {
   const metrics = entries.filter(({ suite, benchmark }) => suite === entry.suite && benchmark === entry.benchmark);
   const link = (each: Entry) =>
-    each === entry
-      ? element("b", { "aria-current": "page" }, metricOf(each))
-      : element("a", { href: linkToSeries(each) }, metricOf(each));
+    each === entry ? element("b", { "aria-current": "page" }, metricOf(each)) : seriesLink(each, metricOf(each));
   return metrics.length > 1 ? [element("nav", { class: "legend", "aria-label": "Metrics" }, ...metrics.map(link))] : [];
 }
 

@@ -4,9 +4,9 @@ import { formatValue, percent } from "../../model/words.js";
 import { shape, svgOf } from "../../reports/charts/svg.js";
 import { type Plot, timelineChart, toneOfCurve } from "../../reports/charts/timeline.js";
 import type { Move } from "../../reports/dashboard/data.js";
-import { element } from "../dom.js";
-import { commitLink, type curvesOf, dashboard, dayAt, type Entry, hashAt, measuredRange, rangeUrl } from "./history.js";
-import { button, machineKey } from "./lists.js";
+import { element, muted, onKeys } from "../dom.js";
+import { commitLink, type curvesOf, dayAt, type Entry, hashAt, measuredRange, rangeUrl } from "./history.js";
+import { button, machineKeyIfNeeded } from "./lists.js";
 import { clamp, navigate, type Range, scaled, shifted, zoomTo } from "./view.js";
 
 type Curves = ReturnType<typeof curvesOf>;
@@ -34,7 +34,7 @@ export class Explorer {
   constructor(private readonly entry: Entry) {
     this.cursor = entry.suite.commits.length - 1;
     this.chart.setAttribute("aria-label", `${entry.benchmark} over commits`);
-    this.chart.addEventListener("keydown", (event) => this.press(event));
+    this.listenToKeys();
     this.chart.addEventListener("pointerdown", (event) => this.grab(event));
     this.chart.addEventListener("pointermove", (event) => this.point(event));
     this.chart.addEventListener("pointerup", (event) => this.release(this.xOf(event)));
@@ -108,11 +108,11 @@ export class Explorer {
     this.hold(this.held && at === this.cursor ? undefined : at);
   }
 
-  private press(event: KeyboardEvent): void {
-    const stride = event.shiftKey ? 10 : 1;
-    const actions: Record<string, () => void> = {
-      ArrowLeft: () => this.walkTo(this.cursor - stride),
-      ArrowRight: () => this.walkTo(this.cursor + stride),
+  private listenToKeys(): void {
+    const stride = ({ shiftKey }: KeyboardEvent) => (shiftKey ? 10 : 1);
+    onKeys(this.chart, {
+      ArrowLeft: (event) => this.walkTo(this.cursor - stride(event)),
+      ArrowRight: (event) => this.walkTo(this.cursor + stride(event)),
       Home: () => this.walkTo(this.range[0]),
       End: () => this.walkTo(this.range[1]),
       Enter: () => this.toggleHold(this.cursor),
@@ -122,11 +122,7 @@ export class Explorer {
       "=": () => this.zoom(0.5),
       "-": () => this.zoom(2),
       "0": () => zoomTo(this.entry),
-    };
-    const action = actions[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
+    });
   }
 
   /** Moves the cursor and any hold with it, and pans the chart if the cursor leaves the visible range. */
@@ -152,18 +148,13 @@ export class Explorer {
     const { suite } = this.entry;
     const heading = element("p", {}, commitLink(suite.commits[at]?.commit ?? ""), ` · ${dayAt(suite, at)}`);
     if (this.held) heading.append(" · held", this.letGo);
-    this.readout.replaceChildren(heading, ...curves.map((curve) => this.figures(curve, at)));
+    this.readout.replaceChildren(heading, ...curves.map((curve) => this.readoutLine(curve, at)));
   }
 
-  private figures({ machine, values, band }: Curves[number], at: number): HTMLElement {
+  private readoutLine({ machine, values, band }: Curves[number], at: number): HTMLElement {
     const [value = Number.NaN, usual, { unit }] = [values[at], band[at], this.entry];
     const expected = usual ? `level ${formatValue(usual.level, unit)}, usual noise ±${percent(usual.noise)}` : "";
-    return element(
-      "p",
-      {},
-      ...(dashboard.machines.length > 1 ? [machineKey(machine)] : []),
-      element("b", {}, Number.isNaN(value) ? "no figure" : formatValue(value, unit)),
-      element("span", { class: "muted" }, expected),
-    );
+    const shown = element("b", {}, Number.isNaN(value) ? "no value" : formatValue(value, unit));
+    return element("p", {}, ...machineKeyIfNeeded(machine), shown, muted(expected));
   }
 }

@@ -12,6 +12,7 @@ import {
   type Trace,
   unpacked,
 } from "../../reports/dashboard/data.js";
+import { dayOf } from "../../reports/history/wording.js";
 import { element, pageData } from "../dom.js";
 import { type Searchable, searchable } from "../search.js";
 
@@ -114,7 +115,7 @@ function linked(text: string, href: string | undefined): HTMLElement {
 }
 
 export const hashAt = ({ commits }: Suite, at: number): string => shortCommit(commits[at]?.commit ?? "");
-export const dayAt = ({ commits }: Suite, at: number): string => commits[at]?.date.slice(0, 10) ?? "";
+export const dayAt = ({ commits }: Suite, at: number): string => dayOf(commits[at]?.date ?? "");
 
 export function commitLink(commit: string): HTMLElement {
   return linked(shortCommit(commit), dashboard.links && dashboard.links.commit + commit);

@@ -1,11 +1,13 @@
-// List components shared by the overview and the screen for one series.
+// The components shared by the overview and the screen for one series.
 
-import { formatValue, grouped } from "../../model/words.js";
+import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
+import { formatValue, formatWorse, grouped, percent } from "../../model/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { swatch } from "../../reports/charts/timeline.js";
-import { moveText, toneOf } from "../../reports/dashboard/data.js";
-import { element } from "../dom.js";
-import { dashboard, type SeriesMove } from "./history.js";
+import { moveText, type Trace, toneOf } from "../../reports/dashboard/data.js";
+import { element, muted } from "../dom.js";
+import { dashboard, type Entry, type SeriesMove } from "./history.js";
+import { linkToSeries } from "./view.js";
 
 export function button(text: string, act: () => void, name = text): HTMLButtonElement {
   const made = element("button", { type: "button", "aria-label": name }, text);
@@ -38,6 +40,10 @@ export function machineKey(machine: string): HTMLElement {
   return element("span", { class: "machine" }, line, machine);
 }
 
+export const machineKeyIfNeeded = (machine: string) => (dashboard.machines.length > 1 ? [machineKey(machine)] : []);
+
+export const seriesLink = (entry: Entry, text: string) => element("a", { href: linkToSeries(entry) }, text);
+
 export function moveRow({ entry: { unit }, machine, move }: SeriesMove, ...name: (Node | string)[]): HTMLElement {
   const { kind, before, now, waived, undone, from, to } = move;
   const notes = [
@@ -51,7 +57,21 @@ export function moveRow({ entry: { unit }, machine, move }: SeriesMove, ...name:
     "li",
     { class: "move-row" },
     element("b", { class: toneOf(move) }, moveText(move)),
-    element("span", { class: "name" }, ...name, element("span", { class: "muted" }, note)),
+    element("span", { class: "name" }, ...name, muted(note)),
     element("span", { class: "number muted" }, `${formatValue(before, unit)} → ${formatValue(now, unit)}`),
   );
+}
+
+type Noise = Pick<Trace, "noise" | "detectable">;
+
+export const isTooNoisy = ({ detectable = 0 }: Noise): boolean => detectable > NOTABLE_SLOWDOWN;
+
+/** How noisy a series is, and the smallest slowdown that it can show. */
+export function noiseNote({ noise, detectable }: Noise): HTMLElement {
+  const usual = noise === undefined ? "noise not learned yet" : `noise ±${percent(noise)}`;
+  const note = element("span", { class: "noise muted" }, usual);
+  if (detectable === undefined) return note;
+  const shows = `can show ${formatWorse(detectable)}`;
+  note.append(" · ", isTooNoisy({ detectable }) ? element("b", { class: "doubt" }, shows) : shows);
+  return note;
 }

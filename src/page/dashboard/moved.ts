@@ -5,11 +5,10 @@ import { groupBy } from "../../model/group.js";
 import { shortCommit } from "../../model/history.js";
 import { grouped, listed, plural } from "../../model/words.js";
 import { bySeverity } from "../../reports/dashboard/data.js";
-import { element } from "../dom.js";
+import { element, muted } from "../dom.js";
 import { contextList } from "./context.js";
 import { dashboard, dayAt, type Entry, movesOf, rangeLink, type SeriesMove } from "./history.js";
-import { moveRow, paged } from "./lists.js";
-import { linkToSeries } from "./view.js";
+import { moveRow, paged, seriesLink } from "./lists.js";
 
 const SHALLOW = "Some commits are not listed, since this page was written from a checkout that lacks them.";
 const RECENT_COMMITS = 30;
@@ -59,7 +58,7 @@ export function headline(entries: Entry[]): HTMLElement {
 
 function row(change: SeriesMove): HTMLElement {
   const { benchmark, metric } = change.entry;
-  return moveRow(change, element("a", { href: linkToSeries(change.entry) }, benchmark), ` ${metric}`);
+  return moveRow(change, seriesLink(change.entry, benchmark), ` ${metric}`);
 }
 
 function group(changes: SeriesMove[]): HTMLElement {
@@ -77,7 +76,7 @@ function group(changes: SeriesMove[]): HTMLElement {
     {},
     context.kind === "drift" ? "Drift in " : unsure ? "Near " : "In ",
     rangeLink(entry.suite, context),
-    element("span", { class: "muted" }, ` · ${notes.filter(Boolean).join(" · ")}`),
+    muted(` · ${notes.filter(Boolean).join(" · ")}`),
   );
   const rows = paged(element("ul"), changes, row, FIRST_ROWS, "More changes");
   return element("section", { class: "group" }, heading, ...rows, ...contextList(context));

@@ -3,15 +3,14 @@
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import type { StoppedSuite } from "../../model/analyses/timeline.js";
 import { formatValue, grouped, percent, plural } from "../../model/words.js";
-import { lastRunText } from "../../reports/history/wording.js";
-import { element } from "../dom.js";
+import { dayOf, lastRunText } from "../../reports/history/wording.js";
+import { element, muted } from "../dom.js";
 import { found as matching } from "../search.js";
 import { CARD_COMMITS, cards, forgetCards } from "./cards.js";
 import { dashboard, type Entry, entries, metricOf, movesOf, newestOf } from "./history.js";
-import { machineKey, paged } from "./lists.js";
+import { isTooNoisy, machineKeyIfNeeded, paged, seriesLink } from "./lists.js";
 import { headline, isOpenRegression, isRecent, movedList } from "./moved.js";
-import { isTooNoisy } from "./noise.js";
-import { linkToSeries, navigate, type Screen } from "./view.js";
+import { navigate, type Screen } from "./view.js";
 
 const [FIRST_CONSTANTS, FIRST_STOPS] = [20, 3];
 
@@ -20,7 +19,7 @@ function urgencyOf(entry: Entry): number {
   return recent.some(isOpenRegression) ? 2 : recent.length > 0 ? 1 : 0;
 }
 
-/** The heaviest series come first. Those of equal weight stay in the order of their names. */
+/** Series are sorted by `weigh`, highest first. Ties stay in the order of their names. */
 const ORDERS = [
   { name: "", label: "Recent changes", weigh: urgencyOf },
   { name: "noise", label: "Noise", weigh: ({ noise = -1 }: Entry) => noise },
@@ -38,13 +37,12 @@ function constantLine(entry: Entry): HTMLElement {
     entry.traces.flatMap((trace) => newestOf(trace) ?? []).map((value) => formatValue(value, entry.unit)),
   );
   const suite = dashboard.suites.length > 1 ? ` · ${entry.suite.name}` : "";
-  const link = element("a", { href: linkToSeries(entry) }, entry.benchmark);
-  const name = element("span", {}, link, ` ${metricOf(entry)}${suite}`);
-  return element("li", { class: "metric" }, name, element("span", { class: "muted" }, [...values].join(", ")));
+  const name = element("span", {}, seriesLink(entry, entry.benchmark), ` ${metricOf(entry)}${suite}`);
+  return element("li", { class: "metric" }, name, muted([...values].join(", ")));
 }
 
 function legend(live: Entry[]): HTMLElement[] {
-  const machines = dashboard.machines.length > 1 ? dashboard.machines.map(machineKey) : [];
+  const machines = dashboard.machines.flatMap(machineKeyIfNeeded);
   const noisy = live.filter(isTooNoisy).length;
   const warning = `${plural(noisy, "series is", "series are")} too noisy to show a ${percent(NOTABLE_SLOWDOWN)} slowdown.`;
   const discounted = live.some(({ noise = 0, detectable = noise }) => detectable < noise);
@@ -53,7 +51,7 @@ function legend(live: Entry[]): HTMLElement[] {
     (discounted ? " It can be less than the noise where the whole suite shares that noise." : "");
   return [
     ...(noisy > 0 ? [element("p", { class: "doubt" }, warning)] : []),
-    element("p", { class: "legend" }, ...machines, element("span", { class: "muted" }, key)),
+    element("p", { class: "legend" }, ...machines, muted(key)),
   ];
 }
 
@@ -85,7 +83,7 @@ function stopLine(stop: StoppedSuite): HTMLElement {
 
 function extent(): string {
   const commits = dashboard.suites.flatMap((suite) => suite.commits);
-  const days = commits.map(({ date }) => date.slice(0, 10)).sort();
+  const days = commits.map(({ date }) => dayOf(date)).sort();
   const counts = [
     plural(entries.length, "series", "series"),
     plural(new Set(commits.map(({ commit }) => commit)).size, "commit"),

@@ -2,12 +2,12 @@
 
 import { scaleLinear } from "d3-scale";
 import { formatNumber, scaleFor } from "../../model/words.js";
-import { CAPTION, label, shape, textWidth } from "./svg.js";
+import { CAPTION, label, shape, widest } from "./svg.js";
 
 interface AxisOptions {
   /** The values that the axis must cover. */
   values: Iterable<number>;
-  /** The size of the plot area. */
+  /** The size of the plot area. The width of a vertical axis also holds its labels. */
   width: number;
   height: number;
   /** Draws the axis up the left side instead of along the bottom. */
@@ -17,16 +17,15 @@ interface AxisOptions {
 }
 
 export interface Axis {
-  /** Maps a value to its x position, or y on a vertical axis. Values outside the domain are clamped. */
+  /** Maps a value to its x position, or y on a vertical axis. Values beyond its ends are clamped. */
   at(value: number): number;
-  domain: [number, number];
   ticks: number[];
   /** The SVG of the grid lines and labels. The labels lie outside the plot area. Draw it before the data. */
   body: string;
   /** The room that the labels take: below the plot area, or to its left on a vertical axis. */
   margin: number;
-  /** How far a label may reach past either end. */
-  overhang: number;
+  /** The width of the plot area. */
+  width: number;
 }
 
 /** Outside these magnitudes, computing the ticks overflows. */
@@ -45,16 +44,18 @@ function extentOf(values: Iterable<number>, zero: boolean, leastSpan: number): [
 }
 
 function axisOf(extent: [number, number], options: AxisOptions, format: (tick: number) => string): Axis {
-  const { width, height, vertical } = options;
+  const { height, vertical } = options;
   // For an extent that spans zero, two ticks would round both ends far outwards.
   const fewest = extent[0] < 0 && extent[1] > 0 ? 4 : 2;
-  const count = Math.max(fewest, Math.floor(vertical ? height / 40 : width / 80));
-  const range = vertical ? [height, 0] : [0, width];
+  const count = Math.max(fewest, Math.floor(vertical ? height / 40 : options.width / 80));
+  const range = vertical ? [height, 0] : [0, options.width];
   const at = scaleLinear(extent, range).nice(count).clamp(true);
   const ticks = at.ticks(count);
-  const widest = Math.max(0, ...ticks.map((tick) => textWidth(format(tick), CAPTION)));
+  const labelWidth = widest(ticks.map(format), CAPTION);
+  const margin = vertical ? Math.ceil(labelWidth) + 8 : 20;
+  const width = options.width - (vertical ? margin : 0);
   const step = Math.abs(at(ticks[1] ?? 0) - at(ticks[0] ?? 0));
-  const every = Math.ceil((vertical ? 14 : widest + 8) / (step || 1));
+  const every = Math.ceil((vertical ? 14 : labelWidth + 8) / (step || 1));
   const origin = Math.max(0, ticks.indexOf(0));
   const drawn = ticks.map((tick, index) => {
     const place = at(tick);
@@ -65,18 +66,16 @@ function axisOf(extent: [number, number], options: AxisOptions, format: (tick: n
       ? line + label(-6, place, format(tick), { ...CAPTION, anchor: "end" })
       : line + label(place, height + 11, format(tick), { ...CAPTION, anchor: "middle" });
   });
-  const [low = 0, high = 1] = at.domain();
-  const room = vertical ? { margin: Math.ceil(widest) + 8, overhang: 6 } : { margin: 20, overhang: widest / 2 };
-  return { at, domain: [low, high], ticks, body: drawn.join(""), ...room };
+  return { at, ticks, body: drawn.join(""), margin, width };
 }
 
-/** `options.unit` is the values' base unit. Short units are printed on the ticks; the returned one is for a title. */
-export function valueAxis(options: AxisOptions & { unit: string }): Axis & { unit: string } {
+/** `options.unit` is the values' base unit. It is printed on the ticks, unless it is long. */
+export function valueAxis(options: AxisOptions & { unit: string }): Axis {
   const extent = extentOf(options.values, options.zero ?? true, 1);
   const { scale, unit } = scaleFor(Math.max(-extent[0], extent[1]), options.unit);
   const suffix = unit === "" || unit === "%" ? unit : ` ${unit}`;
   const format = (tick: number) => formatNumber(tick / scale) + (tick === 0 || unit.length > 10 ? "" : suffix);
-  return { ...axisOf(extent, options, format), unit };
+  return axisOf(extent, options, format);
 }
 
 /** An axis of relative changes, on which 0.1 is labelled "+10%". */

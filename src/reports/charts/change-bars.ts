@@ -1,7 +1,7 @@
 // A diverging bar chart of changes, with each row's noise band or confidence interval.
 
 import { formatChange } from "../../model/words.js";
-import { type DisplayRow, figuresOf, remarksOf, toneOf, uncertaintyOf } from "../comparison/display-row.js";
+import { type DisplayRow, remarksOf, toneOf, uncertaintyOf, valuesOf } from "../comparison/display-row.js";
 import { type Axis, percentAxis } from "./axis.js";
 import {
   CAPTION,
@@ -13,8 +13,8 @@ import {
   placed,
   shape,
   stacked,
-  textWidth,
   tooltip,
+  widest,
   wrappedText,
 } from "./svg.js";
 
@@ -53,18 +53,15 @@ interface Line {
 }
 
 const changeText = ({ change }: DisplayRow) => (change === null ? "" : formatChange(change));
-const widest = (rows: DisplayRow[], widthOf: (row: DisplayRow) => number) =>
-  rows.reduce((most, row) => Math.max(most, widthOf(row)), 0);
 
 function layoutOf(rows: DisplayRow[], width: number): Layout {
   const narrow = width < 560;
   const barred = rows.some(({ change }) => change !== null);
-  const nameWidth = narrow
-    ? width
-    : Math.min(width * (barred ? 0.36 : 0.6), widest(rows, ({ name }) => textWidth(name)) + 1);
-  const figures = narrow ? 0 : Math.min(width * 0.24, widest(rows, (row) => textWidth(figuresOf(row), CAPTION)) + 8);
+  const names = rows.map(({ name }) => name);
+  const nameWidth = narrow ? width : Math.min(width * (barred ? 0.36 : 0.6), widest(names) + 1);
+  const figures = narrow ? 0 : Math.min(width * 0.24, widest(rows.map(valuesOf), CAPTION) + 8);
   const left = narrow ? 18 : nameWidth + 18;
-  const verdict = widest(rows, (row) => textWidth(changeText(row), { bold: true })) + 80;
+  const verdict = widest(rows.map(changeText), { bold: true }) + 80;
   return { width, narrow, barred, nameWidth, left, figures, plot: width - left - verdict - figures };
 }
 
@@ -112,12 +109,12 @@ function drawLine({ row, name, remarks, middle, height }: Line, layout: Layout, 
   const tone = toneOf(row, "muted");
   const right = width - figures;
   const parts = [
-    tooltip([`${row.name}: ${figuresOf(row)}`, ...uncertaintyOf(row), row.reason].join("; ")),
+    tooltip([`${row.name}: ${valuesOf(row)}`, ...uncertaintyOf(row), row.reason].join("; ")),
     ...name.map((line, at) => label(0, nameTop + at * LINE, line)),
     layout.barred ? placed(left, 0, { body: rules.join("") + barOf(row, middle, axis) }) : "",
     label(Math.max(left + plot, right - 68), middle, changeText(row), { anchor: "end", bold: true, tone }),
     label(right - 62, middle, row.verdict, { size: 10, tone }),
-    narrow ? "" : label(width, middle, fitted(figuresOf(row), figures, CAPTION), { ...CAPTION, anchor: "end" }),
+    narrow ? "" : label(width, middle, fitted(valuesOf(row), figures, CAPTION), { ...CAPTION, anchor: "end" }),
     ...remarks.map((line, at) => label(12, remarksTop + at * LINE, line, CAPTION)),
   ];
   return shape("g", {}, parts.join(""));

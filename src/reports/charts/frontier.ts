@@ -2,7 +2,18 @@
 
 import { formatNumber } from "../../model/words.js";
 import { valueAxis } from "./axis.js";
-import { CAPTION, type Chart, fitted, label, placed, shape, textWidth, tooltip } from "./svg.js";
+import {
+  CAPTION,
+  type Chart,
+  type Figure,
+  fitted,
+  label,
+  placed,
+  pointList,
+  shape,
+  textWidth,
+  tooltip,
+} from "./svg.js";
 
 export interface FrontierPoint {
   load: string;
@@ -47,11 +58,11 @@ function unbeaten(points: FrontierPoint[]): FrontierPoint[] {
     .sort((a, b) => a.speed - b.speed);
 }
 
-export function frontierTitle({ perGpu }: Frontier): string {
+function titleOf({ perGpu }: Frontier): string {
   return `Throughput${perGpu ? " per GPU" : ""} against speed per user`;
 }
 
-export function frontierLegend({ name, perGpu, objective, differentWork, baseline, current }: Frontier): string {
+function legendOf({ name, perGpu, objective, differentWork, baseline, current }: Frontier): string {
   const met = [...baseline, ...current].some(({ best }) => best);
   return [
     `${name}. Up and to the right is better.`,
@@ -63,25 +74,19 @@ export function frontierLegend({ name, perGpu, objective, differentWork, baselin
     .join(" ");
 }
 
-export function frontierChart(frontier: Frontier, width: number): Chart {
+function chartOf(frontier: Frontier, width: number): Chart {
   const all = [...frontier.baseline, ...frontier.current];
   // The axes reach a little past the data, which leaves room for the points' labels.
-  const upward = { height: HEIGHT, vertical: true, unit: "", values: all.map(({ throughput }) => 1.06 * throughput) };
-  const left = valueAxis({ ...upward, width }).margin;
-  const inner = width - left - 16;
-  const y = valueAxis({ ...upward, width: inner });
+  const values = all.map(({ throughput }) => 1.06 * throughput);
+  const y = valueAxis({ height: HEIGHT, width: width - 16, vertical: true, unit: "", values });
+  const { margin: left, width: inner } = y;
   const x = valueAxis({ height: HEIGHT, width: inner, unit: "", values: all.map(({ speed }) => 1.06 * speed) });
   const at = ({ speed, throughput }: FrontierPoint) => [x.at(speed), y.at(throughput)] as const;
 
   const nameOf = (side: Side) => frontier.labels?.[side] ?? side;
   const sides = (["baseline", "current"] as const).filter((side) => frontier[side].length > 0);
   const curves = sides.flatMap((side) => [
-    line(
-      side,
-      unbeaten(frontier[side])
-        .map((point) => at(point).map((place) => place.toFixed(1)))
-        .join(" "),
-    ),
+    line(side, pointList(unbeaten(frontier[side]).map(at))),
     ...frontier[side].map((point) => {
       const [cx, cy] = at(point);
       const hint = `${nameOf(side)}, ${point.load}: ${formatNumber(point.throughput)} tokens/s, ${formatNumber(point.speed)} per user`;
@@ -91,8 +96,7 @@ export function frontierChart(frontier: Frontier, width: number): Chart {
         r: 8,
         fill: "none",
         "stroke-width": 1.5,
-        ...STYLES[side].line,
-        "stroke-dasharray": undefined,
+        stroke: STYLES[side].line.stroke,
       });
       return (point.best ? ring : "") + dot(side, cx, cy, tooltip(hint));
     }),
@@ -129,5 +133,9 @@ export function frontierChart(frontier: Frontier, width: number): Chart {
     label(0, TOP - 15, frontier.perGpu ? "tokens/s per GPU" : "tokens/s in all"),
     placed(left, TOP, { body: plot.join("") }),
   ];
-  return { width, height: TOP + HEIGHT + BOTTOM, title: frontierTitle(frontier), body: body.join("") };
+  return { width, height: TOP + HEIGHT + BOTTOM, title: titleOf(frontier), body: body.join("") };
+}
+
+export function frontierFigure(frontier: Frontier): Figure {
+  return { heading: titleOf(frontier), legend: legendOf(frontier), draw: (width) => chartOf(frontier, width) };
 }

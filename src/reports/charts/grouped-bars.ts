@@ -1,4 +1,4 @@
-// A group of bars for each configuration, with one bar for each file. Labels make the colours optional.
+// A group of bars for each benchmark, with one bar for each file. Labels make the colours optional.
 
 import type { SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { formatValue } from "../../model/words.js";
@@ -9,12 +9,14 @@ import {
   type Attributes,
   type Chart,
   label,
+  legendChart,
   placed,
   SERIES_TONES,
   shape,
   type TextStyle,
   textWidth,
   tooltip,
+  widest,
   wrappedText,
 } from "./svg.js";
 
@@ -41,18 +43,13 @@ function tagsOf(files: string[], width: number): string[] {
   return files.map((_, at) => (files.length <= 26 ? String.fromCharCode(65 + at) : `#${at + 1}`));
 }
 
-export function legendChart(files: string[], width: number): Chart {
+export function fileLegend(files: string[], width: number): Chart {
   const tags = tagsOf(files, width);
-  let [x, y, body] = [0, LINE / 2, ""];
-  for (const [at, file] of files.entries()) {
-    const lines = wrappedText(tags === files ? file : `${tags[at]}: ${file}`, width - 16);
-    const taken = lines.length > 1 ? width : 16 + textWidth(lines.join(""));
-    if (x > 0 && x + taken > width) [x, y] = [0, y + LINE + 2];
-    body += shape("rect", { x: x + 0.5, y: y - BAR / 2, width: BAR, height: BAR, ...paintOf(at) });
-    body += lines.map((line, index) => label(x + 16, y + index * LINE, line)).join("");
-    [x, y] = [x + taken + 18, y + (lines.length - 1) * LINE];
-  }
-  return { width, height: y + LINE / 2, title: "Legend", body };
+  const texts = tags === files ? files : files.map((file, at) => `${tags[at]}: ${file}`);
+  return legendChart(
+    texts.map((text, at) => [text, paintOf(at)]),
+    width,
+  );
 }
 
 /** The space that a word after a bar takes. */
@@ -76,7 +73,7 @@ export class GroupedBars {
     this.tags = tagsOf(files, width);
     const values = all.flatMap(({ figures }) => figures.filter((figure) => typeof figure === "number"));
     this.extent = [Math.min(0, minOf(values)), Math.max(0, maxOf(values))];
-    this.left = Math.max(...this.tags.map((tag) => textWidth(tag, SMALL))) + 8;
+    this.left = widest(this.tags, SMALL) + 8;
     const widths = all.flatMap((group) =>
       marksOf(group).map((mark, at) => this.wordsOf(group, at, mark).reduce((sum, word) => sum + widthOf(word), 6)),
     );

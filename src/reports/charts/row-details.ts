@@ -3,7 +3,7 @@
 import { formatValue, plural } from "../../model/words.js";
 import { type DisplayRow, type Spread, toneOf } from "../comparison/display-row.js";
 import { type Axis, valueAxis } from "./axis.js";
-import { CAPTION, type Chart, label, placed, shape, type Tone, tooltip } from "./svg.js";
+import { CAPTION, type Chart, label, placed, pointList, shape, type Tone, tooltip } from "./svg.js";
 
 const BOX_ROW = 24;
 
@@ -47,12 +47,11 @@ export function historyChart(row: DisplayRow, width: number): Chart | undefined 
   const band = baseline === null ? [] : [baseline * (1 - noise), baseline * (1 + noise)];
   const values = [...history, current, ...band].filter((value) => value !== null);
   const plot = { values, unit, height: 84, vertical: true, zero: false };
-  const left = valueAxis({ ...plot, width }).margin;
-  const inner = width - left;
-  const axis = valueAxis({ ...plot, width: inner });
+  const axis = valueAxis({ ...plot, width });
+  const { margin: left, width: inner } = axis;
   const across = (run: number) => 4 + (run * (inner - 12)) / history.length;
   const runs = history.flatMap((value, run) => (value === null ? [] : { cx: across(run), cy: axis.at(value), value }));
-  const points = runs.map(({ cx, cy }) => `${cx.toFixed(1)},${cy.toFixed(1)}`).join(" ");
+  const points = pointList(runs.map(({ cx, cy }) => [cx, cy]));
   const parts = [axis.body];
   if (baseline !== null) {
     const [low = 0, high = 0, y = 0] = [...band, baseline].map(axis.at);

@@ -12,6 +12,13 @@ export interface Chart {
   body: string;
 }
 
+/** A chart with the words that introduce it. It can be drawn at any width. */
+export interface Figure {
+  heading: string;
+  legend: string;
+  draw(width: number): Chart;
+}
+
 /** Each tone's light and dark colour. Worse is vermilion and better is blue, which suits colour-blind readers. */
 const TONES = {
   paper: ["#ffffff", "#0f1216"],
@@ -56,6 +63,11 @@ export function shape(name: string, { fill, stroke, ...rest }: Attributes, conte
   return `<${name}${written.join("")}${content ? `>${content}</${name}>` : "/>"}`;
 }
 
+/** The `points` of a polyline or a polygon. */
+export function pointList(points: (readonly [x: number, y: number])[]): string {
+  return points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
+}
+
 /** Markup to put inside a shape, so that it shows this text on hover. */
 export function tooltip(text: string): string {
   return `<title>${markupText(text)}</title>`;
@@ -91,6 +103,10 @@ export function textWidth(text: string, { size = FONT_SIZE, bold }: TextStyle = 
   let ems = 0;
   for (const character of visible(text)) ems += ASCII_EMS[character.charCodeAt(0)] ?? emsOf(character);
   return ems * size * (bold ? 1.13 : 1);
+}
+
+export function widest(texts: string[], style?: TextStyle): number {
+  return texts.reduce((most, text) => Math.max(most, textWidth(text, style)), 0);
 }
 
 /** Shortens text to fit `width` by cutting out its middle, since names usually differ at their ends. */
@@ -182,7 +198,8 @@ export function themeStyle(): string {
 }
 
 /** A standalone SVG file with a background. It uses literal colours, since many viewers lack CSS variables. */
-export function svgFile(chart: Chart, margin = 20): string {
+export function svgFile(chart: Chart): string {
+  const margin = 20;
   const [width, height] = [chart.width + 2 * margin, chart.height + 2 * margin];
   const body = shape("rect", { width, height, fill: "paper" }) + placed(margin, margin, chart);
   const dark = Object.entries(TONES).map(([tone, pair]) => `.f-${tone}{fill:${pair[1]}}.s-${tone}{stroke:${pair[1]}}`);
@@ -196,15 +213,50 @@ export function linesOf(text: string, width: number, style: TextStyle | undefine
   return [...lines.slice(0, most - 1), fitted(lines.slice(most - 1).join(" "), width, style)];
 }
 
-/** A block of wrapped text, in which each of `texts` starts a new line. */
-export function textChart(
-  texts: string[],
-  width: number,
-  style: TextStyle & { size: number },
-  mostLines = Number.POSITIVE_INFINITY,
-): Chart {
-  const lines = texts.flatMap((text) => linesOf(text, width, style, mostLines));
-  const step = Math.round(style.size * 1.4);
+/** A block of wrapped text. Each text of a list starts a new line, and is truncated to `style.lines` lines. */
+export function paragraph(text: string | string[], width: number, style: TextStyle & { lines?: number } = {}): Chart {
+  const texts = [text].flat();
+  const lines = texts.flatMap((one) => linesOf(one, width, style, style.lines ?? Infinity));
+  const step = Math.round((style.size ?? FONT_SIZE) * 1.4);
   const body = lines.map((line, at) => label(0, (at + 0.5) * step, line, style)).join("");
   return { width, height: lines.length * step, title: texts.join(" "), body };
+}
+
+/** The top of a picture: its headline, what it covers, and the warnings. */
+export function headingBlock(headline: string, scope: string, warnings: string[], width: number): Chart {
+  const parts = [
+    paragraph(headline, width, { size: 16, bold: true }),
+    paragraph(scope, width, { tone: "muted" }),
+    ...warnings.map((warning) => paragraph(`Warning: ${warning}`, width, { tone: "doubt" })),
+  ];
+  return stacked(parts, 4);
+}
+
+export function captionBlock({ heading, legend }: Omit<Figure, "draw">, width: number): Chart {
+  return stacked(
+    [
+      paragraph(heading, width, { size: 14, bold: true, lines: 8 }),
+      paragraph(legend, width, { tone: "muted", lines: 8 }),
+    ],
+    2,
+  );
+}
+
+export function figureBlock(figure: Figure, width: number): Chart {
+  return stacked([captionBlock(figure, width), figure.draw(width)], 8);
+}
+
+/** A swatch and a text for each entry, on as many lines as they need. */
+export function legendChart(entries: [text: string, paint: Attributes][], width: number): Chart {
+  const [line, swatch] = [15, 11];
+  let [x, y, body] = [0, line / 2, ""];
+  for (const [text, paint] of entries) {
+    const lines = wrappedText(text, width - 16);
+    const taken = lines.length > 1 ? width : 16 + textWidth(lines.join(""));
+    if (x > 0 && x + taken > width) [x, y] = [0, y + line + 2];
+    body += shape("rect", { x: x + 0.5, y: y - swatch / 2, width: swatch, height: swatch, ...paint });
+    body += lines.map((part, at) => label(x + 16, y + at * line, part)).join("");
+    [x, y] = [x + taken + 18, y + (lines.length - 1) * line];
+  }
+  return { width, height: y + line / 2, title: "Legend", body };
 }

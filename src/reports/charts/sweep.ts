@@ -6,14 +6,17 @@ import { percentAxis } from "./axis.js";
 import {
   CAPTION,
   type Chart,
+  type Figure,
   fitted,
   fittedApart,
   label,
   placed,
+  pointList,
   shape,
   type Tone,
   textWidth,
   tooltip,
+  widest,
 } from "./svg.js";
 
 interface Side {
@@ -47,9 +50,10 @@ const MIN_FULL_COLOUR = 0.2;
 
 const nameOf = ({ name }: Side) => (name === "name" ? "benchmark" : name);
 const valueAt = ({ values }: Side, at: number) => values[at] || "none";
-const widest = (texts: string[]) => texts.reduce((most, text) => Math.max(most, textWidth(text || "none", CAPTION)), 0);
+const labelsOf = (side: Side) => side.values.map((_, at) => valueAt(side, at));
+const labelWidth = (side: Side) => widest(labelsOf(side), CAPTION);
 
-export function sweepTitle({ metric, x, y }: Sweep): string {
+function titleOf({ metric, x, y }: Sweep): string {
   return `Change in ${metric} by ${nameOf(x)}${y ? ` and ${nameOf(y)}` : ""}`;
 }
 
@@ -68,16 +72,15 @@ function hint({ x, y }: Sweep, cell: SweepCell): string {
 function lineChart(sweep: Sweep, width: number): Chart {
   const { x, cells } = sweep;
   const plot = { height: 170, vertical: true, values: cells.flatMap(({ range }) => range) };
-  const left = percentAxis({ ...plot, width }).margin;
-  const axis = percentAxis({ ...plot, width: width - left });
-  const step = (width - left) / x.values.length;
+  const axis = percentAxis({ ...plot, width });
+  const step = axis.width / x.values.length;
   const across = (at: number) => (at + 0.5) * step;
-  const room = widest(x.values) + 8;
+  const room = labelWidth(x) + 8;
   const ticks = x.values.map((value, at) => {
-    const clear = at % Math.ceil(room / step) === 0 && across(at) + room / 2 - 4 <= width - left;
+    const clear = at % Math.ceil(room / step) === 0 && across(at) + room / 2 - 4 <= axis.width;
     return clear ? label(across(at), plot.height + 13, value, { ...CAPTION, anchor: "middle" }) : "";
   });
-  const points = cells.map((cell) => `${across(cell.x).toFixed(1)},${axis.at(cell.change).toFixed(1)}`).join(" ");
+  const points = pointList(cells.map((cell) => [across(cell.x), axis.at(cell.change)]));
   const marks = cells.map((cell) => {
     const [cx, cy, [y1, y2]] = [across(cell.x), axis.at(cell.change), cell.range.map(axis.at)];
     const range = cell.rows > 1 ? shape("line", { x1: cx, x2: cx, y1, y2, stroke: "neutral" }) : "";
@@ -90,9 +93,9 @@ function lineChart(sweep: Sweep, width: number): Chart {
     shape("polyline", { points, fill: "none", stroke: "muted", "stroke-width": 1.5 }),
     ...marks,
     ...ticks,
-    label((width - left) / 2, plot.height + 30, fitted(nameOf(x), width - left), { anchor: "middle" }),
+    label(axis.width / 2, plot.height + 30, fitted(nameOf(x), axis.width), { anchor: "middle" }),
   ].join("");
-  return { width, height: plot.height + 46, title: sweepTitle(sweep), body: placed(left, 8, { body }) };
+  return { width, height: plot.height + 46, title: titleOf(sweep), body: placed(axis.margin, 8, { body }) };
 }
 
 function cellText(change: number, width: number): string {
@@ -104,12 +107,12 @@ function cellText(change: number, width: number): string {
 }
 
 function heatMap(sweep: Sweep, y: Side, width: number): Chart {
-  const sideWidth = (side: Side) => Math.min(width * 0.35, Math.max(widest(side.values), textWidth(nameOf(side)))) + 8;
-  const needed = Math.max(CELL.leastWidth, widest(sweep.x.values) + 4) * sweep.x.values.length;
+  const sideWidth = (side: Side) => Math.min(width * 0.35, Math.max(labelWidth(side), textWidth(nameOf(side)))) + 8;
+  const needed = Math.max(CELL.leastWidth, labelWidth(sweep.x) + 4) * sweep.x.values.length;
   const turned = sideWidth(y) + needed > width;
   const [columns, rows] = turned ? [y, sweep.x] : [sweep.x, y];
   const left = sideWidth(rows);
-  const step = Math.min(Math.max(CELL.mostWidth, widest(columns.values) + 8), (width - left) / columns.values.length);
+  const step = Math.min(Math.max(CELL.mostWidth, labelWidth(columns) + 8), (width - left) / columns.values.length);
   const height = rows.values.length > 16 ? 20 : CELL.height;
   const top = 36;
   const strength = (change: number) => Math.abs(Math.log1p(change));
@@ -127,12 +130,7 @@ function heatMap(sweep: Sweep, y: Side, width: number): Chart {
     ];
     return shape("g", {}, drawn.join(""));
   });
-  const named = (side: Side, room: number) =>
-    fittedApart(
-      side.values.map((_, at) => valueAt(side, at)),
-      room,
-      CAPTION,
-    );
+  const named = (side: Side, room: number) => fittedApart(labelsOf(side), room, CAPTION);
   const labels = [
     label(left + (step * columns.values.length) / 2, 7, fitted(nameOf(columns), width - left), { anchor: "middle" }),
     label(left - 8, 26, fitted(nameOf(rows), left - 7), { anchor: "end" }),
@@ -144,14 +142,10 @@ function heatMap(sweep: Sweep, y: Side, width: number): Chart {
     ),
   ];
   const body = [...labels, ...cells].join("");
-  return { width, height: top + rows.values.length * height, title: sweepTitle(sweep), body };
+  return { width, height: top + rows.values.length * height, title: titleOf(sweep), body };
 }
 
-export function sweepChart(sweep: Sweep, width: number): Chart {
-  return sweep.y ? heatMap(sweep, sweep.y, width) : lineChart(sweep, width);
-}
-
-export function sweepLegend({ better, y, cells }: Sweep): string {
+function legendOf({ better, y, cells }: Sweep): string {
   const mark = y ? "An outline" : "A square";
   const pooled = y
     ? "A cell is the geometric mean of its rows."
@@ -163,4 +157,9 @@ export function sweepLegend({ better, y, cells }: Sweep): string {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+export function sweepFigure(sweep: Sweep): Figure {
+  const draw = (width: number) => (sweep.y ? heatMap(sweep, sweep.y, width) : lineChart(sweep, width));
+  return { heading: titleOf(sweep), legend: legendOf(sweep), draw };
 }

@@ -2,8 +2,20 @@
 
 import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
+import { dayOf } from "../history/wording.js";
 import { valueAxis } from "./axis.js";
-import { CAPTION, type Chart, label, placed, SERIES_TONES, shape, type Tone, textWidth, tooltip } from "./svg.js";
+import {
+  CAPTION,
+  type Chart,
+  label,
+  placed,
+  pointList,
+  SERIES_TONES,
+  shape,
+  type Tone,
+  textWidth,
+  tooltip,
+} from "./svg.js";
 
 export interface Curve {
   /** The machine's index, which selects the colour and the dash pattern. */
@@ -53,7 +65,7 @@ export function swatch(style: number): Chart {
 }
 
 const points = (places: number[], { x, y }: Plot, value: (at: number) => number | undefined) =>
-  places.map((at) => `${x(at).toFixed(1)},${y(value(at) ?? 0).toFixed(1)}`).join(" ");
+  pointList(places.map((at) => [x(at), y(value(at) ?? 0)]));
 
 function bandShape({ style, band }: Curve, places: number[], plot: Plot): string {
   const banded = places.filter((at) => band[at]);
@@ -123,7 +135,7 @@ function dateLabels({ commits, range: [first, last] }: TimelineOptions, plot: Pl
   );
   const drawn = ticks.map((at) => {
     const x = Math.max(DATE_WIDTH / 2, Math.min(plot.width - DATE_WIDTH / 2, plot.x(at)));
-    const date = label(x, plot.height + 14, commits[at]?.date.slice(0, 10) ?? "", { ...CAPTION, anchor: "middle" });
+    const date = label(x, plot.height + 14, dayOf(commits[at]?.date ?? ""), { ...CAPTION, anchor: "middle" });
     return shape("path", { d: `M${plot.x(at)} ${plot.height}v4`, stroke: "neutral" }) + date;
   });
   return drawn.join("");
@@ -136,10 +148,8 @@ export function timelineChart(options: TimelineOptions): Chart & { plot: Plot } 
   const places = Array.from({ length: last - first + 1 }, (_, index) => first + index);
   const values = extentOf(curves, places);
   const tall = height - TOP - BOTTOM;
-  const axisFor = (wide: number) => valueAxis({ values, unit, width: wide, height: tall, vertical: true, zero: false });
-  const left = axisFor(width).margin;
-  const wide = width - left - RIGHT;
-  const axis = axisFor(wide);
+  const axis = valueAxis({ values, unit, width: width - RIGHT, height: tall, vertical: true, zero: false });
+  const { margin: left, width: wide } = axis;
   const x = (at: number) => INSET + (wide - 2 * INSET) * (last > first ? (at - first) / (last - first) : 0.5);
   const plot = { left, top: TOP, width: wide, height: tall, x, y: axis.at };
   const layers = [

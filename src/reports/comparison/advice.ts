@@ -11,23 +11,26 @@ import { isWaivedByCommand } from "./wording.js";
 const MAX_NAMED = 5;
 
 /** Says how many benchmarks are too noisy to show a notable slowdown, so that a pass is not trusted too far. */
-function tooNoisyNote({ rows }: Comparison): string | undefined {
+function tooNoisyNote({ rows }: Comparison): string[] {
   const learned = rows.filter(({ detectable }) => detectable !== undefined);
   const noisy = learned.filter(({ detectable = 0 }) => detectable > NOTABLE_SLOWDOWN).length;
-  if (noisy === 0) return undefined;
+  if (noisy === 0) return [];
   const limit = formatWorse(NOTABLE_SLOWDOWN);
-  return `${grouped(noisy)} of ${plural(learned.length, new Set(learned.map(({ metric }) => metric)).size > 1 ? "row" : "benchmark")} ${noisy === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`;
+  const all = plural(learned.length, new Set(learned.map(({ metric }) => metric)).size > 1 ? "row" : "benchmark");
+  return [
+    `${grouped(noisy)} of ${all} ${noisy === 1 ? "is" : "are"} too noisy to show a ${limit} change; \`pacegate calibrate\` names them.`,
+  ];
 }
 
 /** What a race cost and how small a slowdown it could have seen, so that a pass is not trusted too far. */
-function raceNote({ race, outcome }: Comparison): string | undefined {
-  if (!race) return undefined;
+function raceNote({ race, outcome }: Comparison): string[] {
+  if (!race) return [];
   const cost = `took up to ${plural(race.pairs, "pair")} per benchmark, and cost ${race.cost.toFixed(1)} plain runs.`;
-  if (outcome === "fail") return `The race ${cost}`;
+  if (outcome === "fail") return [`The race ${cost}`];
   const seen = race.detectable
     ? `could have seen a slowdown of about ${formatWorse(Number(race.detectable.toPrecision(1)))} in one benchmark`
     : "had too few pairs to learn its noise, and could have seen only a large slowdown";
-  return `The race ${seen}. It ${cost}`;
+  return [`The race ${seen}. It ${cost}`];
 }
 
 /** What the regressed rows show. */
@@ -66,7 +69,7 @@ function slowdownAdvice(report: ComparisonReport): string[] {
     const setting = pull ? "`failOn` in pacegate.yml" : "--fail-on regressed";
     return [`The gate is set not to fail on regressed rows; ${setting} turns it on.`];
   }
-  // There the report gives the text to paste.
+  // On a pull request, the snippets give the text to paste.
   if (pull) return [];
   const rule = "give those rows a rule in pacegate.yml";
   const trailers = trailersFor(report).map((trailer) => `\`${trailer}\``);
@@ -80,12 +83,9 @@ function slowdownAdvice(report: ComparisonReport): string[] {
 
 function doubtAdvice({ comparison: { rows, runAgain }, pull }: ComparisonReport): string {
   const names = runAgain?.map((name) => `\`${name.replaceAll("`", "'")}\``);
-  const what =
-    names && names.length <= MAX_NAMED
-      ? listed(names, MAX_NAMED)
-      : names
-        ? `the ${plural(names.length, "suspect benchmark")}`
-        : "the suite";
+  let what = "the suite";
+  if (names)
+    what = names.length <= MAX_NAMED ? listed(names, MAX_NAMED) : `the ${plural(names.length, "suspect benchmark")}`;
   if (pull) return `To settle ${what}, run the job again.`;
   return rows.some(({ method }) => method === "paired")
     ? `To settle this, run more pairs of ${what}, with a larger --budget or on a quieter machine.`
@@ -116,7 +116,7 @@ export function adviceOf(report: ComparisonReport): string[] {
     const again = pull ? "run the job again" : "run the suite again on another runner and add --rerun FILE";
     advice.push(`If you suspect the runner, ${again}. The gate then fails only if both runs are slow.`);
   }
-  advice.push(...[raceNote(comparison) ?? [], tooNoisyNote(comparison) ?? []].flat());
+  advice.push(...raceNote(comparison), ...tooNoisyNote(comparison));
   if (learning) {
     const setting = pull ? "`fail` in pacegate.yml" : "--fail";
     advice.push(

@@ -2,13 +2,11 @@
 
 import type { BenchmarkExplanation } from "../../model/profiled.js";
 import { grouped } from "../../model/words.js";
-import { markdownCode, markdownText, notACommand, visible } from "../escape.js";
+import { type Escape, markdownCode, markdownText, notACommand, visible } from "../escape.js";
 import { causeSentence, closingOf } from "../explain/wording.js";
 import type { ComparisonReport } from "../report.js";
 
 const MOST_CAUSES = 3;
-
-type Escape = (text: string) => string;
 
 export function whyTitle({ suite, benchmark }: BenchmarkExplanation, code: Escape): string {
   return `Why ${code(suite ? `${suite}: ${benchmark}` : benchmark)} is slower`;
@@ -17,9 +15,8 @@ export function whyTitle({ suite, benchmark }: BenchmarkExplanation, code: Escap
 /** The sentences after the causes that are shown. */
 function closing(explanation: BenchmarkExplanation, shown: number): string {
   const more = explanation.causes.length - shown;
-  return [...(more > 0 ? [`And ${grouped(more)} more.`] : []), ...closingOf(explanation), ...explanation.warnings].join(
-    " ",
-  );
+  const omitted = more > 0 ? [`And ${grouped(more)} more.`] : [];
+  return [...omitted, ...closingOf(explanation), ...explanation.warnings].join(" ");
 }
 
 /** For a terminal: the title, and then the indented causes. */
@@ -32,11 +29,8 @@ export function whyLines(explanation: BenchmarkExplanation, all = false): string
   return [whyTitle(explanation, visible), ...lines.map((line) => notACommand(`  ${line}`))];
 }
 
-export function whyBlocks({
-  explanations = [],
-  all,
-  most,
-}: Pick<ComparisonReport, "explanations" | "all" | "most">): string[] {
+export function whyBlocks(report: Pick<ComparisonReport, "explanations" | "all" | "most">): string[] {
+  const { explanations = [], all, most } = report;
   return explanations.slice(0, most).flatMap((explanation) => {
     const causes = explanation.causes.slice(0, all ? undefined : MOST_CAUSES);
     const list = causes.map((cause) => `- ${causeSentence(cause, explanation, markdownCode, markdownText)}`);

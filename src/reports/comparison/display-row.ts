@@ -41,7 +41,7 @@ export function byImportance(a: Row, b: Row): number {
   return rank(a) - rank(b) || distanceOf(b) - distanceOf(a);
 }
 
-export function figuresOf({ baseline, current, unit }: Row): string {
+export function valuesOf({ baseline, current, unit }: Row): string {
   const figure = (value: number | null) => (value === null ? "none" : valueCell(value, unit));
   return `${figure(baseline)} → ${figure(current)}`;
 }

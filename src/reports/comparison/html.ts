@@ -2,37 +2,29 @@ import style from "inline:comparison.css";
 import script from "inline:comparison.ts";
 import { countVerdicts, VERDICTS } from "../../model/comparison.js";
 import { grouped } from "../../model/words.js";
-import { markupText } from "../escape.js";
+import type { Figure } from "../charts/svg.js";
+import { markupText, withCommands } from "../escape.js";
 import { FLAME_ASSETS, flameGraphHtml } from "../explain/html.js";
-import { htmlPage, responsiveChart } from "../html.js";
+import { htmlPage, NO_SCRIPT, responsiveChart, TABLE, tableControls, textElement } from "../html.js";
 import type { ComparisonReport } from "../report.js";
-import { NO_SCRIPT, TABLE, tableControls } from "../table.js";
 import { whyTitle } from "./causes.js";
-import { type Figure, type View, viewOf } from "./view.js";
+import { type View, viewOf } from "./view.js";
 
 const WIDTHS = { wide: 940, medium: 680, narrow: 350 };
-
-const paragraph = (text: string | undefined, kind: string) =>
-  text ? `<p class="${kind}">${markupText(text)}</p>` : "";
-
-function adviceLine(advice: string): string {
-  const parts = advice.split("`").map(markupText);
-  return `<p>${parts.map((part, at) => (at % 2 === 1 ? `<code>${part}</code>` : part)).join("")}</p>`;
-}
 
 function header({ word, tone, headline, waivers, context, pattern, advice }: View): string {
   return [
     `<header style="border-color:var(--${tone})"><h1 class="${tone}">${word}: ${markupText(headline)}</h1>`,
-    ...waivers.map((line) => paragraph(line, "pattern doubt")),
-    ...context.map((line) => paragraph(line, "muted")),
-    paragraph(pattern, "pattern"),
-    ...advice.map(adviceLine),
+    ...waivers.map((line) => textElement("p", line, "pattern doubt")),
+    ...context.map((line) => textElement("p", line, "muted")),
+    textElement("p", pattern, "pattern"),
+    ...advice.map((line) => `<p>${withCommands(line, (command) => textElement("code", command), markupText)}</p>`),
     "</header>",
   ].join("\n");
 }
 
 function warningList({ warnings }: View): string {
-  const lines = warnings.map((warning) => paragraph(warning, "doubt")).join("");
+  const lines = warnings.map((warning) => textElement("p", warning, "doubt")).join("");
   return warnings.length > 2
     ? `<details><summary class="doubt">${warnings.length} warnings</summary>${lines}</details>`
     : lines;
@@ -40,7 +32,7 @@ function warningList({ warnings }: View): string {
 
 function figure({ heading, legend, draw }: Figure): string {
   const charts = responsiveChart(WIDTHS, draw);
-  return `<section><h2>${markupText(heading)}</h2>${paragraph(legend, "muted")}${charts.join("")}</section>`;
+  return `<section>${textElement("h2", heading)}${textElement("p", legend, "muted")}${charts.join("")}</section>`;
 }
 
 function table({ rows, shared, uncounted }: View): string {
@@ -50,7 +42,7 @@ function table({ rows, shared, uncounted }: View): string {
     "verdict",
     present.map((verdict) => [verdict, `${verdict} (${grouped(counts[verdict])})`]),
   );
-  return `${paragraph(shared, "muted shared")}${paragraph(uncounted.join(" "), "muted")}
+  return `${textElement("p", shared, "muted shared")}${textElement("p", uncounted.join(" "), "muted")}
 ${NO_SCRIPT}<section id="table" hidden><h2>All rows</h2>${controls}${TABLE}</section>`;
 }
 

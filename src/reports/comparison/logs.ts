@@ -31,15 +31,12 @@ export function logsOf({ comparison, all, most = MOST.logs }: ComparisonReport, 
   const shown = all ? causes : causes.slice(0, Math.min(most, MOST.logs));
   const rest = groupBy(causes.slice(shown.length).flat(), ({ verdict }) => verdict).values();
   return [...shown, ...rest].map((rows, at) => {
-    const { verdict, reason } = rows[0] as Row;
-    const names = [...new Set(rows.map(({ benchmark }) => benchmark))];
+    const { verdict, reason } = rows[0];
+    const names = [...new Set(rows.map(({ benchmark }) => benchmark))].map((name) => quote(name));
     return {
       verdict,
       title: `${capitalised(verdict)} (${grouped(rows.length)})`,
-      names: listed(
-        names.map((name) => quote(name)),
-        MOST.names,
-      ),
+      names: listed(names, MOST.names),
       lines: at < shown.length ? logLines(reason) : [],
     };
   });

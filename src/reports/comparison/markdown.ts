@@ -1,6 +1,6 @@
 import type { Comparison, Difference } from "../../model/comparison.js";
 import { grouped } from "../../model/words.js";
-import { markdownBlock, markdownCode, markdownText } from "../escape.js";
+import { markdownBlock, markdownCode, markdownText, withCommands } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";
 import { whyBlocks } from "./causes.js";
@@ -9,6 +9,7 @@ import { logLines, logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
 import {
+  environmentOf,
   explanationOf,
   headlineOf,
   otherWarnings,
@@ -24,13 +25,7 @@ const MARKS = { fail: "❌ Fail", waived: "⚠️ Waived", warn: "⚠️ Warn", 
 
 const code = (text: string) => markdownCode(text);
 
-/** Escapes advice for Markdown, keeping the commands that it puts in backticks as code. */
-function withCommands(advice: string): string {
-  return advice
-    .split("`")
-    .map((part, at) => (at % 2 === 1 ? code(part) : markdownText(part)))
-    .join("");
-}
+const sentence = (text: string) => withCommands(text, code, markdownText);
 
 function noteCell(notes: Difference[]): string {
   const span = (text: string | null) => markdownCode(text ?? "none", true);
@@ -44,15 +39,11 @@ function tableOf({ columns, rows }: Section): string {
   const line = (cells: string[], last: string) => `| ${(withNotes ? [...cells, last] : cells).join(" | ")} |`;
   const cellAt = (text: string, at: number) =>
     columns[at]?.kind === "name" ? markdownCode(text, true) : markdownText(text);
+  const headers = columns.map(({ header }) => markdownText(header));
+  const alignments = columns.map(({ kind }) => (kind === "number" ? "--:" : "---"));
   return [
-    line(
-      columns.map(({ header }) => markdownText(header)),
-      "changed notes",
-    ),
-    line(
-      columns.map(({ kind }) => (kind === "number" ? "--:" : "---")),
-      "---",
-    ),
+    line(headers, "changed notes"),
+    line(alignments, "---"),
     ...rows.map(({ cells, notes }) => line(cells.map(cellAt), noteCell(notes))),
   ].join("\n");
 }
@@ -71,7 +62,7 @@ function sectionBlocks(section: Section): string[] {
 
 /** The report's first line, without the marks of a heading. */
 export function titleOf(comparison: Comparison, pull?: ComparisonReport["pull"]): string {
-  return `${MARKS[outcomeShown(comparison, pull)]}: ${withCommands(headlineOf(comparison))}`;
+  return `${MARKS[outcomeShown(comparison, pull)]}: ${sentence(headlineOf(comparison))}`;
 }
 
 function warningBlocks(warning: string): string[] {
@@ -80,22 +71,15 @@ function warningBlocks(warning: string): string[] {
 }
 
 function openingBlocks({ comparison, labels, pull }: ComparisonReport): string[] {
-  const { pattern, environment = [] } = comparison;
   const overall = overallOf(comparison, code);
-  const blocks = [
+  return [
     `### ${titleOf(comparison, pull)}`,
     ...waiversOf(comparison, code, markdownText).map((waiver) => `> ${waiver.replace(/^Waived/, "**$&**")}`),
     `Comparing ${code(labels.current)} against ${code(labels.baseline)}${overall ? `: ${overall}` : ""}.`,
-    ...[explanationOf(comparison) ?? []].flat().map(withCommands),
-    ...environment.map(
-      ({ name, baseline, current }) => `The ${code(name)} was ${code(baseline ?? "")} and is ${code(current ?? "")}.`,
-    ),
+    ...explanationOf(comparison).map(sentence),
+    ...environmentOf(comparison, code),
+    ...(comparison.pattern ? [`**${patternOf(comparison.pattern, code)}**`] : []),
   ];
-  if (pattern) {
-    const [start, conditions, end] = patternOf(pattern);
-    blocks.push(`**${start} ${conditions.map(code).join(" and ")}${end}**`);
-  }
-  return blocks;
 }
 
 export function markdownReport(report: ComparisonReport): string {
@@ -114,8 +98,8 @@ export function markdownReport(report: ComparisonReport): string {
     ...(notes ? [`${notes}.`] : []),
     ...(report.all ? [] : uncountedOf(report.comparison, code)),
     ...otherWarnings(report.comparison).flatMap(warningBlocks),
-    ...snippetsOf(report).flatMap(({ lead, language, lines }) => [withCommands(lead), markdownBlock(lines, language)]),
-    ...[warmupOf(report) ?? [], adviceOf(report)].flat().map(withCommands),
+    ...snippetsOf(report).flatMap(({ lead, language, lines }) => [sentence(lead), markdownBlock(lines, language)]),
+    ...[...warmupOf(report), ...adviceOf(report)].map(sentence),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -3,26 +3,37 @@
 import { VERDICTS } from "../../model/comparison.js";
 import { capitalised, grouped, plural } from "../../model/words.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
-import { type Chart, placed, shape, stacked, svgFile, type TextStyle, textChart } from "../charts/svg.js";
+import {
+  type Chart,
+  captionBlock,
+  figureBlock,
+  paragraph,
+  placed,
+  shape,
+  stacked,
+  svgFile,
+  type TextStyle,
+} from "../charts/svg.js";
+import type { FontOptions } from "../fonts.js";
 import { PDF_HEIGHT, PDF_WIDTH, pdfOf } from "../pdf.js";
 import type { ComparisonReport } from "../report.js";
 import { type DisplayRow, hasMoved } from "./display-row.js";
-import { type Figure, MAX_BARS, type View, viewOf } from "./view.js";
+import { MAX_BARS, type View, viewOf } from "./view.js";
 
 const MAX_LINES = 8;
 
-function paragraph(text: string, style: TextStyle = {}, width = PDF_WIDTH): Chart {
-  return textChart([text], width, { size: 12, ...style }, MAX_LINES);
+function sentence(text: string, style: TextStyle = {}, width = PDF_WIDTH): Chart {
+  return paragraph(text, width, { size: 12, lines: MAX_LINES, ...style });
 }
 
 function verdictBlock({ word, tone, headline, waivers, context, pattern }: View): Chart {
   const inner = PDF_WIDTH - 16;
   const words = stacked(
     [
-      paragraph(`${word}: ${headline}`, { size: 19, bold: true, tone }, inner),
-      ...waivers.slice(0, 3).map((line) => paragraph(line, { bold: true, tone: "doubt" }, inner)),
-      ...context.slice(0, 6).map((line) => paragraph(line, { tone: "muted" }, inner)),
-      ...(pattern ? [paragraph(pattern, { bold: true }, inner)] : []),
+      sentence(`${word}: ${headline}`, { size: 19, bold: true, tone }, inner),
+      ...waivers.slice(0, 3).map((line) => sentence(line, { bold: true, tone: "doubt" }, inner)),
+      ...context.slice(0, 6).map((line) => sentence(line, { tone: "muted" }, inner)),
+      ...(pattern ? [sentence(pattern, { bold: true }, inner)] : []),
     ],
     4,
   );
@@ -30,19 +41,11 @@ function verdictBlock({ word, tone, headline, waivers, context, pattern }: View)
   return { ...words, width: PDF_WIDTH, body: stripe + placed(16, 0, words) };
 }
 
-function captionOf(heading: string, legend: string): Chart {
-  return stacked([paragraph(heading, { size: 14, bold: true }), paragraph(legend, { size: 11, tone: "muted" })], 2);
-}
-
-function figureBlock({ heading, legend, draw }: Figure): Chart {
-  return stacked([captionOf(heading, legend), draw(PDF_WIDTH)], 8);
-}
-
 function closingBlocks({ shared, uncounted, warnings, advice }: View): Chart[] {
   return [
-    ...[shared ?? [], uncounted].flat().map((line) => paragraph(line, { size: 11, tone: "muted" })),
-    ...warnings.map((warning) => paragraph(warning, { tone: "doubt" })),
-    ...advice.map((line) => paragraph(line.replaceAll("`", ""))),
+    ...[shared ?? [], uncounted].flat().map((line) => sentence(line, { size: 11, tone: "muted" })),
+    ...warnings.map((warning) => sentence(warning, { tone: "doubt" })),
+    ...advice.map((line) => sentence(line.replaceAll("`", ""))),
   ];
 }
 
@@ -57,7 +60,8 @@ export function comparisonSvg(report: ComparisonReport): string {
     ...(more > 0 ? [`And ${plural(more, "more warning")}.`] : []),
   ];
   const closing = stacked(closingBlocks({ ...view, warnings }), 6);
-  return svgFile(stacked([verdictBlock(view), ...view.figures.slice(0, 2).map(figureBlock), closing], 20));
+  const figures = view.figures.slice(0, 2).map((figure) => figureBlock(figure, PDF_WIDTH));
+  return svgFile(stacked([verdictBlock(view), ...figures, closing], 20));
 }
 
 /** Lists are cut into half-page blocks, so that one can start halfway down a page. */
@@ -74,7 +78,7 @@ function listing(rows: DisplayRow[], total: number, among: DisplayRow[]): Chart[
   const heading = `${capitalised(verdict)} (${grouped(total)})${cut}`;
   const barred = rows.some(({ change }) => change !== null);
   const legend = barLegend(rows);
-  const caption = captionOf(heading, same ? `Why: ${reason}. ${legend}` : legend);
+  const caption = captionBlock({ heading, legend: same ? `Why: ${reason}. ${legend}` : legend }, PDF_WIDTH);
   const listed = same ? rows.map((row) => ({ ...row, reason: "" })) : rows;
   const charts = changeBars(listed, {
     width: PDF_WIDTH,
@@ -85,17 +89,17 @@ function listing(rows: DisplayRow[], total: number, among: DisplayRow[]): Chart[
   return charts.map((chart, at) => (at === 0 ? stacked([caption, chart], 8) : chart));
 }
 
-export function comparisonPdf(report: ComparisonReport): Promise<Uint8Array> {
+export function comparisonPdf(report: ComparisonReport, options: FontOptions): Promise<Uint8Array> {
   // The lists hold every row, so the chart need not.
   const view = viewOf({ ...report, all: false });
   const rows = report.all ? view.rows : view.rows.filter(hasMoved);
   const groups = VERDICTS.map((verdict) => rows.filter((row) => row.verdict === verdict));
   const drawn = groups.flatMap((group) => group.slice(0, MAX_LISTED));
   const lists = groups.flatMap((group) => listing(group.slice(0, MAX_LISTED), group.length, drawn));
-  const figures = view.figures.map(figureBlock);
+  const figures = view.figures.map((figure) => figureBlock(figure, PDF_WIDTH));
   // A short list shows the same bars as the summary chart, so it replaces that chart.
   const short = rows.length > 0 && rows.length <= MAX_BARS;
   const charts = short ? [...lists, ...figures.slice(1)] : [...figures, ...lists];
   const title = `${report.labels.current} against ${report.labels.baseline}`;
-  return pdfOf([verdictBlock(view), ...closingBlocks(view), ...charts], { title, ...report.pdf });
+  return pdfOf([verdictBlock(view), ...closingBlocks(view), ...charts], title, options);
 }

@@ -10,6 +10,7 @@ import {
 } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { capitalised, grouped, LEAST_SHOWN_CHANGE, listed, plural } from "../../model/words.js";
+import type { Escape } from "../escape.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { hasLog, withoutUnreached } from "./logs.js";
@@ -64,13 +65,13 @@ interface ColumnWithCells extends Column {
   cell(row: Row): string;
 }
 
-function columnsFor(rows: Row[], naming: Naming, severalMetrics: boolean, oneReason: boolean): ColumnWithCells[] {
+function columnsFor(rows: Row[], naming: Naming, withMetric: boolean, oneReason: boolean): ColumnWithCells[] {
   const names = naming.headers.map(
     (header, at): ColumnWithCells => ({ header, kind: "name", cell: (row) => naming.cells(row)[at] ?? "" }),
   );
   const figures: ColumnWithCells[] = [
     { header: "suite", kind: "name", cell: (row) => row.suite ?? "" },
-    { header: "metric", kind: "name", cell: (row) => (severalMetrics ? row.metric : "") },
+    { header: "metric", kind: "name", cell: (row) => (withMetric ? row.metric : "") },
     { header: "baseline", kind: "number", cell: (row) => valueCell(row.baseline, row.unit) },
     { header: "current", kind: "number", cell: (row) => valueCell(row.current, row.unit) },
     { header: "change", kind: "number", cell: changeCell },
@@ -117,12 +118,11 @@ export function sectionsOf({ comparison, all, most: room = Infinity }: Compariso
   ];
   const listedRows = groups.flatMap(({ shown }) => shown);
   const naming = namingOf(rows, listedRows);
-  const metric = rows[0]?.metric;
-  const severalMetrics = comparison.rows.some((row) => row.metric !== metric);
+  const withMetric = comparison.rows.some(({ metric }) => metric !== "time");
 
   const sections = groups.map(({ verdict, name, folded, total, shown }): Section => {
     const reason = shown.every((row) => row.reason === shown[0]?.reason) ? shown[0]?.reason : undefined;
-    const columns = columnsFor(shown, naming, severalMetrics || metric !== "time", reason !== undefined);
+    const columns = columnsFor(shown, naming, withMetric, reason !== undefined);
     return {
       verdict,
       title: `${name} (${grouped(total)})`,
@@ -137,7 +137,7 @@ export function sectionsOf({ comparison, all, most: room = Infinity }: Compariso
 }
 
 /** Mentions the notes that changed in unchanged rows, which no table lists. `format` writes a note's name. */
-export function unlistedNotes({ comparison, all }: ComparisonReport, format = (name: string) => name) {
+export function unlistedNotes({ comparison, all }: ComparisonReport, format: Escape = String) {
   const rows = all ? [] : countedRows(comparison.rows).filter((row) => row.changedNotes && row.verdict === "unchanged");
   if (rows.length === 0) return undefined;
   const names = new Set(rows.flatMap((row) => row.changedNotes?.map(({ name }) => name) ?? []));

@@ -32,7 +32,7 @@ const settingOf = ({ row }: Point, name: string) => paramOf(row.params, name) ??
 
 const groupsOf = (points: Point[], keyOf: (point: Point) => string) => [...groupBy(points, keyOf).values()];
 
-function cellsOf(points: Point[], parameters: Parameter[]): Point[][] {
+function cellsOf(points: Point[], parameters: Parameter[]) {
   return groupsOf(points, (point) => parameters.map(({ name }) => settingOf(point, name)).join("\0"));
 }
 
@@ -86,11 +86,9 @@ function choose(points: Point[]): Parameter[] | undefined {
   return (pair && (!single || pair.score > single.score + MIN_GAIN) ? pair : single)?.parameters;
 }
 
-function cellOf(points: Point[], parameters: Parameter[]): SweepCell {
+function cellOf(points: [Point, ...Point[]], parameters: Parameter[]): SweepCell {
   const shifts = points.map(({ shift }) => shift).sort((a, b) => a - b);
-  const [x = 0, y = 0] = parameters.map(({ name, values }) =>
-    values.findIndex((value) => points[0] && value === settingOf(points[0], name)),
-  );
+  const [x = 0, y = 0] = parameters.map(({ name, values }) => values.indexOf(settingOf(points[0], name)));
   return {
     x,
     y,

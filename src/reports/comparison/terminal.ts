@@ -1,6 +1,6 @@
 import type { Comparison, Difference, Standing } from "../../model/comparison.js";
 import { grouped, quotedName } from "../../model/words.js";
-import { notACommand, visible } from "../escape.js";
+import { logLine, notACommand, visible } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";
 import { adviceOf } from "./advice.js";
@@ -10,6 +10,7 @@ import { logsOf } from "./logs.js";
 import { type Section, sectionsOf, unlistedNotes } from "./sections.js";
 import { snippetsOf } from "./snippets.js";
 import {
+  environmentOf,
   explanationOf,
   headlineOf,
   outcomeShown,
@@ -34,7 +35,7 @@ const STYLES: Partial<Record<Standing | Comparison["outcome"], Style>> = {
   improved: ["bold", "green"],
 };
 
-const indented = (line: string) => notACommand(`  ${visible(line)}`);
+const indented = (line: string) => logLine(`  ${line}`);
 
 /** What --all would add. The reader of a pull request's log cannot pass it. */
 const allHint = ({ pull }: ComparisonReport, adds: string) => (pull ? "" : `; --all ${adds}`);
@@ -83,20 +84,14 @@ async function sectionLines(
 
 function openingLines({ comparison, labels, pull }: ComparisonReport, paint: Paint): string[] {
   const outcome = outcomeShown(comparison, pull);
-  const { pattern, environment = [] } = comparison;
   const overall = overallOf(comparison);
-  const lines = [
+  return [
     `${paint(STYLES[outcome] ?? "bold", outcome.toUpperCase())}  ${visible(headlineOf(comparison))}`,
     ...waiversOf(comparison).map((waiver) => paint("yellow", visible(waiver))),
-    notACommand(visible(`${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}`)),
-    ...[explanationOf(comparison) ?? []].flat().map(visible),
-    ...environment.map(({ name, baseline, current }) => visible(`The ${name} was ${baseline} and is ${current}.`)),
+    logLine(`${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}`),
+    ...[...explanationOf(comparison), ...environmentOf(comparison)].map(visible),
+    ...(comparison.pattern ? ["", paint("bold", visible(patternOf(comparison.pattern)))] : []),
   ];
-  if (pattern) {
-    const [start, conditions, end] = patternOf(pattern);
-    lines.push("", paint("bold", visible(`${start} ${conditions.join(" and ")}${end}`)));
-  }
-  return lines;
 }
 
 /** The warnings are left out: on a terminal they go to standard error. */
@@ -108,7 +103,7 @@ export async function terminalReport(report: ComparisonReport, colour = false): 
     ...(shared.length > 0 ? wrapped(["Every row has", ...shared]) : []),
     ...(notes ? [visible(`${notes}${allHint(report, "shows them")}.`)] : []),
     ...(report.all ? [] : uncountedOf(report.comparison, undefined, allHint(report, "says why")).map(visible)),
-    ...[warmupOf(report) ?? []].flat(),
+    ...warmupOf(report),
   ];
   const snippets = snippetsOf(report).map(({ lead, lines }) => [lead, ...lines.map(indented)]);
   const why = (report.explanations ?? []).map((explanation) => {

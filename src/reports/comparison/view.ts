@@ -1,23 +1,24 @@
 // The text and figures that the HTML, SVG and PDF reports of a comparison share.
 
 import { type Comparison, countedRows, type Row, VERDICTS } from "../../model/comparison.js";
-import { groupBy } from "../../model/group.js";
-import { IdentityMap } from "../../model/names.js";
+import { chunksOf, groupBy } from "../../model/group.js";
+import { byIdentity } from "../../model/names.js";
 import { type Measurement, type Run, steadySamples } from "../../model/run.js";
 import { formatChange, grouped } from "../../model/words.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
-import { frontierChart, frontierLegend, frontierTitle } from "../charts/frontier.js";
+import { frontierFigure } from "../charts/frontier.js";
 import { HISTORY_LEGEND, historyChart, SPREAD_LEGEND, spreadChart } from "../charts/row-details.js";
-import { type Chart, label, placed, stacked, type Tone, wrappedText } from "../charts/svg.js";
-import { sweepChart, sweepLegend, sweepTitle } from "../charts/sweep.js";
-import { areDistinct, configurationNames, cutApart } from "../naming.js";
+import { type Chart, type Figure, paragraph, placed, stacked, type Tone } from "../charts/svg.js";
+import { sweepFigure } from "../charts/sweep.js";
+import { areDistinct, cutApart, shortNames } from "../naming.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";
-import { byImportance, type DisplayRow, hasMoved, type Spread, figuresOf as valuesOf } from "./display-row.js";
+import { byImportance, type DisplayRow, hasMoved, type Spread, valuesOf } from "./display-row.js";
 import { frontiersOf } from "./frontier.js";
 import { sweepOf } from "./sweep.js";
 import {
+  environmentOf,
   explanationOf,
   headlineOf,
   otherWarnings,
@@ -37,12 +38,6 @@ export const MAX_BARS = 14;
 /** With `all`, the bar chart takes this many rows, which a PNG can still hold. */
 const MAX_BARS_OF_ALL = 200;
 const [MIN_BARS, EACH_VERDICT, MAX_PANELS] = [8, 2, 4];
-
-export interface Figure {
-  heading: string;
-  legend: string;
-  draw(width: number): Chart;
-}
 
 export interface View {
   word: string;
@@ -101,19 +96,13 @@ function panels(
   const inner = (width - 32 * (columns - 1)) / columns;
   const drawn = rows.map((row) => {
     const caption = row.change === null ? row.name : `${row.name}: ${formatChange(row.change)}`;
-    const lines = wrappedText(caption, inner);
-    const body = lines.map((line, at) => label(0, 7 + 14 * at, line)).join("");
     const chart = chartOf(row, inner);
-    return stacked(
-      [{ width: inner, height: 14 * lines.length, title: chart?.title ?? "", body }, ...(chart ? [chart] : [])],
-      4,
-    );
+    const heading = { ...paragraph(caption, inner), title: chart?.title ?? "" };
+    return stacked([heading, ...(chart ? [chart] : [])], 4);
   });
-  const lines = drawn.flatMap((first, at) => {
-    if (at % columns !== 0) return [];
-    const line = drawn.slice(at, at + columns);
+  const lines = chunksOf(drawn, columns).map((line) => {
     const body = line.map((chart, column) => placed(column * (inner + 32), 0, chart)).join("");
-    return { width, height: Math.max(...line.map(({ height }) => height)), title: first.title, body };
+    return { width, height: Math.max(...line.map(({ height }) => height)), title: line[0]?.title ?? "", body };
   });
   return stacked(lines, 14);
 }
@@ -132,18 +121,9 @@ function figuresOf(report: ComparisonReport, rows: DisplayRow[], shared: string[
   if (rows.length === 0) return [];
   const { leading, shared: omitted } = renamed(all ? rows.slice(0, MAX_BARS_OF_ALL) : leadingRows(rows), rows);
   const common = omitted.filter((part) => !shared.includes(part));
-  const figures = [barFigure(rows, leading, common, all)];
-  for (const one of frontiersOf(report)) {
-    figures.push({
-      heading: frontierTitle(one),
-      legend: frontierLegend(one),
-      draw: (width) => frontierChart(one, width),
-    });
-  }
+  const figures = [barFigure(rows, leading, common, all), ...frontiersOf(report).map(frontierFigure)];
   const sweep = sweepOf(rows);
-  if (sweep) {
-    figures.push({ heading: sweepTitle(sweep), legend: sweepLegend(sweep), draw: (width) => sweepChart(sweep, width) });
-  }
+  if (sweep) figures.push(sweepFigure(sweep));
   for (const [field, heading, legend, chartOf] of [
     ["history", "Recent runs", HISTORY_LEGEND, historyChart],
     ["spread", "Spread of the samples", SPREAD_LEGEND, spreadChart],
@@ -156,23 +136,20 @@ function figuresOf(report: ComparisonReport, rows: DisplayRow[], shared: string[
 
 export function viewOf(report: ComparisonReport): View {
   const { comparison, labels } = report;
-  const { pattern, environment = [] } = comparison;
   const { names, shared } = namesOf(countedRows(comparison.rows));
   const rows = displayRows(report, names);
   const overall = overallOf(comparison);
-  const [start, conditions, end] = pattern ? patternOf(pattern) : [];
   return {
     ...OUTCOMES[comparison.outcome],
     headline: headlineOf(comparison).replaceAll("`", ""),
     waivers: waiversOf(comparison),
     context: [
       `${labels.current} against ${labels.baseline}${overall ? `: ${overall}` : ""}.`,
-      ...[explanationOf(comparison) ?? [], warmupOf(report) ?? []].flat(),
-      ...environment.map(
-        ({ name, baseline, current }) => `The ${name} was ${baseline ?? "unknown"} and is ${current ?? "unknown"}.`,
-      ),
+      ...explanationOf(comparison),
+      ...warmupOf(report),
+      ...environmentOf(comparison),
     ],
-    pattern: conditions && `${start} ${conditions.join(" and ")}${end}`,
+    pattern: comparison.pattern && patternOf(comparison.pattern),
     warnings: otherWarnings(comparison).map((warning) => `Warning: ${warning}`),
     advice: adviceOf(report),
     shared: shared.length > 0 ? `Every row has ${shared.join(" ")}.` : undefined,
@@ -188,8 +165,7 @@ const RECENT_RUNS = 30;
 const rounded = (value: number) => Number(value.toPrecision(6));
 
 function finderOf({ measurements }: Run): (row: Row) => Measurement | undefined {
-  const index = new IdentityMap<Measurement>();
-  for (const measurement of measurements) index.set(measurement, measurement);
+  const index = byIdentity(measurements);
   return (row) => {
     const found = index.get(row) ?? (row.formerly && index.get(row.formerly));
     return found?.unit === row.unit && !found.failure ? found : undefined;
@@ -211,7 +187,7 @@ function spreadOf(measurements: (Measurement | undefined)[]): Spread | undefined
 
 /** Returns a distinct short name for each of these rows, and the shared parts that the names omit. */
 function namesOf(rows: Row[]): { names: Map<Row, string>; shared: string[] } {
-  const { shared, names } = configurationNames(rows);
+  const { shared, names } = shortNames(rows);
   const [oneMetric, oneSuite] = (["metric", "suite"] as const).map((part) =>
     rows.every((row) => row[part] === rows[0]?.[part]),
   );

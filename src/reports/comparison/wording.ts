@@ -9,7 +9,7 @@ import {
   type Row,
   STANDINGS,
   standingOf,
-  worseBy,
+  worseOf,
 } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { shortCommit } from "../../model/history.js";
@@ -25,6 +25,7 @@ import {
   plural,
   quotedName,
 } from "../../model/words.js";
+import type { Escape } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { withoutUnreached } from "./logs.js";
 
@@ -44,15 +45,11 @@ export function outcomeShown(
 }
 
 /** A sentence for each waiver that covers something. `quote` and `text` escape a name and the author's words. */
-export function waiversOf(
-  { rows, overall }: Comparison,
-  quote = quotedName,
-  text = (words: string) => words,
-): string[] {
+export function waiversOf({ rows, overall }: Comparison, quote = quotedName, text: Escape = String): string[] {
   const covered = [...rows, { ...overall, benchmark: undefined }].filter(({ waived }) => waived);
   const groups = [...groupBy(covered, ({ waived }) => JSON.stringify(waived)).values()];
   const sentences = groups.slice(0, MAX_WAIVERS).map((own) => {
-    const { commit, by, size, reason } = own.map(({ waived }) => waived)[0] as Waived;
+    const { commit, by, size, reason } = own[0].waived as Waived;
     const names = new Set(
       own.map(({ benchmark }) => (benchmark === undefined ? "the suite as a whole" : quote(benchmark))),
     );
@@ -88,7 +85,7 @@ export function headlineOf(comparison: Comparison): string {
 }
 
 /** Sentences on the rows that the headline does not count. `format` writes a metric's name, and `hint` ends the last. */
-export function uncountedOf({ rows }: Comparison, format = (metric: string) => metric, hint = ""): string[] {
+export function uncountedOf({ rows }: Comparison, format: Escape = String, hint = ""): string[] {
   const metricsOf = (some: Row[]) => listed([...new Set(some.map(({ metric }) => metric))].map(format));
   const rates = rows.filter(({ follows }) => follows);
   const ungated = rows.filter((row) => standingOf(row) === "ungated" && !row.follows);
@@ -102,7 +99,7 @@ export function uncountedOf({ rows }: Comparison, format = (metric: string) => m
 }
 
 /**
- * The mean change. One that sounds harmless names the worst row that is not, with the report's own `quote`.
+ * The mean change. If that is no slowdown but a row fails, it also names the worst such row, with the report's `quote`.
  * A figure that fell to zero or rose from it has no ratio and is not in the mean, so it comes first.
  */
 export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quote = quotedName): string | undefined {
@@ -133,37 +130,44 @@ export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quot
   return `${mean}, but ${quote(worst.benchmark)} ${worst.verdict === "removed" ? "was " : ""}${worst.verdict}${others}`;
 }
 
-/** The pattern's sentence in three parts, so that each report can escape the conditions, which are the user's text. */
+/** What the rows that moved share. `code` writes a condition, which is the user's text. */
 export function patternOf(
   { conditions, regressed, others, suspect }: Pattern,
+  code: Escape = String,
   moved = "regressed",
-): [string, string[], string] {
+): string {
   const rest =
     others.matching === 0
       ? `none of the other ${grouped(others.total)} does`
       : `only ${grouped(others.matching)} of the other ${grouped(others.total)} ${others.matching === 1 ? "does" : "do"}`;
-  return [
-    `Of the ${suspect ? "suspects" : moved}, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have`,
-    conditions.map(({ param, operator, value }) => `${param}${operator}${value}`),
-    `; ${rest}.`,
-  ];
+  const shared = conditions.map(({ param, operator, value }) => code(`${param}${operator}${value}`)).join(" and ");
+  return `Of the ${suspect ? "suspects" : moved}, ${grouped(regressed.matching)} of ${grouped(regressed.total)} have ${shared}; ${rest}.`;
+}
+
+/** A sentence for each fact in which the two machines differ. */
+export function environmentOf({ environment = [] }: Comparison, code: Escape = String): string[] {
+  return environment.map(
+    ({ name, baseline, current }) => `The ${code(name)} was ${code(baseline ?? "")} and is ${code(current ?? "")}.`,
+  );
 }
 
 /** Why there is no baseline, or why the suite as a whole has its verdict, if that needs saying. */
-export function explanationOf({ base, overall: { verdict, reason } }: Comparison): string | undefined {
-  if (base?.absent) return capitalised(base.absent);
-  return reason && verdict !== "unchanged" ? `As a whole, ${reason}.` : undefined;
+export function explanationOf({ base, overall: { verdict, reason } }: Comparison): string[] {
+  if (base?.absent) return [capitalised(base.absent)];
+  return reason && verdict !== "unchanged" ? [`As a whole, ${reason}.`] : [];
 }
 
 /** Says how many warm-up steps a training log's figures omit. Rows with a golden limit state their own rule. */
-export function warmupOf({ baseline, current, pull }: ComparisonReport): string | undefined {
-  if (baseline.at(-1)?.measurements.some(({ limit }) => limit)) return undefined;
+export function warmupOf({ baseline, current, pull }: ComparisonReport): string[] {
+  if (baseline.at(-1)?.measurements.some(({ limit }) => limit)) return [];
   const dropped = new Set<number>();
   for (const { side, steps, warmup } of current[0]?.measurements ?? [])
     if (!side && steps && warmup) dropped.add(warmup);
-  if (dropped.size === 0) return undefined;
+  if (dropped.size === 0) return [];
   const most = plural(Math.max(...dropped), "warm-up step");
-  return `Each value is a median over the steps, with ${dropped.size > 1 ? "up to " : ""}${most} dropped; ${pull ? "`warmup` in pacegate.yml" : "--warmup"} sets how many.`;
+  return [
+    `Each value is a median over the steps, with ${dropped.size > 1 ? "up to " : ""}${most} dropped; ${pull ? "`warmup` in pacegate.yml" : "--warmup"} sets how many.`,
+  ];
 }
 
 /** Whether the row is unchanged only thanks to learned noise or a second run, though it moved far or was slow once. */
@@ -184,10 +188,8 @@ export function intervalCell({ interval }: Row): string {
 }
 
 /** For sorting: how far a row moved, for better or worse. */
-export function distanceOf({ baseline, current, better }: Row): number {
-  return baseline === null || current === null
-    ? 0
-    : Math.min(Math.abs(worseBy(baseline, current, better)), Number.MAX_VALUE);
+export function distanceOf(row: Row): number {
+  return Math.min(Math.abs(worseOf(row)), Number.MAX_VALUE);
 }
 
 /** The warnings, without the one that says why a history has no baseline, since a report opens with that. */

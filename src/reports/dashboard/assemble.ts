@@ -39,8 +39,8 @@ function moveOf(found: Change, places: Map<string, number>): Omit<Move, "context
 }
 
 /**
- * A suite that still reports counts its own commits, so that a busy suite does not push a nightly one's news into the
- * past. A stopped one also counts the commits that it has missed.
+ * A change's age is in its own suite's commits, so that a busy suite does not make a nightly suite's changes look old.
+ * For a stopped suite it also includes the commits that the suite has missed.
  */
 function contextOf(group: ChangeGroup, places: Map<string, number>, history: HistoryReport): Context {
   const { machine, kind, exact, unconfirmed, recovered, commits, commitCount, environment } = group;

@@ -11,6 +11,7 @@ import type { Difference } from "../../model/comparison.js";
 import type { CommitLinks } from "../../model/history.js";
 import { formatChange } from "../../model/words.js";
 import { forecast, HALF_LIFE, isExact, MIN_HISTORY, recentRms } from "../../stats/forecast.js";
+import { sum } from "../../stats/quantiles.js";
 
 /** A step or a drift. `from` and `to` are indexes into its suite's commits. */
 export interface Move
@@ -124,7 +125,7 @@ const sizeOf = ({ change }: Move): string => (change === null ? "left zero," : f
 
 /** For example "+12.0% worse". The word is there so that the meaning does not depend on colour. */
 export function moveText(move: Move): string {
-  const verdict = { regressed: "worse", improved: "better", ungated: "not gated" }[move.verdict];
+  const verdict = { regressed: "worse", improved: "better", ungated: "ungated" }[move.verdict];
   return `${sizeOf(move)} ${verdict}${move.waived ? ", waived" : move.unconfirmed ? ", unconfirmed" : ""}`;
 }
 
@@ -139,7 +140,7 @@ export interface Band {
 /** Returns a function that gives the band expected of the run after the first `count` of these values. */
 function forecaster(known: Float64Array, window: number): (count: number) => Band | undefined {
   const relative = known.every((value) => value > 0);
-  const size = known.reduce((sum, value) => sum + Math.abs(value), 0) / known.length || 1;
+  const size = sum(known.map(Math.abs)) / known.length || 1;
   const scaled = known.map((value) => (relative ? Math.log(value) : value / size));
   const restore = (value: number) => (relative ? Math.exp(value) : value * size);
   return (count) => {

@@ -1,6 +1,5 @@
 import type { ExpertReport } from "../../model/analyses/experts.js";
-import { markupText } from "../escape.js";
-import { htmlPage, htmlTable, responsiveChart } from "../html.js";
+import { htmlPage, htmlTable, responsiveChart, textElement } from "../html.js";
 import { heatChart, WIDE } from "./svg.js";
 import { type Part, viewOf } from "./view.js";
 
@@ -14,15 +13,15 @@ const STYLE = [
 function partOf(part: Part): string {
   const [header, ...rows] = part.table ?? [];
   const charts = responsiveChart(WIDTHS, (width) => heatChart(part, width));
-  return [`<h2>${markupText(part.map.title)}</h2>`, ...charts, header ? htmlTable(header, rows, 0) : ""].join("\n");
+  return [textElement("h2", part.map.title), ...charts, header ? htmlTable(header, rows, 0) : ""].join("\n");
 }
 
 export function expertsHtml(report: ExpertReport): string {
   const { headline, lines, parts } = viewOf(report);
   const body = [
-    `<h1>${markupText(headline)}</h1>`,
+    textElement("h1", headline),
     '<p class="muted">Imbalance is max / mean - 1. Loads are in tokens per iteration.</p>',
-    ...lines.map((line) => `<p>${markupText(line)}</p>`),
+    ...lines.map((line) => textElement("p", line)),
     ...parts.map(partOf),
   ];
   return htmlPage({ title: `Expert load: ${report.path}`, body: body.join("\n"), style: STYLE });

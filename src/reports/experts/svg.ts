@@ -1,6 +1,16 @@
 import { type ExpertReport, HOT } from "../../model/analyses/experts.js";
 import { argMax } from "../../stats/quantiles.js";
-import { type Chart, label, shape, stacked, svgFile, textChart, textWidth, tooltip } from "../charts/svg.js";
+import {
+  type Chart,
+  label,
+  legendChart,
+  paragraph,
+  shape,
+  stacked,
+  svgFile,
+  textWidth,
+  tooltip,
+} from "../charts/svg.js";
 import { ALL_EVEN, type HeatMap, levelOf, ticksOf } from "./heat-map.js";
 import { type Bars, multiple, type Part, viewOf } from "./view.js";
 
@@ -10,16 +20,12 @@ const WIDEST_CELL = 40;
 const BAR_HEIGHT = 90;
 export const WIDE = 1080;
 
-function legend({ levels }: HeatMap, width: number): Chart {
-  let [x, y, body] = [0, 0, ""];
-  for (const { label: text, tone, opacity } of levels) {
-    const room = 16 + textWidth(text);
-    if (x + room > width) [x, y] = [0, y + LINE + 2];
-    body += shape("rect", { x: x + 1, y: y + 2, width: 11, height: 11, fill: tone, stroke: "grid", opacity });
-    body += label(x + 16, y + 8, text, { tone: "muted" });
-    x += room + 14;
-  }
-  return { width, height: y + LINE, title: "", body };
+function legend({ levels, rows }: HeatMap, width: number): Chart {
+  if (rows.length === 0) return paragraph(ALL_EVEN, width, { tone: "muted" });
+  return legendChart(
+    levels.map(({ label, tone, opacity }) => [label, { fill: tone, stroke: "grid", opacity }]),
+    width,
+  );
 }
 
 const side = (y: number, text: string) => label(LEFT - 6, y, text, { anchor: "end", tone: "muted", size: 10 });
@@ -90,18 +96,16 @@ function barChart({ ratios, most }: Bars, map: HeatMap, room: number): Chart {
 }
 
 export function heatChart({ map, bars }: Part, width: number): Chart {
-  const key = map.rows.length > 0 ? legend(map, width) : textChart([ALL_EVEN], width, { size: 11, tone: "muted" });
-  const charts = [...(bars ? [barChart(bars, map, width)] : []), plot(map, width), key];
+  const charts = [...(bars ? [barChart(bars, map, width)] : []), plot(map, width), legend(map, width)];
   return { ...stacked(charts, 6), title: map.title };
 }
 
 export function expertsSvg(report: ExpertReport): string {
   const { headline, lines, parts } = viewOf(report);
-  const maps = parts.flatMap((part) => [
-    textChart([part.map.title], WIDE, { size: 13, bold: true }),
-    heatChart(part, WIDE),
-  ]);
-  return svgFile(
-    stacked([textChart([headline], WIDE, { size: 16, bold: true }), textChart(lines, WIDE, { size: 12 }), ...maps], 12),
-  );
+  const blocks = [
+    paragraph(headline, WIDE, { size: 16, bold: true }),
+    paragraph(lines, WIDE, { size: 12 }),
+    ...parts.flatMap((part) => [paragraph(part.map.title, WIDE, { size: 13, bold: true }), heatChart(part, WIDE)]),
+  ];
+  return svgFile(stacked(blocks, 12));
 }

@@ -1,6 +1,6 @@
 import { type ExpertReport, HOT } from "../../model/analyses/experts.js";
 import type { Tone } from "../charts/svg.js";
-import { notACommand, visible } from "../escape.js";
+import { logLine } from "../escape.js";
 import { grid, type Paint, painter } from "../terminal-text.js";
 import { ALL_EVEN, type HeatMap, type Level, levelOf, ticksOf } from "./heat-map.js";
 import { type Bars, multiple, viewOf } from "./view.js";
@@ -62,10 +62,10 @@ function heatLines(map: HeatMap, bars: Bars | undefined, paint: Paint): string[]
   ];
 }
 
-export async function expertsTerminal(report: ExpertReport, colour: boolean): Promise<string> {
+export async function expertsTerminal(report: ExpertReport, { colour = false }): Promise<string> {
   const paint = painter(colour);
   const { headline, lines, parts } = viewOf(report);
-  const blocks = [[paint("bold", notACommand(visible(headline))), ...lines.map((line) => notACommand(visible(line)))]];
+  const blocks = [[paint("bold", logLine(headline)), ...lines.map(logLine)]];
   for (const { map, bars, table } of parts) {
     blocks.push(heatLines(map, bars, paint));
     if (!table) continue;

@@ -2,7 +2,7 @@ import style from "inline:flame.css";
 import script from "inline:flame.ts";
 import type { Explanation } from "../../model/profile.js";
 import { markupText } from "../escape.js";
-import { htmlPage, jsonScript } from "../html.js";
+import { htmlPage, jsonScript, textElement, warningElements } from "../html.js";
 import { flameOf } from "./flame.js";
 import { captionOf, LEGEND } from "./layout.js";
 import { causeDetail, causeSentence, closingOf, type ExplanationReport, headlineOf, sidesOf } from "./wording.js";
@@ -21,7 +21,7 @@ const KEYS =
   '<p class="muted keys">Arrow keys move, <kbd>Enter</kbd> zooms in, <kbd>Backspace</kbd> zooms out, ' +
   "<kbd>Esc</kbd> resets and <kbd>/</kbd> searches.</p>";
 
-const code = (name: string) => `<code>${markupText(name)}</code>`;
+const code = (name: string) => textElement("code", name);
 
 function legend(): string {
   const keys = LEGEND.map(([meaning, { tone, opacity, vanished }]) => {
@@ -54,9 +54,9 @@ ${jsonScript(flame)}</section>`;
 export function explanationHtml({ explanation, labels }: ExplanationReport): string {
   const title = headlineOf(explanation);
   const body = [
-    `<h1${explanation.causes.length > 0 ? ' class="worse"' : ""}>${markupText(title)}</h1>`,
-    `<p class="muted">${markupText(sidesOf(labels))}</p>`,
-    ...explanation.warnings.map((warning) => `<p class="doubt">Warning: ${markupText(warning)}</p>`),
+    textElement("h1", title, explanation.causes.length > 0 ? "worse" : ""),
+    textElement("p", sidesOf(labels), "muted"),
+    ...warningElements(explanation.warnings),
     flameGraphHtml(explanation),
   ];
   return htmlPage({ title, body: body.join("\n"), ...FLAME_ASSETS });

@@ -4,7 +4,7 @@ import { type Paint, painter, wrapped } from "../terminal-text.js";
 import { causeDetail, causeSentence, closingOf, type ExplanationReport, headlineOf, sidesOf } from "./wording.js";
 
 /** Wraps a sentence, and indents all its lines alike. */
-const indented = (text: string) => wrapped(text.split(" ")).map((line) => notACommand(`   ${line.trimStart()}`));
+const indented = (text: string) => wrapped(text).map((line) => notACommand(`   ${line.trimStart()}`));
 
 /** The numbered causes, and what follows them. */
 export function explanationLines(explanation: Explanation, paint: Paint): string[] {
@@ -13,7 +13,7 @@ export function explanationLines(explanation: Explanation, paint: Paint): string
     const detail = indented(causeDetail(cause, explanation)).map((line) => paint("dim", line));
     return [`${at + 1}. ${first.trimStart()}`, ...rest, ...detail, ""];
   });
-  return [...causes, ...closingOf(explanation).flatMap((sentence) => wrapped(sentence.split(" ")))];
+  return [...causes, ...closingOf(explanation).flatMap(wrapped)];
 }
 
 export function explanationReport({ explanation, labels }: ExplanationReport, { colour = false } = {}): string {

@@ -2,16 +2,13 @@
 
 import type { Cause, Explanation, FlameNode, Frame } from "../../model/profile.js";
 import { formatChange, formatValue, plural } from "../../model/words.js";
-import { visible } from "../escape.js";
-import { frameNamer } from "../frame-names.js";
+import { type Escape, visible } from "../escape.js";
+import { frameNamer } from "./frame-names.js";
 
 export interface ExplanationReport {
   explanation: Explanation;
   labels: { before: string; after: string };
 }
-
-/** Makes a user's text inert in one kind of report. */
-type Escape = (text: string) => string;
 
 /** The call tree is optional, since it only serves to keep a short name apart from the other frames' names. */
 type Named = Pick<Explanation, "causes"> & Partial<Pick<Explanation, "flame" | "unit">>;

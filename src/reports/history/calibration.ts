@@ -11,8 +11,9 @@ import type {
 } from "../../model/analyses/calibration.js";
 import { describeSuite, shortCommit } from "../../model/history.js";
 import { formatChange, formatValue, formatWorse, grouped, percent, plural } from "../../model/words.js";
-import { notACommand, visible } from "../escape.js";
-import { grid, omittedLines, wrapped } from "../terminal-text.js";
+import { logLine } from "../escape.js";
+import { cappedGrid, grid, wrapped } from "../terminal-text.js";
+import { dayOf } from "./wording.js";
 
 const MAX_ROWS = 10;
 const SIZES = [0.05, 0.1, 0.15, 0.25, 0.5];
@@ -21,13 +22,6 @@ const ALARM_TITLES: [AlarmOutcome, string][] = [
   ["false", "False alarms: no lasting step followed"],
   ["recent", "Alarms too recent to know"],
 ];
-
-const prose = (text: string) => wrapped(text.split(" "));
-
-async function table(header: string[], rows: string[][], right: boolean[], all: boolean): Promise<string[]> {
-  const shown = all ? rows : rows.slice(0, MAX_ROWS);
-  return [...(await grid([header, ...shown], right)), ...omittedLines(rows.length - shown.length)];
-}
 
 async function rateLines({ replayed, settled, oneRun, secondRun, reruns, fixed }: Replay): Promise<string[]> {
   if (replayed === 0) return [];
@@ -60,18 +54,15 @@ function alarmRows({ commit, date = "", overall, benchmarks }: Alarm, all: boole
   ]);
   const found = overall ? [...named, ["", "the suite as a whole"]] : named;
   const more = all || found.length === 1 ? "" : ` and ${grouped(found.length - 1)} more`;
-  return (all ? found : found.slice(0, 1)).map(([change = "", name]) => [
-    shortCommit(commit),
-    date.slice(0, 10),
-    change,
-    name + more,
-  ]);
+  const shown = all ? found : found.slice(0, 1);
+  return shown.map(([change = "", name]) => [shortCommit(commit), dayOf(date), change, name + more]);
 }
 
 async function alarmLines(alarms: Alarm[], title: string, all: boolean): Promise<string[]> {
   if (alarms.length === 0) return [];
   const rows = alarms.toReversed().flatMap((alarm) => alarmRows(alarm, all));
-  return [title, ...(await table(["commit", "date", "change", "benchmark"], rows, [false, false, true], all))];
+  const header = ["commit", "date", "change", "benchmark"];
+  return [title, ...(await cappedGrid([header, ...rows], [false, false, true], all ? Infinity : MAX_ROWS))];
 }
 
 async function detectabilityLines(benchmarks: Detectability[], all: boolean): Promise<string[]> {
@@ -96,7 +87,7 @@ async function detectabilityLines(benchmarks: Detectability[], all: boolean): Pr
     ...(unlearned > 0 ? [`  No noise is learned yet for ${grouped(unlearned)} more.`] : []),
     "",
     "The smallest slowdown that each can show, the noisiest first",
-    ...(await table(header, rows, [false, false, true, true, true], all)),
+    ...(await cappedGrid([header, ...rows], [false, false, true, true, true], all ? Infinity : MAX_ROWS)),
     ...(discounted
       ? ["  A slowdown smaller than a benchmark's noise can be detected if the whole suite shares that noise."]
       : []),
@@ -104,7 +95,7 @@ async function detectabilityLines(benchmarks: Detectability[], all: boolean): Pr
 }
 
 function adviceLines({ safe, reasons, actions }: Advice): string[] {
-  const items = (texts: string[]) => texts.flatMap((text) => prose(`- ${text}`));
+  const items = (texts: string[]) => texts.flatMap((text) => wrapped(`- ${text}`));
   return [
     safe ? "Safe to block." : "Not yet shown to be safe to block.",
     ...items(reasons),
@@ -118,7 +109,7 @@ export async function calibrationLines(line: SuiteCalibration, all = false): Pro
   const scope = replayed > 0 ? `the newest ${grouped(replayed)} replayed` : "too few to replay";
   const alarmsWith = (outcome: AlarmOutcome) => alarms.filter(({ sequel }) => sequel === outcome);
   const sections = await Promise.all([
-    [notACommand(visible(`${describeSuite(line)}: ${plural(runs, "commit")}, ${scope}`))],
+    [logLine(`${describeSuite(line)}: ${plural(runs, "commit")}, ${scope}`)],
     rateLines(line),
     ...ALARM_TITLES.map(([outcome, title]) => alarmLines(alarmsWith(outcome), title, all)),
     detectabilityLines(benchmarks, all),

@@ -6,8 +6,9 @@ import { type CommitLinks, type SuiteOnMachine, shortCommit } from "../../model/
 import { capitalised, grouped, plural } from "../../model/words.js";
 import { markdownCode, markdownText } from "../escape.js";
 import {
+  changeCells,
   commitsText,
-  figuresOf,
+  dayOf,
   groupsToList,
   lastRunText,
   notesOf,
@@ -32,8 +33,8 @@ const linked = (text: string, address?: string) =>
   address ? `[${code(text)}](${address.replaceAll("(", "%28").replaceAll(")", "%29")})` : code(text);
 export const commitLink = (commit: string, links?: CommitLinks) =>
   linked(shortCommit(commit), links && links.commit + encodeURIComponent(commit));
-const differenceText = ({ name, baseline, current }: Difference) =>
-  `${code(name)}: ${code(baseline ?? "") || "none"} → ${code(current ?? "") || "none"}`;
+const differenceItem = ({ name, baseline, current }: Difference) =>
+  `- ${code(name)}: ${code(baseline ?? "") || "none"} → ${code(current ?? "") || "none"}`;
 
 /** The first of some lines as one block, and then how many of `total` are left out. */
 function capped(lines: string[], all = false, total = lines.length, header: string[] = []): string[] {
@@ -56,23 +57,18 @@ export function groupMarkdown(group: ChangeGroup, { links, all }: Options = {}):
   const range = linked(rangeText(group), links && `${links.range}${from}...${commit}`);
   const rows = changes.map((change) => {
     const names = [change.benchmark, change.metric].map((name) => markdownCode(cut(name), true));
-    return `| ${[change.verdict, ...names, ...figuresOf(change).map(markdownText)].join(" | ")} |`;
+    return `| ${[change.verdict, ...names, ...changeCells(change).map(markdownText)].join(" | ")} |`;
   });
   const header = ["| verdict | benchmark | metric | level | change | |", "| --- | --- | --- | --: | --: | --- |"];
   const list = (title: string, items: string[]) => (items.length > 0 ? [title, ...capped(items, all)] : []);
+  const notes = notesOf(group, code).map((note) => `${differenceItem(note)} in ${note.where}`);
   const blocks = [
-    `A ${kind} of ${plural(changes.length, "series", "series")} in ${range}, on ${date.slice(0, 10)}, in ${suiteText(group)}.`,
+    `A ${kind} of ${plural(changes.length, "series", "series")} in ${range}, on ${dayOf(date)}, in ${suiteText(group)}.`,
     ...stateBlocks(group, links),
     ...capped(rows, all, rows.length, header),
     sharedText(group, code) ?? [],
-    ...list(
-      "The environment changed:",
-      environment.map((one) => `- ${differenceText(one)}`),
-    ),
-    ...list(
-      "Notes changed:",
-      notesOf(group, code).map((note) => `- ${differenceText(note)} in ${note.where}`),
-    ),
+    ...list("The environment changed:", environment.map(differenceItem)),
+    ...list("Notes changed:", notes),
     commitsText(group),
     ...capped(
       commits.map((one) => `- ${commitLink(one.commit, links)} ${code(one.subject)} by ${code(one.author)}`),

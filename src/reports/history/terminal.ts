@@ -5,9 +5,18 @@ import type { Difference } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { describeSuite, shortCommit } from "../../model/history.js";
 import { formatChange, formatValue, grouped, plural } from "../../model/words.js";
-import { notACommand, visible } from "../escape.js";
-import { grid, omittedLines } from "../terminal-text.js";
-import { commitsText, figuresOf, groupsToList, lastRunText, notesOf, rangeText, sharedText } from "./wording.js";
+import { logLine, visible } from "../escape.js";
+import { cappedGrid, grid, omittedLines } from "../terminal-text.js";
+import {
+  changeCells,
+  commitsText,
+  dayOf,
+  groupsToList,
+  lastRunText,
+  notesOf,
+  rangeText,
+  sharedText,
+} from "./wording.js";
 
 const MAX_ROWS = 20;
 const BARS = "▁▂▃▄▅▆▇█";
@@ -15,10 +24,8 @@ const SPARK_WIDTH = 80;
 
 const minuteOf = (date: string): string => date.slice(0, 16).replace("T", " ");
 
-async function newestRows(header: string[], rows: string[][], right: boolean[], all: boolean): Promise<string[]> {
-  const shown = (all ? rows : rows.slice(-MAX_ROWS)).toReversed();
-  return [...(await grid([header, ...shown], right)), ...omittedLines(rows.length - shown.length, "older")];
-}
+const newestRows = (header: string[], rows: string[][], right: boolean[], all: boolean) =>
+  cappedGrid([header, ...rows.toReversed()], right, all ? Infinity : MAX_ROWS, "older");
 
 /** A table of stored runs, newest first. */
 export function runLines(runs: RunSummary[], all = false): Promise<string[]> {
@@ -48,15 +55,11 @@ export async function trackLines(timeline: Timeline, track: Track, all = false):
   });
   const rows = points.map(({ commit, date, value }, at) => {
     const before = points[at - 1]?.value;
-    return [
-      shortCommit(commit),
-      minuteOf(date),
-      formatValue(value, track.unit),
-      before ? formatChange(value / before - 1) : "",
-    ];
+    const change = before ? formatChange(value / before - 1) : "";
+    return [shortCommit(commit), minuteOf(date), formatValue(value, track.unit), change];
   });
   return [
-    notACommand(visible(`${track.benchmark} (${track.metric}), ${describeSuite(timeline)}`)),
+    logLine(`${track.benchmark} (${track.metric}), ${describeSuite(timeline)}`),
     `  ${sparkline(points.slice(-SPARK_WIDTH).map(({ value }) => value))}`,
     ...(await newestRows(["commit", "date (UTC)", "value", "change"], rows, [false, false, true, true], all)),
   ];
@@ -69,7 +72,7 @@ async function groupLines(group: ChangeGroup, all: boolean): Promise<string[]> {
   const some = <T>(items: T[]) => (all ? items : items.slice(0, MAX_PER_GROUP));
   const cut = (lines: string[]) => [...some(lines), ...omittedLines(lines.length - some(lines).length, "more", "")];
   const changed = ({ name, baseline, current }: Difference) => `${name}: ${baseline} → ${current}`;
-  const rows = some(changes).map((one) => [one.verdict, `${one.benchmark} (${one.metric})`, ...figuresOf(one)]);
+  const rows = some(changes).map((one) => [one.verdict, `${one.benchmark} (${one.metric})`, ...changeCells(one)]);
   const context = [
     sharedText(group, String) ?? [],
     cut(environment.map((one) => `Environment, ${changed(one)}`)),
@@ -79,7 +82,7 @@ async function groupLines(group: ChangeGroup, all: boolean): Promise<string[]> {
   const listed = some(commits).map(({ commit, author, subject }) => [shortCommit(commit), author, subject]);
   const unlisted = (commitCount ?? 0) - listed.length;
   return [
-    visible(`  ${rangeText(group)}, ${date.slice(0, 10)}, ${describeSuite(group)}`),
+    visible(`  ${rangeText(group)}, ${dayOf(date)}, ${describeSuite(group)}`),
     ...(await grid(rows, [false, false, false, true])).map((row) => `  ${row}`),
     ...omittedLines(changes.length - rows.length, "more", "    "),
     ...context.flat().map((line) => `    ${visible(line)}`),

@@ -7,6 +7,7 @@ import { shortCommit } from "../../model/history.js";
 import type { Waiver } from "../../model/waiver.js";
 import { formatChange, formatValue, plural, quoted } from "../../model/words.js";
 import { patternOf } from "../comparison/wording.js";
+import type { Escape } from "../escape.js";
 
 const MAX_GROUPS = 10;
 
@@ -21,12 +22,15 @@ export function groupsToList(groups: ChangeGroup[], all: boolean): ChangeGroup[]
   return newestFirst.filter((group) => all || listed.has(group));
 }
 
+/** The day of an ISO 8601 date. */
+export const dayOf = (date: string): string => date.slice(0, 10);
+
 export const rangeText = ({ from, commit }: ChangeGroup) => `${shortCommit(from)}..${shortCommit(commit)}`;
 
 export const waiverText = ({ by, reason }: Waiver) => `waived${by ? ` by ${by}` : ""}: ${quoted(reason)}`;
 
-/** A series' levels, its change, and what has become of it. */
-export function figuresOf({ unit, before, now, change, waived, recovered, unconfirmed }: Change): string[] {
+/** The cells of a series' row: its levels, its change, and what has become of it. */
+export function changeCells({ unit, before, now, change, waived, recovered, unconfirmed }: Change): string[] {
   const states = [
     unconfirmed && "unconfirmed",
     recovered && `recovered at ${shortCommit(recovered)}`,
@@ -40,14 +44,12 @@ export function figuresOf({ unit, before, now, change, waived, recovered, unconf
 }
 
 /** The sentence on what the benchmarks that moved share. */
-export function sharedText({ pattern, verdict }: ChangeGroup, code: (text: string) => string): string | undefined {
-  if (!pattern) return undefined;
-  const [start, conditions, end] = patternOf(pattern, verdict === "ungated" ? "changed" : verdict);
-  return `${start} ${conditions.map(code).join(" and ")}${end}`;
+export function sharedText({ pattern, verdict }: ChangeGroup, code: Escape): string | undefined {
+  return pattern && patternOf(pattern, code, verdict === "ungated" ? "changed" : verdict);
 }
 
 /** Each changed note once, with the benchmark that has it, or how many do. */
-export function notesOf({ notes }: ChangeGroup, code: (text: string) => string): (Difference & { where: string })[] {
+export function notesOf({ notes }: ChangeGroup, code: Escape): (Difference & { where: string })[] {
   const alike = groupBy(notes, ({ name, baseline, current }) => JSON.stringify([name, baseline, current]));
   return [...alike.values()].map(([note, ...others]) => ({
     ...note,
@@ -64,5 +66,5 @@ export function commitsText({ commitCount, commits, exact, kind }: ChangeGroup):
 }
 
 export function lastRunText({ commit, date, commitsSince, atLeast }: StoppedSuite): string {
-  return `last ran on ${date.slice(0, 10)} at ${shortCommit(commit)}, ${atLeast ? "at least " : ""}${plural(commitsSince, "commit")} ago`;
+  return `last ran on ${dayOf(date)} at ${shortCommit(commit)}, ${atLeast ? "at least " : ""}${plural(commitsSince, "commit")} ago`;
 }

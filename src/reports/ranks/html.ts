@@ -1,7 +1,7 @@
 import type { RankReport } from "../../model/analyses/ranks.js";
 import { markupText } from "../escape.js";
 import { FLAME_ASSETS, flameGraphHtml } from "../explain/html.js";
-import { htmlPage, htmlTable, responsiveChart } from "../html.js";
+import { htmlPage, htmlTable, responsiveChart, textElement, warningElements } from "../html.js";
 import { panelChart } from "./svg.js";
 import {
   headlineOf,
@@ -30,6 +30,7 @@ function tableMarkup({ title, header, rows }: Table): string {
 
 export function ranksHtml(report: RankReport, all: boolean): string {
   const { explanation } = report;
+  const title = headlineOf(report);
   const flame = explanation ? FLAME_ASSETS : { style: "", script: undefined };
   const ranks = shownRanks(report, all);
   const panels = panelsOf(report);
@@ -45,17 +46,12 @@ export function ranksHtml(report: RankReport, all: boolean): string {
     { title: "Each rank", header: ["rank", ...keys], rows },
   ];
   const body = [
-    `<h1${report.straggler === null ? "" : ' class="worse"'}>${headlineOf(report)}</h1>`,
+    textElement("h1", title, report.straggler === null ? "" : "worse"),
     `<p>${markupText(report.reason)}</p><p class="muted">${scopeOf(report, ranks.length)} ${GLOSSARY}</p>`,
-    ...report.warnings.map((warning) => `<p class="doubt">Warning: ${markupText(warning)}</p>`),
+    ...warningElements(report.warnings),
     ...charts,
     ...(explanation ? [`<h2>${WHY_TITLE}</h2>${flameGraphHtml(explanation)}`] : []),
     ...tables.map(tableMarkup),
   ];
-  return htmlPage({
-    title: headlineOf(report),
-    body: body.join("\n"),
-    style: STYLE + flame.style,
-    script: flame.script,
-  });
+  return htmlPage({ title, body: body.join("\n"), style: STYLE + flame.style, script: flame.script });
 }

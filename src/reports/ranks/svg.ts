@@ -4,13 +4,15 @@ import { valueAxis } from "../charts/axis.js";
 import {
   type Chart,
   fitted,
+  headingBlock,
   label,
+  legendChart,
+  paragraph,
   placed,
   shape,
   stacked,
   svgFile,
   type TextStyle,
-  textChart,
   textWidth,
   tooltip,
 } from "../charts/svg.js";
@@ -20,7 +22,6 @@ import {
   kernelTable,
   kindTable,
   type Panel,
-  type Part,
   panelsOf,
   scopeOf,
   shownRanks,
@@ -31,18 +32,8 @@ import {
 } from "./view.js";
 
 const ROW = 20;
-const LEGEND_HEIGHT = 24;
 const FILE_WIDTH = 760;
 const FIGURE_WIDTH = 80;
-
-function legendOf(parts: Part[], left: number): string {
-  let [x, body] = [left, ""];
-  for (const { key, tone } of parts) {
-    body += shape("rect", { x, y: 3, width: 10, height: 10, fill: tone }) + label(x + 14, 8, key);
-    x += textWidth(key) + 28;
-  }
-  return body;
-}
 
 export function panelChart(
   { title, parts }: Panel,
@@ -63,11 +54,14 @@ export function panelChart(
     });
     return label(-8, (row + 0.5) * ROW, `${slow ? "→ " : ""}rank ${rank.rank}`, style) + bars.join("");
   });
-  const body = legendOf(parts, left) + placed(left, LEGEND_HEIGHT, { body: axis.body + rows.join("") });
-  return { width, height: LEGEND_HEIGHT + plot.height + axis.margin, title, body };
+  const legend = legendChart(
+    parts.map(({ key, tone }) => [key, { fill: tone }]),
+    width - left,
+  );
+  const top = legend.height + 9;
+  const body = placed(left, 0, legend) + placed(left, top, { body: axis.body + rows.join("") });
+  return { width, height: top + plot.height + axis.margin, title, body };
 }
-
-const paragraph = (text: string, style: TextStyle) => textChart([text], FILE_WIDTH, { size: 11, ...style });
 
 function tableChart({ title, header, rows }: Table): Chart {
   const nameWidth = FILE_WIDTH - (header.length - 1) * FIGURE_WIDTH;
@@ -83,23 +77,20 @@ function tableChart({ title, header, rows }: Table): Chart {
 }
 
 function causesChart(explanation: Explanation): Chart {
-  // Labels escape their own text.
-  const asIs = (text: string) => text;
-  const causes = explanation.causes.map((cause, at) => `${at + 1}. ${causeSentence(cause, explanation, asIs, asIs)}`);
-  return { ...textChart([...causes, ...closingOf(explanation)], FILE_WIDTH, { size: 11 }), title: WHY_TITLE };
+  // Labels escape their own text, so the sentences are left as they are.
+  const causes = explanation.causes.map(
+    (cause, at) => `${at + 1}. ${causeSentence(cause, explanation, String, String)}`,
+  );
+  return { ...paragraph([...causes, ...closingOf(explanation)], FILE_WIDTH), title: WHY_TITLE };
 }
 
 export function ranksSvg(report: RankReport, all: boolean): string {
   const ranks = shownRanks(report, all);
-  const heading = [
-    paragraph(headlineOf(report), { size: 16, bold: true }),
-    paragraph(`${report.reason} ${scopeOf(report, ranks.length)}`, { tone: "muted" }),
-    ...report.warnings.map((warning) => paragraph(`Warning: ${warning}`, { tone: "doubt" })),
-  ];
+  const scope = `${report.reason} ${scopeOf(report, ranks.length)}`;
   const sections = [
     ...panelsOf(report).map((panel) => panelChart(panel, ranks, report.straggler, FILE_WIDTH)),
     ...(report.explanation ? [causesChart(report.explanation)] : []),
     ...[...kindTable(report), ...kernelTable(report, all)].map(tableChart),
-  ].map((chart) => stacked([paragraph(chart.title, { size: 12, bold: true }), chart], 6));
-  return svgFile(stacked([stacked(heading, 4), ...sections], 20));
+  ].map((chart) => stacked([paragraph(chart.title, FILE_WIDTH, { size: 12, bold: true }), chart], 6));
+  return svgFile(stacked([headingBlock(headlineOf(report), scope, report.warnings, FILE_WIDTH), ...sections], 20));
 }

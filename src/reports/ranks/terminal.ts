@@ -55,7 +55,7 @@ export async function ranksTerminal(report: RankReport, { all = false, colour = 
   ]);
   return [
     paint(report.straggler === null ? "bold" : ["bold", "red"], headlineOf(report)),
-    ...[report.reason, scopeOf(report, ranks.length)].flatMap((text) => wrapped(text.split(" "))),
+    ...[report.reason, scopeOf(report, ranks.length)].flatMap(wrapped),
     ...sections.flatMap(([title = "", ...lines]) => ["", paint("bold", title), ...lines]),
     "",
   ].join("\n");

@@ -34,7 +34,7 @@ export function headlineOf({ straggler, conclusive }: RankReport): string {
   return `Rank ${straggler} is the straggler${conclusive ? "" : " among the traced ranks"}`;
 }
 
-export function scopeOf({ ranks, steps, device, baselineStep }: RankReport, shown = ranks.length): string {
+export function scopeOf({ ranks, steps, device, baselineStep }: RankReport, shown: number): string {
   const traced = steps.length > 0 ? plural(steps.length, "step") : "no marked steps";
   const some = shown < ranks.length ? ` The ${shown} that wait least and most are shown; --all shows every one.` : "";
   const step = median(steps.map((one) => one.time));

@@ -1,16 +1,20 @@
-// Cuts the charts into blocks that fill pages. Each block has the metric, the legend and the axis.
+// The blocks of a side-by-side report. A metric's chart is cut to fill pages, and each block repeats its legend and axis.
 
+import type { SideBySide } from "../../model/analyses/side-by-side.js";
 import { scaleFor } from "../../model/words.js";
-import { AXIS_HEIGHT, type BarGroup, GroupedBars, legendChart } from "../charts/grouped-bars.js";
-import { type Chart, stacked, textChart } from "../charts/svg.js";
+import { frontierFigure } from "../charts/frontier.js";
+import { AXIS_HEIGHT, type BarGroup, fileLegend, GroupedBars } from "../charts/grouped-bars.js";
+import { type Chart, figureBlock, paragraph, stacked } from "../charts/svg.js";
+import { frontiersIn } from "../comparison/frontier.js";
+import { fileNames } from "../naming.js";
 import { PDF_GAP, PDF_HEIGHT } from "../pdf.js";
 import type { Outline, Section } from "./outline.js";
 
 const SPACING = 6;
 
 export function titleBlock({ title, notes }: Outline, width: number): Chart {
-  const heading = textChart([title], width, { size: 20, bold: true });
-  return stacked([heading, textChart(notes, width, { size: 11, tone: "muted" })], SPACING);
+  const heading = paragraph(title, width, { size: 20, bold: true });
+  return stacked([heading, paragraph(notes, width, { tone: "muted" })], SPACING);
 }
 
 function headOf(section: Section, scale: number, continued: boolean, { extent, files, width }: GroupedBars): Chart {
@@ -18,16 +22,14 @@ function headOf(section: Section, scale: number, continued: boolean, { extent, f
   const shown = scaleFor(Math.max(-extent[0], extent[1]), unit).unit;
   const title = `${metric}${shown && ` (${shown})`}: ${direction}`;
   const remarks = [
-    ...(scales.length > 1
-      ? [`Scale ${scale + 1} of ${scales.length}: configurations of similar size share an axis.`]
-      : []),
+    ...(scales.length > 1 ? [`Scale ${scale + 1} of ${scales.length}: benchmarks of similar size share an axis.`] : []),
     ...(continued ? ["Continued."] : []),
   ];
   const parts = [
-    textChart([title], width, { size: 14, bold: true }),
-    textChart(scale === 0 && !continued ? summary : [], width, { size: 11 }),
-    textChart(remarks.length > 0 ? [remarks.join(" ")] : [], width, { size: 11, tone: "muted" }),
-    legendChart(files, width),
+    paragraph(title, width, { size: 14, bold: true }),
+    paragraph(scale === 0 && !continued ? summary : [], width),
+    paragraph(remarks.length > 0 ? [remarks.join(" ")] : [], width, { tone: "muted" }),
+    fileLegend(files, width),
   ];
   return stacked(
     parts.filter(({ height }) => height > 0),
@@ -67,4 +69,22 @@ export function chartBlocks(sections: Section[], files: string[], width: number,
     }
   }
   return blocks;
+}
+
+/** The frontiers of the serving sweeps: each later file against the first, or one file alone. */
+export function frontierBlocks({ files, rows, gpus = [] }: SideBySide, width: number): Chart[] {
+  const names = fileNames(files);
+  const numberOr = (figure: unknown) => (typeof figure === "number" ? figure : null);
+  return names.flatMap((name, at) => {
+    if (at === 0 && names.length > 1) return [];
+    const sides = rows.map(({ figures, ...row }) => ({
+      ...row,
+      baseline: at > 0 ? numberOr(figures[0]) : null,
+      current: numberOr(figures[at]),
+    }));
+    const labels = { baseline: names[0] ?? name, current: name };
+    return frontiersIn(sides, { baseline: gpus[0], current: gpus[at] }).map((one) =>
+      figureBlock(frontierFigure({ ...one, labels }), width),
+    );
+  });
 }

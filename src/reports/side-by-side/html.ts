@@ -3,13 +3,11 @@
 import style from "inline:side-by-side.css";
 import script from "inline:side-by-side.ts";
 import type { SideBySide } from "../../model/analyses/side-by-side.js";
-import { svgOf } from "../charts/svg.js";
+import { type Chart, svgOf } from "../charts/svg.js";
 import { markupText } from "../escape.js";
-import { htmlPage } from "../html.js";
+import { htmlPage, NO_SCRIPT, TABLE, tableControls, textElement } from "../html.js";
 import { PDF_WIDTH } from "../pdf.js";
-import { NO_SCRIPT, TABLE, tableControls } from "../table.js";
-import { chartBlocks } from "./blocks.js";
-import { frontierBlocks } from "./frontiers.js";
+import { chartBlocks, frontierBlocks } from "./blocks.js";
 import type { TableData } from "./marks.js";
 import { type Outline, outlineOf, type Section } from "./outline.js";
 
@@ -21,7 +19,7 @@ function dataOf({ files, names, sections }: Outline): TableData {
   const indexes = new Map([...names.keys()].map((benchmark, at) => [benchmark, at]));
   return {
     files,
-    configurations: [...names].map(([whole, short]) => [short, whole]),
+    benchmarks: [...names].map(([whole, short]) => [short, whole]),
     metrics: sections.map(({ metric, unit, rows }) => ({
       metric,
       unit,
@@ -31,10 +29,14 @@ function dataOf({ files, names, sections }: Outline): TableData {
   };
 }
 
-function sectionOf(section: Section, at: number, files: string[]): string {
-  const charts = Object.entries(WIDTHS).flatMap(([name, width]) =>
-    chartBlocks([section], files, width).map((block) => `<figure class="${name}">${svgOf(block)}</figure>`),
+function figures(blocksAt: (width: number) => Chart[]): string[] {
+  return Object.entries(WIDTHS).flatMap(([name, width]) =>
+    blocksAt(width).map((block) => `<figure class="${name}">${svgOf(block)}</figure>`),
   );
+}
+
+function sectionOf(section: Section, at: number, files: string[]): string {
+  const charts = figures((width) => chartBlocks([section], files, width));
   return `<section id="metric-${at + 1}" aria-label="${markupText(section.metric)}">${charts.join("\n")}</section>`;
 }
 
@@ -47,17 +49,15 @@ export function sideBySideHtml(compared: SideBySide, all?: boolean): string {
   });
   const links = metrics.map((name, at) => `<a href="#metric-${at + 1}">${markupText(name)}</a>`);
   const body = [
-    `<h1>${markupText(title)}</h1>`,
-    ...notes.map((note) => `<p class="muted">${markupText(note)}</p>`),
+    textElement("h1", title),
+    ...notes.map((note) => textElement("p", note, "muted")),
     tableControls(
       "metric",
       metrics.map((name, at) => [String(at), name]),
     ),
     '<div id="charts">',
     links.length > 1 ? `<nav aria-label="Metrics">${links.join("")}<a href="#table">All rows</a></nav>` : "",
-    ...Object.entries(WIDTHS).flatMap(([name, width]) =>
-      frontierBlocks(compared, width).map((block) => `<figure class="${name}">${svgOf(block)}</figure>`),
-    ),
+    ...figures((width) => frontierBlocks(compared, width)),
     ...sections.map((section, at) => sectionOf(section, at, files)),
     `</div>${NO_SCRIPT}<section id="table" hidden><h2>All rows</h2>`,
     files.length > FITTING_FILES ? `<div class="scroll" tabindex="0">${TABLE}</div>` : TABLE,

@@ -6,10 +6,10 @@ import { formatChange, LEAST_SHOWN_CHANGE } from "../../model/words.js";
 
 type Figures = Pick<SideBySideRow, "figures" | "better">;
 
-/** What the page's script is given. A row is the index of its configuration, and then its figures. */
+/** What the page's script is given. A row is the index of its benchmark, and then its figures. */
 export interface TableData {
   files: string[];
-  configurations: [short: string, whole: string][];
+  benchmarks: [short: string, whole: string][];
   metrics: (Pick<SideBySideRow, "metric" | "unit" | "better"> & { rows: [number, ...(number | Gap)[]][] })[];
 }
 

@@ -5,7 +5,7 @@ import { groupBy } from "../../model/group.js";
 import { grouped, plural } from "../../model/words.js";
 import { mean } from "../../stats/quantiles.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
-import { configurationNames, fileNames } from "../naming.js";
+import { fileNames, shortNames } from "../naming.js";
 import { areSame, changeOf, differenceOf, marksOf } from "./marks.js";
 
 /** A group gets another scale if its longest bar is less than this share of the longest bar on the current one. */
@@ -52,7 +52,7 @@ function byScale(groups: BarGroup[]): BarGroup[][] {
   return [...scales].sort(([a], [b]) => b - a).map(([, scale]) => scale);
 }
 
-/** A file's change from the first, as the geometric mean of the ratios, so that every configuration counts equally. */
+/** A file's change from the first, as the geometric mean of the ratios, so that every benchmark counts equally. */
 function meanChange(rows: SideBySideRow[], at: number): string[] {
   const logs = rows.flatMap(({ figures: { 0: first, [at]: own } }) =>
     typeof first === "number" && typeof own === "number" && first > 0 && own > 0 ? Math.log(own / first) : [],
@@ -60,7 +60,7 @@ function meanChange(rows: SideBySideRow[], at: number): string[] {
   if (at === 0 || logs.length < 2) return [];
   const ratio = Math.exp(mean(logs));
   const { change } = changeOf(1, ratio, rows[0]?.better ?? "unknown");
-  return [`${change} (geometric mean of ${plural(logs.length, "configuration")})`];
+  return [`${change} (geometric mean of ${plural(logs.length, "benchmark")})`];
 }
 
 const STANDINGS = ["best", "better", "worse", "different", "the same", "failed", "missing", "in another unit"];
@@ -92,7 +92,7 @@ function summaryOf(rows: SideBySideRow[], files: string[]): string[] {
 /** The `most` rows where the files differ most, or the largest of a single file, with a sentence that says so. */
 function leading(rows: SideBySideRow[], most: number): { charted: SideBySideRow[]; remark?: string } {
   if (rows.length <= most) return { charted: rows };
-  const all = plural(rows.length, "configuration");
+  const all = plural(rows.length, "benchmark");
   if (rows[0]?.figures.length === 1) {
     const charted = rows.toSorted((a, b) => sizeOf(b) - sizeOf(a)).slice(0, most);
     return { charted, remark: `Charted: the ${most} largest of ${all}.` };
@@ -113,7 +113,7 @@ function leading(rows: SideBySideRow[], most: number): { charted: SideBySideRow[
 /** With `all`, every row is charted, however long that makes the report. */
 export function outlineOf({ files: paths, rows }: SideBySide, all = false): Outline {
   const files = fileNames(paths);
-  const { names, shared } = configurationNames(rows);
+  const { names, shared } = shortNames(rows);
   const metrics = groupBy(rows, ({ metric, unit, better }) => JSON.stringify([metric, unit, better]));
   const share = Math.min(MOST, Math.max(LEAST, Math.floor(CHARTED / metrics.size)));
   const most = all || rows.length <= MAX_ROWS ? rows.length : share;
@@ -134,7 +134,7 @@ export function outlineOf({ files: paths, rows }: SideBySide, all = false): Outl
       scales: byScale(groups),
     }));
   });
-  const counts = `${plural(names.size, "configuration")}, ${plural(new Set(rows.map((row) => row.metric)).size, "metric")}.`;
+  const counts = `${plural(names.size, "benchmark")}, ${plural(new Set(rows.map((row) => row.metric)).size, "metric")}.`;
   const notes = [files.length > 1 ? `${counts} Percentages are changes from ${files[0]}.` : counts];
   const total = plural(rows.length, "row");
   if (wanted > limit) {
@@ -146,7 +146,7 @@ export function outlineOf({ files: paths, rows }: SideBySide, all = false): Outl
       `The charts show ${grouped(wanted)} of ${total}. The HTML report's table lists every row, and --all charts them all.`,
     );
   }
-  if (shared.length > 0) notes.push(`All configurations share: ${shared.join(" ")}`);
+  if (shared.length > 0) notes.push(`All benchmarks share: ${shared.join(" ")}`);
   const title = files.length > 1 ? `${plural(files.length, "file")} side by side` : files.join("");
   return { title, notes, files, names, sections };
 }

@@ -1,14 +1,13 @@
 import type { SideBySide } from "../../model/analyses/side-by-side.js";
 import { stacked, svgFile } from "../charts/svg.js";
+import type { FontOptions } from "../fonts.js";
 import { PDF_WIDTH, pdfOf } from "../pdf.js";
-import type { PdfOptions } from "../report.js";
-import { chartBlocks, titleBlock } from "./blocks.js";
-import { frontierBlocks } from "./frontiers.js";
+import { chartBlocks, frontierBlocks, titleBlock } from "./blocks.js";
 import { outlineOf } from "./outline.js";
 
 export async function sideBySidePdf(
   files: SideBySide,
-  { all, ...options }: PdfOptions & { all?: boolean },
+  { all, ...options }: FontOptions & { all?: boolean },
 ): Promise<Uint8Array> {
   const outline = outlineOf(files, all);
   const title = titleBlock(outline, PDF_WIDTH);
@@ -17,7 +16,7 @@ export async function sideBySidePdf(
     ...chartBlocks(outline.sections, outline.files, PDF_WIDTH, title.height),
     ...frontierBlocks(files, PDF_WIDTH),
   ];
-  return pdfOf(blocks, { ...options, title: outline.title });
+  return pdfOf(blocks, outline.title, options);
 }
 
 export function sideBySideSvg(files: SideBySide, all?: boolean): string {

@@ -1,12 +1,13 @@
-// How every command that judges shows its judgement and ends.
+// The flags that ask for reports, and how commands print and save them.
 
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import type { Judgement } from "../gate/judge.js";
+import type { Project } from "../gate/project.js";
 import type { Notice } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { terminalReport } from "../reports/comparison/terminal.js";
-import { byExtension, REPORTS, type RenderOptions, renderReport, type Subject } from "../reports/registry.js";
+import { byExtension, REPORTS, renderReport, type Subject } from "../reports/registry.js";
 import { collect } from "./flags.js";
 import type { Terminal } from "./terminal.js";
 
@@ -30,6 +31,13 @@ export function outOption(): Option {
   return new Option("--out <file>", `also write a report: ${kinds} (repeatable)`).argParser(reportPath);
 }
 
+export function fontOption(): Option {
+  return new Option(
+    "--font <file>",
+    "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK",
+  );
+}
+
 export function addReportFlags(command: Command): void {
   command
     .optionsGroup("Output:")
@@ -37,10 +45,7 @@ export function addReportFlags(command: Command): void {
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
     .option("--all", "list every row, including the unchanged ones")
     .addOption(outOption())
-    .option(
-      "--font <file>",
-      "an extra font for PDF and PNG reports, for characters that the built-in font lacks, such as CJK",
-    )
+    .addOption(fontOption())
     .option("--baseline-label <text>", "the name that reports give to the baseline")
     .option("--current-label <text>", "the name that reports give to the current results");
 }
@@ -49,15 +54,29 @@ export function addReportFlags(command: Command): void {
 export async function saveReports(
   terminal: Terminal,
   subject: Subject,
-  { out = [], font, all, links }: RenderOptions & { out?: string[] },
+  { out = [], font, all }: ReportFlags,
 ): Promise<void> {
   const options = {
     all,
-    links,
     font: font && resolve(terminal.host.cwd, font),
     warn: (text: string) => terminal.warn([text]),
   };
   for (const path of out) await terminal.save(path, await renderReport(subject, path, options));
+}
+
+/** Runs an analysis that needs no config, and saves and prints its reports. A bad --out is refused before the work. */
+export async function showAnalysis<Kind extends Subject["kind"]>(
+  terminal: Terminal,
+  kind: Kind,
+  flags: ReportFlags,
+  analyse: (project: Project) => Promise<Subject & { kind: Kind }>,
+  toText: (result: Subject & { kind: Kind }, options: { all?: boolean; colour: boolean }) => string | Promise<string>,
+): Promise<void> {
+  for (const path of flags.out ?? []) byExtension<unknown>(path, REPORTS[kind]);
+  const result = await terminal.project({}, analyse, { config: false });
+  await saveReports(terminal, result, flags);
+  const options = { all: flags.all, colour: terminal.colour };
+  await terminal.print(await (flags.json ? renderReport(result, "json") : toText(result, options)));
 }
 
 /** Prints and saves the reports, and sets the exit code. */

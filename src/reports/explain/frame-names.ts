@@ -1,6 +1,6 @@
 // Shortens the names of functions and kernels, whose template arguments can fill a screen.
 
-import { groupBy } from "../model/group.js";
+import { groupBy } from "../../model/group.js";
 
 /** A namespace, a word, or the punctuation between words. A mangled name has no words, so it is cut into pieces. */
 const TOKEN = /^void |(?:\(anonymous namespace\)|\w{1,40})::|[\p{L}\p{N}]{1,20}|, |./gsu;
