@@ -3,7 +3,7 @@ import { type ClientOptions, HttpClient } from "../http/client.js";
 import { isZip, unzip } from "../http/zip.js";
 import { PacegateError } from "../model/error.js";
 import type { CommitStatus, Forge, RepositoryOptions } from "./forge.js";
-import { issueComments, Rest } from "./rest.js";
+import { issueComments, postStatus, Rest } from "./rest.js";
 
 export interface CheckContent {
   status: "queued" | "in_progress" | "completed";
@@ -132,17 +132,6 @@ const CHECKS = z
   })
   .transform((page) => page.check_runs);
 
-function bodyOf(name: string, { status, conclusion, title, summary, text, url }: CheckContent) {
-  return {
-    name,
-    external_id: EXTERNAL_ID,
-    status,
-    conclusion,
-    details_url: url,
-    output: { title, summary, text },
-  };
-}
-
 function checkRuns(rest: Rest, repo: string): Pick<GitHub, "findCheck" | "saveCheck"> {
   async function findCheck(commit: string, name: string) {
     // "latest" goes by the time of completion, and may hide a newer run that is still pending.
@@ -156,12 +145,12 @@ function checkRuns(rest: Rest, repo: string): Pick<GitHub, "findCheck" | "saveCh
 
   return {
     findCheck,
-    async saveCheck(commit, name, content, id) {
-      const json = bodyOf(name, content);
+    async saveCheck(commit, name, { status, conclusion, url, ...output }, id) {
+      const json = { name, external_id: EXTERNAL_ID, status, conclusion, details_url: url, output };
       if (id !== undefined) return rest.send(`${repo}/check-runs/${id}`, { method: "PATCH", json });
       await rest.postOnce(`${repo}/check-runs`, { ...json, head_sha: commit }, async () => {
         const found = await findCheck(commit, name);
-        return found?.text === content.text && found.completed === (content.status === "completed");
+        return found?.text === output.text && found.completed === (status === "completed");
       });
     },
   };
@@ -214,29 +203,24 @@ export function openGitHub(given: GitHubOptions): GitHub {
       return rest.list(`${repo}/compare/${base.commit}...${head.commit}`, page);
     },
 
-    addStatus(commit, { context, state, description, url }) {
+    addStatus(commit, status) {
       // GitHub refuses a longer description, and one with characters of four bytes.
-      const json = {
-        context,
-        state,
-        description: description.replace(/[^\0-\uffff]/gu, "?").slice(0, 140),
-        target_url: url,
-      };
-      // Only a context's newest status counts, so one that arrives twice does no harm.
-      return rest.postOnce(`${repo}/statuses/${part(commit)}`, json, async () => false);
+      const description = status.description.replace(/[^\0-\uffff]/gu, "?").slice(0, 140);
+      return postStatus(rest, repo, commit, { ...status, description });
     },
 
     async canWrite(user) {
-      const reply = await rest.http.request(`${repo}/collaborators/${part(user)}/permission`);
-      if (reply.status === 404) return false;
+      const access = await rest.find(
+        `${repo}/collaborators/${part(user)}/permission`,
+        z.object({ permission: z.string() }),
+      );
       // This field gives "write" for the maintain role, and "read" for triage.
-      return ["admin", "write"].includes(rest.read(reply, z.object({ permission: z.string() })).permission);
+      return access?.permission === "admin" || access?.permission === "write";
     },
 
     async parentsOf(commit) {
-      const reply = await rest.http.request(`${repo}/git/commits/${part(commit)}`);
-      if (reply.status === 404 || reply.status === 422) return undefined;
-      return rest.read(reply, z.object({ parents: z.array(SHA) })).parents;
+      const path = `${repo}/git/commits/${part(commit)}`;
+      return (await rest.find(path, z.object({ parents: z.array(SHA) }), [404, 422]))?.parents;
     },
 
     async mergeBase(baseBranch, commit) {

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Call, HttpClient } from "../http/client.js";
 import { HttpError, jsonOf, type Reply, shown, textOf } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
-import { type Comment, Forbidden, type Forge, Invalid, TooLong } from "./forge.js";
+import { type Comment, type CommitStatus, Forbidden, type Forge, Invalid, TooLong } from "./forge.js";
 
 const POST_TRIES = 3;
 const ABOUT_SIZE = /too long|too large|maximum is \d+|only \d+ characters/i;
@@ -35,6 +35,12 @@ export class Rest {
 
   async get<Value>(path: string, shape: z.ZodType<Value>): Promise<Value> {
     return this.read(await this.http.request(path), shape);
+  }
+
+  /** Like `get`, but undefined if the reply has one of the statuses that say that there is no such thing. */
+  async find<Value>(path: string, shape: z.ZodType<Value>, absent = [404]): Promise<Value | undefined> {
+    const reply = await this.http.request(path);
+    return absent.includes(reply.status) ? undefined : this.read(reply, shape);
   }
 
   /** `page` turns one page's body into its items. */
@@ -80,13 +86,18 @@ export class Rest {
   }
 }
 
-const USER = z.object({ login: z.string() });
+export const USER = z.object({ login: z.string() });
 const COMMENTS = z.array(z.object({ id: z.number(), body: z.string().nullish(), user: USER.nullable() }));
 
 /** The token's account on GitHub or Gitea. `bot` is assumed for a CI job's own token, which may not ask. */
 export async function whoAmI(rest: Rest, bot: string): Promise<string> {
-  const reply = await rest.http.request("/user");
-  return reply.status === 403 || reply.status === 401 ? bot : rest.read(reply, USER).login;
+  return (await rest.find("/user", USER, [401, 403]))?.login ?? bot;
+}
+
+/** Sets a commit status on GitHub or Gitea. Only a context's newest status counts, so one that arrives twice does no harm. */
+export function postStatus(rest: Rest, repo: string, commit: string, { url, ...status }: CommitStatus): Promise<void> {
+  const path = `${repo}/statuses/${encodeURIComponent(commit)}`;
+  return rest.postOnce(path, { ...status, target_url: url }, async () => false);
 }
 
 /** Pull request comments, for which GitHub and Gitea have the same API. `repo` is `/repos/OWNER/NAME`. */

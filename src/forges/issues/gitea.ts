@@ -52,10 +52,8 @@ export function giteaTracker(options: RepositoryOptions): Tracker {
       return createIssue(rest, repo, json, () => withBody(tracker, issue.body));
     },
     async pullOf(commit) {
-      const reply = await rest.http.request(`${repo}/commits/${encodeURIComponent(commit)}/pull`);
-      if (reply.status === 404) return undefined;
-      const { number, html_url } = rest.read(reply, PULL);
-      return { name: `#${number}`, url: html_url };
+      const pull = await rest.find(`${repo}/commits/${encodeURIComponent(commit)}/pull`, PULL);
+      return pull && { name: `#${pull.number}`, url: pull.html_url };
     },
   };
   return tracker;

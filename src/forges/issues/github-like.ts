@@ -2,10 +2,8 @@
 
 import * as z from "zod";
 import { Invalid } from "../forge.js";
-import type { Rest } from "../rest.js";
+import { type Rest, USER } from "../rest.js";
 import { type Issue, LABEL, type NewIssue, type Tracker } from "./tracker.js";
-
-const USER = z.object({ login: z.string() });
 
 export const ISSUE = z
   .object({
