@@ -121,7 +121,7 @@ function historyOf(given: Given, env: Variables): Pick<Compat, "history" | "env"
   };
 }
 
-function noticesOf(given: Given): string[] {
+function noticesFor(given: Given): string[] {
   const changed = WITHOUT_EFFECT.filter(([name]) => given[name] !== COMPAT_DEFAULTS[name]);
   const unpushed = !given["external-data-json-path"] && !isOn(given, "auto-push") && isOn(given, "save-data-file");
   return [
@@ -144,6 +144,6 @@ export function compatOf(inputs: Inputs, variables: Variables): Compat {
     saves: isOn(given, "save-data-file") && ("file" in history || isOn(given, "auto-push")),
     history,
     env,
-    notices: noticesOf(given),
+    notices: noticesFor(given),
   };
 }

@@ -1,9 +1,10 @@
 // What each command does, once its author and its commit have been accepted.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { PullComment } from "../ci/comment.js";
 import type { Plan } from "../ci/jobs.js";
-import { sentences, shortHash } from "../ci/replies.js";
+import { sentences, shortHash } from "../ci/markdown.js";
+import { commandRunName } from "../ci/names.js";
+import { PullComment } from "../ci/state/comment.js";
 import {
   blocks,
   type CheckState,
@@ -12,7 +13,7 @@ import {
   type StateKeeper,
   type SuiteState,
   withoutCarried,
-} from "../ci/state.js";
+} from "../ci/state/state.js";
 import type { GitHub, Pull, WorkflowRun } from "../forges/github.js";
 import type { Suite } from "../model/suite.js";
 import { listed, plural } from "../model/words.js";
@@ -45,11 +46,14 @@ export interface Answer {
   plan?: Plan;
 }
 
-const names = (suites: string[]) =>
-  listed(
-    suites.map((suite) => markdownCode(suite)),
-    20,
-  );
+function names(suites: string[]): string {
+  const each = suites.map((suite) => markdownCode(suite));
+  return listed(each, 20);
+}
+
+function blocking(suites: CheckState["suites"], override?: Override): string[] {
+  return Object.entries(suites).flatMap(([suite, state]) => (blocks(state, override) ? suite : []));
+}
 
 function carried({ outcome, broken, headline }: SuiteState, commit: string): SuiteState {
   return {
@@ -80,7 +84,7 @@ function isEarlier(run: WorkflowRun, { runId, workflowPath, pull, head }: Reques
   if (run.completed || run.id === runId || !(run.path === workflowPath || PACEGATE_WORKFLOW.test(run.path)))
     return false;
   if (run.event === "pull_request") return run.head === head;
-  return run.event === "issue_comment" && run.id < runId && run.title === `pacegate command for #${pull.number}`;
+  return run.event === "issue_comment" && run.id < runId && run.title === commandRunName(pull.number);
 }
 
 /** Returns a sentence for the reply, or undefined if there was nothing to cancel. */
@@ -131,12 +135,12 @@ export async function run(request: Request, options: RunOptions): Promise<Answer
   const { reuse, failFast, buildOnly, verbose } = options;
   const chosen = chooseSuites(request.suites, expected, options);
   const less = buildOnly || expected.some((suite) => !chosen.includes(suite));
+  const check = request.keeper(head);
   if (request.oneJob && !less && chosen.length === expected.length) {
-    await request.keeper(head).update((state) => restarted(state, chosen, []));
+    await check.update((state) => restarted(state, chosen, []));
     return { reply: await rerunJob(request) };
   }
   const narrowed = less || request.oneJob;
-  const check = request.keeper(head);
   const verdicts = verdictsOf(await check.read());
   const reused = reuse && !buildOnly ? chosen.filter((suite) => verdicts.get(suite)?.outcome === "pass") : [];
   const suites = chosen.filter((suite) => !reused.includes(suite));
@@ -173,7 +177,7 @@ export async function skipOrWaive(request: Request, kind: "skip" | "waive", reas
       (state) => ({ ...state, suites: Object.keys(state.suites).length > 0 ? state.suites : suites, override }),
       true,
     );
-  const failing = Object.entries(suites).flatMap(([suite, state]) => (blocks(state, override) ? [suite] : []));
+  const failing = blocking(suites, override);
   const scope = sentences(
     `This holds for ${shortHash(request.head)}, through the merge queue, and lapses with the next push.`,
     failing.length > 0 && `The check still fails for ${names(failing)}: a waiver covers only a slowdown.`,
@@ -193,7 +197,7 @@ async function lastFullVerdict(request: Request, expected: string[]): Promise<[s
 }
 
 export async function reusePipeline(request: Request): Promise<Answer> {
-  const expected = request.expected;
+  const { expected } = request;
   const check = request.keeper(request.head);
   if (isFull(verdictsOf(await check.read()), expected)) {
     throw new Refusal(`The commit ${shortHash(request.head)} was measured, so its own verdict applies.`);
@@ -208,7 +212,7 @@ export async function reusePipeline(request: Request): Promise<Answer> {
     suites: Object.fromEntries([...copies, ...verdictsOf(state)]),
     override: { kind: "reuse", by: request.by, reason: `the verdict of ${commit.slice(0, 12)}` },
   }));
-  const failing = Object.entries(suites).flatMap(([suite, state]) => (blocks(state) ? [suite] : []));
+  const failing = blocking(suites);
   return {
     reply: sentences(
       `Carried the verdict of ${shortHash(commit)} over to ${shortHash(request.head)}, which was not measured.`,

@@ -1,16 +1,15 @@
 // Handles a pull request's comment: checks its author and its commit, runs the command, and always replies.
 
-import { PullComment } from "../ci/comment.js";
 import { type Event, githubOf } from "../ci/event.js";
 import { expectedSuites, type Plan } from "../ci/jobs.js";
+import { DEFAULT_PREFIX } from "../ci/names.js";
+import { PullComment } from "../ci/state/comment.js";
 import type { Pull } from "../forges/github.js";
 import type { Project } from "../gate/project.js";
 import { markdownCode } from "../reports/escape.js";
 import { type Answer, kill, type Request, reusePipeline, run, skipOrWaive } from "./commands.js";
 import { helpText } from "./options.js";
 import { type Command, findCommands, Misuse, parseCommand, Refusal } from "./parse.js";
-
-const DEFAULT_PREFIX = "/pacegate";
 
 interface CommentEvent {
   action?: string;

@@ -1,8 +1,8 @@
 // The commands and their help. The options of `run` are pacegate's own, and those of TensorRT-LLM's /bot as they map onto them.
 
+import { RUN_ALIAS } from "../ci/names.js";
 import { markdownCode } from "../reports/escape.js";
 
-export const RUN_ALIAS = "/benchmark";
 export const MULTI_GPU = "multi-gpu";
 export const POST_MERGE = "post-merge";
 

@@ -1,7 +1,8 @@
 // Finds the commands in a comment, and parses them. No text from a comment reaches a shell.
 
+import { RUN_ALIAS } from "../ci/names.js";
 import { markdownCode } from "../reports/escape.js";
-import { defaultOptions, RUN_ALIAS, RUN_OPTIONS, type RunOptions } from "./options.js";
+import { defaultOptions, RUN_OPTIONS, type RunOptions } from "./options.js";
 
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})/;
 const HTML_BLOCK = /<!--|<(pre|code|blockquote)[\s>]/gi;

@@ -4,15 +4,17 @@ import { checkNameIn } from "../config/load.js";
 import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { parseArtifactsAddress, schemeOf } from "../model/store-address.js";
-import { PullComment } from "./comment.js";
-import { type Event, githubOf } from "./event.js";
+import type { Event } from "./event.js";
 import { type JobLog, setOutputs } from "./job-log.js";
 import type { Needs, Plan } from "./jobs.js";
-import { type JudgeOptions, judgeSuites, outboxIn, recordMain, type SuiteVerdict } from "./judge.js";
-import { type PublishOptions, publicationOf, publishInJob, publishOnForge, publishSkip } from "./publish.js";
-import { replyAtEnd } from "./replies.js";
+import { type JudgeOptions, judgeSuites, type SuiteVerdict } from "./judge.js";
+import { publishInJob } from "./publish/in-job.js";
+import { publishOnForge, publishSkip, replyAtEnd } from "./publish/on-forge.js";
+import { type PublishOptions, publicationOf } from "./publish/publication.js";
 import { type Gathered, resultsInArtifacts, resultsInFiles } from "./results.js";
-import type { SuiteState } from "./state.js";
+import { PullComment } from "./state/comment.js";
+import type { SuiteState } from "./state/state.js";
+import { outboxIn, recordMain } from "./store.js";
 import { type Target, targetOf } from "./target.js";
 
 export interface CiOptions extends JudgeOptions, PublishOptions {
@@ -38,7 +40,7 @@ export async function withoutVerdict(
     const state: SuiteState = target.jobsFailed
       ? { outcome: "fail", headline: "a set-up failed" }
       : { outcome: "pass", headline: "built, and not measured" };
-    await replyAtEnd(githubOf(target), plan, target.run.url ?? "", new Map(plan.suites.map((suite) => [suite, state])));
+    await replyAtEnd(target, plan, new Map(plan.suites.map((suite) => [suite, state])));
   } else if (target.override) await publishSkip(project, log, target, target.override, expect);
   setOutputs(log, { outcome: "skipped", rerun: false, again: [] });
   return built && target?.jobsFailed ? 1 : 0;

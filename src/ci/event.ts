@@ -3,16 +3,15 @@
 import { readFileSync } from "node:fs";
 import { Forbidden, type Forge } from "../forges/forge.js";
 import { addressesRunsById, openGitea } from "../forges/gitea.js";
-import type { GitHub } from "../forges/github.js";
-import { openGitHub } from "../forges/github.js";
+import { type GitHub, openGitHub } from "../forges/github.js";
 import { openGitLab } from "../forges/gitlab.js";
 import type { Project } from "../gate/project.js";
 import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { repositoryAddress, type Variables } from "../model/workspace.js";
-import { CheckRun } from "./check-run.js";
-import { PullComment } from "./comment.js";
-import type { StateKeeper } from "./state.js";
+import { CheckRun } from "./state/check-run.js";
+import { PullComment } from "./state/comment.js";
+import type { StateKeeper } from "./state/state.js";
 
 /** The fields of GitHub's event files that are used. */
 interface Payload {
@@ -68,6 +67,9 @@ export interface Event extends HostEvent {
 const NO_RUN = { id: 0, attempt: 1, workflow: "" };
 const RECORDING_EVENTS = ["push", "schedule", "workflow_dispatch"];
 const RECORDING_SOURCES = ["push", "schedule", "web", "parent_pipeline"];
+
+/** A host gives a hash of zeros where there is no earlier commit. */
+const unlessZeros = (commit?: string) => (commit && /[^0]/.test(commit) ? commit : undefined);
 
 function payloadOf({ GITHUB_EVENT_PATH: file }: Variables): Payload {
   try {
@@ -135,7 +137,7 @@ async function actionsEvent(git: Git): Promise<HostEvent> {
       ...common,
       kind: env.GITHUB_REF === `refs/heads/${main}` ? "main" : "branch",
       pushed: name === "push",
-      before: payload.before,
+      before: unlessZeros(payload.before),
       base: main,
     };
   }
@@ -154,7 +156,7 @@ function gitlabEvent(env: Variables): HostEvent {
   if (!env.CI_MERGE_REQUEST_IID) {
     const onMain = env.CI_COMMIT_BRANCH === env.CI_DEFAULT_BRANCH;
     const records = onMain && RECORDING_SOURCES.includes(source);
-    const before = /[^0]/.test(env.CI_COMMIT_BEFORE_SHA ?? "") ? env.CI_COMMIT_BEFORE_SHA : undefined;
+    const before = unlessZeros(env.CI_COMMIT_BEFORE_SHA);
     return {
       ...common,
       kind: records ? "main" : "branch",

@@ -5,6 +5,7 @@ import { casesOf } from "../gate/cases.js";
 import type { Project } from "../gate/project.js";
 import { PacegateError } from "../model/error.js";
 import type { Suite } from "../model/suite.js";
+import { DEFAULT_RUNNER } from "./names.js";
 
 /** What `ci plan` decided, which a workflow hands to the job that judges. */
 export interface Plan {
@@ -75,7 +76,7 @@ export function jobsOf(
     const { definition, machine, paired } = project.suite(suite);
     if (!definition || untouched.includes(suite)) return [];
     const count = definition.shards ? Math.min(definition.shards, casesOf(suite, definition, project.root).length) : 1;
-    const runner = project.config.ci?.runners?.[machine] ?? ["ubuntu-latest"];
+    const runner = project.config.ci?.runners?.[machine] ?? [DEFAULT_RUNNER];
     return Array.from({ length: count }, (_, at): Job => {
       const [id, shard] = [`${fileNameFor(suite)}-${at + 1}`, count > 1 ? `${at + 1}/${count}` : undefined];
       return {

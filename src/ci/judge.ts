@@ -1,27 +1,20 @@
-// The second step of `ci`: hands an event's results to the gate, suite by suite, and on the default branch records them.
+// The second step of `ci`: hands an event's results to the gate, suite by suite.
 
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { hasRuns } from "../gate/baselines.js";
-import { checkSuite, recordSuite, type SuiteJudgement } from "../gate/check.js";
+import { checkSuite, type SuiteJudgement } from "../gate/check.js";
 import { untouchedSuites } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
-import { keepWaivers } from "../gate/trailers.js";
-import { waive } from "../gate/upkeep.js";
 import { noticesOf } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
-import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
-import { endingOf, isMeasured, type Pairs, type Run } from "../model/run.js";
+import type { Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
-import { isFolder } from "../model/store-address.js";
 import { listed, quoted } from "../model/words.js";
-import { type Attempt, earlierRuns, redBefore, remembered, withEarlierPairs } from "./attempts.js";
 import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
-import type { Gathered } from "./results.js";
+import { type Gathered, pairsOf, profiledOf, runsOf } from "./results.js";
+import { type Attempt, earlierRuns, redBefore, remembered, withEarlierPairs } from "./state/attempts.js";
+import { openTrustedStore } from "./store.js";
 import { goldenVersions, mergeBaseOf, type Target } from "./target.js";
-
-const LASTING_STORES = "artifacts:NAME, git:BRANCH, s3://…, hf://datasets/…, postgres://… or a folder outside it";
 
 export interface JudgeOptions {
   /** The results. Without any, those that the run's jobs uploaded are judged. */
@@ -46,62 +39,21 @@ export interface SuiteVerdict {
   untouched?: boolean;
   /** The jobs that would measure what the judgement asks for. */
   again: Job[];
+  /** The workflow runs those jobs, and the verdict waits for them. */
+  pending?: boolean;
   attempts?: Attempt[];
 }
-
-/** Where an `artifacts:` store leaves what the workflow is to upload. */
-export const outboxIn = (output: string) => join(output, "store");
 
 /** What the state calls a suite. Jobs that are told their machine may judge one suite on several. */
 export function stateKey({ settings }: Project, suite: string): string {
   return settings.machine === undefined ? suite : `${suite} on ${settings.machine}`;
 }
 
-function realPath(path: string): string {
-  return existsSync(path) || dirname(path) === path
-    ? realpathSync(path)
-    : join(realPath(dirname(path)), basename(path));
-}
-
-/** Opens the project's store, unless a pull request could have written it. */
-async function openTrustedStore(project: Project, { kind }: Target, output: string): Promise<void> {
-  const address = project.storeAddress;
-  if (address === undefined)
-    throw new PacegateError(`\`ci\` needs a store that outlives the checkout. Set \`store\` to ${LASTING_STORES}.`);
-  const top = realPath(await project.git.topLevel());
-  const inside = (path: string) => !/^\.\.($|[\\/])/.test(relative(top, path)) && !isAbsolute(relative(top, path));
-  if (isFolder(address) && [project.path(address), realPath(project.path(address))].some(inside)) {
-    throw new PacegateError(
-      `the store ${address} is inside the checkout, where a pull request could write its own baseline. Use ${LASTING_STORES}.`,
-    );
-  }
-  await project.store(kind === "main" ? { writing: true, outbox: outboxIn(output) } : {});
-}
-
-function runsOf({ shards }: Gathered, suite: string, ...roles: Job["role"][]): Run[] {
-  return shards.filter((shard) => shard.suite === suite && roles.includes(shard.role)).map(({ run }) => run);
-}
-
-/** The races of a suite's shards as one. */
-function pairsOf({ races }: Gathered, name: string): Pairs | undefined {
-  const sideOf = (wanted: keyof Pairs): Run => {
-    const runs = races.filter(({ suite, side }) => suite === name && side === wanted).map(({ run }) => run);
-    return {
-      commit: runs[0]?.commit,
-      measurements: runs.flatMap(({ measurements }) => measurements),
-      ...endingOf(runs),
-    };
-  };
-  const [base, head] = [sideOf("base"), sideOf("head")];
-  return base.measurements.length > 0 ? { base, head } : undefined;
-}
-
-/** What a suite's shards profiled, as one. Each shard explains its own worst rows, and only so many are shown. */
-function profiledOf({ profiled = [] }: Gathered, name: string): Profiled {
-  const own = profiled.filter(({ suite }) => suite === name);
-  const all = new Map(own.flatMap(({ explanations }) => explanations).map((one) => [one.benchmark, one]));
-  const explanations = [...all.values()].sort((a, b) => b.after / b.before - a.after / a.before);
-  return { explanations: explanations.slice(0, MOST_EXPLAINED), failure: own.find(({ failure }) => failure)?.failure };
+async function isRecorded(project: Project, target: Target, suite: string, output: string): Promise<boolean> {
+  return openTrustedStore(project, target, output).then(
+    () => hasRuns(project, [project.suite(suite)]),
+    () => false,
+  );
 }
 
 /** The suites that this step answers for. A fork's results cannot add to those that the default branch declares. */
@@ -119,14 +71,7 @@ async function suitesDue(
   if (files.length > 0) {
     // Refusing here keeps a misspelt suite out of the check run, and out of the store.
     for (const unknown of declared ? arrived.filter((suite) => !isKnown(suite, declared)) : []) {
-      const opened =
-        !expect &&
-        (await openTrustedStore(project, target, output).then(
-          () => true,
-          () => false,
-        ));
-      if ((!expect && unknown === config.suite) || (opened && (await hasRuns(project, [project.suite(unknown)]))))
-        continue;
+      if (!expect && (unknown === config.suite || (await isRecorded(project, target, unknown, output)))) continue;
       throw new PacegateError(
         `the results are for the suite ${quoted(unknown)}, but the suites are ${listed(declared ?? [], 20)}. Check --suite.`,
       );
@@ -218,6 +163,7 @@ async function judgeSuite(
     suite: name,
     ...(comparison.noVerdict && !pending ? { error: comparison.noVerdict } : { judgement }),
     again: jobs,
+    pending,
     attempts: remembered(measured, pairs, attempts, comparison, !pending),
   };
 }
@@ -230,7 +176,7 @@ export async function judgeSuites(
 ): Promise<SuiteVerdict[]> {
   const due = await suitesDue(project, given, gathered, options);
   const absent = due.filter((suite) => runsOf(gathered, suite, "first").length === 0);
-  // A fork's word that nothing needed measuring is not taken.
+  // A fork's own plan cannot be trusted, so the suites that its change leaves untouched are worked out again.
   const untouched =
     given.kind === "fork" && absent.length > 0
       ? await untouchedSuites(project, absent, { from: await mergeBaseOf(given), head: given.head })
@@ -257,36 +203,4 @@ export async function judgeSuites(
     verdicts.push(await judgeSuite(project, target, suite, gathered, options).catch(withoutVerdict));
   }
   return [...verdicts, ...untouched.map((suite) => ({ suite, untouched: true, again: [] }))];
-}
-
-/** Records the default branch's own commit, and nothing else. Returns true if anything was stored. */
-export async function recordMain(
-  project: Project,
-  target: Target,
-  gathered: Gathered,
-  output: string,
-): Promise<boolean> {
-  const { commit, override } = target;
-  await openTrustedStore(project, target, output);
-  const measured = gathered.shards.filter(({ role, run }) => role !== "base" && run.measurements.some(isMeasured));
-  const claims = [
-    await project.git.output(["rev-parse", "HEAD"]),
-    ...measured.flatMap(({ run }) => (run.suite && run.commit) || []),
-  ];
-  const other = claims.find((claim) => claim !== commit);
-  if (other) {
-    throw new PacegateError(
-      `${shortCommit(other)} was checked out, but this run is for ${shortCommit(commit)}. Only the default branch's own commit is recorded: take \`ref\` out of the checkout step.`,
-    );
-  }
-  for (const suite of new Set(measured.map(({ suite }) => suite))) {
-    // A shard whose cases all failed is recorded too, since it has still reported.
-    const runs = runsOf(gathered, suite, "first", "again").map((run) => ({ ...run, date: undefined }));
-    const { summary, warnings } = await recordSuite(project, project.suite(suite), runs, { commit });
-    project.warn(warnings);
-    project.report({ type: "recorded", summary });
-  }
-  if (override) await waive(project, { commit, reason: override.reason, by: override.by });
-  const kept = await keepWaivers(project, commit, target.messages ?? []);
-  return measured.length + kept > 0;
 }

@@ -13,7 +13,7 @@ import type { Job } from "./jobs.js";
 import { judgeSuites } from "./judge.js";
 import { firstJobs, planFor } from "./plan.js";
 import { artifactName, resultsInFolder } from "./results.js";
-import { blocks, type CheckState, describeOverride, suiteTable } from "./state.js";
+import { blocks, type CheckState, describeOverride, suiteTable } from "./state/state.js";
 import { targetOf } from "./target.js";
 
 /** Measures each suite whole, whatever its shards. Why a suite could not be run goes into `errors`. */
@@ -72,13 +72,8 @@ export async function runEvent(
   const first = await judged(firstJobs(project, event, plan), true);
   // The base by itself would need a checkout of its own, so only races and second runs are made here.
   const again = first.verdicts.flatMap((verdict) => verdict.again);
-  const last =
-    again.length > 0
-      ? await judged(
-          again.filter(({ role }) => role === "again"),
-          false,
-        )
-      : first;
+  const repeats = again.filter(({ role }) => role === "again");
+  const last = again.length > 0 ? await judged(repeats, false) : first;
   if (measuring.signal?.aborted) return INTERRUPTED;
   return conclude(project, target, log, { results: first.results, verdicts: last.verdicts }, options);
 }

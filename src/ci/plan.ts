@@ -7,7 +7,7 @@ import { listed } from "../model/words.js";
 import type { Event } from "./event.js";
 import { type JobLog, setOutputs } from "./job-log.js";
 import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
-import { overrideAfter } from "./state.js";
+import { overrideAfter } from "./state/state.js";
 import { inheritedOverride, labelsOf } from "./target.js";
 
 interface PlanOptions {
@@ -55,7 +55,7 @@ async function planSuites(project: Project, event: Event, options: PlanOptions):
 export async function planFor(project: Project, event: Event, options: PlanOptions): Promise<Plan | undefined> {
   const { kind, base, pushed, before } = event;
   const plan = await planSuites(project, event, options);
-  if (!plan || (kind === "main" && !(pushed && before && /[^0]/.test(before)))) return plan;
+  if (!plan || (kind === "main" && !(pushed && before))) return plan;
   const untouched = await untouchedSuites(project, plan.suites, kind === "main" ? { from: before } : { base });
   return untouched.length > 0 ? { ...plan, untouched } : plan;
 }

@@ -3,15 +3,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { HttpError } from "../forges/forge.js";
-import type { Artifact } from "../forges/github.js";
-import { filesIn } from "../forges/github.js";
+import { type Artifact, filesIn } from "../forges/github.js";
 import { readResults, readUploaded } from "../gate/check.js";
 import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_NAMES } from "../model/history.js";
-import type { Profiled } from "../model/profiled.js";
-import type { Pairs, Run } from "../model/run.js";
+import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
+import { endingOf, type Pairs, type Run } from "../model/run.js";
 import { quoted } from "../model/words.js";
 import { githubOf } from "./event.js";
 import type { Job } from "./jobs.js";
@@ -116,4 +115,30 @@ export async function resultsInArtifacts(target: Target): Promise<Gathered> {
     });
   }
   return gathered;
+}
+
+export function runsOf({ shards }: Gathered, suite: string, ...roles: Job["role"][]): Run[] {
+  return shards.filter((shard) => shard.suite === suite && roles.includes(shard.role)).map(({ run }) => run);
+}
+
+/** The races of a suite's shards as one. */
+export function pairsOf({ races }: Gathered, name: string): Pairs | undefined {
+  const sideOf = (wanted: keyof Pairs): Run => {
+    const runs = races.filter(({ suite, side }) => suite === name && side === wanted).map(({ run }) => run);
+    return {
+      commit: runs[0]?.commit,
+      measurements: runs.flatMap(({ measurements }) => measurements),
+      ...endingOf(runs),
+    };
+  };
+  const [base, head] = [sideOf("base"), sideOf("head")];
+  return base.measurements.length > 0 ? { base, head } : undefined;
+}
+
+/** What a suite's shards profiled, as one. Each shard explains its own worst rows, and only so many are shown. */
+export function profiledOf({ profiled = [] }: Gathered, name: string): Profiled {
+  const own = profiled.filter(({ suite }) => suite === name);
+  const all = new Map(own.flatMap(({ explanations }) => explanations).map((one) => [one.benchmark, one]));
+  const explanations = [...all.values()].sort((a, b) => b.after / b.before - a.after / a.before);
+  return { explanations: explanations.slice(0, MOST_EXPLAINED), failure: own.find(({ failure }) => failure)?.failure };
 }

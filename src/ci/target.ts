@@ -8,7 +8,7 @@ import { PacegateError } from "../model/error.js";
 import type { CommitMessage } from "../model/waiver.js";
 import { type Event, githubOf } from "./event.js";
 import type { Needs, Plan } from "./jobs.js";
-import type { CheckState, Override } from "./state.js";
+import type { CheckState, Override } from "./state/state.js";
 
 const MOST_GOLDEN_BYTES = 32 * 2 ** 20;
 

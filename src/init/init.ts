@@ -3,6 +3,7 @@
 import { appendFileSync, cpSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse, parseDocument, stringify } from "yaml";
+import { DEFAULT_PREFIX, DEFAULT_RUNNER } from "../ci/names.js";
 import { type Config, loadConfig } from "../config/load.js";
 import { DEFAULT_WEBHOOK } from "../config/triage.js";
 import { Git } from "../git/git.js";
@@ -62,7 +63,7 @@ const PLACEHOLDER = `suites:
 
 function configFor(harnesses: Harness[], { store, runner, fleet }: InitOptions): string {
   const yaml = (value: object) => stringify(value, { lineWidth: 0 });
-  // A fleet's machines are dear, so they race only in doubt.
+  // A fleet's machines are costly, so they race only when the history leaves a doubt.
   const paired = fleet ? undefined : "always";
   const suites = harnesses.map(({ name, suite }) => [
     name,
@@ -142,13 +143,19 @@ async function hostOf(git: Git): Promise<string | undefined> {
   return /^(?:(?:https?|ssh|git):\/\/)?(?:[^@/]+@)?([\w-]+(?:\.[\w-]+)*\.[a-z]+)[:/]/i.exec(address ?? "")?.[1];
 }
 
-/** The flags, with what the project itself says of the rest. */
-function settle(root: string, given: InitOptions, config: Config | undefined, host?: string, oldHistory?: string) {
+/** Completes the flags from the project's config, files and host. */
+function resolveOptions(
+  root: string,
+  given: InitOptions,
+  config: Config | undefined,
+  host?: string,
+  oldHistory?: string,
+) {
   const forGitHub = given.action ?? given.forks ?? given.commands ?? given.fleet;
   const hasOnlyGitLab = exists(join(root, GITLAB_CI)) && !exists(join(root, ".github/workflows"));
   const gitlab = given.gitlab ?? (!forGitHub && (/gitlab/i.test(host ?? "") || (!host && hasOnlyGitLab)));
-  // The default store takes no import.
   const onGitHub = hasArtifacts(host?.replace(/^ssh\./, ""));
+  // An old history cannot be imported into the default store.
   const usual = oldHistory ? `git:${PAGES}` : onGitHub ? DEFAULT_STORE : BRANCH_STORE;
   const store = given.store ?? config?.store ?? (gitlab ? undefined : usual);
   const needs = store === undefined ? {} : needsOf(store);
@@ -159,21 +166,22 @@ function settle(root: string, given: InitOptions, config: Config | undefined, ho
   if (given.triage && store === undefined)
     throw new PacegateError("triage reads the history. Name a store with --store.");
   const suites = Object.values(config?.suites ?? {});
+  const machines = config?.ci?.runners ?? {};
+  const hasFleet = exists(join(root, ".github/workflows/pacegate-record.yml"));
   const fleet =
     !gitlab &&
     (given.fleet ||
       // A job that runs a pull request's code must not be the one that can write the folder.
       needs.local ||
       suites.some(({ shards = 1 }) => shards > 1) ||
-      Object.keys(config?.ci?.runners ?? {}).length > 1 ||
-      exists(join(root, ".github/workflows/pacegate-record.yml")));
-  const runner = given.runner ?? (fleet ? undefined : Object.values(config?.ci?.runners ?? {})[0]);
+      Object.keys(machines).length > 1 ||
+      hasFleet);
+  const runner = given.runner ?? (fleet ? undefined : Object.values(machines)[0]);
   const labels = fleet || suites.some(({ when }) => when?.startsWith("label:"));
-  const nightly = suites.some((suite) => suite.nightly) && !exists(join(root, ".github/workflows/pacegate-record.yml"));
+  const nightly = suites.some((suite) => suite.nightly) && !hasFleet;
   const webhooks = [
     ...new Set([DEFAULT_WEBHOOK, ...(config?.triage?.rules ?? []).flatMap(({ webhook }) => webhook ?? [])]),
   ];
-  const machines = config?.ci?.runners;
   return { ...given, gitlab, store, needs, fleet, runner, labels, nightly, onGitHub, webhooks, machines };
 }
 
@@ -183,12 +191,12 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
   const configName = [CONFIG, "pacegate.yaml"].find((name) => exists(join(root, name)));
   const config = configName ? await loadConfig(root, configName) : undefined;
   const oldHistory = await actionHistoryIn(git);
-  const options = settle(root, given, config, await hostOf(git), oldHistory);
+  const options = resolveOptions(root, given, config, await hostOf(git), oldHistory);
   const { gitlab, onGitHub, store, needs, fleet, runner, action = `./${ACTION_FOLDER}` } = options;
   const branch = (await git.defaultBranch()) ?? (await git.currentBranch()) ?? "main";
   const harnesses = harnessesOf(await ProjectFiles.open(git));
   const toolchain = harnesses.flatMap((harness) => harness.toolchain);
-  const prefix = config?.ci?.prefix ?? "/pacegate";
+  const prefix = config?.ci?.prefix ?? DEFAULT_PREFIX;
   const built = gitlab ? GITLAB_FOLDER : ACTION_FOLDER;
   const existing = gitlab && exists(join(root, GITLAB_CI)) ? readFileSync(join(root, GITLAB_CI), "utf8") : "";
   const included = existing !== "" && !existing.includes(built);
@@ -231,7 +239,7 @@ export async function init({ cwd, env }: Workspace, given: InitOptions): Promise
     !gitlab &&
       !onGitHub &&
       !runner &&
-      "If this host has no runner called ubuntu-latest, change runs-on in the workflow.",
+      `If this host has no runner called ${DEFAULT_RUNNER}, change runs-on in the workflow.`,
     runsOnBranches(existing)
       ? "The job runs on branches, as your pipeline does. Only a merge request's pipeline can comment."
       : gitlab

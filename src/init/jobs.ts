@@ -1,5 +1,6 @@
 // The jobs that the workflows are made of.
 
+import { DEFAULT_RUNNER } from "../ci/names.js";
 import type { Step } from "./harnesses.js";
 import { RECORDING_ENVIRONMENT, type StoreNeeds } from "./store.js";
 
@@ -33,7 +34,6 @@ export const ACTION_FOLDER = ".github/pacegate";
 type Permissions = Record<string, "read" | "write">;
 
 export const CHECKOUT = "actions/checkout@v6";
-export const HOSTED = "ubuntu-latest";
 
 export function expression(text: string): string {
   return `\${{ ${text} }}`;
@@ -58,9 +58,11 @@ const checkInput = ({ fleet }: WorkflowOptions): Step["with"] => (fleet ? {} : {
 /** A race needs the base, and no credentials are left for the benchmarks to find. */
 export const WHOLE_CHECKOUT = { "fetch-depth": 0, "persist-credentials": false };
 
+const SHALLOW_CHECKOUT = { uses: CHECKOUT, with: { "persist-credentials": false } };
+
 /** Measures, judges, reports and records. */
 export function oneJob(options: WorkflowOptions, condition?: string, records = false) {
-  const { store, runner = HOSTED, toolchain } = options;
+  const { store, runner = DEFAULT_RUNNER, toolchain } = options;
   return {
     if: condition,
     "runs-on": runner,
@@ -83,25 +85,19 @@ export function close(options: WorkflowOptions) {
   return {
     needs: ["plan", "measure", "judge", "again", "settle"],
     if: "cancelled() && needs.plan.result != 'skipped'",
-    "runs-on": HOSTED,
+    "runs-on": DEFAULT_RUNNER,
     permissions: { contents: "read", ...checking(options) },
-    steps: [
-      { uses: CHECKOUT, with: { "persist-credentials": false } },
-      stage(options, "close", { plan: expression("needs.plan.outputs.plan") }),
-    ],
+    steps: [SHALLOW_CHECKOUT, stage(options, "close", { plan: expression("needs.plan.outputs.plan") })],
   };
 }
 
 export function plan(options: WorkflowOptions, permissions: Permissions, condition?: string) {
   return {
     if: condition,
-    "runs-on": HOSTED,
+    "runs-on": DEFAULT_RUNNER,
     permissions: { contents: "read", ...permissions },
     outputs: outputs("run", "plan", "jobs", "fail-fast"),
-    steps: [
-      { uses: CHECKOUT, with: { "persist-credentials": false } },
-      { id: "pacegate", ...stage(options, "plan", checkInput(options)) },
-    ],
+    steps: [SHALLOW_CHECKOUT, { id: "pacegate", ...stage(options, "plan", checkInput(options)) }],
   };
 }
 
@@ -151,10 +147,10 @@ export function storeEnvironment({ secrets, variables = [] }: StoreNeeds, record
 
 /** It checks out what the event does, which under issue_comment and workflow_run is the default branch. */
 export function judging(options: WorkflowOptions, inputs: Step["with"] = {}, onMain = false) {
-  const { store, runner = HOSTED } = options;
+  const { store, runner = DEFAULT_RUNNER } = options;
   const records = onMain && inputs.record !== false;
   return {
-    "runs-on": store.local ? runner : HOSTED,
+    "runs-on": store.local ? runner : DEFAULT_RUNNER,
     environment: records && store.secrets ? RECORDING_ENVIRONMENT : undefined,
     permissions: {
       contents: records && store.pushes ? "write" : "read",

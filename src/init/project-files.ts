@@ -34,8 +34,8 @@ export class ProjectFiles {
   }
 
   /** The shallowest file with such a path and such text. */
-  find(path: RegExp, text?: RegExp): string | undefined {
-    return this.files.find((file) => path.test(file) && (!text || text.test(this.text(file))));
+  find(path: RegExp, text: RegExp): string | undefined {
+    return this.files.find((file) => path.test(file) && text.test(this.text(file)));
   }
 
   /** The folders above a file that hold one of these manifests, outermost first. */

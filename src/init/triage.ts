@@ -1,6 +1,7 @@
 // The jobs that run `triage` each night on GitHub or Gitea.
 
-import { CHECKOUT, expression, HOSTED, stage, storeEnvironment, WHOLE_CHECKOUT, type WorkflowOptions } from "./jobs.js";
+import { DEFAULT_RUNNER } from "../ci/names.js";
+import { CHECKOUT, expression, stage, storeEnvironment, WHOLE_CHECKOUT, type WorkflowOptions } from "./jobs.js";
 
 export const BISECT_BUDGET = "30m";
 
@@ -26,9 +27,12 @@ function triageJob(options: WorkflowOptions, runner: string | string[], inputs?:
   };
 }
 
-/** A benchmark runner that is down is news, so the job that tells it does not wait for one. Each machine bisects its own. */
+/**
+ * The job that opens issues does not wait for a benchmark runner, since it must also report a runner that is down.
+ * Each machine then bisects its own regressions.
+ */
 export function triageJobs(options: WorkflowOptions) {
-  const { store, runner = HOSTED, machines = {} } = options;
+  const { store, runner = DEFAULT_RUNNER, machines = {} } = options;
   const bisect = (labels: string | string[], machine?: string) => ({
     needs: "triage",
     // A webhook that fails must not stop the bisects.
@@ -40,7 +44,7 @@ export function triageJobs(options: WorkflowOptions) {
     { name: `bisect on ${name}`, ...bisect(labels, name) },
   ]);
   return {
-    triage: triageJob(options, store.local ? runner : HOSTED),
+    triage: triageJob(options, store.local ? runner : DEFAULT_RUNNER),
     ...(each.length > 1 ? Object.fromEntries(each) : { bisect: bisect(Object.values(machines)[0] ?? runner) }),
   };
 }

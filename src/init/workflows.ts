@@ -1,6 +1,7 @@
 // GitHub's workflows.
 
 import { Document, isScalar, visit } from "yaml";
+import { commandRunName, DEFAULT_RUNNER, RUN_ALIAS } from "../ci/names.js";
 import {
   checking,
   close,
@@ -22,7 +23,6 @@ function literal(text: string): string {
 }
 
 function written(comment: string[], workflow: Record<string, unknown>): string {
-  // Every job names its own permissions, and so has no others.
   const document = new Document(workflow, { aliasDuplicateObjects: false });
   visit(document, {
     Seq(_, list) {
@@ -74,7 +74,7 @@ function nightly({ fleet }: WorkflowOptions): string {
   return written(comment, {
     name: `${NAME} nightly`,
     on: { schedule: [{ cron: "17 3 * * *" }] },
-    jobs: { start: { "runs-on": "ubuntu-latest", permissions: { actions: "write" }, steps } },
+    jobs: { start: { "runs-on": DEFAULT_RUNNER, permissions: { actions: "write" }, steps } },
   });
 }
 
@@ -153,13 +153,11 @@ function commands(options: WorkflowOptions): string {
     "Obeys commands in comments. `kill` finds its runs by their run-name, and plan's `if` must hold ci.prefix.",
     "measure and again run the pull request's code: give them no secret, no cache and no permission to write.",
   ];
-  const mentions = [options.prefix, "/benchmark"].map(
-    (word) => `contains(github.event.comment.body, ${literal(word)})`,
-  );
+  const mentions = [options.prefix, RUN_ALIAS].map((word) => `contains(github.event.comment.body, ${literal(word)})`);
   const condition = `github.event.issue.pull_request && (${mentions.join(" || ")})`;
   return written(comment, {
     name: `${NAME} command`,
-    "run-name": `pacegate command for #${expression("github.event.issue.number")}`,
+    "run-name": commandRunName(expression("github.event.issue.number")),
     on: { issue_comment: { types: ["created"] } },
     jobs: {
       plan: plan(options, { actions: "write", ...checking(options), "pull-requests": "write" }, condition),

@@ -81,7 +81,7 @@ export async function runSearch(issues: Issues, search: Search, measuring: Measu
     ending = { commit: found.commit, result: bisectionText(found, issues.links) };
   } catch (error) {
     if (deadline.aborted || interrupt?.aborted) {
-      // Otherwise it would spend every night's budget on the same first step.
+      // A search that cannot finish one step in a whole budget is marked as failed, or it would try again every night.
       if (deadline.aborted && first && state === start)
         ending = failed(
           `the budget of ${budget} s was too small for one step. Run triage with a larger --budget to continue.`,

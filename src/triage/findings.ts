@@ -8,6 +8,7 @@ import {
   isAlarm,
   type StoppedSuite,
 } from "../model/analyses/timeline.js";
+import { groupBy } from "../model/group.js";
 import { isSameSuite, type SuiteOnMachine } from "../model/history.js";
 import type { Identity } from "../model/names.js";
 import { type Closing, digest, type OwnIssue, type State } from "./state.js";
@@ -35,7 +36,7 @@ export interface Finding {
   closing?: Closing;
 }
 
-const nameOf = ({ benchmark, metric }: Identity) => digest(benchmark, metric);
+const digestOf = ({ benchmark, metric }: Identity) => digest(benchmark, metric);
 
 export const regressionsIn = ({ changes }: ChangeGroup) => changes.filter(({ verdict }) => verdict === "regressed");
 export const isUnsettled = (group: ChangeGroup) => isAlarm(group) && group.recovered === undefined;
@@ -47,7 +48,7 @@ export function timelineOf({ timelines }: HistoryReport, line: SuiteOnMachine) {
 export function seriesOf(groups: ChangeGroup[]): Series[] {
   const rounded = (level: number) => Number(level.toPrecision(5));
   const changes = groups.flatMap(regressionsIn).slice(0, MOST_SERIES);
-  return changes.map((change) => [nameOf(change), rounded(change.before), rounded(change.now)]);
+  return changes.map((change) => [digestOf(change), rounded(change.before), rounded(change.now)]);
 }
 
 function overlap([, before, now]: Series, change: Change): number {
@@ -77,15 +78,12 @@ function stretchesOf([, before, now]: Series, values: (number | null)[], start: 
 
 export class Findings {
   /** The confirmed regressions, by the digest of their series' name. */
-  private readonly regressions = new Map<string, { change: Change; group: ChangeGroup }[]>();
+  private readonly regressions: Map<string, { change: Change; group: ChangeGroup }[]>;
 
   constructor(private readonly report: HistoryReport) {
-    for (const group of report.groups.filter(({ unconfirmed }) => !unconfirmed)) {
-      for (const change of regressionsIn(group)) {
-        const name = nameOf(change);
-        this.regressions.set(name, [...(this.regressions.get(name) ?? []), { change, group }]);
-      }
-    }
+    const confirmed = report.groups.filter(({ unconfirmed }) => !unconfirmed);
+    const all = confirmed.flatMap((group) => regressionsIn(group).map((change) => ({ change, group })));
+    this.regressions = groupBy(all, ({ change }) => digestOf(change));
   }
 
   of({ state }: OwnIssue): Finding {
@@ -103,7 +101,7 @@ export class Findings {
     if (groups.some(isUnsettled)) return { groups };
     if (groups.some(({ recovered }) => recovered === undefined)) return { groups, closing: { why: "waived" } };
 
-    const values = new Map(timeline.tracks.map((track) => [nameOf(track), track.values]));
+    const values = new Map(timeline.tracks.map((track) => [digestOf(track), track.values]));
     const stretches = (series: Series, left: number) => stretchesOf(series, values.get(series[0]) ?? [], place, left);
     // The history may take a slowdown that returns soon after its recovery for noise. It then gets no issue of its own.
     const hasRelapsed = (series: Series) => {

@@ -1,9 +1,10 @@
 // The one comment on a pull request, which covers every suite and is edited in place.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Comment, type Forge, TooLong } from "../forges/forge.js";
-import { plural } from "../model/words.js";
-import { markdownCode, markdownText } from "../reports/escape.js";
+import { type Comment, type Forge, TooLong } from "../../forges/forge.js";
+import { plural } from "../../model/words.js";
+import { markdownCode, markdownText } from "../../reports/escape.js";
+import { blocksWithin, noVerdictBlocks } from "../markdown.js";
 import {
   blocks,
   type CheckState,
@@ -52,7 +53,7 @@ function titleOf({ suites, override }: CheckState): string {
 /** The comment's paragraphs. A suite that needs no attention is folded, without its title. */
 function blocksOf(state: CheckState): string[] {
   const { override, error, note } = state;
-  if (error !== undefined) return ["### ❌ No verdict", `The cause: ${markdownText(error)}`];
+  if (error !== undefined) return noVerdictBlocks(error);
   const suites = Object.entries(state.suites);
   const isSettled = (suite: SuiteState) => override?.kind === "skip" || isWaived(suite, override);
   const excuse = [override && `**${describeOverride(override)}**`, note].flatMap((text) => text ?? []);
@@ -69,9 +70,7 @@ function blocksOf(state: CheckState): string[] {
 }
 
 function bodyOf(state: CheckState, bytes: number): string {
-  const fits = (text: string) => Buffer.byteLength(text) <= bytes * VISIBLE_SHARE;
-  const visible = blocksOf(state).reduce((text, block) => (fits(text + block) ? `${text}\n\n${block}` : text));
-  const text = `${visible}\n\n${MARKER}\n`;
+  const text = `${blocksWithin(blocksOf(state), bytes * VISIBLE_SHARE)}\n\n${MARKER}\n`;
   return text + encoded(state, bytes - Buffer.byteLength(text));
 }
 

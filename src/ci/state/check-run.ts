@@ -1,9 +1,10 @@
 // The check run that a repository can require, where the verdict comes from several jobs.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { Forbidden } from "../forges/forge.js";
-import type { CheckContent, GitHub } from "../forges/github.js";
-import { markdownText } from "../reports/escape.js";
+import { Forbidden } from "../../forges/forge.js";
+import type { CheckContent, GitHub } from "../../forges/github.js";
+import { markdownText } from "../../reports/escape.js";
+import { blocksWithin } from "../markdown.js";
 import {
   blocks,
   type CheckState,
@@ -56,9 +57,8 @@ function statusOf({
 function summaryOf(state: CheckState): string {
   if (state.error !== undefined) return markdownText(state.error);
   const details = Object.values(state.suites).flatMap((suite) => suite.details ?? []);
-  return [...(state.override ? [describeOverride(state.override)] : []), suiteTable(state), ...details].reduce(
-    (text, block) => (Buffer.byteLength(text + block) < MOST_BYTES ? `${text}\n\n${block}` : text),
-  );
+  const override = state.override ? [describeOverride(state.override)] : [];
+  return blocksWithin([...override, suiteTable(state), ...details], MOST_BYTES);
 }
 
 export class CheckRun implements StateKeeper {

@@ -1,20 +1,19 @@
 // One suite's verdict as Markdown, for the comment, the check run and the step summary.
 
 import { existsSync } from "node:fs";
-import type { GoldenChange } from "../gate/baselines.js";
-import type { Project } from "../gate/project.js";
-import { shortCommit } from "../model/history.js";
-import { grouped, listed } from "../model/words.js";
-import { markdownReport } from "../reports/comparison/markdown.js";
-import { markdownBlock, markdownCode, markdownText, shellWord } from "../reports/escape.js";
-import type { SuiteVerdict } from "./judge.js";
-import { describeOverride, type Override } from "./state.js";
+import type { GoldenChange } from "../../gate/baselines.js";
+import type { Project } from "../../gate/project.js";
+import { shortCommit } from "../../model/history.js";
+import { grouped, listed } from "../../model/words.js";
+import { markdownReport } from "../../reports/comparison/markdown.js";
+import { markdownBlock, markdownCode, markdownText, shellWord } from "../../reports/escape.js";
+import type { SuiteVerdict } from "../judge.js";
+import { blocksWithin, noVerdictBlocks } from "../markdown.js";
+import { describeOverride, type Override } from "../state/state.js";
 
 /** What a comment says beside the report. */
 export interface CommentExtras {
   override?: Override;
-  /** A second run is on its way. */
-  pending?: boolean;
   /** The command that applies the golden files' patch. */
   applyPatch?: string;
   /** The flame graphs' pages, and the artifact that holds them where reports are uploaded. */
@@ -79,11 +78,11 @@ function flamesNote({ pages, artifact }: NonNullable<CommentExtras["flames"]>): 
 }
 
 function blocksOf(
-  { suite, judgement: report, error, untouched }: SuiteVerdict,
+  { suite, judgement: report, error, untouched, pending }: SuiteVerdict,
   extras: CommentExtras,
   most?: number,
 ): string[] {
-  const { override, pending, pull, applyPatch, flames, runUrl, cc } = extras;
+  const { override, pull, applyPatch, flames, runUrl, cc } = extras;
   const changes = report?.changes ?? [];
   const [title, ...body] = report
     ? markdownReport({ ...report, most, pull })
@@ -91,7 +90,7 @@ function blocksOf(
         .split("\n\n")
     : untouched
       ? [`### ✅ Pass: ${UNTOUCHED}`]
-      : ["### ❌ No verdict", `The cause: ${markdownText((error ?? "").slice(0, 2000))}`];
+      : noVerdictBlocks((error ?? "").slice(0, 2000));
   const blocks = [
     title,
     override && `**${describeOverride(override)}**`,
@@ -109,12 +108,9 @@ function blocksOf(
 
 /** Markdown of at most `bytes`, with fewer whole rows if need be. */
 export function verdictText(verdict: SuiteVerdict, extras: CommentExtras, bytes: number): string {
-  const fits = (text: string) => Buffer.byteLength(text) <= bytes;
   for (const most of ROW_LIMITS) {
     const text = blocksOf(verdict, extras, most).join("\n\n");
-    if (fits(text)) return text;
+    if (Buffer.byteLength(text) <= bytes) return text;
   }
-  return blocksOf(verdict, extras, 0).reduce((text, block) =>
-    fits(`${text}\n\n${block}`) ? `${text}\n\n${block}` : text,
-  );
+  return blocksWithin(blocksOf(verdict, extras, 0), bytes);
 }

@@ -1,7 +1,8 @@
 // What is known of a commit's verdict. Hidden text in the check run, or in the comment, carries it from job to job.
 
 import { gunzipSync, gzipSync } from "node:zlib";
-import { markdownCode, markdownText } from "../reports/escape.js";
+import { markdownCode, markdownText } from "../../reports/escape.js";
+import { outcomeTable } from "../markdown.js";
 import type { Attempt } from "./attempts.js";
 
 export interface SuiteState {
@@ -84,11 +85,9 @@ export function suiteTable({ expected, suites, waiting = "queued", override }: C
     const state = Object.hasOwn(suites, suite) ? suites[suite] : undefined;
     const absent = override?.kind === "skip" ? "not run" : WAITING[waiting];
     const mark = !state ? absent : isWaived(state, override) ? "⚠️ waived" : MARKS[state.outcome];
-    return `| ${markdownCode(suite, true)} | ${mark} | ${markdownText(state?.headline.slice(0, 300) ?? "")} |`;
+    return { suite, mark, headline: state?.headline.slice(0, 300) ?? "" };
   });
-  return rows.length > 0
-    ? ["| suite | outcome | |", "| --- | --- | --- |", ...rows].join("\n")
-    : "No suite needs to run.";
+  return rows.length > 0 ? outcomeTable(rows) : "No suite needs to run.";
 }
 
 /** If the state is longer than `bytes`, the details are left out first, and then the earlier attempts. */

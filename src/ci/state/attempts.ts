@@ -2,9 +2,9 @@
 // GitHub may drop an attempt's artifacts when it is retried, so the commit's state remembers the rows in doubt.
 
 import { createHash } from "node:crypto";
-import { type Comparison, isSlow, standingOf } from "../model/comparison.js";
-import { type Identity, IdentityMap } from "../model/names.js";
-import { isMeasured, type Measurement, type Pairs, type Run } from "../model/run.js";
+import { type Comparison, isSlow, standingOf } from "../../model/comparison.js";
+import { byIdentity, type Identity, IdentityMap } from "../../model/names.js";
+import { isMeasured, type Measurement, type Pairs, type Run } from "../../model/run.js";
 
 /** An earlier run of one head commit, cut down to the rows that were in doubt. */
 export interface Attempt {
@@ -26,15 +26,9 @@ function idOf({ measurements }: Run): string {
     .slice(0, 12);
 }
 
-function setOf(identities: Identity[]): IdentityMap<true> {
-  const set = new IdentityMap<true>();
-  for (const identity of identities) set.set(identity, true);
-  return set;
-}
-
 /** The earlier attempts as runs. They hold only what is measured now too, so that they cannot hide a missing row. */
 export function earlierRuns(runs: Run[], earlier: Attempt[]): Run[] {
-  const [ids, present] = [new Set(runs.map(idOf)), setOf(runs.flatMap((run) => run.measurements))];
+  const [ids, present] = [new Set(runs.map(idOf)), byIdentity(runs.flatMap((run) => run.measurements))];
   const others = earlier.filter(({ id, pairs }) => !pairs && !ids.has(id));
   return others.map(({ measurements }) => ({ measurements: measurements.filter((m) => present.get(m)) }));
 }
@@ -69,9 +63,11 @@ export function remembered(
   { rows, overall }: Comparison,
   final: boolean,
 ): Attempt[] {
-  const doubtful = rows.filter((row) => isSlow(row) || isSlow(overall));
-  const worstFirst = doubtful.toSorted((a, b) => Number(b.verdict === "regressed") - Number(a.verdict === "regressed"));
-  const wanted = setOf([...earlier.flatMap(({ measurements }) => measurements), ...worstFirst.slice(0, MOST_ROWS)]);
+  const worst = rows
+    .filter((row) => isSlow(row) || isSlow(overall))
+    .sort((a, b) => Number(b.verdict === "regressed") - Number(a.verdict === "regressed"))
+    .slice(0, MOST_ROWS);
+  const wanted = byIdentity<Identity>([...earlier.flatMap(({ measurements }) => measurements), ...worst]);
   const inDoubt = ({ measurements }: Run, withSamples = false) =>
     measurements
       .filter((measurement) => wanted.get(measurement) && isMeasured(measurement))
@@ -97,9 +93,7 @@ export function remembered(
       (pairs?.head.measurements ?? measurements).length > 0 &&
       !earlier.some((old) => old.id === id && Boolean(old.pairs) === Boolean(pairs)),
   );
-  const red = worstFirst.slice(0, MOST_ROWS).flatMap((row) => (standingOf(row) === "regressed" ? row.benchmark : []));
-  return [...earlier, ...added.map((attempt) => (final && red.length > 0 ? { ...attempt, red } : attempt))].slice(
-    0,
-    MOST_ATTEMPTS,
-  );
+  const red = worst.flatMap((row) => (standingOf(row) === "regressed" ? row.benchmark : []));
+  const marked = final && red.length > 0 ? added.map((attempt) => ({ ...attempt, red })) : added;
+  return [...earlier, ...marked].slice(0, MOST_ATTEMPTS);
 }
