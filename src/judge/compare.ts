@@ -54,27 +54,28 @@ export function compare(given: CompareInput): Comparison {
   // Paired baseline runs are all of one commit, so a missing benchmark is removed if any of them holds it.
   const series = matchSeries(baseline, current, rules, unmatched, { keepRetired: paired });
   const { tally, unlike, suite, race } = (paired ? judgePairs : judgeUnpaired)(series, input, rules);
-  const { gated, verdicts, undirected, doubtful, stillLearning } = tally;
+  const { gated, sideFigures, verdicts, undirected, doubtful, stillLearning } = tally;
   const rows = failMissingRows(tally.rows, series, input, rules);
-  if (rows.some((row, at) => row !== tally.rows[at])) verdicts.add("failed");
   const wrong = doubtWrongGains(rows);
-  if (wrong) verdicts.add("suspect");
-  if (!rows.some(({ verdict }) => verdict === "removed")) verdicts.delete("removed");
-  // Accepting results leaves a golden file's side figures as they were, so those may be of any age.
-  // No age explains a loss that is several times higher.
-  if (!input.alarmsOnly && markJumps(golden ? rows.filter(isLoss) : rows, gated, series, rules)) verdicts.add("jumped");
-  if (!input.alarmsOnly && foldRates(rows, series, rules, golden !== undefined)) verdicts.add("jumped");
-  if (sweeps && finishSloRows(rows, sweeps)) verdicts.add("failed");
+  if (!input.alarmsOnly) {
+    // Accepting results leaves a golden file's side figures as they were, so a jump in one may only show its age.
+    // A loss is the exception, since no age makes it several times higher.
+    markJumps(golden ? sideFigures.filter(isLoss) : sideFigures, gated, series, rules);
+    foldRates(rows, series, rules, golden !== undefined);
+  }
+  if (sweeps) finishSloRows(rows, sweeps);
   const { doubtful: suiteInDoubt = false, ...overall } = waiveSuite(
     !suite || (wrong && suite.verdict === "improved") ? { verdict: "ungated" } : suite,
     gated,
     policy,
   );
+  const renamed = flagSlowerRenames(series, rules, rows, policy.partial);
+  // A row counts with its first verdict and with its revised one, except that a removed row may turn out to have failed.
+  verdicts.delete("removed");
+  for (const row of rows) verdicts.add(standingOf(row));
   if (overall.verdict !== "ungated" && overall.verdict !== "unchanged") verdicts.add(standingOf(overall));
 
   const directionAdvice = undirected.size > 0 ? unknownDirection([...undirected]) : undefined;
-  const renamed = flagSlowerRenames(series, rules, rows, policy.partial);
-  if (renamed.length > 0 && policy.partial) verdicts.add("suspect");
   unmatched.push(...(policy.partial ? [] : explainUnmatched(series, renamed.length > 0)), ...renamed);
   if (!paired) unmatched.push(...explainStillExpected(series, rows));
   const notices = noticesOf("unmatched", unmatched);
@@ -109,7 +110,7 @@ export function compare(given: CompareInput): Comparison {
     directionAdvice ?? (gated.length === 0 ? rows.find((row) => row.verdict === "suspect")?.reason : undefined);
   // Against a golden file, added and removed rows are results too, so they count towards having a verdict.
   const oneSided = golden ? rows.filter(({ verdict }) => verdict === "added" || verdict === "removed").length : 0;
-  // Errors that stayed the same are no verdict on figures that could not be judged.
+  // Where some metrics have no direction, error metrics that did not regress are not enough for a verdict.
   const judged = directionAdvice
     ? gated.filter((row) => !row.quality || row.verdict === "regressed").length
     : gated.length;

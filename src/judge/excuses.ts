@@ -2,41 +2,41 @@
 
 import { isSlow, worseBy } from "../model/comparison.js";
 import { formatWorse } from "../model/words.js";
-import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
+import { exceeds, type Finding, reachedByHalf, reachedByMajority } from "./methods/finding.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import type { PreparedSeries } from "./series.js";
 
-/** `most` is how much worse a cause can make a row, where 1 is 2x. With `convicts`, anything worse is the code's doing. */
+/** `most` is how much worse a cause can make a row, where 1 is 2x. With `blamesCode`, anything worse is the code's doing. */
 const CAUSES = {
   // Samples overlap as soon as one is cold, however far apart the rest are.
-  overlap: { name: "overlapping samples", most: 1, convicts: true },
+  overlap: { name: "overlapping samples", most: 1, blamesCode: true },
   // Another GPU can really be ten times slower, so a larger change is not pinned on the code either.
-  hardware: { name: "another machine", most: 2, convicts: false },
-  pairs: { name: "too few or noisy pairs", most: 0.99, convicts: false },
+  hardware: { name: "another machine", most: 2, blamesCode: false },
+  pairs: { name: "too few or noisy pairs", most: 0.99, blamesCode: false },
   // One run can meet a runner that has all but stalled. Most of several runs do not.
-  "one run": { name: "one unlucky run", most: 4, convicts: false },
+  "one run": { name: "one unlucky run", most: 4, blamesCode: false },
   // The newest baseline run may be a lucky or an unlucky one, or the first after a real step.
-  outlier: { name: "an outlier in the baseline", most: 4, convicts: false },
-  noise: { name: "noise", most: 4, convicts: true },
+  outlier: { name: "an outlier in the baseline", most: 4, blamesCode: false },
+  noise: { name: "noise", most: 4, blamesCode: true },
 };
 
 /** A row that may be this much worse never passes without a warning. */
-const WORTH_A_WARNING = 0.9;
+export const WORTH_A_WARNING = 0.9;
 
 /**
  * Returns the softened finding if the cause can explain a row that is `worse` by this much, or if the user's
  * `fail` limit allows that much anyway.
  */
 export function excuse(cause: keyof typeof CAUSES, softened: Finding, worse: number, fail = 0): Finding {
-  const { name, most, convicts } = CAUSES[cause];
+  const { name, most, blamesCode } = CAUSES[cause];
   if (!exceeds(worse, Math.max(most, fail))) return softened;
   const reason = `${softened.reason}, though ${name} can explain at most ${formatWorse(Number(most.toPrecision(1)))}`;
-  return convicts
+  return blamesCode
     ? { ...softened, verdict: "regressed", reason, doubtful: false, cleared: undefined }
     : undecided({ ...softened, reason, doubtful: cause === "pairs" || cause === "one run" });
 }
 
-/** The row may not pass, and is not shown to be slower. */
+/** The row looks too slow to pass, but is not shown to be slower. */
 function undecided(finding: Finding): Finding {
   return { ...finding, verdict: "suspect", undecided: true, cleared: undefined };
 }
@@ -68,8 +68,6 @@ function ownChanges({ values, better }: PreparedSeries, baseline: number, newest
   if (baseline <= 0 || newest <= 0) return [0];
   return values.map((value) => Math.min(worseBy(baseline, value, better), worseBy(newest, value, better)));
 }
-
-const reachedByHalf = (changes: number[]) => -reachedByMajority(changes.map((change) => -change));
 
 /**
  * Where the newest baseline run is unlike those before it, main's real level is one of the two. That doubt has a limit

@@ -18,7 +18,7 @@ function whyFailed({ current, values, subject, newest, baseline }: PreparedSerie
   if (values.length < current.length && (baseline !== null || figureOf(newest)))
     return "no value, though the baseline had one";
   if (!baseline || values.every((value) => value > 0)) return undefined;
-  if (values.some((value) => isImpossible(value, subject))) return "a time of zero or less is not a valid measurement";
+  if (values.some((value) => isImpossible(value, subject))) return "a time of zero or less is not a valid value";
   const count = NEVER_ZERO.exec(subject.unit) ?? (/^(count)?$/.test(subject.unit) && NEVER_ZERO.exec(subject.metric));
   return count && !subject.side ? `no ${count[1]?.toLowerCase()} were counted, so the code did not run` : undefined;
 }

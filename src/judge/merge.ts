@@ -17,7 +17,7 @@ const OUTCOMES = ["fail", "warn", "pass"] as const;
 
 const isGated = ({ verdict }: Row) => verdict !== "ungated" && verdict !== "failed";
 
-/** Several suites' races as one: the longest, the dearest and the least sensitive. */
+/** Several suites' races as one: the longest, the costliest and the least sensitive. */
 function worstRace(races: NonNullable<Comparison["race"]>[]): Comparison["race"] {
   const most = (key: "pairs" | "cost" | "detectable") => Math.max(...races.map((race) => race[key] ?? 0));
   return (
@@ -98,8 +98,7 @@ export function replaceRows(earlier: Comparison, later: Comparison): Comparison 
   });
   const replaced = kept.length < rows.length;
   // What only the later one found to be gone or broken is news too.
-  const known = new IdentityMap<true>();
-  for (const row of earlier.rows) known.set(row, true);
+  const known = byIdentity(earlier.rows);
   const news = later.rows.filter(
     (row) => !known.get(row) && (row.verdict === "failed" || (replaced && row.verdict === "removed")),
   );

@@ -58,6 +58,8 @@ function example(measurement: Measurement | undefined): string {
   return measurement ? `${quotedName(measurement.benchmark)} (${measurement.metric})` : "nothing";
 }
 
+export type NoVerdict = Pick<Comparison, "noVerdict" | "noVerdictCause">;
+
 interface VerdictBasis {
   baseline: Run[];
   series: Series[];
@@ -69,13 +71,7 @@ interface VerdictBasis {
 }
 
 /** Returns why no verdict is possible, or undefined. */
-export function whyNoVerdict({
-  baseline,
-  series,
-  gated,
-  failedForCause,
-  advice,
-}: VerdictBasis): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
+export function whyNoVerdict({ baseline, series, gated, failedForCause, advice }: VerdictBasis): NoVerdict | undefined {
   if (failedForCause) return undefined;
   if (!series.some(({ current }) => current.some((measurement) => figureOf(measurement) !== undefined))) {
     return {
@@ -105,7 +101,7 @@ export function whyUndecided(
   { row, doubtful: again }: { row?: Row; doubtful?: boolean } = {},
   verdicts: Set<Standing>,
   failOn: Verdict[],
-): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
+): NoVerdict | undefined {
   if (!row || !failOn.includes("regressed") || outcomeOf(verdicts, failOn) === "fail") return undefined;
   const found = `${quotedName(row.benchmark)} (${row.metric}, ${formatChange(row.change ?? 0)}) is too slow to pass, but the change may not be the cause`;
   const advice =

@@ -2,14 +2,14 @@
 // The paired interval alone decides that a row is slower. The odds only say where to spend the time.
 
 import type { Comparison, Row } from "../model/comparison.js";
-import { IdentityMap } from "../model/names.js";
+import { byIdentity } from "../model/names.js";
 import type { Policy } from "../model/policy.js";
 import { endingOf, FAILED_METRIC, type Pairs, type Run } from "../model/run.js";
 import { MIN_FOR_SPREAD } from "../stats/odds.js";
 import { compare } from "./compare.js";
 
-/** A series is let go once its odds of being slower fall to this. */
-const LET_GO = 0.1;
+/** A series gets no more pairs once its odds of being slower fall to this. */
+const DROP_AT = 0.1;
 /** One pair runs at most this share of the series. */
 const BATCH = 0.1;
 /** Past the budget, a series goes on only if its odds are over 1, and over this times the number of series. */
@@ -31,8 +31,7 @@ function runsOf(side: Run, count: number): Run[] {
 export function judgeRace({ base, head }: Pairs, policy: Policy): Comparison {
   const count = head.measurements.reduce((most, { samples }) => Math.max(most, samples?.length ?? 0), 1);
   // What failed on the base has nothing to be compared with, but excuses the same failure on the head.
-  const failing = new IdentityMap<true>();
-  for (const one of head.measurements) if (one.failure && one.metric !== FAILED_METRIC) failing.set(one, true);
+  const failing = byIdentity(head.measurements.filter(({ failure, metric }) => failure && metric !== FAILED_METRIC));
   const baseline = runsOf(
     { ...base, measurements: base.measurements.filter((one) => !one.failure || failing.get(one)) },
     count,
@@ -49,7 +48,7 @@ export function judgeRace({ base, head }: Pairs, policy: Policy): Comparison {
 /** The rows that are worth another pair, the most promising first. */
 export function openRows(rows: Row[], overtime: boolean): Row[] {
   const count = rows.filter(({ pairs }) => pairs).length;
-  const least = overtime ? Math.max(1, CLEAR_SUSPECT * count) : LET_GO;
+  const least = overtime ? Math.max(1, CLEAR_SUSPECT * count) : DROP_AT;
   // A small suite takes a second pair whatever the first showed, since that is its only way to learn its noise.
   const isOpen = ({ odds, pairs = 0 }: Row) =>
     odds && (odds.slower > least || (!overtime && count < MIN_FOR_SPREAD && pairs < 2));
@@ -65,7 +64,7 @@ export function openRows(rows: Row[], overtime: boolean): Row[] {
 export function nextBatch(open: Row[], rows: Row[]): Row[] {
   const count = rows.filter(({ pairs }) => pairs).length;
   const least = Math.min(count, open[0]?.odds?.slower ?? 0) / 2;
-  const batch = open.filter(({ odds }) => least < LET_GO / 2 || (odds?.slower ?? 0) >= least);
+  const batch = open.filter(({ odds }) => least < DROP_AT / 2 || (odds?.slower ?? 0) >= least);
   const size = Math.ceil(count * BATCH);
   // The deciding points of a sweep are of use only together.
   const last = batch[size - 1]?.slo;

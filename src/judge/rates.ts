@@ -4,7 +4,7 @@
 import { isSlow, type Row } from "../model/comparison.js";
 import { byIdentity, type Identity } from "../model/names.js";
 import { limitsOf, type Rules } from "./rules.js";
-import { figureOf, type Series } from "./series.js";
+import { bySubject, figureOf, type Series } from "./series.js";
 
 type Levels = { before: number; now: number };
 
@@ -52,20 +52,17 @@ function addsNothing(rate: Row, time: Row): boolean {
 
 /**
  * Sets `follows` on each rate that only repeats its time, which changes no verdict. A side rate that fell while its time
- * did not rise to match is marked as `jumped`. Returns whether any did.
+ * did not rise to match is marked as `jumped`.
  */
-export function foldRates(rows: Row[], series: Series[], rules: Rules, golden: boolean): boolean {
+export function foldRates(rows: Row[], series: Series[], rules: Rules, golden: boolean): void {
   const rates = rows.filter(isRate);
-  if (rates.length === 0) return false;
+  if (rates.length === 0) return;
   const times = byIdentity(rows.filter(({ unit, verdict }) => unit === "s" && verdict !== "ungated"));
-  const measured = byIdentity(
-    series.map((one) => ({ benchmark: one.subject.benchmark, metric: one.subject.metric, one })),
-  );
-  let fell = false;
+  const measured = bySubject(series);
   for (const rate of rates) {
-    const [time, own] = [times.get(timeOf(rate)), measured.get(rate)?.one];
+    const [time, own] = [times.get(timeOf(rate)), measured.get(rate)];
     if (!time || !own) continue;
-    const [rateMove, timeMove] = [own, measured.get(time)?.one].map(moveOf);
+    const [rateMove, timeMove] = [own, measured.get(time)].map(moveOf);
     if (!rateMove || !timeMove) {
       const bothLack = !rateMove && !timeMove && ["added", "removed", "failed"].includes(time.verdict);
       if (bothLack && addsNothing(rate, time)) rate.follows = time.metric;
@@ -80,8 +77,6 @@ export function foldRates(rows: Row[], series: Series[], rules: Rules, golden: b
       if (settings.gate === false || fall <= Math.log1p(limitsOf(settings).fail)) continue;
       rate.jumped = true;
       rate.reason = "a side figure that fell by more than its time explains";
-      fell = true;
     }
   }
-  return fell;
 }

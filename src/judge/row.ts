@@ -10,18 +10,18 @@ import { differences } from "./environment.js";
 import { awaitThirdRun, type ExcuseContext, withExcuses } from "./excuses.js";
 import { findFailure, findUnfinished } from "./failures.js";
 import { withGpuHealth } from "./gpu/handicap.js";
-import { KERNEL_NAME } from "./matching/unmatched.js";
-import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
-import { type FixedContext, judgeFixed, youngLevel } from "./methods/fixed.js";
+import { KERNEL_NAME } from "./matching/params.js";
+import { exceeds, type Finding, reachedByHalf, reachedByMajority } from "./methods/finding.js";
+import { type FixedContext, judgeFixed, shortHistoryLevel } from "./methods/fixed.js";
 import { judgeGolden } from "./methods/golden.js";
 import { judgeLearned, type LearnedContext } from "./methods/learned.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import { judgePaired, type PairedContext } from "./methods/paired.js";
 import { judgeQuality } from "./methods/quality.js";
 import { figureOf, type PreparedSeries } from "./series.js";
-import { SIDE_FIGURE } from "./side-figures.js";
 import { withOtherWork } from "./work.js";
 
+const SIDE_FIGURE: Finding = { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
 const UNKNOWN_DIRECTION: Finding = { verdict: "ungated", reason: "it is not known whether higher or lower is better" };
 
 export interface Context extends FixedContext, LearnedContext, ExcuseContext {
@@ -39,6 +39,8 @@ export interface Judged {
   stillLearning: boolean;
   /** The row was compared with a baseline, a floor or a ceiling. */
   gated: boolean;
+  /** It is ungated only because it is a side figure. */
+  side: boolean;
   /** Both sides have a value, but it is not known whether higher or lower is better. */
   undirected: boolean;
   /** What was wrong with the GPU. */
@@ -49,15 +51,10 @@ export interface Judged {
 
 /** The longest tick of a common timer, that of `time`. */
 const COARSEST_TICK = 0.01;
-/** A baseline time of zero was less than its timer's tick, which explains no more than a tick now. */
-function findRiseFromZero({
-  baseline,
-  newest,
-  values,
-  subject,
-  better,
-  minChange = 0,
-}: PreparedSeries): Finding | undefined {
+
+/** A baseline time of zero may have been just under one tick of its timer, so only a rise beyond a tick is regressed. */
+function findRiseFromZero(series: PreparedSeries): Finding | undefined {
+  const { baseline, newest, values, subject, better, minChange = 0 } = series;
   if (baseline !== null || figureOf(newest) !== 0 || newest?.unit !== subject.unit || better !== "lower")
     return undefined;
   const reached = reachedByMajority(values);
@@ -73,8 +70,7 @@ function findUngated({ settings, subject, newest, current }: PreparedSeries, { g
   if (golden?.lists === "everything" && (!newest || current.length === 0)) return undefined;
   // For a figure that a golden file holds, only the file says whether it is a side figure.
   const side = golden && newest ? newest.side : subject.side || newest?.side;
-  if (settings.gate || !side) return undefined;
-  return SIDE_FIGURE;
+  return side && !settings.gate ? SIDE_FIGURE : undefined;
 }
 
 function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries): Finding | undefined {
@@ -82,7 +78,7 @@ function findOutOfBounds({ settings, values, subject: { unit } }: PreparedSeries
   if (ceiling !== undefined && exceeds(reachedByMajority(values), ceiling)) {
     return { verdict: "regressed", bound: "ceiling", reason: `above its ceiling of ${formatValue(ceiling, unit)}` };
   }
-  if (floor !== undefined && exceeds(reachedByMajority(values.map((value) => -value)), -floor)) {
+  if (floor !== undefined && exceeds(-reachedByHalf(values), -floor)) {
     return { verdict: "regressed", bound: "floor", reason: `below its floor of ${formatValue(floor, unit)}` };
   }
   return undefined;
@@ -130,26 +126,23 @@ function judgeAgainstBaseline(series: PreparedSeries, context: Context): Finding
   const { baseline, better, values } = series;
   if (baseline === null || values.length === 0 || better === "unknown") return undefined;
   const expected = series.past.at(-1);
-  if (series.quality && !expected?.limit) return judgeQuality(series, series.quality, context.paired !== undefined);
-  if (context.paired && !expected?.limit) return awaitThirdRun(judgePaired(series, context.paired), series, context);
-  const model = context.noiseModels?.get(series);
-  if (model)
-    return ignoreSmallChange(
-      withExcuses(judgeLearned(series, model, context), series, context, model),
-      series,
-      model.baseline,
-    );
-  if (!expected?.limit) {
-    const level = context.learning ? youngLevel(series, baseline) : baseline;
-    const newest = series.pastValues.at(-1) ?? level;
-    // Outside a history, the order of the baseline's runs does not say that the last one is main's real level.
-    const latest = context.learning ? newest : level;
-    const excused = withExcuses(judgeFixed(series, level, context), series, context, { level, newest, latest });
-    const finding = ignoreSmallChange(excused, series, level);
-    return mentionWarmup(finding, series.subject);
+  if (expected?.limit) {
+    const finding = judgeGolden(series, expected, expected.limit);
+    return finding.verdict === "failed" ? finding : ignoreSmallChange(finding, series, baseline);
   }
-  const finding = judgeGolden(series, expected, expected.limit);
-  return finding.verdict === "failed" ? finding : ignoreSmallChange(finding, series, baseline);
+  if (series.quality) return judgeQuality(series, series.quality, context.paired !== undefined);
+  if (context.paired) return awaitThirdRun(judgePaired(series, context.paired), series, context);
+  const model = context.noiseModels?.get(series);
+  if (model) {
+    const excused = withExcuses(judgeLearned(series, model, context), series, context, model);
+    return ignoreSmallChange(excused, series, model.baseline);
+  }
+  const level = context.learning ? shortHistoryLevel(series, baseline) : baseline;
+  const newest = series.pastValues.at(-1) ?? level;
+  // Outside a history, the order of the baseline's runs does not say that the last one is main's real level.
+  const latest = context.learning ? newest : level;
+  const excused = withExcuses(judgeFixed(series, level, context), series, context, { level, newest, latest });
+  return mentionWarmup(ignoreSmallChange(excused, series, level), series.subject);
 }
 
 function mentionWarmup(finding: Finding, { warmup, steps }: Measurement): Finding {
@@ -201,6 +194,7 @@ export function judgeSeries(series: PreparedSeries, context: Context): Judged {
     stillLearning: Boolean(finding.stillLearning),
     gpu: finding.gpu,
     gated: compared !== undefined || bounded,
+    side: finding === SIDE_FIGURE,
     undirected: finding === UNKNOWN_DIRECTION,
   };
 }

@@ -1,5 +1,6 @@
 // A series is one benchmark's metric across the baseline and the current runs. It is the unit that gets a verdict.
 
+import { IdentityMap } from "../model/names.js";
 import type { Quality } from "../model/quality.js";
 import type { Direction, Measurement } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
@@ -15,6 +16,12 @@ export interface Series {
   past: (Measurement | undefined)[];
   /** One measurement for each repeat that holds the series. */
   current: Measurement[];
+}
+
+export function bySubject(all: Series[]): IdentityMap<Series> {
+  const index = new IdentityMap<Series>();
+  for (const series of all) index.set(series.subject, series);
+  return index;
 }
 
 /** Returns the value, or undefined if the measurement is missing, failed or not finite. */
@@ -121,11 +128,7 @@ const ALL_TICKS = [1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
  * The resolution of the timer behind a series, or 0 if it shows none. Only a time has one: a count is exact. A change
  * of one tick may be no more than rounding.
  */
-export function tickOf({
-  subject,
-  pastValues,
-  values,
-}: Pick<PreparedSeries, "subject" | "pastValues" | "values">): number {
+export function tickOf({ subject, pastValues, values }: PreparedSeries): number {
   if (subject.unit !== "s") return 0;
   const fits = (tick: number) => {
     // Round figures alone do not prove an unusual tick, so one is never assumed where it would excuse twice the time.

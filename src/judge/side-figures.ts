@@ -2,13 +2,10 @@
 
 import { isSlow, type Notice, type Row, worseBy } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
-import { IdentityMap } from "../model/names.js";
 import { formatWorse } from "../model/words.js";
-import { exceeds, type Finding } from "./methods/finding.js";
+import { exceeds } from "./methods/finding.js";
 import type { Rules } from "./rules.js";
-import { type PreparedSeries, prepareSeries, type Series } from "./series.js";
-
-export const SIDE_FIGURE: Finding = { verdict: "ungated", reason: "a side figure; a rule with `gate: true` gates it" };
+import { bySubject, type PreparedSeries, prepareSeries, type Series } from "./series.js";
 
 /** How many times worse a figure must be than its baseline, and than the worst of its recent runs. */
 const JUMP = { baseline: 3, recent: 1.5, runs: 20 };
@@ -27,9 +24,8 @@ function timesWorse(before: number, after: number, better: Row["better"]): numbe
 
 const sizeOf = ({ baseline, current }: Row) => timesWorse(baseline ?? 1, current ?? 1, "unknown");
 
-function isCandidate({ reason, baseline, current, better, metric }: Row): boolean {
-  if (reason !== SIDE_FIGURE.reason || baseline === null || current === null || baseline <= 0 || current < 0)
-    return false;
+function isCandidate({ baseline, current, better, metric }: Row): boolean {
+  if (baseline === null || current === null || baseline <= 0 || current < 0) return false;
   return !exceeds(JUMP.baseline, timesWorse(baseline, current, better)) && !NOISY.test(metric);
 }
 
@@ -55,26 +51,19 @@ function isExplained(row: Row, gated: Row[]): boolean {
   return row.unit === "s" && times.length > 0 && times.every((time) => moved < time / 10);
 }
 
-/** Marks the side figures among `rows` that jumped. Returns whether there are any. */
-export function markJumps(rows: Row[], gated: Row[], series: Series[], rules: Rules): boolean {
-  const candidates = rows.filter(isCandidate);
-  if (candidates.length === 0) return false;
-  const [seriesOf, gatedOf] = [new IdentityMap<Series>(), groupBy(gated, ({ benchmark }) => benchmark)];
-  for (const one of series) seriesOf.set(one.subject, one);
-  const jumps = candidates.filter((row) => {
+/** Marks those of the side figures' rows that jumped. */
+export function markJumps(sideFigures: Row[], gated: Row[], series: Series[], rules: Rules): void {
+  const candidates = sideFigures.filter(isCandidate);
+  if (candidates.length === 0) return;
+  const [seriesOf, gatedOf] = [bySubject(series), groupBy(gated, ({ benchmark }) => benchmark)];
+  for (const row of candidates) {
     const own = seriesOf.get(row);
-    return (
-      own &&
-      standsOut(prepareSeries(own, rules.settingsFor(own.subject)), row) &&
-      !isExplained(row, gatedOf.get(row.benchmark) ?? [])
-    );
-  });
-  for (const row of jumps) {
+    if (!own || !standsOut(prepareSeries(own, rules.settingsFor(own.subject)), row)) continue;
+    if (isExplained(row, gatedOf.get(row.benchmark) ?? [])) continue;
     const how = row.better === "unknown" ? "larger or smaller" : "worse";
     row.reason = `a side figure that is at least ${formatWorse(JUMP.baseline - 1)} ${how}; a rule with \`gate: true\` gates it, and \`gate: false\` silences it`;
     row.jumped = true;
   }
-  return jumps.length > 0;
 }
 
 export const isLoss = ({ quality, metric }: Pick<Row, "quality" | "metric">) => quality && metric === "loss";

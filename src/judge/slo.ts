@@ -20,6 +20,7 @@ interface Bound {
 /** A baseline that misses the objective excuses a miss up to this many times its own. */
 const EXCUSED_MISS = 3;
 
+type Sweep = LoadSweep<Measurement>;
 type Point = LoadPoint<Measurement>;
 
 function boundsOf(slo: Slo = {}): Bound[] {
@@ -45,7 +46,7 @@ function excess({ figures }: Point, bound: Bound): number {
   return exceeds(high, low) ? Math.min(Math.abs(high / low), Number.MAX_VALUE) : 0;
 }
 
-function bestOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): Point | undefined {
+function bestOf({ points }: Sweep, bounds: Bound[]): Point | undefined {
   const rate = (point: Point) => figureOf(point.throughput) ?? 0;
   return points
     .filter((point) => rate(point) > 0 && bounds.every((bound) => excess(point, bound) === 0))
@@ -53,7 +54,7 @@ function bestOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): Point | un
 }
 
 /** "ttft.p99 at most 500 ms" */
-function objectiveOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): string {
+function objectiveOf({ points }: Sweep, bounds: Bound[]): string {
   const each = bounds.map(({ metric, value, unit }) => {
     const figure = points.find(({ figures }) => figures.has(metric))?.figures.get(metric);
     const side = figure?.better === "higher" ? "at least" : "at most";
@@ -65,11 +66,11 @@ function objectiveOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): strin
 const worstExcess = (point: Point, bounds: Bound[]) => Math.max(...bounds.map((bound) => excess(point, bound)));
 
 /** How many times its nearest point is past the objective. It is 1 if a point meets it. */
-function missOf({ points }: LoadSweep<Measurement>, bounds: Bound[]): number {
+function missOf({ points }: Sweep, bounds: Bound[]): number {
   return Math.max(1, Math.min(...points.map((point) => worstExcess(point, bounds))));
 }
 
-function whyUnmet(sweep: LoadSweep<Measurement>, bounds: Bound[]): string {
+function whyUnmet(sweep: Sweep, bounds: Bound[]): string {
   const worst = (point: Point) => worstExcess(point, bounds);
   const nearest = sweep.points.reduce((a, b) => (worst(b) < worst(a) ? b : a));
   const misses = bounds.flatMap((bound) => {
@@ -81,7 +82,7 @@ function whyUnmet(sweep: LoadSweep<Measurement>, bounds: Bound[]): string {
   return `no point has ${objectiveOf(sweep, bounds)}; the nearest, ${nearest.load}, has ${misses.join(" and ") || "no throughput"}`;
 }
 
-function figureFor(sweep: LoadSweep<Measurement>, bounds: Bound[]): Measurement {
+function figureFor(sweep: Sweep, bounds: Bound[]): Measurement {
   const best = bestOf(sweep, bounds);
   // The work is that of the lightest load, since the best point is not the same one in every run.
   const { unit, work } = (sweep.points[0] as Point).throughput;
@@ -98,7 +99,7 @@ function figureFor(sweep: LoadSweep<Measurement>, bounds: Bound[]): Measurement 
   };
 }
 
-function withFigures(run: Run, sweeps: LoadSweep<Measurement>[], bounds: Bound[]): Run {
+function withFigures(run: Run, sweeps: Sweep[], bounds: Bound[]): Run {
   if (run.golden) return run;
   const points = run.measurements.filter(({ metric }) => metric !== SLO_METRIC);
   return { ...run, measurements: [...points, ...sweeps.map((sweep) => figureFor(sweep, bounds))] };
@@ -159,10 +160,9 @@ export function applySlo<T extends Sides>(input: T): { input: T; sweeps?: Map<st
     policy?.partial ? { ...run, measurements: run.measurements.filter((one) => !lacks(one)) } : run;
 
   const before = new Map((newest ? sweepsIn(alike(newest), bounds) : []).map((sweep) => [sweep.name, sweep]));
-  const isFarWorse = (sweep: LoadSweep<Measurement>) => {
+  const isFarWorse = (sweep: Sweep) => {
     const old = before.get(sweep.name);
-    const far = (one: LoadSweep<Measurement>) =>
-      old && exceeds(missOf(one, bounds) / missOf(old, bounds), EXCUSED_MISS);
+    const far = (one: Sweep) => old && exceeds(missOf(one, bounds) / missOf(old, bounds), EXCUSED_MISS);
     const again = (run: Run) => sweepsIn(run, bounds).filter((one) => one.name === sweep.name);
     return Boolean(far(sweep)) && current.slice(1).flatMap(again).every(far);
   };
@@ -195,9 +195,8 @@ export function applySlo<T extends Sides>(input: T): { input: T; sweeps?: Map<st
   };
 }
 
-/** Says in each sweep's row what it is the figure of, and fails a miss that the baseline's cannot excuse. Returns whether any did. */
-export function finishSloRows(rows: Row[], sweeps: Map<string, SweepResult>): boolean {
-  let failed = false;
+/** Says in each sweep's row what it is the figure of, and fails a miss that the baseline's cannot excuse. */
+export function finishSloRows(rows: Row[], sweeps: Map<string, SweepResult>): void {
   for (const row of rows) {
     const sweep = row.metric === SLO_METRIC ? sweeps.get(row.benchmark) : undefined;
     if (!sweep) continue;
@@ -206,9 +205,7 @@ export function finishSloRows(rows: Row[], sweeps: Map<string, SweepResult>): bo
     if (farWorse && row.verdict === "suspect" && row.current === null) {
       row.verdict = "failed";
       row.reason += `, which is more than ${EXCUSED_MISS}x the baseline's miss`;
-      failed = true;
     }
     if (row.current !== null) row.reason += `; it is the best throughput with ${slo.objective}`;
   }
-  return failed;
 }

@@ -1,11 +1,12 @@
 // Files that hold the same benchmark count as repeats, and so an old file could outvote a slowdown.
 
-import { type Comparison, type Row, standingOf, worseBy } from "../model/comparison.js";
+import { type Row, standingOf, worseBy } from "../model/comparison.js";
 import { byIdentity, IdentityMap } from "../model/names.js";
 import type { Direction, FileValue, Measurement } from "../model/run.js";
 import { formatValue, listed, quotedName } from "../model/words.js";
 import { exceeds } from "./methods/finding.js";
 import { crashesSince } from "./missing.js";
+import type { NoVerdict } from "./outcome.js";
 import type { Rules } from "./rules.js";
 import type { Series } from "./series.js";
 import { type CompareInput, judgeUnpaired } from "./suite.js";
@@ -78,12 +79,7 @@ function whyLeftOver(series: Series[], input: CompareInput): string | undefined 
 }
 
 /** Returns why there is no verdict, if the gate may pass only thanks to a file of an earlier run. */
-export function whyStale(
-  gated: Row[],
-  series: Series[],
-  input: CompareInput,
-  rules: Rules,
-): Pick<Comparison, "noVerdict" | "noVerdictCause"> | undefined {
+export function whyStale(gated: Row[], series: Series[], input: CompareInput, rules: Rules): NoVerdict | undefined {
   if (!series.some(({ current }) => current.some(({ files }) => files))) return undefined;
   const noVerdict = whyFilesDisagree(gated, series, input, rules) ?? whyLeftOver(series, input);
   return noVerdict ? { noVerdict, noVerdictCause: "undecided" } : undefined;

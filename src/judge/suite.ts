@@ -5,11 +5,11 @@ import { groupBy } from "../model/group.js";
 import type { Policy } from "../model/policy.js";
 import type { Run } from "../model/run.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
-import { MIN_FOR_SPREAD, medianDeviation, noiseWidths } from "../stats/odds.js";
-import { mean, median } from "../stats/quantiles.js";
+import { MIN_FOR_SPREAD, noiseWidths } from "../stats/odds.js";
+import { MAD_TO_SD, maxOf, mean, median, medianDeviation, successiveDistances } from "../stats/quantiles.js";
 import { hardwareMismatch } from "./environment.js";
 import { suiteFault } from "./gpu/handicap.js";
-import { judgeSuite, MIN_CHANGE, suiteLimits } from "./methods/learned.js";
+import { judgeOverall, MIN_CHANGE, type Overall, suiteLimits } from "./methods/learned.js";
 import { fitNoiseModels } from "./methods/noise-model.js";
 import { differencesOf, pairFinder } from "./methods/paired.js";
 import { type Context, canLearn, isComparable, type Judged, judgeSeries } from "./row.js";
@@ -41,9 +41,10 @@ function* seriesToJudge(series: Series[], rules: Rules, partial = false): Genera
 }
 
 /** Collects the judged rows, with the totals that the comparison needs. */
-class RowTotals {
+class Tally {
   readonly rows: Row[] = [];
   readonly gated: Row[] = [];
+  readonly sideFigures: Row[] = [];
   readonly verdicts = new Set<Standing>();
   readonly undirected = new Set<string>();
   readonly doubtful = new Set<string>();
@@ -60,6 +61,7 @@ class RowTotals {
     this.rows.push(row);
     this.verdicts.add(standingOf(row));
     if (gated) this.gated.push(row);
+    if (judged.side) this.sideFigures.push(row);
     if (undirected) this.undirected.add(row.metric);
     if (doubtful) this.doubtful.add(row.benchmark);
     if (undecided) this.undecided ??= { row, doubtful };
@@ -70,15 +72,15 @@ class RowTotals {
 }
 
 interface JudgedSeries {
-  tally: RowTotals;
+  tally: Tally;
   /** How the two sides' hardware differs, if that softens a verdict. */
   unlike?: string;
-  suite?: ReturnType<typeof judgeSuite>;
+  suite?: Overall;
   race?: Comparison["race"];
 }
 
 /** A suite too small for a median gets its rows' verdict if they all agree, and is otherwise unchanged. */
-function smallSuiteVerdict(rows: Row[]): ReturnType<typeof judgeSuite> | undefined {
+function smallSuiteVerdict(rows: Row[]): Overall | undefined {
   const [first] = rows.filter(({ method }) => method === "learned");
   return first && { verdict: rows.every(({ verdict }) => verdict === first.verdict) ? first.verdict : "unchanged" };
 }
@@ -97,7 +99,7 @@ export function judgeUnpaired(
     sensitivity: policy.sensitivity,
     redBefore: policy.redBefore && new Set(policy.redBefore),
   };
-  const tally = new RowTotals(policy);
+  const tally = new Tally(policy);
   if (!enoughRuns || !context.learning) {
     // Each series is prepared and judged in turn, to save memory when there are a million.
     for (const one of seriesToJudge(series, rules, policy.partial)) tally.add(judgeSeries(one, context));
@@ -117,7 +119,7 @@ export function judgeUnpaired(
   const speeds = tally.gated.filter(({ quality }) => !quality);
   const unlike = speeds.some(({ method }) => method === "fixed") ? context.unlike : unseen;
   if (!suite) return { tally, unlike, suite: smallSuiteVerdict(speeds) };
-  const whole = judgeSuite(suite, limits, withModels);
+  const whole = judgeOverall(suite, limits, withModels);
   const fault = tally.gpuFaults.size > 0 && isSlow(whole) && suiteFault(learnable);
   if (!fault) return { tally, unlike, suite: whole };
   return {
@@ -150,7 +152,7 @@ export function judgePairs(
     ]),
   );
   const widths = new Map([...byMetric].map(([metric, all]) => [metric, noiseWidths(all.map(([first = 0]) => first))]));
-  const tally = new RowTotals(policy);
+  const tally = new Tally(policy);
   for (const one of candidates) {
     const paired = { pairs: comparable.get(one) ?? pairsOf(one), family, widths: widths.get(one.subject.metric) };
     tally.add(judgeSeries(one, { ...context, paired }));
@@ -161,10 +163,10 @@ export function judgePairs(
 /** The standard deviation of one pair's difference, from each series' differences. Undefined if there are too few. */
 function pairNoise(series: number[][]): number | undefined {
   // Later pairs go to the series that look changed, so only the first is a fair sample.
-  if (series.length >= MIN_FOR_SPREAD) return 1.48 * medianDeviation(series.map(([first = 0]) => first));
+  if (series.length >= MIN_FOR_SPREAD) return MAD_TO_SD * medianDeviation(series.map(([first = 0]) => first));
   // The steps from one pair to the next leave out a real change, and their median leaves out a cold first run.
-  const steps = series.flatMap((all) => all.slice(1).map((next, at) => Math.abs(next - (all[at] ?? 0))));
-  return steps.length > 0 ? (1.48 * median(steps)) / Math.SQRT2 : undefined;
+  const steps = series.flatMap(successiveDistances);
+  return steps.length > 0 ? (MAD_TO_SD * median(steps)) / Math.SQRT2 : undefined;
 }
 
 /** `metrics` holds the differences of each series of each metric. */
@@ -173,7 +175,7 @@ function summariseRace(metrics: number[][][]): Comparison["race"] {
   const noises = metrics.map(pairNoise).filter((noise) => noise !== undefined);
   const smallest = (DETECTABLE.errors * Math.max(...noises)) / Math.sqrt(mean(counts));
   return {
-    pairs: counts.reduce((most, count) => Math.max(most, count)),
+    pairs: maxOf(counts),
     cost: 2 * mean(counts),
     detectable: noises.length > 0 ? Math.max(DETECTABLE.least, Math.expm1(smallest)) : undefined,
   };

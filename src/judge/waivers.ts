@@ -1,23 +1,25 @@
 // Applies commit trailers to slow rows, and to the suite as a whole.
 
-import { type Comparison, isSlow, type Row, worseOf } from "../model/comparison.js";
+import { isSlow, type Row, worseOf } from "../model/comparison.js";
 import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
 import type { Policy } from "../model/policy.js";
 import { namesRow, namesSuite, type Trailer, type Waived } from "../model/waiver.js";
 import { formatWorse, quotedName } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { exceeds } from "./methods/finding.js";
-import { MIN_CHANGE } from "./methods/learned.js";
+import { MIN_CHANGE, type Overall } from "./methods/learned.js";
 import type { Judged } from "./row.js";
 
-const isFormerName = (trailer: Trailer, { formerly }: Row) => formerly && namesRow(trailer, formerly);
+/** A trailer may also name a row as the baseline does. */
+const isNamedBy = (trailer: Trailer, row: Row) =>
+  namesRow(trailer, row) || (row.formerly && namesRow(trailer, row.formerly));
 
 /** Sizes never add up, so only the largest counts. Of equal ones the newest does. */
 function largest(trailers: Trailer[] = [], row: Row, suite = DEFAULT_NAMES.suite): Waived | undefined {
   const [found] = trailers
     // Whoever accepts a slowdown has not accepted wrong results.
     .filter((one) => !row.quality || one.metric !== undefined)
-    .filter((one) => namesSuite(one, suite) && (namesRow(one, row) || isFormerName(one, row)))
+    .filter((one) => namesSuite(one, suite) && isNamedBy(one, row))
     .reverse()
     .sort((a, b) => b.size - a.size);
   return found && { commit: found.commit, by: found.by, size: found.size, reason: found.reason };
@@ -53,14 +55,12 @@ export function unmatchedWaivers(rows: Row[], { waivers = [], suite = DEFAULT_NA
   const slow = waivers.length > 0 && rows.find((row) => isSlow(row) && !largest(waivers, row, suite));
   if (!slow) return [];
   return waivers
-    .filter((one) => namesSuite(one, suite) && !rows.some((row) => namesRow(one, row) || isFormerName(one, row)))
+    .filter((one) => namesSuite(one, suite) && !rows.some((row) => isNamedBy(one, row)))
     .map(
       ({ commit, benchmark = "*", metric }) =>
         `the waiver of ${shortCommit(commit)} names ${quotedName(benchmark)}${metric ? ` (${metric})` : ""}, which is not in these results. Write the whole name, as in ${quotedName(slow.benchmark)} (${slow.metric}).`,
     );
 }
-
-type Overall = Omit<Comparison["overall"], "worse"> & { doubtful?: boolean };
 
 /** Waivers explain a slow suite if its median row is within noise once the covered rows count as unchanged. */
 export function waiveSuite(overall: Overall, gated: Row[], policy: Policy): Overall {

@@ -1,9 +1,9 @@
 // Figures of different work are not comparable: other sizes of prompt, output, batch or input.
 
-import { type Difference, isSlow, worseBy } from "../model/comparison.js";
+import { type Difference, isSlow } from "../model/comparison.js";
 import type { Direction, Measurement } from "../model/run.js";
 import { formatNumber, formatWorse } from "../model/words.js";
-import { exceeds, type Finding, reachedByMajority } from "./methods/finding.js";
+import { exceeds, type Finding, worseInMajority } from "./methods/finding.js";
 import type { Settings } from "./rules.js";
 
 /** Work that follows from a printed rate is rounded, and a model's answers vary in length from run to run. */
@@ -66,14 +66,13 @@ function mostExplained(changes: WorkChange[], { better, quality }: Compared): nu
 
 /** Makes the row suspect, unless it is far slower than the change of work can explain. */
 export function withOtherWork(finding: Finding, series: Compared): Finding {
-  const { otherWork, values, better, settings } = series;
+  const { otherWork, settings } = series;
   if (!otherWork || finding.bound || finding.verdict === "failed") return finding;
   const differentWork = otherWork.map(
     ({ name, before, after }): Difference => ({ name, baseline: formatNumber(before), current: formatNumber(after) }),
   );
   const how = differentWork.map(({ name, baseline, current }) => `${name} ${baseline} → ${current}`).join(", ");
-  const baseline = finding.baseline ?? series.baseline ?? 0;
-  const worse = reachedByMajority(values.map((value) => worseBy(baseline, value, better)));
+  const worse = worseInMajority(finding.baseline ?? series.baseline ?? 0, series);
   const most = mostExplained(otherWork, series);
   if (isSlow(finding) && exceeds(worse, Math.max(most, settings.fail ?? 0))) {
     const limit = formatWorse(Number(most.toPrecision(2)));

@@ -1,7 +1,7 @@
 // Finds lasting changes of level in a series of logarithms. Candidates are proposed generously, and the weakest are
 // removed until each remaining one is significant between its neighbours. The cut-offs are empirical, not p-values.
 
-import { maxOf, median, minOf, quantile } from "./quantiles.js";
+import { gapBetween, median, quantile, successiveDistances } from "./quantiles.js";
 import { type Segment, scoresOf, subsegment, wholeSegment } from "./segments.js";
 
 /** A level must last this many runs, because two slow runs in a row are common on shared runners. */
@@ -23,7 +23,7 @@ export const MIN_SERIES_LENGTH = 10;
 const MIN_STEP = Math.log(1.0199);
 /** In placing a step, the weight of how well the values fit their levels, relative to the rank score. */
 const LEVEL_FIT_WEIGHT = 0.4;
-/** A cliff is at least 15% high, and this many times the usual distance from one run to the next. */
+/** A cliff is a move between two runs of at least 15%, and this many times the usual distance from one run to the next. */
 const CLIFF = { size: Math.log(1.15), noises: 20 };
 
 type Values = readonly number[];
@@ -118,20 +118,18 @@ function refined(whole: Segment, rough: Values): number[] {
 }
 
 /**
- * A slowdown that was mended and came back hides from the search, since each episode passes for the other's noise.
- * Returns the cliffs after `from`, if the series ends far from the level that it had there.
+ * The search misses a slowdown that was fixed and came back, since each episode looks like noise around the other.
+ * Returns the sudden large moves after `from`, if the series ends far from the level that it had there.
  */
 function cliffsAfter(values: Values, from: number): number[] {
   const start = Math.max(from, values.length - MAX_CONTEXT);
-  const moves = values.slice(start + 1).map((value, at) => Math.abs(value - (values[start + at] ?? 0)));
-  const height = Math.max(CLIFF.size, CLIFF.noises * median(moves));
+  const height = Math.max(CLIFF.size, CLIFF.noises * median(successiveDistances(values.slice(start))));
   const levelAt = (at: number) => values.slice(at, at + SHORTEST_LEVEL);
-  const areApart = (a: Values, b: Values) => Math.max(minOf(a) - maxOf(b), minOf(b) - maxOf(a)) > height;
+  const areApart = (a: number, b: number) => gapBetween(levelAt(a), levelAt(b)) > height;
   const newest = values.length - SHORTEST_LEVEL;
-  if (!areApart(levelAt(start), levelAt(newest))) return [];
+  if (!areApart(start, newest)) return [];
   const cliffs: number[] = [];
-  for (let at = start + SHORTEST_LEVEL; at <= newest; at++)
-    if (areApart(levelAt(at - SHORTEST_LEVEL), levelAt(at))) cliffs.push(at);
+  for (let at = start + SHORTEST_LEVEL; at <= newest; at++) if (areApart(at - SHORTEST_LEVEL, at)) cliffs.push(at);
   return cliffs;
 }
 

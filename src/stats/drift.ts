@@ -8,9 +8,7 @@ export const MIN_DRIFT = 0.05;
 const SHORTEST_RAMP = 10;
 /** The smallest rise of a ramp, in standard errors. */
 const MIN_EVIDENCE = 7;
-/**
- * How much better than one step a ramp must fit, and the penalty for each further step, in twice the log likelihood.
- */
+/** How much better than one step a ramp must fit, and the penalty for each further step, in twice the log likelihood. */
 const MARGIN = 10;
 const STEP_COST = 12;
 /** Autocorrelation scales up `MARGIN` and `STEP_COST`, but only this far, since real steps cause it too. */
@@ -156,7 +154,8 @@ function rampOver(fitter: Fitter, bounds: number[]): (Ramp & { gain: number; sta
 
 /** Returns the ramps in a series, and the change points that are not part of a ramp. */
 export function driftsIn(values: readonly number[], points: number[]): { ramps: Ramp[]; steps: number[] } {
-  const fitter = new Fitter(withoutSpikes(values.map((value) => value - (values[0] ?? 0))));
+  const [origin = 0] = values;
+  const fitter = new Fitter(withoutSpikes(values.map((value) => value - origin)));
   const bounds = [0, ...points, values.length];
   const found = bounds.flatMap((_, first) =>
     bounds
@@ -167,7 +166,6 @@ export function driftsIn(values: readonly number[], points: number[]): { ramps: 
   for (const ramp of found.sort((a, b) => b.gain - a.gain)) {
     if (kept.every(({ start, end }) => ramp.end <= start || ramp.start >= end)) kept.push(ramp);
   }
-  const origin = values[0] ?? 0;
   return {
     ramps: kept
       .sort((a, b) => a.start - b.start)

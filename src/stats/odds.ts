@@ -1,6 +1,6 @@
 // Odds that paired differences have shifted. They say where to measure next, and are no test: they never decide a verdict of slower.
 
-import { mean, median } from "./quantiles.js";
+import { mean, medianDeviation } from "./quantiles.js";
 
 /** With fewer series than this, their spread says too little about the noise. */
 export const MIN_FOR_SPREAD = 8;
@@ -8,12 +8,6 @@ const USUAL_WIDTHS = [0.01, 0.04, 0.16];
 const MIN_WIDTH = 0.005;
 /** The shifts that are looked for, as multiples of the smallest. */
 const SHIFTS = [1, 2, 4, 8];
-
-/** The median distance from the median. */
-export function medianDeviation(values: number[]): number {
-  const centre = median(values);
-  return median(values.map((value) => Math.abs(value - centre)));
-}
 
 /** The widths that one series' noise may have, given one difference from each series of its kind. */
 export function noiseWidths(differences: number[]): number[] {

@@ -23,6 +23,20 @@ export function median(values: ArrayLike<number>): number {
   return quantile([copy.length % 2 === 1 ? above : select(copy, (copy.length >> 1) - 1), above], 0.5);
 }
 
+/** The median distance from the median. */
+export function medianDeviation(values: number[]): number {
+  const centre = median(values);
+  return median(values.map((value) => Math.abs(value - centre)));
+}
+
+/** A normal distribution's standard deviation is this many of its median deviations. */
+export const MAD_TO_SD = 1.48;
+
+/** How far each value lies from the one before it. */
+export function successiveDistances(values: readonly number[]): number[] {
+  return values.slice(1).map((value, at) => Math.abs(value - (values[at] as number)));
+}
+
 export function sum(values: Iterable<number>): number {
   let total = 0;
   for (const value of values) total += value;
@@ -67,6 +81,11 @@ export function select(values: Float64Array, rank: number): number {
 /** Unlike `Math.min(...values)` and `Math.max(...values)`, these take a list of any length. */
 export const minOf = (values: readonly number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity);
 export const maxOf = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
+
+/** The distance between the ranges of two samples. It is negative if they overlap. */
+export function gapBetween(a: readonly number[], b: readonly number[]): number {
+  return Math.max(minOf(a) - maxOf(b), minOf(b) - maxOf(a));
+}
 
 /** The index of the first greatest value, or 0 for an empty list. */
 export function argMax(values: number[]): number {

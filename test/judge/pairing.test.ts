@@ -61,3 +61,25 @@ test("a thread count that tells rows apart is kept while a new parameter is give
   const { rows } = compare({ baseline: [go()], current: [go({ pkg: "kv" })] });
   expect(rows.map(({ verdict }) => verdict)).toEqual(["unchanged", "unchanged"]);
 });
+
+/** Two rows that only `size` tells apart, with many more columns of numbers that look measured. */
+function wideTable(seconds: number, columns: number, fields: (names: string[]) => object, differing = columns) {
+  const names = Array.from({ length: columns }, (_, at) => `c${at}`);
+  const values = names.map((name, at) => [name, String(at < differing ? 101 + seconds : 101)]);
+  const half = columns >> 1;
+  const params = (size: string) => Object.fromEntries(values.toSpliced(half, 0, ["size", size]));
+  return run(...["3", "7"].map((size) => shape(params(size), seconds, fields(names.toSpliced(half, 0, "size")))));
+}
+
+test("among many guessed columns, the one that tells rows apart is kept and the others are ignored", () => {
+  const table = (seconds: number) => wideTable(seconds, 101, (guessed) => ({ guessed }));
+  const { rows, warnings } = judge(table(1), table(2));
+  expect(rows).toMatchObject(["3", "7"].map((size) => ({ params: { size }, baseline: 1, verdict: "regressed" })));
+  expect(warnings).toEqual([expect.stringContaining("note: [c0, c1, ")]);
+  expect(warnings[0]).not.toContain("size");
+});
+
+test("among many columns, the only one that changed is named", () => {
+  const table = (seconds: number) => wideTable(seconds, 101, () => ({}), 1);
+  expect(judge(table(1), table(2)).warnings).toEqual([expect.stringContaining('differ only in "c0"')]);
+});

@@ -2,7 +2,7 @@
 // were told of it at the time, so it is looked for again as the history stood then.
 
 import type { Step, Track } from "../../model/analyses/timeline.js";
-import { median } from "../../stats/quantiles.js";
+import { median, successiveDistances } from "../../stats/quantiles.js";
 import { LOOK_BACK, MARGIN, type Shifts, stepsOf, withoutGaps } from "./steps.js";
 
 /** A brief level lies beyond each of this many values before it, by this share. */
@@ -13,11 +13,11 @@ const LENGTH = { least: 3, most: 12 };
 /** A level of up to this many runs is never a step unless it is this many times the usual change between recent runs. */
 const SHORT = { runs: 4, changes: 3, past: 20 };
 
-/** A cheap test that spares the search for most runs of chance. */
+/** A cheap test that rules out most chance streaks before the costly search. */
 function mayBeStep(values: number[], first: number, length: number): boolean {
   if (length > SHORT.runs) return true;
   const past = values.slice(Math.max(0, first - SHORT.past), first);
-  const usual = median(past.slice(1).map((value, at) => Math.abs(value - (past[at] ?? value))));
+  const usual = median(successiveDistances(past));
   const size = median(values.slice(first, first + length)) - median(past.slice(-PAST_RUNS));
   return Math.abs(size) >= SHORT.changes * usual;
 }

@@ -11,14 +11,14 @@ import { type Move, rises } from "./moves.js";
 import { MARGIN } from "./steps.js";
 import type { Cluster } from "./together.js";
 
-const VERDICTS: Change["verdict"][] = ["regressed", "improved", "ungated"];
+const WORST_FIRST: Change["verdict"][] = ["regressed", "improved", "ungated"];
 /** A fact that differed between each of this many runs before a change, such as a runner's name, does not explain it. */
-const RESTLESS_RUNS = 4;
+const VOLATILE_RUNS = 4;
 
 function worstFirst({ change: a }: Move, { change: b }: Move): number {
   const size = (one: Change) =>
     Math.min(Number.MAX_VALUE, worseBy(one.before, one.now, rises(one) ? "lower" : "higher"));
-  const rank = (one: Change) => (isAlarm(one) ? -1 : VERDICTS.indexOf(one.verdict));
+  const rank = (one: Change) => (isAlarm(one) ? -1 : WORST_FIRST.indexOf(one.verdict));
   return rank(a) - rank(b) || size(b) - size(a);
 }
 
@@ -37,10 +37,10 @@ function changedAcross<T>(
   const margin = exact ? 0 : MARGIN;
   const across = byName([...held(after, after + 1), ...held(at, at + 1)]);
   const nearby = [...byName(held(after - margin, at + margin + 1))].filter(([, own]) => own.length === 1);
-  const before = byName(held(after + 1 - RESTLESS_RUNS, after + 1));
+  const before = byName(held(after + 1 - VOLATILE_RUNS, after + 1));
   return [...new Map([...nearby, ...across]).values()]
     .map(([difference]) => difference)
-    .filter(({ name }) => before.get(name)?.length !== RESTLESS_RUNS - 1);
+    .filter(({ name }) => before.get(name)?.length !== VOLATILE_RUNS - 1);
 }
 
 function notesOf(moves: Move[]): ChangeGroup["notes"] {

@@ -2,8 +2,8 @@
 
 import type { Step, Track } from "../../model/analyses/timeline.js";
 import { logScale, MIN_SERIES_LENGTH } from "../../stats/change-points.js";
-import { maxOf, median, minOf } from "../../stats/quantiles.js";
-import { MARGIN, type Shifts, withoutGaps } from "./steps.js";
+import { gapBetween, maxOf, median, minOf } from "../../stats/quantiles.js";
+import { MARGIN, type Shifts, stepBetween, withoutGaps } from "./steps.js";
 
 /** A jump's third run usually makes it a step. Where noise delays that, it stays a jump for up to this many runs. */
 const LONGEST = { clear: 5, large: 20 };
@@ -44,8 +44,7 @@ function isLarge(distances: number[], past: number[]): boolean {
   const size = Math.abs(median(distances));
   // Each run must be nearer to the new level than to the old one, or the jump did not begin with the first of them.
   if (distances.length > 1 && size >= DOUBLING && leastDistance(distances) >= size / 2) return true;
-  const gap = Math.max(minOf(distances) - maxOf(past), minOf(past) - maxOf(distances));
-  return past.length >= BEYOND.leastRuns && gap > BEYOND.size;
+  return past.length >= BEYOND.leastRuns && gapBetween(distances, past) > BEYOND.size;
 }
 
 /** The jump that a track ends with, if it has one. `shifts` are the track's own steps and drifts. */
@@ -73,8 +72,7 @@ export function jumpOf(track: Pick<Track, "values">, shifts: Shifts): Step | und
     // A ratio means nothing at zero or below it.
     const hasRatio = before > 0 && now > 0;
     if (!clear && !(hasRatio && isLarge(distances, fromLevel(Math.max(0, at - NOISE_RUNS), at)))) continue;
-    const change = before === 0 ? null : now / before - 1;
-    return { at: places[at] ?? 0, after: places[at - 1] ?? 0, change, before, now, exact: true };
+    return { ...stepBetween(places[at - 1], places[at], before, now), exact: true };
   }
   return undefined;
 }

@@ -69,13 +69,13 @@ export function withoutGaps(track: Pick<Track, "values">): { values: number[]; p
   return { values, places };
 }
 
+export function stepBetween(after: number | undefined, at: number | undefined, before: number, now: number): Step {
+  return { at: at ?? 0, after: after ?? 0, change: before === 0 ? null : now / before - 1, before, now };
+}
+
 /** A track's steps and its drifts, each oldest first. */
 export function shiftsOf(track: Pick<Track, "values">): Shifts {
   const { values, places } = withoutGaps(track);
-  const shift = (last: number, first: number, before: number, now: number): Step => {
-    const change = before === 0 ? null : now / before - 1;
-    return { at: places[first] ?? 0, after: places[last] ?? 0, change, before, now };
-  };
   const { logs, restore } = logScale(values);
   const points = changePoints(logs);
   const { ramps, steps } = driftsIn(logs, points);
@@ -87,9 +87,11 @@ export function shiftsOf(track: Pick<Track, "values">): Shifts {
       // Two changed values at the end can produce a split one run too early, so wait for a third.
       if (at === values.length - 3 && near(before)(values[at] ?? now)) return [];
       const exact = values.slice(at - 3, at).every(near(before)) && values.slice(at, at + 3).every(near(now));
-      return { ...shift(at - 1, at, before, now), exact };
+      return { ...stepBetween(places[at - 1], places[at], before, now), exact };
     }),
-    drift: ramps.map(({ start, end, before, after }) => shift(start, end, restore(before), restore(after))),
+    drift: ramps.map(({ start, end, before, after }) =>
+      stepBetween(places[start], places[end], restore(before), restore(after)),
+    ),
   };
 }
 

@@ -1,7 +1,7 @@
 // Which measurements came from a throttled or shared GPU, and which of those do not count.
 
 import { worseBy } from "../../model/comparison.js";
-import type { Measurement } from "../../model/run.js";
+import { isMeasured, type Measurement } from "../../model/run.js";
 import { median } from "../../stats/quantiles.js";
 
 /** A boost clock wanders by a few percent in good health. */
@@ -22,7 +22,7 @@ export interface Fault {
 }
 
 /** A slow GPU changes times and rates, but not sizes, counts or accuracy. */
-export const isSpeed = ({ unit, metric }: Measurement) =>
+export const isSlowedByGpu = ({ unit, metric }: Measurement) =>
   unit === "s" || /\/s\b/.test(unit) || /flop|throughput|bandwidth|latency|time|speed/i.test(`${metric} ${unit}`);
 
 /** The fault that was seen while it was measured, or else a clock that is lower than in the `others`. */
@@ -44,9 +44,8 @@ export function faultOf({ gpu }: Measurement, others: Measurement[]): Fault | un
 
 /** A repeat on a healthy GPU replaces those on a sick one. A failure stands wherever it happened. */
 export function withoutSickRepeats(current: Measurement[], past: Measurement[]): Measurement[] {
-  const sound = (one: Measurement) => one.value !== null && !one.failure;
-  const kept = current.filter((one) => !sound(one) || !isSpeed(one) || !faultOf(one, past));
-  return kept.some(sound) ? kept : current;
+  const kept = current.filter((one) => !isMeasured(one) || !isSlowedByGpu(one) || !faultOf(one, past));
+  return kept.some(isMeasured) ? kept : current;
 }
 
 /**
@@ -54,7 +53,7 @@ export function withoutSickRepeats(current: Measurement[], past: Measurement[]):
  * that the GPU does not explain shows a change on main, and stays.
  */
 export function withoutSickPast(past: Measurement[], subject: Measurement): Measurement[] {
-  if (!isSpeed(subject)) return past;
+  if (!isSlowedByGpu(subject)) return past;
   if (subject.gpu?.fault && past.slice(-USUAL_RUNS).filter(({ gpu }) => gpu?.fault).length === USUAL_RUNS) return past;
   const faults = past.map((one) => faultOf(one, [subject]));
   let healthy = past[faults.indexOf(undefined)];

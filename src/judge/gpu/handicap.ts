@@ -1,17 +1,15 @@
 // How much of a slowdown a throttled or shared GPU can explain.
 
-import { isSlow, worseBy } from "../../model/comparison.js";
+import { isSlow } from "../../model/comparison.js";
 import { formatWorse } from "../../model/words.js";
-import { exceeds, type Finding, reachedByMajority } from "../methods/finding.js";
+import { WORTH_A_WARNING } from "../excuses.js";
+import { exceeds, type Finding, worseInMajority } from "../methods/finding.js";
 import type { PreparedSeries } from "../series.js";
-import { ASSUMED_NOISE, CLOCK_TOLERANCE, type Fault, faultOf, isSpeed, USUAL_RUNS } from "./faults.js";
-
-/** A slowdown this large never passes, however sick the GPU was. */
-const TOO_SLOW_TO_PASS = 0.9;
+import { ASSUMED_NOISE, CLOCK_TOLERANCE, type Fault, faultOf, isSlowedByGpu, USUAL_RUNS } from "./faults.js";
 
 /** Each side's fault, and the ratio of their sizes: over 1 if the current side's GPU was the sicker. */
 function handicapOf({ current, past, subject }: PreparedSeries) {
-  if (!isSpeed(subject)) return undefined;
+  if (!isSlowedByGpu(subject)) return undefined;
   const typical = (faults: (Fault | undefined)[]) =>
     faults.sort((a, b) => (b?.most ?? -1) - (a?.most ?? -1))[faults.length >> 1];
   const now = typical(current.map((one) => faultOf(one, past)));
@@ -20,9 +18,8 @@ function handicapOf({ current, past, subject }: PreparedSeries) {
 }
 
 /** The current figure over the baseline's, turned so that more than 1 is worse. */
-function slowdownOf({ baseline, values, better }: PreparedSeries, finding?: Finding): number {
-  const level = finding?.baseline ?? baseline ?? Number.NaN;
-  return 1 + reachedByMajority(values.map((value) => worseBy(level, value, better)));
+function slowdownOf(series: PreparedSeries, finding?: Finding): number {
+  return 1 + worseInMajority(finding?.baseline ?? series.baseline ?? Number.NaN, series);
 }
 
 /** Names a sick GPU in the reason, and softens the verdict by no more than the GPU can explain. */
@@ -51,7 +48,7 @@ export function withGpuHealth(found: Finding, series: PreparedSeries): Finding {
   if (unexplained) return saying(`; ${gpu}, which can explain at most ${formatWorse(ratio - 1)}`);
   if (binding) return { ...saying(`; ${gpu}`), doubtful: true };
   // It would be red on a healthy GPU, so it cannot pass once measuring again has been tried.
-  const stuck = found.verdict === "regressed" && (series.values.length > 1 || exceeds(slowdown - 1, TOO_SLOW_TO_PASS));
+  const stuck = found.verdict === "regressed" && (series.values.length > 1 || exceeds(slowdown - 1, WORTH_A_WARNING));
   return { ...saying(`, but ${gpu}`), verdict: "suspect", doubtful: true, undecided: found.undecided || stuck };
 }
 

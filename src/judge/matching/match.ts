@@ -5,7 +5,7 @@ import { type Identity, LazyIndex } from "../../model/names.js";
 import type { Measurement, Run } from "../../model/run.js";
 import type { Rules } from "../rules.js";
 import type { Series } from "../series.js";
-import { ParamMatcher } from "./unmatched.js";
+import { ParamMatcher } from "./params.js";
 
 /** Finds a series by name. Runs usually list their benchmarks in one order, so the same position is tried first. */
 class SeriesIndex {

@@ -18,7 +18,7 @@ const MAX_WARNINGS = 5;
 
 type Rename = [gone: Series, fresh: Series];
 
-const nameOf = ({ subject }: Series) => subject.benchmark;
+const benchmarkOf = ({ subject }: Series) => subject.benchmark;
 
 /** In a sweep, rows come and go with their sizes. A rename changes one parameter, and not a number. */
 function mayBeRenamed(...[{ subject: gone }, { subject: fresh }]: Rename): boolean {
@@ -29,20 +29,20 @@ function mayBeRenamed(...[{ subject: gone }, { subject: fresh }]: Rename): boole
 
 /** Strips the start and the end that all of the names share. */
 function middleOf(side: Series[]): (series: Series) => string {
-  const names = side.map(nameOf);
+  const names = side.map(benchmarkOf);
   const [start, tail] = sharedEnds(names);
   const end = Math.min(tail, (names[0]?.length ?? 0) - start);
-  return (series) => nameOf(series).slice(start, nameOf(series).length - end);
+  return (series) => benchmarkOf(series).slice(start, benchmarkOf(series).length - end);
 }
 
 function letterPairs(series: Series): Set<string> {
-  const name = ` ${nameOf(series).toLowerCase()} `;
+  const name = ` ${benchmarkOf(series).toLowerCase()} `;
   return new Set(Array.from({ length: name.length - 1 }, (_, at) => name.slice(at, at + 2)));
 }
 
-/** The pairs of names that share most of their letter pairs, likest first. */
+/** The pairs of names that share most of their letter pairs, the most alike first. */
 function alike(gone: Series[], fresh: Series[]): Rename[] {
-  const cost = fresh.reduce((total, series) => total + Math.max(1, nameOf(series).length / LONG_NAME), 0);
+  const cost = fresh.reduce((total, series) => total + Math.max(1, benchmarkOf(series).length / LONG_NAME), 0);
   if (gone.length * cost > MAX_COMPARISONS) return [];
   const letters = fresh.map((series) => ({ series, theirs: letterPairs(series) }));
   return gone
@@ -78,7 +78,7 @@ function findRenames(gone: Series[], fresh: Series[]): Rename[] {
       for (const series of rename) taken.add(series);
     }
   };
-  take(unique(gone, fresh, () => (series) => `${series.subject.unit}\n${nameOf(series)}`));
+  take(unique(gone, fresh, () => (series) => `${series.subject.unit}\n${benchmarkOf(series)}`));
   const kindOf = ({ subject }: Series) => `${subject.unit}\n${subject.metric}`;
   const byKind = groupBy(fresh, kindOf);
   // A lone name has no middle, so the last one that is gone pairs with the last one that is new.
@@ -107,7 +107,7 @@ export function flagSlowerRenames(series: Series[], rules: Rules, rows: Row[], p
     if (!row || before === undefined || values.length === 0 || better === "unknown") continue;
     const worse = worseBy(before, median(values), better);
     if (!exceeds(worse, limitsOf(settings).warn)) continue;
-    const field = nameOf(old) === nameOf(now) ? "metric" : "benchmark";
+    const field = benchmarkOf(old) === benchmarkOf(now) ? "metric" : "benchmark";
     const [was, is] = [old.subject[field], now.subject[field]];
     const rule = `- { ${field}: ${JSON.stringify(was)}, rename: ${JSON.stringify(is)} }`;
     const by = Number.isFinite(worse) ? `${formatWorse(worse)} worse` : "worse";

@@ -1,6 +1,7 @@
-// What every method of judging returns, and the two comparisons that they all use.
+// What every method of judging returns, and the comparisons that they all use.
 
-import type { Row } from "../../model/comparison.js";
+import { type Row, worseBy } from "../../model/comparison.js";
+import type { Direction } from "../../model/run.js";
 
 export interface Finding
   extends Pick<
@@ -25,6 +26,9 @@ export interface Finding
   stillLearning?: boolean;
 }
 
+/** A gain beyond this counts as an improvement, however wide the limit for a slowdown is. */
+export const MAX_GAIN_LIMIT = 0.5;
+
 /** Whether `amount` is past `limit`. It allows for rounding, so that 115 / 100 - 1 does not exceed 0.15. */
 export function exceeds(amount: number, limit: number): boolean {
   return amount > limit + 1e-9 * Math.abs(limit) + 1e-15;
@@ -34,4 +38,12 @@ export function exceeds(amount: number, limit: number): boolean {
 export function reachedByMajority(scores: number[]): number {
   const sorted = scores.length === 1 ? scores : scores.toSorted((a, b) => b - a);
   return sorted[sorted.length >> 1] ?? Number.NaN;
+}
+
+/** The highest score that at least half of the repeats reach: the higher of two, or the median of three. */
+export const reachedByHalf = (scores: number[]) => -reachedByMajority(scores.map((score) => -score));
+
+/** How much worse than `level` more than half of a series' repeats are. */
+export function worseInMajority(level: number, { values, better }: { values: number[]; better: Direction }): number {
+  return reachedByMajority(values.map((value) => worseBy(level, value, better)));
 }

@@ -8,13 +8,11 @@ import { mannWhitney, overlap } from "../../stats/mann-whitney.js";
 import { excuse } from "../excuses.js";
 import { limitsOf } from "../rules.js";
 import type { PreparedSeries } from "../series.js";
-import { exceeds, type Finding, reachedByMajority } from "./finding.js";
+import { exceeds, type Finding, MAX_GAIN_LIMIT, reachedByHalf, reachedByMajority, worseInMajority } from "./finding.js";
 
 /** The fail limit while a history is short: twice the time. 15% would fire on nearly half of all clean runs. */
 const LEARNING_FAIL = 1;
 const SIGNIFICANCE = 0.05;
-/** A gain beyond this counts as an improvement, however wide the warn limit is. */
-const MAX_IMPROVEMENT_LIMIT = 0.5;
 
 export interface FixedContext {
   /** How the two machines differ, if the difference affects timing. */
@@ -46,12 +44,10 @@ function within(warn: number): string {
   return cached.reason;
 }
 
-function worseThanNewest({ values, pastValues, better }: PreparedSeries): number {
-  return reachedByMajority(values.map((value) => worseBy(pastValues.at(-1) ?? Number.NaN, value, better)));
-}
+const worseThanNewest = (series: PreparedSeries) => worseInMajority(series.pastValues.at(-1) ?? Number.NaN, series);
 
 /** The level of a short history: its median, unless its newest two runs have both left that on one side. */
-export function youngLevel({ pastValues, better, settings }: PreparedSeries, median: number): number {
+export function shortHistoryLevel({ pastValues, better, settings }: PreparedSeries, median: number): number {
   const { warn } = limitsOf(settings);
   const [one = median, other = median] = pastValues.slice(-2);
   const both = (holds: (value: number) => boolean) => holds(one) && holds(other);
@@ -105,8 +101,8 @@ export function judgeFixed(series: PreparedSeries, baseline: number, context: Fi
   const { warn } = limitsOf(series.settings);
   const [before, after] = [pooledSamples(series.past), pooledSamples(series.current)];
   const changes = series.values.map((value) => worseBy(baseline, value, series.better));
-  const [worse, gain] = [reachedByMajority(changes), reachedByMajority(changes.map((change) => -change))];
-  const leastGain = Math.min(warn, MAX_IMPROVEMENT_LIMIT);
+  const [worse, gain] = [reachedByMajority(changes), -reachedByHalf(changes)];
+  const leastGain = Math.min(warn, MAX_GAIN_LIMIT);
 
   let finding: Finding = { verdict: "unchanged", reason: within(warn) };
   if (exceeds(worse, warn)) finding = judgeSlowdown(series, worse, overlapReason(before, after), context);

@@ -6,7 +6,7 @@ import type { Direction, Measurement } from "../../model/run.js";
 import { formatNumber, formatValue, grouped, percent, plural } from "../../model/words.js";
 import { ascending, mean, median, quantile } from "../../stats/quantiles.js";
 import type { PreparedSeries } from "../series.js";
-import { type Finding, reachedByMajority } from "./finding.js";
+import { type Finding, reachedByHalf, reachedByMajority } from "./finding.js";
 
 /** If no step lies inside the limit's window, this many steps after the window's start are used instead. */
 const FALLBACK_STEPS = 4;
@@ -160,12 +160,7 @@ export function judgeGolden(
     return { method: "golden", verdict: "failed", reason };
   }
   const sides = checks.map(({ side }) => side);
-  const verdict =
-    reachedByMajority(sides) > 0
-      ? "regressed"
-      : reachedByMajority(sides.map((side) => -side)) > 0
-        ? "improved"
-        : "unchanged";
+  const verdict = reachedByMajority(sides) > 0 ? "regressed" : reachedByHalf(sides) < 0 ? "improved" : "unchanged";
   const how = {
     regressed: curve ? "off its curve, past" : "worse, past",
     improved: "better, past",

@@ -7,7 +7,7 @@ import { median } from "../../stats/quantiles.js";
 import { onOtherMachine } from "../excuses.js";
 import type { Settings } from "../rules.js";
 import { type PreparedSeries, tickOf } from "../series.js";
-import { exceeds, type Finding, reachedByMajority } from "./finding.js";
+import { exceeds, type Finding, MAX_GAIN_LIMIT, reachedByMajority } from "./finding.js";
 import type { NoiseModel } from "./noise-model.js";
 import type { Score, SuiteNoise } from "./noise-scores.js";
 
@@ -73,7 +73,9 @@ function decide(scored: ScoredRun[], settings: Settings, context: LearnedContext
   const slow = unusual.filter(({ worse }) => exceeds(worse, least));
   if (slow.length * 2 > total) return decideSlowdown(slow, total, settings, context, noise);
   const gainCutOff = SUSPECT * factor * (total === 1 ? SINGLE_RUN_GAIN_FACTOR : 1);
-  const fast = scored.filter(({ gain, worse }) => gain > gainCutOff && exceeds(-worse, Math.min(least, 0.5)));
+  const fast = scored.filter(
+    ({ gain, worse }) => gain > gainCutOff && exceeds(-worse, Math.min(least, MAX_GAIN_LIMIT)),
+  );
   if (fast.length * 2 > total) {
     return {
       verdict: "improved",
@@ -210,12 +212,15 @@ export function suiteLimits(members: PreparedSeries[]): Settings {
   return { warn: median(least), fail: median(fail) };
 }
 
+/** The verdict on the suite as a whole. */
+export type Overall = Omit<Comparison["overall"], "worse"> & { doubtful?: boolean };
+
 /** Judges the suite's median change as if it were one more series. */
-export function judgeSuite(
+export function judgeOverall(
   { scores, moves, last, spread }: SuiteNoise,
   settings: Settings,
   context: LearnedContext,
-): Omit<Comparison["overall"], "worse"> & { doubtful?: boolean } {
+): Overall {
   const scored = scores.flatMap((score, at): ScoredRun[] => {
     const move = moves[at] ?? Number.NaN;
     return score ? [{ ...score, worse: Math.expm1(move), beyondNewest: Math.expm1(move - last) }] : [];
@@ -224,7 +229,7 @@ export function judgeSuite(
   const [worse, noise] = [reachedByMajority(scored.map((run) => run.worse)), Math.expm1(spread)];
   const moved = `the median benchmark is ${formatWorse(Math.abs(worse))} ${worse < 0 ? "better" : "worse"}`;
   const decision = decide(scored, settings, context, `the suite's usual noise of ±${percent(noise)}`);
-  // Its rows bound this excuse, since a suite cannot be slower than all of them.
+  // This excuse needs no limit here, since each row has one and a suite cannot be slower than all of its rows.
   const { verdict, reason, doubtful } =
     context.unseen && isSlow(decision) ? onOtherMachine(decision, context.unseen) : decision;
   return { verdict, noise, reason: `${moved}: ${reason}`, doubtful };

@@ -11,7 +11,7 @@ import { oddsOfShift } from "../../stats/odds.js";
 import { mean, median } from "../../stats/quantiles.js";
 import { excuse } from "../excuses.js";
 import type { PreparedSeries } from "../series.js";
-import { exceeds, type Finding } from "./finding.js";
+import { exceeds, type Finding, MAX_GAIN_LIMIT } from "./finding.js";
 import { minRelativeChange } from "./learned.js";
 
 /**
@@ -34,6 +34,8 @@ const GLARING = Math.log(1.5);
 const MAX_ODDS = 1e9;
 /** In a race, an unsettled series is suspect if its odds are over this, and over the number of series. */
 const SUSPECT_ODDS = 20;
+
+type Pair = [baseline: number, current: number];
 
 export interface PairedContext {
   /** Only in a race: the widths that the series' noise may have. */
@@ -86,7 +88,7 @@ function decide({ worse, atWorst, significant }: Evidence, least: number, fail: 
     const reason = `worse beyond the noise of ${pairs}, but within the fail limit of ${formatWorse(fail)}`;
     return { verdict: "suspect", reason, doubtful: exceeds(atWorst, fail) };
   }
-  if (significant && exceeds(-worse, Math.min(least, 0.5))) {
+  if (significant && exceeds(-worse, Math.min(least, MAX_GAIN_LIMIT))) {
     return { verdict: "improved", reason: `better beyond the noise of ${pairs}` };
   }
   if (exceeds(atWorst, margin)) {
@@ -136,7 +138,7 @@ export function differencesOf({ better }: PreparedSeries, pairs: Pair[]): number
   return better === "higher" ? shifts.map((shift) => -shift) : shifts;
 }
 
-/** A race lets go of a series as soon as it looks the same, so most never get enough pairs for an interval. */
+/** Judges by the odds. A race stops measuring a series once it looks the same, so most get too few pairs for an interval. */
 function screen(series: PreparedSeries, finding: Finding, { pairs, family }: PairedContext, widths: number[]): Finding {
   const differences = differencesOf(series, pairs);
   const least = minRelativeChange(series.settings);
@@ -172,8 +174,6 @@ export function judgePaired(series: PreparedSeries, context: PairedContext): Fin
   );
   return bounded.undecided ? { ...bounded, odds: screened.odds && { slower: MAX_ODDS, faster: 0 } } : screened;
 }
-
-type Pair = [baseline: number, current: number];
 
 export function checkPaired(baseline: Run[], current: Run[], { learning, shares = 1 }: Policy): void {
   if (learning) {

@@ -54,22 +54,21 @@ function wholeOf({ quality, metric, unit }: Scale, ...values: number[]): number 
   return percentage || (quality === "share" && values.some((value) => value > 1)) ? 100 : 1;
 }
 
-/** A success rate or a similarity is judged by its distance from 100%, so 99% to 98% doubles the fault. */
-function faultOf(value: number, whole: number, { quality, better }: Scale): number {
-  if (better === "lower" || quality === "count" || quality === "score")
-    return quality === "score" ? value : Math.abs(value);
-  return Math.max(0, whole - value);
+/** A success rate or a similarity is judged by its distance from 100%, so 99% to 98% doubles its shortfall. */
+function shortfallOf(value: number, whole: number, { quality, better }: Scale): number {
+  if (quality === "score") return value;
+  return better === "lower" || quality === "count" ? Math.abs(value) : Math.max(0, whole - value);
 }
 
 export function severityOf(before: number, now: number, scale: Scale): Severity {
   const { quality, better, settings, minChange } = scale;
   const whole = wholeOf(scale, before, now);
-  const [from, to] = [faultOf(before, whole, scale), faultOf(now, whole, scale)];
+  const [from, to] = [shortfallOf(before, whole, scale), shortfallOf(now, whole, scale)];
   const rise = Math.abs(to - from);
   const worse = worseBy(from, to, quality === "count" || quality === "score" ? better : "lower");
   if (worse <= 0 || !exceeds(rise, minChange ?? 0)) return 0;
-  if ((settings.fail ?? settings.warn) !== undefined) {
-    const fail = settings.fail ?? settings.warn ?? 0;
+  const fail = settings.fail ?? settings.warn;
+  if (fail !== undefined) {
     const written = worseBy(before, now, better);
     return exceeds(written, fail) ? 2 : exceeds(written, settings.warn ?? fail) ? 1 : 0;
   }
@@ -102,14 +101,13 @@ function levelsOf(past: number[], scale: Scale, ordered: boolean): { level: numb
   const recent = ordered ? past.slice(-RECENT_RUNS) : past;
   const middle = median(recent);
   // A fix on main counts once two runs have shown it.
-  const level =
-    (ordered && recent.length > 1 ? worstFirst([middle, worstFirst(recent.slice(-2))[0] ?? middle])[1] : middle) ??
-    middle;
+  const [worseOfNewest = middle] = ordered ? worstFirst(recent.slice(-2)) : [];
+  const level = sign * worseOfNewest < sign * middle ? worseOfNewest : middle;
   const second = worstFirst(recent)[1] ?? level;
   if (scale.quality === "score" || sign * second <= sign * level) return { level, usual: level };
   const whole = wholeOf(scale, level, second);
-  const fault = faultOf(level, whole, scale);
-  const room = Math.max(NOISE_FACTOR * fault, MOST_NOISE[scale.quality] * whole) - fault;
+  const shortfall = shortfallOf(level, whole, scale);
+  const room = Math.max(NOISE_FACTOR * shortfall, MOST_NOISE[scale.quality] * whole) - shortfall;
   return { level, usual: level + sign * Math.min(Math.abs(second - level), room) };
 }
 
@@ -134,7 +132,7 @@ function describe(severity: Severity, from: number, now: number, scale: Scale): 
   const whole = wholeOf(scale, from, now);
   if (quality === "share" && better === "higher" && now <= from / 2)
     return `${what}: at least half the successes are lost`;
-  const worse = worseBy(faultOf(from, whole, scale), faultOf(now, whole, scale), "lower");
+  const worse = worseBy(shortfallOf(from, whole, scale), shortfallOf(now, whole, scale), "lower");
   const size = Number.isFinite(worse)
     ? `${formatWorse(worse)} worse than the baseline`
     : better === "lower"

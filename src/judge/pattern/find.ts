@@ -120,7 +120,7 @@ function worstOfNeighbours(rows: Row[]): Row[] | undefined {
   let withMetric = 0;
   for (const row of rows) {
     const last = worst.at(-1);
-    if (last?.benchmark === row.benchmark) worst[worst.length - 1] = worseOf(last, row);
+    if (last?.benchmark === row.benchmark) worst[worst.length - 1] = worseRow(last, row);
     else worst.push(row);
     if (row.metric === metric) withMetric++;
   }
@@ -131,12 +131,12 @@ function worstByName(rows: Row[]): Iterable<Row> {
   const worst = new Map<string, Row>();
   for (const row of rows) {
     const known = worst.get(row.benchmark);
-    if (!known || worseOf(known, row) === row) worst.set(row.benchmark, row);
+    if (!known || worseRow(known, row) === row) worst.set(row.benchmark, row);
   }
   return worst.values();
 }
 
-function worseOf(a: Row, b: Row): Row {
+function worseRow(a: Row, b: Row): Row {
   return severity(b.verdict) > severity(a.verdict) ? b : a;
 }
 

@@ -150,11 +150,16 @@ function sharedConditions(benchmarks: readonly Params[], exceptions: number): Co
   const bounds: Condition[] = [];
   for (const [param, counts] of [...valueCounts(benchmarks)].sort(([a], [b]) => paramOrder(a, b))) {
     for (const [value, count] of counts) if (count >= needed) equalities.push({ param, operator: "=", value });
-    const rising = [...counts].filter(([value]) => Number.isFinite(numeric(value))).sort(([a], [b]) => +a - +b);
+    const rising = risingNumbers(counts);
     for (const value of boundValues(rising, needed)) bounds.push({ param, operator: ">=", value });
     for (const value of boundValues(rising.toReversed(), needed)) bounds.push({ param, operator: "<=", value });
   }
   return [...equalities, ...bounds];
+}
+
+/** The counts of the values that are numbers, lowest value first. */
+function risingNumbers(counts: Map<string, number>): [string, number][] {
+  return [...counts].filter(([value]) => Number.isFinite(numeric(value))).sort(([a], [b]) => +a - +b);
 }
 
 /** The values that, used as a bound, keep at least `needed` benchmarks. `counts` starts at the loosest bound. */
@@ -188,7 +193,7 @@ export function conditionsThatPick(size: number, benchmarks: readonly Params[]):
   let found = 0;
   for (const counts of valueCounts(benchmarks).values()) {
     for (const count of counts.values()) if (count === size) found++;
-    const rising = [...counts].filter(([value]) => Number.isFinite(numeric(value))).sort(([a], [b]) => +a - +b);
+    const rising = risingNumbers(counts);
     for (const values of [rising, rising.toReversed()]) {
       // A bound at the first value repeats its equality.
       let total = values[0]?.[1] ?? 0;
