@@ -6,12 +6,12 @@ import { PacegateError } from "./model/error.js";
 
 export { read } from "./formats/read.js";
 export type { RecordedSuite } from "./gate/check.js";
-export type { HistoryOptions } from "./gate/history.js";
-export type { Judgement, NextStep } from "./gate/judge.js";
+export type { HistoryOptions } from "./gate/history/history.js";
+export type { Judgement, NextStep } from "./gate/judging/judge.js";
 export type { Plugin } from "./gate/plugins.js";
 export type { Progress } from "./gate/progress.js";
 export type { Settings } from "./gate/project.js";
-export type { RunResult } from "./gate/run.js";
+export type { RunResult } from "./gate/running/run.js";
 export { changesOf, stepsOf } from "./judge/changes/steps.js";
 export { compare } from "./judge/compare.js";
 export type { CompareInput } from "./judge/suite.js";
@@ -29,8 +29,7 @@ export type { Comparison, Condition, Difference, Notice, Pattern, Row, Verdict }
 export { PacegateError } from "./model/error.js";
 export type { Golden, Limit } from "./model/golden.js";
 export type { Amount, Policy, Rule, Slo } from "./model/policy.js";
-export type { Cause, Explanation } from "./model/profile.js";
-export type { BenchmarkExplanation } from "./model/profiled.js";
+export type { BenchmarkExplanation, Cause, Explanation } from "./model/profile.js";
 export type {
   ColumnChoice,
   ColumnRole,

@@ -6,13 +6,13 @@ import { compareFiles } from "./gate/compare.js";
 import { experts } from "./gate/experts.js";
 import { explain } from "./gate/explain.js";
 import { accept } from "./gate/golden-edits.js";
-import { calibrate, history } from "./gate/history.js";
+import { calibrate, history } from "./gate/history/history.js";
 import { ranks, sideBySide } from "./gate/inspect.js";
-import { revise } from "./gate/judge.js";
-import { bisect, clean } from "./gate/paired.js";
+import { revise } from "./gate/judging/judge.js";
 import { checkPlugin } from "./gate/plugins.js";
 import { Project as Gate, type ProjectOptions } from "./gate/project.js";
-import { run } from "./gate/run.js";
+import { bisect, clean } from "./gate/running/paired.js";
+import { run } from "./gate/running/run.js";
 import { type RenderOptions, renderReport, type Subject } from "./reports/registry.js";
 
 export type OpenOptions = Partial<Omit<ProjectOptions, "runsCode">>;

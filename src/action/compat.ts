@@ -2,11 +2,11 @@
 
 import { homedir } from "node:os";
 import { withGitToken } from "../ci/credentials.js";
-import { type ActionHistoryPlace, TOOLS } from "../gate/import.js";
+import { type ActionHistoryPlace, TOOLS } from "../gate/history/import.js";
 import type { Settings } from "../gate/project.js";
 import { PacegateError } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
-import { quoted } from "../model/words.js";
+import { quoted } from "../model/text/words.js";
 import { repositoryAddress, type Variables } from "../model/workspace.js";
 import { choiceOf, type Inputs, isTrue, type StageCall } from "./inputs.js";
 

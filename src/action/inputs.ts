@@ -1,14 +1,14 @@
 // Translates the inputs of action.yml into the options of a stage of `ci`.
 
 import type { CiOptions } from "../ci/ci.js";
-import { type Job, parseJob, parseNeeds, parsePlan } from "../ci/jobs.js";
+import { type Job, parseJob, parseNeeds, parsePlan, parseSuites } from "../ci/jobs.js";
 import type { Settings } from "../gate/project.js";
-import { parseDuration } from "../model/duration.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { limitWarnings, parseLimit, parseVerdicts, SENSITIVITIES } from "../model/policy.js";
-import { closest } from "../model/suggest.js";
 import { COMMENT_MODES } from "../model/suite.js";
-import { listed, quoted } from "../model/words.js";
+import { parseDuration } from "../model/text/duration.js";
+import { closest } from "../model/text/suggest.js";
+import { listed, quoted } from "../model/text/words.js";
 import type { Variables } from "../model/workspace.js";
 
 /** The inputs that were given. An empty input counts as absent. */
@@ -137,7 +137,7 @@ export function stageCallOf(inputs: Inputs): Omit<StageCall, "stage"> & { stage:
       job: parsed("job", parseJob),
       plan: parsed("plan", parsePlan),
       jobs: parsed("jobs", parseNeeds),
-      expect: inputs.expect?.split(",").map((name) => name.trim()),
+      expect: parsed("expect", parseSuites),
       comment: choice("comment", COMMENT_MODES),
       secondRun: flag("second-run", false),
       record: flag("record", true),

@@ -1,10 +1,10 @@
 // Chooses the suites that a `run` command measures.
 
-import { selectSuites } from "../gate/cases.js";
+import { selectSuites } from "../gate/running/cases.js";
 import { messageOf } from "../model/error.js";
 import { matches } from "../model/names.js";
 import type { Suite } from "../model/suite.js";
-import { capitalised } from "../model/words.js";
+import { capitalised } from "../model/text/words.js";
 import { markdownCode, markdownText } from "../reports/escape.js";
 import { type Choice, MULTI_GPU, POST_MERGE } from "./options.js";
 import { Refusal } from "./parse.js";

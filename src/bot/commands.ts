@@ -16,7 +16,7 @@ import {
 } from "../ci/state/state.js";
 import type { GitHub, Pull, WorkflowRun } from "../forges/github.js";
 import type { Suite } from "../model/suite.js";
-import { listed, plural } from "../model/words.js";
+import { listed, plural } from "../model/text/words.js";
 import { markdownCode } from "../reports/escape.js";
 import { chooseSuites } from "./choose.js";
 import type { RunOptions } from "./options.js";

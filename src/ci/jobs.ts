@@ -1,8 +1,8 @@
 // The jobs of a workflow that measures: which suites are due, and what each job hands to the next.
 
-import { fileNameFor } from "../disk/names.js";
-import { casesOf } from "../gate/cases.js";
+import { fileNameFor } from "../disk/paths.js";
 import type { Project } from "../gate/project.js";
+import { casesOf } from "../gate/running/cases.js";
 import { PacegateError } from "../model/error.js";
 import type { Suite } from "../model/suite.js";
 import { DEFAULT_RUNNER } from "./names.js";
@@ -93,4 +93,12 @@ export function jobsOf(
       };
     });
   });
+}
+
+/** Reads a list of suites, such as `kernels, serving`. A trailing comma names none. */
+export function parseSuites(written: string): string[] {
+  const names = written.split(",").flatMap((name) => name.trim() || []);
+  // With no suite to wait for, the check would pass unmeasured.
+  if (names.length === 0) throw new PacegateError("name at least one suite to expect.");
+  return names;
 }

@@ -1,7 +1,7 @@
 // The second step of `ci`: hands an event's results to the gate, suite by suite.
 
-import { hasRuns } from "../gate/baselines.js";
 import { checkSuite, type SuiteJudgement } from "../gate/check.js";
+import { hasRuns } from "../gate/judging/baselines.js";
 import { untouchedSuites } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
 import { noticesOf } from "../model/comparison.js";
@@ -9,7 +9,7 @@ import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
 import type { Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
-import { listed, quoted } from "../model/words.js";
+import { listed, quoted } from "../model/text/words.js";
 import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";
 import { type Gathered, pairsOf, profiledOf, runsOf } from "./results.js";
 import { type Attempt, earlierRuns, redBefore, remembered, withEarlierPairs } from "./state/attempts.js";

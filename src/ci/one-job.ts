@@ -2,9 +2,9 @@
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { fileNameFor } from "../disk/names.js";
+import { fileNameFor } from "../disk/paths.js";
 import type { Project } from "../gate/project.js";
-import { INTERRUPTED, run } from "../gate/run.js";
+import { INTERRUPTED, run } from "../gate/running/run.js";
 import { PacegateError } from "../model/error.js";
 import { type CiOptions, conclude, withoutVerdict } from "./ci.js";
 import type { Event } from "./event.js";

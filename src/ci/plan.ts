@@ -3,7 +3,7 @@
 import { untouchedSuites } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
 import { PacegateError } from "../model/error.js";
-import { listed } from "../model/words.js";
+import { listed } from "../model/text/words.js";
 import type { Event } from "./event.js";
 import { type JobLog, setOutputs } from "./job-log.js";
 import { expectedSuites, type Job, jobsOf, type Plan } from "./jobs.js";

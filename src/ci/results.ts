@@ -9,9 +9,9 @@ import type { Project } from "../gate/project.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { DEFAULT_NAMES } from "../model/history.js";
-import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
+import { MOST_EXPLAINED, type Profiled } from "../model/profile.js";
 import { endingOf, type Pairs, type Run } from "../model/run.js";
-import { quoted } from "../model/words.js";
+import { quoted } from "../model/text/words.js";
 import { githubOf } from "./event.js";
 import type { Job } from "./jobs.js";
 import type { Target } from "./target.js";
@@ -54,7 +54,7 @@ export async function resultsInFiles(project: Project, paths: string[], jobsFail
 
 /** No verdict depends on this file, so one that cannot be read only loses its causes. */
 async function addProfiled(gathered: Gathered, path: string, content: Uint8Array): Promise<void> {
-  const found = (await import("../gate/profiled-file.js")).readProfiled(content);
+  const found = (await import("../gate/running/profiled-file.js")).readProfiled(content);
   gathered.profiled ??= [];
   if (found) gathered.profiled.push(found);
   else gathered.warnings.push(`${quoted(path)} is damaged or too large, so its causes are not shown.`);

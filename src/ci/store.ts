@@ -1,11 +1,11 @@
 // The store as `ci` uses it: one that no pull request can write, in which only the default branch is recorded.
 
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { isAbsolute, join, relative } from "node:path";
+import { realPath } from "../disk/paths.js";
 import { recordSuite } from "../gate/check.js";
+import { waive } from "../gate/history/upkeep.js";
+import { keepWaivers } from "../gate/judging/trailers.js";
 import type { Project } from "../gate/project.js";
-import { keepWaivers } from "../gate/trailers.js";
-import { waive } from "../gate/upkeep.js";
 import { PacegateError } from "../model/error.js";
 import { shortCommit } from "../model/history.js";
 import { isMeasured } from "../model/run.js";
@@ -17,12 +17,6 @@ const LASTING_STORES = "artifacts:NAME, git:BRANCH, s3://…, hf://datasets/…,
 
 /** Where an `artifacts:` store leaves what the workflow is to upload. */
 export const outboxIn = (output: string) => join(output, "store");
-
-function realPath(path: string): string {
-  return existsSync(path) || dirname(path) === path
-    ? realpathSync(path)
-    : join(realPath(dirname(path)), basename(path));
-}
 
 /** Opens the project's store, unless a pull request could have written it. */
 export async function openTrustedStore(project: Project, { kind }: Target, output: string): Promise<void> {

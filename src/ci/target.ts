@@ -1,6 +1,6 @@
 // The rest of the first step: which commit and pull request a verdict is for, and what is known of them so far.
 
-import type { GoldenVersions } from "../gate/baselines.js";
+import type { GoldenVersions } from "../gate/judging/baselines.js";
 import { configEdits } from "../gate/paths.js";
 import type { Project } from "../gate/project.js";
 import type { Git } from "../git/git.js";

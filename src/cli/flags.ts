@@ -3,13 +3,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Settings } from "../gate/project.js";
 import type { Verdict } from "../model/comparison.js";
-import { parseDuration, parseMoment } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
 import { limitWarnings, METHODS, parseLimit, parseVerdicts, SENSITIVITIES, type Slo } from "../model/policy.js";
 import { parseShard } from "../model/shard.js";
 import { type Budget, parseBudget } from "../model/suite.js";
+import { parseMoment, parseSeconds } from "../model/text/duration.js";
+import { capitalised } from "../model/text/words.js";
 import { parseAmount } from "../model/units.js";
-import { capitalised } from "../model/words.js";
 import type { Terminal } from "./terminal.js";
 
 export interface ProjectFlags extends Settings {
@@ -35,7 +35,7 @@ export const shard = argument(parseShard);
 export const moment = argument(parseMoment);
 
 export function seconds(written: string): number {
-  const duration = parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written);
+  const duration = parseSeconds(written);
   if (!duration) throw new InvalidArgumentError("Write a time such as 90s, 5m or 2h.");
   return duration;
 }

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import type { Judgement } from "../gate/judge.js";
+import type { Judgement } from "../gate/judging/judge.js";
 import type { Project } from "../gate/project.js";
 import type { Notice } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";

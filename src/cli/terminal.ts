@@ -6,9 +6,9 @@ import type { Progress } from "../gate/progress.js";
 import { Project, type ProjectOptions, type Settings } from "../gate/project.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
 import { describeSuite, shortCommit } from "../model/history.js";
-import { type Content, piecesOf } from "../model/output.js";
-import { withoutDatabasePasswords } from "../model/secrets.js";
-import { formatChange, plural } from "../model/words.js";
+import { type Content, piecesOf } from "../model/text/output.js";
+import { withoutDatabasePasswords } from "../model/text/secrets.js";
+import { formatChange, plural } from "../model/text/words.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 import { logLine, visible } from "../reports/escape.js";
 

@@ -1,7 +1,7 @@
 // Suggestions for unknown keys and values in the config.
 
-import { closest } from "../model/suggest.js";
-import { quoted } from "../model/words.js";
+import { closest } from "../model/text/suggest.js";
+import { quoted } from "../model/text/words.js";
 
 /** Words that other tools use, each mapped to the pacegate words that it may mean, likeliest first. */
 const SYNONYMS = new Map<string, string[]>(

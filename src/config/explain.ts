@@ -1,7 +1,7 @@
 // zod's issues, reworded as a cause and what to do.
 
 import type * as z from "zod";
-import { quoted } from "../model/words.js";
+import { quoted } from "../model/text/words.js";
 import { either, meantBy, notAChoice, suggestion } from "./advice.js";
 import { keysAt } from "./schema.js";
 import type { Path } from "./yaml.js";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { decodeText } from "../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
+import { decodeText } from "../model/text/encoding.js";
 import type { Config } from "./parse.js";
 
 export type { Config };

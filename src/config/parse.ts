@@ -2,7 +2,7 @@ import { located, PacegateError } from "../model/error.js";
 import type { Policy } from "../model/policy.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { CiSettings, Suite } from "../model/suite.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import { explain } from "./explain.js";
 import { definition, isTextAt, judging, reading } from "./schema.js";
 import { type Problem, parseYaml } from "./yaml.js";

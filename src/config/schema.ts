@@ -3,8 +3,8 @@
 import * as z from "zod";
 import { ENVIRONMENT_KEYS } from "../model/environment.js";
 import { METHODS, type Rule, SENSITIVITIES } from "../model/policy.js";
+import { formatWorse, quoted } from "../model/text/words.js";
 import { parseAmount } from "../model/units.js";
-import { formatWorse, quoted } from "../model/words.js";
 import { either } from "./advice.js";
 import { ciSchema, suitesSchema } from "./suites.js";
 import { triageSchema } from "./triage.js";

@@ -3,13 +3,13 @@
 
 import * as z from "zod";
 import { VERDICTS, type Verdict } from "../model/comparison.js";
-import { parseDuration } from "../model/duration.js";
 import { messageOf } from "../model/error.js";
 import { parseLimit } from "../model/policy.js";
 import { compileExtract } from "../model/reading.js";
 import { parseBudget } from "../model/suite.js";
+import { parseSeconds } from "../model/text/duration.js";
+import { quoted } from "../model/text/words.js";
 import { parseAmount } from "../model/units.js";
-import { quoted } from "../model/words.js";
 import { notAChoice } from "./advice.js";
 
 export const DIRECTIONS = ["lower", "higher"] as const;
@@ -66,8 +66,7 @@ export const duration = z
   .union([z.string(), z.number()], { error: A_TIME })
   .transform(
     (written, context) =>
-      parseDuration(typeof written === "number" ? `${written}s` : written) ||
-      refuse(context, `${quoted(String(written))} is not ${A_TIME}.`),
+      parseSeconds(String(written)) ?? refuse(context, `${quoted(String(written))} is not ${A_TIME}.`),
   );
 
 const A_BUDGET = "a multiple of one plain run, such as 3x, or a time such as 5m";

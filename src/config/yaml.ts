@@ -16,7 +16,7 @@ import {
 } from "yaml";
 import { messageOf } from "../model/error.js";
 import { MAX_JSON_DEPTH } from "../model/size-limits.js";
-import { quoted } from "../model/words.js";
+import { quoted } from "../model/text/words.js";
 
 export type Path = readonly PropertyKey[];
 

@@ -2,7 +2,7 @@
 // Only order and durations are used, so the ranks' clocks need not agree.
 
 import { groupBy } from "../model/group.js";
-import { listed, plural } from "../model/words.js";
+import { listed, plural } from "../model/text/words.js";
 import { minOf } from "../stats/quantiles.js";
 import type { Collective, Trace } from "./trace.js";
 

@@ -11,7 +11,7 @@ import {
 } from "../model/analyses/experts.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { listed, plural } from "../model/words.js";
+import { listed, plural } from "../model/text/words.js";
 import { argMax, relativeToMean, sum } from "../stats/quantiles.js";
 
 const MAX_HOTTEST = 5;

@@ -2,7 +2,7 @@
 
 import type { ExpertLoad, Placement } from "../model/analyses/experts.js";
 import { PacegateError } from "../model/error.js";
-import { grouped, listed, plural } from "../model/words.js";
+import { grouped, listed, plural } from "../model/text/words.js";
 import { argMax, sum } from "../stats/quantiles.js";
 
 const MAX_SLOTS = 8192;

@@ -11,7 +11,7 @@ import type {
 } from "../model/analyses/ranks.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { formatValue, grouped, listed, percent, plural } from "../model/words.js";
+import { formatValue, grouped, listed, percent, plural } from "../model/text/words.js";
 import { argMax, maxOf, mean, median } from "../stats/quantiles.js";
 import { type Matching, matchCollectives } from "./collectives.js";
 import type { Collective, Trace } from "./trace.js";

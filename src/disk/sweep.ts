@@ -4,6 +4,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../model/error.js";
+import { sha256 } from "../model/text/digest.js";
 
 const NAME = /^\.?pacegate-(?:[a-z]+-)?([\da-f]{12})-(\d+)-[\da-f]{12}(?:\.tmp)?$/;
 const swept = new Set<string>();
@@ -51,12 +52,10 @@ function sweep(folder: string): void {
  * what this user's ended processes left there. The prefix is `pacegate-`, with perhaps a word and a dash after it.
  */
 export function temporaryPath(folder: string, prefix: string): string {
-  // Every command imports this file, and few need Node's crypto, which is slow to load.
-  const { createHash, randomBytes } = process.getBuiltinModule("node:crypto");
-  ownScope ??= createHash("sha256").update(describeScope()).digest("hex").slice(0, 12);
+  ownScope ??= sha256(describeScope()).slice(0, 12);
   if (!swept.has(folder)) attempt(() => sweep(folder));
   swept.add(folder);
-  return join(folder, `${prefix}${ownScope}-${process.pid}-${randomBytes(6).toString("hex")}`);
+  return join(folder, `${prefix}${ownScope}-${process.pid}-${crypto.randomUUID().slice(-12)}`);
 }
 
 /** Returns the path of a hidden file, which is written in full and then moved to its real name in the same folder. */

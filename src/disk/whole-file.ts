@@ -4,7 +4,7 @@ import { chmodSync, closeSync, lstatSync, mkdirSync, openSync, statSync, writeFi
 import { dirname, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { messageOf, PacegateError } from "../model/error.js";
-import { type Content, piecesOf } from "../model/output.js";
+import { type Content, piecesOf } from "../model/text/output.js";
 
 function write(path: string, content: Content): void {
   const descriptor = openSync(path, "w");

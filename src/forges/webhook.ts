@@ -2,7 +2,6 @@
 
 import { HttpClient } from "../http/client.js";
 import { HttpError } from "../http/reply.js";
-import { messageOf } from "../model/error.js";
 
 /** Whoever knows the address can post, so errors call it `name`, and repeat nothing that the server said. */
 export async function postToWebhook(name: string, address: string, text: string): Promise<void> {
@@ -12,7 +11,7 @@ export async function postToWebhook(name: string, address: string, text: string)
   const reply = await new HttpClient({ base: url.origin })
     .request(url, { method: "POST", json: { text } })
     .catch((error) => {
-      const cause = /\bE[A-Z_]{4,}\b|waited \d+ s|limiting the rate/.exec(messageOf(error))?.[0];
+      const cause = error instanceof HttpError && error.brief;
       throw new HttpError(
         `the webhook ${name} did not accept the message${cause ? ` (${cause})` : ""}. Check its address.`,
       );

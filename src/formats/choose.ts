@@ -1,7 +1,7 @@
 // Chooses the formats to try on some files.
 
-import { decodeText } from "../model/encoding.js";
 import type { ReadOptions } from "../model/reading.js";
+import { decodeText } from "../model/text/encoding.js";
 import { isAllTable } from "./detect.js";
 import type { Format } from "./format.js";
 import type { InputFile } from "./input/files.js";

@@ -2,8 +2,8 @@
 
 import { messageOf, PacegateError } from "../model/error.js";
 import type { CustomFigure, CustomFormat } from "../model/reading.js";
-import { withoutSecrets } from "../model/secrets.js";
-import { quoted } from "../model/words.js";
+import { withoutSecrets } from "../model/text/secrets.js";
+import { quoted } from "../model/text/words.js";
 import type { Figure } from "./figure.js";
 import type { Format } from "./format.js";
 import { withParams } from "./identity.js";

@@ -1,14 +1,13 @@
 // Detects a file's format from its content, and reads it.
 
-import stripAnsi from "strip-ansi";
-import { decodeText } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
-import { withoutSecrets } from "../model/secrets.js";
-import { quoted } from "../model/words.js";
+import { decodeText } from "../model/text/encoding.js";
+import { withoutSecrets } from "../model/text/secrets.js";
+import { quoted } from "../model/text/words.js";
 import { crashIn, errorIn } from "./endings.js";
 import type { Format, Reading } from "./format.js";
 import { holdsWholeValue, isObject, type JsonDocument, parseJson, startsAsJson } from "./input/json.js";
-import { countLines, withoutPrefixes } from "./input/lines.js";
+import { countLines, plainText, withoutPrefixes } from "./input/lines.js";
 import type { Source } from "./input/source.js";
 import { readLog } from "./logs.js";
 import type { Overrides } from "./overrides.js";
@@ -92,7 +91,7 @@ async function readTable(head: string, { source, formats, newResults }: Detectio
 async function readEmbeddedJson(detection: Detection): Promise<Reading[]> {
   const bytes = await detection.source.head(MAX_EMBEDDED_BYTES);
   if (bytes.length >= MAX_EMBEDDED_BYTES) return [];
-  const text = withoutPrefixes(stripAnsi(decodeText(bytes)));
+  const text = plainText(decodeText(bytes));
   const start = text.search(JSON_LINE);
   if (start < 0) return [];
   // Lines that cannot be JSON are blanked rather than removed, which keeps the line numbers.
@@ -204,7 +203,7 @@ async function readLastResort(
     if (documents) await format.lastResort.json?.(documents, results);
     const bytes = isLog && format.lastResort.text && (await source.head(MAX_EMBEDDED_BYTES));
     if (bytes && bytes.length < MAX_EMBEDDED_BYTES) {
-      await format.lastResort.text?.(withoutPrefixes(stripAnsi(decodeText(bytes))), results);
+      await format.lastResort.text?.(plainText(decodeText(bytes)), results);
     }
     if (!results.isEmpty) return [{ format, results }];
   }

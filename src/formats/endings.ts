@@ -1,11 +1,10 @@
 // Tells a file that a crash left behind from one that never held results.
 
 import { basename } from "node:path";
-import stripAnsi from "strip-ansi";
-import { withoutSecrets } from "../model/secrets.js";
-import { quoted } from "../model/words.js";
+import { withoutSecrets } from "../model/text/secrets.js";
+import { quoted } from "../model/text/words.js";
 import { asText, isObject } from "./input/json.js";
-import { withoutPrefixes } from "./input/lines.js";
+import { plainText } from "./input/lines.js";
 
 /** How programs, their runtimes and the shell report a death. */
 const CRASHES = [
@@ -29,7 +28,7 @@ const excerpt = (text: string) => quoted(withoutSecrets(text.trim().slice(0, MAX
 
 /** The last line that reports a crash, in quotes. Only the last `within` lines are searched. */
 export function crashIn(text: string, within = Number.POSITIVE_INFINITY): string | undefined {
-  const lines = withoutPrefixes(stripAnsi(text))
+  const lines = plainText(text)
     .split(/[\r\n]+/)
     .slice(-within);
   const found = lines.findLast((line) => CRASHES.some((crash) => crash.test(line.slice(0, MAX_COLUMNS).trim())));

@@ -2,7 +2,7 @@
 
 import { nameOf } from "../model/names.js";
 import type { Direction, Measurement, Work } from "../model/run.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import { toBase, type Unit } from "../model/units.js";
 import { asText } from "./input/json.js";
 

@@ -3,7 +3,7 @@
 import { PacegateError } from "../model/error.js";
 import type { Measurement } from "../model/run.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
-import { grouped } from "../model/words.js";
+import { grouped } from "../model/text/words.js";
 import { asText } from "./input/json.js";
 
 const [LOW_BASE, HIGH_BASE] = [0x01000193, 0x9e3779b1];

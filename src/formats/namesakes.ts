@@ -1,10 +1,8 @@
 // Keeps apart benchmarks that share a name and come from different places, such as two binaries in one log.
 
-import { nameOf } from "../model/names.js";
+import { nameOf, type Params } from "../model/names.js";
 import type { Measurement } from "../model/run.js";
 import { textsOf } from "./figure.js";
-
-type Params = Record<string, string>;
 
 interface Namesake {
   origin: Params;

@@ -1,7 +1,7 @@
 import { PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Direction } from "../model/run.js";
-import { quoted } from "../model/words.js";
+import { quoted } from "../model/text/words.js";
 
 /** Normalises a name, so that what the user typed matches whatever its case and padding. */
 export function folded(name: string): string {

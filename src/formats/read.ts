@@ -1,18 +1,17 @@
-import { dirname } from "node:path";
-import { decodeText } from "../model/encoding.js";
 import { givenEnvironment } from "../model/environment.js";
 import { PacegateError } from "../model/error.js";
 import type { InputOptions, ReadOptions, ReadResult, SourceSummary } from "../model/reading.js";
 import { endingOf, type Run } from "../model/run.js";
 import { describeShards, missingShards } from "../model/shard.js";
 import { MAX_MEASUREMENTS } from "../model/size-limits.js";
-import { listed, plural, quoted, unknownDirection } from "../model/words.js";
+import { decodeText } from "../model/text/encoding.js";
+import { listed, plural, quoted, unknownDirection } from "../model/text/words.js";
 import { maxOf } from "../stats/quantiles.js";
 import { chooseFormats } from "./choose.js";
 import { IS_EMPTY, readSource } from "./detect.js";
 import { mayBeShard } from "./endings.js";
 import type { Format, Reading } from "./format.js";
-import { findFiles, type InputFile, slashed } from "./input/files.js";
+import { commonFolder, findFiles, type InputFile } from "./input/files.js";
 import { type Source, withSource } from "./input/source.js";
 import { sizeCheck, tooManyMeasurements } from "./measurement-limit.js";
 import { Overrides } from "./overrides.js";
@@ -46,11 +45,8 @@ async function readClaimed(files: InputFile[], formats: Format[], overrides: Ove
     if (!format.folder) continue;
     const paths = left.map(({ path }) => path);
     const claimed = await withoutCustom(await format.folder.claim(paths, options), formats, options);
-    const [first] = claimed;
-    if (first === undefined) continue;
-    let folder = dirname(first);
-    const isWithin = (path: string) => slashed(path).startsWith(`${slashed(folder)}/`);
-    while (dirname(folder) !== folder && !claimed.every(isWithin)) folder = dirname(folder);
+    if (claimed.length === 0) continue;
+    const folder = commonFolder(claimed);
     const results = new Results(folder, overrides);
     const repeats: typeof readings = [];
     await format.folder.read(claimed, results, new Map(left.map(({ path, label }) => [path, label])), (origin) => {

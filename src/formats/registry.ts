@@ -1,7 +1,7 @@
 import { PacegateError } from "../model/error.js";
 import type { CustomFormat, ReadOptions } from "../model/reading.js";
-import { closest } from "../model/suggest.js";
-import { quoted } from "../model/words.js";
+import { closest } from "../model/text/suggest.js";
+import { quoted } from "../model/text/words.js";
 import { adaptCustomFormat } from "./custom.js";
 import type { Format } from "./format.js";
 import { flagscaleGold } from "./golden/flagscale-gold.js";

@@ -14,7 +14,7 @@ import type { SuiteOnMachine } from "../model/history.js";
 import type { SourceSummary } from "../model/reading.js";
 import type { Run } from "../model/run.js";
 import { missingShards } from "../model/shard.js";
-import { listed, quoted } from "../model/words.js";
+import { listed, quoted } from "../model/text/words.js";
 import {
   type FetchGolden,
   fetchedGoldenBaselines,
@@ -23,8 +23,8 @@ import {
   historyBaseline,
   type Position,
   patchFor,
-} from "./baselines.js";
-import { combine, type Evidence, isSubset, type Judgement, judge } from "./judge.js";
+} from "./judging/baselines.js";
+import { combine, type Evidence, isSubset, type Judgement, judge } from "./judging/judge.js";
 import type { Project, ResolvedSuite } from "./project.js";
 
 /** Paths of files, folders and globs, or runs that have been read already. */

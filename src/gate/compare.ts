@@ -1,6 +1,6 @@
 import { isSlow, noticesOf, withNotices } from "../model/comparison.js";
 import { type CompareOptions, judgeFiles } from "./files.js";
-import { type Judgement, withProfiles } from "./judge.js";
+import { type Judgement, withProfiles } from "./judging/judge.js";
 import type { Project } from "./project.js";
 
 export type { CompareOptions };

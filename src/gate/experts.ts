@@ -5,7 +5,7 @@ import { checkPlacement, proposePlacement } from "../diagnose/placement.js";
 import { type IterationRange, readExpertCounts } from "../formats/experts/counts.js";
 import type { ExpertCounts, ExpertLoad, ExpertReport } from "../model/analyses/experts.js";
 import { PacegateError } from "../model/error.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import type { Project } from "./project.js";
 
 export interface ExpertOptions extends LoadOptions {

@@ -4,8 +4,7 @@ import { explainProfiles } from "../diagnose/profiles/explain.js";
 import { pytorch } from "../formats/profiles/pytorch.js";
 import { readProfiles } from "../formats/profiles/read.js";
 import { messageOf } from "../model/error.js";
-import type { Explanation } from "../model/profile.js";
-import type { Profiled } from "../model/profiled.js";
+import type { Explanation, Profiled } from "../model/profile.js";
 import type { Project } from "./project.js";
 
 /** Each side is a profile, or a folder or glob of repeats. */

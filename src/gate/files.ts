@@ -10,9 +10,9 @@ import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { ReadOptions } from "../model/reading.js";
 import type { Run } from "../model/run.js";
-import { listed } from "../model/words.js";
+import { listed } from "../model/text/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
-import { type Evidence, isSubset, judge } from "./judge.js";
+import { type Evidence, isSubset, judge } from "./judging/judge.js";
 import type { Project } from "./project.js";
 
 export interface CompareOptions {

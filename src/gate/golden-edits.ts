@@ -10,9 +10,9 @@ import { hasFigure, inChunks, type Update, updatesOf } from "../golden/update.js
 import type { Comparison, Row } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { flawOf, type Run } from "../model/run.js";
-import { listed, plural, quotedName } from "../model/words.js";
+import { listed, plural, quotedName } from "../model/text/words.js";
 import { type CompareOptions, judgeFiles, readCurrent } from "./files.js";
-import { type Judgement, judge } from "./judge.js";
+import { type Judgement, judge } from "./judging/judge.js";
 import type { Project } from "./project.js";
 
 type JudgedFiles = Awaited<ReturnType<typeof judgeFiles>>;

@@ -9,7 +9,7 @@ import type { RankReport } from "../model/analyses/ranks.js";
 import type { SideBySide } from "../model/analyses/side-by-side.js";
 import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
-import { listed } from "../model/words.js";
+import { listed } from "../model/text/words.js";
 import { median } from "../stats/quantiles.js";
 import type { Project } from "./project.js";
 

@@ -3,7 +3,7 @@
 import { Ancestry, type AncestryOptions } from "../git/ancestry.js";
 import { Git } from "../git/git.js";
 import { PacegateError } from "../model/error.js";
-import { quoted } from "../model/words.js";
+import { quoted } from "../model/text/words.js";
 import type { Project } from "./project.js";
 
 const isExclusion = (path: string) => path.startsWith("!");

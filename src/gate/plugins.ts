@@ -7,9 +7,9 @@ import type { Config } from "../config/load.js";
 import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { CustomFormat } from "../model/reading.js";
-import { withoutSecrets } from "../model/secrets.js";
 import { schemeOf } from "../model/store-address.js";
-import { quoted } from "../model/words.js";
+import { withoutSecrets } from "../model/text/secrets.js";
+import { quoted } from "../model/text/words.js";
 import { BACKENDS } from "../stores/open.js";
 import { type OpenStore, storeError } from "../stores/store.js";
 

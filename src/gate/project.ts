@@ -13,7 +13,7 @@ import type { Policy } from "../model/policy.js";
 import type { InputOptions, ReadOptions } from "../model/reading.js";
 import { DEFAULT_FOLDER, isFolder } from "../model/store-address.js";
 import type { Suite } from "../model/suite.js";
-import { listed, quoted } from "../model/words.js";
+import { listed, quoted } from "../model/text/words.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 import { BACKENDS, openStore } from "../stores/open.js";
 import type { Store, StoreOptions } from "../stores/store.js";

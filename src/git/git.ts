@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { codeOf, PacegateError } from "../model/error.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import type { Variables, Workspace } from "../model/workspace.js";
 
 const REMOTE_TIMEOUT = 20;

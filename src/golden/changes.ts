@@ -1,6 +1,6 @@
 import { byIdentity, type Identity } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
-import { formatValue, percent } from "../model/words.js";
+import { formatValue, percent } from "../model/text/words.js";
 
 export interface GoldenChange extends Identity {
   /** "1.2 ms → 1.5 ms", "limit 5% → 50%", "removed" */

@@ -4,8 +4,8 @@ import { type Node, parseTree } from "jsonc-parser";
 import { asObject, asText, parseJson, withPlainNumbers } from "../formats/input/json.js";
 import { compareText, type Identity, sharedStart } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
+import { scaleFor } from "../model/text/words.js";
 import { metricFor, parseUnit } from "../model/units.js";
-import { scaleFor } from "../model/words.js";
 import { applySplices, removing, replacing, separatorOf, shallowList, textOf, withItems } from "./splice.js";
 import { byBaselineName, checkBytes, checkCount, type Editor, formatInUnit, type Update } from "./update.js";
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { structuredPatch } from "diff";
+import { slashed } from "../disk/paths.js";
 import { replaceFile } from "../disk/whole-file.js";
-import { slashed } from "../formats/input/files.js";
 import { countLines } from "../formats/input/lines.js";
-import { utf16Of } from "../model/encoding.js";
 import { PacegateError } from "../model/error.js";
+import { utf16Of } from "../model/text/encoding.js";
 
 /** Diffing takes time quadratic in the number of edits. Beyond this many, the patch replaces the whole file. */
 const MAX_EDITS = 2500;

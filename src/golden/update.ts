@@ -5,8 +5,8 @@ import { PacegateError } from "../model/error.js";
 import { byIdentity, IdentityMap, matches } from "../model/names.js";
 import type { Measurement, Run } from "../model/run.js";
 import { MAX_FILE_BYTES, MAX_MEASUREMENTS } from "../model/size-limits.js";
+import { grouped } from "../model/text/words.js";
 import { parseUnit } from "../model/units.js";
-import { grouped } from "../model/words.js";
 
 /** A row of a comparison that is to be accepted into a golden file. */
 export interface Update {

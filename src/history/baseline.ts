@@ -8,7 +8,7 @@ import { groupBy } from "../model/group.js";
 import { DEFAULT_WINDOW, EXPECTED_RUNS, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { byIdentity } from "../model/names.js";
 import { describeShards, missingShards, type Shard } from "../model/shard.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import { type Store, storeError } from "../stores/store.js";
 import { whyAbsent } from "./absent.js";
 import { type Entry, entriesIn, prefixOf } from "./keys.js";

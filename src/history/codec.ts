@@ -1,14 +1,14 @@
 // Encodes a run for storage, and decodes and validates it. docs/reference/stores.md describes the format.
 
-import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { isObject } from "../formats/input/json.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
 import { compareText } from "../model/names.js";
-import { QUALITIES } from "../model/quality.js";
 import { endingOf, type Measurement, steadySamples } from "../model/run.js";
 import { MAX_NAME_LENGTH } from "../model/size-limits.js";
+import { sha256 } from "../model/text/digest.js";
+import { QUALITIES } from "../model/units.js";
 import { ascending, quantile } from "../stats/quantiles.js";
 import { mergeDuplicates, scrubbed, scrubbedTexts } from "./scrub.js";
 
@@ -19,8 +19,6 @@ const MAX_BYTES = 2 ** 29 - 24;
 const ENVELOPE = /^\{"version":1,"sha256":"([0-9a-f]{64})","run":/;
 
 export class NewerVersion extends Error {}
-
-const sha256 = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex");
 
 /** Drops the warm-up, and replaces a long list of samples by evenly spaced quantiles. */
 function downsampled(measurement: Measurement): Measurement {

@@ -2,7 +2,7 @@
 
 import { PacegateError } from "../model/error.js";
 import type { SuiteOnMachine } from "../model/history.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, RUNS } from "./keys.js";
 import { batchesOf, type Loaded, loadRuns, reportDamage, withoutDropped } from "./load.js";

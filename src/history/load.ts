@@ -5,7 +5,7 @@ import { messageOf } from "../model/error.js";
 import { chunksOf, groupBy } from "../model/group.js";
 import { describeSuite, type StoredRun, type SuiteOnMachine } from "../model/history.js";
 import { byIdentity, compareText } from "../model/names.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import { type Store, storeError } from "../stores/store.js";
 import { decodeRun, NewerVersion } from "./codec.js";
 import { type Entry, entriesIn, folderOf } from "./keys.js";

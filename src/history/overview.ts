@@ -7,7 +7,7 @@ import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { StoredRun, SuiteOnMachine } from "../model/history.js";
 import { compareText } from "../model/names.js";
-import { listed, plural } from "../model/words.js";
+import { listed, plural } from "../model/text/words.js";
 import type { Store } from "../stores/store.js";
 import { withCorrections } from "./corrections.js";
 import { type Entry, folderOf } from "./keys.js";

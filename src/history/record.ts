@@ -6,7 +6,7 @@ import { groupBy } from "../model/group.js";
 import { describeSuite, READING, type StoredRun, type SuiteOnMachine, shortCommit } from "../model/history.js";
 import { endingOf, flawOf, isMeasured, type Run } from "../model/run.js";
 import { describeShards, type Shard } from "../model/shard.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import type { Objects, RunRow, Store } from "../stores/store.js";
 import { decodeRun, encodeRun } from "./codec.js";
 import { dropMarkerOf, entriesIn, folderOf, keyOf } from "./keys.js";

@@ -1,7 +1,7 @@
 // A store's record of renamed suites, by which triage's issues follow their suite.
 
-import { createHash } from "node:crypto";
-import type { Rename } from "../model/rename.js";
+import type { Rename } from "../model/history.js";
+import { sha256 } from "../model/text/digest.js";
 import type { Store } from "../stores/store.js";
 
 const RENAMES = "renames/";
@@ -30,6 +30,6 @@ export async function addRename(store: Store, given: Omit<Rename, "number">): Pr
   const last = (await listRenames(store)).at(-1);
   if (last && last.from === from && last.to === to && last.machine === machine) return;
   const text = `${JSON.stringify({ from, to, machine })}\n`;
-  const id = createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const id = sha256(text).slice(0, 16);
   await store.put(new Map([[`${RENAMES}${(last?.number ?? 0) + 1}-${id}.json`, Buffer.from(text)]]));
 }

@@ -2,7 +2,7 @@
 
 import { foldRepeats } from "../formats/repeats.js";
 import type { Measurement } from "../model/run.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 
 export function scrubbedTexts(texts: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, withoutSecrets(text)]));

@@ -4,8 +4,8 @@
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { describeSuite, shortCommit } from "../model/history.js";
+import { listed, quoted } from "../model/text/words.js";
 import { namesSuite } from "../model/waiver.js";
-import { listed, quoted } from "../model/words.js";
 import type { Objects, Store } from "../stores/store.js";
 import { encodeRun } from "./codec.js";
 import { dropMarkerOf, type Entry, entriesIn, folderOf, keyOf } from "./keys.js";

@@ -5,7 +5,7 @@ import { alongMainline } from "../git/mainline.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { type SuiteOnMachine, shortCommit } from "../model/history.js";
-import { listed } from "../model/words.js";
+import { listed } from "../model/text/words.js";
 import type { Store } from "../stores/store.js";
 import { dropMarkerOf, type Entry, folderOf } from "./keys.js";
 import { batchesOf, byTime, loadRuns, reportDamage, withoutDropped } from "./load.js";

@@ -1,6 +1,5 @@
 // Stores each waiver as one immutable object, and matches waivers to the changes that they cover.
 
-import { createHash } from "node:crypto";
 import type { Git } from "../git/git.js";
 import { firstContaining } from "../git/log.js";
 import { MARGIN } from "../judge/changes/steps.js";
@@ -10,7 +9,8 @@ import { worseBy } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import type { StoredRun } from "../model/history.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { sha256 } from "../model/text/digest.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import { namesRow, namesSuite, type Waiver } from "../model/waiver.js";
 import { MIN_DRIFT } from "../stats/drift.js";
 import type { Store } from "../stores/store.js";
@@ -41,7 +41,7 @@ export async function addWaiver(store: Store, given: Waiver): Promise<void> {
     literal,
     size,
   };
-  const key = `${WAIVERS}${commit}-${createHash("sha256").update(JSON.stringify(waiver)).digest("hex").slice(0, 16)}.json`;
+  const key = `${WAIVERS}${commit}-${sha256(JSON.stringify(waiver)).slice(0, 16)}.json`;
   if (!KEY.test(key))
     throw new PacegateError(
       `"${commit}" is not a whole commit hash, which a waiver needs. Pass what \`git rev-parse\` prints for it.`,

@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from "../model/error.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import { HttpError, nextPage, type Reply, readReply, shown, textOf } from "./reply.js";
 import { backoff, rateLimitWait, retryAfter, sleep } from "./waiting.js";
 
@@ -94,7 +94,8 @@ export class HttpClient {
     const limit = rateLimitWait(reply.status, reply.headers, () => textOf(reply));
     if (limit !== undefined) {
       if (attempt < attempts && limit <= maxWait) return limit + backoff(attempt);
-      throw new HttpError(`${reply.url.origin} is limiting the rate; try again in ${Math.ceil(limit / 1000)} s`);
+      const message = `${reply.url.origin} is limiting the rate; try again in ${Math.ceil(limit / 1000)} s`;
+      throw new HttpError(message, false, "limiting the rate");
     }
     if (!mayRepeat || (reply.status < 500 && reply.status !== 408)) return undefined;
     return Math.min((retryAfter(reply.headers) ?? 0) + backoff(attempt), maxWait);
@@ -131,8 +132,11 @@ export class HttpClient {
     } catch (error) {
       given?.throwIfAborted();
       if (error instanceof HttpError) throw error;
-      const cause = late.aborted ? `waited ${timeout / 1000} s` : causeOf(error);
-      throw new HttpError(this.#masked(`no answer from ${url.origin} (${cause})`), true);
+      // fetch's own message is just "fetch failed".
+      const cause = error instanceof Error && error.cause ? error.cause : error;
+      const brief = late.aborted ? `waited ${timeout / 1000} s` : codeOf(cause);
+      const detail = (!late.aborted && messageOf(cause)) || (brief ?? "unknown cause");
+      throw new HttpError(this.#masked(`no answer from ${url.origin} (${detail})`), true, brief);
     }
   }
 
@@ -140,10 +144,4 @@ export class HttpClient {
     const { token } = this.#options;
     return withoutSecrets(token ? text.replaceAll(token, "***") : text);
   }
-}
-
-/** Returns the underlying cause, since fetch's own message is just "fetch failed". */
-function causeOf(error: unknown): string {
-  const cause = error instanceof Error && error.cause ? error.cause : error;
-  return messageOf(cause) || (codeOf(cause) ?? "unknown cause");
 }

@@ -14,6 +14,8 @@ export class HttpError extends PacegateError {
   constructor(
     message: string,
     readonly transient = false,
+    /** The cause in a few words that name no address, such as ECONNREFUSED. */
+    readonly brief?: string,
   ) {
     super(message);
   }

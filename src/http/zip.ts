@@ -3,7 +3,7 @@
 import { crc32 } from "node:zlib";
 import { fromBufferPromise } from "yauzl";
 import { messageOf, PacegateError } from "../model/error.js";
-import { grouped, quoted } from "../model/words.js";
+import { grouped, quoted } from "../model/text/words.js";
 
 interface UnzipOptions {
   /** The limit on the total unpacked size of the wanted files. */

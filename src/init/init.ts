@@ -10,7 +10,7 @@ import { Git } from "../git/git.js";
 import { codeOf, PacegateError } from "../model/error.js";
 import { DEFAULT_NAMES } from "../model/history.js";
 import { DEFAULT_FOLDER, hasArtifacts } from "../model/store-address.js";
-import { WHEN_IT_BLOCKS } from "../model/words.js";
+import { WHEN_IT_BLOCKS } from "../model/text/words.js";
 import type { Workspace } from "../model/workspace.js";
 import { GITLAB_FOLDER, gitlabJob, gitlabTriageJob, runsOnBranches } from "./gitlab.js";
 import { type Harness, harnessesOf } from "./harnesses.js";

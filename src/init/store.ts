@@ -2,8 +2,8 @@
 
 import { isAbsolute } from "node:path";
 import { PacegateError } from "../model/error.js";
-import { withoutSecrets } from "../model/secrets.js";
 import { isFolder } from "../model/store-address.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 
 export interface StoreNeeds {
   /** Reading it needs the API for artifacts. */

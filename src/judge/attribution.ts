@@ -3,7 +3,7 @@
 import { type Comparison, isSlow, noticesOf, type Row, withNotices } from "../model/comparison.js";
 import { IdentityMap } from "../model/names.js";
 import type { Run } from "../model/run.js";
-import { formatChange, plural } from "../model/words.js";
+import { formatChange, plural } from "../model/text/words.js";
 
 /** Judges the branch by what it adds to main's slowdown. A row that is slow only through main is suspect, and says so. */
 export function excludeBaseSlowdown(judge: (current: Run[]) => Comparison, current: Run[], base: Run): Comparison {

@@ -9,7 +9,7 @@ import {
 } from "../model/comparison.js";
 import { PacegateError } from "../model/error.js";
 import type { Run } from "../model/run.js";
-import { listed, plural, quoted, quotedName, unknownDirection } from "../model/words.js";
+import { listed, plural, quoted, quotedName, unknownDirection } from "../model/text/words.js";
 import { differences } from "./environment.js";
 import { matchSeries } from "./matching/match.js";
 import { flagSlowerRenames } from "./matching/renames.js";

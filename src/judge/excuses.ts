@@ -1,7 +1,7 @@
 // Each cause of doubt explains a slowdown only up to a size. Beyond that, the row is regressed or there is no verdict.
 
 import { isSlow, worseBy } from "../model/comparison.js";
-import { formatWorse } from "../model/words.js";
+import { formatWorse } from "../model/text/words.js";
 import { exceeds, type Finding, reachedByHalf, reachedByMajority } from "./methods/finding.js";
 import type { NoiseModel } from "./methods/noise-model.js";
 import type { PreparedSeries } from "./series.js";

@@ -3,7 +3,7 @@
 import type { Row } from "../model/comparison.js";
 import { IdentityMap } from "../model/names.js";
 import { endingOf, FAILED_METRIC } from "../model/run.js";
-import { listed } from "../model/words.js";
+import { listed } from "../model/text/words.js";
 import type { Rules } from "./rules.js";
 import type { Series } from "./series.js";
 import type { CompareInput } from "./suite.js";

@@ -2,7 +2,7 @@
 
 import { type Comparison, type Row, type Standing, type Verdict, worseBy } from "../model/comparison.js";
 import type { Measurement, Run } from "../model/run.js";
-import { formatChange, quotedName } from "../model/words.js";
+import { formatChange, quotedName } from "../model/text/words.js";
 import { figureOf, type Series } from "./series.js";
 
 const WARNS: Standing[] = ["waived", "failed", "regressed", "suspect", "jumped", "removed"];

@@ -3,7 +3,7 @@
 import type { Difference, Row } from "../model/comparison.js";
 import type { Golden } from "../model/golden.js";
 import type { Measurement } from "../model/run.js";
-import { formatValue, plural, quoted } from "../model/words.js";
+import { formatValue, plural, quoted } from "../model/text/words.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
 import { differences } from "./environment.js";

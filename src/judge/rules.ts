@@ -6,9 +6,9 @@ import { DEFAULT_NAMES } from "../model/history.js";
 import { type Identity, matches, paramOf, wildcards } from "../model/names.js";
 import { type Amount, METHODS, type Policy, type Rule, SENSITIVITIES } from "../model/policy.js";
 import type { Measurement } from "../model/run.js";
+import { quoted } from "../model/text/words.js";
 import { parseAmount } from "../model/units.js";
 import { namesSuite } from "../model/waiver.js";
-import { quoted } from "../model/words.js";
 
 const DEFAULT_WARN = 0.1;
 const DEFAULT_FAIL = 0.15;

@@ -1,8 +1,8 @@
 // A series is one benchmark's metric across the baseline and the current runs. It is the unit that gets a verdict.
 
 import { IdentityMap } from "../model/names.js";
-import type { Quality } from "../model/quality.js";
 import type { Direction, Measurement } from "../model/run.js";
+import type { Quality } from "../model/units.js";
 import { MIN_HISTORY } from "../stats/forecast.js";
 import { median } from "../stats/quantiles.js";
 import { withoutSickPast, withoutSickRepeats } from "./gpu/faults.js";

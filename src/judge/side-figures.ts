@@ -2,7 +2,7 @@
 
 import { isSlow, type Notice, type Row, worseBy } from "../model/comparison.js";
 import { groupBy } from "../model/group.js";
-import { formatWorse } from "../model/words.js";
+import { formatWorse } from "../model/text/words.js";
 import { exceeds } from "./methods/finding.js";
 import type { Rules } from "./rules.js";
 import { bySubject, type PreparedSeries, prepareSeries, type Series } from "./series.js";

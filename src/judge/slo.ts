@@ -6,8 +6,8 @@ import { PacegateError } from "../model/error.js";
 import { type LoadPoint, type LoadSweep, loadSweeps, metricKey, SLO_METRIC } from "../model/load-sweeps.js";
 import type { Policy, Slo } from "../model/policy.js";
 import type { Measurement, Run } from "../model/run.js";
+import { formatValue, listed, quoted } from "../model/text/words.js";
 import { parseAmount } from "../model/units.js";
-import { formatValue, listed, quoted } from "../model/words.js";
 import { exceeds } from "./methods/finding.js";
 import { figureOf } from "./series.js";
 

@@ -3,7 +3,7 @@
 import { type Row, standingOf, worseBy } from "../model/comparison.js";
 import { byIdentity, IdentityMap } from "../model/names.js";
 import type { Direction, FileValue, Measurement } from "../model/run.js";
-import { formatValue, listed, quotedName } from "../model/words.js";
+import { formatValue, listed, quotedName } from "../model/text/words.js";
 import { exceeds } from "./methods/finding.js";
 import { crashesSince } from "./missing.js";
 import type { NoVerdict } from "./outcome.js";

@@ -3,8 +3,8 @@
 import { isSlow, type Row, worseOf } from "../model/comparison.js";
 import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
 import type { Policy } from "../model/policy.js";
+import { formatWorse, quotedName } from "../model/text/words.js";
 import { namesRow, namesSuite, type Trailer, type Waived } from "../model/waiver.js";
-import { formatWorse, quotedName } from "../model/words.js";
 import { median } from "../stats/quantiles.js";
 import { exceeds } from "./methods/finding.js";
 import { MIN_CHANGE, type Overall } from "./methods/learned.js";

@@ -2,7 +2,7 @@
 
 import { type Difference, isSlow } from "../model/comparison.js";
 import type { Direction, Measurement } from "../model/run.js";
-import { formatNumber, formatWorse } from "../model/words.js";
+import { formatNumber, formatWorse } from "../model/text/words.js";
 import { exceeds, type Finding, worseInMajority } from "./methods/finding.js";
 import type { Settings } from "./rules.js";
 

@@ -1,14 +1,14 @@
 // From the declared suites to the cases to run.
 
 import { escapePath, globSync } from "tinyglobby";
-import { slashed } from "../formats/input/files.js";
+import { slashed } from "../disk/paths.js";
 import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { escapeRegExp, matches } from "../model/names.js";
+import { escapeRegExp, matches, type Params } from "../model/names.js";
 import type { Shard } from "../model/shard.js";
-import { closest } from "../model/suggest.js";
-import { type Case, type Params, type Suite, suffixOf } from "../model/suite.js";
-import { listed, quoted } from "../model/words.js";
+import { type Case, type Suite, suffixOf } from "../model/suite.js";
+import { closest } from "../model/text/suggest.js";
+import { listed, quoted } from "../model/text/words.js";
 
 interface Selection {
   /** Patterns. With neither these nor tags, every suite is chosen. */

@@ -1,6 +1,5 @@
 // Keeps each finished case of a sweep beside its log, so that `run --resume` need not measure it again.
 
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { delimiter, join, resolve, sep } from "node:path";
 import { replaceFile } from "../disk/whole-file.js";
@@ -9,7 +8,8 @@ import { PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
 import { failureOf, type Run } from "../model/run.js";
 import type { Case } from "../model/suite.js";
-import { listed, plural } from "../model/words.js";
+import { sha256 } from "../model/text/digest.js";
+import { listed, plural } from "../model/text/words.js";
 import { fileAt } from "./files.js";
 import { describeMachine, describeSoftware } from "./machine.js";
 import { findResults, resultGlobs } from "./result-files.js";
@@ -34,8 +34,6 @@ export interface Finished {
   resumed?: true;
 }
 
-const digest = (content: string | Buffer) => createHash("sha256").update(content).digest("hex");
-
 const changesSince = (before: Conditions | undefined, now: Conditions) =>
   Object.keys(now).filter((name) => before?.[name] !== now[name]);
 
@@ -52,10 +50,10 @@ async function uncommitted(git: Git, isOutput: (path: string) => boolean): Promi
       const inner = new Git(path, git.env);
       parts.push(path, await inner.resolveCommit("HEAD"), await uncommitted(inner, isOutput));
     } else if (stats?.isSymbolicLink()) parts.push(path, readlinkSync(path));
-    else if (stats?.isFile() && stats.size <= MAX_HASHED) parts.push(path, stats.mode, digest(readFileSync(path)));
+    else if (stats?.isFile() && stats.size <= MAX_HASHED) parts.push(path, stats.mode, sha256(readFileSync(path)));
     else parts.push(path, stats?.size, stats?.mtimeMs);
   }
-  return digest(JSON.stringify(parts));
+  return sha256(JSON.stringify(parts));
 }
 
 /** The executables that a case names. git does not see a build that it ignores, or a package that was installed again. */
@@ -71,7 +69,7 @@ function programsOf({ suite, params }: Case, cwd: string, searchPath = ""): unkn
   return words.map((word) => {
     const local = executable(resolve(cwd, word));
     // The command may build it again, unchanged. An installed launcher, in contrast, changes only its time.
-    if (local && local.size <= MAX_HASHED) return digest(readFileSync(resolve(cwd, word)));
+    if (local && local.size <= MAX_HASHED) return sha256(readFileSync(resolve(cwd, word)));
     const stats = local ?? folders.map((folder) => executable(resolve(cwd, folder, word))).find(Boolean);
     return [stats?.size, stats?.mtimeMs];
   });
@@ -127,10 +125,10 @@ export class Checkpoints {
       return {
         "the commit": (await this.git.resolveCommit("HEAD")) ?? "",
         "the work tree": await uncommitted(this.git, isOutput),
-        "a program": digest(JSON.stringify(programsOf(one, cwd, env.PATH))),
-        "the config": digest(config),
-        "the environment": digest(JSON.stringify(variables.sort())),
-        "the machine": digest(JSON.stringify([describeMachine(gpus, env), await describeSoftware(gpus, env)])),
+        "a program": sha256(JSON.stringify(programsOf(one, cwd, env.PATH))),
+        "the config": sha256(config),
+        "the environment": sha256(JSON.stringify(variables.sort())),
+        "the machine": sha256(JSON.stringify([describeMachine(gpus, env), await describeSoftware(gpus, env)])),
       };
     } catch (error) {
       if (error instanceof PacegateError || (error instanceof Error && "errno" in error)) return undefined;

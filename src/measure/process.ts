@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import stripAnsi from "strip-ansi";
 import { codeOf, messageOf, PacegateError } from "../model/error.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import type { Variables } from "../model/workspace.js";
 import { readFrom } from "./files.js";
 import { endTree, MARK, newMark } from "./process-tree.js";

@@ -4,7 +4,7 @@ import { appendFileSync, type BigIntStats, copyFileSync, mkdirSync, rmSync, stat
 import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { escapePath, globSync } from "tinyglobby";
-import { slashed } from "../formats/input/files.js";
+import { slashed } from "../disk/paths.js";
 import { type Case, fill } from "../model/suite.js";
 import { readFrom } from "./files.js";
 

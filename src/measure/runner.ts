@@ -3,7 +3,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { hideFromGit } from "../disk/hidden.js";
-import { fileNameFor } from "../disk/names.js";
+import { fileNameFor } from "../disk/paths.js";
 import { read } from "../formats/read.js";
 import { foldRepeats } from "../formats/repeats.js";
 import { NoResults } from "../formats/results.js";
@@ -11,7 +11,7 @@ import { PacegateError } from "../model/error.js";
 import { endingOf, FAILED_METRIC, type Measurement, type Run } from "../model/run.js";
 import { DEFAULT_FOLDER } from "../model/store-address.js";
 import { type Case, placeholdersIn, type Server, withCaseParams } from "../model/suite.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import type { Variables } from "../model/workspace.js";
 import type { Gpus } from "./gpu/gpus.js";
 import { checkIsolated, isolate, type Side } from "./isolation/isolate.js";

@@ -2,7 +2,8 @@
 
 import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { type CommandLine, fill, type Params } from "../model/suite.js";
+import type { Params } from "../model/names.js";
+import { type CommandLine, fill } from "../model/suite.js";
 import { fileAt } from "./files.js";
 
 const MAX_SCRIPT = 2 ** 20;

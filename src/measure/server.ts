@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Case, type CommandLine, fill, type Params, placeholdersIn, type Server } from "../model/suite.js";
+import type { Params } from "../model/names.js";
+import { type Case, type CommandLine, fill, placeholdersIn, type Server } from "../model/suite.js";
 import { readFrom } from "./files.js";
 import { logHeading, type ProcessOptions, type Subprocess, startProcess, withTail } from "./process.js";
 import { scriptsOf } from "./scripts.js";

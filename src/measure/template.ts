@@ -2,7 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Case, type CommandLine, fill, type Params, PLACEHOLDER } from "../model/suite.js";
+import type { Params } from "../model/names.js";
+import { type Case, type CommandLine, fill, PLACEHOLDER } from "../model/suite.js";
 
 export interface Invocation {
   file: string;

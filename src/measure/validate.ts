@@ -5,9 +5,9 @@ import { resolve } from "node:path";
 import { formatsFor } from "../formats/registry.js";
 import { messageOf, PacegateError } from "../model/error.js";
 import { groupBy } from "../model/group.js";
-import { closest } from "../model/suggest.js";
 import { type Case, fill, placeholdersIn } from "../model/suite.js";
-import { quoted } from "../model/words.js";
+import { closest } from "../model/text/suggest.js";
+import { quoted } from "../model/text/words.js";
 import { variableFor } from "./template.js";
 
 const MOST_MISTAKES = 20;

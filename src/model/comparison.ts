@@ -1,6 +1,5 @@
-import type { BriefExplanation } from "./profiled.js";
-import type { Quality } from "./quality.js";
-import type { Direction } from "./units.js";
+import type { BriefExplanation } from "./profile.js";
+import type { Direction, Quality } from "./units.js";
 import type { Waived } from "./waiver.js";
 
 /** In the order that reports list them. */

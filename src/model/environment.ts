@@ -1,6 +1,6 @@
 import { PacegateError } from "./error.js";
-import { withoutSecrets } from "./secrets.js";
-import { quoted } from "./words.js";
+import { withoutSecrets } from "./text/secrets.js";
+import { quoted } from "./text/words.js";
 
 /** Debugging switches that distort timing. Runs that differ in one of them are not comparable. */
 export const TIMING_SWITCHES = [

@@ -1,7 +1,7 @@
 // Finds the load sweeps among benchmarks: one service, measured at several rates of requests or numbers of users.
 
 import { groupBy } from "./group.js";
-import { nameOf } from "./names.js";
+import { nameOf, type Params } from "./names.js";
 import type { Measurement } from "./run.js";
 
 /** The metric of a sweep's best throughput within its service level objective. */
@@ -16,7 +16,6 @@ const SERVICE = /^(tp|pp|ep|dp|gpus|input|output|isl|osl)$/i;
 const THROUGHPUTS = ["throughput", "throughput.total", "throughput.requests", "throughput.samples"];
 
 type Figure = Pick<Measurement, "benchmark" | "metric" | "unit" | "better" | "params">;
-type Params = Record<string, string>;
 
 export interface LoadPoint<T> {
   benchmark: string;

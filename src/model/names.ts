@@ -1,3 +1,6 @@
+/** The parts of a benchmark's name, or of a case's. */
+export type Params = Record<string, string>;
+
 /** Formats one parameter for a benchmark's name. Quotes keep `a="1 b=2"` apart from `a=1 b=2`. */
 export function namePart(param: string, value: string): string {
   return `${param}=${/[\s="]/.test(value) ? JSON.stringify(value) : value}`;

@@ -1,8 +1,8 @@
 import { VERDICTS, type Verdict } from "./comparison.js";
 import { PacegateError } from "./error.js";
-import { closest } from "./suggest.js";
+import { closest } from "./text/suggest.js";
+import { formatWorse } from "./text/words.js";
 import type { Trailer } from "./waiver.js";
-import { formatWorse } from "./words.js";
 
 /** A number in the metric's base unit, or text with a unit of its own: "5 us", "2 GiB". */
 export type Amount = number | string;

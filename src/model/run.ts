@@ -1,9 +1,8 @@
 import type { Golden, Limit } from "./golden.js";
-import type { Quality } from "./quality.js";
 import type { Shard } from "./shard.js";
-import type { Direction } from "./units.js";
+import { quotedName } from "./text/words.js";
+import type { Direction, Quality } from "./units.js";
 import type { WaiverScope } from "./waiver.js";
-import { quotedName } from "./words.js";
 
 export type { Direction };
 

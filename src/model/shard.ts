@@ -1,5 +1,5 @@
 import { PacegateError } from "./error.js";
-import { listed } from "./words.js";
+import { listed } from "./text/words.js";
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {

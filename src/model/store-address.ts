@@ -1,7 +1,7 @@
 // The addresses that `--store` takes.
 
 import { PacegateError } from "./error.js";
-import { withoutSecrets } from "./secrets.js";
+import { withoutSecrets } from "./text/secrets.js";
 
 export const DEFAULT_FOLDER = ".pacegate";
 const RECORDING_WORKFLOWS = ["pacegate.yml", "pacegate-record.yml"];

@@ -1,12 +1,11 @@
-import { parseDuration } from "./duration.js";
-import { nameOf } from "./names.js";
+import { nameOf, type Params } from "./names.js";
 import type { Slo } from "./policy.js";
 import type { ReadOptions } from "./reading.js";
 import type { Measurement } from "./run.js";
+import { parseSeconds } from "./text/duration.js";
 
 /** Text for a shell, or a program and its arguments. `{name}` stands for a parameter. */
 export type CommandLine = string | string[];
-export type Params = Record<string, string>;
 
 export interface Server {
   command: CommandLine;
@@ -26,7 +25,7 @@ export type Budget = number | { runs: number };
 /** Reads `3x`, `90s`, `5m`, or a bare number of seconds. */
 export function parseBudget(written: string): Budget | undefined {
   const runs = Number(/^(\d+(?:\.\d+)?) ?[x×]$/i.exec(written.trim())?.[1]);
-  return runs > 0 ? { runs } : parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written) || undefined;
+  return runs > 0 ? { runs } : parseSeconds(written);
 }
 
 /** A suite of pacegate.yml. Its paths are relative to `cwd`, and that to the config. */

@@ -3,9 +3,10 @@
 import { messageOf, PacegateError } from "./error.js";
 import { shortCommit } from "./history.js";
 import { parseLimit } from "./policy.js";
-import { withoutSecrets } from "./secrets.js";
+import { codePoint, inertJson } from "./text/output.js";
+import { withoutSecrets } from "./text/secrets.js";
+import { formatWorse, quoted } from "./text/words.js";
 import type { CommitMessage, Trailer, WaiverScope } from "./waiver.js";
-import { formatWorse, quoted } from "./words.js";
 
 export const TRAILER_KEY = "Pacegate-Waive";
 export const REASON_PLACEHOLDER = "<reason>";
@@ -63,10 +64,7 @@ export function trailersIn(commit: CommitMessage, warnings: string[] = []): Trai
 
 /** A JSON string, which YAML reads too. It spells out what a terminal, a CI runner or a code fence would act on. */
 export function inertString(text: string): string {
-  return JSON.stringify(text).replace(
-    /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069`]|#(?=#)/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return inertJson(text).replace(/`|#(?=#)/g, codePoint);
 }
 
 /** The line that waives `names`, with a placeholder for its reason. A name that is not `literal` must be one word. */

@@ -1,6 +1,6 @@
 // Draws each differential flame graph of a page, and lets the reader search and zoom it.
 
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import { visible } from "../reports/escape.js";
 import {
   type Bar,

@@ -1,6 +1,6 @@
 // The table of the side-by-side page, which holds every row however few are charted.
 
-import { formatValue } from "../model/words.js";
+import { formatValue } from "../model/text/words.js";
 import { visible } from "../reports/escape.js";
 import { differenceOf, harmOf, marksOf, type TableData } from "../reports/side-by-side/marks.js";
 import { element, pageData } from "./dom.js";

@@ -1,6 +1,6 @@
 // A table that the reader filters and sorts. Rows are added to the document a batch at a time, which keeps it quick.
 
-import { grouped, plural } from "../model/words.js";
+import { grouped, plural } from "../model/text/words.js";
 import { byId, element } from "./dom.js";
 import { found, type Searchable } from "./search.js";
 

@@ -1,6 +1,6 @@
 // Benchmark names come from untrusted files. These functions keep such text from acting as markup or commands.
 
-import { codePoint } from "../model/output.js";
+import { codePoint } from "../model/text/output.js";
 
 /** Control codes, line and paragraph separators, and the marks that reorder text. */
 const INVISIBLE = /[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;

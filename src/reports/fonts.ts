@@ -4,7 +4,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { messageOf, PacegateError } from "../model/error.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 
 export interface FontOptions {
   /** A font file for the characters that DejaVu Sans lacks. */

@@ -2,7 +2,7 @@
 
 import baseStyle from "inline:base.css";
 import { createHash } from "node:crypto";
-import { inertJson } from "../model/output.js";
+import { inertJson } from "../model/text/output.js";
 import { type Chart, svgOf, themeStyle } from "./charts/svg.js";
 import { markupText } from "./escape.js";
 

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { PacegateError } from "../model/error.js";
-import { grouped } from "../model/words.js";
+import { grouped } from "../model/text/words.js";
 import { checkFonts, dejaVuFonts, type FontOptions } from "./fonts.js";
 
 /** Twice the chart's size is sharp on a dense screen. Below the least, its text cannot be read. */

@@ -7,7 +7,7 @@ import type { SideBySide } from "../model/analyses/side-by-side.js";
 import type { HistoryReport } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import type { CommitLinks } from "../model/history.js";
-import { type Content, jsonDocument } from "../model/output.js";
+import { type Content, jsonDocument } from "../model/text/output.js";
 import { terminalReport } from "./comparison/terminal.js";
 import type { ExplanationReport } from "./explain/wording.js";
 import type { FontOptions } from "./fonts.js";

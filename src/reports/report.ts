@@ -1,5 +1,5 @@
 import type { Comparison } from "../model/comparison.js";
-import type { BenchmarkExplanation } from "../model/profiled.js";
+import type { BenchmarkExplanation } from "../model/profile.js";
 import type { Run } from "../model/run.js";
 
 /** The input of every report of a comparison. */

@@ -2,7 +2,7 @@
 
 import type { ColumnChoice, ColumnRole, ReadResult, SourceSummary } from "../model/reading.js";
 import type { Measurement } from "../model/run.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import { valueCell } from "./comparison/wording.js";
 import { logLine, visible } from "./escape.js";
 import { namingOf } from "./naming.js";

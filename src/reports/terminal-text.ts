@@ -1,7 +1,7 @@
 // Aligned columns, wrapped lines and colour, for every report on a terminal.
 
 import { styleText } from "node:util";
-import { grouped } from "../model/words.js";
+import { grouped } from "../model/text/words.js";
 import { logLine, notACommand, visible } from "./escape.js";
 
 /** One long name must not push every other row's figures off the screen. */

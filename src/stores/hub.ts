@@ -7,7 +7,7 @@ import { HttpError, jsonOf, type Reply, shown } from "../http/reply.js";
 import { backoff, sleep } from "../http/waiting.js";
 import { messageOf } from "../model/error.js";
 import { chunksOf } from "../model/group.js";
-import { plural } from "../model/words.js";
+import { plural } from "../model/text/words.js";
 import type { Variables } from "../model/workspace.js";
 import { type Objects, outOfReach, requireComplete, type Store, type StoreOptions, storeError } from "./store.js";
 

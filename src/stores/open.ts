@@ -1,6 +1,6 @@
 import { PacegateError } from "../model/error.js";
-import { withoutSecrets } from "../model/secrets.js";
 import { schemeOf } from "../model/store-address.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import type { OpenStore, Store, StoreOptions } from "./store.js";
 
 const postgres: OpenStore = async (address, options) =>

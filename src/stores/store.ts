@@ -1,6 +1,6 @@
 import { PacegateError } from "../model/error.js";
 import type { StoredRun } from "../model/history.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import type { Workspace } from "../model/workspace.js";
 
 /** Bytes by key. A key is a relative path with `/`, made of letters, digits and `._~-`. */

@@ -1,12 +1,12 @@
 // Bisecting an issue's range. Each step is saved in the issue, so that the next run goes on where this one ended.
 
-import { bisect } from "../gate/paired.js";
 import type { Progress } from "../gate/progress.js";
 import type { Project } from "../gate/project.js";
+import { bisect } from "../gate/running/paired.js";
 import type { ChangeGroup } from "../model/analyses/timeline.js";
 import { PacegateError } from "../model/error.js";
 import { describeSuite } from "../model/history.js";
-import { withoutSecrets } from "../model/secrets.js";
+import { withoutSecrets } from "../model/text/secrets.js";
 import { isUnsettled, regressionsIn } from "./findings.js";
 import type { Issues } from "./issues.js";
 import type { BisectState, OwnIssue } from "./state.js";

@@ -1,8 +1,8 @@
 // Which regressions and stopped suites have no issue yet, and which of them get one now.
 
 import type { HistoryReport } from "../model/analyses/timeline.js";
-import { DAY_MS } from "../model/duration.js";
 import { isSameSuite, type SuiteOnMachine } from "../model/history.js";
+import { DAY_MS, dayOf } from "../model/text/duration.js";
 import { type Finding, type Findings, isUnsettled, regressionsIn, seriesOf, timelineOf } from "./findings.js";
 import { digest, type OwnIssue, type State } from "./state.js";
 import { titleOf } from "./text.js";
@@ -40,7 +40,7 @@ export function newsIn(
   known: OwnIssue[],
   since?: number,
 ): { news: News[]; held: Held[] } {
-  const today = new Date().toISOString().slice(0, 10);
+  const today = dayOf(new Date().toISOString());
   const covered = new Set(
     known.map((issue) => findings.of(issue)).flatMap(({ groups, stopped }) => [...groups, stopped]),
   );

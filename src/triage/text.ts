@@ -1,8 +1,9 @@
 // The words of an issue, and of a webhook's message.
 
-import type { Bisection } from "../gate/paired.js";
+import type { Bisection } from "../gate/running/paired.js";
 import { type CommitLinks, DEFAULT_NAMES, type SuiteOnMachine, shortCommit } from "../model/history.js";
-import { formatChange, formatValue, listed, plural } from "../model/words.js";
+import { dayOf } from "../model/text/duration.js";
+import { formatChange, formatValue, listed, plural } from "../model/text/words.js";
 import { whyBlocks } from "../reports/comparison/causes.js";
 import { changeCell, valueCell } from "../reports/comparison/wording.js";
 import { markdownCode, markdownText, shellWord, visible } from "../reports/escape.js";
@@ -47,7 +48,7 @@ export function descriptionOf({ groups, stopped }: Finding, { cc }: Route, links
   if (stopped) {
     const { suite, machine, commit, date, commitsSince } = stopped;
     return [
-      `The suite ${markdownCode(suite)} on the machine ${markdownCode(machine)} last reported on ${date.slice(0, 10)}, for ${commitLink(commit, links)}. It has no run for the ${plural(commitsSince, "commit")} since, so a regression there would go unseen.`,
+      `The suite ${markdownCode(suite)} on the machine ${markdownCode(machine)} last reported on ${dayOf(date)}, for ${commitLink(commit, links)}. It has no run for the ${plural(commitsSince, "commit")} since, so a regression there would go unseen.`,
       "Check the job that records it. This issue closes when the suite reports again. If it was retired, close the issue.",
       ...mentions,
     ].join("\n\n");
@@ -127,7 +128,7 @@ export function chatText(event: Event, { url, number, title, state }: OwnIssue, 
   if (event === "bisected")
     return `${heading}\nThe first slow commit is ${shortCommit(bisect?.commit ?? "")}.${cameWith}`;
   if (stopped)
-    return `${heading}\nIts last run was on ${stopped.date.slice(0, 10)}, ${plural(stopped.commitsSince, "commit")} ago.`;
+    return `${heading}\nIts last run was on ${dayOf(stopped.date)}, ${plural(stopped.commitsSince, "commit")} ago.`;
   const changes = groups.flatMap(regressionsIn);
   const lines = changes.slice(0, 3).map(({ benchmark, metric, unit, before, now, change }) => {
     const size = change === null ? "" : `, ${formatChange(change)}`;

@@ -5,7 +5,7 @@ import { Forbidden } from "../forges/forge.js";
 import { openTracker, TRACKER_VARIABLES } from "../forges/issues/open.js";
 import type { Tracker } from "../forges/issues/tracker.js";
 import { postToWebhook } from "../forges/webhook.js";
-import { history, renamesOf } from "../gate/history.js";
+import { history, renamesOf } from "../gate/history/history.js";
 import type { Project } from "../gate/project.js";
 import { commitLinks } from "../git/commit-links.js";
 import { PacegateError } from "../model/error.js";

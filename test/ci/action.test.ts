@@ -55,6 +55,7 @@ test.each([
   [{ stage: "measure" }, /needs the input job/],
   [{ stage: "measure", job: "{}", cc: "@a" }, /cc is for run and judge/],
   [{ warn: "lots" }, /input warn.*not a limit/s],
+  [{ expect: " , " }, /input expect.*at least one suite/s],
   ["{", /no JSON object/],
 ])("%j is refused", (inputs, says) => {
   const cwd = scratch();

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { NODE } from "../../src/init/harnesses.js";
 import { workflowsFor } from "../../src/init/workflows.js";
-import { WHEN_IT_BLOCKS } from "../../src/model/words.js";
+import { WHEN_IT_BLOCKS } from "../../src/model/text/words.js";
 import { pacegate, ROOT } from "../support/cli.js";
 import { git, repository } from "../support/git.js";
 import { scratch } from "../support/scratch.js";

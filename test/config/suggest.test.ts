@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { closest } from "../../src/model/suggest.js";
+import { closest } from "../../src/model/text/suggest.js";
 
 test.each([
   ["FAIL_ON", "failOn"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Run } from "../../src/index.js";
-import { jsonDocument } from "../../src/model/output.js";
+import { jsonDocument } from "../../src/model/text/output.js";
 import { measurement, readContent, refusal, shape } from "../support/results.js";
 
 const document = (...measurements: object[]) => JSON.stringify({ measurements });

@@ -3,7 +3,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { fileNameFor } from "../../src/disk/names.js";
+import { fileNameFor } from "../../src/disk/paths.js";
 import { runProcess } from "../../src/measure/process.js";
 import { invocationOf } from "../../src/measure/template.js";
 import { PacegateError } from "../../src/model/error.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decodeText } from "../../src/model/encoding.js";
+import { decodeText } from "../../src/model/text/encoding.js";
 
 const TEXT = "name,µs\ncafé,12\n";
 

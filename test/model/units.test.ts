@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { formatChange, formatValue } from "../../src/model/text/words.js";
 import { parseAmount, parseUnit, toBase } from "../../src/model/units.js";
-import { formatChange, formatValue } from "../../src/model/words.js";
 
 test.each([
   ["ns", 130e-9, "s", "lower"],

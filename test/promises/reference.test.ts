@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { history, judging, reading } from "../../src/config/schema.js";
-import { capitalised } from "../../src/model/words.js";
+import { capitalised } from "../../src/model/text/words.js";
 import { ROOT } from "../support/cli.js";
 import { textOf } from "../support/manual.js";
 import { type Entry, type Help, helpTree, listsCommands } from "./commands.js";

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
-import { jsonDocument } from "../../src/model/output.js";
+import { jsonDocument } from "../../src/model/text/output.js";
 import { markdownReport } from "../../src/reports/comparison/markdown.js";
 import { terminalReport } from "../../src/reports/comparison/terminal.js";
 import { times } from "../support/random.js";

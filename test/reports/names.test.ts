@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { Run } from "../../src/index.js";
 import { nameOf } from "../../src/model/names.js";
-import { jsonDocument } from "../../src/model/output.js";
+import { jsonDocument } from "../../src/model/text/output.js";
 import { markdownReport } from "../../src/reports/comparison/markdown.js";
 import { terminalReport } from "../../src/reports/comparison/terminal.js";
 import { runReport } from "../../src/reports/run.js";

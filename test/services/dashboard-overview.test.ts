@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { formatWorse, percent } from "../../src/model/words.js";
+import { formatWorse, percent } from "../../src/model/text/words.js";
 import { openPage } from "../support/browser.js";
 import { HOSTILE, historyFile, imported, RUNS } from "../support/dashboard.js";
 import { count, openSeries, REPO, short, text } from "../support/dashboard-page.js";

@@ -2,12 +2,12 @@
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { fileNameFor } from "../../disk/names.js";
+import { fileNameFor } from "../../disk/paths.js";
 import { replaceFile } from "../../disk/whole-file.js";
-import { combine } from "../../gate/judge.js";
+import { combine } from "../../gate/judging/judge.js";
 import type { Project } from "../../gate/project.js";
 import { countedRows, failsGate, standingOf } from "../../model/comparison.js";
-import { formatChange } from "../../model/words.js";
+import { formatChange } from "../../model/text/words.js";
 import { terminalReport } from "../../reports/comparison/terminal.js";
 import { notACommand, visible } from "../../reports/escape.js";
 import { causeSentence } from "../../reports/explain/wording.js";

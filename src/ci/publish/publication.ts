@@ -1,4 +1,4 @@
-import { fileNameFor } from "../../disk/names.js";
+import { fileNameFor } from "../../disk/paths.js";
 import type { Project } from "../../gate/project.js";
 import type { CiSettings } from "../../model/suite.js";
 import { headlineOf } from "../../reports/comparison/wording.js";

@@ -1,10 +1,10 @@
 // One suite's verdict as Markdown, for the comment, the check run and the step summary.
 
 import { existsSync } from "node:fs";
-import type { GoldenChange } from "../../gate/baselines.js";
+import type { GoldenChange } from "../../gate/judging/baselines.js";
 import type { Project } from "../../gate/project.js";
 import { shortCommit } from "../../model/history.js";
-import { grouped, listed } from "../../model/words.js";
+import { grouped, listed } from "../../model/text/words.js";
 import { markdownReport } from "../../reports/comparison/markdown.js";
 import { markdownBlock, markdownCode, markdownText, shellWord } from "../../reports/escape.js";
 import type { SuiteVerdict } from "../judge.js";

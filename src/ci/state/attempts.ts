@@ -1,10 +1,10 @@
 // Earlier attempts on a commit count as repeats, so that retrying until green does not work.
 // GitHub may drop an attempt's artifacts when it is retried, so the commit's state remembers the rows in doubt.
 
-import { createHash } from "node:crypto";
 import { type Comparison, isSlow, standingOf } from "../../model/comparison.js";
 import { byIdentity, type Identity, IdentityMap } from "../../model/names.js";
 import { isMeasured, type Measurement, type Pairs, type Run } from "../../model/run.js";
+import { sha256 } from "../../model/text/digest.js";
 
 /** An earlier run of one head commit, cut down to the rows that were in doubt. */
 export interface Attempt {
@@ -20,10 +20,7 @@ const MOST_ROWS = 200;
 const MOST_ATTEMPTS = 12;
 
 function idOf({ measurements }: Run): string {
-  return createHash("sha256")
-    .update(measurements.map(({ value }) => value).join())
-    .digest("hex")
-    .slice(0, 12);
+  return sha256(measurements.map(({ value }) => value).join()).slice(0, 12);
 }
 
 /** The earlier attempts as runs. They hold only what is measured now too, so that they cannot hide a missing row. */

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Comment, type Forge, TooLong } from "../../forges/forge.js";
-import { plural } from "../../model/words.js";
+import { plural } from "../../model/text/words.js";
 import { markdownCode, markdownText } from "../../reports/escape.js";
 import { blocksWithin, noVerdictBlocks } from "../markdown.js";
 import {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { CompareOptions } from "../../gate/compare.js";
 import { accept } from "../../gate/golden-edits.js";
-import { plural } from "../../model/words.js";
+import { plural } from "../../model/text/words.js";
 import { countsOf } from "../../reports/comparison/wording.js";
 import { addGoldenFlags, addJudgeFlags, addReadFlags, type ProjectFlags } from "../flags.js";
 import type { Terminal } from "../terminal.js";

@@ -10,7 +10,7 @@ import { budgetOf, INPUTS, linesOf, stageCallOf, takeInputs } from "../../action
 import { withJobToken } from "../../ci/credentials.js";
 import { readEvent } from "../../ci/event.js";
 import { setOutputs } from "../../ci/job-log.js";
-import { takeOver } from "../../gate/import.js";
+import { takeOver } from "../../gate/history/import.js";
 import { hasArtifacts } from "../../model/store-address.js";
 import { visible } from "../../reports/escape.js";
 import type { Terminal } from "../terminal.js";

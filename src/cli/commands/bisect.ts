@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { type Bisection, type BisectOptions, bisect } from "../../gate/paired.js";
-import { INTERRUPTED } from "../../gate/run.js";
+import { type Bisection, type BisectOptions, bisect } from "../../gate/running/paired.js";
+import { INTERRUPTED } from "../../gate/running/run.js";
 import { shortCommit } from "../../model/history.js";
-import { jsonDocument } from "../../model/output.js";
-import { brief } from "../../model/profiled.js";
-import { listed } from "../../model/words.js";
+import { brief } from "../../model/profile.js";
+import { jsonDocument } from "../../model/text/output.js";
+import { listed } from "../../model/text/words.js";
 import { whyLines } from "../../reports/comparison/causes.js";
 import { changeCell, intervalCell, valueCell } from "../../reports/comparison/wording.js";
 import { addReadFlags, addRunFlags, type ProjectFlags, suitesAndCommand } from "../flags.js";

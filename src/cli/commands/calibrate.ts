@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type CalibrateOptions, calibrate } from "../../gate/history.js";
+import { type CalibrateOptions, calibrate } from "../../gate/history/history.js";
 import { DEFAULT_LAST } from "../../model/analyses/calibration.js";
-import { inertJson } from "../../model/output.js";
-import { plural } from "../../model/words.js";
+import { inertJson } from "../../model/text/output.js";
+import { plural } from "../../model/text/words.js";
 import { calibrationLines } from "../../reports/history/calibration.js";
 import { addBranchFlag, addHistoryFlags, addJudgeFlags, type ProjectFlags, whole } from "../flags.js";
 import type { Terminal } from "../terminal.js";

@@ -7,7 +7,8 @@ import { closeCheck, configForClosing, judgeEvent } from "../../ci/ci.js";
 import { withJobToken, withoutStoreCredentials } from "../../ci/credentials.js";
 import { readEvent } from "../../ci/event.js";
 import { addToSummary, setOutputs } from "../../ci/job-log.js";
-import { parseJob, parseNeeds, parsePlan } from "../../ci/jobs.js";
+import { parseJob, parseNeeds, parsePlan, parseSuites } from "../../ci/jobs.js";
+import { noVerdictBlocks } from "../../ci/markdown.js";
 import { runEvent } from "../../ci/one-job.js";
 import { planFor, publishPlan } from "../../ci/plan.js";
 import { artifactName } from "../../ci/results.js";
@@ -16,7 +17,6 @@ import type { Project } from "../../gate/project.js";
 import { PacegateError } from "../../model/error.js";
 import { parseShard } from "../../model/shard.js";
 import { COMMENT_MODES } from "../../model/suite.js";
-import { markdownText } from "../../reports/escape.js";
 import { addBaseFlags, addJudgeFlags, addReadFlags, addStoreFlags, argument, configOption } from "../flags.js";
 import { outOption } from "../output.js";
 import type { Terminal } from "../terminal.js";
@@ -78,8 +78,7 @@ export async function runStage(terminal: Terminal, call: StageCall, folder: stri
   } catch (error) {
     // A mistake in the config must not leave the required check absent. It is the error to show, whatever else fails.
     if (error instanceof PacegateError && (!opened || stage === "plan")) {
-      if (options.summary !== false)
-        addToSummary(terminal, `### ❌ No verdict\n\nThe cause: ${markdownText(error.message)}`);
+      if (options.summary !== false) addToSummary(terminal, noVerdictBlocks(error.message).join("\n\n"));
       await close(terminal, call, error.message).catch(() => undefined);
     }
     throw error;
@@ -113,7 +112,7 @@ export function define(ci: Command, terminal: Terminal): void {
     new Option(
       "--expect <suites>",
       "the suites that must report before the check can pass (default: those in the config)",
-    ).argParser((names) => names.split(",").map((name) => name.trim()));
+    ).argParser(argument(parseSuites));
   const comment = () =>
     new Option(
       "--comment <when>",

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { clean } from "../../gate/paired.js";
+import { clean } from "../../gate/running/paired.js";
 import type { Terminal } from "../terminal.js";
 
 export function define(command: Command, terminal: Terminal): void {

@@ -11,11 +11,11 @@ import {
   unwaive,
   waivableCommit,
   waive,
-} from "../../gate/upkeep.js";
+} from "../../gate/history/upkeep.js";
 import type { RunSummary } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
 import { shortCommit } from "../../model/history.js";
-import { grouped, listed, plural, quoted } from "../../model/words.js";
+import { grouped, listed, plural, quoted } from "../../model/text/words.js";
 import { runLines } from "../../reports/history/terminal.js";
 import { addBranchFlag, addHistoryFlags, moment, type ProjectFlags, whole } from "../flags.js";
 import type { Terminal } from "../terminal.js";

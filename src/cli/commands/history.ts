@@ -1,14 +1,14 @@
 // `history`, and its subcommands that only look.
 
 import { type Command, Option } from "commander";
-import { history as historyOf, readHistory, timelinesOf } from "../../gate/history.js";
+import { history as historyOf, readHistory, timelinesOf } from "../../gate/history/history.js";
 import { commitLinks } from "../../git/commit-links.js";
 import { isAlarm, type Timeline, type Track } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
 import { matches } from "../../model/names.js";
-import { jsonDocument } from "../../model/output.js";
-import { closest } from "../../model/suggest.js";
-import { grouped, plural, quoted } from "../../model/words.js";
+import { jsonDocument } from "../../model/text/output.js";
+import { closest } from "../../model/text/suggest.js";
+import { grouped, plural, quoted } from "../../model/text/words.js";
 import { visible } from "../../reports/escape.js";
 import { historyCsv, historyJsonLines } from "../../reports/history/export.js";
 import { historyMarkdown } from "../../reports/history/markdown.js";

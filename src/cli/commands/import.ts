@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { describeSkipped, type Imported, importFile } from "../../gate/import.js";
+import { describeSkipped, type Imported, importFile } from "../../gate/history/import.js";
 import { DEFAULT_NAMES } from "../../model/history.js";
-import { jsonDocument } from "../../model/output.js";
-import { plural, quoted } from "../../model/words.js";
+import { jsonDocument } from "../../model/text/output.js";
+import { plural, quoted } from "../../model/text/words.js";
 import { addStoreFlags, configOption, type ProjectFlags } from "../flags.js";
 import type { Terminal } from "../terminal.js";
 

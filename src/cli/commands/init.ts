@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { copyProbe, DEFAULT_STORE, type InitOptions, init, PROBE } from "../../init/init.js";
-import { listed } from "../../model/words.js";
+import { listed } from "../../model/text/words.js";
 import type { Terminal } from "../terminal.js";
 
 function actionAddress(written: string): string {

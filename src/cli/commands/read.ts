@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { read } from "../../formats/read.js";
 import { FORMATS } from "../../formats/registry.js";
 import { withOwnKeys } from "../../model/environment.js";
-import { jsonDocument } from "../../model/output.js";
+import { jsonDocument } from "../../model/text/output.js";
 import { runReport } from "../../reports/run.js";
 import { wrapped } from "../../reports/terminal-text.js";
 import { addReadFlags, type ProjectFlags } from "../flags.js";

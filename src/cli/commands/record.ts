@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { record } from "../../gate/check.js";
-import { jsonDocument } from "../../model/output.js";
+import { jsonDocument } from "../../model/text/output.js";
 import { addReadFlags, addStoreFlags, type ProjectFlags, shard } from "../flags.js";
 import type { Terminal } from "../terminal.js";
 

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { history, publisher } from "../../gate/history.js";
+import { history, publisher } from "../../gate/history/history.js";
 import { sideBySide } from "../../gate/inspect.js";
 import type { Project } from "../../gate/project.js";
 import { commitLinks } from "../../git/commit-links.js";
 import { PacegateError } from "../../model/error.js";
-import { plural } from "../../model/words.js";
+import { plural } from "../../model/text/words.js";
 import { byExtension, REPORTS, renderReport } from "../../reports/registry.js";
 import { addBranchFlag, addReadFlags, addStoreFlags, collect, type ProjectFlags } from "../flags.js";
 import { fontOption, saveReports } from "../output.js";

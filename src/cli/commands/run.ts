@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import { planCases } from "../../gate/cases.js";
-import { type RunOptions, run } from "../../gate/run.js";
+import { planCases } from "../../gate/running/cases.js";
+import { type RunOptions, run } from "../../gate/running/run.js";
 import { withOwnKeys } from "../../model/environment.js";
 import { PacegateError } from "../../model/error.js";
-import { jsonDocument } from "../../model/output.js";
 import { PAIRED_MODES } from "../../model/suite.js";
+import { jsonDocument } from "../../model/text/output.js";
 import { runReport } from "../../reports/run.js";
 import {
   addBaseFlags,
@@ -97,7 +97,7 @@ export function define(command: Command, terminal: Terminal): void {
     .addOption(
       new Option(
         "--against <ref>",
-        "race the working tree against this commit: measure both in turn on this machine",
+        "race the work tree against this commit: measure both in turn on this machine",
       ).conflicts(["check", "record", "repeat"]),
     );
   addStoreFlags(command);

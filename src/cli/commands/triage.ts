@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { withoutStoreCredentials } from "../../ci/credentials.js";
-import { INTERRUPTED } from "../../gate/run.js";
+import { INTERRUPTED } from "../../gate/running/run.js";
 import { shortCommit } from "../../model/history.js";
-import { jsonDocument } from "../../model/output.js";
-import { capitalised, plural } from "../../model/words.js";
+import { jsonDocument } from "../../model/text/output.js";
+import { capitalised, plural } from "../../model/text/words.js";
 import type { Measuring } from "../../triage/bisect.js";
 import { MOST_A_DAY } from "../../triage/news.js";
 import { type Triage, type TriageOptions, triage } from "../../triage/triage.js";

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../model/group.js";
 import { sharedEnds } from "../../model/names.js";
-import { formatNumber, formatValue } from "../../model/words.js";
+import { formatNumber, formatValue } from "../../model/text/words.js";
 import { maxOf, mean, minOf, sum } from "../../stats/quantiles.js";
 import { crossesDevices } from "./frames.js";
 import { chainOf, type Figures, growthOf, type Site, sumOf } from "./tree.js";

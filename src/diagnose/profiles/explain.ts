@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../model/group.js";
 import type { Cause, Explanation, Profile } from "../../model/profile.js";
-import { plural } from "../../model/words.js";
+import { plural } from "../../model/text/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
 import { costGrowth, mostTelling, slowerCallees, variantChanges } from "./changes.js";
 import { onDevice } from "./frames.js";

@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../model/group.js";
 import type { Profile } from "../../model/profile.js";
-import { formatValue, formatWorse } from "../../model/words.js";
+import { formatValue, formatWorse } from "../../model/text/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
 import { callsOf, callsText, costGrowth, countMoved } from "./changes.js";
 import { crossesDevices, onDevice } from "./frames.js";

@@ -3,7 +3,7 @@
 import { PacegateError } from "../../model/error.js";
 import { groupBy } from "../../model/group.js";
 import type { CallNode, Profile } from "../../model/profile.js";
-import { formatValue, listed } from "../../model/words.js";
+import { formatValue, listed } from "../../model/text/words.js";
 import { mean, sum } from "../../stats/quantiles.js";
 import { isOwn, isScript } from "./frames.js";
 import { SIDES, type Sides } from "./tree.js";

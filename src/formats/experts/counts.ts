@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import type { ExpertCounts } from "../../model/analyses/experts.js";
 import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
-import { listed, plural, quoted } from "../../model/words.js";
+import { listed, plural, quoted } from "../../model/text/words.js";
 import { bytesAt, findFiles, onDisk, withFile } from "../input/files.js";
 import { asArray, asNumber, asObject, has, parseJson, startsAsJson } from "../input/json.js";
 import { type Source, withSource } from "../input/source.js";

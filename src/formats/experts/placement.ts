@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import type { Placement } from "../../model/analyses/experts.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
-import { plural, quoted } from "../../model/words.js";
+import { plural, quoted } from "../../model/text/words.js";
 import { asObject, isCount } from "../input/json.js";
 import { withSource } from "../input/source.js";
 

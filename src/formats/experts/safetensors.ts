@@ -4,7 +4,7 @@
 import { fstatSync, readSync } from "node:fs";
 import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
-import { plural, quoted } from "../../model/words.js";
+import { plural, quoted } from "../../model/text/words.js";
 import { bytesAt, withFile } from "../input/files.js";
 import { asArray, asObject, isCount, isObject, tryParseJson } from "../input/json.js";
 

@@ -2,7 +2,7 @@
 
 import { PacegateError } from "../../model/error.js";
 import type { Golden } from "../../model/golden.js";
-import { listed, quoted } from "../../model/words.js";
+import { listed, quoted } from "../../model/text/words.js";
 import type { Figure } from "../figure.js";
 import type { JsonReader } from "../format.js";
 

@@ -1,6 +1,6 @@
 import { PacegateError } from "../../model/error.js";
 import type { Limit } from "../../model/golden.js";
-import { quoted } from "../../model/words.js";
+import { quoted } from "../../model/text/words.js";
 import type { Format } from "../format.js";
 import { asNumber, asNumbers, asObject, has, isObject, type JsonObject } from "../input/json.js";
 import { type Context, choosePlatform, type Entry, type GoldenDocument, goldenReader } from "./document.js";

@@ -5,11 +5,10 @@ import { environmentKey, givenEnvironment } from "../../model/environment.js";
 import { messageOf, PacegateError } from "../../model/error.js";
 import { type Golden, LISTINGS, type Limit, SCALES, STATISTICS } from "../../model/golden.js";
 import { parseLimit } from "../../model/policy.js";
-import { QUALITIES } from "../../model/quality.js";
 import type { Direction, FileValue, GpuState, Measurement } from "../../model/run.js";
 import { parseShard } from "../../model/shard.js";
-import { metricFor, parseUnit, toBase } from "../../model/units.js";
-import { quoted } from "../../model/words.js";
+import { quoted } from "../../model/text/words.js";
+import { metricFor, parseUnit, QUALITIES, toBase } from "../../model/units.js";
 import { workIn } from "../figure.js";
 import type { Format } from "../format.js";
 import {

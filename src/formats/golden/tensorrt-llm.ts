@@ -3,8 +3,8 @@
 import { PacegateError } from "../../model/error.js";
 import type { Golden, Limit } from "../../model/golden.js";
 import type { Direction } from "../../model/run.js";
-import { withoutSecrets } from "../../model/secrets.js";
-import { listed, plural, quoted } from "../../model/words.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
+import { listed, plural, quoted } from "../../model/text/words.js";
 import type { Figure } from "../figure.js";
 import type { Format } from "../format.js";
 import { isNoFigure, parseNumber } from "../input/numbers.js";

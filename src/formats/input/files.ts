@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { slashed } from "../../disk/paths.js";
 import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
 
@@ -9,9 +10,6 @@ export interface InputFile {
   /** The name for results that have none: the path relative to the folder given. Absent for a single file. */
   label?: string;
 }
-
-/** Writes a path with `/` between folders, as globs, git and benchmark names do on every system. */
-export const slashed = (path: string) => path.split(sep).join("/");
 
 /** The path to open for one that the user wrote. It is not normalised, since `link/..` depends on the link. */
 export function onDisk(path: string, { cwd }: InputOptions): string {
@@ -81,9 +79,9 @@ async function expand(path: string, input: InputOptions): Promise<InputFile[]> {
 }
 
 /** The deepest folder that holds all of these absolute paths. */
-function commonFolder(paths: string[]): string {
+export function commonFolder(paths: string[]): string {
   let folder = dirname(paths[0] ?? ".");
-  while (dirname(folder) !== folder && !paths.every((path) => path.startsWith(folder + sep))) {
+  while (dirname(folder) !== folder && !paths.every((path) => slashed(path).startsWith(`${slashed(folder)}/`))) {
     folder = dirname(folder);
   }
   return folder;

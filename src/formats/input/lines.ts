@@ -1,7 +1,7 @@
 // Splits a log into lines. A log may be coloured, redrawn by progress bars, prefixed, and too large for memory.
 
 import stripAnsi from "strip-ansi";
-import { decodeBytes, utf16Of } from "../../model/encoding.js";
+import { decodeBytes, utf16Of } from "../../model/text/encoding.js";
 import type { Source } from "./source.js";
 
 /** A longer line is cut, so that a file without line ends cannot fill the memory. */
@@ -49,6 +49,11 @@ function stripperFor(block: string): (line: string) => string {
 
 export function withoutPrefixes(block: string): string {
   return block.replace(/[^\r\n]+/g, stripperFor(block));
+}
+
+/** What a program printed, without its colours and the prefixes of CI and cluster logs. */
+export function plainText(log: string): string {
+  return withoutPrefixes(stripAnsi(log));
 }
 
 async function* utf8Chunks(source: Source): AsyncGenerator<Buffer> {

@@ -1,9 +1,9 @@
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText } from "../../model/encoding.js";
 import { codeOf, messageOf, PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
 import { MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_LOG_BYTES } from "../../model/size-limits.js";
+import { decodeText } from "../../model/text/encoding.js";
 import { onDisk } from "./files.js";
 
 const CHUNK_BYTES = 64 * 1024;

@@ -1,8 +1,8 @@
-import { decodeText } from "../../model/encoding.js";
 import { PacegateError } from "../../model/error.js";
 import type { Profile } from "../../model/profile.js";
 import type { InputOptions } from "../../model/reading.js";
-import { listed } from "../../model/words.js";
+import { decodeText } from "../../model/text/encoding.js";
+import { listed } from "../../model/text/words.js";
 import { findFiles } from "../input/files.js";
 import { type Source, withSource } from "../input/source.js";
 import { damaged, type ProfileFormat } from "./format.js";

@@ -3,7 +3,7 @@
 import { PacegateError } from "../../model/error.js";
 import type { CallNode, Frame } from "../../model/profile.js";
 import { MAX_NAME_LENGTH } from "../../model/size-limits.js";
-import { grouped } from "../../model/words.js";
+import { grouped } from "../../model/text/words.js";
 import { damaged } from "./format.js";
 
 /** Low enough that code may recurse over a tree. */

@@ -1,7 +1,7 @@
 // Parses one cell as a key or as a figure.
 
+import { quoted } from "../../model/text/words.js";
 import { parseUnit, toBase, type Unit } from "../../model/units.js";
-import { quoted } from "../../model/words.js";
 import { type DecimalMark, isNoFigure, parseNumber, splitUnit } from "../input/numbers.js";
 import { NAMES } from "./vocabulary.js";
 

@@ -1,4 +1,4 @@
-import { quoted } from "../../model/words.js";
+import { quoted } from "../../model/text/words.js";
 import { type DecimalMark, parseNumber, splitUnit } from "../input/numbers.js";
 import type { Results } from "../results.js";
 import type { Table } from "./table.js";

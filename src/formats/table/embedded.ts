@@ -5,7 +5,7 @@ import { IdentityMap, nameOf } from "../../model/names.js";
 import type { ColumnChoice } from "../../model/reading.js";
 import type { Measurement } from "../../model/run.js";
 import { MAX_FILE_BYTES, MAX_MEASUREMENTS } from "../../model/size-limits.js";
-import { quoted } from "../../model/words.js";
+import { quoted } from "../../model/text/words.js";
 import { tooManyMeasurements } from "../measurement-limit.js";
 import { folded, namesIn } from "../overrides.js";
 import { NoResults, Results } from "../results.js";

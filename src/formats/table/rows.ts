@@ -1,11 +1,10 @@
 // Turns the rows of a table into measurements, once its columns have their roles.
 
-import type { Quality } from "../../model/quality.js";
 import type { ColumnRole } from "../../model/reading.js";
 import type { Direction, Measurement } from "../../model/run.js";
 import { MAX_MEASUREMENTS } from "../../model/size-limits.js";
-import { metricFor, parseUnit, type Unit } from "../../model/units.js";
-import { quoted } from "../../model/words.js";
+import { quoted } from "../../model/text/words.js";
+import { metricFor, parseUnit, type Quality, type Unit } from "../../model/units.js";
 import type { DecimalMark } from "../input/numbers.js";
 import { HashSet, MeasurementCounter } from "../measurement-limit.js";
 import { folded, namesIn } from "../overrides.js";

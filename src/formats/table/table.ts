@@ -1,6 +1,6 @@
 import { PacegateError } from "../../model/error.js";
-import { withoutSecrets } from "../../model/secrets.js";
-import { plural, quoted } from "../../model/words.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
+import { plural, quoted } from "../../model/text/words.js";
 
 /** An array of rows, or a lazy view of a table that is too large to keep as one. */
 export interface Rows extends Iterable<string[]> {

@@ -6,7 +6,7 @@ import type { Activity } from "../../model/analyses/ranks.js";
 import { PacegateError } from "../../model/error.js";
 import { groupBy } from "../../model/group.js";
 import type { InputOptions } from "../../model/reading.js";
-import { listed, plural } from "../../model/words.js";
+import { listed, plural } from "../../model/text/words.js";
 import { findFiles } from "../input/files.js";
 import { asNumber, asObject, asObjects } from "../input/json.js";
 import { type Source, withSource } from "../input/source.js";

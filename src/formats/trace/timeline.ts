@@ -4,7 +4,7 @@
 import { Intervals } from "../../diagnose/trace.js";
 import { PacegateError } from "../../model/error.js";
 import type { Frame } from "../../model/profile.js";
-import { grouped } from "../../model/words.js";
+import { grouped } from "../../model/text/words.js";
 import { asNumber, asObject, type JsonObject } from "../input/json.js";
 import { isCollective, type Range, type Role, timedEvent } from "./events.js";
 

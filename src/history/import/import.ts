@@ -1,6 +1,6 @@
 import { PacegateError } from "../../model/error.js";
 import { DEFAULT_NAMES, type SuiteOnMachine } from "../../model/history.js";
-import { listed, plural, quoted } from "../../model/words.js";
+import { listed, plural, quoted } from "../../model/text/words.js";
 import type { Store } from "../../stores/store.js";
 import { recordRuns } from "../record.js";
 import type { ActionHistory, Skipped } from "./read.js";

@@ -17,7 +17,7 @@ import { Results } from "../../formats/results.js";
 import { PacegateError } from "../../model/error.js";
 import type { InputOptions } from "../../model/reading.js";
 import type { Run } from "../../model/run.js";
-import { listed, quoted } from "../../model/words.js";
+import { listed, quoted } from "../../model/text/words.js";
 import { isCommitHash } from "../record.js";
 import { type Bench, TOOLS } from "./tools.js";
 

@@ -15,8 +15,8 @@ import { julia } from "../../formats/readers/microbenchmarks/julia.js";
 import { resolutionOf } from "../../formats/readers/microbenchmarks/libtest.js";
 import type { Results } from "../../formats/results.js";
 import { groupBy } from "../../model/group.js";
+import { quoted } from "../../model/text/words.js";
 import { parseUnit, toBase } from "../../model/units.js";
-import { quoted } from "../../model/words.js";
 
 /** One figure as github-action-benchmark stores it. */
 export interface Bench {

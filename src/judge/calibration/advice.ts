@@ -3,7 +3,7 @@
 import { type Advice, NOTABLE_SLOWDOWN, type Replay } from "../../model/analyses/calibration.js";
 import { groupBy } from "../../model/group.js";
 import type { Policy } from "../../model/policy.js";
-import { grouped, listed, percent, plural, quotedName, WHEN_IT_BLOCKS } from "../../model/words.js";
+import { grouped, listed, percent, plural, quotedName, WHEN_IT_BLOCKS } from "../../model/text/words.js";
 import { MIN_HISTORY } from "../../stats/forecast.js";
 import { wilsonInterval } from "../../stats/intervals.js";
 

@@ -1,6 +1,6 @@
 // Decides whether a suite has stopped reporting, by its own habits.
 
-import { DAY_MS } from "../../model/duration.js";
+import { DAY_MS } from "../../model/text/duration.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
 
 /** Times are in milliseconds since 1970. */

@@ -1,7 +1,7 @@
 // How much of a slowdown a throttled or shared GPU can explain.
 
 import { isSlow } from "../../model/comparison.js";
-import { formatWorse } from "../../model/words.js";
+import { formatWorse } from "../../model/text/words.js";
 import { WORTH_A_WARNING } from "../excuses.js";
 import { exceeds, type Finding, worseInMajority } from "../methods/finding.js";
 import type { PreparedSeries } from "../series.js";

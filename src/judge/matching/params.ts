@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../model/group.js";
 import type { Measurement } from "../../model/run.js";
-import { listed, plural, quoted, quotedName } from "../../model/words.js";
+import { listed, plural, quoted, quotedName } from "../../model/text/words.js";
 import type { Series } from "../series.js";
 
 /** Parameters that are part of a name but describe the runner, such as the thread count in Go's `-4` and `-8`. */

@@ -3,7 +3,7 @@
 import { type Row, worseBy } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { byIdentity, sharedEnds } from "../../model/names.js";
-import { formatWorse, plural, quotedName } from "../../model/words.js";
+import { formatWorse, plural, quotedName } from "../../model/text/words.js";
 import { median } from "../../stats/quantiles.js";
 import { exceeds } from "../methods/finding.js";
 import { limitsOf, type Rules } from "../rules.js";

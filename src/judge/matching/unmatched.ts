@@ -3,7 +3,7 @@
 import type { Row } from "../../model/comparison.js";
 import { byIdentity } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
-import { listed, quoted, quotedName } from "../../model/words.js";
+import { listed, quoted, quotedName } from "../../model/text/words.js";
 import type { Series } from "../series.js";
 import { keyWithout, namesWhere } from "./params.js";
 

@@ -2,7 +2,7 @@
 
 import { worseBy } from "../../model/comparison.js";
 import { type Measurement, steadySamples } from "../../model/run.js";
-import { formatValue, formatWorse } from "../../model/words.js";
+import { formatValue, formatWorse } from "../../model/text/words.js";
 import { changeInterval } from "../../stats/intervals.js";
 import { mannWhitney, overlap } from "../../stats/mann-whitney.js";
 import { excuse } from "../excuses.js";

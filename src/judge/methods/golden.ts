@@ -3,7 +3,7 @@
 import { worseBy } from "../../model/comparison.js";
 import type { Limit } from "../../model/golden.js";
 import type { Direction, Measurement } from "../../model/run.js";
-import { formatNumber, formatValue, grouped, percent, plural } from "../../model/words.js";
+import { formatNumber, formatValue, grouped, percent, plural } from "../../model/text/words.js";
 import { ascending, mean, median, quantile } from "../../stats/quantiles.js";
 import type { PreparedSeries } from "../series.js";
 import { type Finding, reachedByHalf, reachedByMajority } from "./finding.js";

@@ -2,7 +2,7 @@
 
 import { type Comparison, isSlow, type Notice, noticesOf, type Row, worseBy } from "../../model/comparison.js";
 import type { Policy } from "../../model/policy.js";
-import { formatValue, formatWorse, listed, percent, plural, quotedName } from "../../model/words.js";
+import { formatValue, formatWorse, listed, percent, plural, quotedName } from "../../model/text/words.js";
 import { median } from "../../stats/quantiles.js";
 import { onOtherMachine } from "../excuses.js";
 import type { Settings } from "../rules.js";

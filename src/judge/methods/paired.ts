@@ -5,7 +5,7 @@ import { worseBy } from "../../model/comparison.js";
 import { PacegateError } from "../../model/error.js";
 import type { Policy } from "../../model/policy.js";
 import type { Run } from "../../model/run.js";
-import { formatWorse, plural } from "../../model/words.js";
+import { formatWorse, plural } from "../../model/text/words.js";
 import { sequenceRadius, trimmedMean } from "../../stats/intervals.js";
 import { oddsOfShift } from "../../stats/odds.js";
 import { mean, median } from "../../stats/quantiles.js";

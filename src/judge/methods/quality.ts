@@ -2,9 +2,9 @@
 // a scale of its own. The same rules hold against one run, a history and a race.
 
 import { worseBy } from "../../model/comparison.js";
-import type { Quality } from "../../model/quality.js";
 import type { Direction, Measurement } from "../../model/run.js";
-import { formatNumber, formatValue, formatWorse, plural } from "../../model/words.js";
+import { formatNumber, formatValue, formatWorse, plural } from "../../model/text/words.js";
+import type { Quality } from "../../model/units.js";
 import { median } from "../../stats/quantiles.js";
 import type { Settings } from "../rules.js";
 import type { PreparedSeries } from "../series.js";

@@ -3,8 +3,8 @@
 import { basename } from "node:path";
 import { groupBy } from "../../model/group.js";
 import type { GpuState } from "../../model/run.js";
-import { withoutSecrets } from "../../model/secrets.js";
-import { listed, plural, quoted } from "../../model/words.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
+import { listed, plural, quoted } from "../../model/text/words.js";
 import { mean } from "../../stats/quantiles.js";
 import type { GpuProcess, Reading } from "./smi.js";
 

@@ -2,11 +2,12 @@
 
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { realPath } from "../../disk/paths.js";
 import type { Workspace } from "../../model/workspace.js";
 import { fileAt, namesIn, readFrom, startOf } from "../files.js";
 import { WINDOWS } from "./commands.js";
 import { distributionsIn, filesOf, type Interpreter, probe, runPython } from "./python-packages.js";
-import { counterpart, isForeign, isIn, isProjectPath, realPath, type Side } from "./side.js";
+import { counterpart, isForeign, isIn, isProjectPath, type Side } from "./side.js";
 
 /** An absolute path in quotes, in Python source. */
 const QUOTED_PATH = /(["'])((?:\/|[A-Za-z]:[\\/]).*?)\1/g;

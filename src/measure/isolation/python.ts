@@ -1,11 +1,11 @@
 // Makes each side's Python import that side's code.
 
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { globSync } from "tinyglobby";
 import { messageOf } from "../../model/error.js";
 import { type Case, fill } from "../../model/suite.js";
+import { sha256 } from "../../model/text/digest.js";
 import type { Variables, Workspace } from "../../model/workspace.js";
 import { startOf } from "../files.js";
 import { allStatementsOf, locate, programOf, type Statement, statementsOf, textOf, withFirst } from "./commands.js";
@@ -43,7 +43,7 @@ function interpretersOf(statements: Statement[], { cwd, env }: Workspace): strin
 function layerOf(side: Side, one: Case, cwd: string): string {
   const variables = Object.values(one.suite.env ?? {}).map((value) => fill(value, one.params));
   const scope = [one.suiteName, relative(side.tree, cwd), statementsOf(one, one.suite.setup), variables];
-  return join(side.folder, `python-${createHash("sha256").update(JSON.stringify(scope)).digest("hex").slice(0, 8)}`);
+  return join(side.folder, `python-${sha256(JSON.stringify(scope)).slice(0, 8)}`);
 }
 
 /** Adds a layer if the suite may install packages, or the user's environment imports from the checkout. */

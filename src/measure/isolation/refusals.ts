@@ -1,13 +1,14 @@
 // What a suite can write that gives both sides the same files, whatever their environments are.
 
 import { basename, delimiter, isAbsolute, resolve } from "node:path";
+import { realPath } from "../../disk/paths.js";
 import type { Git } from "../../git/git.js";
-import { withoutSecrets } from "../../model/secrets.js";
 import { type Case, fill } from "../../model/suite.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
 import type { Variables } from "../../model/workspace.js";
 import { allStatementsOf, expand, programOf, type Statement, statementsOf, textOf } from "./commands.js";
 import { PYTHON_INSTALL } from "./python.js";
-import { isIn, isProjectPath, realPath, refusal, type Side } from "./side.js";
+import { isIn, isProjectPath, refusal, type Side } from "./side.js";
 import { BUILD_FOLDER, INSTALLERS, isCode, SEARCH_PATH } from "./variables.js";
 
 const RELATIVE = "Write a relative path.";

@@ -1,7 +1,8 @@
 // One side of a race, and which files are its own.
 
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { realPath } from "../../disk/paths.js";
 import { PacegateError } from "../../model/error.js";
 import type { Case } from "../../model/suite.js";
 
@@ -19,15 +20,6 @@ export class NotSeparable extends PacegateError {}
 
 export function refusal({ suiteName }: Case, cause: string, advice: string): NotSeparable {
   return new NotSeparable(`the two commits cannot be kept apart in ${suiteName}: ${cause}. ${advice}`);
-}
-
-/** Follows links, even in a path whose end does not exist yet. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
 }
 
 /** The way from a folder down to an absolute path, or undefined if the path is not in the folder. */

@@ -2,11 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { realPath } from "../../disk/paths.js";
 import type { Case } from "../../model/suite.js";
 import type { Variables } from "../../model/workspace.js";
 import { fileAt, namesIn, startOf } from "../files.js";
 import { allStatementsOf, locate, programOf, WINDOWS, withFirst } from "./commands.js";
-import { counterpart, isForeign, isHead, isIn, realPath, refusal, type Side } from "./side.js";
+import { counterpart, isForeign, isHead, isIn, refusal, type Side } from "./side.js";
 
 /** The variables that list where code is looked for. */
 export const SEARCH_PATH = new RegExp(

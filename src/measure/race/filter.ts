@@ -1,9 +1,9 @@
 // Narrows a case's command to some of its benchmarks. A name reaches the command as a parameter, and so never as shell.
 
 import { groupBy } from "../../model/group.js";
-import { paramOf } from "../../model/names.js";
+import { type Params, paramOf } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
-import { type Case, type CommandLine, fill, type Params, placeholdersIn } from "../../model/suite.js";
+import { type Case, type CommandLine, fill, placeholdersIn } from "../../model/suite.js";
 
 /** What one whole run of a case printed, before the case's parameters joined the names, and the format that read it. */
 export interface Catalog {

@@ -1,13 +1,13 @@
 // The checkouts of other commits. They are kept from one run to the next, so that their builds are incremental.
 // They lie outside the user's checkout, or else tools that search upwards would find its packages and settings.
 
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isLocked, lockFolder, unlockFolder } from "../../disk/lock.js";
 import { Git } from "../../git/git.js";
 import { PacegateError } from "../../model/error.js";
+import { sha256 } from "../../model/text/digest.js";
 import type { Variables } from "../../model/workspace.js";
 import { namesIn, startOf } from "../files.js";
 import type { Side } from "../isolation/isolate.js";
@@ -65,7 +65,7 @@ export class Worktrees {
     const git = new Git(cwd, { ...env, GIT_INDEX_FILE: undefined, GIT_DIR: undefined, GIT_WORK_TREE: undefined });
     const [checkout, cache] = [await git.topLevel(), cacheFolder(env)];
     removeSets(cache);
-    const name = createHash("sha256").update(checkout).digest("hex").slice(0, 12);
+    const name = sha256(checkout).slice(0, 12);
     mkdirSync(cache, { recursive: true });
     const folder = lockFolder(join(realpathSync(cache), name));
     writeFileSync(join(folder, OWNER), checkout);

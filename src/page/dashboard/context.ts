@@ -1,7 +1,7 @@
 // What is known about a change besides its size: its commits, what else changed there, and what its series share.
 
 import type { Difference } from "../../model/comparison.js";
-import { plural } from "../../model/words.js";
+import { plural } from "../../model/text/words.js";
 import type { Context } from "../../reports/dashboard/data.js";
 import { element, muted } from "../dom.js";
 import { commitLink } from "./history.js";

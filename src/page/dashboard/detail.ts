@@ -1,6 +1,6 @@
 // The screen for one series: its chart, the chart's controls, and its list of changes.
 
-import { grouped, plural } from "../../model/words.js";
+import { grouped, plural } from "../../model/text/words.js";
 import { element } from "../dom.js";
 import { contextList } from "./context.js";
 import { Explorer } from "./explorer.js";

@@ -1,6 +1,6 @@
 // The interactive chart of one series. The pointer and the keyboard select a commit, hold it, and zoom.
 
-import { formatValue, percent } from "../../model/words.js";
+import { formatValue, percent } from "../../model/text/words.js";
 import { shape, svgOf } from "../../reports/charts/svg.js";
 import { type Plot, timelineChart, toneOfCurve } from "../../reports/charts/timeline.js";
 import type { Move } from "../../reports/dashboard/data.js";

@@ -1,6 +1,7 @@
 // Look-ups and links into the history that the page embeds.
 
 import { shortCommit } from "../../model/history.js";
+import { dayOf } from "../../model/text/duration.js";
 import type { Curve } from "../../reports/charts/timeline.js";
 import {
   bandOf,
@@ -12,7 +13,6 @@ import {
   type Trace,
   unpacked,
 } from "../../reports/dashboard/data.js";
-import { dayOf } from "../../reports/history/wording.js";
 import { element, pageData } from "../dom.js";
 import { type Searchable, searchable } from "../search.js";
 

@@ -1,7 +1,7 @@
 // The components shared by the overview and the screen for one series.
 
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
-import { formatValue, formatWorse, grouped, percent } from "../../model/words.js";
+import { formatValue, formatWorse, grouped, percent } from "../../model/text/words.js";
 import { svgOf } from "../../reports/charts/svg.js";
 import { swatch } from "../../reports/charts/timeline.js";
 import { moveText, type Trace, toneOf } from "../../reports/dashboard/data.js";

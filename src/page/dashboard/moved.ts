@@ -3,7 +3,7 @@
 import { isAlarm } from "../../model/analyses/timeline.js";
 import { groupBy } from "../../model/group.js";
 import { shortCommit } from "../../model/history.js";
-import { grouped, listed, plural } from "../../model/words.js";
+import { grouped, listed, plural } from "../../model/text/words.js";
 import { bySeverity } from "../../reports/dashboard/data.js";
 import { element, muted } from "../dom.js";
 import { contextList } from "./context.js";

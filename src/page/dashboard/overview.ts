@@ -2,8 +2,9 @@
 
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import type { StoppedSuite } from "../../model/analyses/timeline.js";
-import { formatValue, grouped, percent, plural } from "../../model/words.js";
-import { dayOf, lastRunText } from "../../reports/history/wording.js";
+import { dayOf } from "../../model/text/duration.js";
+import { formatValue, grouped, percent, plural } from "../../model/text/words.js";
+import { lastRunText } from "../../reports/history/wording.js";
 import { element, muted } from "../dom.js";
 import { found as matching } from "../search.js";
 import { CARD_COMMITS, cards, forgetCards } from "./cards.js";

@@ -1,7 +1,7 @@
 // Axes with round ticks, grid lines and units. Positions are in the plot area, whose top left corner is 0, 0.
 
 import { scaleLinear } from "d3-scale";
-import { formatNumber, scaleFor } from "../../model/words.js";
+import { formatNumber, scaleFor } from "../../model/text/words.js";
 import { CAPTION, label, shape, widest } from "./svg.js";
 
 interface AxisOptions {

@@ -1,6 +1,6 @@
 // A diverging bar chart of changes, with each row's noise band or confidence interval.
 
-import { formatChange } from "../../model/words.js";
+import { formatChange } from "../../model/text/words.js";
 import { type DisplayRow, remarksOf, toneOf, uncertaintyOf, valuesOf } from "../comparison/display-row.js";
 import { type Axis, percentAxis } from "./axis.js";
 import {

@@ -1,6 +1,6 @@
 // The chart of a serving sweep's frontier: throughput per GPU against speed per user, before and after.
 
-import { formatNumber } from "../../model/words.js";
+import { formatNumber } from "../../model/text/words.js";
 import { valueAxis } from "./axis.js";
 import {
   CAPTION,

@@ -1,7 +1,7 @@
 // A group of bars for each benchmark, with one bar for each file. Labels make the colours optional.
 
 import type { SideBySideRow } from "../../model/analyses/side-by-side.js";
-import { formatValue } from "../../model/words.js";
+import { formatValue } from "../../model/text/words.js";
 import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Mark, marksOf } from "../side-by-side/marks.js";
 import { type Axis, valueAxis } from "./axis.js";

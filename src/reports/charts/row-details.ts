@@ -1,6 +1,6 @@
 // Small charts of one row: how its samples spread, and its recent runs.
 
-import { formatValue, plural } from "../../model/words.js";
+import { formatValue, plural } from "../../model/text/words.js";
 import { type DisplayRow, type Spread, toneOf } from "../comparison/display-row.js";
 import { type Axis, valueAxis } from "./axis.js";
 import { CAPTION, type Chart, label, placed, pointList, shape, type Tone, tooltip } from "./svg.js";

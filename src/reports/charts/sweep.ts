@@ -1,7 +1,7 @@
 // Charts of a parameter sweep: the change as a line along one parameter, or as a heat map over two.
 
 import type { Direction } from "../../model/run.js";
-import { formatChange, grouped, plural } from "../../model/words.js";
+import { formatChange, grouped, plural } from "../../model/text/words.js";
 import { percentAxis } from "./axis.js";
 import {
   CAPTION,

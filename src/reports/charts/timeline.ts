@@ -1,8 +1,8 @@
 // A series over commits: a line for each machine, on its noise band, with its steps and drifts marked.
 
+import { dayOf } from "../../model/text/duration.js";
 import { maxOf, minOf } from "../../stats/quantiles.js";
 import { type Band, bySeverity, type Move, moveText, toneOf } from "../dashboard/data.js";
-import { dayOf } from "../history/wording.js";
 import { valueAxis } from "./axis.js";
 import {
   CAPTION,

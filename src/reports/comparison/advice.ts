@@ -2,7 +2,7 @@
 
 import { NOTABLE_SLOWDOWN } from "../../model/analyses/calibration.js";
 import { type Comparison, countVerdicts, standingOf } from "../../model/comparison.js";
-import { formatWorse, grouped, listed, plural } from "../../model/words.js";
+import { formatWorse, grouped, listed, plural } from "../../model/text/words.js";
 import type { ComparisonReport } from "../report.js";
 import { hasLog } from "./logs.js";
 import { trailersFor } from "./snippets.js";

@@ -1,7 +1,7 @@
 // What a comparison's reports say of the profiles of its worst rows.
 
-import type { BenchmarkExplanation } from "../../model/profiled.js";
-import { grouped } from "../../model/words.js";
+import type { BenchmarkExplanation } from "../../model/profile.js";
+import { grouped } from "../../model/text/words.js";
 import { type Escape, markdownCode, markdownText, notACommand, visible } from "../escape.js";
 import { causeSentence, closingOf } from "../explain/wording.js";
 import type { ComparisonReport } from "../report.js";

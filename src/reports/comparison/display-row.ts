@@ -1,7 +1,7 @@
 // A row prepared for the charts and the browser script: plain data that adds the row's samples and recent values.
 
 import { type Row, VERDICTS, type Verdict } from "../../model/comparison.js";
-import { percent } from "../../model/words.js";
+import { percent } from "../../model/text/words.js";
 import type { Tone } from "../charts/svg.js";
 import { distanceOf, intervalCell, valueCell } from "./wording.js";
 

@@ -4,7 +4,7 @@ import { type Row, worseOf } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { type LoadPoint, type LoadSweep, loadSweeps, SLO_METRIC } from "../../model/load-sweeps.js";
 import { paramOf } from "../../model/names.js";
-import { formatNumber } from "../../model/words.js";
+import { formatNumber } from "../../model/text/words.js";
 import type { Frontier, FrontierPoint } from "../charts/frontier.js";
 import type { ComparisonReport } from "../report.js";
 import type { Section } from "./sections.js";

@@ -1,7 +1,7 @@
 import style from "inline:comparison.css";
 import script from "inline:comparison.ts";
 import { countVerdicts, VERDICTS } from "../../model/comparison.js";
-import { grouped } from "../../model/words.js";
+import { grouped } from "../../model/text/words.js";
 import type { Figure } from "../charts/svg.js";
 import { markupText, withCommands } from "../escape.js";
 import { FLAME_ASSETS, flameGraphHtml } from "../explain/html.js";

@@ -3,7 +3,7 @@
 import stripAnsi from "strip-ansi";
 import { countedRows, type Row } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
-import { capitalised, grouped, listed } from "../../model/words.js";
+import { capitalised, grouped, listed } from "../../model/text/words.js";
 import type { ComparisonReport } from "../report.js";
 
 const MOST = { logs: 5, lines: 40, width: 300, names: 3 };

@@ -1,5 +1,5 @@
 import type { Comparison, Difference } from "../../model/comparison.js";
-import { grouped } from "../../model/words.js";
+import { grouped } from "../../model/text/words.js";
 import { markdownBlock, markdownCode, markdownText, withCommands } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { adviceOf } from "./advice.js";

@@ -1,7 +1,7 @@
 // A comparison as an SVG picture or a PDF. Both are stacks of the same blocks.
 
 import { VERDICTS } from "../../model/comparison.js";
-import { capitalised, grouped, plural } from "../../model/words.js";
+import { capitalised, grouped, plural } from "../../model/text/words.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
 import {
   type Chart,

@@ -9,7 +9,7 @@ import {
   standingOf,
 } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
-import { capitalised, grouped, LEAST_SHOWN_CHANGE, listed, plural } from "../../model/words.js";
+import { capitalised, grouped, LEAST_SHOWN_CHANGE, listed, plural } from "../../model/text/words.js";
 import type { Escape } from "../escape.js";
 import { type Naming, namingOf } from "../naming.js";
 import type { ComparisonReport } from "../report.js";

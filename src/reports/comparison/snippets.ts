@@ -3,9 +3,9 @@
 import { failsGate, isSlow, type Row, worseOf } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { DEFAULT_NAMES } from "../../model/history.js";
+import { formatWorse } from "../../model/text/words.js";
 import { inertString, REASON_PLACEHOLDER, trailerLine } from "../../model/trailer.js";
 import type { WaiverScope } from "../../model/waiver.js";
-import { formatWorse } from "../../model/words.js";
 import { shellWord } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { isWaivedByCommand } from "./wording.js";

@@ -1,5 +1,5 @@
 import type { Comparison, Difference, Standing } from "../../model/comparison.js";
-import { grouped, quotedName } from "../../model/words.js";
+import { grouped, quotedName } from "../../model/text/words.js";
 import { logLine, notACommand, visible } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { grid, type Paint, painter, type Style, wrapped } from "../terminal-text.js";

@@ -4,7 +4,7 @@ import { type Comparison, countedRows, type Row, VERDICTS } from "../../model/co
 import { chunksOf, groupBy } from "../../model/group.js";
 import { byIdentity } from "../../model/names.js";
 import { type Measurement, type Run, steadySamples } from "../../model/run.js";
-import { formatChange, grouped } from "../../model/words.js";
+import { formatChange, grouped } from "../../model/text/words.js";
 import { ascending, quantile } from "../../stats/quantiles.js";
 import { barLegend, changeBars } from "../charts/change-bars.js";
 import { frontierFigure } from "../charts/frontier.js";

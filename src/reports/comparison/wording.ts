@@ -13,7 +13,6 @@ import {
 } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { shortCommit } from "../../model/history.js";
-import type { Waived } from "../../model/waiver.js";
 import {
   capitalised,
   formatChange,
@@ -24,7 +23,8 @@ import {
   listed,
   plural,
   quotedName,
-} from "../../model/words.js";
+} from "../../model/text/words.js";
+import type { Waived } from "../../model/waiver.js";
 import type { Escape } from "../escape.js";
 import type { ComparisonReport } from "../report.js";
 import { withoutUnreached } from "./logs.js";

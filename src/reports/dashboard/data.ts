@@ -9,7 +9,7 @@ import {
 } from "../../model/analyses/timeline.js";
 import type { Difference } from "../../model/comparison.js";
 import type { CommitLinks } from "../../model/history.js";
-import { formatChange } from "../../model/words.js";
+import { formatChange } from "../../model/text/words.js";
 import { forecast, HALF_LIFE, isExact, MIN_HISTORY, recentRms } from "../../stats/forecast.js";
 import { sum } from "../../stats/quantiles.js";
 

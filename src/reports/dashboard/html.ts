@@ -2,7 +2,7 @@ import style from "inline:dashboard.css";
 import script from "inline:dashboard.ts";
 import type { HistoryReport } from "../../model/analyses/timeline.js";
 import type { CommitLinks } from "../../model/history.js";
-import { listed } from "../../model/words.js";
+import { listed } from "../../model/text/words.js";
 import { markupText } from "../escape.js";
 import { htmlPage } from "../html.js";
 import { dashboardOf } from "./assemble.js";

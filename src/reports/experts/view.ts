@@ -9,7 +9,7 @@ import {
   type Projection,
   type Spread,
 } from "../../model/analyses/experts.js";
-import { formatNumber, listed, percent, plural } from "../../model/words.js";
+import { formatNumber, listed, percent, plural } from "../../model/text/words.js";
 import { argMax, maxOf } from "../../stats/quantiles.js";
 import { type HeatMap, loadMap, moveMap, rankMap } from "./heat-map.js";
 

@@ -1,6 +1,6 @@
 // Where each frame of a differential flame graph goes and how it is shaded. The picture and the page both draw from it.
 
-import { formatValue, plural } from "../../model/words.js";
+import { formatValue, plural } from "../../model/text/words.js";
 import type { Tone } from "../charts/svg.js";
 import { costsOf } from "./wording.js";
 

@@ -1,7 +1,7 @@
 // The sentences that every report of an explanation shares.
 
 import type { Cause, Explanation, FlameNode, Frame } from "../../model/profile.js";
-import { formatChange, formatValue, plural } from "../../model/words.js";
+import { formatChange, formatValue, plural } from "../../model/text/words.js";
 import { type Escape, visible } from "../escape.js";
 import { frameNamer } from "./frame-names.js";
 

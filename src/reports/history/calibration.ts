@@ -10,10 +10,10 @@ import type {
   SuiteCalibration,
 } from "../../model/analyses/calibration.js";
 import { describeSuite, shortCommit } from "../../model/history.js";
-import { formatChange, formatValue, formatWorse, grouped, percent, plural } from "../../model/words.js";
+import { dayOf } from "../../model/text/duration.js";
+import { formatChange, formatValue, formatWorse, grouped, percent, plural } from "../../model/text/words.js";
 import { logLine } from "../escape.js";
 import { cappedGrid, grid, wrapped } from "../terminal-text.js";
-import { dayOf } from "./wording.js";
 
 const MAX_ROWS = 10;
 const SIZES = [0.05, 0.1, 0.15, 0.25, 0.5];

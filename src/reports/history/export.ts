@@ -1,8 +1,8 @@
 // Exports a history as CSV or JSON Lines, with one record for each measurement of each run.
 
 import type { StoredRun } from "../../model/history.js";
-import { inertJson } from "../../model/output.js";
 import type { Measurement } from "../../model/run.js";
+import { inertJson } from "../../model/text/output.js";
 
 const COLUMNS = ["commit", "date", "suite", "machine", "benchmark", "metric", "value", "unit", "better", "failure"];
 /** After those, CSV has a column for each key of these fields, such as `params.batch`. */

@@ -3,12 +3,12 @@
 import type { ChangeGroup, HistoryReport } from "../../model/analyses/timeline.js";
 import type { Difference } from "../../model/comparison.js";
 import { type CommitLinks, type SuiteOnMachine, shortCommit } from "../../model/history.js";
-import { capitalised, grouped, plural } from "../../model/words.js";
+import { dayOf } from "../../model/text/duration.js";
+import { capitalised, grouped, plural } from "../../model/text/words.js";
 import { markdownCode, markdownText } from "../escape.js";
 import {
   changeCells,
   commitsText,
-  dayOf,
   groupsToList,
   lastRunText,
   notesOf,

@@ -4,19 +4,11 @@ import type { ChangeGroup, RunSummary, StoppedSuite, Timeline, Track } from "../
 import type { Difference } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { describeSuite, shortCommit } from "../../model/history.js";
-import { formatChange, formatValue, grouped, plural } from "../../model/words.js";
+import { dayOf } from "../../model/text/duration.js";
+import { formatChange, formatValue, grouped, plural } from "../../model/text/words.js";
 import { logLine, visible } from "../escape.js";
 import { cappedGrid, grid, omittedLines } from "../terminal-text.js";
-import {
-  changeCells,
-  commitsText,
-  dayOf,
-  groupsToList,
-  lastRunText,
-  notesOf,
-  rangeText,
-  sharedText,
-} from "./wording.js";
+import { changeCells, commitsText, groupsToList, lastRunText, notesOf, rangeText, sharedText } from "./wording.js";
 
 const MAX_ROWS = 20;
 const BARS = "▁▂▃▄▅▆▇█";

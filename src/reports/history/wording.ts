@@ -4,8 +4,9 @@ import type { Change, ChangeGroup, StoppedSuite } from "../../model/analyses/tim
 import type { Difference } from "../../model/comparison.js";
 import { groupBy } from "../../model/group.js";
 import { shortCommit } from "../../model/history.js";
+import { dayOf } from "../../model/text/duration.js";
+import { formatChange, formatValue, plural, quoted } from "../../model/text/words.js";
 import type { Waiver } from "../../model/waiver.js";
-import { formatChange, formatValue, plural, quoted } from "../../model/words.js";
 import { patternOf } from "../comparison/wording.js";
 import type { Escape } from "../escape.js";
 
@@ -21,9 +22,6 @@ export function groupsToList(groups: ChangeGroup[], all: boolean): ChangeGroup[]
   const listed = new Set(newestFirst.toSorted((a, b) => rank(b) - rank(a)).slice(0, MAX_GROUPS));
   return newestFirst.filter((group) => all || listed.has(group));
 }
-
-/** The day of an ISO 8601 date. */
-export const dayOf = (date: string): string => date.slice(0, 10);
 
 export const rangeText = ({ from, commit }: ChangeGroup) => `${shortCommit(from)}..${shortCommit(commit)}`;
 

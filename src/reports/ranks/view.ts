@@ -1,7 +1,7 @@
 // The text, panels and tables that the terminal, HTML and SVG reports of ranks share.
 
 import type { CommunicationTimes, RankReport, RankTimes } from "../../model/analyses/ranks.js";
-import { formatChange, formatNumber, formatValue, plural } from "../../model/words.js";
+import { formatChange, formatNumber, formatValue, plural } from "../../model/text/words.js";
 import { median } from "../../stats/quantiles.js";
 import type { Tone } from "../charts/svg.js";
 

@@ -1,7 +1,7 @@
 // The blocks of a side-by-side report. A metric's chart is cut to fill pages, and each block repeats its legend and axis.
 
 import type { SideBySide } from "../../model/analyses/side-by-side.js";
-import { scaleFor } from "../../model/words.js";
+import { scaleFor } from "../../model/text/words.js";
 import { frontierFigure } from "../charts/frontier.js";
 import { AXIS_HEIGHT, type BarGroup, fileLegend, GroupedBars } from "../charts/grouped-bars.js";
 import { type Chart, figureBlock, paragraph, stacked } from "../charts/svg.js";

@@ -2,7 +2,7 @@
 
 import type { Gap, SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { worseBy } from "../../model/comparison.js";
-import { formatChange, LEAST_SHOWN_CHANGE } from "../../model/words.js";
+import { formatChange, LEAST_SHOWN_CHANGE } from "../../model/text/words.js";
 
 type Figures = Pick<SideBySideRow, "figures" | "better">;
 

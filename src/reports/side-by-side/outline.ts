@@ -2,7 +2,7 @@
 
 import type { SideBySide, SideBySideRow } from "../../model/analyses/side-by-side.js";
 import { groupBy } from "../../model/group.js";
-import { grouped, plural } from "../../model/words.js";
+import { grouped, plural } from "../../model/text/words.js";
 import { mean } from "../../stats/quantiles.js";
 import type { BarGroup } from "../charts/grouped-bars.js";
 import { fileNames, shortNames } from "../naming.js";

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { Git } from "../../git/git.js";
-import { withoutSecrets } from "../../model/secrets.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
 import type { Workspace } from "../../model/workspace.js";
 import { storeError } from "../store.js";
 

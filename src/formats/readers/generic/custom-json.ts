@@ -1,4 +1,4 @@
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import type { Format } from "../../format.js";
 import { namedEntries } from "../../identity.js";
 import { asEntries, asNumber, asText, has, type JsonObject } from "../../input/json.js";

@@ -1,12 +1,13 @@
 import { dirname, posix, relative } from "node:path";
 import { expertLoad } from "../../../diagnose/experts.js";
+import { slashed } from "../../../disk/paths.js";
 import type { ExpertCounts, ExpertLoad } from "../../../model/analyses/experts.js";
 import { PacegateError } from "../../../model/error.js";
 import type { InputOptions } from "../../../model/reading.js";
-import { plural } from "../../../model/words.js";
+import { plural } from "../../../model/text/words.js";
 import { isStatisticsFile, looksLikeExpertStatistics, readTrtllmCounts, sglangCounts } from "../../experts/counts.js";
 import type { Format } from "../../format.js";
-import { absolute, slashed } from "../../input/files.js";
+import { absolute } from "../../input/files.js";
 import { has } from "../../input/json.js";
 import type { Results } from "../../results.js";
 

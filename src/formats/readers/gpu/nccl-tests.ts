@@ -1,4 +1,4 @@
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import type { Figure } from "../../figure.js";
 import type { Format, LineReader } from "../../format.js";
 import { asNumber } from "../../input/json.js";

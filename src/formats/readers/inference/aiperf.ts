@@ -1,5 +1,5 @@
+import { quoted } from "../../../model/text/words.js";
 import { parseUnit } from "../../../model/units.js";
-import { quoted } from "../../../model/words.js";
 import { sum } from "../../../stats/quantiles.js";
 import type { Format } from "../../format.js";
 import { asArray, asNumber, asObject, asObjects, asText, has, isObject, type JsonObject } from "../../input/json.js";

@@ -1,4 +1,4 @@
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import type { Format, LineReader } from "../../format.js";
 import { asEntries, asNumber, asNumbers, asText, has, type JsonObject } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";

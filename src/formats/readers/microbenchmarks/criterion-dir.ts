@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { PacegateError } from "../../../model/error.js";
 import type { InputOptions } from "../../../model/reading.js";
-import { listed, quoted } from "../../../model/words.js";
+import { listed, quoted } from "../../../model/text/words.js";
 import { median } from "../../../stats/quantiles.js";
 import type { Format } from "../../format.js";
 import { absolute, onDisk } from "../../input/files.js";

@@ -1,4 +1,4 @@
-import { plural } from "../../../model/words.js";
+import { plural } from "../../../model/text/words.js";
 import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
 import { namedEntries, occurrences, withParams } from "../../identity.js";

@@ -2,7 +2,7 @@
 // these are taken from the log above it, where there is one.
 
 import { groupBy } from "../../../model/group.js";
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import type { LineReader } from "../../format.js";
 import type { JsonObject } from "../../input/json.js";
 import { parseNumber } from "../../input/numbers.js";

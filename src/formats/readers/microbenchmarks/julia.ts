@@ -1,4 +1,4 @@
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import type { Figure } from "../../figure.js";
 import type { Format } from "../../format.js";
 import { asArray, asNumber, asNumbers, asObject, asText, has, type JsonObject, parseJson } from "../../input/json.js";

@@ -1,4 +1,4 @@
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import type { Format } from "../../format.js";
 import { occurrences } from "../../identity.js";
 import { asArray, asNumber, asNumbers, asObject, asObjects, asText, has, type JsonObject } from "../../input/json.js";

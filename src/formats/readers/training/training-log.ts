@@ -1,6 +1,6 @@
 // Shared by the readers of training logs: each step is a sample, the first are warm-up, and a run may end early.
 
-import { grouped, plural, quoted } from "../../../model/words.js";
+import { grouped, plural, quoted } from "../../../model/text/words.js";
 import type { Results } from "../../results.js";
 import { type StepFigure, StepSeries } from "./step-series.js";
 

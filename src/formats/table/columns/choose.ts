@@ -1,9 +1,9 @@
 // Decides which columns identify a row, which are figures, and which are notes.
 
 import type { ColumnRole } from "../../../model/reading.js";
-import { bare } from "../../../model/suggest.js";
+import { bare } from "../../../model/text/suggest.js";
+import { listed, quoted } from "../../../model/text/words.js";
 import { parseUnit } from "../../../model/units.js";
-import { listed, quoted } from "../../../model/words.js";
 import { isNoFigure, splitUnit } from "../../input/numbers.js";
 import { folded, namesIn } from "../../overrides.js";
 import { NoResults, type Results } from "../../results.js";

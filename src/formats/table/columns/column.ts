@@ -1,7 +1,7 @@
 // A column, and what its values show about it.
 
-import type { Quality } from "../../../model/quality.js";
 import type { ColumnRole } from "../../../model/reading.js";
+import type { Quality } from "../../../model/units.js";
 import { isNoFigure } from "../../input/numbers.js";
 import { isNumeric, isRound, looseNumber } from "../cells.js";
 import type { Header } from "../headers.js";

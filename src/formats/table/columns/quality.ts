@@ -1,7 +1,7 @@
 // Finds the columns that say whether the results are right: errors, failed requests, numerical differences and scores.
 
-import type { Quality } from "../../../model/quality.js";
 import type { Direction } from "../../../model/run.js";
+import type { Quality } from "../../../model/units.js";
 import { splitUnit } from "../../input/numbers.js";
 import type { Results } from "../../results.js";
 import { isNumeric } from "../cells.js";

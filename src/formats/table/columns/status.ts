@@ -1,6 +1,6 @@
 // Columns that say whether a row went wrong: `status`, `passed`, `exit_code`, `error`.
 
-import { quoted } from "../../../model/words.js";
+import { quoted } from "../../../model/text/words.js";
 import { isNoFigure } from "../../input/numbers.js";
 import { isNumeric } from "../cells.js";
 import { STATUS } from "../vocabulary.js";

@@ -1,6 +1,6 @@
 // The words above a table, which tell it from another table with the same rows.
 
-import { withoutSecrets } from "../../../model/secrets.js";
+import { withoutSecrets } from "../../../model/text/secrets.js";
 
 /** Dates, clock times and commits are removed from titles, or every run would have new names. */
 const RUN_SPECIFIC =

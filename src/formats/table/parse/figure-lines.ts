@@ -1,7 +1,7 @@
 // Turns lines such as `embed: 140.5 ms` into long tables, one for each caption.
 
 import { groupBy } from "../../../model/group.js";
-import { withoutSecrets } from "../../../model/secrets.js";
+import { withoutSecrets } from "../../../model/text/secrets.js";
 import { parseUnit } from "../../../model/units.js";
 import { parseHeader } from "../headers.js";
 import type { Table } from "../table.js";

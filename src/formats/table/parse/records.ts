@@ -1,8 +1,8 @@
 // Turns JSON of any shape into tables: a row for each record, and a dotted name for each nested field.
 
 import { groupBy } from "../../../model/group.js";
-import { withoutSecrets } from "../../../model/secrets.js";
 import { MAX_MEASUREMENTS } from "../../../model/size-limits.js";
+import { withoutSecrets } from "../../../model/text/secrets.js";
 import { asArray, isObject, type JsonDocument, type JsonObject } from "../../input/json.js";
 import { tooManyMeasurements } from "../../measurement-limit.js";
 import { Memo } from "../cells.js";

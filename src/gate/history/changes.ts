@@ -1,23 +1,23 @@
 // A history's changes with their context, and the suites that have stopped reporting.
 
-import { createHash } from "node:crypto";
-import type { Git } from "../git/git.js";
-import { rangeOf } from "../git/log.js";
-import { tipsOf } from "../git/mainline.js";
-import type { History, SuiteHistory } from "../history/overview.js";
-import { markWaived, withWaivers } from "../history/waivers.js";
-import { learnedNoise } from "../judge/calibration/calibrate.js";
-import { groupOf } from "../judge/changes/groups.js";
-import { movesOf } from "../judge/changes/moves.js";
-import { originsOf } from "../judge/changes/origin.js";
-import { measuredTracksOf } from "../judge/changes/steps.js";
-import { HABIT_RUNS, hasStopped } from "../judge/changes/stopped.js";
-import { clustersOf } from "../judge/changes/together.js";
-import type { ChangeGroup, HistoryReport, StoppedSuite } from "../model/analyses/timeline.js";
-import { DEFAULT_WINDOW, isSameSuite } from "../model/history.js";
-import type { Waiver } from "../model/waiver.js";
-import { minOf } from "../stats/quantiles.js";
-import type { Project } from "./project.js";
+import type { Git } from "../../git/git.js";
+import { rangeOf } from "../../git/log.js";
+import { tipsOf } from "../../git/mainline.js";
+import type { History, SuiteHistory } from "../../history/overview.js";
+import { markWaived, withWaivers } from "../../history/waivers.js";
+import { learnedNoise } from "../../judge/calibration/calibrate.js";
+import { groupOf } from "../../judge/changes/groups.js";
+import { movesOf } from "../../judge/changes/moves.js";
+import { originsOf } from "../../judge/changes/origin.js";
+import { measuredTracksOf } from "../../judge/changes/steps.js";
+import { HABIT_RUNS, hasStopped } from "../../judge/changes/stopped.js";
+import { clustersOf } from "../../judge/changes/together.js";
+import type { ChangeGroup, HistoryReport, StoppedSuite } from "../../model/analyses/timeline.js";
+import { DEFAULT_WINDOW, isSameSuite } from "../../model/history.js";
+import { sha256 } from "../../model/text/digest.js";
+import type { Waiver } from "../../model/waiver.js";
+import { minOf } from "../../stats/quantiles.js";
+import type { Project } from "../project.js";
 
 const MAX_COMMITS = 50;
 
@@ -54,10 +54,7 @@ export async function changesIn(
   let origins: string[] | undefined;
   const idOf = (at: number) => {
     origins ??= originsOf(timeline, clusters);
-    return createHash("sha256")
-      .update(JSON.stringify([suite, machine, origins[at]]))
-      .digest("hex")
-      .slice(0, 12);
+    return sha256(JSON.stringify([suite, machine, origins[at]])).slice(0, 12);
   };
   const groups: ChangeGroup[] = [];
   for (const [at, cluster] of clusters.entries()) {

@@ -2,21 +2,21 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { replaceFile } from "../disk/whole-file.js";
-import { decodeRun } from "../history/codec.js";
-import { describeSkipped, type Imported, importHistory } from "../history/import/import.js";
-import { parseActionHistory, readActionHistory } from "../history/import/read.js";
-import { listRuns } from "../history/load.js";
-import { recordRuns } from "../history/record.js";
-import { messageOf, PacegateError } from "../model/error.js";
-import type { StoredRun, SuiteOnMachine } from "../model/history.js";
-import { schemeOf } from "../model/store-address.js";
-import { listed, plural, quoted } from "../model/words.js";
-import { Branch } from "../stores/git/branch.js";
-import type { Store } from "../stores/store.js";
-import type { Project } from "./project.js";
+import { replaceFile } from "../../disk/whole-file.js";
+import { decodeRun } from "../../history/codec.js";
+import { describeSkipped, type Imported, importHistory } from "../../history/import/import.js";
+import { parseActionHistory, readActionHistory } from "../../history/import/read.js";
+import { listRuns } from "../../history/load.js";
+import { recordRuns } from "../../history/record.js";
+import { messageOf, PacegateError } from "../../model/error.js";
+import type { StoredRun, SuiteOnMachine } from "../../model/history.js";
+import { schemeOf } from "../../model/store-address.js";
+import { listed, plural, quoted } from "../../model/text/words.js";
+import { Branch } from "../../stores/git/branch.js";
+import type { Store } from "../../stores/store.js";
+import type { Project } from "../project.js";
 
-export { TOOLS } from "../history/import/tools.js";
+export { TOOLS } from "../../history/import/tools.js";
 export { describeSkipped, type Imported };
 
 /** `file` is the action's data.js or its external JSON file. */

@@ -2,27 +2,27 @@
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { hideFromGit } from "../disk/hidden.js";
-import { lockFolder, unlockFolder } from "../disk/lock.js";
-import { casesOf, selectCases, shardOf } from "../measure/cases.js";
-import { Gpus } from "../measure/gpu/gpus.js";
-import type { CaseRunner, RunContext } from "../measure/runner.js";
-import { type CaseResult, type RunOptions, runCases } from "../measure/suites.js";
-import { withoutPasswordVariables, withoutTokens } from "../measure/tokens.js";
-import { validateCases } from "../measure/validate.js";
-import { PacegateError } from "../model/error.js";
-import { groupBy } from "../model/group.js";
-import { DEFAULT_NAMES } from "../model/history.js";
-import { failureOf } from "../model/run.js";
-import { withoutSecrets } from "../model/secrets.js";
-import type { Shard } from "../model/shard.js";
-import { DEFAULT_FOLDER } from "../model/store-address.js";
-import type { Case, Suite } from "../model/suite.js";
-import { plural } from "../model/words.js";
-import { goldenBaselines, goldenFilesOf } from "./baselines.js";
-import { type Project, pick, type ResolvedSuite } from "./project.js";
+import { hideFromGit } from "../../disk/hidden.js";
+import { lockFolder, unlockFolder } from "../../disk/lock.js";
+import { casesOf, selectCases, shardOf } from "../../measure/cases.js";
+import { Gpus } from "../../measure/gpu/gpus.js";
+import type { CaseRunner, RunContext } from "../../measure/runner.js";
+import { type CaseResult, type RunOptions, runCases } from "../../measure/suites.js";
+import { withoutPasswordVariables, withoutTokens } from "../../measure/tokens.js";
+import { validateCases } from "../../measure/validate.js";
+import { PacegateError } from "../../model/error.js";
+import { groupBy } from "../../model/group.js";
+import { DEFAULT_NAMES } from "../../model/history.js";
+import { failureOf } from "../../model/run.js";
+import type { Shard } from "../../model/shard.js";
+import { DEFAULT_FOLDER } from "../../model/store-address.js";
+import type { Case, Suite } from "../../model/suite.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
+import { plural } from "../../model/text/words.js";
+import { goldenBaselines, goldenFilesOf } from "../judging/baselines.js";
+import { type Project, pick, type ResolvedSuite } from "../project.js";
 
-export { casesOf, selectSuites } from "../measure/cases.js";
+export { casesOf, selectSuites } from "../../measure/cases.js";
 
 /** `setup`, `results`, `timeout` and `repeat` override each suite's keys of those names. */
 export interface CaseOptions extends Pick<Suite, "setup" | "results" | "timeout" | "repeat"> {

@@ -1,10 +1,10 @@
 // What the state of a history means for a verdict: it is cut off, it declares shards, or it ends before the merge base.
 
-import { type Comparison, failsGate, noticesOf, type Row, withNotices } from "../model/comparison.js";
-import { shortCommit } from "../model/history.js";
-import { byIdentity, IdentityMap } from "../model/names.js";
-import type { Run } from "../model/run.js";
-import { describeShards, type Shard } from "../model/shard.js";
+import { type Comparison, failsGate, noticesOf, type Row, withNotices } from "../../model/comparison.js";
+import { shortCommit } from "../../model/history.js";
+import { byIdentity, IdentityMap } from "../../model/names.js";
+import type { Run } from "../../model/run.js";
+import { describeShards, type Shard } from "../../model/shard.js";
 
 interface History {
   cutOff?: string;

@@ -2,21 +2,21 @@
 
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { Ancestry } from "../git/ancestry.js";
-import { judgeRace } from "../judge/race.js";
-import { checkSeparable, type Side } from "../measure/isolation/isolate.js";
-import { type Bisection, bisect as search } from "../measure/race/bisect.js";
-import { Race, type RaceOptions } from "../measure/race/race.js";
-import { commitNamed, removeWorktrees, Worktrees } from "../measure/race/worktrees.js";
-import { CaseRunner, type RunContext } from "../measure/runner.js";
-import type { CaseResult } from "../measure/suites.js";
-import type { Row } from "../model/comparison.js";
-import { DEFAULT_NAMES, shortCommit } from "../model/history.js";
-import type { Profiled } from "../model/profiled.js";
-import type { Pairs } from "../model/run.js";
-import type { Budget, Case } from "../model/suite.js";
+import { Ancestry } from "../../git/ancestry.js";
+import { judgeRace } from "../../judge/race.js";
+import { checkSeparable, type Side } from "../../measure/isolation/isolate.js";
+import { type Bisection, bisect as search } from "../../measure/race/bisect.js";
+import { Race, type RaceOptions } from "../../measure/race/race.js";
+import { commitNamed, removeWorktrees, Worktrees } from "../../measure/race/worktrees.js";
+import { CaseRunner, type RunContext } from "../../measure/runner.js";
+import type { CaseResult } from "../../measure/suites.js";
+import type { Row } from "../../model/comparison.js";
+import { DEFAULT_NAMES, shortCommit } from "../../model/history.js";
+import type { Profiled } from "../../model/profile.js";
+import type { Pairs } from "../../model/run.js";
+import type { Budget, Case } from "../../model/suite.js";
+import type { Project } from "../project.js";
 import { type CaseOptions, measureCases, planCases, validate, withLogs } from "./cases.js";
-import type { Project } from "./project.js";
 
 export type { Bisection };
 

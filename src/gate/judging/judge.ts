@@ -1,14 +1,14 @@
 // The one way to judge a suite: its baselines and what was measured go in, and a judgement comes out.
 
-import { foldRepeats } from "../formats/repeats.js";
-import { resultsOfCase, underSuiteNames } from "../golden/cases.js";
-import type { GoldenFile } from "../golden/file.js";
-import { excludeBaseSlowdown } from "../judge/attribution.js";
-import { compare } from "../judge/compare.js";
-import { mergeComparisons, replaceRows } from "../judge/merge.js";
-import { lostRow } from "../judge/missing.js";
-import { outcomeOf } from "../judge/outcome.js";
-import { applySlo } from "../judge/slo.js";
+import { foldRepeats } from "../../formats/repeats.js";
+import { resultsOfCase, underSuiteNames } from "../../golden/cases.js";
+import type { GoldenFile } from "../../golden/file.js";
+import { excludeBaseSlowdown } from "../../judge/attribution.js";
+import { compare } from "../../judge/compare.js";
+import { mergeComparisons, replaceRows } from "../../judge/merge.js";
+import { lostRow } from "../../judge/missing.js";
+import { outcomeOf } from "../../judge/outcome.js";
+import { applySlo } from "../../judge/slo.js";
 import {
   type Base,
   type Comparison,
@@ -18,15 +18,15 @@ import {
   standingOf,
   withNotices,
   worseOf,
-} from "../model/comparison.js";
-import { located } from "../model/error.js";
-import type { Policy } from "../model/policy.js";
-import { type BenchmarkExplanation, brief, type Profiled } from "../model/profiled.js";
-import { endingOf, type Pairs, type Run } from "../model/run.js";
-import type { Case } from "../model/suite.js";
-import { listed, plural } from "../model/words.js";
+} from "../../model/comparison.js";
+import { located } from "../../model/error.js";
+import type { Policy } from "../../model/policy.js";
+import { type BenchmarkExplanation, brief, type Profiled } from "../../model/profile.js";
+import { endingOf, type Pairs, type Run } from "../../model/run.js";
+import type { Case } from "../../model/suite.js";
+import { listed, plural } from "../../model/text/words.js";
+import type { Project } from "../project.js";
 import { withHistoryLimits } from "./history-limits.js";
-import type { Project } from "./project.js";
 import { racedLabel, withRace } from "./race-verdict.js";
 import type { Trailers } from "./trailers.js";
 

@@ -1,18 +1,18 @@
 // What a race's pairs say, by themselves and beside the history.
 
-import { scrubbed } from "../history/scrub.js";
-import { replaceRows } from "../judge/merge.js";
-import { judgeRace } from "../judge/race.js";
-import { alignmentAdvice } from "../measure/race/alignment.js";
-import { type Comparison, type Notice, noticesOf, type Row, withNotices, worseOf } from "../model/comparison.js";
-import { shortCommit } from "../model/history.js";
-import { IdentityMap } from "../model/names.js";
-import type { Policy } from "../model/policy.js";
-import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
-import type { Suite } from "../model/suite.js";
-import { formatWorse, listed, plural, quotedName } from "../model/words.js";
-import type { Workspace } from "../model/workspace.js";
-import type { Project } from "./project.js";
+import { scrubbed } from "../../history/scrub.js";
+import { replaceRows } from "../../judge/merge.js";
+import { judgeRace } from "../../judge/race.js";
+import { alignmentAdvice } from "../../measure/race/alignment.js";
+import { type Comparison, type Notice, noticesOf, type Row, withNotices, worseOf } from "../../model/comparison.js";
+import { shortCommit } from "../../model/history.js";
+import { IdentityMap } from "../../model/names.js";
+import type { Policy } from "../../model/policy.js";
+import { failureOf, isMeasured, type Pairs, type Run } from "../../model/run.js";
+import type { Suite } from "../../model/suite.js";
+import { formatWorse, listed, plural, quotedName } from "../../model/text/words.js";
+import type { Workspace } from "../../model/workspace.js";
+import type { Project } from "../project.js";
 
 /** Up to this size, a slowdown may well come from where the linker put a function. Only the smallest loops move more. */
 const LAYOUT_EFFECT = 0.25;

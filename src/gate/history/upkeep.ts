@@ -1,23 +1,23 @@
 // Changing the stored history: dropping, pruning, copying and carrying over runs, renaming suites, and waiving changes.
 
-import { Rewrite } from "../git/rewrite.js";
-import { copyHistory } from "../history/copy.js";
-import { byTime, listRuns, loadRuns, withoutDropped } from "../history/load.js";
-import { listChosen, summaryOf } from "../history/overview.js";
-import { commitOf } from "../history/record.js";
-import { deleteRuns, renameRuns } from "../history/suites.js";
-import { carryRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../history/upkeep.js";
-import { addWaiver, listWaivers } from "../history/waivers.js";
-import type { RunSummary } from "../model/analyses/timeline.js";
-import { PacegateError } from "../model/error.js";
-import { DEFAULT_WINDOW, shortCommit } from "../model/history.js";
-import { matches } from "../model/names.js";
-import { withoutSecrets } from "../model/secrets.js";
-import { schemeOf } from "../model/store-address.js";
-import type { Waiver } from "../model/waiver.js";
-import { plural, quoted } from "../model/words.js";
-import { storeError } from "../stores/store.js";
-import { type Project, pick } from "./project.js";
+import { Rewrite } from "../../git/rewrite.js";
+import { copyHistory } from "../../history/copy.js";
+import { byTime, listRuns, loadRuns, withoutDropped } from "../../history/load.js";
+import { listChosen, summaryOf } from "../../history/overview.js";
+import { commitOf } from "../../history/record.js";
+import { deleteRuns, renameRuns } from "../../history/suites.js";
+import { carryRuns, dropRuns, removeRuns, restoreRuns, runsNamed, runsOlderThan } from "../../history/upkeep.js";
+import { addWaiver, listWaivers } from "../../history/waivers.js";
+import type { RunSummary } from "../../model/analyses/timeline.js";
+import { PacegateError } from "../../model/error.js";
+import { DEFAULT_WINDOW, shortCommit } from "../../model/history.js";
+import { matches } from "../../model/names.js";
+import { schemeOf } from "../../model/store-address.js";
+import { withoutSecrets } from "../../model/text/secrets.js";
+import { plural, quoted } from "../../model/text/words.js";
+import type { Waiver } from "../../model/waiver.js";
+import { storeError } from "../../stores/store.js";
+import { type Project, pick } from "../project.js";
 
 /** Drops a run, or all of a commit's, from every baseline, or restores them. Returns those whose state changed. */
 export async function setDropped(

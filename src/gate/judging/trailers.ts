@@ -1,16 +1,16 @@
 // Finds the waivers that commit messages state: those of the change being judged, and those of main's history.
 
 import { relative } from "node:path";
-import { CONFIG_NAMES } from "../config/load.js";
-import { slashed } from "../formats/input/files.js";
-import { Ancestry } from "../git/ancestry.js";
-import { commitsBetween, messagesIn } from "../git/log.js";
-import { addWaiver, listWaivers } from "../history/waivers.js";
-import { type Notice, noticesOf } from "../model/comparison.js";
-import type { StoredRun } from "../model/history.js";
-import { TRAILER_KEY, trailersIn } from "../model/trailer.js";
-import type { CommitMessage, Trailer, Waiver } from "../model/waiver.js";
-import type { Project } from "./project.js";
+import { CONFIG_NAMES } from "../../config/load.js";
+import { slashed } from "../../disk/paths.js";
+import { Ancestry } from "../../git/ancestry.js";
+import { commitsBetween, messagesIn } from "../../git/log.js";
+import { addWaiver, listWaivers } from "../../history/waivers.js";
+import { type Notice, noticesOf } from "../../model/comparison.js";
+import type { StoredRun } from "../../model/history.js";
+import { TRAILER_KEY, trailersIn } from "../../model/trailer.js";
+import type { CommitMessage, Trailer, Waiver } from "../../model/waiver.js";
+import type { Project } from "../project.js";
 
 export interface Trailers {
   /** False where the config turns trailers off. */
@@ -28,7 +28,7 @@ const isOn = ({ config }: Project) => config.trailers !== false;
 async function wasOffAt(project: Project, commit: string): Promise<boolean> {
   const { git, config, cwd } = project;
   const own = config.file === undefined ? [] : [`./${slashed(relative(cwd, project.path(config.file)))}`];
-  const { parseYaml } = await import("../config/yaml.js");
+  const { parseYaml } = await import("../../config/yaml.js");
   for (const path of [...own, ...CONFIG_NAMES.map((name) => `./${name}`), ...CONFIG_NAMES]) {
     const source = await git.ask(["cat-file", "blob", `${commit}:${path}`]);
     if (source) return (parseYaml(source, []).value as { trailers?: unknown } | undefined)?.trailers === false;

@@ -2,34 +2,42 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileNameFor } from "../disk/names.js";
-import { replaceFile } from "../disk/whole-file.js";
-import { foldRepeats } from "../formats/repeats.js";
-import { listRuns } from "../history/load.js";
-import { commitOf } from "../history/record.js";
-import { sloFault, withSloFigures } from "../judge/slo.js";
-import { Checkpoints } from "../measure/checkpoints.js";
-import { commitNamed } from "../measure/race/worktrees.js";
-import type { RunContext } from "../measure/runner.js";
-import type { CaseResult } from "../measure/suites.js";
-import { noticesOf, withNotices } from "../model/comparison.js";
-import { withOwnKeys } from "../model/environment.js";
-import { PacegateError } from "../model/error.js";
-import { type SuiteOnMachine, shortCommit } from "../model/history.js";
-import { IdentityMap } from "../model/names.js";
-import { jsonDocument } from "../model/output.js";
-import { failureOf, isMeasured, type Pairs, type Run } from "../model/run.js";
-import type { Case } from "../model/suite.js";
-import { listed, plural } from "../model/words.js";
-import { goldenBaselines, goldenFilesOf, hasRuns, historyBaseline } from "./baselines.js";
+import { fileNameFor } from "../../disk/paths.js";
+import { replaceFile } from "../../disk/whole-file.js";
+import { foldRepeats } from "../../formats/repeats.js";
+import { listRuns } from "../../history/load.js";
+import { commitOf } from "../../history/record.js";
+import { sloFault, withSloFigures } from "../../judge/slo.js";
+import { Checkpoints } from "../../measure/checkpoints.js";
+import { commitNamed } from "../../measure/race/worktrees.js";
+import type { RunContext } from "../../measure/runner.js";
+import type { CaseResult } from "../../measure/suites.js";
+import { noticesOf, withNotices } from "../../model/comparison.js";
+import { withOwnKeys } from "../../model/environment.js";
+import { PacegateError } from "../../model/error.js";
+import { type SuiteOnMachine, shortCommit } from "../../model/history.js";
+import { IdentityMap } from "../../model/names.js";
+import { failureOf, isMeasured, type Pairs, type Run } from "../../model/run.js";
+import type { Case } from "../../model/suite.js";
+import { jsonDocument } from "../../model/text/output.js";
+import { listed, plural } from "../../model/text/words.js";
+import { recordSuite } from "../check.js";
+import { goldenBaselines, goldenFilesOf, hasRuns, historyBaseline } from "../judging/baselines.js";
+import {
+  type Baseline,
+  combine,
+  type Evidence,
+  type Judgement,
+  judge,
+  judgementOf,
+  withProfiles,
+} from "../judging/judge.js";
+import { compareRace, whatBaseLacks } from "../judging/race-verdict.js";
+import { trailersSince } from "../judging/trailers.js";
+import type { Project } from "../project.js";
 import { type CaseOptions, type CasePlan, planCases, validate, withLogs } from "./cases.js";
-import { recordSuite } from "./check.js";
-import { type Baseline, combine, type Evidence, type Judgement, judge, judgementOf, withProfiles } from "./judge.js";
 import { type Measured, type MeasuringOptions, measure, measureFirst, raceOrMeasure } from "./measuring.js";
 import { raceCases } from "./paired.js";
-import type { Project } from "./project.js";
-import { compareRace, whatBaseLacks } from "./race-verdict.js";
-import { trailersSince } from "./trailers.js";
 
 export interface RunOptions extends CaseOptions, MeasuringOptions {
   /** Judges the results against their golden files, the history or a race, as each suite's `paired` says. */

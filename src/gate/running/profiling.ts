@@ -1,23 +1,23 @@
 // Why a race ended red: both sides are profiled for the worst rows, and the profiles are compared.
 
 import { isAbsolute, posix, relative, resolve } from "node:path";
-import { explainProfiles } from "../diagnose/profiles/explain.js";
-import { scaledTo } from "../diagnose/profiles/sides.js";
-import { slashed } from "../formats/input/files.js";
-import { Git } from "../git/git.js";
-import { profileRow } from "../measure/race/profile.js";
-import type { Race } from "../measure/race/race.js";
-import type { CaseRunner } from "../measure/runner.js";
-import { cwdOf } from "../measure/template.js";
-import { isSlow, type Row, worseOf } from "../model/comparison.js";
-import { messageOf } from "../model/error.js";
-import { groupBy } from "../model/group.js";
-import type { CallNode, Profile } from "../model/profile.js";
-import { MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
-import type { Case } from "../model/suite.js";
-import { quotedName } from "../model/words.js";
+import { explainProfiles } from "../../diagnose/profiles/explain.js";
+import { scaledTo } from "../../diagnose/profiles/sides.js";
+import { slashed } from "../../disk/paths.js";
+import { Git } from "../../git/git.js";
+import { profileRow } from "../../measure/race/profile.js";
+import type { Race } from "../../measure/race/race.js";
+import type { CaseRunner } from "../../measure/runner.js";
+import { cwdOf } from "../../measure/template.js";
+import { isSlow, type Row, worseOf } from "../../model/comparison.js";
+import { messageOf } from "../../model/error.js";
+import { groupBy } from "../../model/group.js";
+import type { CallNode, Profile } from "../../model/profile.js";
+import { MOST_EXPLAINED, type Profiled } from "../../model/profile.js";
+import type { Case } from "../../model/suite.js";
+import { quotedName } from "../../model/text/words.js";
+import type { Project } from "../project.js";
 import { boundedExplanation } from "./profiled-file.js";
-import type { Project } from "./project.js";
 
 /** A profiler may take this many times a plain run, since tracing is slow, and some seconds more to build and to write. */
 const HANGS_AFTER = { runs: 20, seconds: 120 };

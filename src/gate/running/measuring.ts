@@ -1,18 +1,18 @@
 // Measuring one suite's cases: plainly, or in a race that falls back on a plain run.
 
-import { Ancestry } from "../git/ancestry.js";
-import type { Checkpoints } from "../measure/checkpoints.js";
-import { NotSeparable } from "../measure/isolation/isolate.js";
-import { CaseRunner, failedRun, hangLimit, type RunContext } from "../measure/runner.js";
-import type { CaseResult } from "../measure/suites.js";
-import { PacegateError } from "../model/error.js";
-import type { Profiled } from "../model/profiled.js";
-import type { Pairs } from "../model/run.js";
-import type { Budget, Case } from "../model/suite.js";
+import { Ancestry } from "../../git/ancestry.js";
+import type { Checkpoints } from "../../measure/checkpoints.js";
+import { NotSeparable } from "../../measure/isolation/isolate.js";
+import { CaseRunner, failedRun, hangLimit, type RunContext } from "../../measure/runner.js";
+import type { CaseResult } from "../../measure/suites.js";
+import { PacegateError } from "../../model/error.js";
+import type { Profiled } from "../../model/profile.js";
+import type { Pairs } from "../../model/run.js";
+import type { Budget, Case } from "../../model/suite.js";
+import type { Baseline } from "../judging/judge.js";
+import type { Project } from "../project.js";
 import { measureCases } from "./cases.js";
-import type { Baseline } from "./judge.js";
 import { raceCases } from "./paired.js";
-import type { Project } from "./project.js";
 
 export interface MeasuringOptions {
   /** Races against this commit, or with true the merge base, and only saves the pairs for another job to judge. */

@@ -1,24 +1,24 @@
 // Looking at the stored history: its runs and changes, its dashboard, and how the gate would have done on it.
 
 import { existsSync, statSync } from "node:fs";
-import { read } from "../formats/read.js";
-import { alongMainline } from "../git/mainline.js";
-import { type WrittenLimits, writeLimits } from "../golden/limits.js";
-import { type History, loadHistory } from "../history/overview.js";
-import { listRenames } from "../history/renames.js";
-import { withWaivers } from "../history/waivers.js";
-import { calibrate as replay } from "../judge/calibration/calibrate.js";
-import { tracksOf } from "../judge/changes/steps.js";
-import type { SuiteCalibration } from "../model/analyses/calibration.js";
-import type { ChangeGroup, HistoryReport, Timeline } from "../model/analyses/timeline.js";
-import { PacegateError } from "../model/error.js";
-import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine } from "../model/history.js";
-import type { Waiver } from "../model/waiver.js";
-import { listed, plural, quotedName } from "../model/words.js";
-import { storeError } from "../stores/store.js";
+import { read } from "../../formats/read.js";
+import { alongMainline } from "../../git/mainline.js";
+import { type WrittenLimits, writeLimits } from "../../golden/limits.js";
+import { type History, loadHistory } from "../../history/overview.js";
+import { listRenames } from "../../history/renames.js";
+import { withWaivers } from "../../history/waivers.js";
+import { calibrate as replay } from "../../judge/calibration/calibrate.js";
+import { tracksOf } from "../../judge/changes/steps.js";
+import type { SuiteCalibration } from "../../model/analyses/calibration.js";
+import type { ChangeGroup, HistoryReport, Timeline } from "../../model/analyses/timeline.js";
+import { PacegateError } from "../../model/error.js";
+import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine } from "../../model/history.js";
+import { listed, plural, quotedName } from "../../model/text/words.js";
+import type { Waiver } from "../../model/waiver.js";
+import { storeError } from "../../stores/store.js";
+import { historyWaivers } from "../judging/trailers.js";
+import type { Project } from "../project.js";
 import { changesIn, stoppedSuites } from "./changes.js";
-import type { Project } from "./project.js";
-import { historyWaivers } from "./trailers.js";
 
 /** The runs of every suite and machine, unless the settings choose some. */
 export async function readHistory(project: Project): Promise<History & { location: string }> {

@@ -1,4 +1,4 @@
-import { PacegateError } from "./error.js";
+import { PacegateError } from "../error.js";
 
 const SECONDS: Record<string, number> = {
   ms: 0.001,
@@ -19,6 +19,11 @@ export function parseDuration(written: string): number | undefined {
   return Object.hasOwn(SECONDS, unit) ? Number(digits) * (SECONDS[unit] ?? 0) : undefined;
 }
 
+/** A duration, or a bare number of seconds. Zero is refused. */
+export function parseSeconds(written: string): number | undefined {
+  return parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written) || undefined;
+}
+
 /** An age (`14d`) or a date, as milliseconds since 1970. */
 export function parseMoment(written: string, now = Date.now()): number {
   // `6m` may mean months, and pruning all but six minutes cannot be undone.
@@ -26,4 +31,9 @@ export function parseMoment(written: string, now = Date.now()): number {
   const time = age === undefined ? Date.parse(/^\d{4}-\d\d-\d\d/.test(written) ? written : "") : now - age * 1000;
   if (Number.isFinite(time)) return time;
   throw new PacegateError(`"${written}" is not an age or a date. Write 36h, 14d, 8w, 1y or 2026-03-01.`);
+}
+
+/** The day of an ISO 8601 date. */
+export function dayOf(date: string): string {
+  return date.slice(0, 10);
 }

@@ -1,8 +1,8 @@
 // What a job that profiled hands to the job that reports. It may have run anyone's code, so every part is bounded.
 
 import * as z from "zod";
-import type { FlameNode } from "../model/profile.js";
-import { type BenchmarkExplanation, MOST_EXPLAINED, type Profiled } from "../model/profiled.js";
+import type { FlameNode } from "../../model/profile.js";
+import { type BenchmarkExplanation, MOST_EXPLAINED, type Profiled } from "../../model/profile.js";
 
 const MOST_BYTES = 16 * 2 ** 20;
 /** A frame below `share` of the whole is too thin to be seen in a flame graph. */
