@@ -28,7 +28,7 @@ export default defineConfig({
       project("quick", { include: ["test/**/*.test.ts"], exclude: ["test/services/**", "**/*.slow.test.ts", WINDOWS] }),
       // It loads a library as if on Windows, which no other test may inherit.
       project("windows", { include: [WINDOWS], isolate: true }),
-      // Long simulations, large inputs and network faults.
+      // Simulations, whole CI workflows, real races, large inputs and network faults.
       project("slow", { include: ["test/**/*.slow.test.ts"] }),
       // Against real servers and programs, which .ci/tools installs. One at a time, since several time real benchmarks.
       project("services", {
