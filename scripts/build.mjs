@@ -2,11 +2,11 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { buildSync } from "esbuild";
+import { build } from "rolldown";
 import { manifests } from "./built-action.mjs";
-import { keepCoreWhole, lazyChildProcess, toCommonJs } from "./quick-start.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -23,27 +23,68 @@ const ASSETS = {
 /** Every file that went into dist/, from which the list of licences is made. */
 const bundled = [];
 
-async function bundle(options) {
-  const { metafile, outputFiles } = await build({ bundle: true, metafile: true, logLevel: "warning", ...options });
+/** One source file with all that it imports, as text. */
+function bundledText(path, options) {
+  const { metafile, outputFiles } = buildSync({
+    entryPoints: [path],
+    bundle: true,
+    write: false,
+    metafile: true,
+    ...options,
+  });
   bundled.push(...Object.keys(metafile.inputs));
-  return outputFiles?.[0].text;
+  return outputFiles[0].text;
 }
 
 /** `import text from "inline:NAME"` gives src/page/NAME, bundled for a browser. */
 const inlinePage = {
   name: "inline-page",
-  setup(plugin) {
-    const forBrowser = { minify: true, write: false, target: "es2022", legalComments: "none" };
-    plugin.onResolve({ filter: /^inline:/ }, ({ path }) => ({ path: path.slice("inline:".length), namespace: "page" }));
-    plugin.onLoad({ filter: /^/, namespace: "page" }, async ({ path }) => ({
-      contents: await bundle({ ...forBrowser, entryPoints: [`src/page/${path}`] }),
-      loader: "text",
-    }));
+  resolveId: { filter: { id: /^inline:/ }, handler: (id) => id },
+  load: {
+    filter: { id: /^inline:/ },
+    handler: (id) => ({
+      code: bundledText(id.replace("inline:", "src/page/"), { minify: true, target: "es2022", legalComments: "none" }),
+      moduleType: "text",
+    }),
   },
 };
 
+/** Bundles the program for Node. READABLE=1 keeps the names, for reading a stack trace or a profile. */
+async function bundle({ alias, ...options }, output) {
+  const { output: chunks } = await build({
+    platform: "node",
+    // jsonc-parser's CommonJS build requires files in a way that cannot be bundled.
+    resolve: { mainFields: ["module", "main"], alias },
+    transform: { target: "node20.19", define: { VERSION: JSON.stringify(version) } },
+    plugins: [inlinePage],
+    ...options,
+    output: { minify: !process.env.READABLE, comments: false, ...output },
+  });
+  bundled.push(
+    ...chunks.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative(".", id).replaceAll("\\", "/"))),
+  );
+}
+
+/**
+ * The command and the library share their chunks, and each `import()` loads one on demand. A small comparison spends most
+ * of its time in loading code, and Node loads CommonJS much sooner. esbuild can split only ES modules, so this uses Rolldown.
+ */
+async function writeProgram() {
+  await bundle(
+    {
+      input: { cli: "src/cli/main.ts", index: "src/index.ts", program: "src/cli/program.ts" },
+      alias: { "node:child_process": resolve("scripts/child-process.cjs") },
+    },
+    { dir: "dist", format: "cjs", exports: "named", strict: true, externalLiveBindings: false },
+  );
+  chmodSync("dist/cli.js", 0o755);
+  // This manifest hides the package's own from the chunks, so it repeats where the fonts are.
+  const manifest = { type: "commonjs", imports: { "#assets/*": "./assets/*" } };
+  writeFileSync("dist/package.json", `${JSON.stringify(manifest)}\n`);
+}
+
 async function writeSchema() {
-  const source = await bundle({ entryPoints: ["src/config/schema.ts"], format: "esm", platform: "node", write: false });
+  const source = bundledText("src/config/schema.ts", { format: "esm", platform: "node" });
   const { jsonSchema } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
   writeFileSync("dist/pacegate.schema.json", `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 }
@@ -74,33 +115,10 @@ function writeLicences(into) {
   writeFileSync(join(into, "THIRD-PARTY-LICENSES.txt"), notices.join("\n----\n\n"));
 }
 
-const FOR_NODE = {
-  // No module may use top-level await, which CommonJS lacks.
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  // jsonc-parser's CommonJS build requires files in a way that cannot be bundled.
-  mainFields: ["module", "main"],
-  define: { VERSION: JSON.stringify(version), __filename: "import.meta.filename" },
-  // Less text starts sooner. READABLE=1 keeps the names, for reading a stack trace or a profile.
-  minify: !process.env.READABLE,
-  lineLimit: 200,
-  legalComments: "none",
-  plugins: [inlinePage],
-};
-
 /** One file that needs no packages, for `init` to put in a project. It has every store, and writes no PDF or PNG. */
 async function writeAction() {
   const external = ["pdfkit", "svg-to-pdfkit", "@resvg/resvg-wasm"];
-  // Bundled CommonJS packages call `require` for Node's own modules.
-  const banner = { js: "const require = process.getBuiltinModule;" };
-  await bundle({
-    ...FOR_NODE,
-    entryPoints: ["src/cli/main.ts"],
-    outfile: "dist/action/pacegate.mjs",
-    external,
-    banner,
-  });
+  await bundle({ input: "src/cli/main.ts", external }, { file: "dist/action/pacegate.mjs", codeSplitting: false });
   for (const [name, text] of Object.entries(manifests("./.github/pacegate/run"))) {
     mkdirSync(dirname(join("dist/action", name)), { recursive: true });
     writeFileSync(join("dist/action", name), text);
@@ -128,16 +146,7 @@ function writeTypes() {
 rmSync("dist", { recursive: true, force: true });
 // The action comes first, so that its list of licences names only what it holds.
 await writeAction();
-await bundle({
-  ...FOR_NODE,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", program: "src/cli/program.ts" },
-  outdir: "dist",
-  // The command and the library share their chunks, and each `import()` loads one on demand.
-  splitting: true,
-  plugins: [inlinePage, keepCoreWhole, lazyChildProcess],
-});
-toCommonJs("dist");
-chmodSync("dist/cli.js", 0o755);
+await writeProgram();
 await writeSchema();
 copyAssets();
 writeLicences("dist");

@@ -33,6 +33,6 @@ function installBuildTools() {
 // npm sets this variable for the install in its clone. It runs `prepare` once more when it packs the clone.
 if (env._PACOTE_NO_PREPARE_ && isRoot(env.INIT_CWD)) undoGlobalLink();
 else {
-  if (!existsSync(join(root, "node_modules/esbuild"))) installBuildTools();
+  if (!existsSync(join(root, "node_modules/rolldown"))) installBuildTools();
   await import("./build.mjs");
 }

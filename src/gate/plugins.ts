@@ -10,8 +10,8 @@ import type { CustomFormat } from "../model/reading.js";
 import { schemeOf } from "../model/store-address.js";
 import { withoutSecrets } from "../model/text/secrets.js";
 import { quoted } from "../model/text/words.js";
-import { BACKENDS } from "../stores/open.js";
-import { type OpenStore, storeError } from "../stores/store.js";
+import { BACKENDS, openStore } from "../stores/open.js";
+import { type OpenStore, type Store, type StoreOptions, storeError } from "../stores/store.js";
 
 export interface Plugin {
   formats?: CustomFormat[];
@@ -50,7 +50,7 @@ export function checkPlugin({ formats, stores }: Plugin): void {
 }
 
 /** A plugin's stores, whose errors name the store and hold no credentials, as those of the built-in ones do. */
-export function storesOf({ stores = {} }: Plugin): Record<string, OpenStore> {
+function storesOf({ stores = {} }: Plugin): Record<string, OpenStore> {
   const guarded =
     (open: OpenStore): OpenStore =>
     async (address, options) => {
@@ -80,6 +80,11 @@ export function storesOf({ stores = {} }: Plugin): Record<string, OpenStore> {
   return Object.fromEntries(Object.entries(stores).map(([scheme, open]) => [scheme, guarded(open)]));
 }
 
+/** Opens a built-in store, or one of the plugins'. */
+export function openAnyStore(address: string, options: StoreOptions, plugins: Plugin[]): Promise<Store> {
+  return openStore(address, options, Object.assign({}, ...plugins.map(storesOf), BACKENDS));
+}
+
 export async function loadPlugins(git: Git, { file = "", plugins = [] }: Config, runsCode = false): Promise<Plugin[]> {
   async function explained<T>(name: string, step: () => T | Promise<T>): Promise<T> {
     try {
@@ -90,7 +95,6 @@ export async function loadPlugins(git: Git, { file = "", plugins = [] }: Config,
       throw new PacegateError(`the plugin ${quoted(name)} cannot be loaded: ${cause}. ${advice}`, { file });
     }
   }
-  if (plugins.length === 0) return [];
   const { resolve: find } = createRequire(resolve(git.cwd, file));
   const paths = await Promise.all(plugins.map((name) => explained(name, () => find(name))));
   if (!runsCode && TRUSTED_EVENTS.includes(git.env.GITHUB_EVENT_NAME ?? "")) await checkTrusted(git, file, paths);

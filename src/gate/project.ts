@@ -3,7 +3,6 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { type Config, loadConfig } from "../config/load.js";
-import { removeTemporary, temporaryFolder } from "../disk/temporary.js";
 import { Git } from "../git/git.js";
 import { isRefusedJobCheckout, trustingAnyOwner } from "../git/ownership.js";
 import type { Verdict } from "../model/comparison.js";
@@ -15,9 +14,8 @@ import { DEFAULT_FOLDER, isFolder } from "../model/store-address.js";
 import type { Suite } from "../model/suite.js";
 import { listed, quoted } from "../model/text/words.js";
 import type { Variables, Workspace } from "../model/workspace.js";
-import { BACKENDS, openStore } from "../stores/open.js";
 import type { Store, StoreOptions } from "../stores/store.js";
-import { loadPlugins, type Plugin, storesOf } from "./plugins.js";
+import type { Plugin } from "./plugins.js";
 import type { Progress } from "./progress.js";
 
 /** Each overrides the config's key of the same name, as a flag does. */
@@ -116,17 +114,20 @@ export class Project implements Workspace {
     options.signal?.throwIfAborted();
     checkOptions(options);
     const plain = new Git(resolve(options.cwd), options.env);
-    const folder = (await isRefusedJobCheckout(plain)) ? temporaryFolder("pacegate-trust-") : undefined;
+    const temporary = (await isRefusedJobCheckout(plain)) ? await import("../disk/temporary.js") : undefined;
+    const folder = temporary?.temporaryFolder("pacegate-trust-");
     let project: Project | undefined;
     try {
       const git = folder ? trustingAnyOwner(plain, folder) : plain;
       const config = await loadConfig(git.cwd, options.config);
-      const plugins = [...(options.plugins ?? []), ...(await loadPlugins(git, config, options.runsCode))];
-      project = new Project(options, git, config, plugins);
+      const named = config.plugins?.length
+        ? await (await import("./plugins.js")).loadPlugins(git, config, options.runsCode)
+        : [];
+      project = new Project(options, git, config, [...(options.plugins ?? []), ...named]);
       return await work(project);
     } finally {
       await (await project?.opened?.catch(() => undefined))?.close?.();
-      if (folder) removeTemporary(folder);
+      if (folder) temporary?.removeTemporary(folder);
     }
   }
 
@@ -232,11 +233,11 @@ export class Project implements Workspace {
   }
 
   /** Any other store, which the caller closes. */
-  openStore(address: string, options?: Partial<StoreOptions>): Promise<Store> {
+  async openStore(address: string, options?: Partial<StoreOptions>): Promise<Store> {
     const { cwd, env, signal } = this;
     const progress = (done: number, total: number) => this.report({ type: "transfer", done, total });
     const warn = (messages: string[]) => this.warn(messages);
-    const backends = Object.assign({}, ...this.plugins.map(storesOf), BACKENDS);
-    return openStore(address, { cwd, env, signal, progress, warn, ...options }, backends);
+    const { openAnyStore } = await import("./plugins.js");
+    return openAnyStore(address, { cwd, env, signal, progress, warn, ...options }, this.plugins);
   }
 }

@@ -1,5 +1,4 @@
 import type { Format } from "../../format.js";
-import { EmbeddedTables } from "../../table/embedded.js";
 
 const OPEN_BOX = /[|│┃║]\s*$/;
 
@@ -10,6 +9,7 @@ export const printed: Format = {
   lastResort: {
     async text(text, results) {
       const { printedIn } = await import("../../table/parse/printed.js");
+      const { EmbeddedTables } = await import("../../table/embedded.js");
       const { tables, lines } = printedIn(text);
       if (new EmbeddedTables(results, tables).measure()) {
         // A box that is still open at the end of the log has lost rows.
