@@ -1,6 +1,6 @@
 import { PacegateError } from "../model/error.js";
 import type { ReadOptions } from "../model/reading.js";
-import type { Direction } from "../model/run.js";
+import type { Direction, Run } from "../model/run.js";
 import { quoted } from "../model/text/words.js";
 
 /** Normalises a name, so that what the user typed matches whatever its case and padding. */
@@ -57,7 +57,11 @@ export class Overrides {
   readonly unit: PerMetric<string>;
   readonly better: PerMetric<Direction>;
 
-  constructor(readonly options: ReadOptions) {
+  constructor(
+    readonly options: ReadOptions,
+    /** A run read from tables, which probably holds the same rows in the same order. Sharing its names saves time and memory. */
+    readonly like?: Run,
+  ) {
     const { warmup = 0, ranks = 1 } = options;
     if (!Number.isInteger(warmup) || warmup < 0) {
       throw new PacegateError(`warmup takes a whole number of samples, or 0, not ${quoted(String(warmup))}.`);

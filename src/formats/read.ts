@@ -100,8 +100,8 @@ function crashedAmong(files: InputFile[], skipped: Skipped[]): { sign: string; w
 }
 
 /** Reads files, folders and globs, and keeps each file's results apart. */
-export async function readShards(paths: string[], options: ReadOptions = {}): Promise<Shards> {
-  const overrides = new Overrides(options);
+export async function readShards(paths: string[], options: ReadOptions = {}, like?: Run): Promise<Shards> {
+  const overrides = new Overrides(options, like);
   const given = givenEnvironment(options.env);
   const read: Shards = { shards: [], sources: [], warnings: [] };
   const skipped: Skipped[] = [];

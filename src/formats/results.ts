@@ -84,6 +84,11 @@ export class Results {
     return this.converted;
   }
 
+  /** The measurement that `Overrides.like` has in the place of the next one here. */
+  nextLike(): Measurement | undefined {
+    return this.overrides.like?.measurements[this.converted.length];
+  }
+
   get isEmpty(): boolean {
     return this.converted.length === 0;
   }

@@ -25,8 +25,8 @@ export interface CompareOptions {
 }
 
 /** Files that name different commits are a history, and so are ten or more runs of the same benchmarks. */
-async function readBaseline(path: string, options: ReadOptions) {
-  const read = await readShards([path], options);
+async function readBaseline(path: string, options: ReadOptions, like?: Run) {
+  const read = await readShards([path], options, like);
   const { shards } = read;
   const dated = shards.every(({ date }) => date)
     ? shards.toSorted((a, b) => Date.parse(a.date ?? "") - Date.parse(b.date ?? ""))
@@ -100,8 +100,11 @@ export async function judgeFiles(
   const given = project.readOptions();
   // --env describes the machine of the results, and would hide a difference if it described both.
   const options = { ...given, env: undefined, machine: given.machine ?? evidence.runs[0]?.machine };
+  const table = sources.every(({ format }) => format === "table") ? evidence.runs[0] : undefined;
   const before =
-    project.policy.method === "paired" ? await readRuns([path], options, true) : await readBaseline(path, options);
+    project.policy.method === "paired"
+      ? await readRuns([path], options, true)
+      : await readBaseline(path, options, table);
   const swapped = checkOrder(command, { path, ...before }, sources);
   evidence.notices = [
     ...noticesOf("input", before.warnings),

@@ -24,10 +24,12 @@ function wrongResults(rows: Row[]): (row: Row) => Row | undefined {
 
 /** Makes the gains of benchmarks whose results went wrong suspect. Returns whether there were any. */
 export function doubtWrongGains(rows: Row[]): boolean {
+  const gains = rows.filter(({ verdict, quality }) => verdict === "improved" && !quality);
+  if (gains.length === 0) return false;
   const wrongIn = wrongResults(rows);
   let found = false;
-  for (const row of rows) {
-    const wrong = row.verdict === "improved" && !row.quality && wrongIn(row);
+  for (const row of gains) {
+    const wrong = wrongIn(row);
     if (!wrong) continue;
     Object.assign(row, { verdict: "suspect", reason: `no gain counts, since its ${wrong.metric} ${wrong.verdict}` });
     found = true;

@@ -131,3 +131,20 @@ test("--out writes the report that each extension picks, even when the gate fail
   expect(saved("new/r.md")).toBe(compare("main.csv slow.csv --markdown").result.stdout);
   expect(JSON.parse(saved("r.JSON"))).toMatchObject({ version: 1, outcome: "fail" });
 });
+
+// The baseline's table takes a name from the results' row in the same place, if the two are the same.
+test.each([
+  ["another order", ["op,m,us", "b,2,20", "a,1,10"], ["op,m,us", "a,1,10", "b,2,20"]],
+  ["a parameter more", ["op,m,us", "a,1,10", "a,2,20"], ["op,m,n,us", "a,1,8,10", "a,2,9,20"]],
+  ["a parameter less", ["op,m,n,us", "a,1,8,10", "a,2,9,20"], ["op,m,us", "a,1,10", "a,2,20"]],
+  ["a cell filled in", ["op,m,us", "a,,10", "b,2,20"], ["op,m,us", "a,1,10", "b,2,20"]],
+  ["a renamed column", ["op,m,us", "a,1,10", "b,2,20"], ["op,n,us", "a,1,10", "b,2,20"]],
+  ["a metric more", ["op,m,us", "a,1,10", "b,2,20"], ["op,m,us,tflops", "a,1,10,1.5", "b,2,20,2.5"]],
+])("results with %s leave the baseline's names and values as they are", (_, before, after) => {
+  const { folder, result } = compare("a.csv b.csv --json", { "a.csv": lines(...before), "b.csv": lines(...after) });
+  const compared = result.json.rows
+    .filter(({ baseline }) => baseline !== null)
+    .map((row) => [(row.formerly ?? row).benchmark, row.baseline]);
+  const alone = pacegate(["read", "a.csv", "--json"], folder).json.measurements;
+  expect(compared.sort()).toEqual(alone.map(({ benchmark, value }) => [benchmark, value]).sort());
+});

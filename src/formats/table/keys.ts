@@ -78,15 +78,24 @@ export class KeyReader {
     return hash.low === 0 && hash.high === 0 ? Hash.of(`${this.name ?? "run"} `) : hash;
   }
 
-  identify(cells: string[]): Named {
+  /** `like` is a row of another table. If this row has the same name, the two share it, and none is built. */
+  identify(cells: string[], like?: Measurement): Named {
     const { keys, latest, parts, name } = this;
+    const theirs = this.table.scope ? undefined : like?.params;
     let count = 0;
+    let length = -1;
+    let same = true;
     for (const key of keys) {
       const cell = key.memo.of(cells[key.index] ?? "");
       if (cell !== key.latest) latest[key.param] = cell.value;
       key.latest = cell;
-      if (cell.value !== "") parts[count++] = cell.part;
+      if (cell.value === "") continue;
+      parts[count++] = cell.part;
+      length += cell.part.length + 1;
+      same &&= theirs?.[key.param] === cell.value;
     }
+    // With a further parameter, their name would be longer.
+    if (same && theirs && like?.benchmark.length === length) return { benchmark: like.benchmark, params: theirs };
     if (parts.length !== count) parts.length = count;
     const params = count === keys.length ? { ...latest } : this.filled();
     if (this.table.scope) return scoped(params, this.table.scope);

@@ -78,7 +78,7 @@ export class RowReader {
 
   read(row: number): void {
     const cells = this.table.rows.at(row) ?? [];
-    const { benchmark, params } = this.keys.identify(cells);
+    const { benchmark, params } = this.keys.identify(cells, this.results.nextLike());
     const isNew = this.names?.add(this.keys.latestHash());
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;

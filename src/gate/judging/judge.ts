@@ -136,8 +136,9 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   // A crash has to be mended first, and no further run would change that.
   const undecided = comparison.noVerdictCause === "undecided";
   const stuck = comparison.noVerdict && !undecided && comparison.noVerdictCause !== "cut-off";
-  if (stuck || rows.some(({ verdict }) => verdict === "failed")) return [];
-  const unwaived = [overall, ...rows].filter(({ waived }) => !waived);
+  const bad = rows.filter((row) => isSlow(row) || row.verdict === "failed");
+  if (stuck || bad.some(({ verdict }) => verdict === "failed")) return [];
+  const unwaived = [overall, ...bad].filter(({ waived }) => !waived);
   if (opponent) {
     const unsure =
       comparison.learning ||
@@ -153,7 +154,7 @@ function nextSteps(comparison: Comparison, history?: Baseline["history"]): NextS
   const base: NextStep[] = slow && unrecordedBase ? [{ measure: "base", commit: unrecordedBase }] : [];
   // Settling a doubtful row is of no use while another fails the gate, unless a run of the base may yet clear that one.
   // A golden file fails a row that a sick GPU explains, and a repeat may clear that too.
-  const red = rows.filter(({ verdict }) => verdict === "regressed");
+  const red = bad.filter(({ verdict }) => verdict === "regressed");
   const sick = comparison.notices.some(({ kind }) => kind === "gpu") && new Set(benchmarks);
   const mayClear =
     undecided || base.length > 0 || (sick && red.length > 0 && red.every((row) => sick.has(row.benchmark)));

@@ -41,7 +41,10 @@ export function reachedByMajority(scores: number[]): number {
 }
 
 /** The highest score that at least half of the repeats reach: the higher of two, or the median of three. */
-export const reachedByHalf = (scores: number[]) => -reachedByMajority(scores.map((score) => -score));
+export function reachedByHalf(scores: number[]): number {
+  const sorted = scores.length === 1 ? scores : scores.toSorted((a, b) => a - b);
+  return sorted[sorted.length >> 1] ?? Number.NaN;
+}
 
 /** How much worse than `level` more than half of a series' repeats are. */
 export function worseInMajority(level: number, { values, better }: { values: number[]; better: Direction }): number {

@@ -1,6 +1,7 @@
 // A beam search for the few conditions on parameters that include the regressed benchmarks and exclude the clean ones.
 
 import type { Condition } from "../../model/comparison.js";
+import { groupBy } from "../../model/group.js";
 import { paramOrder } from "../../model/names.js";
 
 const MAX_CONDITIONS = 3;
@@ -39,11 +40,12 @@ export function bestConditions(
 ): Condition[] {
   const exceptions = allowedExceptions(regressed.length);
   const total = totalWeight(regressed);
+  const [regressedMask, cleanMask] = [maskerFor(regressed), maskerFor(clean)];
   const options = sharedConditions(
     regressed.map(({ params }) => params),
     exceptions,
   )
-    .map((condition) => ({ condition, inRegressed: mask(regressed, condition), inClean: mask(clean, condition) }))
+    .map((condition) => ({ condition, inRegressed: regressedMask(condition), inClean: cleanMask(condition) }))
     .filter(({ inClean }) => inClean.includes(0));
 
   function* narrowings(from: Candidate): Generator<Candidate> {
@@ -68,14 +70,23 @@ export function bestConditions(
     beam = cheapest(beam.flatMap((candidate) => [...narrowings(candidate)]));
     if (beam[0] && beam[0].cost < best.cost) best = beam[0];
   }
-  return withoutRedundant(best.conditions, clean);
+  const everyClean = [...clean.keys()];
+  return withoutRedundant(best.conditions, (some) => some.map(cleanMask).reduce(within, everyClean).length);
 }
 
-function mask(benchmarks: readonly WeightedBenchmark[], condition: Condition): Uint8Array {
-  const test = testFor(condition);
-  const met = new Uint8Array(benchmarks.length);
-  for (let at = 0; at < met.length; at++) if (test((benchmarks[at] as WeightedBenchmark).params)) met[at] = 1;
-  return met;
+/** Returns a function that marks the benchmarks that meet a condition. It tests each distinct value only once. */
+function maskerFor(benchmarks: readonly WeightedBenchmark[]): (condition: Condition) => Uint8Array {
+  const byParam = new Map<string, Map<string, number[]>>();
+  return (condition) => {
+    const { param } = condition;
+    const byValue = byParam.get(param) ?? groupBy(benchmarks.keys(), (at) => benchmarks[at]?.params[param]);
+    byParam.set(param, byValue);
+    const [test, met] = [testFor(condition), new Uint8Array(benchmarks.length)];
+    byValue.forEach((indexes, value) => {
+      if (test(value)) for (const at of indexes) met[at] = 1;
+    });
+    return met;
+  };
 }
 
 // The search spends its time in these two, where a loop is several times quicker than `filter` or `reduce`.
@@ -108,14 +119,10 @@ function bounds({ conditions }: Candidate): number {
 }
 
 /** Drops any condition that the others make unnecessary. */
-function withoutRedundant(conditions: Condition[], clean: readonly WeightedBenchmark[]): Condition[] {
-  const countMatching = (some: Condition[]) => {
-    const test = meets(some);
-    return clean.filter(({ params }) => test(params)).length;
-  };
-  const shorter = conditions.map((_, i) => conditions.toSpliced(i, 1));
-  const asGood = shorter.find((fewer) => countMatching(fewer) === countMatching(conditions));
-  return asGood ? withoutRedundant(asGood, clean) : conditions;
+function withoutRedundant(conditions: Condition[], countClean: (some: Condition[]) => number): Condition[] {
+  const count = countClean(conditions);
+  const asGood = conditions.map((_, i) => conditions.toSpliced(i, 1)).find((fewer) => countClean(fewer) === count);
+  return asGood ? withoutRedundant(asGood, countClean) : conditions;
 }
 
 export type Params = Readonly<Record<string, string>>;
@@ -124,18 +131,21 @@ export type Params = Readonly<Record<string, string>>;
 const MAX_BOUNDS = 6;
 
 export function meets(conditions: readonly Condition[]): (params: Params) => boolean {
-  const tests = conditions.map(testFor);
-  return (params) => tests.every((test) => test(params));
+  const tests = conditions.map((condition) => ({ param: condition.param, test: testFor(condition) }));
+  return (params) => {
+    for (const { param, test } of tests) if (!test(params[param])) return false;
+    return true;
+  };
 }
 
 export function sameCondition(a: Condition, b: Condition): boolean {
   return a.param === b.param && a.operator === b.operator && a.value === b.value;
 }
 
-function testFor({ param, operator, value }: Condition): (params: Params) => boolean {
-  if (operator === "=") return (params) => params[param] === value;
+function testFor({ operator, value }: Condition): (found: string | undefined) => boolean {
+  if (operator === "=") return (found) => found === value;
   const bound = Number(value);
-  return operator === ">=" ? (params) => numeric(params[param]) >= bound : (params) => numeric(params[param]) <= bound;
+  return operator === ">=" ? (found) => numeric(found) >= bound : (found) => numeric(found) <= bound;
 }
 
 /** Text and missing values give NaN, which satisfies no bound. */

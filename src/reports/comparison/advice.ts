@@ -106,10 +106,11 @@ export function adviceOf(report: ComparisonReport): string[] {
   const counts = countVerdicts(rows);
   const accepted = isWaivedByCommand(comparison, pull);
   const advice: string[] = [];
-  if (rows.some((row) => row.verdict === "failed" && !hasLog(row)))
+  if (counts.failed > 0 && rows.some((row) => row.verdict === "failed" && !hasLog(row)))
     advice.push("Read the benchmark's own output to see what went wrong with the failed rows.");
   if (report.baseline.at(-1)?.golden) return [...advice, ...goldenAdvice(report)];
-  const regressed = !accepted && [overall, ...rows].some((one) => standingOf(one) === "regressed");
+  const isRegressed = (one: Parameters<typeof standingOf>[0]) => standingOf(one) === "regressed";
+  const regressed = !accepted && (isRegressed(overall) || rows.some(isRegressed));
   if (regressed) advice.push(...slowdownAdvice(report));
   if (rerun && outcome !== "fail") advice.push(doubtAdvice(report));
   if (outcome === "fail" && regressed && overall.verdict !== "ungated" && report.current.length === 1) {

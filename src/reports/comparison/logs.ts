@@ -27,7 +27,7 @@ export function logLines(text: string): string[] {
 
 /** One entry for each cause. Past the first few, the rest share one that has no log. `quote` writes a row's name. */
 export function logsOf({ comparison, all, most = MOST.logs }: ComparisonReport, quote: (name: string) => string) {
-  const causes = [...groupBy(countedRows(comparison.rows).filter(hasLog), ({ reason }) => reason).values()];
+  const causes = [...groupBy(countedRows(comparison.rows.filter(hasLog)), ({ reason }) => reason).values()];
   const shown = all ? causes : causes.slice(0, Math.min(most, MOST.logs));
   const rest = groupBy(causes.slice(shown.length).flat(), ({ verdict }) => verdict).values();
   return [...shown, ...rest].map((rows, at) => {

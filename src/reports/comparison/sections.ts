@@ -138,7 +138,7 @@ export function sectionsOf({ comparison, all, most: room = Infinity }: Compariso
 
 /** Mentions the notes that changed in unchanged rows, which no table lists. `format` writes a note's name. */
 export function unlistedNotes({ comparison, all }: ComparisonReport, format: Escape = String) {
-  const rows = all ? [] : countedRows(comparison.rows).filter((row) => row.changedNotes && row.verdict === "unchanged");
+  const rows = all ? [] : countedRows(comparison.rows.filter((row) => row.changedNotes && row.verdict === "unchanged"));
   if (rows.length === 0) return undefined;
   const names = new Set(rows.flatMap((row) => row.changedNotes?.map(({ name }) => name) ?? []));
   return `Notes changed in ${plural(rows.length, "unchanged row")} too (${listed([...names].sort().map(format))})`;

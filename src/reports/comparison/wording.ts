@@ -46,7 +46,8 @@ export function outcomeShown(
 
 /** A sentence for each waiver that covers something. `quote` and `text` escape a name and the author's words. */
 export function waiversOf({ rows, overall }: Comparison, quote = quotedName, text: Escape = String): string[] {
-  const covered = [...rows, { ...overall, benchmark: undefined }].filter(({ waived }) => waived);
+  const isWaived = ({ waived }: Pick<Row, "waived">) => waived;
+  const covered = [...rows.filter(isWaived), ...[{ ...overall, benchmark: undefined }].filter(isWaived)];
   const groups = [...groupBy(covered, ({ waived }) => JSON.stringify(waived)).values()];
   const sentences = groups.slice(0, MAX_WAIVERS).map((own) => {
     const { commit, by, size, reason } = own[0].waived as Waived;
@@ -71,10 +72,9 @@ export function countsOf(comparison: Pick<Comparison, "rows">): string {
 
 /** The text after the outcome. A missing baseline is stated first, so that the counts are not mistaken for a result. */
 export function headlineOf(comparison: Comparison): string {
-  const counted = countedRows(comparison.rows);
   // Side figures can outnumber the benchmarks many times over, so they get a sentence of their own.
-  const judged = counted.filter((row) => standingOf(row) !== "ungated");
-  const counts = countsOf({ rows: judged.length > 0 ? judged : counted });
+  const judged = comparison.rows.filter((row) => standingOf(row) !== "ungated" && !row.follows);
+  const counts = countsOf({ rows: judged.length > 0 ? judged : countedRows(comparison.rows) });
   if (comparison.base?.absent && !comparison.rows.every(({ verdict }) => verdict === "failed"))
     return `no baseline, so nothing was compared; ${counts}`;
   const verdict = standingOf(comparison.overall);
@@ -87,8 +87,9 @@ export function headlineOf(comparison: Comparison): string {
 /** Sentences on the rows that the headline does not count. `format` writes a metric's name, and `hint` ends the last. */
 export function uncountedOf({ rows }: Comparison, format: Escape = String, hint = ""): string[] {
   const metricsOf = (some: Row[]) => listed([...new Set(some.map(({ metric }) => metric))].map(format));
-  const rates = rows.filter(({ follows }) => follows);
-  const ungated = rows.filter((row) => standingOf(row) === "ungated" && !row.follows);
+  const uncounted = rows.filter((row) => row.follows || standingOf(row) === "ungated");
+  const rates = uncounted.filter(({ follows }) => follows);
+  const ungated = uncounted.filter(({ follows }) => !follows);
   const times = rates.length > 1 ? "they repeat" : "it repeats";
   return [
     rates.length > 0
@@ -104,11 +105,13 @@ export function uncountedOf({ rows }: Comparison, format: Escape = String, hint 
  */
 export function overallOf({ overall: { worse }, rows, failOn }: Comparison, quote = quotedName): string | undefined {
   if (worse === null) return undefined;
-  const failing = countedRows(rows).filter(
-    ({ verdict, waived }) =>
-      (verdict === "regressed" && !waived) ||
-      verdict === "failed" ||
-      (verdict === "removed" && failOn.includes(verdict)),
+  const failing = countedRows(
+    rows.filter(
+      ({ verdict, waived }) =>
+        (verdict === "regressed" && !waived) ||
+        verdict === "failed" ||
+        (verdict === "removed" && failOn.includes(verdict)),
+    ),
   );
   const others =
     failing.length > 1 ? `, and ${plural(failing.length - 1, "other row fails", "other rows fail")} too` : "";

@@ -24,12 +24,15 @@ function unquotedCells(text: string, separator: string): string[][] {
   for (let start = 0; start <= text.length; ) {
     const found = text.indexOf("\n", start);
     const end = found < 0 ? text.length : found;
-    const cells: string[] = [];
+    // Rows are mostly as wide as the one above, and an array that grows takes twice the room.
+    const cells = new Array<string>(rows.at(-1)?.length ?? 1);
+    let count = 0;
     for (; cut >= 0 && cut < end; cut = text.indexOf(separator, start)) {
-      cells.push(text.slice(start, cut));
+      cells[count++] = text.slice(start, cut);
       start = cut + 1;
     }
-    cells.push(text.slice(start, end));
+    cells[count++] = text.slice(start, end);
+    if (count < cells.length) cells.length = count;
     rows.push(cells);
     start = end + 1;
   }
