@@ -75,7 +75,7 @@ async function writeProgram() {
       input: { cli: "src/cli/main.ts", index: "src/index.ts", program: "src/cli/program.ts" },
       alias: { "node:child_process": resolve("scripts/child-process.cjs") },
     },
-    { dir: "dist", format: "cjs", exports: "named", strict: true, externalLiveBindings: false },
+    { dir: "dist", format: "cjs", exports: "named", strict: true },
   );
   chmodSync("dist/cli.js", 0o755);
   // This manifest hides the package's own from the chunks, so it repeats where the fonts are.

@@ -91,24 +91,47 @@ export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCel
 
 const MAX_CACHED = 4096;
 
+/**
+ * V8 keeps a cell of over 12 characters as a view of the file's text, which is slow to compare. As a property's name it
+ * becomes the one shared copy of its text, which is compared by its address.
+ */
+function interned(cell: string): string {
+  return cell.length > 12 ? (Object.keys({ [cell]: true })[0] ?? cell) : cell;
+}
+
+interface Entry<T> {
+  cell: string;
+  value: T;
+  /** The entry that followed this one last time. */
+  next: Entry<T> | undefined;
+}
+
 /** Caches a conversion by cell text. Most cells repeat an earlier one, so this saves both time and memory. */
 export class Memo<T> {
-  private readonly seen = new Map<string, T>();
-  private lastCell = "";
-  private lastValue: T;
+  private readonly seen = new Map<string, Entry<T>>();
+  private last: Entry<T>;
 
   constructor(private readonly convert: (cell: string) => T) {
-    this.lastValue = convert("");
+    this.last = this.entryFor("");
   }
 
   of(cell: string): T {
-    const same = cell === this.lastCell;
-    // Stored even if equal: comparing a string with the very same instance is faster than comparing their contents.
-    this.lastCell = cell;
-    if (same) return this.lastValue;
-    const known = this.seen.get(cell);
-    this.lastValue = known ?? this.convert(cell);
-    if (known === undefined && this.seen.size < MAX_CACHED) this.seen.set(cell, this.lastValue);
-    return this.lastValue;
+    const { last } = this;
+    // A sweep repeats a value or goes round in a cycle, and comparing a cell is quicker than looking it up.
+    if (cell === last.cell) return last.value;
+    this.last = cell === last.next?.cell ? last.next : this.entryFor(cell);
+    // Entries past the limit are not linked, or the chain would keep them all.
+    if (this.seen.size < MAX_CACHED) last.next = this.last;
+    return this.last.value;
+  }
+
+  private entryFor(written: string): Entry<T> {
+    const known = this.seen.get(written);
+    if (known) return known;
+    if (this.seen.size >= MAX_CACHED) return { cell: written, value: this.convert(written), next: undefined };
+    const cell = interned(written);
+    const entry = { cell, value: this.convert(cell), next: undefined };
+    this.seen.set(cell, entry);
+    return entry;
   }
 }
