@@ -7,3 +7,6 @@ export const MAX_GZIP_RATIO = 500;
 export const MAX_MEASUREMENTS = 1_000_000;
 export const MAX_JSON_DEPTH = 200;
 export const MAX_NAME_LENGTH = 4096;
+
+/** The sample of a long log always holds its first steps, which golden files list, and its last, which show how it ended. */
+export const ALWAYS_KEPT = { first: 10_000, last: 100 };

@@ -3,8 +3,10 @@
 import { worseBy } from "../../model/comparison.js";
 import type { Limit } from "../../model/golden.js";
 import type { Direction, Measurement } from "../../model/run.js";
+import { ALWAYS_KEPT } from "../../model/size-limits.js";
 import { formatNumber, formatValue, grouped, percent, plural } from "../../model/text/words.js";
 import { ascending, mean, median, quantile } from "../../stats/quantiles.js";
+import { firstWhere } from "../../stats/search.js";
 import type { PreparedSeries } from "../series.js";
 import { type Finding, reachedByHalf, reachedByMajority } from "./finding.js";
 
@@ -12,6 +14,8 @@ import { type Finding, reachedByHalf, reachedByMajority } from "./finding.js";
 const FALLBACK_STEPS = 4;
 /** When each step is checked, 1% of the steps may be outside the limit, but never more than this many. */
 const MAX_MISSES = 50;
+/** A step that a long log's sample left out is judged by this many of the kept steps on each side. */
+const NEIGHBOURS = 50;
 
 /** Megatron rounds its values to five decimals, so this much of a difference is still exact. */
 const ROUNDING = 5e-6;
@@ -74,14 +78,29 @@ function missesAllowed(steps: number): number {
   return steps === 1 ? 0 : Math.min(Math.max(1, Math.floor(steps / 100)), MAX_MISSES);
 }
 
+/**
+ * Stands in for a step that a long log's sample left out: the value closest to the golden one in the range of the steps
+ * around it. That is only an estimate, so it counts as equal within the file's own limit, even if a rule sets a tighter one.
+ */
+function estimateAt(step: number, gold: number, now: Measurement, own: Limit): number | undefined {
+  const { steps = [], samples = [], sampleCount } = now;
+  if (!sampleCount) return undefined;
+  const at = firstWhere(steps.length, (index) => (steps[index] as number) > step);
+  if (at < ALWAYS_KEPT.first || at === steps.length) return undefined;
+  const near = samples.slice(at - NEIGHBOURS, at + NEIGHBOURS);
+  const closest = Math.min(Math.max(gold, Math.min(...near)), Math.max(...near));
+  return sideOf(gold, closest, own, "lower") === 0 ? gold : closest;
+}
+
 /** A loss must follow its golden curve, so leaving it in either direction is worse. A step that is absent is a miss. */
-function checkCurve(expected: Measurement, now: Measurement, limit: Limit): LimitCheck | undefined {
+function checkCurve(expected: Measurement, now: Measurement, limit: Limit, own: Limit): LimitCheck | undefined {
   const [gold = [], samples = []] = [expected.samples, now.samples];
   const byPosition = limit.statistic === "each-value";
   const atStep = new Map(now.steps?.map((step, at) => [step, samples[at]]));
   const points = gold.map((baseline, at) => {
     const step = expected.steps?.[at] ?? at + 1;
-    return { step, baseline, current: byPosition || !now.steps ? samples[at] : atStep.get(step) };
+    if (byPosition || !now.steps) return { step, baseline, current: samples[at] };
+    return { step, baseline, current: atStep.get(step) ?? estimateAt(step, baseline, now, own) };
   });
   const medians = { baseline: expected.value ?? 0, current: now.value ?? 0 };
   if (byPosition && gold.length !== samples.length)
@@ -91,7 +110,10 @@ function checkCurve(expected: Measurement, now: Measurement, limit: Limit): Limi
   const absent = points.length - measured.length;
   if (absent > allowed) return undefined;
   const misses = measured.filter(({ baseline, current }) => sideOf(baseline, current, limit, "lower") !== 0);
-  const missed = `${grouped(misses.length + absent)} of ${plural(points.length, "step")} missed`;
+  const estimated = now.sampleCount && !byPosition ? measured.filter(({ step }) => !atStep.has(step)).length : 0;
+  const missed =
+    `${grouped(misses.length + absent)} of ${plural(points.length, "step")} missed` +
+    (estimated > 0 ? `; ${grouped(estimated)} outside the log's sample judged by nearby steps` : "");
   const [first] = misses;
   if (first && misses.length + absent > allowed)
     return { side: 1, ...first, detail: `${missed}; shown is the first, step ${grouped(first.step)}` };
@@ -122,7 +144,6 @@ function checkEachStep(
 }
 
 function checkLimit(expected: Measurement, now: Measurement, limit: Limit, better: Direction): LimitCheck | undefined {
-  if (isCurve(expected, limit)) return checkCurve(expected, now, limit);
   if (limit.statistic === "each-step" && expected.steps && now.steps)
     return checkEachStep(expected, now, limit, better);
   const lastCounted = Math.min(limit.window?.[1] ?? 0, expected.steps?.at(-1) ?? 0);
@@ -152,7 +173,10 @@ export function judgeGolden(
   // The limit of a curve is the tool's and not the file's, so a rule may set another.
   const ruled = curve && fail !== undefined;
   const limit = ruled ? { ...own, worse: fail, better: fail, absolute: ROUNDING } : own;
-  const checks = current.flatMap((measurement) => checkLimit(expected, measurement, limit, better) ?? []);
+  const checks = current.flatMap(
+    (measurement) =>
+      (curve ? checkCurve(expected, measurement, limit, own) : checkLimit(expected, measurement, limit, better)) ?? [],
+  );
   const [first] = checks;
   if (!first || checks.length < current.length) {
     const span = limit.window ?? (expected.steps && [expected.steps[0], expected.steps.at(-1)]);

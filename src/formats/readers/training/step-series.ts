@@ -1,5 +1,6 @@
 // The values that a training run logged at each step, in bounded memory.
 
+import { ALWAYS_KEPT } from "../../../model/size-limits.js";
 import { firstWhere } from "../../../stats/search.js";
 import type { Figure } from "../../figure.js";
 import type { Results } from "../../results.js";
@@ -10,8 +11,6 @@ const WARMUP_STEPS = 5;
 const MAX_LAG = 2;
 /** Past this many steps only a sample is kept, which holds at least a third as many. */
 const MAX_STEPS = 200_000;
-/** A sample always holds the first steps, which golden files list, and the last, which show how the run ended. */
-const ALWAYS_KEPT = { first: 10_000, last: 100 };
 
 export interface StepFigure extends Pick<Figure, "metric" | "unit" | "better" | "side" | "quality"> {
   /** If several ranks report a step, the largest value is kept rather than the latest. */
