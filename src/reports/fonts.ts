@@ -6,12 +6,6 @@ import { createRequire } from "node:module";
 import { messageOf, PacegateError } from "../model/error.js";
 import { plural } from "../model/text/words.js";
 
-export interface FontOptions {
-  /** A font file for the characters that DejaVu Sans lacks. */
-  font?: string;
-  warn?: (warning: string) => void;
-}
-
 /** pdfkit would start with a page and with Helvetica, whose files the build leaves out. */
 export const BLANK = { autoFirstPage: false, font: "" };
 

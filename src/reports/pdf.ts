@@ -2,7 +2,8 @@
 
 import { buffer } from "node:stream/consumers";
 import { CAPTION, type Chart, fitted, label, paginate, placed, stacked, svgOf } from "./charts/svg.js";
-import { BLANK, dejaVuFonts, type FontOptions, fontsFor } from "./fonts.js";
+import { BLANK, dejaVuFonts, fontsFor } from "./fonts.js";
+import type { FontOptions } from "./report.js";
 
 /** The usable width and height of a page, in chart pixels. */
 export const PDF_WIDTH = 760;

@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { PacegateError } from "../model/error.js";
 import { grouped } from "../model/text/words.js";
-import { checkFonts, dejaVuFonts, type FontOptions } from "./fonts.js";
+import { checkFonts, dejaVuFonts } from "./fonts.js";
+import type { FontOptions } from "./report.js";
 
 /** Twice the chart's size is sharp on a dense screen. Below the least, its text cannot be read. */
 const ZOOM = { best: 2, least: 0.75 };

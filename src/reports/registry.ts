@@ -10,8 +10,7 @@ import type { CommitLinks } from "../model/history.js";
 import { type Content, jsonDocument } from "../model/text/output.js";
 import { terminalReport } from "./comparison/terminal.js";
 import type { ExplanationReport } from "./explain/wording.js";
-import type { FontOptions } from "./fonts.js";
-import type { ComparisonReport } from "./report.js";
+import type { ComparisonReport, FontOptions } from "./report.js";
 
 export interface RenderOptions extends FontOptions {
   /** Lists every row, unchanged ones included. */

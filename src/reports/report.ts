@@ -28,3 +28,10 @@ export interface ComparisonReport {
     golden?: boolean;
   };
 }
+
+/** This is not in fonts.ts, because the library's types include it and must not need pdfkit's. */
+export interface FontOptions {
+  /** A font file for the characters that DejaVu Sans lacks. */
+  font?: string;
+  warn?: (warning: string) => void;
+}

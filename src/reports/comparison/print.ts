@@ -14,9 +14,8 @@ import {
   svgFile,
   type TextStyle,
 } from "../charts/svg.js";
-import type { FontOptions } from "../fonts.js";
 import { PDF_HEIGHT, PDF_WIDTH, pdfOf } from "../pdf.js";
-import type { ComparisonReport } from "../report.js";
+import type { ComparisonReport, FontOptions } from "../report.js";
 import { type DisplayRow, hasMoved } from "./display-row.js";
 import { MAX_BARS, type View, viewOf } from "./view.js";
 

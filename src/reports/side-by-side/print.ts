@@ -1,7 +1,7 @@
 import type { SideBySide } from "../../model/analyses/side-by-side.js";
 import { stacked, svgFile } from "../charts/svg.js";
-import type { FontOptions } from "../fonts.js";
 import { PDF_WIDTH, pdfOf } from "../pdf.js";
+import type { FontOptions } from "../report.js";
 import { chartBlocks, frontierBlocks, titleBlock } from "./blocks.js";
 import { outlineOf } from "./outline.js";
 
