@@ -1,8 +1,8 @@
 // The user's own formats and stores, from the modules that pacegate.yml names.
 
 import { createRequire } from "node:module";
-import { relative, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { isAbsolute, relative, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Config } from "../config/load.js";
 import type { Git } from "../git/git.js";
 import { messageOf, PacegateError } from "../model/error.js";
@@ -85,6 +85,13 @@ export function openAnyStore(address: string, options: StoreOptions, plugins: Pl
   return openStore(address, options, Object.assign({}, ...plugins.map(storesOf), BACKENDS));
 }
 
+/** The file that a path or a package's name stands for. A package may export it for `import`, `require` or both. */
+async function findModule(name: string, config: string): Promise<string> {
+  if (name.startsWith(".") || isAbsolute(name)) return createRequire(config).resolve(name);
+  const { moduleResolve } = await import("import-meta-resolve");
+  return fileURLToPath(moduleResolve(name, pathToFileURL(config), new Set(["node", "import", "require"])));
+}
+
 export async function loadPlugins(git: Git, { file = "", plugins = [] }: Config, runsCode = false): Promise<Plugin[]> {
   async function explained<T>(name: string, step: () => T | Promise<T>): Promise<T> {
     try {
@@ -95,8 +102,9 @@ export async function loadPlugins(git: Git, { file = "", plugins = [] }: Config,
       throw new PacegateError(`the plugin ${quoted(name)} cannot be loaded: ${cause}. ${advice}`, { file });
     }
   }
-  const { resolve: find } = createRequire(resolve(git.cwd, file));
-  const paths = await Promise.all(plugins.map((name) => explained(name, () => find(name))));
+  const paths = await Promise.all(
+    plugins.map((name) => explained(name, () => findModule(name, resolve(git.cwd, file)))),
+  );
   if (!runsCode && TRUSTED_EVENTS.includes(git.env.GITHUB_EVENT_NAME ?? "")) await checkTrusted(git, file, paths);
   return Promise.all(
     paths.map((path, at) =>

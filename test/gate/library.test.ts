@@ -211,6 +211,31 @@ test("pacegate.yml names a module that brings a format and a store", () => {
   expect([status, json.rows]).toMatchObject([1, [{ benchmark: "gemm", baseline: 0.1, current: 0.5 }]]);
 });
 
+test.each([
+  { main: "plugin.mjs" },
+  { exports: "./plugin.mjs" },
+  { exports: { import: "./plugin.mjs" } },
+  { exports: { require: "./plugin.mjs" } },
+])("a plugin may be a package whose manifest has %j", (manifest) => {
+  const cwd = scratch({
+    "pacegate.yml": "plugins: '@acme/ticks'\n",
+    "node_modules/@acme/ticks/package.json": JSON.stringify(manifest),
+    "node_modules/@acme/ticks/plugin.mjs": PLUGIN,
+    "a.txt": "TICKS 100",
+    "b.txt": "TICKS 500",
+  });
+  const { status, json } = pacegate(["compare", "a.txt", "b.txt", "--json"], cwd);
+  expect([status, json.rows]).toMatchObject([1, [{ benchmark: "gemm", baseline: 0.1, current: 0.5 }]]);
+});
+
+test.each(["ticks", "./ticks.mjs", "fs"])("the plugin %s is not there, and the error names it", (name) => {
+  const cwd = scratch({ "pacegate.yml": `plugins: ${name}\n`, "a.txt": "TICKS 100" });
+  expect(pacegate(["read", "a.txt"], cwd)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`the plugin "${name}" cannot be loaded`),
+  });
+});
+
 test("a program brings its own format", async () => {
   const ticks = {
     name: "ticks",
