@@ -9,8 +9,7 @@ import {
   renameSuite,
   setDropped,
   unwaive,
-  waivableCommit,
-  waive,
+  waiveNamed,
 } from "../../gate/history/upkeep.js";
 import type { RunSummary } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
@@ -43,24 +42,15 @@ export function defineUpkeep(history: Command, terminal: Terminal): void {
     "3f2a91c0 --reason 'checks every bound'",
   )
     .requiredOption("--reason <text>", "why the slowdown is accepted; reports show this beside the change")
-    .action((name: string, flags: ProjectFlags & { reason: string; benchmark?: string }) =>
-      terminal.project(flags, async (project) => {
-        const commit = await waivableCommit(project, name);
-        const by =
-          project.env.GITHUB_ACTOR ||
-          ((await project.git.inRepository()) ? await project.git.ask(["config", "user.name"]) : undefined);
-        const { reason, benchmark } = flags;
-        await waive(project, { commit, by, reason, suite: project.chosen.suite, benchmark });
-        await terminal.say(`Waived the changes at ${shortCommit(commit)}; \`pacegate history unwaive\` undoes that.`);
-      }),
-    );
+    .action(async (name: string, flags: ProjectFlags & { reason: string; benchmark?: string }) => {
+      const commit = await terminal.project(flags, (project) => waiveNamed(project, name, flags));
+      await terminal.say(`Waived the changes at ${shortCommit(commit)}; \`pacegate history unwaive\` undoes that.`);
+    });
   addWaiver("unwaive", "remove a commit's waivers", "3f2a91c0").action(
-    (name: string, flags: ProjectFlags & { benchmark?: string }) =>
-      terminal.project(flags, async (project) => {
-        const commit = await waivableCommit(project, name);
-        const count = await unwaive(project, { commit, suite: project.chosen.suite, benchmark: flags.benchmark });
-        await terminal.say(`Removed ${plural(count, "waiver")} of ${shortCommit(commit)}.`);
-      }),
+    async (name: string, flags: ProjectFlags & { benchmark?: string }) => {
+      const { commit, count } = await terminal.project(flags, (project) => unwaive(project, name, flags.benchmark));
+      await terminal.say(`Removed ${plural(count, "waiver")} of ${shortCommit(commit)}.`);
+    },
   );
 
   const named = ["<run>", "a run's id, or a commit for all of its runs"] as const;

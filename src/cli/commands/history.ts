@@ -1,9 +1,9 @@
 // `history`, and its subcommands that only look.
 
 import { type Command, Option } from "commander";
-import { history as historyOf, readHistory, timelinesOf } from "../../gate/history/history.js";
+import { readHistory, recentHistory, timelinesOf } from "../../gate/history/history.js";
 import { commitLinks } from "../../git/commit-links.js";
-import { isAlarm, type Timeline, type Track } from "../../model/analyses/timeline.js";
+import type { Timeline, Track } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
 import { matches } from "../../model/names.js";
 import { jsonDocument } from "../../model/text/output.js";
@@ -14,7 +14,6 @@ import { historyCsv, historyJsonLines } from "../../reports/history/export.js";
 import { historyMarkdown } from "../../reports/history/markdown.js";
 import { changeLines, runLines, stoppedLines, trackLines } from "../../reports/history/terminal.js";
 import { byExtension } from "../../reports/registry.js";
-import { MIN_SERIES_LENGTH } from "../../stats/change-points.js";
 import { addBranchFlag, addHistoryFlags, moment, type ProjectFlags } from "../flags.js";
 import type { Terminal } from "../terminal.js";
 import { defineUpkeep } from "./history-upkeep.js";
@@ -31,31 +30,11 @@ async function list(
   terminal: Terminal,
   { failOn, markdown, ...flags }: Flags & { failOn?: "regressed" | "none"; markdown?: boolean },
 ): Promise<void> {
-  const { location, timelines, waivers, stopped, warnings, links, ...all } = await terminal.project(
-    flags,
-    async (project) => ({
-      ...(await historyOf(project)),
+  const { location, changes, drift, groups, stopped, waivers, stored, warnings, alarms, links } =
+    await terminal.project(flags, async (project) => ({
+      ...(await recentHistory(project, { since: flags.since, gating: failOn === "regressed" })),
       links: markdown ? await commitLinks(project.git) : undefined,
-    }),
-  );
-  const isRecent = ({ date }: { date: string }) => Date.parse(date) >= (flags.since ?? 0);
-  const gating = failOn === "regressed";
-  if (gating && !all.runs.some(isRecent)) {
-    const when = timelines.length > 0 ? " in the time that --since gives" : "";
-    throw new PacegateError(
-      `${location} has no runs of the base branch${when}, so nothing is checked. Check --store, and the job that records.`,
-    );
-  }
-  if (gating && timelines.every(({ commits }) => commits.length < MIN_SERIES_LENGTH)) {
-    warnings.push(`a step cannot show until ${MIN_SERIES_LENGTH} commits have runs.`);
-    terminal.warn(warnings.slice(-1));
-  }
-  const [recent, stored] = [all.changes.filter(isRecent), all.stored.filter(isRecent)];
-  const changes = recent.filter(({ kind }) => kind === "step");
-  const drift = recent.filter(({ kind }) => kind === "drift");
-  // Every regression that fails the job is shown, even if its group began a run before the time asked for.
-  const groups = all.groups.filter((group) => isRecent(group) || group.changes.some(isRecent));
-  const alarms = gating ? recent.filter((change) => isAlarm(change) && !change.follows).length : 0;
+    }));
   if (alarms > 0) terminal.exitCode = 1;
   const runs = stored.filter(({ state }) => state === "kept").length;
   if (flags.json)

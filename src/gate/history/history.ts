@@ -10,11 +10,12 @@ import { withWaivers } from "../../history/waivers.js";
 import { calibrate as replay } from "../../judge/calibration/calibrate.js";
 import { tracksOf } from "../../judge/changes/steps.js";
 import type { SuiteCalibration } from "../../model/analyses/calibration.js";
-import type { ChangeGroup, HistoryReport, Timeline } from "../../model/analyses/timeline.js";
+import { type ChangeGroup, type HistoryReport, isAlarm, type Timeline } from "../../model/analyses/timeline.js";
 import { PacegateError } from "../../model/error.js";
 import { DEFAULT_WINDOW, describeSuite, type StoredRun, type SuiteOnMachine } from "../../model/history.js";
 import { listed, plural, quotedName } from "../../model/text/words.js";
 import type { Waiver } from "../../model/waiver.js";
+import { MIN_SERIES_LENGTH } from "../../stats/change-points.js";
 import { storeError } from "../../stores/store.js";
 import { historyWaivers } from "../judging/trailers.js";
 import type { Project } from "../project.js";
@@ -87,6 +88,36 @@ export async function history(project: Project, { now = Date.now() }: HistoryOpt
     waivers,
     window: project.setting("window") ?? DEFAULT_WINDOW,
     warnings: stored.warnings,
+  };
+}
+
+/** The changes and runs since a moment. If they gate a job, `alarms` counts the regressions that have no waiver. */
+export async function recentHistory(project: Project, { since = 0, gating }: { since?: number; gating: boolean }) {
+  const all = await history(project);
+  const { location, timelines, stopped, waivers, warnings } = all;
+  const isRecent = ({ date }: { date: string }) => Date.parse(date) >= since;
+  if (gating && !all.runs.some(isRecent)) {
+    const when = timelines.length > 0 ? " in the time that --since gives" : "";
+    throw new PacegateError(
+      `${location} has no runs of the base branch${when}, so nothing is checked. Check --store, and the job that records.`,
+    );
+  }
+  if (gating && timelines.every(({ commits }) => commits.length < MIN_SERIES_LENGTH)) {
+    warnings.push(`a step cannot show until ${MIN_SERIES_LENGTH} commits have runs.`);
+    project.warn(warnings.slice(-1));
+  }
+  const recent = all.changes.filter(isRecent);
+  return {
+    location,
+    changes: recent.filter(({ kind }) => kind === "step"),
+    drift: recent.filter(({ kind }) => kind === "drift"),
+    // Every regression that fails the job is shown, even if its group began a run before the time asked for.
+    groups: all.groups.filter((group) => isRecent(group) || group.changes.some(isRecent)),
+    stopped,
+    waivers,
+    stored: all.stored.filter(isRecent),
+    warnings,
+    alarms: gating ? recent.filter((change) => isAlarm(change) && !change.follows).length : 0,
   };
 }
 

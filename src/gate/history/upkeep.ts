@@ -118,7 +118,7 @@ export async function carry(project: Project, pair?: [from: string, to: string])
 }
 
 /** The commit that a name stands for in the checkout, or else in the store. */
-export async function waivableCommit(project: Project, name: string): Promise<string> {
+async function waivableCommit(project: Project, name: string): Promise<string> {
   if (project.settings.machine !== undefined)
     throw new PacegateError("a waiver covers every machine. Leave out --machine.");
   const [store, { git }] = [await project.store(), project];
@@ -146,11 +146,22 @@ export async function waive(project: Project, waiver: Omit<Waiver, "date">): Pro
   await addWaiver(store, { ...waiver, date: new Date().toISOString() });
 }
 
-/** Returns how many waivers it removed. */
-export async function unwaive(
+/** Waives a commit that the user named, as GitHub's actor or else git's user. Returns the commit's hash. */
+export async function waiveNamed(
   project: Project,
-  wanted: Pick<Waiver, "commit" | "suite" | "benchmark">,
-): Promise<number> {
+  name: string,
+  { reason, benchmark }: Pick<Waiver, "reason" | "benchmark">,
+): Promise<string> {
+  const { env, git, chosen } = project;
+  const commit = await waivableCommit(project, name);
+  const by = env.GITHUB_ACTOR || ((await git.inRepository()) ? await git.ask(["config", "user.name"]) : undefined);
+  await waive(project, { commit, by, reason, suite: chosen.suite, benchmark });
+  return commit;
+}
+
+/** Returns the commit's hash, and how many of its waivers were removed. */
+export async function unwaive(project: Project, name: string, benchmark?: string) {
+  const wanted = { commit: await waivableCommit(project, name), suite: project.chosen.suite, benchmark };
   const store = await project.store();
   const fits = (waiver: Waiver) =>
     (["commit", "suite", "benchmark"] as const).every((key) => [undefined, waiver[key]].includes(wanted[key]));
@@ -160,5 +171,5 @@ export async function unwaive(
       `${shortCommit(wanted.commit)} has no such waiver. \`pacegate history --json\` lists them.`,
     );
   await store.remove(keys);
-  return keys.length;
+  return { commit: wanted.commit, count: keys.length };
 }
