@@ -58,7 +58,8 @@ async function bundle({ alias, ...options }, output) {
     transform: { target: "node20.19", define: { VERSION: JSON.stringify(version) } },
     plugins: [inlinePage],
     ...options,
-    output: { minify: !process.env.READABLE, comments: false, ...output },
+    // Node loads a file sooner if it is all ASCII.
+    output: { minify: !process.env.READABLE, comments: false, charset: "ascii", ...output },
   });
   bundled.push(
     ...chunks.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative(".", id).replaceAll("\\", "/"))),

@@ -17,7 +17,7 @@ async function areAllPlainCsv(files: InputFile[], options: ReadOptions): Promise
   for (const { path } of files) {
     const head = decodeText(await withSource(path, (source) => source.head(), options));
     const [header = ""] = head.split("\n", 1);
-    if (!/^\w[\w ./%-]*,/.test(header) || HARNESS_COLUMN.test(header) || !isAllTable(head)) return false;
+    if (!/^\w[\w ./%-]*,/.test(header) || HARNESS_COLUMN.test(header) || !(await isAllTable(head))) return false;
   }
   return true;
 }

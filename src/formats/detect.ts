@@ -12,7 +12,7 @@ import type { Source } from "./input/source.js";
 import { readLog } from "./logs.js";
 import type { Overrides } from "./overrides.js";
 import { NoResults, Results } from "./results.js";
-import { findLayout, parseDelimited } from "./table/parse/delimited.js";
+import { findLayout, parseDelimited, quoteParserFor } from "./table/parse/delimited.js";
 
 /** JSON amid other output is looked for only in files of up to this size. */
 const MAX_EMBEDDED_BYTES = 16 * 2 ** 20;
@@ -74,12 +74,15 @@ function readDocuments(documents: JsonDocument[], detection: Detection): Reading
   return [...readings.values()];
 }
 
+const layoutOf = async (head: string) => findLayout(head, await quoteParserFor(head));
+
 async function readTable(head: string, { source, formats, newResults }: Detection): Promise<Reading[]> {
   if (!formats.some(({ table }) => table)) return [];
   // A header is recognised by the rows below it, so a very wide table needs more of the file.
-  const layout = findLayout(countLines(head) < 3 ? decodeText(await source.head(MAX_PREAMBLE_BYTES)) : head);
+  const layout = await layoutOf(countLines(head) < 3 ? decodeText(await source.head(MAX_PREAMBLE_BYTES)) : head);
   if (!layout) return [];
-  const table = parseDelimited(await source.text(), layout, source.name);
+  const text = await source.text();
+  const table = parseDelimited(text, layout, source.name, await quoteParserFor(text));
   const format = formats.find((candidate) => candidate.table?.recognises(table));
   if (!format) return [];
   const results = newResults();
@@ -108,7 +111,7 @@ async function readEmbeddedJson(detection: Detection): Promise<Reading[]> {
 
 async function readText(head: string, detection: Detection): Promise<Reading[]> {
   const { source, formats, newResults } = detection;
-  const onlyTable = !formats.some(({ log }) => log) && isAllTable(head);
+  const onlyTable = !formats.some(({ log }) => log) && (await isAllTable(head));
   const logs = onlyTable ? [] : await readLog(source, formats, newResults);
   if (logs.length > 0) return logs;
   const embedded = JSON_LINE.test(withoutPrefixes(head)) ? await readEmbeddedJson(detection) : [];
@@ -118,7 +121,7 @@ async function readText(head: string, detection: Detection): Promise<Reading[]> 
     return table.length > 0 ? table : await readLastResort(detection, true);
   } catch (error) {
     // A boxed table, or a log with commas, can look like damaged CSV.
-    const { separator, titleRows = 0 } = findLayout(head) ?? {};
+    const { separator, titleRows = 0 } = (await layoutOf(head)) ?? {};
     const mayBeLog = error instanceof NoResults || separator === "|" || titleRows > 0;
     const printed = mayBeLog ? await readLastResort(detection, true) : [];
     if (printed.length === 0) throw error;
@@ -172,7 +175,7 @@ function unknownFile(head: string, { source, formats, error }: Detection, sign?:
 async function refuseLargeResultFile(head: string, { source, formats }: Detection): Promise<void> {
   if (!(await source.isLarge())) return;
   const start = decodeText(await source.head(MAX_PREAMBLE_BYTES));
-  if (startsAsJson(head) ? !holdsWholeValue(start) || isAllJsonLines(start, formats) : isAllTable(head))
+  if (startsAsJson(head) ? !holdsWholeValue(start) || isAllJsonLines(start, formats) : await isAllTable(head))
     await source.refuseIfLarge();
 }
 
@@ -182,8 +185,8 @@ function isAllJsonLines(start: string, formats: Format[]): boolean {
   return !/\n[^{\r\n]/.test(start) && !markers.some((marker) => start.includes(marker));
 }
 
-export function isAllTable(head: string): boolean {
-  const layout = findLayout(head);
+export async function isAllTable(head: string): Promise<boolean> {
+  const layout = await layoutOf(head);
   if (!layout) return false;
   const lines = head
     .replace(/"[^"\n]*"/g, "")

@@ -2,6 +2,7 @@
 
 import { kindOf, rowsForDevice } from "../formats/golden/tensorrt-llm.js";
 import { findLayout, parseDelimited } from "../formats/table/parse/delimited.js";
+import * as quotes from "../formats/table/parse/quoted.js";
 import type { Table } from "../formats/table/table.js";
 import { PacegateError } from "../model/error.js";
 import { paramOf } from "../model/names.js";
@@ -50,9 +51,9 @@ function newRow(
 
 export const editTensorrtLlm: Editor = (text, updates, { file, machine }) => {
   const plain = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
-  const layout = findLayout(plain.slice(0, 2 ** 20));
+  const layout = findLayout(plain.slice(0, 2 ** 20), quotes);
   if (!layout) throw new PacegateError("its header cannot be found. Save it as plain CSV.", { file });
-  const table = parseDelimited(plain, layout, file);
+  const table = parseDelimited(plain, layout, file, quotes);
   const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(({ 0: end, index }) => index + end.length)];
   const startOf = (row: number) => lineStarts[table.lineOf(row) - 1] ?? text.length;
   const rows = rowsForDevice(table, file, machine);

@@ -14,7 +14,7 @@ const EXAMPLE = `${TRAILER_KEY}: "parse" (time), "render" up to 35%: checks ever
 const MAX_REASON = 500;
 
 /** A squash merge indents the messages that it joins, or makes a list of them. */
-const LINE = new RegExp(String.raw`^[\s*+•-]*${TRAILER_KEY}\s*:\s*(.*)$`, "is");
+const LINE = new RegExp(String.raw`^[\s*+\u2022-]*${TRAILER_KEY}\s*:\s*(.*)$`, "is");
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 const WORD = String.raw`${STRING}|[^\s",()]+`;
 const NAME = new RegExp(String.raw`^(${WORD})(?:\s*\((${STRING}|[^"()]+)\))?\s*(,\s*)?`);

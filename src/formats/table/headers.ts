@@ -2,6 +2,7 @@
 
 import type { Direction } from "../../model/run.js";
 import { metricFor, parseUnit } from "../../model/units.js";
+import { Memo } from "./cells.js";
 import { hasWord, NAMES, WORDS, wordsOf } from "./vocabulary.js";
 
 export interface Header {
@@ -114,7 +115,7 @@ function metricOf(label: string, unit: string): string {
   return plain || directionOf(label) !== "unknown" ? label : `${label}.${generic}`;
 }
 
-export function parseHeader(written: string): Header {
+function headerOf(written: string): Header {
   const { label: cased, unit: stated, within } = splitHeader(written.normalize("NFKC").trim().slice(0, 300));
   const words = wordsOf(cased).map((word) => word.toLowerCase());
   const label = words.join("_");
@@ -143,4 +144,11 @@ export function parseHeader(written: string): Header {
   const metric = share ? `${label}.share` : within ? label : metricOf(label, unit);
   const hint = conflict ? "unknown" : hintIn(label);
   return { label, unit, better, metric, figure, spread, statistic, hint, conflict };
+}
+
+const headers = new Memo(headerOf);
+
+/** Cached, since a header is asked about many times while its table's layout and columns are chosen. */
+export function parseHeader(written: string): Readonly<Header> {
+  return headers.of(written);
 }

@@ -1,15 +1,23 @@
 // Parses CSV and its variants: finds the separator and the header, and splits the rows into cells.
 
-import Papa from "papaparse";
 import { PacegateError } from "../../../model/error.js";
 import { countLines } from "../../input/lines.js";
 import { isNumeric } from "../cells.js";
 import { parseHeader } from "../headers.js";
 import { isBlank, type Rows, type Table } from "../table.js";
+import type * as quoted from "./quoted.js";
 
 const PIECE_ROWS = 32;
 /** Up to this many rows, all parsed cells are cached. For more, the cache would slow garbage collection. */
 const MAX_KEPT_ROWS = 2000;
+
+/** The parser of quoted cells. It may be undefined only for text that holds no quote. */
+type QuoteParser = typeof quoted | undefined;
+
+/** Loads the parser of quoted cells only if the text needs it, since loading it slows every small comparison. */
+export async function quoteParserFor(text: string): Promise<QuoteParser> {
+  return text.includes('"') ? import("./quoted.js") : undefined;
+}
 
 /** Removes the padding before a quoted cell, since the parser accepts a quote only at the very start of a cell. */
 function unpadded(text: string, separator: string): string {
@@ -40,16 +48,16 @@ function unquotedCells(text: string, separator: string): string[][] {
 }
 
 /** The cells of all rows, or of the first `most`. */
-function cellsOf(text: string, separator: string, most?: number): string[][] {
-  if (!text.includes('"')) return unquotedCells(most ? text.split("\n", most).join("\n") : text, separator);
-  return Papa.parse<string[]>(text, { delimiter: separator, newline: "\n", preview: most }).data;
+function cellsOf(text: string, separator: string, quotes: QuoteParser, most?: number): string[][] {
+  if (quotes && text.includes('"')) return quotes.cellsOf(text, separator, most);
+  return unquotedCells(most ? text.split("\n", most).join("\n") : text, separator);
 }
 
 /** Splits the text into cells a few rows at a time, since keeping every cell would take ten times the file's size. */
 class DelimitedRows implements Rows {
   length = 0;
   /** The first misplaced quote. Parsing stops there. */
-  fault?: { code: Papa.ParseError["code"]; line: number };
+  readonly fault?: quoted.QuoteFault;
   /** The offset and the line at which each piece of `PIECE_ROWS` rows starts. */
   private readonly starts: number[] = [];
   private readonly lines: number[] = [];
@@ -61,8 +69,10 @@ class DelimitedRows implements Rows {
     private readonly separator: string,
     /** How many rows precede the data. They get negative indexes. */
     private readonly above: number,
+    private readonly quotes: QuoteParser,
   ) {
-    if (text.includes('"')) this.indexQuoted();
+    if (quotes && text.includes('"'))
+      this.fault = quotes.findRows(text, separator, (start, line) => this.addRow(start, line));
     else this.indexLines();
     this.length = Math.max(0, this.length - above);
     this.kept = this.starts.map(() => undefined);
@@ -82,26 +92,6 @@ class DelimitedRows implements Rows {
     } while (start > 0);
   }
 
-  /** A quoted cell may hold a line end, so only the parser knows where a row ends. */
-  private indexQuoted(): void {
-    let [start, line] = [0, 1];
-    // Papa drops a byte-order mark, and counts from after it.
-    const shift = this.text.startsWith("\ufeff") ? 1 : 0;
-    Papa.parse(this.text, {
-      delimiter: this.separator,
-      newline: "\n",
-      step: ({ errors: [error], meta }, parser) => {
-        this.addRow(start, line);
-        if (error) {
-          this.fault = { code: error.code, line };
-          parser.abort();
-        }
-        line += countLines(this.text.slice(start, meta.cursor + shift));
-        start = meta.cursor + shift;
-      },
-    });
-  }
-
   /** Fastest when rows are accessed in order. */
   at(row: number): string[] | undefined {
     if (row >= this.length) return undefined;
@@ -111,7 +101,7 @@ class DelimitedRows implements Rows {
   }
 
   private cut(piece: number): string[][] {
-    const rows = cellsOf(this.text.slice(this.starts[piece], this.starts[piece + 1]), this.separator);
+    const rows = cellsOf(this.text.slice(this.starts[piece], this.starts[piece + 1]), this.separator, this.quotes);
     if (this.length > MAX_KEPT_ROWS) this.kept[this.latest] = undefined;
     [this.latest, this.kept[piece]] = [piece, rows];
     return rows;
@@ -151,8 +141,8 @@ function headerScore(cells: string[]): number {
   return new Set(names).size + (namesFigure ? 0.5 : 0);
 }
 
-function layoutWith(head: string, separator: string): (Layout & { score: number }) | undefined {
-  const rows = cellsOf(unpadded(head, separator), separator, PREVIEW_ROWS);
+function layoutWith(head: string, separator: string, quotes: QuoteParser): (Layout & { score: number }) | undefined {
+  const rows = cellsOf(unpadded(head, separator), separator, quotes, PREVIEW_ROWS);
   const scores = rows.map((cells, at) => {
     const score = headerScore(cells);
     if (score === 0) return 0;
@@ -171,15 +161,20 @@ function layoutWith(head: string, separator: string): (Layout & { score: number 
 }
 
 /** The layout of the table that this text starts with, if it is one. */
-export function findLayout(head: string): Layout | undefined {
+export function findLayout(head: string, quotes: QuoteParser): Layout | undefined {
   if (head.includes("\0\0")) return undefined;
   const present = SEPARATORS.filter((separator) => separator === "," || head.includes(separator));
-  const layouts = present.flatMap((separator) => layoutWith(head, separator) ?? []);
+  const layouts = present.flatMap((separator) => layoutWith(head, separator, quotes) ?? []);
   return layouts.sort((a, b) => b.score - a.score)[0];
 }
 
-export function parseDelimited(text: string, { separator, titleRows }: Layout, file: string): Table {
-  const rows = new DelimitedRows(unpadded(text, separator), separator, titleRows + 1);
+export function parseDelimited(
+  text: string,
+  { separator, titleRows }: Layout,
+  file: string,
+  quotes: QuoteParser,
+): Table {
+  const rows = new DelimitedRows(unpadded(text, separator), separator, titleRows + 1, quotes);
   if (rows.fault) {
     const { code, line } = rows.fault;
     const cause = code === "MissingQuotes" ? "a quote opens here and never closes" : "there is a quote inside a cell";
