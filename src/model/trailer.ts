@@ -13,7 +13,7 @@ export const REASON_PLACEHOLDER = "<reason>";
 const EXAMPLE = `${TRAILER_KEY}: "parse" (time), "render" up to 35%: checks every bound`;
 const MAX_REASON = 500;
 
-/** A squash merge indents the messages that it joins, or makes a list of them. */
+/** A squash merge indents the messages that it joins, or makes a list of them. U+2022 is a bullet. */
 const LINE = new RegExp(String.raw`^[\s*+\u2022-]*${TRAILER_KEY}\s*:\s*(.*)$`, "is");
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 const WORD = String.raw`${STRING}|[^\s",()]+`;

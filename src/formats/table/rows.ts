@@ -41,7 +41,6 @@ export class RowReader {
   private readonly describing: Partial<Record<ColumnRole, number>>;
   private readonly wantedMetrics: string[];
   private readonly long: boolean;
-  private readonly headers = new Memo(parseHeader);
   private readonly qualities = new Memo((name) => qualityOf(parseHeader(name)));
   private readonly statistics: number[];
   /** The names seen so far. A row with a new name needs no search for repeats. Unset where that does not hold. */
@@ -156,7 +155,7 @@ export class RowReader {
     const unitCell = this.cell(cells, "unit");
     const [generic, statistic] = NAMES.value.exec(column.label) ?? [];
     const side = statistic !== undefined && !/^(p?50|mean|median)$/.test(statistic);
-    const named = generic && name !== "" ? this.headers.of(name) : undefined;
+    const named = generic && name !== "" ? parseHeader(name) : undefined;
     const names = named ? [name, named.metric] : [];
     if (this.wantedMetrics.length > 0 && !names.some((n) => this.wantedMetrics.includes(folded(n)))) return undefined;
 

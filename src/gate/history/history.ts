@@ -91,7 +91,7 @@ export async function history(project: Project, { now = Date.now() }: HistoryOpt
   };
 }
 
-/** The changes and runs since a moment. If they gate a job, `alarms` counts the regressions that have no waiver. */
+/** The changes and runs since a moment. With `gating`, `alarms` counts the unwaived regressions, which fail the job. */
 export async function recentHistory(project: Project, { since = 0, gating }: { since?: number; gating: boolean }) {
   const all = await history(project);
   const { location, timelines, stopped, waivers, warnings } = all;

@@ -146,7 +146,7 @@ export async function waive(project: Project, waiver: Omit<Waiver, "date">): Pro
   await addWaiver(store, { ...waiver, date: new Date().toISOString() });
 }
 
-/** Waives a commit that the user named, as GitHub's actor or else git's user. Returns the commit's hash. */
+/** Waives the commit that `name` refers to, and returns its hash. The waiver's author is GITHUB_ACTOR, or git's user. */
 export async function waiveNamed(
   project: Project,
   name: string,
