@@ -73,6 +73,9 @@ function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
 
 const valueIn = ({ value }: Measurement) => value as number;
 
+/** Most lists hold one measurement, and `map` takes several times as long as a literal to build a list of fractions. */
+const valuesIn = (list: Measurement[]) => (list.length === 1 ? [valueIn(list[0] as Measurement)] : list.map(valueIn));
+
 const hasGpu = ({ gpu }: Measurement) => gpu !== undefined;
 
 const isUndoubted = ({ doubt }: Measurement) => !doubt;
@@ -94,8 +97,8 @@ export function prepareSeries({ subject, past: all, current: repeats }: Series, 
   const otherWork = alike?.otherWork;
   const current = repeats.length > 1 && repeats.some(hasGpu) ? withoutSickRepeats(repeats, past) : repeats;
   if (past.length > 1 && past.some(hasGpu)) past = withoutSickPast(past, current[0] ?? subject);
-  const pastValues = past.map(valueIn);
-  const values = keep(current.map(valueIn), Number.isFinite);
+  const pastValues = valuesIn(past);
+  const values = keep(valuesIn(current), Number.isFinite);
   const baseline = past.length > 0 ? median(pastValues) : null;
   const newest = all.findLast(Boolean);
   const baselineDirection = newest?.unit === subject.unit ? newest.better : "unknown";

@@ -32,12 +32,10 @@ export interface CompareInput {
   alarmsOnly?: boolean;
 }
 
-/** Prepares each series, except those that a rule ignores and those that a partial run left out. */
-function* seriesToJudge(series: Series[], rules: Rules, partial = false): Generator<PreparedSeries> {
-  for (const one of series) {
-    const settings = rules.settingsFor(one.subject, one.past.at(-1));
-    if (!settings.ignore && !(partial && one.current.length === 0)) yield prepareSeries(one, settings);
-  }
+/** Prepares a series, unless a rule ignores it or a partial run left it out. */
+function toJudge(series: Series, rules: Rules, { partial }: Policy): PreparedSeries | undefined {
+  const settings = rules.settingsFor(series.subject, series.past.at(-1));
+  return settings.ignore || (partial && series.current.length === 0) ? undefined : prepareSeries(series, settings);
 }
 
 /** Collects the judged rows, with the totals that the comparison needs. */
@@ -102,10 +100,13 @@ export function judgeUnpaired(
   const tally = new Tally(policy);
   if (!enoughRuns || !context.learning) {
     // Each series is prepared and judged in turn, to save memory when there are a million.
-    for (const one of seriesToJudge(series, rules, policy.partial)) tally.add(judgeSeries(one, context));
+    for (const one of series) {
+      const prepared = toJudge(one, rules, policy);
+      if (prepared) tally.add(judgeSeries(prepared, context));
+    }
     return { tally, unlike: context.unlike };
   }
-  const candidates = [...seriesToJudge(series, rules, policy.partial)];
+  const candidates = series.flatMap((one) => toJudge(one, rules, policy) ?? []);
   const learnable = candidates.filter((one) => canLearn(one, context));
   const { noiseModels, suite, unseen } = fitNoiseModels(
     learnable,
@@ -139,7 +140,7 @@ export function judgePairs(
     golden: baseline.at(-1)?.golden,
     redBefore: policy.redBefore && new Set(policy.redBefore),
   };
-  const candidates = [...seriesToJudge(series, rules, policy.partial)];
+  const candidates = series.flatMap((one) => toJudge(one, rules, policy) ?? []);
   const pairsOf = pairFinder(current);
   const comparable = new Map(candidates.filter((one) => isComparable(one, context)).map((one) => [one, pairsOf(one)]));
   const family = comparable.size * (policy.shares ?? 1);

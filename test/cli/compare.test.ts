@@ -148,3 +148,14 @@ test.each([
   const alone = pacegate(["read", "a.csv", "--json"], folder).json.measurements;
   expect(compared.sort()).toEqual(alone.map(({ benchmark, value }) => [benchmark, value]).sort());
 });
+
+// While the baseline's rows have the names of the results' rows, it is not searched for repeats.
+test.each([
+  ["after rows that match", ["name,us", "a,10", "b,20", "a,30"], ["name,us", "a,20", "b,20", "c,5"]],
+  ["at the end", ["name,us", "a,10", "b,20", "a,30"], ["name,us", "a,20", "b,20"]],
+  ["where the results have a second metric", ["name,us", "a,10", "a,30"], ["name,us,tflops", "a,20,1.5"]],
+])("a repeated row of the baseline is a sample: %s", (_, before, after) => {
+  const { result } = compare("a.csv b.csv --json", { "a.csv": lines(...before), "b.csv": lines(...after) });
+  const row = result.json.rows.find(({ benchmark, metric }) => benchmark === "a" && metric === "time");
+  expect(row.baseline).toBeCloseTo(20e-6, 12);
+});

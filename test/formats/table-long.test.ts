@@ -57,3 +57,34 @@ test("rows are samples of one benchmark whenever their names are the same, howev
     ["run", [7, 9]],
   ]);
 });
+
+test("a row's name does not depend on the row above it", () => {
+  const cells = [
+    ["", "gemm", "a rather long name", "a rather long game"],
+    ["", "1", "32"],
+    ["", "TN", "NT"],
+  ];
+  const changes = fc.array(fc.tuple(fc.nat(2), fc.nat(11)), { minLength: 1, maxLength: 40, size: "max" });
+  const property = fc.asyncProperty(changes, async (steps) => {
+    let above = ["gemm", "1", "TN"];
+    const rows = steps.map(([at, pick]) => {
+      above = above.with(at, cells[at][pick % cells[at].length]);
+      return above;
+    });
+    // The first row's blanks are values of their own, so no blank stands for the cell above it.
+    const all = [["", "1", "TN"], ...rows];
+    const file = join(scratch({ "t.csv": `name,m,order,us\n${all.map((row) => `${row},5.5\n`).join("")}` }), "t.csv");
+    const { measurements } = await read([file], { key: ["name", "m", "order"], name: "unnamed" });
+    const nameOf = ([name, m, order]) => [name, m && `m=${m}`, order && `order=${order}`].filter(Boolean).join(" ");
+    expect(measurements.map(({ benchmark }) => benchmark)).toEqual([
+      ...new Set(all.map((row) => nameOf(row) || "unnamed")),
+    ]);
+  });
+  return fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test("a figure is read to the last bit, whatever its length and wherever its point is", async () => {
+  const figures = fc.sample(fc.stringMatching(/^(\d{1,18}|\d{0,9}\.\d{1,12}|\d{1,15}\.)$/), { seed: 1, numRuns: 3000 });
+  const { measurements } = await readText(`name,seconds\n${figures.map((text, at) => `k${at},${text}\n`).join("")}`);
+  expect(measurements.map(({ value }) => value)).toEqual(figures.map(Number));
+});

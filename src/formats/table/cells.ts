@@ -40,6 +40,8 @@ export function cleanText(cell: string): string {
 
 /** Normalises a key's value, so that 32.0 equals 32, and Excel's TRUE equals Python's True. */
 export function keyText(cell: string, marks: DecimalMark[]): string {
+  // Most keys are sizes, which are normal as they stand.
+  if (/^[1-9]\d*$/.test(cell)) return cell;
   const text = cleanText(cell);
   if (/^(true|false)$/i.test(text)) return text.toLowerCase();
   // These are kept as text: a code with leading zeros, and a hash that looks like a number, such as 1234e56.
@@ -91,12 +93,16 @@ export function figureIn(cell: string, unit: Unit, mark: DecimalMark): FigureCel
 
 const MAX_CACHED = 4096;
 
-/**
- * V8 keeps a cell of over 12 characters as a view of the file's text, which is slow to compare. As a property's name it
- * becomes the one shared copy of its text, which is compared by its address.
- */
+/** V8 keeps a longer cell as a view of the file's text, which `===` is slow to compare. */
+const MAX_COPIED = 12;
+
+/** As a property's name, a long cell becomes the one shared copy of its text, which is compared by its address. */
 function interned(cell: string): string {
-  return cell.length > 12 ? (Object.keys({ [cell]: true })[0] ?? cell) : cell;
+  return cell.length > MAX_COPIED ? (Object.keys({ [cell]: true })[0] ?? cell) : cell;
+}
+
+function isSame(cell: string, other: string): boolean {
+  return cell.length === other.length && (cell.length > MAX_COPIED ? cell.endsWith(other) : cell === other);
 }
 
 interface Entry<T> {
@@ -118,8 +124,8 @@ export class Memo<T> {
   of(cell: string): T {
     const { last } = this;
     // A sweep repeats a value or goes round in a cycle, and comparing a cell is quicker than looking it up.
-    if (cell === last.cell) return last.value;
-    this.last = cell === last.next?.cell ? last.next : this.entryFor(cell);
+    if (isSame(cell, last.cell)) return last.value;
+    this.last = last.next && isSame(cell, last.next.cell) ? last.next : this.entryFor(cell);
     // Entries past the limit are not linked, or the chain would keep them all.
     if (this.seen.size < MAX_CACHED) last.next = this.last;
     return this.last.value;

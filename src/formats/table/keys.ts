@@ -21,6 +21,8 @@ interface Key {
   memo: Memo<KeyCell>;
   /** Its cell in the latest row. */
   latest: KeyCell;
+  /** Its cell in the latest row for which a name was built. */
+  named: KeyCell;
 }
 
 type Named = Required<Pick<Measurement, "benchmark" | "params">>;
@@ -31,7 +33,7 @@ function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
     const part = param === "name" ? value : namePart(param, value);
     return { value, part, hash: Hash.of(value && `${part} `) };
   });
-  return { index, param, memo, latest: memo.of("") };
+  return { index, param, memo, latest: memo.of(""), named: memo.of("") };
 }
 
 function scoped(params: Record<string, string>, scope: Record<string, string>): Named {
@@ -41,11 +43,18 @@ function scoped(params: Record<string, string>, scope: Record<string, string>): 
   return { benchmark: nameOf(params), params };
 }
 
+function partsOf(keys: Key[]): string[] {
+  const parts: string[] = [];
+  for (const { latest } of keys) if (latest.value !== "") parts.push(latest.part);
+  return parts;
+}
+
 export class KeyReader {
   private readonly keys: Key[];
   // Kept from row to row: copying an object is several times quicker than building it.
   private readonly latest: Record<string, string>;
-  private readonly parts: string[] = [];
+  /** The only key that changed in the latest row, and the rest of that row's name. */
+  private sweep?: { key: Key; before: string; after: string };
 
   constructor(
     private readonly table: Table,
@@ -80,27 +89,64 @@ export class KeyReader {
 
   /** `like` is a row of another table. If this row has the same name, the two share it, and none is built. */
   identify(cells: string[], like?: Measurement): Named {
-    const { keys, latest, parts, name } = this;
-    const theirs = this.table.scope ? undefined : like?.params;
-    let count = 0;
+    for (const key of this.keys) key.latest = key.memo.of(cells[key.index] ?? "");
+    return like && !this.table.scope && this.isNameOf(like) ? like : this.named();
+  }
+
+  private isNameOf(other: Measurement): other is Measurement & Named {
+    const { params, benchmark } = other;
+    let at = this.nextFilled(0);
     let length = -1;
-    let same = true;
-    for (const key of keys) {
-      const cell = key.memo.of(cells[key.index] ?? "");
-      if (cell !== key.latest) latest[key.param] = cell.value;
-      key.latest = cell;
-      if (cell.value === "") continue;
-      parts[count++] = cell.part;
-      length += cell.part.length + 1;
-      same &&= theirs?.[key.param] === cell.value;
+    // Walking an object's own order is several times quicker than looking up each parameter.
+    for (const param in params) {
+      const key = this.keys[at];
+      if (key?.param !== param || key.latest.value !== params[param]) return false;
+      length += key.latest.part.length + 1;
+      at = this.nextFilled(at + 1);
     }
-    // With a further parameter, their name would be longer.
-    if (same && theirs && like?.benchmark.length === length) return { benchmark: like.benchmark, params: theirs };
-    if (parts.length !== count) parts.length = count;
+    // Equal parameters alone are not enough, since a row without keys has a default name.
+    return at === this.keys.length && benchmark.length === length;
+  }
+
+  private nextFilled(from: number): number {
+    let at = from;
+    while (at < this.keys.length && this.keys[at]?.latest.value === "") at++;
+    return at;
+  }
+
+  private named(): Named {
+    const { keys, latest, name, table } = this;
+    let changed: Key | undefined;
+    let changes = 0;
+    let count = 0;
+    for (const key of keys) {
+      if (key.latest.value !== "") count++;
+      if (key.latest === key.named) continue;
+      key.named = key.latest;
+      latest[key.param] = key.latest.value;
+      changed = key;
+      changes++;
+    }
     const params = count === keys.length ? { ...latest } : this.filled();
-    if (this.table.scope) return scoped(params, this.table.scope);
-    if (count > 0) return { benchmark: parts.join(" "), params };
+    if (table.scope) return scoped(params, table.scope);
+    const benchmark = this.joined(changes === 1 ? changed : undefined);
+    if (count > 0) return { benchmark, params };
     return name === undefined ? { benchmark: "run", params } : { benchmark: name, params: { name } };
+  }
+
+  /** In a sweep, one key changes from row to row. Those names share the text around it, which saves time and memory. */
+  private joined(changed: Key | undefined): string {
+    const { keys } = this;
+    if (!changed?.latest.value) {
+      this.sweep = undefined;
+      return partsOf(keys).join(" ");
+    }
+    if (this.sweep?.key !== changed) {
+      const at = keys.indexOf(changed);
+      const before = [...partsOf(keys.slice(0, at)), ""].join(" ");
+      this.sweep = { key: changed, before, after: ["", ...partsOf(keys.slice(at + 1))].join(" ") };
+    }
+    return this.sweep.before + changed.latest.part + this.sweep.after;
   }
 
   private filled(): Record<string, string> {

@@ -44,7 +44,9 @@ export class RowReader {
   private readonly qualities = new Memo((name) => qualityOf(parseHeader(name)));
   private readonly statistics: number[];
   /** The names seen so far. A row with a new name needs no search for repeats. Unset where that does not hold. */
-  private readonly names?: HashSet;
+  private names?: HashSet;
+  /** Every row so far has had the name of the other table's row in its place. Those all differ, so these do too. */
+  private mirrors: boolean;
   private warnedOfNotes = false;
 
   constructor(
@@ -68,8 +70,8 @@ export class RowReader {
     }));
     this.describing = Object.fromEntries(columns.map(({ role, index }) => [role, index]));
     this.long = columns.some(({ role }) => role === "metric" || role === "unit" || role === "direction");
-    if (!this.long && !table.scope && results.isEmpty)
-      this.names = new HashSet(Math.min(table.rows.length, MAX_MEASUREMENTS));
+    this.mirrors = !this.long && !table.scope && results.isEmpty;
+    if (this.mirrors) this.names = new HashSet(Math.min(table.rows.length, MAX_MEASUREMENTS));
     const headers = columns.map(({ header }) => folded(header));
     const named = this.describing.metric === undefined ? [] : namesIn(results.options.metric).map(folded);
     this.wantedMetrics = named.filter((name) => !headers.includes(name));
@@ -77,8 +79,12 @@ export class RowReader {
 
   read(row: number): void {
     const cells = this.table.rows.at(row) ?? [];
-    const { benchmark, params } = this.keys.identify(cells, this.results.nextLike());
-    const isNew = this.names?.add(this.keys.latestHash());
+    const like = this.results.nextLike();
+    const { benchmark, params } = this.keys.identify(cells, like);
+    this.mirrors &&= like?.benchmark === benchmark && like.metric === this.figures[0]?.info.metric;
+    // A set that lacks this row could not tell a later repeat of it.
+    if (this.mirrors) this.names = undefined;
+    const isNew = this.mirrors || this.names?.add(this.keys.latestHash());
     const notes = this.notesIn(cells);
     let rowFailure: string | undefined;
     for (const { index, memo } of this.statuses) rowFailure ??= memo.of(cells[index] ?? "");

@@ -46,7 +46,16 @@ export function reachedByHalf(scores: number[]): number {
   return sorted[sorted.length >> 1] ?? Number.NaN;
 }
 
+type Repeats = { values: number[]; better: Direction };
+
+/** How much worse than `level` each of a series' repeats is. */
+export function changesFrom(level: number, { values, better }: Repeats): number[] {
+  // There is mostly one, and `map` takes several times as long as a literal to build a list of fractions.
+  if (values.length === 1) return [worseBy(level, values[0] as number, better)];
+  return values.map((value) => worseBy(level, value, better));
+}
+
 /** How much worse than `level` more than half of a series' repeats are. */
-export function worseInMajority(level: number, { values, better }: { values: number[]; better: Direction }): number {
-  return reachedByMajority(values.map((value) => worseBy(level, value, better)));
+export function worseInMajority(level: number, series: Repeats): number {
+  return reachedByMajority(changesFrom(level, series));
 }

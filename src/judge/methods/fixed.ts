@@ -8,7 +8,15 @@ import { mannWhitney, overlap } from "../../stats/mann-whitney.js";
 import { excuse } from "../excuses.js";
 import { limitsOf } from "../rules.js";
 import type { PreparedSeries } from "../series.js";
-import { exceeds, type Finding, MAX_GAIN_LIMIT, reachedByHalf, reachedByMajority, worseInMajority } from "./finding.js";
+import {
+  changesFrom,
+  exceeds,
+  type Finding,
+  MAX_GAIN_LIMIT,
+  reachedByHalf,
+  reachedByMajority,
+  worseInMajority,
+} from "./finding.js";
 
 /** The fail limit while a history is short: twice the time. 15% would fire on nearly half of all clean runs. */
 const LEARNING_FAIL = 1;
@@ -100,7 +108,7 @@ function judgeSlowdown(
 export function judgeFixed(series: PreparedSeries, baseline: number, context: FixedContext): Finding {
   const { warn } = limitsOf(series.settings);
   const [before, after] = [pooledSamples(series.past), pooledSamples(series.current)];
-  const changes = series.values.map((value) => worseBy(baseline, value, series.better));
+  const changes = changesFrom(baseline, series);
   const [worse, gain] = [reachedByMajority(changes), -reachedByHalf(changes)];
   const leastGain = Math.min(warn, MAX_GAIN_LIMIT);
 

@@ -2,17 +2,9 @@
 
 import { type Condition, isSlow, type Pattern, type Verdict, type Row as WholeRow } from "../../model/comparison.js";
 import { paramOrder } from "../../model/names.js";
-import {
-  allowedExceptions,
-  bestConditions,
-  conditionsThatPick,
-  meets,
-  type Params,
-  possibleConditions,
-  sameCondition,
-  totalWeight,
-  type WeightedBenchmark,
-} from "./search.js";
+import { sum } from "../../stats/quantiles.js";
+import { conditionsThatPick, meets, type Params, possibleConditions, sameCondition } from "./conditions.js";
+import { allowedExceptions, bestConditions, type WeightedBenchmark } from "./search.js";
 
 type Row = Pick<WholeRow, "benchmark" | "metric" | "params" | "verdict">;
 
@@ -73,7 +65,7 @@ function search(regressed: Row[], clean: Row[]): { conditions: Condition[]; clea
   const first = bestConditions(wanted, unwanted);
   const test = meets(first);
   // Estimating from the sample rejects most candidates without a pass over every benchmark.
-  const estimate = totalWeight(unwanted.filter(({ params }) => test(params)));
+  const estimate = sum(unwanted.map(({ params, weight }) => (test(params) ? weight : 0)));
   if (first.length === 0 || estimate > 4 * regressed.length) return undefined;
 
   const inside = matching(clean, first);
