@@ -58,8 +58,9 @@ async function bundle({ alias, ...options }, output) {
     transform: { target: "node20.19", define: { VERSION: JSON.stringify(version) } },
     plugins: [inlinePage],
     ...options,
-    // Node loads a file sooner if it is all ASCII.
-    output: { minify: !process.env.READABLE, comments: false, charset: "ascii", ...output },
+    // Node loads a file sooner if it is all ASCII. Names and spaces are minified, but expressions are not compressed,
+    // which would slow the comparison of a large table by 4%.
+    output: { minify: !process.env.READABLE && { compress: false }, comments: false, charset: "ascii", ...output },
   });
   bundled.push(
     ...chunks.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative(".", id).replaceAll("\\", "/"))),

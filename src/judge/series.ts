@@ -1,5 +1,6 @@
 // A series is one benchmark's metric across the baseline and the current runs. It is the unit that gets a verdict.
 
+import { keep } from "../model/group.js";
 import { IdentityMap } from "../model/names.js";
 import type { Direction, Measurement } from "../model/run.js";
 import type { Quality } from "../model/units.js";
@@ -64,11 +65,6 @@ export function isImpossible(value: number, { unit, metric, minChange, limit }: 
     !limit &&
     (unit === "s" || (unit === "" && /^(time|latency)$/.test(metric)))
   );
-}
-
-/** Like `filter`, but reuses the array if all pass. `filter` allocates 17 slots, which adds up over a million rows. */
-function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
-  return items.every(holds) ? items : items.filter(holds);
 }
 
 const valueIn = ({ value }: Measurement) => value as number;

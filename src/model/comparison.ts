@@ -1,3 +1,4 @@
+import { keep } from "./group.js";
 import type { BriefExplanation } from "./profile.js";
 import type { Direction, Quality } from "./units.js";
 import type { Waived } from "./waiver.js";
@@ -227,7 +228,7 @@ export function failsGate({ verdict, waived }: Pick<Row, "verdict" | "waived">, 
 
 /** The rows without the rates that only repeat a time. */
 export function countedRows(rows: Row[]): Row[] {
-  return rows.some(({ follows }) => follows) ? rows.filter(({ follows }) => !follows) : rows;
+  return keep(rows, ({ follows }) => !follows);
 }
 
 export function countVerdicts(rows: Row[]): Record<Verdict, number> {

@@ -8,6 +8,11 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefi
   return groups;
 }
 
+/** Like `filter`, but returns the list itself if all pass. Over a million rows, the copies add up. */
+export function keep<T>(items: T[], holds: (item: T) => boolean): T[] {
+  return items.every(holds) ? items : items.filter(holds);
+}
+
 /** Splits items into lists of `size`. The last may be shorter. */
 export function chunksOf<T>(items: T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));

@@ -115,6 +115,7 @@ export function measureTable(written: Table, results: Results): void {
   const filled = filledFromAbove(table, body, columns);
   const reader = new RowReader(filled, columns, decimalMarkOf(table, body, figures, results), results);
   if ((last + 1 - body.start) * figures.length > MAX_MEASUREMENTS) reader.refuseTooMany(body);
+  // `for...of` would resume a generator for every row, which is slower.
   for (let row = body.from(0); row !== undefined; row = body.from(row + 1)) reader.read(row);
   const [lastColumn, lastFigure] = [columns.at(-1), results.measurements.at(-1)];
   if (lastColumn && lastFigure?.metric === lastColumn.metric && endsTruncated(table, last, lastColumn)) {

@@ -9,12 +9,15 @@ import { ParamMatcher } from "./params.js";
 
 /** Finds a series by name. Runs usually list their benchmarks in one order, so the same position is tried first. */
 class SeriesIndex {
-  readonly all: Series[] = [];
-  private readonly index = new LazyIndex(this.all, ({ subject }) => subject);
+  readonly all: Series[];
+  private readonly index: LazyIndex<Series>;
   private readonly blank: Series["past"];
 
-  constructor(runs: number) {
-    this.blank = Array.from({ length: runs }, () => undefined);
+  /** Starts with a series for each measurement of the first current run. */
+  constructor(first: Measurement[], baselineRuns: number) {
+    this.blank = Array.from({ length: baselineRuns }, () => undefined);
+    this.all = first.map((subject) => ({ subject, past: this.blank.slice(), current: [subject] }));
+    this.index = new LazyIndex(this.all, ({ subject }) => subject);
   }
 
   add(subject: Measurement, current: Measurement[]): Series {
@@ -53,10 +56,10 @@ export function matchSeries(
   warnings: string[],
   { keepRetired = false } = {},
 ): Series[] {
-  const known = new SeriesIndex(baseline.length);
-  for (const [repeat, { measurements }] of current.entries()) {
+  const known = new SeriesIndex(current[0]?.measurements ?? [], baseline.length);
+  for (const { measurements } of current.slice(1)) {
     measurements.forEach((measurement, place) => {
-      const series = repeat > 0 ? known.find(measurement, place) : undefined;
+      const series = known.find(measurement, place);
       if (series) series.current.push(measurement);
       else known.add(measurement, [measurement]);
     });

@@ -98,14 +98,14 @@ function worstFirst(rows: Row[]): Row[] {
 export function sectionsOf({ comparison, all, most: room = Infinity }: ComparisonReport, largest = false): Sections {
   const rows = countedRows(comparison.rows);
   const rates = all ? comparison.rows.filter(({ follows }) => follows) : [];
-  const groupOf = (verdict: Standing, name: string, found: Row[], most: number, folded: boolean) =>
-    found.length > 0 ? [{ verdict, name, folded, total: found.length, shown: worstFirst(found).slice(0, most) }] : [];
-  const reached = groupBy(withoutUnreached(rows), standingOf);
-  const byVerdict = STANDINGS.flatMap((verdict) => {
-    const most = Math.min(room, all ? Infinity : MAX_ROWS[verdict]);
-    const found = most > 0 ? (reached.get(verdict) ?? []).filter((row) => !hasLog(row)) : [];
-    return groupOf(verdict, capitalised(verdict), found, most, FOLDED.includes(verdict));
-  });
+  const groupOf = (verdict: Standing, name: string, own: Row[], most: number, folded: boolean) =>
+    own.length > 0 ? [{ verdict, name, folded, total: own.length, shown: worstFirst(own).slice(0, most) }] : [];
+  const mostOf = (verdict: Standing) => Math.min(room, all ? Infinity : MAX_ROWS[verdict]);
+  const isListed = (row: Row) => mostOf(standingOf(row)) > 0 && !hasLog(row);
+  const found = groupBy(withoutUnreached(rows).filter(isListed), standingOf);
+  const byVerdict = STANDINGS.flatMap((verdict) =>
+    groupOf(verdict, capitalised(verdict), found.get(verdict) ?? [], mostOf(verdict), FOLDED.includes(verdict)),
+  );
   const excused = all || room === 0 ? [] : rows.filter(isExcusedChange);
   const isQuiet = (row: Row) =>
     row.verdict === "unchanged" && !isExcusedChange(row) && distanceOf(row) >= LEAST_SHOWN_CHANGE;

@@ -11,7 +11,7 @@ import {
   standingOf,
   worseOf,
 } from "../../model/comparison.js";
-import { groupBy } from "../../model/group.js";
+import { groupBy, keep } from "../../model/group.js";
 import { shortCommit } from "../../model/history.js";
 import {
   capitalised,
@@ -73,7 +73,7 @@ export function countsOf(comparison: Pick<Comparison, "rows">): string {
 /** The text after the outcome. A missing baseline is stated first, so that the counts are not mistaken for a result. */
 export function headlineOf(comparison: Comparison): string {
   // Side figures can outnumber the benchmarks many times over, so they get a sentence of their own.
-  const judged = comparison.rows.filter((row) => standingOf(row) !== "ungated" && !row.follows);
+  const judged = keep(comparison.rows, (row) => standingOf(row) !== "ungated" && !row.follows);
   const counts = countsOf({ rows: judged.length > 0 ? judged : countedRows(comparison.rows) });
   if (comparison.base?.absent && !comparison.rows.every(({ verdict }) => verdict === "failed"))
     return `no baseline, so nothing was compared; ${counts}`;
