@@ -159,3 +159,27 @@ test.each([
   const row = result.json.rows.find(({ benchmark, metric }) => benchmark === "a" && metric === "time");
   expect(row.baseline).toBeCloseTo(20e-6, 12);
 });
+
+test("versions that differ only in a last zero are two benchmarks, so a slowdown in one fails", () => {
+  const versions = (ms) => lines("name,numpy,time_ms", "k,2.1,90.5", "k,2.90,9.5", `k,2.10,${ms}`);
+  const { result } = compare("a.csv b.csv --json", { "a.csv": versions(10.5), "b.csv": versions(19.5) });
+  expect(result.status).toBe(1);
+  expect(Object.fromEntries(result.json.rows.map(({ params, verdict }) => [params.numpy, verdict]))).toEqual({
+    "2.1": "unchanged",
+    "2.9": "unchanged",
+    "2.10": "regressed",
+  });
+});
+
+test.each([
+  ["a.csv b.csv", '"batch=2" is gone and "gemm batch=2" is new'],
+  ["b.csv c.csv", '"gemm batch=2" is gone and "batch=2" is new'],
+])("a slower row whose blank cell is filled from above on one side only is pointed out: %s", (args, warning) => {
+  const start = ["name,batch,time_ms", "gemm,1,1.5"];
+  const { result } = compare(args, {
+    "a.csv": lines(...start, ",2,10.5"),
+    "b.csv": lines(...start, ",2,30.5", "conv,1,3.5", ",2,4.5"),
+    "c.csv": lines(...start, ",2,90.5", "conv,1,3.5"),
+  });
+  expect(result.stderr).toContain(warning);
+});

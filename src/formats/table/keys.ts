@@ -1,5 +1,6 @@
 // Reads a row's parameters from its key columns, and builds the benchmark's name from them.
 
+import { groupBy } from "../../model/group.js";
 import { nameOf, namePart, paramOf, paramOrder } from "../../model/names.js";
 import type { Measurement } from "../../model/run.js";
 import type { DecimalMark } from "../input/numbers.js";
@@ -27,9 +28,21 @@ interface Key {
 
 type Named = Required<Pick<Measurement, "benchmark" | "params">>;
 
-function keyOf({ index, param }: Column, marks: DecimalMark[]): Key {
+const FRACTION = /^\d+\.\d*[1-9]0*$/;
+
+/** The cells that the column also spells with fewer zeros, as 2.10 beside 2.1. These are versions, and not one number. */
+function versionsIn({ rows }: Table, { index, sample }: Column): Set<string> {
+  if (!sample.some((cell) => FRACTION.test(cell.trim()))) return new Set();
+  const cells = new Set(Array.from(rows, (row) => row[index]?.trim() ?? ""));
+  const spellings = groupBy(cells, (cell) => (FRACTION.test(cell) ? cell.replace(/0+$/, "") : undefined));
+  return new Set([...spellings.values()].filter(({ length }) => length > 1).flat());
+}
+
+function keyOf(table: Table, column: Column, marks: DecimalMark[]): Key {
+  const { index, param } = column;
+  const versions = versionsIn(table, column);
   const memo = new Memo((cell) => {
-    const value = NAMES.verbatim.test(param) ? cleanText(cell) : keyText(cell, marks);
+    const value = NAMES.verbatim.test(param) || versions.has(cell.trim()) ? cleanText(cell) : keyText(cell, marks);
     const part = param === "name" ? value : namePart(param, value);
     return { value, part, hash: Hash.of(value && `${part} `) };
   });
@@ -64,7 +77,7 @@ export class KeyReader {
     private readonly name: string | undefined,
   ) {
     const marks: DecimalMark[] = mark === "point" && table.separator !== ";" ? [mark] : [mark, "comma", "point"];
-    this.keys = columns.toSorted((a, b) => paramOrder(a.param, b.param)).map((column) => keyOf(column, marks));
+    this.keys = columns.toSorted((a, b) => paramOrder(a.param, b.param)).map((column) => keyOf(table, column, marks));
     this.latest = Object.fromEntries(this.keys.map(({ param }) => [param, ""]));
   }
 

@@ -20,11 +20,11 @@ type Rename = [gone: Series, fresh: Series];
 
 const benchmarkOf = ({ subject }: Series) => subject.benchmark;
 
-/** In a sweep, rows come and go with their sizes. A rename changes one parameter, and not a number. */
+/** In a sweep, rows come and go with their sizes. A rename changes, adds or drops one parameter, and not a number. */
 function mayBeRenamed(...[{ subject: gone }, { subject: fresh }]: Rename): boolean {
   const [before, after] = [gone.params ?? {}, fresh.params ?? {}];
   const changed = Object.keys({ ...before, ...after }).filter((param) => before[param] !== after[param]);
-  return changed.length <= 1 && changed.every((param) => param in before && Number.isNaN(Number(after[param] ?? 0)));
+  return changed.length <= 1 && changed.every((param) => Number.isNaN(Number(after[param] ?? before[param])));
 }
 
 /** Strips the start and the end that all of the names share. */
