@@ -66,7 +66,7 @@ export async function whyAbsent(
     const dropped = entries.length - kept.length;
     const rest = dropped > 0 ? ` (${dropped} dropped; \`pacegate history\` lists them)` : "";
     return {
-      absent: `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one. To judge uncommitted work, set the base to HEAD.`,
+      absent: `${start}: it has ${plural(entries.length, "run")}${rest}, but none in use is of an earlier commit of the base branch. Record one. To judge uncommitted work, set the base to HEAD, as \`--base HEAD\` does.`,
     };
   }
   if (histories.length === 0) {

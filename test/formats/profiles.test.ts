@@ -60,7 +60,7 @@ describe("a side", () => {
 
   test("is refused if one of its repeats is empty", async () => {
     const cwd = scratch({ "side/1.folded": "a;b 1\n", "side/2.folded": "" });
-    await expect(readProfiles(["side"], { cwd })).rejects.toThrow(/2\.folded: the profile is damaged/);
+    await expect(readProfiles(["side"], { cwd })).rejects.toThrow(/2\.folded: the profile is empty.*too short/);
   });
 
   test("needs a profile with samples, in one unit", async () => {

@@ -40,7 +40,7 @@ function sweep(factor: (k: number, m: number, n: number) => number) {
 test("the README's picture is what the example gives; `--out docs/comparison.svg` renews it", async () => {
   const out = join(scratch(), "picture.svg");
   const files = ["examples/kernels/baseline.csv", "examples/kernels/current.csv"];
-  expect(pacegate(["compare", ...files, "--fail-on", "none", "--out", out], ROOT).status).toBe(0);
+  expect(pacegate(["compare", ...files, "--out", out], ROOT).status).toBe(1);
   await expect(readFileSync(out, "utf8")).toMatchFileSnapshot(join(ROOT, "docs/comparison.svg"));
 });
 

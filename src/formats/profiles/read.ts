@@ -5,15 +5,17 @@ import { decodeText } from "../../model/text/encoding.js";
 import { listed } from "../../model/text/words.js";
 import { findFiles } from "../input/files.js";
 import { type Source, withSource } from "../input/source.js";
-import { damaged, type ProfileFormat } from "./format.js";
+import type { ProfileFormat } from "./format.js";
 import { PROFILE_FORMATS } from "./registry.js";
 
 /** Undefined for a file that is no profile. */
 async function readProfile(source: Source, formats: ProfileFormat[]): Promise<Profile | undefined> {
   const bytes = await source.head();
   // A profiler that was killed leaves an empty file, which would otherwise be passed over as no profile.
-  if (bytes.length === 0 && /\.(p?prof|cpuprofile|json|gz|folded)$/.test(source.name))
-    throw damaged("it is empty", source.name);
+  if (bytes.length === 0 && /\.(p?prof|cpuprofile|json|gz|folded)$/.test(source.name)) {
+    const advice = "If the run was too short to be sampled, profile a longer one. Otherwise write it again.";
+    throw new PacegateError(`the profile is empty. ${advice}`, { file: source.name });
+  }
   const head = { bytes, text: decodeText(bytes) };
   const format = formats.find((candidate) => candidate.detect(head));
   return format && { file: source.name, format: format.name, ...(await format.read(source)) };
