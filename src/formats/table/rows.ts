@@ -45,7 +45,10 @@ export class RowReader {
   private readonly statistics: number[];
   /** The names seen so far. A row with a new name needs no search for repeats. Unset where that does not hold. */
   private names?: HashSet;
-  /** Every row so far has had the name of the other table's row in its place. Those all differ, so these do too. */
+  /**
+   * Whether each row so far has the same name as the row at its position in the table that it will be compared with.
+   * That table's names are distinct, so while this holds, no row here can be a repeat.
+   */
   private mirrors: boolean;
   private warnedOfNotes = false;
 

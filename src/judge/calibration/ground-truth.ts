@@ -5,7 +5,7 @@ import { worseBy } from "../../model/comparison.js";
 import { type Identity, IdentityMap } from "../../model/names.js";
 import { median } from "../../stats/quantiles.js";
 import { stepsOf } from "../changes/steps.js";
-import { exceeds } from "../methods/finding.js";
+import { changesFrom, exceeds } from "../methods/finding.js";
 
 /** Noise blurs where a step begins, so a step within this many runs of an alarm confirms the alarm. */
 const NEAR = 2;
@@ -52,7 +52,7 @@ export class GroundTruth {
     const segments = starts.map((start, next) => figuresIn(track.values.slice(start, starts[next + 1])));
     const deviations = segments.flatMap((values) => {
       const level = median(values);
-      return values.map((value) => worseBy(level, value, track.better));
+      return changesFrom(level, { values, better: track.better });
     });
     const level = median(segments.at(-1)?.slice(-LEVEL_RUNS) ?? []);
     return Number.isNaN(level) ? undefined : { level, worst: Math.max(0, ...deviations.filter(Number.isFinite)) };
